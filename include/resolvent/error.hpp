@@ -1,0 +1,43 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace resolvent {
+
+/// The base of all that the library throws. Objects stay usable afterwards.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A wrong argument, size or option.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that cannot be read or written. The message gives its name, the line or byte, and the cause.
+class FileError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// An access that conflicts with a live guard, or a write through a read-only view.
+class AccessError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// There is no GPU, or its runtime or a vendor library reported a failure.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An allocation failed. The message says how much was needed.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace resolvent

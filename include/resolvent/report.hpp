@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string_view>
+
+#include "resolvent/context.hpp"
+#include "resolvent/options.hpp"
+
+namespace resolvent {
+
+enum class StopReason {
+  converged,                  ///< The true residual was recomputed from the matrix, and met the tolerance.
+  iteration_limit,            ///< -ksp_max_it iterations were not enough.
+  stagnated,                  ///< Restarting no longer reduces the true residual.
+  diverged,                   ///< The residual grew past all hope of recovery.
+  breakdown,                  ///< The method met a zero that it has to divide by.
+  indefinite_matrix,          ///< CG found the matrix to be indefinite or singular.
+  indefinite_preconditioner,  ///< CG found the preconditioner to be so.
+  not_finite,                 ///< A NaN or an infinity was in the input, or arose by overflow.
+};
+
+/// The enumerator's name.
+std::string_view to_string(StopReason reason);
+/// A sentence for the user: what happened, and what to try.
+std::string_view explain(StopReason reason);
+
+/// How the solve for one right-hand side ended.
+struct Report {
+  StopReason reason = StopReason::iteration_limit;
+  Index iterations = 0;
+  double relative_residual = 0;  ///< ‖b − Ax‖ / ‖b‖ of the x returned, recomputed; 0 when b is 0.
+  Method method = Method::cg;
+  Preconditioner preconditioner = Preconditioner::none;
+  Device device = Device::cpu;
+  double setup_seconds = 0;  ///< Analysis, packing, the preconditioner and graph capture since the last solve.
+  double solve_seconds = 0;  ///< For all right-hand sides of the call together.
+
+  bool converged() const { return reason == StopReason::converged; }
+};
+
+}  // namespace resolvent

@@ -1,0 +1,28 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+
+add_library(resolvent SHARED)
+add_library(Resolvent::resolvent ALIAS resolvent)
+target_include_directories(resolvent PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(resolvent PUBLIC cxx_std_20)
+
+# What the library's own code sees. Tests and benchmarks that look inside link it too.
+add_library(resolvent_internals INTERFACE)
+target_include_directories(resolvent_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(resolvent_internals INTERFACE OpenMP::OpenMP_CXX fmt::fmt)
+target_compile_definitions(resolvent_internals INTERFACE RESOLVENT_HAS_GPU=$<BOOL:${RESOLVENT_CUDA}>)
+# Kernels see std::complex arrays as arrays of their own Complex, and never read errno.
+target_compile_options(resolvent_internals INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-fno-math-errno;-ffp-contract=fast>")
+target_link_libraries(resolvent PRIVATE resolvent_internals)
+
+# Adds a folder's sources to the library. Those after GPU are built only with a GPU toolkit.
+function(resolvent_sources)
+  cmake_parse_arguments(PARSE_ARGV 0 sources "" "" GPU)
+  target_sources(resolvent PRIVATE ${sources_UNPARSED_ARGUMENTS})
+  if(RESOLVENT_CUDA)
+    target_sources(resolvent PRIVATE ${sources_GPU})
+  endif()
+endfunction()
+
+add_subdirectory(io)
