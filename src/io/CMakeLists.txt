@@ -1,0 +1,17 @@
+find_package(ZLIB REQUIRED)
+target_link_libraries(resolvent PRIVATE ZLIB::ZLIB)
+
+resolvent_sources(
+  file_info.cpp
+  input_stream.cpp
+  matrix_market_header.cpp
+  matrix_market_writer.cpp
+  number_list.cpp
+  object_reader.cpp
+  object_writer.cpp
+  output_file.cpp
+  petsc_reader.cpp
+  petsc_writer.cpp
+  text.cpp
+  text_entries.cpp
+  validation.cpp)

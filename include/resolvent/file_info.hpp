@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string_view>
+
+#include "resolvent/types.hpp"
+
+namespace resolvent {
+
+enum class FileFormat { matrix_market, petsc_binary, number_list };
+
+/// float, double, std::complex<float> and std::complex<double>.
+enum class ScalarType { f32, f64, c64, c128 };
+
+enum class Storage { sparse, dense };
+
+/// All but `general` mean that the file lists one triangle, which is mirrored on reading.
+enum class Symmetry { general, symmetric, skew_symmetric, hermitian };
+
+/// The enumerators' names.
+std::string_view to_string(FileFormat format);
+std::string_view to_string(ScalarType type);
+std::string_view to_string(Storage storage);
+std::string_view to_string(Symmetry symmetry);
+
+constexpr bool is_complex(ScalarType type) { return type == ScalarType::c64 || type == ScalarType::c128; }
+constexpr bool is_single(ScalarType type) { return type == ScalarType::f32 || type == ScalarType::c64; }
+
+/// What a file says of a matrix or vector that it holds. A vector has one column.
+struct ObjectInfo {
+  FileFormat format = FileFormat::matrix_market;
+  ScalarType scalar = ScalarType::f64;  ///< Numbers written as text count as double precision.
+  Storage storage = Storage::sparse;
+  Symmetry symmetry = Symmetry::general;
+  Index rows = 0;
+  Index cols = 0;
+  Index stored_entries = 0;  ///< As listed: before mirroring, and before repeated entries are added up.
+};
+
+}  // namespace resolvent

@@ -1,0 +1,72 @@
+#pragma once
+
+// The host arrays that readers fill and writers take. Indices count from 0.
+
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "resolvent/types.hpp"
+
+#define RV_FOR_EACH_SCALAR(MACRO) \
+  MACRO(float) MACRO(double) MACRO(std::complex<float>) MACRO(std::complex<double>)
+
+namespace resolvent::detail {
+
+template <Scalar T>
+constexpr int parts_of = sizeof(T) / sizeof(Real<T>);
+
+/// Entries in any order. Repeated ones add up.
+template <Scalar T>
+struct TripletArrays {
+  std::vector<LocalIndex> rows;
+  std::vector<LocalIndex> columns;
+  std::vector<T> values;
+};
+
+/// Columns may be unsorted or repeated.
+template <Scalar T>
+struct CsrArrays {
+  std::vector<Index> row_offsets;
+  std::vector<LocalIndex> columns;
+  std::vector<T> values;
+};
+
+/// Column after column.
+template <Scalar T>
+struct DenseArray {
+  std::vector<T> values;
+};
+
+/// One matrix or vector, in the layout nearest to its file's.
+template <Scalar T>
+using Contents = std::variant<TripletArrays<T>, CsrArrays<T>, DenseArray<T>>;
+
+template <Scalar T>
+struct SparseOutput {
+  Index rows = 0;
+  Index cols = 0;
+  std::span<const Index> row_offsets;
+  std::span<const LocalIndex> columns;
+  std::span<const T> values;
+};
+
+template <Scalar T>
+struct DenseOutput {
+  Index rows = 0;
+  Index cols = 0;
+  std::span<const T> values;  ///< Column after column.
+};
+
+/// Turns the rows × cols values of a matrix, row after row, into column after column.
+template <Scalar T>
+DenseArray<T> from_row_major(Index rows, Index cols, std::vector<T> by_rows) {
+  if (rows == 1 || cols == 1) return {std::move(by_rows)};
+  std::vector<T> by_columns(by_rows.size());
+  for (Index i = 0; i < rows; ++i) {
+    for (Index j = 0; j < cols; ++j) by_columns[i + j * rows] = by_rows[i * cols + j];
+  }
+  return {std::move(by_columns)};
+}
+
+}  // namespace resolvent::detail

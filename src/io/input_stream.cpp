@@ -1,0 +1,77 @@
+#include "io/input_stream.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "resolvent/error.hpp"
+
+namespace resolvent::detail {
+
+InputStream::InputStream(std::string path)
+    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
+  if (!file_) fail("cannot open: " + std::generic_category().message(errno));
+  gzbuffer(file_.get(), 64 << 10);
+  struct stat status {};
+  if (stat(path_.c_str(), &status) == 0) size_on_disk_ = status.st_size;
+}
+
+std::string_view InputStream::peek(std::size_t count) {
+  if (end_ - begin_ < count && !exhausted_) {
+    make_room(count);
+    end_ += read(buffer_.get() + end_, count - end_);
+    exhausted_ = end_ < count;
+  }
+  return {buffer_.get() + begin_, std::min(count, end_ - begin_)};
+}
+
+std::string_view InputStream::peek_all() {
+  for (auto count = static_cast<std::size_t>(size_on_disk_) + 1;; count *= 2) {
+    if (const std::string_view bytes = peek(count); bytes.size() < count) return bytes;
+  }
+}
+
+// Moves the unread bytes to the front of a buffer that holds at least `count`.
+void InputStream::make_room(std::size_t count) {
+  const std::string_view unread(buffer_.get() + begin_, end_ - begin_);
+  std::unique_ptr<char[]> outgrown;
+  if (count > capacity_) {
+    outgrown = std::exchange(buffer_, std::make_unique_for_overwrite<char[]>(count));
+    capacity_ = count;
+  }
+  std::char_traits<char>::move(buffer_.get(), unread.data(), unread.size());
+  begin_ = 0;
+  end_ = unread.size();
+}
+
+std::size_t InputStream::read(char* destination, std::size_t count) {
+  const std::size_t received = gzfread(destination, 1, count, file_.get());
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_OK) return received;
+  if (status == Z_ERRNO) fail("cannot read: " + std::generic_category().message(errno));
+  fail_at_byte(gzoffset(file_.get()), status == Z_BUF_ERROR
+                                          ? "the gzip stream ends early: the file is cut off"
+                                          : "the gzip stream is damaged");
+}
+
+std::string InputStream::at_line(Index line, std::string_view text) const {
+  return fmt::format("{}: line {}: {}", path_, line, text);
+}
+
+void InputStream::fail(std::string_view cause) const { throw FileError(fmt::format("{}: {}", path_, cause)); }
+
+void InputStream::fail_at_line(Index line, std::string_view cause) const {
+  throw FileError(at_line(line, cause));
+}
+
+void InputStream::fail_at_byte(Index byte, std::string_view cause) const {
+  fail(fmt::format("byte {}: {}", byte, cause));
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "resolvent/types.hpp"
+
+struct gzFile_s;
+
+namespace resolvent::detail {
+
+/// The bytes of a file or pipe, read once from front to back, and decompressed if they are gzip.
+/// Throws FileError where they cannot be read.
+class InputStream {
+ public:
+  explicit InputStream(std::string path);
+
+  /// The next `count` bytes, or all that are left if those are fewer. Valid until the next peek.
+  std::string_view peek(std::size_t count);
+  std::string_view peek_all();
+  /// Passes over bytes that were peeked at.
+  void skip(std::size_t count) { begin_ += count; }
+
+  /// 0 for a pipe.
+  Index size_on_disk() const { return size_on_disk_; }
+
+  /// A message about this file: "name: line 12: text".
+  std::string at_line(Index line, std::string_view text) const;
+  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail_at_line(Index line, std::string_view cause) const;
+  [[noreturn]] void fail_at_byte(Index byte, std::string_view cause) const;
+
+ private:
+  void make_room(std::size_t count);
+  std::size_t read(char* destination, std::size_t count);
+
+  std::string path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  Index size_on_disk_ = 0;
+  std::unique_ptr<char[]> buffer_;  // Holds the bytes peeked at but not yet skipped, from begin_ to end_.
+  std::size_t capacity_ = 0;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  bool exhausted_ = false;
+};
+
+}  // namespace resolvent::detail

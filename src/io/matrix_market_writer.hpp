@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/contents.hpp"
+#include "io/output_file.hpp"
+
+namespace resolvent::detail {
+
+template <Scalar T>
+void write_matrix_market(OutputFile& file, const SparseOutput<T>& matrix);
+
+template <Scalar T>
+void write_matrix_market(OutputFile& file, const DenseOutput<T>& matrix);
+
+}  // namespace resolvent::detail

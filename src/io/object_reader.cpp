@@ -1,0 +1,90 @@
+#include "io/object_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "io/matrix_market_header.hpp"
+#include "io/number_list.hpp"
+#include "io/text.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+constexpr std::size_t bytes_to_tell_format = 64 << 10;
+
+void skip_byte_order_mark(InputStream& input) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  if (input.peek(mark.size()) == mark) input.skip(mark.size());
+}
+
+[[noreturn]] void refuse_format(const InputStream& input, std::string_view start) {
+  if (start.find_first_not_of(" \t\r\n") == std::string_view::npos) input.fail("the file is empty");
+  input.fail_at_line(1, fmt::format("the format is not recognised: the file starts with {}, which is not a "
+                                    "%%MatrixMarket banner, a PETSc binary header or a number (text must be "
+                                    "ASCII or UTF-8, and archives must be unpacked)",
+                                    excerpt(start.substr(0, start.find_first_of("\r\n")))));
+}
+
+// A symmetric array lists its lower triangle by columns; a skew-symmetric one leaves out the diagonal.
+template <Scalar T>
+DenseArray<T> from_triangle(Index n, Symmetry symmetry, const std::vector<T>& triangle) {
+  std::vector<T> full(n * n);
+  auto entry = triangle.begin();
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = symmetry == Symmetry::skew_symmetric ? j + 1 : j; i < n; ++i, ++entry) {
+      full[j + i * n] = mirrored(*entry, symmetry);
+      full[i + j * n] = *entry;
+    }
+  }
+  return {std::move(full)};
+}
+
+template <Scalar T>
+Contents<T> arrange(const ObjectInfo& object, TripletArrays<T> entries) {
+  if (object.storage == Storage::sparse) return entries;
+  if (object.format == FileFormat::number_list) {
+    return from_row_major(object.rows, object.cols, std::move(entries.values));
+  }
+  if (object.symmetry != Symmetry::general)
+    return from_triangle(object.rows, object.symmetry, entries.values);
+  return DenseArray<T>{std::move(entries.values)};
+}
+
+}  // namespace
+
+ObjectReader::ObjectReader(std::string path, std::optional<ScalarType> petsc_scalar)
+    : input_(std::move(path)) {
+  skip_byte_order_mark(input_);
+  const std::string_view start = input_.peek(bytes_to_tell_format);
+  if (starts_with_petsc_object(start)) {
+    for (const PetscLayout& layout : find_petsc_objects(input_, petsc_scalar)) layouts_.emplace_back(layout);
+  } else if (starts_with_banner(start)) {
+    layouts_.emplace_back(read_matrix_market_header(input_));
+  } else if (starts_with_number(start)) {
+    layouts_.emplace_back(measure_number_list(input_));
+  } else {
+    refuse_format(input_, start);
+  }
+}
+
+std::optional<ObjectInfo> ObjectReader::next() const {
+  if (objects_read_ == layouts_.size()) return std::nullopt;
+  return std::visit([](const auto& layout) { return layout.object; }, layouts_[objects_read_]);
+}
+
+template <Scalar T>
+Contents<T> ObjectReader::read(int threads) {
+  const std::optional<ObjectInfo> object = next();
+  if (!object) fail("no further matrix or vector follows");
+  if (is_complex(object->scalar) && parts_of<T> == 1) {
+    fail("the values are complex, and cannot be read into a real type");
+  }
+  const auto& layout = layouts_[objects_read_++];
+  if (const auto* binary = std::get_if<PetscLayout>(&layout)) return read_petsc_object<T>(input_, *binary);
+  return arrange(*object, read_text_entries<T>(input_, std::get<TextLayout>(layout), threads, warnings_));
+}
+
+#define RV_INSTANTIATE(T) template Contents<T> ObjectReader::read(int);
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

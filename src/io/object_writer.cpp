@@ -1,0 +1,49 @@
+#include "io/object_writer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/matrix_market_writer.hpp"
+#include "io/petsc_writer.hpp"
+#include "resolvent/error.hpp"
+#include "resolvent/file_info.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+FileFormat format_named_by(const std::string& path) {
+  if (path.ends_with(".mtx") || path.ends_with(".mtx.gz")) return FileFormat::matrix_market;
+  if (path.ends_with(".petsc")) return FileFormat::petsc_binary;
+  throw FileError(path +
+                  ": cannot write: the name must end in .mtx, .mtx.gz or .petsc, which sets the format");
+}
+
+template <Scalar T>
+bool all_finite(std::span<const T> values) {
+  return std::ranges::all_of(values,
+                             [](T v) { return std::isfinite(std::real(v)) && std::isfinite(std::imag(v)); });
+}
+
+}  // namespace
+
+void check_output_path(const std::string& path) {
+  format_named_by(path);
+  const OutputFile never_committed(path, false);
+}
+
+template <class Output>
+void write_object(const std::string& path, const Output& object) {
+  const FileFormat format = format_named_by(path);
+  OutputFile file(path, path.ends_with(".gz"));
+  if (!all_finite(object.values)) file.fail("a value is NaN or infinite, so the file could not be read back");
+  format == FileFormat::matrix_market ? write_matrix_market(file, object) : write_petsc(file, object);
+  file.commit();
+}
+
+#define RV_INSTANTIATE(T)                                                 \
+  template void write_object(const std::string&, const SparseOutput<T>&); \
+  template void write_object(const std::string&, const DenseOutput<T>&);
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

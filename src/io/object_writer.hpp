@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "io/contents.hpp"
+
+namespace resolvent::detail {
+
+/// Throws what write_object would for this path: an unknown ending, a missing folder, no permission.
+void check_output_path(const std::string& path);
+
+/// Writes a SparseOutput or DenseOutput, in the format that the path's ending names.
+template <class Output>
+void write_object(const std::string& path, const Output& object);
+
+}  // namespace resolvent::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace resolvent::detail {
+
+/// A file that is written whole or not at all: the bytes go to a temporary file beside it, which takes its
+/// place on commit(), and is removed otherwise. Throws FileError.
+class OutputFile {
+ public:
+  OutputFile(std::string path, bool compress);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes) {
+    pending_ += bytes;
+    if (pending_.size() >= batch_bytes) flush();
+  }
+
+  void commit();
+
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  static constexpr std::size_t batch_bytes = 256 << 10;
+
+  void flush();
+  void require(bool system_call_succeeded) const;
+
+  std::string path_;
+  std::string target_;  // The path with its symbolic links followed, so that they survive the rename.
+  std::string temporary_;
+  int descriptor_ = -1;  // Owned by stream_.
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+  std::string pending_;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "io/contents.hpp"
+#include "io/input_stream.hpp"
+#include "resolvent/file_info.hpp"
+
+namespace resolvent::detail {
+
+/// Where an object lies in a PETSc binary file.
+struct PetscLayout {
+  ObjectInfo object;
+  Index index_bytes = 4;
+  Index body = 0;  ///< The first byte after the object's header.
+};
+
+bool starts_with_petsc_object(std::string_view bytes);
+
+/// Finds all objects, and checks that they fill the file exactly. The file does not record its scalar type:
+/// unless that is given, it is the first of f64, f32 and c128 that fits.
+std::vector<PetscLayout> find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar);
+
+template <Scalar T>
+Contents<T> read_petsc_object(InputStream& input, const PetscLayout& layout);
+
+}  // namespace resolvent::detail

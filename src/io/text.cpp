@@ -1,0 +1,90 @@
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/validation.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+// The bytes up to and including the first line end at or after `position`.
+std::string_view peek_through_line_end(InputStream& input, std::size_t position) {
+  for (std::size_t margin = 256;; margin *= 2) {
+    const std::string_view text = input.peek(position + margin);
+    const std::size_t end = text.find_first_of("\r\n", position);
+    // The byte after a CR must be in sight, as it may be the LF that belongs to it.
+    if (end != std::string_view::npos && end + 1 < text.size()) {
+      return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+    }
+    if (text.size() < position + margin) return text;
+  }
+}
+
+// Rewrites the spellings that std::from_chars lacks: a leading plus, and Fortran's exponent letter.
+std::string plain_spelling(std::string_view word) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  std::string plain(word);
+  std::ranges::replace(plain, 'D', 'e');
+  std::ranges::replace(plain, 'd', 'e');
+  return plain;
+}
+
+template <class Number>
+std::errc parse_whole(std::string_view word, Number& value) {
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  return stop == word.data() + word.size() ? error : std::errc::invalid_argument;
+}
+
+[[noreturn]] void refuse_word(std::string_view word) {
+  const bool has_comma = word.find(',') != std::string_view::npos;
+  throw BadData(fmt::format(
+      "{} is not a number{}", excerpt(word),
+      has_comma ? ": it has a comma; write decimals with a point, and put spaces between numbers" : ""));
+}
+
+}  // namespace
+
+bool take_lines(InputStream& input, std::size_t bytes, std::string& lines) {
+  lines = peek_through_line_end(input, bytes);
+  if (lines.empty()) return false;
+  input.skip(lines.size());
+  if (lines.back() != '\n' && lines.back() != '\r') lines += '\n';
+  return true;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown;
+  for (const unsigned char c : text.substr(0, longest)) {
+    shown += c >= ' ' && c <= '~' ? std::string(1, static_cast<char>(c)) : fmt::format("\\x{:02x}", c);
+  }
+  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+}
+
+// Programs that keep indices in a floating-point array write them as 1.0 or 1e+00.
+Index TextCursor::unusual_integer(std::string_view word) {
+  constexpr double largest_exact = 0x1p53;
+  const double value = unusual_real(word);
+  if (value != std::trunc(value)) throw BadData(excerpt(word) + " is not a whole number");
+  if (std::abs(value) > largest_exact) throw BadData(excerpt(word) + " is too large for a size or an index");
+  return static_cast<Index>(value);
+}
+
+double TextCursor::unusual_real(std::string_view word) {
+  const std::string plain = plain_spelling(word);
+  double value = 0;
+  const std::errc error = parse_whole(plain, value);
+  if (error == std::errc{}) return value;
+  if (error != std::errc::result_out_of_range) refuse_word(word);
+
+  // Underflow is ordinary rounding, and a wider type tells it from overflow.
+  long double wide = 0;
+  if (parse_whole(plain, wide) == std::errc{} && std::abs(wide) < 1) return static_cast<double>(wide);
+  throw BadData(excerpt(word) + " is beyond the range of double precision");
+}
+
+}  // namespace resolvent::detail

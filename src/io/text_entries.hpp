@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/contents.hpp"
+#include "io/input_stream.hpp"
+#include "resolvent/file_info.hpp"
+
+namespace resolvent::detail {
+
+enum class Field { real, complex, pattern };
+
+/// How the body of a text file lists an object: on each line some indices, counted from 1, then some values.
+struct TextLayout {
+  ObjectInfo object;
+  Field field = Field::real;
+  int indices_per_line = 0;  ///< None, the row, or the row and the column.
+  Index values_per_line = 1;
+  Index header_lines = 0;
+};
+
+/// The entry across the diagonal from `value`.
+template <Scalar T>
+T mirrored(T value, Symmetry symmetry) {
+  if constexpr (parts_of<T> == 2) {
+    if (symmetry == Symmetry::hermitian) return std::conj(value);
+  }
+  return symmetry == Symmetry::skew_symmetric ? -value : value;
+}
+
+/// Parses the rest of the input, in file order whatever the number of threads. Entries with indices are
+/// mirrored as the symmetry says; for those without, only `values` is filled.
+template <Scalar T>
+TripletArrays<T> read_text_entries(InputStream& input, const TextLayout& layout, int threads,
+                                   std::vector<std::string>& warnings);
+
+}  // namespace resolvent::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+// The rules that hold in every format.
+
+#include <cmath>
+#include <stdexcept>
+
+#include "io/contents.hpp"
+#include "resolvent/file_info.hpp"
+
+namespace resolvent::detail {
+
+/// What is wrong with some data. The reader that catches it adds the file's name and the place.
+class BadData : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Refuses sizes that are negative or beyond LocalIndex. Afterwards, rows × cols cannot overflow.
+void check_extents(Index rows, Index cols);
+
+/// Refuses a count that is negative, or out of all proportion to the size.
+void check_entry_count(const ObjectInfo& object);
+
+[[noreturn]] void refuse_value(double value);
+
+/// Rounds to R, and refuses what is not finite then.
+template <std::floating_point R>
+R finite(double value) {
+  const auto rounded = static_cast<R>(value);
+  if (!std::isfinite(rounded)) refuse_value(value);
+  return rounded;
+}
+
+template <Scalar T>
+T finite_scalar(double real, [[maybe_unused]] double imaginary) {
+  if constexpr (parts_of<T> == 1) {
+    return finite<T>(real);
+  } else {
+    return {finite<Real<T>>(real), finite<Real<T>>(imaginary)};
+  }
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,76 @@
+#include <cmath>
+
+#include "io/petsc_bytes.hpp"
+#include "io/reading.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr PetscBytes usual;
+
+TEST(PetscBinary, FindsTheWidthsAndReadsEachObjectInTurn) {
+  for (const PetscBytes file : {PetscBytes{4, 4}, PetscBytes{4, 8}, PetscBytes{8, 4}, PetscBytes{8, 8}}) {
+    detail::ObjectReader reader =
+        open_bytes(file.triangle({1, 2, 3}) + file.pair({4, 5}) + file.pair({6, 7}));
+    EXPECT_EQ(reader.next()->scalar, file.real_bytes == 4 ? ScalarType::f32 : ScalarType::f64);
+    EXPECT_EQ(next_rows(reader), (Rows<>{{1, 2}, {0, 3}}));
+    EXPECT_EQ(next_rows(reader), (Rows<>{{4}, {5}}));
+    EXPECT_EQ(next_rows(reader), (Rows<>{{6}, {7}}));
+    EXPECT_FALSE(reader.next());
+    EXPECT_THAT(file_error_of([&] { reader.read<double>(1); }), HasSubstr("no further"));
+  }
+}
+
+TEST(PetscBinary, ReadsComplexValues) {
+  const Rows<C128> expected{{C128(1, 2)}, {C128(3, 4)}};
+  EXPECT_EQ(rows_of<C128>(usual.pair({1, 2, 3, 4})), expected);
+
+  const std::string eight_bytes_each = PetscBytes{4, 4}.pair({1, 2, 3, 4});
+  EXPECT_EQ(open_bytes(eight_bytes_each).next()->scalar, ScalarType::f64);
+  detail::ObjectReader told = open_bytes(eight_bytes_each, ScalarType::c64);
+  EXPECT_EQ(next_rows<C128>(told), expected);
+}
+
+TEST(PetscBinary, ReadsDenseMatricesByRows) {
+  EXPECT_EQ(rows_of(usual.integers({PetscBytes::mat, 2, 3, -1}) + usual.reals({1, 2, 3, 4, 5, 6})),
+            (Rows<>{{1, 2, 3}, {4, 5, 6}}));
+}
+
+TEST(PetscBinary, RefusesAFileCutAtAnyByte) {
+  const std::string whole = usual.triangle({1, 2, 3});
+  for (std::size_t size = 4; size < whole.size(); ++size) {
+    EXPECT_THAT(file_error_of([&] { open_bytes(whole.substr(0, size), ScalarType::f64); }),
+                HasSubstr("the file ends"));
+  }
+  EXPECT_THAT(refusal_of(whole.substr(0, whole.size() - 1)),
+              HasSubstr("/input: byte 36: the file ends after 2 of the 3 values"));
+}
+
+TEST(PetscBinary, NamesTheBadByte) {
+  const auto matrix = [](const std::vector<std::int64_t>& structure) {
+    return usual.integers({PetscBytes::mat, 2, 2, 2}) + usual.integers(structure) + usual.reals({1, 1});
+  };
+  EXPECT_THAT(refusal_of(matrix({1, -1, 0, 1})), HasSubstr("byte 20: the row length -1"));
+  EXPECT_THAT(refusal_of(matrix({3, 0, 0, 1})), HasSubstr("byte 16: the row length 3"));
+  EXPECT_THAT(refusal_of(matrix({1, 0, 0, 1})), HasSubstr("the row lengths add up to 1"));
+  EXPECT_THAT(refusal_of(matrix({1, 1, 0, 2})), HasSubstr("byte 28: column 2 is outside"));
+  EXPECT_THAT(refusal_of(usual.pair({1, NAN})), HasSubstr("byte 16: a value is NaN"));
+  EXPECT_THAT(refusal_of<float>(usual.pair({1e300, 1})), HasSubstr("byte 8: the value 1e+300 overflows"));
+  EXPECT_THAT(refusal_of(usual.pair({1, 2}) + "junk"),
+              HasSubstr("byte 24: what follows the previous object"));
+  EXPECT_THAT(refusal_of(usual.pair({1, 2, 3, 4})), HasSubstr("the values are complex"));
+}
+
+TEST(PetscBinary, RefusesHugeClaimsWithoutAllocatingForThem) {
+  const PetscBytes wide{8, 8};
+  EXPECT_THAT(refusal_of(wide.integers({PetscBytes::vec, 1LL << 40})), HasSubstr("exceeds the limit"));
+  EXPECT_THAT(refusal_of(wide.integers({PetscBytes::mat, 0, 0, 1LL << 62})),
+              HasSubstr("the file ends after 0"));
+  EXPECT_THAT(refusal_of(usual.integers({PetscBytes::mat, 1 << 30, 1 << 30, -1})),
+              HasSubstr("the file ends after 0"));
+}
+
+}  // namespace
+}  // namespace resolvent::testing
