@@ -30,6 +30,8 @@ if(RESOLVENT_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 80-virtual 90-real)
   endif()
   enable_language(CUDA)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # Debian 12's CMake 3.25.1 does not know this flag.
+  set(CMAKE_CUDA_EXTENSIONS OFF)
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_STANDARD_REQUIRED ON)
   find_package(CUDAToolkit 12.3 REQUIRED)

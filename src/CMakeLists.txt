@@ -11,10 +11,16 @@ add_library(resolvent_internals INTERFACE)
 target_include_directories(resolvent_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(resolvent_internals INTERFACE OpenMP::OpenMP_CXX fmt::fmt)
 target_compile_definitions(resolvent_internals INTERFACE RESOLVENT_HAS_GPU=$<BOOL:${RESOLVENT_CUDA}>)
-# Kernels see std::complex arrays as arrays of their own Complex, and never read errno.
+# Kernels see std::complex arrays as arrays of their own Complex, and never read errno or trap flags.
+# With no fused multiply-add, every instruction set gives the same bits.
 target_compile_options(resolvent_internals INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-fno-math-errno;-ffp-contract=fast>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math;-ffp-contract=off>")
 target_link_libraries(resolvent PRIVATE resolvent_internals)
+if(RESOLVENT_CUDA)
+  target_link_libraries(resolvent PRIVATE CUDA::cudart_static)
+endif()
+# A kernel that is launched, but named in no .cu file, fails here.
+target_link_options(resolvent PRIVATE LINKER:--no-undefined)
 
 # Adds a folder's sources to the library. Those after GPU are built only with a GPU toolkit.
 function(resolvent_sources)
@@ -25,4 +31,7 @@ function(resolvent_sources)
   endif()
 endfunction()
 
+add_subdirectory(backend)
+add_subdirectory(core)
+add_subdirectory(vector)
 add_subdirectory(io)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace resolvent::detail {
+
+/// Uninitialised and aligned to a cache line. Throws OutOfMemory.
+void* allocate_host(Index bytes);
+void deallocate_host(void* pointer) noexcept;
+
+void copy_host(void* target, const void* source, Extent extent, int threads);
+void fill_host(void* target, Extent extent, unsigned char byte, int threads);
+
+/// Such as "1.5 GB".
+std::string format_bytes(Index bytes);
+
+}  // namespace resolvent::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+
+// A function with one of these attributes inlines all that it calls, and compiles it for that instruction
+// set.
+#if defined(__x86_64__) && defined(__OPTIMIZE__)
+#define RV_FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt"), flatten))
+#define RV_FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt"), flatten))
+#else
+#define RV_FOR_AVX2
+#define RV_FOR_AVX512
+#endif
+
+namespace resolvent::detail {
+
+enum class InstructionSet { baseline, avx2, avx512 };
+
+/// The widest that this processor runs.
+inline InstructionSet best_instruction_set() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq")) {
+    return InstructionSet::avx512;
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return InstructionSet::avx2;
+#endif
+  return InstructionSet::baseline;
+}
+
+inline std::string_view to_string(InstructionSet set) {
+  if (set == InstructionSet::baseline) return "baseline instructions";
+  return set == InstructionSet::avx2 ? "AVX2" : "AVX-512";
+}
+
+}  // namespace resolvent::detail

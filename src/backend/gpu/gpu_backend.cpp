@@ -1,0 +1,257 @@
+#include "backend/gpu/gpu_backend.hpp"
+
+#include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <cstdlib>
+#include <limits>
+#include <utility>
+
+#include "backend/cpu/host_memory.hpp"
+#include "resolvent/error.hpp"
+
+namespace resolvent::detail::gpu {
+
+namespace {
+
+/// Pinning takes longer than a small solve, so blocks up to this size are kept for reuse.
+constexpr Index mailbox_bytes = Index{1} << 18;
+
+cudaDeviceProp properties_of(int ordinal) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "read the properties");
+  return properties;
+}
+
+void require_device(int ordinal) {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    throw DeviceError(fmt::format("no GPU can be used: {}", status == cudaErrorInsufficientDriver
+                                                                ? "the NVIDIA driver is missing or too old"
+                                                                : cudaGetErrorString(status)));
+  }
+  if (ordinal < 0 || ordinal >= count) {
+    throw DeviceError(fmt::format("there is no GPU {}: this machine has {}", ordinal, count));
+  }
+}
+
+/// A pool that keeps what is freed until it is asked to release it.
+cudaMemPool_t make_pool(int ordinal) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, ordinal};
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
+  auto keep = std::numeric_limits<std::uint64_t>::max();
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep), "set up the memory pool");
+  return pool;
+}
+
+class GpuEvent final : public Event {
+ public:
+  explicit GpuEvent(GpuBackend& backend) : backend_(backend) {
+    const CurrentDevice current(backend.ordinal());
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    event_.reset(event);
+  }
+
+  void record() override {
+    const CurrentDevice current(backend_.ordinal());
+    check(cudaEventRecord(event_.get(), backend_.stream()), "record an event");
+  }
+
+  void wait() override { check(cudaEventSynchronize(event_.get()), "finish the work"); }
+
+ private:
+  GpuBackend& backend_;
+  Owned<cudaEvent_t, cudaEventDestroy> event_;
+};
+
+}  // namespace
+
+GpuBackend::GpuBackend(int ordinal, std::optional<void*> user_stream)
+    : Backend(Device::gpu), ordinal_(ordinal) {
+  require_device(ordinal);
+  const CurrentDevice current(ordinal);
+  const cudaDeviceProp properties = properties_of(ordinal);
+  name_ = properties.name;
+  multiprocessors_ = properties.multiProcessorCount;
+  max_pitch_ = static_cast<Index>(properties.memPitch);
+  overlaps_launches_ = kernel_architecture() >= 90;
+
+  check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
+  own_stream_.reset(stream_);
+  if (user_stream) stream_ = static_cast<cudaStream_t>(*user_stream);
+  pool_.reset(make_pool(ordinal));
+}
+
+GpuBackend::~GpuBackend() {
+  const CurrentDevice current(ordinal_);
+  cudaStreamSynchronize(stream_);
+  handles_.clear();
+}
+
+void GpuBackend::launch(const void* function, Grid grid, const void* argument) {
+  const CurrentDevice current(ordinal_);
+  // Programmatic dependent launch: the kernel's start-up overlaps the end of the one before.
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t configuration{.gridDim = dim3(grid.teams, grid.columns),
+                                         .blockDim = dim3(gpu_team_size),
+                                         .stream = stream_,
+                                         .attrs = &overlap,
+                                         .numAttrs = overlaps_launches_ ? 1U : 0U};
+  void* arguments = const_cast<void*>(argument);
+  check(cudaLaunchKernelExC(&configuration, function, &arguments), "launch a kernel");
+}
+
+int GpuBackend::teams(Index items, int occupancy) const {
+  return static_cast<int>(
+      std::clamp<Index>(ceil_div(items, gpu_team_size), 1, Index{multiprocessors_} * occupancy));
+}
+
+void* GpuBackend::do_allocate(Index bytes) {
+  const CurrentDevice current(ordinal_);
+  void* pointer = nullptr;
+  const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_.get(), stream_);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw OutOfMemory(fmt::format("out of GPU memory: {} more were needed, with {} in use by this context",
+                                  format_bytes(bytes), format_bytes(counters().bytes_in_use)));
+  }
+  check(status, "allocate memory");
+  return pointer;
+}
+
+void GpuBackend::do_deallocate(void* pointer) noexcept {
+  const CurrentDevice current(ordinal_);
+  cudaFreeAsync(pointer, stream_);
+}
+
+void GpuBackend::release_unused_memory() {
+  wait();
+  check(cudaMemPoolTrimTo(pool_.get(), 0), "release memory");
+  spare_mailboxes_.clear();
+}
+
+void* GpuBackend::allocate_pinned(Index bytes) {
+  if (bytes <= mailbox_bytes && !spare_mailboxes_.empty()) {
+    void* pointer = spare_mailboxes_.back().release();
+    spare_mailboxes_.pop_back();
+    return pointer;
+  }
+  const CurrentDevice current(ordinal_);
+  void* pointer = nullptr;
+  check(cudaHostAlloc(&pointer, std::max(bytes, mailbox_bytes), cudaHostAllocMapped),
+        fmt::format("pin {} of host memory for use", format_bytes(bytes)).c_str());
+  return pointer;
+}
+
+void GpuBackend::deallocate_pinned(void* pointer, Index bytes) noexcept {
+  Pinned block(pointer);
+  if (bytes <= mailbox_bytes) spare_mailboxes_.push_back(std::move(block));
+}
+
+void GpuBackend::require_location(const void* pointer, Memory where) const {
+  if (pointer == nullptr) return;
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, pointer), "look up a pointer");
+  const bool on_a_gpu = attributes.type == cudaMemoryTypeDevice;
+  if (where == Memory::host && on_a_gpu) throw InputError("a pointer given as host memory is on the GPU");
+  if (where == Memory::device && attributes.type == cudaMemoryTypeUnregistered) {
+    throw InputError("a pointer given as device memory is on the host");
+  }
+  if (on_a_gpu && attributes.device != ordinal_) {
+    throw InputError(
+        fmt::format("a pointer is on GPU {}, but the context is on GPU {}", attributes.device, ordinal_));
+  }
+}
+
+void GpuBackend::do_copy(void* target, const void* source, Extent extent, Direction /*direction*/) {
+  const CurrentDevice current(ordinal_);
+  if (extent.count > 1 && std::max(extent.target_pitch, extent.source_pitch) <= max_pitch_) {
+    check(cudaMemcpy2DAsync(target, extent.target_pitch, source, extent.source_pitch, extent.bytes,
+                            extent.count, cudaMemcpyDefault, stream_),
+          "copy memory");
+    return;
+  }
+  for (Index run = 0; run < extent.count; ++run) {
+    check(cudaMemcpyAsync(static_cast<char*>(target) + run * extent.target_pitch,
+                          static_cast<const char*>(source) + run * extent.source_pitch, extent.bytes,
+                          cudaMemcpyDefault, stream_),
+          "copy memory");
+  }
+}
+
+void GpuBackend::zero(void* target, Extent extent) {
+  if (extent.bytes == 0) return;
+  const CurrentDevice current(ordinal_);
+  if (extent.count > 1 && extent.target_pitch <= max_pitch_) {
+    check(cudaMemset2DAsync(target, extent.target_pitch, 0, extent.bytes, extent.count, stream_),
+          "zero memory");
+    return;
+  }
+  for (Index run = 0; run < extent.count; ++run) {
+    check(cudaMemsetAsync(static_cast<char*>(target) + run * extent.target_pitch, 0, extent.bytes, stream_),
+          "zero memory");
+  }
+}
+
+void GpuBackend::do_wait() {
+  const CurrentDevice current(ordinal_);
+  check(cudaStreamSynchronize(stream_), "finish the work");
+}
+
+std::unique_ptr<Event> GpuBackend::make_event() { return std::make_unique<GpuEvent>(*this); }
+
+Graph GpuBackend::capture(std::function<void()> work) {
+  const CurrentDevice current(ordinal_);
+  check(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal), "capture a graph");
+  cudaStream_t working_stream = std::exchange(stream_, own_stream_.get());
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  stream_ = working_stream;
+  cudaGraph_t nodes = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(own_stream_.get(), &nodes);
+  const Owned<cudaGraph_t, cudaGraphDestroy> owned_nodes(nodes);
+  if (failure) std::rethrow_exception(failure);
+  check(status, "capture a graph");
+
+  cudaGraphExec_t executable = nullptr;
+  check(cudaGraphInstantiate(&executable, nodes, 0), "instantiate a graph");
+  const std::shared_ptr<CUgraphExec_st> graph(executable, cudaGraphExecDestroy);
+  check(cudaGraphUpload(executable, stream_), "upload a graph");
+  return [this, graph] {
+    const CurrentDevice launching(ordinal_);
+    check(cudaGraphLaunch(graph.get(), stream_), "launch a graph");
+  };
+}
+
+void GpuBackend::open_range(const char* name) { nvtxRangePushA(name); }
+
+void GpuBackend::close_range() { nvtxRangePop(); }
+
+std::vector<GpuInfo> list_devices() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return {};
+  std::vector<GpuInfo> devices;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    const cudaDeviceProp properties = properties_of(ordinal);
+    devices.push_back({ordinal, properties.name, static_cast<Index>(properties.totalGlobalMem)});
+  }
+  return devices;
+}
+
+std::shared_ptr<Backend> make_backend(int ordinal, std::optional<void*> user_stream) {
+  return std::make_shared<GpuBackend>(ordinal, user_stream);
+}
+
+void* stream_of(Backend& backend) { return as_gpu(backend).stream(); }
+
+}  // namespace resolvent::detail::gpu

@@ -1,0 +1,199 @@
+#pragma once
+
+// The GPU's warps and teams. backend/cpu/team.hpp documents their members.
+
+#include "backend/grid.hpp"
+#include "backend/portable.hpp"
+
+namespace resolvent::detail::gpu {
+
+inline constexpr int warps_per_team = gpu_team_size / warp_size;
+
+/// Applies a shuffle to each 32-bit word of a value.
+template <class V, class Shuffle>
+__device__ __forceinline__ V shuffle_words(const V& value, Shuffle shuffle) {
+  unsigned words[ceil_div(sizeof(V), sizeof(unsigned))] = {};
+  memcpy(words, &value, sizeof value);
+#pragma unroll
+  for (unsigned& word : words) word = shuffle(word);
+  V shuffled;
+  memcpy(&shuffled, words, sizeof value);
+  return shuffled;
+}
+
+template <class V>
+__device__ __forceinline__ V shuffle_down(const V& value, int distance) {
+  return shuffle_words(value, [=](unsigned word) { return __shfl_down_sync(all_lanes, word, distance); });
+}
+
+struct Warp {
+  /// The calling lane's copy, whichever lane is named.
+  template <class V>
+  struct PerLane {
+    V value{};
+    __device__ V& operator[](int /*lane*/) { return value; }
+    __device__ const V& operator[](int /*lane*/) const { return value; }
+  };
+
+  __device__ static int lane() { return static_cast<int>(threadIdx.x % warp_size); }
+
+  template <class V>
+  __device__ static PerLane<V> per_lane() {
+    return {};
+  }
+
+  template <class V, int Size>
+  __device__ static V* scratch() {
+    __shared__ alignas(V) char memory[warps_per_team][Size * sizeof(V)];
+    return reinterpret_cast<V*>(memory[threadIdx.x / warp_size]);
+  }
+  __device__ static void sync() { __syncwarp(); }
+
+  template <class F>
+  __device__ __forceinline__ static void each(F f) {
+    f(lane());
+  }
+
+  template <class F>
+  __device__ static LaneMask ballot(F holds) {
+    return __ballot_sync(all_lanes, holds(lane()));
+  }
+
+  template <class F>
+  __device__ static int min(F value) {
+    return __reduce_min_sync(all_lanes, value(lane()));
+  }
+
+  template <class F>
+  __device__ static int max(F value) {
+    return __reduce_max_sync(all_lanes, value(lane()));
+  }
+
+  template <class F>
+  __device__ static int sum(F value) {
+    return __reduce_add_sync(all_lanes, value(lane()));
+  }
+
+  template <class V>
+  __device__ static V broadcast(const PerLane<V>& values, int lane) {
+    return shuffle_words(values.value, [=](unsigned word) { return __shfl_sync(all_lanes, word, lane); });
+  }
+
+  template <class V>
+  __device__ static void sum_groups(PerLane<V>& values, int size) {
+    for (int distance = size / 2; distance > 0; distance /= 2) {
+      values.value += shuffle_down(values.value, distance);
+    }
+  }
+};
+
+/// A thread block. Teams take tiles of a range in turn, so that together they sweep memory once.
+struct Team {
+  __device__ static int index() { return static_cast<int>(blockIdx.x); }
+  __device__ static int count() { return static_cast<int>(gridDim.x); }
+  __device__ static int column() { return static_cast<int>(blockIdx.y); }
+  __device__ static bool leads() { return threadIdx.x == 0; }
+  __device__ static void sync() { __syncthreads(); }
+
+  template <class F>
+  __device__ __forceinline__ static void for_each(Index n, F f, Order order = Order::forward) {
+    const Index stride = Index{count()} * gpu_team_size;
+    if (order == Order::forward) {
+      for (Index i = Index{index()} * gpu_team_size + threadIdx.x; i < n; i += stride) f(i);
+    } else {
+      const Index last_tile = ceil_div(n, gpu_team_size) - 1 - index();
+      Index i = last_tile * gpu_team_size + threadIdx.x;
+      if (i >= n) i -= stride;
+      for (; i >= 0; i -= stride) f(i);
+    }
+  }
+
+  /// Finds several entries before it stores any, so that their loads are in flight together.
+  template <class V, class F>
+  __device__ __forceinline__ static void generate(Index n, V* out, F f) {
+    constexpr int batch = generate_batch<V>;
+    for_each_tile<batch>(
+        n,
+        [&](Index first) {
+          V values[batch];
+#pragma unroll
+          for (int k = 0; k < batch; ++k) values[k] = f(first + k * gpu_team_size);
+#pragma unroll
+          for (int k = 0; k < batch; ++k) out[first + k * gpu_team_size] = values[k];
+        },
+        [&](Index i) { out[i] = f(i); });
+  }
+
+  template <class Sum, class F>
+  __device__ __forceinline__ static Sum reduce(Index n, F f, Order order = Order::forward) {
+    Sum own{};
+    for_each(
+        n, [&](Index i) { f(i, own); }, order);
+    return sum(own);
+  }
+
+  template <class Sum, class F>
+  __device__ __forceinline__ static Sum reduce_read_only(Index n, F f) {
+    constexpr int batch = sizeof(Sum) <= 64 ? 4 : 1;
+    Sum own{};
+    for_each_tile<batch>(
+        n,
+        [&](Index first) {
+#pragma unroll
+          for (int k = 0; k < batch; ++k) f(first + k * gpu_team_size, own);
+        },
+        [&](Index i) { f(i, own); });
+    return sum(own);
+  }
+
+  template <class F>
+  __device__ __forceinline__ static void for_each_warp(Index n, F f) {
+    const Index stride = Index{count()} * warps_per_team;
+    for (Index i = Index{index()} * warps_per_team + threadIdx.x / warp_size; i < n; i += stride)
+      f(Warp{}, i);
+  }
+
+  template <class Sum>
+  __device__ __forceinline__ static Sum sum(Sum own) {
+    __shared__ alignas(Sum) char memory[warps_per_team * sizeof(Sum)];
+    auto* warp_sums = reinterpret_cast<Sum*>(memory);
+#pragma unroll
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) own += shuffle_down(own, distance);
+    sync();  // An earlier sum may still be read.
+    if (Warp::lane() == 0) warp_sums[threadIdx.x / warp_size] = own;
+    sync();
+    Sum all = warp_sums[0];
+#pragma unroll
+    for (int warp = 1; warp < warps_per_team; ++warp) all += warp_sums[warp];
+    return all;
+  }
+
+  template <class Sum>
+  __device__ __forceinline__ static Sum total(const Sum* partials, int count) {
+    constexpr int in_flight = sizeof(Sum) <= 32 ? 4 : 1;
+    Sum own{};
+    for (int first = static_cast<int>(threadIdx.x); first < count; first += in_flight * gpu_team_size) {
+      Sum loaded[in_flight];
+#pragma unroll
+      for (int k = 0; k < in_flight; ++k) {
+        loaded[k] = first + k * gpu_team_size < count ? partials[first + k * gpu_team_size] : Sum{};
+      }
+#pragma unroll
+      for (const Sum& partial : loaded) own += partial;
+    }
+    return sum(own);
+  }
+
+ private:
+  /// `whole(first)` where the thread has Batch entries, gpu_team_size apart; `single(i)` for those left over.
+  template <int Batch, class Whole, class Single>
+  __device__ __forceinline__ static void for_each_tile(Index n, Whole whole, Single single) {
+    constexpr Index tile = Batch * gpu_team_size;
+    Index first = index() * tile + threadIdx.x;
+    for (; first + (Batch - 1) * gpu_team_size < n; first += count() * tile) whole(first);
+#pragma unroll 1
+    for (; first < n && Batch > 1; first += gpu_team_size) single(first);
+  }
+};
+
+}  // namespace resolvent::detail::gpu

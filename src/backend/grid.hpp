@@ -1,0 +1,34 @@
+#pragma once
+
+#include "resolvent/types.hpp"
+
+namespace resolvent::detail {
+
+/// The threads of a team on the GPU. On the CPU a team is one thread.
+inline constexpr int gpu_team_size = 256;
+
+/// A launch runs `teams` teams for each of `columns` columns.
+struct Grid {
+  int teams = 1;
+  int columns = 1;
+};
+
+/// The direction of a pass over memory. A pass that starts where the last one ended finds data in the cache.
+enum class Order { forward, backward };
+
+/// How many teams of a kernel fit on one multiprocessor. A kernel that needs more than 40 registers says so
+/// with a member of this name.
+template <class Kernel>
+inline constexpr int occupancy = 6;
+
+template <class Kernel>
+requires requires { Kernel::occupancy; }
+inline constexpr int occupancy<Kernel> = Kernel::occupancy;
+
+inline constexpr int max_occupancy = 8;
+
+/// How many entries a GPU thread generates at a time: 32 bytes of each operand are then in flight.
+template <class V>
+inline constexpr int generate_batch = sizeof(V) >= 32 ? 1 : static_cast<int>(32 / sizeof(V));
+
+}  // namespace resolvent::detail
