@@ -10,4 +10,5 @@ function(resolvent_test name)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 
+add_subdirectory(core)
 add_subdirectory(io)

@@ -1,0 +1,85 @@
+#pragma once
+
+// How the public containers hold their memory. Not part of the public interface.
+
+#include <functional>
+#include <memory>
+
+#include "resolvent/context.hpp"
+
+namespace resolvent::detail {
+
+class Mirror;
+
+enum class Intent { read, modify, overwrite };
+
+/// A column-major array. A vector has one column.
+struct Layout {
+  Index rows = 0;
+  Index cols = 1;
+  Index leading_dimension = 0;
+  Index element_size = 0;
+};
+
+struct Region {
+  Index row = 0;
+  Index col = 0;
+  Index rows = 0;
+  Index cols = 0;
+
+  friend bool operator==(const Region&, const Region&) = default;
+};
+
+/// A live access to one side of a region.
+class Lease {
+ public:
+  Lease(std::shared_ptr<Mirror> mirror, Memory side, Intent intent, Region region);
+  Lease(Lease&& other) noexcept = default;
+  Lease& operator=(Lease&& other) noexcept;
+  ~Lease();
+
+  void* data() const { return data_; }
+
+ private:
+  std::shared_ptr<Mirror> mirror_;
+  Index ticket_ = 0;
+  void* data_ = nullptr;
+};
+
+/// A region of a mirrored buffer: all of it, or a view. One that was moved from throws on use.
+class Window {
+ public:
+  /// All zeros. Each side is allocated on first use.
+  Window(const Context& context, Layout layout, bool pinned = false);
+  /// The user's memory. With no deleter it is only wrapped.
+  Window(const Context& context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter);
+
+  Index rows() const { return region_.rows; }
+  Index cols() const { return region_.cols; }
+  Index leading_dimension() const;
+  const Context& context() const;
+
+  /// The region is relative to this window. Throws InputError if it reaches outside.
+  Window view(Region region, bool writable) const;
+  Lease lease(Memory side, Intent intent) const;
+
+  void values_changed() const;
+  void bind_to_cpu(bool bound) const;
+  bool bound_to_cpu() const;
+
+  Mirror& mirror() const;
+  const Region& region() const { return region_; }
+  bool writable() const { return writable_; }
+
+  /// Whether both show exactly the same entries.
+  friend bool operator==(const Window& a, const Window& b) {
+    return a.mirror_ == b.mirror_ && a.region_ == b.region_;
+  }
+
+ private:
+  std::shared_ptr<Mirror> mirror_;
+  Region region_;
+  bool writable_ = true;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+// The whole library.
+
+#include "resolvent/context.hpp"
+#include "resolvent/dense_matrix.hpp"
+#include "resolvent/error.hpp"
+#include "resolvent/solver.hpp"
+#include "resolvent/sparse_matrix.hpp"
+#include "resolvent/vector.hpp"

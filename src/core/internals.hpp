@@ -1,0 +1,32 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "resolvent/array.hpp"
+#include "resolvent/context.hpp"
+
+namespace resolvent::detail {
+
+/// The library's key to the private parts of public classes.
+struct Internals {
+  static Backend& backend(const Context& context) { return *context.backend_; }
+  static Context context(std::shared_ptr<Backend> backend) { return Context(std::move(backend)); }
+
+  template <class Container>
+  static const Window& window(const Container& container) {
+    return container.window_;
+  }
+
+  template <class Handle>
+  static const auto& implementation(const Handle& handle) {
+    return handle.implementation_;
+  }
+};
+
+inline Backend& backend_of(const Context& context) { return Internals::backend(context); }
+
+template <class Container>
+const Window& window_of(const Container& container) {
+  return Internals::window(container);
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+// The team kernels behind the launchers of core/launch.hpp. A .cu file names them in RV_GPU_KERNEL.
+
+#include "backend/grid.hpp"
+#include "backend/portable.hpp"
+
+namespace resolvent::detail {
+
+/// What a reduction leaves on the device: one sum for each team, column after column.
+template <class Sum>
+struct Partials {
+  Sum* data = nullptr;
+  int count = 0;
+
+  template <class Team>
+  RV_KERNEL void store(Team team, const Sum& sum) const {
+    if (team.leads()) data[team.column() * count + team.index()] = sum;
+  }
+
+  template <class Team>
+  RV_KERNEL Sum total(Team team) const {
+    return team.total(data + team.column() * count, count);
+  }
+};
+
+template <class Kernel>
+struct ForEach {
+  static constexpr int occupancy = detail::occupancy<Kernel>;
+  Index n;
+  Kernel kernel;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    team.for_each(n, kernel);
+  }
+};
+
+template <class Kernel>
+struct ForEachWarp {
+  static constexpr int occupancy = detail::occupancy<Kernel>;
+  Index n;
+  Kernel kernel;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    team.for_each_warp(n, [&](auto warp, Index i) { kernel(warp, i); });
+  }
+};
+
+template <class Kernel>
+struct Generate {
+  using Value = std::invoke_result_t<Kernel, Index>;
+  static constexpr int occupancy = 4;
+  Index n;
+  Value* out;
+  Kernel kernel;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    team.generate(n, out, kernel);
+  }
+};
+
+template <class Kernel>
+struct Reduce {
+  using Sum = typename Kernel::Sum;
+  static constexpr int occupancy = detail::occupancy<Kernel>;
+  Index n;
+  Kernel kernel;
+  Partials<Sum> partials;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    partials.store(team, team.template reduce_read_only<Sum>(n, kernel));
+  }
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+// The launchers. A kernel is a small struct with one call operator, and runs in the back end's stream order.
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "backend/gpu/gpu.hpp"
+#include "backend/simulated/simulated_backend.hpp"
+#include "core/buffer.hpp"
+#include "core/kernels.hpp"
+
+namespace resolvent::detail {
+
+/// `kernel(team)` for each team of the grid. The other launchers are built on this one.
+template <class Kernel>
+void launch_teams(Backend& backend, Grid grid, const Kernel& kernel) {
+  static_assert(std::is_trivially_copyable_v<Kernel>);
+  if (backend.device() == Device::cpu) {
+    cpu::launch(static_cast<CpuBackend&>(backend), grid, kernel);
+  } else if (backend.device() == Device::simulated) {
+    auto& simulated = static_cast<SimulatedBackend&>(backend);
+    simulated.enqueue([&simulated, grid, kernel] { cpu::launch(simulated.processor(), grid, kernel); });
+  } else if constexpr (gpu::is_built) {
+    gpu::launch(backend, grid, kernel);
+  }
+}
+
+/// With no sums to leave, a GPU does best with one team a tile, and balances the load itself.
+inline Grid grid_of_tiles(const Backend& backend, Index n, int items_per_thread = 1) {
+  if (backend.device() != Device::gpu) return {backend.teams(n, max_occupancy)};
+  return {
+      static_cast<int>(std::clamp<Index>(ceil_div(n, Index{gpu_team_size} * items_per_thread), 1, 1 << 30))};
+}
+
+/// `kernel(i)` for i in [0, n), in any order.
+template <class Kernel>
+void for_each(Backend& backend, Index n, const Kernel& kernel) {
+  if (n > 0) launch_teams(backend, grid_of_tiles(backend, n), ForEach<Kernel>{n, kernel});
+}
+
+/// `kernel(warp, i)`, with a warp's lanes and scratch memory for each i.
+template <class Kernel>
+void for_each_warp(Backend& backend, Index n, const Kernel& kernel) {
+  if (n > 0) launch_teams(backend, grid_of_tiles(backend, n * warp_size), ForEachWarp<Kernel>{n, kernel});
+}
+
+/// `out[i] = kernel(i)`. Of `out`, the kernel may read only entry i. This keeps more loads in flight than
+/// for_each.
+template <class Kernel>
+void generate(Backend& backend, Index n, typename Generate<Kernel>::Value* out, const Kernel& kernel) {
+  const Grid grid = grid_of_tiles(backend, n, generate_batch<typename Generate<Kernel>::Value>);
+  if (n > 0) launch_teams(backend, grid, Generate<Kernel>{n, out, kernel});
+}
+
+/// `kernel(i, sum)` for i in [0, n), added up in a fixed order. The kernel may also update entry i of
+/// vectors. Blocks: the teams write their sums straight to the host, which finishes them.
+template <class Kernel>
+typename Kernel::Sum reduce(Backend& backend, Index n, const Kernel& kernel) {
+  using Sum = typename Kernel::Sum;
+  if (n == 0) return Sum{};
+  const int teams = backend.teams(n, occupancy<Kernel>);
+  const Mailbox<Sum> sums(backend, teams);
+  launch_teams(backend, {teams}, Reduce<Kernel>{n, kernel, {sums.data(), teams}});
+  backend.wait();
+  return cpu::Team::total(sums.data(), teams);
+}
+
+}  // namespace resolvent::detail

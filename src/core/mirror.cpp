@@ -1,0 +1,228 @@
+#include "core/mirror.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/cpu/host_memory.hpp"
+#include "core/buffer.hpp"
+#include "core/internals.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+Memory opposite(Memory side) { return side == Memory::host ? Memory::device : Memory::host; }
+
+const char* name(Memory side) { return side == Memory::host ? "host" : "device"; }
+
+bool is_empty(Region region) { return region.rows == 0 || region.cols == 0; }
+
+bool overlap(Region a, Region b) {
+  return a.row < b.row + b.rows && b.row < a.row + a.rows && a.col < b.col + b.cols && b.col < a.col + a.cols;
+}
+
+bool overlap(Interval a, Interval b) { return a.begin < b.end && b.begin < a.end; }
+
+Layout checked(Layout layout) {
+  if (layout.rows < 0 || layout.cols < 0) {
+    throw InputError(fmt::format("a size of {} is negative", std::min(layout.rows, layout.cols)));
+  }
+  if (layout.leading_dimension < layout.rows) {
+    throw InputError(fmt::format("the leading dimension {} is less than the {} rows",
+                                 layout.leading_dimension, layout.rows));
+  }
+  bytes_for(layout.cols, bytes_for(layout.leading_dimension, layout.element_size));
+  return layout;
+}
+
+/// For destructors. A device that has failed stays failed, so its next use reports the error.
+template <class Action>
+void without_throwing(Action action) noexcept {
+  try {
+    action();
+  } catch (const Error&) {
+  }
+}
+
+}  // namespace
+
+Mirror::Mirror(Context context, Layout layout, bool pinned)
+    : context_(std::move(context)), layout_(checked(layout)), pinned_(pinned), storages_(1) {}
+
+Mirror::Mirror(Context context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter)
+    : Mirror(std::move(context), layout, false) {
+  storage() = users_storage(data, where);
+  storage().write_through = !deleter;
+  if (deleter) storage()[physical(where)].memory.reset(data, std::move(deleter));
+}
+
+Mirror::~Mirror() {
+  // The user, or the deleter, may free that memory next, with no regard to the stream.
+  if (storage().users_side == Memory::device) without_throwing([&] { backend().wait(); });
+}
+
+Backend& Mirror::backend() const { return backend_of(context_); }
+
+Memory Mirror::physical(Memory side) const { return backend().is_accelerator() ? side : Memory::host; }
+
+Interval Mirror::span(Region region) const {
+  if (is_empty(region)) return {};
+  const Index first = region.col * layout_.rows + region.row;
+  return {first, first + (region.cols - 1) * layout_.rows + region.rows};
+}
+
+Index Mirror::byte_offset(Index row, Index col) const {
+  return (col * layout_.leading_dimension + row) * layout_.element_size;
+}
+
+Mirror::Storage Mirror::users_storage(void* data, Memory where) const {
+  if (data == nullptr && everything().end > 0) throw InputError("the pointer to the user's memory is null");
+  if (reinterpret_cast<std::uintptr_t>(data) % layout_.element_size != 0) {
+    throw InputError(fmt::format("the user's memory must be aligned to {} bytes", layout_.element_size));
+  }
+  backend().require_location(data, where);
+  Storage users{.users_side = physical(where)};
+  users[physical(where)].memory.reset(data, [](void* /*not ours*/) {});
+  users[physical(where)].valid.insert(everything());
+  return users;
+}
+
+std::shared_ptr<void> Mirror::allocate(Memory side) const {
+  Backend* owner = &backend();
+  const Index bytes = byte_offset(0, layout_.cols);
+  if (side == owner->memory()) {
+    return {owner->allocate(bytes), [=](void* data) { owner->deallocate(data, bytes); }};
+  }
+  if (pinned_)
+    return {owner->allocate_pinned(bytes), [=](void* data) { owner->deallocate_pinned(data, bytes); }};
+  return {allocate_host(bytes), deallocate_host};
+}
+
+/// An interval is the end of one column, then whole columns, then the start of another.
+template <class Visit>
+void Mirror::for_each_rectangle(Interval interval, Visit visit) const {
+  const Index pitch = byte_offset(0, 1);
+  while (interval.begin < interval.end) {
+    const Index row = interval.begin % layout_.rows;
+    const Index rows = std::min(layout_.rows - row, interval.end - interval.begin);
+    const Index cols = rows == layout_.rows ? (interval.end - interval.begin) / rows : 1;
+    visit(byte_offset(row, interval.begin / layout_.rows),
+          Extent{rows * layout_.element_size, cols, pitch, pitch});
+    interval.begin += rows * cols;
+  }
+}
+
+void Mirror::update(Storage& storage, Memory side, Interval interval) {
+  Side& target = storage[side];
+  if (target.valid.contains(interval)) return;
+  const Side& source = storage[opposite(side)];
+  auto* to = static_cast<char*>(target.memory.get());
+  const auto* from = static_cast<const char*>(source.memory.get());
+  const Direction direction = side == Memory::device ? Direction::to_device : Direction::to_host;
+  Backend& filler = side == Memory::device ? backend() : backend().host();
+
+  for (const Interval stale : target.valid.missing(interval)) {
+    for (const Interval part : source.valid.present(stale)) {
+      for_each_rectangle(
+          part, [&](Index at, Extent extent) { backend().copy(to + at, from + at, extent, direction); });
+    }
+    for (const Interval fresh : source.valid.missing(stale)) {
+      for_each_rectangle(fresh, [&](Index at, Extent extent) { filler.zero(to + at, extent); });
+    }
+    target.valid.insert(stale);
+  }
+}
+
+bool Mirror::is_available(Memory side, Region region) const {
+  side = physical(side);
+  return std::ranges::all_of(storage()[side].valid.missing(span(region)), [&](Interval gap) {
+    return storage()[opposite(side)].valid.present(gap).empty();
+  });
+}
+
+void Mirror::refuse_conflicts(Memory side, bool writes, Region region) const {
+  for (const Guard& guard : guards_) {
+    // Across sides a region's whole span counts, because that is what would be copied.
+    const bool meets =
+        guard.side == side ? overlap(guard.region, region) : overlap(span(guard.region), span(region));
+    if (meets && (writes || guard.writes)) {
+      throw AccessError(fmt::format(
+          "cannot {} on the {} what is being {} on the {}: a guard is still live, or an output overlaps an "
+          "input",
+          writes ? "write" : "read", name(side), guard.writes ? "written" : "read", name(guard.side)));
+    }
+  }
+}
+
+void Mirror::require_no_guard(const char* action) const {
+  if (!guards_.empty()) throw AccessError(fmt::format("cannot {} while a guard is live", action));
+}
+
+Mirror::Grant Mirror::acquire(Memory side, Intent intent, Region region) {
+  if (is_empty(region)) return {0, nullptr};
+  side = physical(side);
+  const bool writes = intent != Intent::read;
+  refuse_conflicts(side, writes, region);
+
+  Side& own = storage()[side];
+  if (!own.memory) own.memory = allocate(side);
+  // A sub-matrix spans entries that are not its own, and overwriting it must keep those.
+  const Interval interval = span(region);
+  if (intent != Intent::overwrite || interval.end - interval.begin != region.rows * region.cols) {
+    update(storage(), side, interval);
+  }
+  if (writes) {
+    own.valid.insert(interval);
+    storage()[opposite(side)].valid.erase(interval);
+    ++version_;
+  }
+  guards_.push_back({++last_ticket_, side, writes, region, own.memory});
+  return {last_ticket_, static_cast<char*>(own.memory.get()) + byte_offset(region.row, region.col)};
+}
+
+void Mirror::release(Index ticket) noexcept {
+  const auto found = std::ranges::find(guards_, ticket, &Guard::ticket);
+  if (found == guards_.end()) return;
+  const Guard guard = std::move(*found);
+  guards_.erase(found);
+  // Only the last of several writers on a side brings wrapped memory up to date: their spans may interleave.
+  const bool still_written = std::ranges::any_of(
+      guards_, [&](const Guard& other) { return other.writes && other.side != storage().users_side; });
+  if (guard.writes && storage().write_through && !still_written) {
+    without_throwing([&] { update(storage(), *storage().users_side, everything()); });
+  }
+}
+
+void Mirror::values_changed(Region region) {
+  if (!storage().users_side) {
+    throw InputError("values_changed() is for the user's memory: write to this object through a guard");
+  }
+  const Memory side = *storage().users_side;
+  refuse_conflicts(side, true, region);
+  if (!storage()[side].valid.contains(span(region))) {
+    throw AccessError(fmt::format(
+        "the user's memory was out of date when it was written: use {0}_modify() or {0}_overwrite()",
+        name(side)));
+  }
+  storage()[opposite(side)].valid.erase(span(region));
+  ++version_;
+}
+
+Index Mirror::borrow(void* data, Memory where) {
+  require_no_guard("borrow memory");
+  storages_.push_back(users_storage(data, where));
+  ++version_;
+  return storage().ticket = ++last_ticket_;
+}
+
+void Mirror::hand_back(Index ticket) {
+  const auto found = std::ranges::find(storages_, ticket, &Storage::ticket);
+  Storage borrowed = std::move(*found);
+  storages_.erase(found);
+  ++version_;
+  update(borrowed, *borrowed.users_side, everything());
+  backend().wait();
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "core/interval_set.hpp"
+#include "resolvent/detail/window.hpp"
+
+namespace resolvent::detail {
+
+/// A column-major array with a copy on the host and one on the device. It owns all coherence between them.
+///
+/// Each side knows which entries it holds up to date, as intervals of col × rows + row. So only what is used
+/// moves, and the padding between columns is never touched. An entry that neither side holds is zero.
+class Mirror {
+ public:
+  struct Grant {
+    Index ticket;
+    void* data;
+  };
+
+  Mirror(Context context, Layout layout, bool pinned);
+  /// With no deleter the user's memory is only wrapped, and is brought up to date after every write.
+  Mirror(Context context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter);
+  Mirror(const Mirror&) = delete;
+  Mirror& operator=(const Mirror&) = delete;
+  ~Mirror();
+
+  const Context& context() const { return context_; }
+  const Layout& layout() const { return layout_; }
+  /// Grows with every write, so that derived data can tell that it is out of date.
+  Index version() const { return version_; }
+  bool bound_to_cpu = false;
+
+  /// Whether a side can be read without a copy from the other.
+  bool is_available(Memory side, Region region) const;
+
+  Grant acquire(Memory side, Intent intent, Region region);
+  void release(Index ticket) noexcept;
+
+  /// The user wrote to this region of the memory that is wrapped or borrowed.
+  void values_changed(Region region);
+
+  /// Sets the present memory aside and uses the user's, until it is handed back. Returns a ticket for that.
+  Index borrow(void* data, Memory where);
+  void hand_back(Index ticket);
+  void require_no_guard(const char* action) const;
+
+ private:
+  struct Side {
+    std::shared_ptr<void> memory;  // Shared with live guards, which may outlast a loan.
+    IntervalSet valid;
+  };
+
+  struct Storage {
+    std::array<Side, 2> sides;
+    std::optional<Memory> users_side;
+    bool write_through = false;
+    Index ticket = 0;
+
+    Side& operator[](Memory side) { return sides[static_cast<int>(side)]; }
+    const Side& operator[](Memory side) const { return sides[static_cast<int>(side)]; }
+  };
+
+  struct Guard {
+    Index ticket;
+    Memory side;
+    bool writes;
+    Region region;
+    std::shared_ptr<void> memory;
+  };
+
+  Storage& storage() { return storages_.back(); }
+  const Storage& storage() const { return storages_.back(); }
+  Backend& backend() const;
+  Memory physical(Memory side) const;
+  Interval span(Region region) const;
+  Interval everything() const { return {0, layout_.rows * layout_.cols}; }
+  Index byte_offset(Index row, Index col) const;
+
+  Storage users_storage(void* data, Memory where) const;
+  std::shared_ptr<void> allocate(Memory side) const;
+  void refuse_conflicts(Memory side, bool writes, Region region) const;
+  void update(Storage& storage, Memory side, Interval interval);
+  template <class Visit>
+  void for_each_rectangle(Interval interval, Visit visit) const;
+
+  Context context_;
+  Layout layout_;
+  bool pinned_;
+  std::vector<Storage> storages_;  // The object's own, then one for each loan.
+  std::vector<Guard> guards_;
+  Index version_ = 0;
+  Index last_ticket_ = 0;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,36 @@
+#include "core/operation.hpp"
+
+#include <fmt/core.h>
+
+#include "resolvent/error.hpp"
+
+namespace resolvent::detail {
+
+void Operation::include(const Window& operand) {
+  require_same_context(name_, context_, operand.context());
+  on_cpu_ = on_cpu_ || operand.bound_to_cpu();
+}
+
+Backend& Operation::backend() const { return on_cpu_ ? backend_of(context_).host() : backend_of(context_); }
+
+void* Operation::access(const Window& window, Intent intent, Aliasing aliasing) {
+  if (aliasing == Aliasing::entrywise) {
+    // The input's pointer stays good: the output's guard takes over from its own.
+    const auto same = std::erase_if(held_, [&](const Held& held) { return held.window == window; });
+    if (same > 0) intent = Intent::modify;
+  }
+  held_.push_back({window, window.lease(backend().memory(), intent)});
+  return held_.back().lease.data();
+}
+
+void require_same_context(const char* operation, const Context& a, const Context& b) {
+  if (a != b) throw InputError(fmt::format("{}: the operands belong to different contexts", operation));
+}
+
+void require_size(const char* operation, const char* what, Index size, Index expected) {
+  if (size != expected) {
+    throw InputError(fmt::format("{}: {} is {}, but must be {}", operation, what, size, expected));
+  }
+}
+
+}  // namespace resolvent::detail

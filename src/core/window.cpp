@@ -1,0 +1,111 @@
+#include "resolvent/detail/window.hpp"
+
+#include <fmt/core.h>
+
+#include "core/mirror.hpp"
+#include "resolvent/access.hpp"
+#include "resolvent/error.hpp"
+
+namespace resolvent {
+
+namespace detail {
+
+namespace {
+
+void require_range(Index first, Index count, Index size, const char* what) {
+  if (first < 0 || count < 0 || first > size || count > size - first) {
+    throw InputError(
+        fmt::format("a view of {} {} from index {} does not fit in {}", count, what, first, size));
+  }
+}
+
+void require_writable(const Window& window) {
+  if (!window.writable()) throw AccessError("cannot write through a view of a const object");
+}
+
+}  // namespace
+
+Lease::Lease(std::shared_ptr<Mirror> mirror, Memory side, Intent intent, Region region)
+    : mirror_(std::move(mirror)) {
+  const Mirror::Grant grant = mirror_->acquire(side, intent, region);
+  ticket_ = grant.ticket;
+  data_ = grant.data;
+}
+
+Lease& Lease::operator=(Lease&& other) noexcept {
+  if (this == &other) return *this;
+  if (mirror_) mirror_->release(ticket_);
+  mirror_ = std::move(other.mirror_);
+  ticket_ = other.ticket_;
+  data_ = other.data_;
+  return *this;
+}
+
+Lease::~Lease() {
+  if (mirror_) mirror_->release(ticket_);
+}
+
+Window::Window(const Context& context, Layout layout, bool pinned)
+    : mirror_(std::make_shared<Mirror>(context, layout, pinned)), region_{0, 0, layout.rows, layout.cols} {}
+
+Window::Window(const Context& context, Layout layout, void* data, Memory where,
+               std::function<void(void*)> deleter)
+    : mirror_(std::make_shared<Mirror>(context, layout, data, where, std::move(deleter))),
+      region_{0, 0, layout.rows, layout.cols} {}
+
+Mirror& Window::mirror() const {
+  if (!mirror_) throw InputError("this object was moved from");
+  return *mirror_;
+}
+
+Index Window::leading_dimension() const { return mirror().layout().leading_dimension; }
+
+const Context& Window::context() const { return mirror().context(); }
+
+Window Window::view(Region region, bool writable) const {
+  require_range(region.row, region.rows, rows(), mirror().layout().cols == 1 ? "entries" : "rows");
+  require_range(region.col, region.cols, cols(), "columns");
+  Window part = *this;
+  part.region_ = {region_.row + region.row, region_.col + region.col, region.rows, region.cols};
+  part.writable_ = writable_ && writable;
+  return part;
+}
+
+Lease Window::lease(Memory side, Intent intent) const {
+  mirror();
+  if (intent != Intent::read) require_writable(*this);
+  return {mirror_, side, intent, region_};
+}
+
+void Window::values_changed() const { mirror().values_changed(region_); }
+
+void Window::bind_to_cpu(bool bound) const { mirror().bound_to_cpu = bound; }
+
+bool Window::bound_to_cpu() const { return mirror().bound_to_cpu; }
+
+}  // namespace detail
+
+Borrowed::Borrowed(const detail::Window& window, void* data, Memory where) : window_(window) {
+  detail::require_writable(window);
+  const detail::Layout& whole = window.mirror().layout();
+  if (window.rows() != whole.rows || window.cols() != whole.cols) {
+    throw InputError("a view cannot borrow memory: only the whole object can");
+  }
+  ticket_ = window.mirror().borrow(data, where);
+}
+
+void Borrowed::hand_back() {
+  if (!window_) return;
+  window_->mirror().require_no_guard("hand memory back");
+  std::exchange(window_, std::nullopt)->mirror().hand_back(ticket_);
+}
+
+Borrowed::~Borrowed() {
+  try {
+    if (window_) window_->mirror().hand_back(ticket_);
+  } catch (const Error&) {
+    // A device that has failed stays failed, so its next use reports the error.
+  }
+}
+
+}  // namespace resolvent

@@ -1,0 +1,1 @@
+resolvent_sources(vector.cpp GPU kernels.cu)

@@ -1,0 +1,46 @@
+#pragma once
+
+// The kernels of Vector's operations.
+
+#include "vector/reductions.hpp"
+
+namespace resolvent::detail {
+
+template <class V>
+struct Constant {
+  V value;
+  RV_KERNEL V operator()(Index /*i*/) const { return value; }
+};
+
+template <class V>
+struct Scaled {
+  V alpha;
+  const V* x;
+  RV_KERNEL V operator()(Index i) const { return alpha * x[i]; }
+};
+
+template <class V>
+struct Axpy {
+  V alpha;
+  const V* x;
+  const V* y;
+  RV_KERNEL V operator()(Index i) const { return alpha * x[i] + y[i]; }
+};
+
+/// xᴴy.
+template <class V>
+struct Dot {
+  using Sum = Wide<V>;
+  const V* x;
+  const V* y;
+  RV_KERNEL void operator()(Index i, Sum& sum) const { sum += conj(widen(x[i])) * widen(y[i]); }
+};
+
+template <class V>
+struct Norm2 {
+  using Sum = SumOfSquares;
+  const V* x;
+  RV_KERNEL void operator()(Index i, Sum& sum) const { sum.add(x[i]); }
+};
+
+}  // namespace resolvent::detail
