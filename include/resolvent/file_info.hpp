@@ -22,8 +22,12 @@ std::string_view to_string(ScalarType type);
 std::string_view to_string(Storage storage);
 std::string_view to_string(Symmetry symmetry);
 
-constexpr bool is_complex(ScalarType type) { return type == ScalarType::c64 || type == ScalarType::c128; }
-constexpr bool is_single(ScalarType type) { return type == ScalarType::f32 || type == ScalarType::c64; }
+constexpr bool is_complex_type(ScalarType type) {
+  return type == ScalarType::c64 || type == ScalarType::c128;
+}
+constexpr bool is_single_precision(ScalarType type) {
+  return type == ScalarType::f32 || type == ScalarType::c64;
+}
 
 /// What a file says of a matrix or vector that it holds. A vector has one column.
 struct ObjectInfo {

@@ -76,7 +76,7 @@ template <Scalar T>
 Contents<T> ObjectReader::read(int threads) {
   const std::optional<ObjectInfo> object = next();
   if (!object) fail("no further matrix or vector follows");
-  if (is_complex(object->scalar) && parts_of<T> == 1) {
+  if (is_complex_type(object->scalar) && parts_of<T> == 1) {
     fail("the values are complex, and cannot be read into a real type");
   }
   const auto& layout = layouts_[objects_read_++];

@@ -11,7 +11,9 @@ namespace resolvent::detail {
 
 namespace {
 
-Index scalar_bytes(ScalarType type) { return Index{is_single(type) ? 4 : 8} * (is_complex(type) ? 2 : 1); }
+Index scalar_bytes(ScalarType type) {
+  return Index{is_single_precision(type) ? 4 : 8} * (is_complex_type(type) ? 2 : 1);
+}
 
 // Steps through the numbers of a file, and remembers where the last one began.
 class ByteCursor {
@@ -28,14 +30,14 @@ class ByteCursor {
   template <Scalar T>
   T scalar() {
     const double real_part = real();
-    return finite_scalar<T>(real_part, is_complex(scalar_) ? real() : 0.0);
+    return finite_scalar<T>(real_part, is_complex_type(scalar_) ? real() : 0.0);
   }
 
   void skip_integers(Index count, std::string_view what) { skip(count, index_bytes_, what); }
   void skip_scalars(Index count) { skip(count, scalar_bytes(scalar_), "values"); }
 
  private:
-  double real() { return is_single(scalar_) ? number<float>() : number<double>(); }
+  double real() { return is_single_precision(scalar_) ? number<float>() : number<double>(); }
 
   template <class Number>
   Number number() {

@@ -32,7 +32,7 @@ struct Tally {
 };
 
 std::string describe_line(const TextLayout& layout) {
-  const std::string indices = std::array{"", "a row", "a row, a column"}.at(layout.indices_per_line);
+  std::string indices = std::array{"", "a row", "a row, a column"}.at(layout.indices_per_line);
   if (layout.field == Field::pattern) return indices;
   if (layout.values_per_line > 1) return fmt::format("{} values, like the first", layout.values_per_line);
   return indices + (indices.empty() ? "" : " and ") +
