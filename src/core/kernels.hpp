@@ -24,6 +24,13 @@ struct Partials {
   }
 };
 
+/// A kernel in two stages, so that several entries' loads can be in flight whatever is then done with them.
+/// Its call operator takes what `load(i)` returned, after i.
+template <class Kernel>
+concept Staged = requires(const Kernel kernel) {
+  kernel.load(Index{});
+};
+
 template <class Kernel>
 struct ForEach {
   static constexpr int occupancy = detail::occupancy<Kernel>;
@@ -32,7 +39,12 @@ struct ForEach {
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
-    team.for_each(n, kernel);
+    if constexpr (Staged<Kernel>) {
+      team.for_each_staged(
+          n, [&](Index i) { return kernel.load(i); }, kernel);
+    } else {
+      team.for_each(n, kernel);
+    }
   }
 };
 
@@ -72,7 +84,12 @@ struct Reduce {
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
-    partials.store(team, team.template reduce_read_only<Sum>(n, kernel));
+    if constexpr (Staged<Kernel>) {
+      const auto load = [&](Index i) { return kernel.load(i); };
+      partials.store(team, team.template reduce_staged<Sum>(n, load, kernel));
+    } else {
+      partials.store(team, team.template reduce_read_only<Sum>(n, kernel));
+    }
   }
 };
 

@@ -34,7 +34,9 @@ inline Grid grid_of_tiles(const Backend& backend, Index n, int items_per_thread 
 /// `kernel(i)` for i in [0, n), in any order.
 template <class Kernel>
 void for_each(Backend& backend, Index n, const Kernel& kernel) {
-  if (n > 0) launch_teams(backend, grid_of_tiles(backend, n), ForEach<Kernel>{n, kernel});
+  int batch = 1;
+  if constexpr (Staged<Kernel>) batch = generate_batch<decltype(kernel.load(n))>;
+  if (n > 0) launch_teams(backend, grid_of_tiles(backend, n, batch), ForEach<Kernel>{n, kernel});
 }
 
 /// `kernel(warp, i)`, with a warp's lanes and scratch memory for each i.

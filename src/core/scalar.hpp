@@ -150,10 +150,18 @@ RV_KERNEL RealOf<V> abs_squared(V value) {
   }
 }
 
+/// |value|. Very large and very small parts are first scaled by a power of two: unlike hypot, that vectorises
+/// and never hides a NaN.
 template <class V>
 RV_KERNEL RealOf<V> modulus(V value) {
   if constexpr (is_complex<V>) {
-    return std::hypot(value.re, value.im);
+    using R = RealOf<V>;
+    constexpr R large = static_cast<R>(std::is_same_v<R, float> ? 0x1p50 : 0x1p400);
+    constexpr R small = 1 / large;
+    const R size = std::abs(value.re) + std::abs(value.im);
+    const R scale = size > large ? small * small : size < small ? large * large : 1;
+    const R unscale = size > large ? large * large : size < small ? small * small : 1;
+    return unscale * std::sqrt(abs_squared(scale * value));
   } else {
     return std::abs(value);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels of Vector's operations.
+// The vector kernels that the rest of the library launches too.
 
 #include "vector/reductions.hpp"
 
@@ -40,7 +40,8 @@ template <class V>
 struct Norm2 {
   using Sum = SumOfSquares;
   const V* x;
-  RV_KERNEL void operator()(Index i, Sum& sum) const { sum.add(x[i]); }
+  RV_KERNEL V load(Index i) const { return x[i]; }
+  RV_KERNEL void operator()(Index /*i*/, V value, Sum& sum) const { sum.add(value); }
 };
 
 }  // namespace resolvent::detail

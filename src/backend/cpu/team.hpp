@@ -118,6 +118,19 @@ class Team {
     return reduce<Sum>(n, f);
   }
 
+  /// `use(i, load(i))`. The GPU loads several entries before it uses any. A compiler does not do that across
+  /// a store, nor across the branch in a division or a square root.
+  template <class Load, class Use>
+  void for_each_staged(Index n, Load load, Use use) const {
+    for_each(n, [=](Index i) { use(i, load(i)); });
+  }
+
+  /// `add(i, load(i), sum)`, staged in the same way.
+  template <class Sum, class Load, class Add>
+  Sum reduce_staged(Index n, Load load, Add add) const {
+    return reduce<Sum>(n, [=](Index i, Sum& sum) { add(i, load(i), sum); });
+  }
+
   /// `f(warp, i)`, with a whole warp for each i.
   template <class F>
   void for_each_warp(Index n, F f) const {

@@ -108,20 +108,32 @@ struct Team {
     }
   }
 
-  /// Finds several entries before it stores any, so that their loads are in flight together.
-  template <class V, class F>
-  __device__ __forceinline__ static void generate(Index n, V* out, F f) {
-    constexpr int batch = generate_batch<V>;
+  template <class Load, class Use>
+  __device__ __forceinline__ static void for_each_staged(Index n, Load load, Use use) {
+    using Item = decltype(load(n));
+    constexpr int batch = generate_batch<Item>;
     for_each_tile<batch>(
         n,
         [&](Index first) {
-          V values[batch];
+          Item items[batch];
 #pragma unroll
-          for (int k = 0; k < batch; ++k) values[k] = f(first + k * gpu_team_size);
+          for (int k = 0; k < batch; ++k) items[k] = load(first + k * gpu_team_size);
 #pragma unroll
-          for (int k = 0; k < batch; ++k) out[first + k * gpu_team_size] = values[k];
+          for (int k = 0; k < batch; ++k) use(first + k * gpu_team_size, items[k]);
         },
-        [&](Index i) { out[i] = f(i); });
+        [&](Index i) { use(i, load(i)); });
+  }
+
+  template <class Sum, class Load, class Add>
+  __device__ __forceinline__ static Sum reduce_staged(Index n, Load load, Add add) {
+    Sum own{};
+    for_each_staged(n, load, [&](Index i, const auto& item) { add(i, item, own); });
+    return sum(own);
+  }
+
+  template <class V, class F>
+  __device__ __forceinline__ static void generate(Index n, V* out, F f) {
+    for_each_staged(n, f, [=](Index i, const V& value) { out[i] = value; });
   }
 
   template <class Sum, class F>
