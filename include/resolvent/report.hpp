@@ -31,7 +31,7 @@ struct Report {
   Method method = Method::cg;
   Preconditioner preconditioner = Preconditioner::none;
   Device device = Device::cpu;
-  double setup_seconds = 0;  ///< Analysis, packing, the preconditioner and graph capture since the last solve.
+  double setup_seconds = 0;  ///< What this call spent on packing, the preconditioner and graph capture.
   double solve_seconds = 0;  ///< For all right-hand sides of the call together.
 
   bool converged() const { return reason == StopReason::converged; }

@@ -4,6 +4,7 @@
 
 #include "backend/cpu/host_memory.hpp"
 #include "backend/grid.hpp"
+#include "resolvent/error.hpp"
 
 namespace resolvent::detail {
 
@@ -42,10 +43,29 @@ void Backend::copy(void* target, const void* source, Extent extent, Direction di
   wait();
 }
 
+Graph Backend::capture(std::function<void()> work) {
+  std::unique_ptr<Profile> paused = std::move(profile);
+  try {
+    Graph graph = do_capture(std::move(work));
+    profile = std::move(paused);
+    return graph;
+  } catch (...) {
+    profile = std::move(paused);
+    throw;
+  }
+}
+
 void Backend::wait() {
   if (!is_accelerator()) return;
   ++counters_.waits;
   do_wait();
+}
+
+void Backend::wait_without_throwing() noexcept {
+  try {
+    wait();
+  } catch (const Error&) {
+  }
 }
 
 }  // namespace resolvent::detail

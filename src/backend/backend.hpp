@@ -72,11 +72,14 @@ class Backend {
 
   /// Blocks until the stream is empty.
   void wait();
+  /// For destructors. A device that has failed stays failed, so its next use reports the error.
+  void wait_without_throwing() noexcept;
   virtual std::unique_ptr<Event> make_event() = 0;
 
   /// Records what `work` puts on the stream, without running it. `work` must not allocate, copy or wait,
   /// and what it refers to must outlive the graph.
-  virtual Graph capture(std::function<void()> work) = 0;
+  /// It is not logged, since timing it would wait.
+  Graph capture(std::function<void()> work);
 
   virtual void open_range(const char* /*name*/) {}
   virtual void close_range() {}
@@ -91,6 +94,7 @@ class Backend {
   virtual void do_deallocate(void* pointer) noexcept = 0;
   virtual void do_copy(void* target, const void* source, Extent extent, Direction direction) = 0;
   virtual void do_wait() = 0;
+  virtual Graph do_capture(std::function<void()> work) = 0;
 
  private:
   Device device_;

@@ -2,10 +2,9 @@
 
 // Uninitialised memory with one owner. The back end must outlive it.
 
-#include <fmt/core.h>
-
 #include <limits>
 #include <memory>
+#include <string>
 
 #include "backend/backend.hpp"
 #include "resolvent/error.hpp"
@@ -15,7 +14,8 @@ namespace resolvent::detail {
 /// count × size, refused if it overflows.
 inline Index bytes_for(Index count, Index size) {
   if (size > 0 && count > std::numeric_limits<Index>::max() / size) {
-    throw OutOfMemory(fmt::format("{} × {} bytes are more than any memory holds", count, size));
+    throw OutOfMemory(std::to_string(count) + " × " + std::to_string(size) +
+                      " bytes are more than any memory holds");
   }
   return count * size;
 }

@@ -24,13 +24,13 @@ class CpuBackend final : public Backend {
   int teams(Index items, int occupancy) const override;
   void zero(void* target, Extent extent) override;
   std::unique_ptr<Event> make_event() override;
-  Graph capture(std::function<void()> work) override { return work; }
 
  private:
   void* do_allocate(Index bytes) override;
   void do_deallocate(void* pointer) noexcept override;
   void do_copy(void* target, const void* source, Extent extent, Direction direction) override;
   void do_wait() override {}
+  Graph do_capture(std::function<void()> work) override { return work; }
 
   int threads_;
   InstructionSet instruction_set_;

@@ -206,7 +206,7 @@ void GpuBackend::do_wait() {
 
 std::unique_ptr<Event> GpuBackend::make_event() { return std::make_unique<GpuEvent>(*this); }
 
-Graph GpuBackend::capture(std::function<void()> work) {
+Graph GpuBackend::do_capture(std::function<void()> work) {
   const CurrentDevice current(ordinal_);
   check(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal), "capture a graph");
   cudaStream_t working_stream = std::exchange(stream_, own_stream_.get());

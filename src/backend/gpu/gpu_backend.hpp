@@ -39,7 +39,6 @@ class GpuBackend final : public Backend {
   void require_location(const void* pointer, Memory where) const override;
   void zero(void* target, Extent extent) override;
   std::unique_ptr<Event> make_event() override;
-  Graph capture(std::function<void()> work) override;
   void open_range(const char* name) override;
   void close_range() override;
 
@@ -51,6 +50,7 @@ class GpuBackend final : public Backend {
   void do_deallocate(void* pointer) noexcept override;
   void do_copy(void* target, const void* source, Extent extent, Direction direction) override;
   void do_wait() override;
+  Graph do_capture(std::function<void()> work) override;
 
   int ordinal_;
   std::string name_;

@@ -51,7 +51,7 @@ void SimulatedBackend::zero(void* target, Extent extent) {
 
 std::unique_ptr<Event> SimulatedBackend::make_event() { return std::make_unique<Marker>(*this); }
 
-Graph SimulatedBackend::capture(std::function<void()> work) {
+Graph SimulatedBackend::do_capture(std::function<void()> work) {
   captured_.emplace();
   try {
     work();

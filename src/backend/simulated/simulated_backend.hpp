@@ -28,7 +28,6 @@ class SimulatedBackend final : public Backend {
   int teams(Index items, int occupancy) const override;
   void zero(void* target, Extent extent) override;
   std::unique_ptr<Event> make_event() override;
-  Graph capture(std::function<void()> work) override;
 
  private:
   class Marker;
@@ -37,6 +36,7 @@ class SimulatedBackend final : public Backend {
   void do_deallocate(void* pointer) noexcept override;
   void do_copy(void* target, const void* source, Extent extent, Direction direction) override;
   void do_wait() override;
+  Graph do_capture(std::function<void()> work) override;
 
   void run_until(Index tasks);
   void refuse_during_capture(const char* action) const;

@@ -1,0 +1,78 @@
+#include "core/algorithms.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "core/launch.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// Runs host code in the stream order of a cpu or simulated back end.
+void run_on_host(Backend& backend, std::function<void()> task) {
+  if (backend.device() == Device::simulated) {
+    static_cast<SimulatedBackend&>(backend).enqueue(std::move(task));
+  } else {
+    task();
+  }
+}
+
+/// Deals the pairs into small buckets by their leading bits, and sorts each bucket on its own.
+void sort_on_host(Index* keys, Index* values, Index n, int key_bits, int threads) {
+  if (std::is_sorted(keys, keys + n)) return;
+  const int bucket_bits =
+      std::min(key_bits, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(n / 16))));
+  const int shift = key_bits - bucket_bits;
+  const Index buckets = Index{1} << bucket_bits;
+  std::vector<Index> starts(buckets + 1);
+  for (Index k = 0; k < n; ++k) ++starts[keys[k] >> shift];
+  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+
+  // Each key goes with its first position, which breaks ties.
+  std::vector<std::pair<Index, Index>> dealt(n);
+  for (Index k = n - 1; k >= 0; --k) dealt[--starts[keys[k] >> shift]] = {keys[k], k};
+#pragma omp parallel for schedule(dynamic, 256) num_threads(threads) if (buckets > 256)
+  for (Index bucket = 0; bucket < buckets; ++bucket) {
+    std::sort(dealt.begin() + starts[bucket], dealt.begin() + starts[bucket + 1]);
+    for (Index k = starts[bucket]; k < starts[bucket + 1]; ++k) {
+      keys[k] = dealt[k].first;
+      dealt[k].second = values[dealt[k].second];
+    }
+  }
+  for (Index k = 0; k < n; ++k) values[k] = dealt[k].second;
+}
+
+}  // namespace
+
+void exclusive_scan(Backend& backend, Index* counts, Index n) {
+  backend.zero(counts + n, {.bytes = sizeof(Index)});
+  if constexpr (gpu::is_built) {
+    if (backend.device() == Device::gpu) return gpu::exclusive_scan(backend, counts, n + 1);
+  }
+  run_on_host(backend, [=] {
+    Index total = 0;
+    for (Index k = 0; k <= n; ++k) total += std::exchange(counts[k], total);
+  });
+}
+
+void sort_by_key(Backend& backend, Index* keys, Index* values, Index n, Index key_limit) {
+  if (n < 2 || key_limit < 2) return;
+  const auto key_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(key_limit - 1)));
+  if constexpr (gpu::is_built) {
+    if (backend.device() == Device::gpu) return gpu::sort_by_key(backend, keys, values, n, key_bits);
+  }
+  const int threads = static_cast<CpuBackend&>(backend.host()).threads();
+  run_on_host(backend, [=] { sort_on_host(keys, values, n, key_bits, threads); });
+}
+
+Index read_back(Backend& backend, const Index* value) {
+  const Mailbox<Index> result(backend, 1);
+  backend.copy(result.data(), value, {.bytes = sizeof(Index)}, Direction::to_host);
+  return result[0];
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,43 @@
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "backend/gpu/gpu_backend.hpp"
+#include "core/algorithms.hpp"
+#include "core/buffer.hpp"
+
+namespace resolvent::detail::gpu {
+
+namespace {
+
+/// CUB's two calls: the first asks for the size of the workspace, and the second does the work.
+template <class Algorithm>
+void run_cub(Backend& backend, const char* action, Algorithm algorithm) {
+  const CurrentDevice current(as_gpu(backend).ordinal());
+  std::size_t bytes = 0;
+  check(algorithm(nullptr, bytes, as_gpu(backend).stream()), action);
+  const Buffer<char> workspace(backend, static_cast<Index>(bytes) + 1);
+  check(algorithm(workspace.data(), bytes, as_gpu(backend).stream()), action);
+}
+
+}  // namespace
+
+void exclusive_scan(Backend& backend, Index* counts, Index n) {
+  run_cub(backend, "scan", [&](void* workspace, std::size_t& bytes, cudaStream_t stream) {
+    return cub::DeviceScan::ExclusiveSum(workspace, bytes, counts, n, stream);
+  });
+}
+
+void sort_by_key(Backend& backend, Index* keys, Index* values, Index n, int key_bits) {
+  const Buffer<Index> other_keys(backend, n);
+  const Buffer<Index> other_values(backend, n);
+  cub::DoubleBuffer<Index> key_pair(keys, other_keys.data());
+  cub::DoubleBuffer<Index> value_pair(values, other_values.data());
+  run_cub(backend, "sort", [&](void* workspace, std::size_t& bytes, cudaStream_t stream) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, key_pair, value_pair, n, 0, key_bits, stream);
+  });
+  const Extent all{other_keys.bytes()};
+  if (key_pair.Current() != keys) backend.copy(keys, key_pair.Current(), all, Direction::on_device);
+  if (value_pair.Current() != values) backend.copy(values, value_pair.Current(), all, Direction::on_device);
+}
+
+}  // namespace resolvent::detail::gpu

@@ -1,0 +1,1 @@
+resolvent_sources(bicgstab.cpp cg.cpp gmres.cpp method.cpp GPU kernels.cu)

@@ -1,0 +1,66 @@
+#include "krylov/cg.hpp"
+
+#include "krylov/recurrence.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+template <class V>
+class Cg final : public Recurrence<V, cg::State<V>> {
+ public:
+  explicit Cg(const System<V>& system)
+      : Recurrence<V, cg::State<V>>(system, Cg::is_unfolded(system.preconditioner) ? 5 : 4, 2) {}
+
+  Columns<V> right_hand_sides() const override { return r_; }
+  Columns<V> solutions() const override { return x_; }
+
+ private:
+  void start() override {
+    this->begin_state();
+    this->zero(x_);
+    this->zero(p_);
+    update_direction(
+        this->preconditioner() != nullptr
+            ? precondition()
+            : find_dots<V>(this->backend(), this->rows(), z_, {r_, this->step_sums()}, this->stopped()));
+  }
+
+  // Besides the matrix, 11 passes over vectors with Jacobi, and 10 with no preconditioner.
+  void iterate(int /*index_in_cycle*/) override {
+    const auto p_dot_q = this->matrix().apply_with_dots(p_, q_, {p_, this->product_sums()}, this->stopped());
+    auto r_dot_z =
+        this->step(p_dot_q, cg::UpdateResidual<V>{(unfolded_ ? r_ : z_).data, q_.data, this->folded()});
+    if (unfolded_) r_dot_z = precondition();
+    update_direction(r_dot_z);
+  }
+
+  Partials<Dots<V>> precondition() {
+    return this->preconditioner()->apply_with_dots(r_, z_, {r_, this->step_sums(), DotRequest<V>::Norm::of_u},
+                                                   this->stopped());
+  }
+
+  void update_direction(Partials<Dots<V>> r_dot_z) {
+    this->step(r_dot_z, cg::UpdateDirection<V>{x_.data, p_.data, z_.data});
+  }
+
+  const bool unfolded_ = Cg::is_unfolded(this->preconditioner());
+  const Columns<V> x_ = this->work_vector(0);
+  const Columns<V> p_ = this->work_vector(1);
+  const Columns<V> q_ = this->work_vector(2);
+  const Columns<V> z_ = this->work_vector(3);
+  // With no preconditioner r is z. With a folded one it is needed only at the start, when q is free.
+  const Columns<V> r_ = unfolded_ ? this->work_vector(4) : this->preconditioner() != nullptr ? q_ : z_;
+};
+
+}  // namespace
+
+template <class V>
+std::unique_ptr<KrylovMethod<V>> make_cg(const System<V>& system) {
+  return std::make_unique<Cg<V>>(system);
+}
+
+#define RV_INSTANTIATE(V) template std::unique_ptr<KrylovMethod<V>> make_cg(const System<V>&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,85 @@
+#pragma once
+
+// The steps of conjugate gradients (Hestenes and Stiefel), for a Hermitian definite A and M.
+
+#include "krylov/step.hpp"
+
+namespace resolvent::detail::cg {
+
+template <class V>
+struct State : Progress {
+  double rho = 0;        ///< rᴴz
+  double curvature = 0;  ///< pᴴAp
+  RealOf<V> alpha = 0;
+  RealOf<V> beta = 0;
+
+  /// A definite form keeps its sign, which may be negative.
+  RV_KERNEL void require_definite(double value, double previous, Stop otherwise) {
+    require_divisor(value, otherwise);
+    stop_if(previous != 0 && (value < 0) != (previous < 0), otherwise);
+  }
+};
+
+/// α = ρ / pᴴq;  r −= α q;  z = M⁻¹r;  with rᴴz and rᴴr.
+/// Where M is folded in, r = M z is not stored, which saves a pass in the next step.
+template <class V>
+struct UpdateResidual {
+  using State = cg::State<V>;
+  static constexpr const char* name = "cg residual";
+  static constexpr Order order = Order::backward;
+  static constexpr int multiply_adds = 3;
+  int passes() const { return m.divisors != nullptr ? 4 : 3; }
+
+  V* z;
+  const V* q;
+  Folded<V> m;
+
+  RV_KERNEL static bool advance(State& state, Dots<V> p_dot_q) {
+    const double curvature = real(p_dot_q.cross);
+    state.require_definite(curvature, state.curvature, Stop::indefinite_matrix);
+    if (!state.running()) return false;
+    state.curvature = curvature;
+    state.alpha = static_cast<RealOf<V>>(state.rho / curvature);
+    ++state.iterations;
+    return true;
+  }
+
+  RV_KERNEL void operator()(const State& state, Entry i, Dots<V>& r_dot_z) const {
+    const V d = m.divisor(i);
+    const V r = m.times(d, z[i.at]) - state.alpha * q[i.at];
+    const V solved = z[i.at] = m.solve(d, r);
+    r_dot_z.add(r, solved, r);
+  }
+};
+
+/// β = ρ / ρ_old;  x += α p;  p = z + β p.
+template <class V>
+struct UpdateDirection {
+  using State = cg::State<V>;
+  static constexpr const char* name = "cg solution and direction";
+  static constexpr Order order = Order::forward;
+  static constexpr int multiply_adds = 2;
+  static int passes() { return 5; }
+
+  V* x;
+  V* p;
+  const V* z;
+
+  RV_KERNEL static bool advance(State& state, Dots<V> r_dot_z) {
+    const double rho = real(r_dot_z.cross);
+    state.template test<V>(std::sqrt(r_dot_z.square));
+    state.require_definite(rho, state.rho, Stop::indefinite_preconditioner);
+    state.beta = static_cast<RealOf<V>>(state.iterations == 0 ? 0 : rho / state.rho);
+    state.rho = rho;
+    return true;  // Even at the stop, x still needs this iteration's update.
+  }
+
+  RV_KERNEL void operator()(const State& state, Entry i) const {
+    const V direction = p[i.at];
+    const V solution = load_streaming(x + i.at) + state.alpha * direction;
+    p[i.at] = z[i.at] + state.beta * direction;
+    store_streaming(x + i.at, solution);
+  }
+};
+
+}  // namespace resolvent::detail::cg

@@ -1,0 +1,108 @@
+#include "krylov/gmres.hpp"
+
+#include "core/launch.hpp"
+#include "krylov/method.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// A run is one cycle. The solver restarts it, from the true residual.
+template <class V>
+class Gmres final : public KrylovMethod<V> {
+ public:
+  explicit Gmres(const System<V>& system)
+      : KrylovMethod<V>(system, system.restart + (system.preconditioner != nullptr ? 2 : 1), system.restart),
+        length_(system.restart) {}
+
+  Columns<V> right_hand_sides() const override { return basis(0); }
+  Columns<V> solutions() const override { return preconditioned(length_); }
+
+ private:
+  using Project = gmres::Project<V>;
+
+  void start() override {
+    for_each(this->backend(), this->columns(), BeginState<gmres::State>{this->outcomes(), states_.data()});
+    if (this->folded().divisors != nullptr)
+      this->preconditioner()->apply(basis(0), preconditioned(0), stopped());
+  }
+
+  // Besides the matrix, 2 j + 10 passes over vectors with Jacobi.
+  void iterate(int j) override {
+    const Columns<V> input = preconditioned(j);
+    this->precondition_if_unfolded(basis(j), input, stopped());
+    const auto product_dots =
+        this->matrix().apply_with_dots(input, basis(j + 1), {input, this->product_sums()}, stopped());
+    project(j, product_dots);
+    orthogonalise(j);
+  }
+
+  void project(int j, Partials<Dots<V>> product_dots) {
+    const Timed timed(this->backend(), "gmres project", this->cost(2 * (j + 1), j + 2));
+    for (int first = 0; first <= j; first += Project::group) {
+      launch(project_teams_, Project{cycle_, j, first, group_sums(first / Project::group)});
+    }
+    launch(1, gmres::FindWeights<V>{cycle_, j, product_dots, group_sums(0)});
+  }
+
+  void orthogonalise(int j) {
+    const Timed timed(this->backend(), "gmres orthogonalise",
+                      this->cost(j + 3, j + (this->folded().divisors != nullptr ? 5 : 3)));
+    const Partials<double> square{reinterpret_cast<double*>(this->step_sums()),
+                                  teams<gmres::Orthogonalise<V>>()};
+    launch(square.count, gmres::Orthogonalise<V>{cycle_, j, this->folded(), preconditioned(j + 1), square});
+    launch(1, gmres::Rotate<V>{cycle_, j, square});
+  }
+
+  /// x = M⁻¹ V c.
+  void finish() override {
+    {
+      const Timed timed(this->backend(), "gmres solution");
+      launch(1, gmres::BackSubstitute<V>{cycle_});
+      launch(teams<gmres::FormSolution<V>>(), gmres::FormSolution<V>{cycle_});
+    }
+    if (this->preconditioner() != nullptr) this->preconditioner()->apply(basis(length_), solutions(), {});
+  }
+
+  Columns<V> basis(int j) const { return this->work_vector(j); }
+  /// Where M⁻¹uⱼ is.
+  Columns<V> preconditioned(int j) const {
+    return this->work_vector(this->preconditioner() != nullptr ? length_ + 1 : j);
+  }
+  StopFlags stopped() const { return this->stop_flags(states_.data()); }
+
+  Partials<typename Project::Sum> group_sums(int group) const {
+    return {group_sums_.data() + Index{group} * project_teams_ * this->columns(), project_teams_};
+  }
+
+  template <class Kernel>
+  int teams() const {
+    return this->backend().teams(this->rows(), Kernel::occupancy);
+  }
+
+  template <class Kernel>
+  void launch(int team_count, const Kernel& kernel) const {
+    launch_teams(this->backend(), {team_count, this->columns()}, kernel);
+  }
+
+  const int length_;
+  const int project_teams_ = teams<Project>();
+  const Buffer<gmres::State> states_{this->backend(), this->columns()};
+  const Buffer<Wide<V>> scalars_{this->backend(), gmres::Arrays<V>::count(length_) * this->columns()};
+  const Buffer<typename Project::Sum> group_sums_{
+      this->backend(), ceil_div(length_, Project::group) * project_teams_* this->columns()};
+  const gmres::Cycle<V> cycle_{length_,         this->rows(),   basis(0),
+                               scalars_.data(), states_.data(), this->outcomes()};
+};
+
+}  // namespace
+
+template <class V>
+std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>& system) {
+  return std::make_unique<Gmres<V>>(system);
+}
+
+#define RV_INSTANTIATE(V) template std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/scalar.hpp"
+
+namespace resolvent::detail {
+
+/// Why a method stopped, going by its own recurrences. Only the solver's check can make that a success.
+enum class Stop : int {
+  running,  ///< Zero, as StopFlags expects.
+  idle,     ///< There was nothing to solve for this column.
+  reached_goal,
+  cycle_ended,
+  iteration_limit,
+  diverged,
+  breakdown,
+  indefinite_matrix,
+  indefinite_preconditioner,
+  not_finite,
+};
+
+/// What one run of a method should do for a right-hand side of norm 1. With no iterations it stays idle.
+struct Goal {
+  double residual = 0;
+  Index iterations = 0;
+};
+
+/// The start of every method's state. It lives on the device, once for each right-hand side.
+struct alignas(16) Progress {
+  Stop stop = Stop::running;
+  Index iterations = 0;
+  double residual = 1;
+  Goal goal;
+
+  RV_KERNEL bool running() const { return stop == Stop::running; }
+
+  /// The first reason given stands.
+  RV_KERNEL void stop_if(bool condition, Stop reason) {
+    if (condition && running()) stop = reason;
+  }
+
+  /// For a number that the method is about to divide by.
+  template <class W>
+  RV_KERNEL void require_divisor(W divisor, Stop if_zero = Stop::breakdown) {
+    stop_if(!is_finite(divisor), Stop::not_finite);
+    stop_if(divisor == W{}, if_zero);
+  }
+
+  /// The test at the end of an iteration. Past 1/ε, rounding has wiped out the right-hand side.
+  template <class V>
+  RV_KERNEL void test(double residual_norm) {
+    residual = residual_norm;
+    stop_if(!is_finite(residual), Stop::not_finite);
+    stop_if(residual <= goal.residual, Stop::reached_goal);
+    stop_if(residual > 1 / epsilon<V>, Stop::diverged);
+    stop_if(iterations >= goal.iterations, Stop::iteration_limit);
+  }
+};
+
+/// Gives each column's state its goal, and default scalars.
+template <class State>
+struct BeginState {
+  const Progress* initial;
+  State* states;
+
+  RV_KERNEL void operator()(Index column) const {
+    State state{};
+    static_cast<Progress&>(state) = initial[column];
+    states[column] = state;
+  }
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,1 @@
+resolvent_sources(jacobi.cpp GPU kernels.cu)

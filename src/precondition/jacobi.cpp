@@ -1,0 +1,24 @@
+#include "precondition/jacobi.hpp"
+
+#include "core/launch.hpp"
+
+namespace resolvent::detail {
+
+template <class V>
+void Jacobi<V>::set_diagonal(const V* diagonal) {
+  generate(this->backend(), this->rows(), divisors_.data(), OneForZero<V>{diagonal});
+}
+
+template <class V>
+void Jacobi<V>::apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const {
+  const double entries = static_cast<double>(this->rows()) * y.count;
+  const Timed timed(this->backend(), "jacobi apply",
+                    {entries * flops_per_multiply_add<V> / 2, 3 * entries * sizeof(V)});
+  launch_teams(this->backend(), {grid_of_tiles(this->backend(), this->rows()).teams, y.count},
+               DivideColumns<V>{this->rows(), divisors(), x, y, stopped});
+}
+
+#define RV_INSTANTIATE(V) template class Jacobi<V>;
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "krylov/method.hpp"
+#include "solver/verdict.hpp"
+
+namespace resolvent::detail {
+
+/// The loop around a Krylov method: r = b − Ax from the matrix's own values; stop if the verdict says so;
+/// else solve A d = r / ‖r‖, add ‖r‖ d to x, and repeat. It works in the method's vectors, and allocates
+/// none.
+template <class V>
+struct CheckedSolve {
+  const Operator<V>& true_matrix;
+  const Operator<V>* left_preconditioner;  ///< Not null if the method runs on M⁻¹A.
+  KrylovMethod<V>& method;
+  Verdict::Rules rules;
+  bool use_initial_guess;
+
+  /// For at most as many columns as the method has. Blocks.
+  std::vector<Verdict> operator()(Columns<const V> b, Columns<V> x) const;
+
+ private:
+  Verdict begin(int column, const V* b, V* x) const;
+  double find_residual(int column, const V* b, const V* x) const;
+  double normalise_residual(int column, double norm) const;
+  void correct(int column, const V* b, V* x, double scale, Verdict& verdict) const;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "vector/random.hpp"
+#include "vector/reductions.hpp"
+
+namespace resolvent::detail {
+
+/// r = b − Ax, where r holds Ax, or x is zero; with its norm.
+template <class V>
+struct FormResidual {
+  using Sum = SumOfSquares;
+  const V* b;
+  V* r;
+  bool x_is_zero;
+
+  RV_KERNEL void operator()(Index i, Sum& sum) const { sum.add(r[i] = x_is_zero ? b[i] : b[i] - r[i]); }
+};
+
+/// A division in double precision, since the norm or its reciprocal may be out of V's range.
+template <class V>
+struct Normalised {
+  const V* x;
+  double norm;
+
+  RV_KERNEL V operator()(Index i) const { return static_cast<V>(widen(x[i]) / norm); }
+};
+
+/// x + scale × correction.
+template <class V>
+struct Corrected {
+  const V* x;
+  const V* correction;
+  double scale;
+
+  RV_KERNEL V operator()(Index i) const { return static_cast<V>(widen(x[i]) + scale * widen(correction[i])); }
+};
+
+/// How many entries are real and positive, and how many real and negative.
+template <class V>
+struct CountSigns {
+  using Sum = Sums<Index, 2>;
+  const V* x;
+
+  RV_KERNEL void operator()(Index i, Sum& counts) const {
+    const bool is_real = std::abs(imag(x[i])) <= 16 * epsilon<V> * std::abs(real(x[i]));
+    counts[0] += is_real && real(x[i]) > 0 ? 1 : 0;
+    counts[1] += is_real && real(x[i]) < 0 ? 1 : 0;
+  }
+};
+
+/// Random in [-½, ½), over √|aᵢᵢ|: every row of A then weighs the same in uᴴAv, however it is scaled.
+template <class V>
+struct Probe {
+  Uniform<RealOf<V>> uniform;
+  const V* diagonal;
+
+  RV_KERNEL V operator()(Index i) const {
+    return (uniform(i) - RealOf<V>{0.5}) / std::sqrt(std::abs(real(diagonal[i])));
+  }
+};
+
+/// uᴴ(Av) − (Au)ᴴv, with the sum of its terms' squares.
+template <class V>
+struct Asymmetry {
+  using Sum = Dots<V>;
+  const V* u;
+  const V* v;
+  const V* a_u;
+  const V* a_v;
+
+  RV_KERNEL void operator()(Index i, Sum& sum) const {
+    const Wide<V> forward = conj(widen(u[i])) * widen(a_v[i]);
+    const Wide<V> backward = conj(widen(a_u[i])) * widen(v[i]);
+    sum += Sum{forward - backward, abs_squared(forward) + abs_squared(backward)};
+  }
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,190 @@
+#include "solver/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <iterator>
+#include <numeric>
+#include <sstream>
+
+#include "resolvent/error.hpp"
+
+namespace resolvent {
+
+namespace {
+
+// In the order of the enumerators.
+constexpr std::array<std::string_view, 3> method_names{"cg", "bcgs", "gmres"};
+constexpr std::array<std::string_view, 2> preconditioner_names{"none", "jacobi"};
+constexpr std::array<std::string_view, 2> side_names{"left", "right"};
+
+/// One option as the user gave it.
+struct Given {
+  std::string_view name;
+  std::string_view value;
+
+  [[noreturn]] void refuse(std::string_view expected) const {
+    throw InputError(fmt::format("the option {} takes {}, not '{}'", name, expected, value));
+  }
+
+  template <class Enum, std::size_t Count>
+  Enum choice(const std::array<std::string_view, Count>& names) const {
+    const auto found = std::ranges::find(names, value);
+    if (found == names.end()) refuse(fmt::format("one of {}", fmt::join(names, ", ")));
+    return static_cast<Enum>(found - names.begin());
+  }
+
+  double number() const {
+    double parsed = 0;
+    const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), parsed);
+    if (error != std::errc{} || end != value.data() + value.size()) refuse("a number such as 1.5e-8");
+    return parsed;
+  }
+
+  /// 1e4 is a whole number too.
+  Index count() const {
+    const double parsed = number();
+    if (parsed != std::trunc(parsed) || std::abs(parsed) > 0x1p62) refuse("a whole number");
+    return static_cast<Index>(parsed);
+  }
+
+  std::optional<bool> truth() const {
+    if (value == "true" || value == "yes" || value == "on" || value == "1") return true;
+    if (value == "false" || value == "no" || value == "off" || value == "0") return false;
+    return std::nullopt;
+  }
+};
+
+struct Option {
+  std::string_view name;
+  std::string values;  ///< For the help. A flag has none, and may be followed by true or false.
+  std::string_view meaning;
+  void (*set)(SolverOptions&, Given);
+};
+
+template <std::size_t Count>
+std::string alternatives(const std::array<std::string_view, Count>& names) {
+  return fmt::format("{}", fmt::join(names, "|"));
+}
+
+std::vector<Option> option_table() {
+  return {
+      {"-ksp_type", alternatives(method_names),
+       "the method (cg if the matrix looks Hermitian definite, else gmres)",
+       [](SolverOptions& to, Given given) { to.method = given.choice<Method>(method_names); }},
+      {"-pc_type", alternatives(preconditioner_names), "the preconditioner (jacobi)",
+       [](SolverOptions& to, Given given) {
+         to.preconditioner = given.choice<Preconditioner>(preconditioner_names);
+       }},
+      {"-ksp_rtol", "NUMBER", "succeed when |b - Ax| <= NUMBER |b| (1e-8; 1e-5 in single precision)",
+       [](SolverOptions& to, Given given) { to.relative_tolerance = given.number(); }},
+      {"-ksp_atol", "NUMBER", "or when |b - Ax| <= NUMBER (0)",
+       [](SolverOptions& to, Given given) { to.absolute_tolerance = given.number(); }},
+      {"-ksp_max_it", "COUNT", "the limit on iterations (10000)",
+       [](SolverOptions& to, Given given) { to.max_iterations = given.count(); }},
+      {"-ksp_gmres_restart", "COUNT", "the iterations between restarts of gmres (30)",
+       [](SolverOptions& to, Given given) { to.gmres_restart = given.count(); }},
+      {"-ksp_pc_side", alternatives(side_names), "where bcgs and gmres apply the preconditioner (right)",
+       [](SolverOptions& to, Given given) { to.side = given.choice<Side>(side_names); }},
+      {"-ksp_initial_guess_nonzero", "", "start from the given x, and not from zero",
+       [](SolverOptions& to, Given given) { to.use_initial_guess = given.truth().value_or(true); }},
+  };
+}
+
+/// Levenshtein's distance, a row of its table at a time.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+const Option& find_option(const std::vector<Option>& table, std::string_view name) {
+  const auto nearest = std::ranges::min_element(
+      table, {}, [&](const Option& option) { return edit_distance(name, option.name); });
+  if (nearest->name != name)
+    throw InputError(fmt::format("unknown option {}: the nearest is {}", name, nearest->name));
+  return *nearest;
+}
+
+bool is_option(std::string_view word) {
+  return word.size() > 2 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0;
+}
+
+template <class Number>
+void require_range(std::string_view name, Number value, bool holds, std::string_view range) {
+  if (!holds) throw InputError(fmt::format("the option {} must be {}, not {}", name, range, value));
+}
+
+}  // namespace
+
+std::string_view to_string(Method method) { return method_names.at(static_cast<std::size_t>(method)); }
+
+std::string_view to_string(Preconditioner preconditioner) {
+  return preconditioner_names.at(static_cast<std::size_t>(preconditioner));
+}
+
+std::string_view to_string(Side side) { return side_names.at(static_cast<std::size_t>(side)); }
+
+void detail::validate(const SolverOptions& options) {
+  const double relative = options.relative_tolerance.value_or(0);
+  const double absolute = options.absolute_tolerance;
+  require_range("-ksp_rtol", relative, relative >= 0 && relative < 1, "at least 0 and below 1");
+  require_range("-ksp_atol", absolute, absolute >= 0 && std::isfinite(absolute), "finite and at least 0");
+  require_range("-ksp_max_it", options.max_iterations, options.max_iterations >= 0, "at least 0");
+  require_range("-ksp_gmres_restart", options.gmres_restart,
+                options.gmres_restart >= 1 && options.gmres_restart <= 100'000, "from 1 to 100000");
+}
+
+SolverOptions take_options(std::vector<std::string>& arguments) {
+  const std::vector<Option> table = option_table();
+  SolverOptions options;
+  std::vector<std::string> others;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (!is_option(*word)) {
+      others.push_back(*word);
+      continue;
+    }
+    const Option& option = find_option(table, *word);
+    const bool has_next = std::next(word) != arguments.end() && !is_option(*std::next(word));
+    Given given{option.name, has_next ? std::string_view(*std::next(word)) : std::string_view()};
+    if (!option.values.empty() && !has_next) {
+      throw InputError(fmt::format("the option {} needs a value: {}", option.name, option.values));
+    }
+    if (!option.values.empty() || given.truth()) ++word;
+    option.set(options, given);
+  }
+  detail::validate(options);
+  arguments = std::move(others);
+  return options;
+}
+
+SolverOptions parse_options(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
+  const SolverOptions options = take_options(words);
+  if (!words.empty()) {
+    throw InputError(fmt::format("'{}' is not an option: those look like -ksp_type cg", words.front()));
+  }
+  return options;
+}
+
+std::string options_help() {
+  std::string help;
+  for (const Option& option : option_table()) {
+    help += fmt::format("  {:<28}{}\n", fmt::format("{} {}", option.name, option.values), option.meaning);
+  }
+  return help;
+}
+
+}  // namespace resolvent

@@ -1,0 +1,42 @@
+#include "resolvent/report.hpp"
+
+#include <array>
+
+namespace resolvent {
+
+namespace {
+
+struct Wording {
+  std::string_view name;
+  std::string_view explanation;
+};
+
+// In the order of the enumerators.
+constexpr std::array<Wording, 8> wordings{{
+    {"converged", "the residual, recomputed from the matrix, meets the tolerance"},
+    {"iteration_limit", "the iteration limit was reached; raise -ksp_max_it, or try another -ksp_type"},
+    {"stagnated",
+     "the residual stagnated: the matrix is singular, the tolerance is below what rounding allows, or gmres "
+     "needs a larger -ksp_gmres_restart"},
+    {"diverged",
+     "the iteration diverged: the matrix may be singular, or may not suit the method; try -ksp_type gmres"},
+    {"breakdown",
+     "the method broke down on a zero divisor: the matrix may be singular; if it is not, try -ksp_type "
+     "gmres"},
+    {"indefinite_matrix", "cg found the matrix to be indefinite or singular; try -ksp_type gmres"},
+    {"indefinite_preconditioner",
+     "cg found the preconditioner to be indefinite, as jacobi is on a diagonal of both signs; try -ksp_type "
+     "gmres"},
+    {"not_finite",
+     "a NaN or an infinity is in the matrix, the right-hand side or the guess, or arose by overflow"},
+}};
+
+}  // namespace
+
+std::string_view to_string(StopReason reason) { return wordings.at(static_cast<std::size_t>(reason)).name; }
+
+std::string_view explain(StopReason reason) {
+  return wordings.at(static_cast<std::size_t>(reason)).explanation;
+}
+
+}  // namespace resolvent

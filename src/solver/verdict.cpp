@@ -1,0 +1,75 @@
+#include "solver/verdict.hpp"
+
+#include <algorithm>
+
+namespace resolvent::detail {
+
+Verdict::Verdict(const Rules& rules, double rhs_norm, double residual_norm)
+    : rules_(rules), rhs_norm_(rhs_norm), residual_norm_(residual_norm), best_residual_norm_(residual_norm) {
+  if (!std::isfinite(rhs_norm) || !std::isfinite(residual_norm)) {
+    reason_ = StopReason::not_finite;
+  } else if (accepts(rules, rhs_norm, residual_norm)) {
+    reason_ = StopReason::converged;
+  } else if (rules.max_iterations == 0) {
+    reason_ = StopReason::iteration_limit;
+  }
+}
+
+bool Verdict::accepts(const Rules& rules, double rhs_norm, double residual_norm) {
+  return residual_norm <= rules.absolute_tolerance || residual_norm / rhs_norm <= rules.relative_tolerance;
+}
+
+Goal Verdict::next_goal() const {
+  if (reason_) return {};
+  const double reduction =
+      std::max(rules_.relative_tolerance / relative_residual(), rules_.absolute_tolerance / residual_norm_);
+  // No run gains more than the precision, and trying would end in underflow.
+  return {std::max(margin_ * std::min(reduction, 0.999), rules_.epsilon),
+          rules_.max_iterations - iterations_};
+}
+
+void Verdict::review(const Progress& outcome, double residual_norm) {
+  iterations_ += outcome.iterations;
+  if (!std::isfinite(residual_norm)) {
+    reason_ = StopReason::not_finite;
+    return;
+  }
+  residual_norm_ = residual_norm;
+  reason_ = accepts(rules_, rhs_norm_, residual_norm) ? StopReason::converged : reason_to_give_up(outcome);
+  if (!reason_ && iterations_ >= rules_.max_iterations) reason_ = StopReason::iteration_limit;
+  best_residual_norm_ = std::min(best_residual_norm_, residual_norm);
+}
+
+std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome) {
+  constexpr int fruitless_runs_allowed = 4;
+  const double reduction = residual_norm_ / best_residual_norm_;
+  bool fruitful = false;
+  switch (outcome.stop) {
+    case Stop::reached_goal:
+      // The recurrence drifted from the true residual. Restart from that, and aim lower each time that it
+      // fails.
+      fruitful = reduction < 0.9;
+      margin_ *= fruitful ? 0.5 : 0.1;
+      break;
+    case Stop::cycle_ended:
+      fruitful = (rules_.sees_true_residual ? reduction : outcome.residual) < 1 - 1e-6;
+      break;
+    case Stop::breakdown:
+      // A restart has a new Krylov space, in which the zero need not recur.
+      return reduction < 0.5 ? std::nullopt : std::optional(StopReason::breakdown);
+    case Stop::diverged:
+      return StopReason::diverged;
+    case Stop::indefinite_matrix:
+      return StopReason::indefinite_matrix;
+    case Stop::indefinite_preconditioner:
+      return StopReason::indefinite_preconditioner;
+    case Stop::iteration_limit:
+      return StopReason::iteration_limit;
+    default:
+      return StopReason::not_finite;
+  }
+  fruitless_runs_ = fruitful ? 0 : fruitless_runs_ + 1;
+  return fruitless_runs_ < fruitless_runs_allowed ? std::nullopt : std::optional(StopReason::stagnated);
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "krylov/progress.hpp"
+#include "resolvent/report.hpp"
+
+namespace resolvent::detail {
+
+/// Judges one right-hand side by its true residuals: whether it is solved, whether another run of the method
+/// may help, and what that run should aim for. Nothing else in the library reports success.
+class Verdict {
+ public:
+  struct Rules {
+    double relative_tolerance;
+    double absolute_tolerance;
+    Index max_iterations;
+    double epsilon;           ///< Of the scalar type.
+    bool sees_true_residual;  ///< False if the method watches M⁻¹r.
+  };
+
+  Verdict(const Rules& rules, double rhs_norm, double residual_norm);
+
+  /// Whether a residual of this norm is small enough.
+  static bool accepts(const Rules& rules, double rhs_norm, double residual_norm);
+
+  /// Takes the outcome of a run, and the true residual that it left.
+  void review(const Progress& outcome, double residual_norm);
+
+  /// Empty while there should be another run.
+  const std::optional<StopReason>& reason() const { return reason_; }
+  Goal next_goal() const;
+
+  Index iterations() const { return iterations_; }
+  double residual_norm() const { return residual_norm_; }
+  double relative_residual() const { return rhs_norm_ == 0 ? residual_norm_ : residual_norm_ / rhs_norm_; }
+
+ private:
+  std::optional<StopReason> reason_to_give_up(const Progress& outcome);
+
+  Rules rules_;
+  double rhs_norm_;
+  double residual_norm_;
+  double best_residual_norm_;
+  Index iterations_ = 0;
+  double margin_ = 1;
+  int fruitless_runs_ = 0;
+  std::optional<StopReason> reason_;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "sparse/product_vectors.hpp"
+#include "sparse/slice.hpp"
+
+namespace resolvent::detail {
+
+class CpuBackend;
+
+/// y = A x on the CPU, from the packed form if that has slices. Returns the number of teams.
+template <class V>
+int multiply_on_cpu(const CpuBackend& backend, const Csr<V>& matrix, const Packed<V>& packed,
+                    const ProductVectors<V>& vectors);
+
+}  // namespace resolvent::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/buffer.hpp"
+#include "sparse/long_rows.hpp"
+
+namespace resolvent::detail {
+
+/// How products deal out a matrix's rows. It follows from the row lengths alone, so it is nearly free.
+struct RowPlan {
+  RowPlan(Backend& backend, const Pattern& pattern);
+
+  /// More than 1 where rows are too few to fill the GPU with a lane each.
+  int lanes_per_row = 1;
+  /// Whether a lane for each row, as in the packed form, would keep most lanes busy.
+  bool suits_slices = false;
+  Buffer<Piece> pieces;
+};
+
+/// For each slice: how many pieces its long rows have.
+struct MeasureSlices {
+  enum Total { short_entries, lane_steps, pieces };
+  using Sum = Sums<Index, 3>;
+
+  Pattern pattern;
+  Index* piece_counts;
+
+  RV_KERNEL void operator()(Index slice, Sum& totals) const {
+    Index longest = 0;
+    Index count = 0;
+    for (Index row = slice * warp_size; row < (slice + 1) * warp_size; ++row) {
+      if (const Index length = pattern.length(row); is_long(length)) {
+        for_each_piece(0, length, [&](Piece) { ++count; });
+      } else {
+        totals[short_entries] += length;
+        longest = length > longest ? length : longest;
+      }
+    }
+    totals[lane_steps] += longest * warp_size;
+    totals[pieces] += count;
+    piece_counts[slice] = count;
+  }
+};
+
+struct ListPieces {
+  Pattern pattern;
+  const Index* first_pieces;
+  Piece* pieces;
+
+  RV_KERNEL void operator()(Index slice) const {
+    Index next = first_pieces[slice];
+    for (Index row = slice * warp_size; next < first_pieces[slice + 1]; ++row) {
+      if (!is_long(pattern.length(row))) continue;
+      for_each_piece(pattern.begin(row), pattern.end(row), [&](Piece piece) { pieces[next++] = piece; });
+    }
+  }
+};
+
+}  // namespace resolvent::detail

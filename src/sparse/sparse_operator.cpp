@@ -1,0 +1,79 @@
+#include "sparse/sparse_operator.hpp"
+
+#include <cstdlib>
+
+#include "core/launch.hpp"
+#include "sparse/cpu_product.hpp"
+#include "sparse/csr_product.hpp"
+#include "sparse/packed_matrix.hpp"
+#include "sparse/packed_product.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+int knob(const char* name, int otherwise) {
+  return std::getenv(name) ? std::atoi(std::getenv(name)) : otherwise;
+}
+
+template <class Kernel>
+int launch_product(Backend& backend, const Kernel& kernel) {
+  const int teams = backend.teams(kernel.warps() * warp_size, kernel.vectors.dots.partials
+                                                                  ? occupancy<Kernel>
+                                                                  : knob("RV_WAVES", 1) * occupancy<Kernel>);
+  launch_teams(backend, {teams, kernel.vectors.y.count}, kernel);
+  return teams;
+}
+
+}  // namespace
+
+template <class V>
+SparseOperator<V>::SparseOperator(Backend& backend, const Csr<V>& matrix, const RowPlan& plan,
+                                  Packed<V> packed, int max_columns)
+    : Operator<V>(backend, matrix.rows),
+      matrix_(matrix),
+      plan_(plan),
+      packed_(packed),
+      piece_slots_(plan.pieces.size() > 0 ? matrix.entries / long_row : 0),
+      piece_sums_(backend, piece_slots_ * max_columns) {}
+
+template <class V>
+Cost SparseOperator<V>::cost(int columns) const {
+  const double matrix_bytes =
+      packed_.slices != nullptr ? packed_bytes<V>(matrix_, packed_.word_count) : csr_bytes<V>(matrix_);
+  return {static_cast<double>(matrix_.entries) * flops_per_multiply_add<V> * columns,
+          matrix_bytes + 2.0 * static_cast<double>(matrix_.rows) * sizeof(V) * columns};
+}
+
+template <class V>
+void SparseOperator<V>::apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const {
+  apply_with_dots(x, y, {}, stopped);
+}
+
+template <class V>
+Partials<Dots<V>> SparseOperator<V>::apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
+                                                     StopFlags stopped) const {
+  Backend& backend = this->backend();
+  const Timed timed(backend, packed_.slices != nullptr ? "sparse product (packed)" : "sparse product (CSR)",
+                    cost(y.count));
+  const Columns<V> piece_sums{piece_sums_.data(), piece_slots_, y.count};
+  if (const Index pieces = plan_.pieces.size(); pieces > 0) {
+    launch_teams(backend, {grid_of_tiles(backend, pieces * warp_size).teams, y.count},
+                 SumPieces<V>{matrix_, plan_.pieces.data(), pieces, x, piece_sums, stopped});
+  }
+
+  const ProductVectors<V> vectors{x, y, piece_sums, dots, stopped};
+  if (!backend.is_accelerator()) {
+    return {dots.partials, multiply_on_cpu(static_cast<CpuBackend&>(backend), matrix_, packed_, vectors)};
+  }
+  if (packed_.slices != nullptr && !knob("RV_CSR", 0))
+    return {dots.partials,
+            launch_product(backend, PackedProduct<V>{matrix_, packed_, vectors, knob("RV_AS", 0),
+                                                     knob("RV_AW", 0), knob("RV_AV", 0)})};
+  return {dots.partials, launch_product(backend, CsrProduct<V>{matrix_, plan_.lanes_per_row, vectors})};
+}
+
+#define RV_INSTANTIATE(V) template class SparseOperator<V>;
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

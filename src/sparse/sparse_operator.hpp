@@ -1,0 +1,30 @@
+#pragma once
+
+#include "sparse/row_plan.hpp"
+#include "sparse/slice.hpp"
+
+namespace resolvent::detail {
+
+/// The product with a sparse matrix: from the packed form if one is given, else from the CSR arrays.
+/// It refers to the matrix's memory, which the caller keeps alive and up to date.
+template <class V>
+class SparseOperator final : public Operator<V> {
+ public:
+  SparseOperator(Backend& backend, const Csr<V>& matrix, const RowPlan& plan, Packed<V> packed,
+                 int max_columns);
+
+  void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
+  Partials<Dots<V>> apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
+                                    StopFlags stopped) const override;
+
+ private:
+  Cost cost(int columns) const;
+
+  Csr<V> matrix_;
+  const RowPlan& plan_;
+  Packed<V> packed_;
+  Index piece_slots_;
+  Buffer<V> piece_sums_;
+};
+
+}  // namespace resolvent::detail
