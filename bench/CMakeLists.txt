@@ -7,3 +7,8 @@ function(resolvent_benchmark name)
   add_executable(bench_${name} ${ARGN})
   target_link_libraries(bench_${name} PRIVATE bench_timing)
 endfunction()
+
+resolvent_benchmark(vector vector.cpp)
+if(RESOLVENT_CUDA)
+  target_link_libraries(bench_vector PRIVATE CUDA::cublas)
+endif()

@@ -11,4 +11,5 @@ function(resolvent_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(vector)
 add_subdirectory(io)

@@ -1,8 +1,34 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
 #include "resolvent/array.hpp"
+#include "resolvent/error.hpp"
+#include "resolvent/index_list.hpp"
 
 namespace resolvent {
+
+template <Scalar T>
+struct Extremum {
+  Real<T> value;
+  Index index;
+};
+
+template <Scalar T>
+struct Norms {
+  Real<T> one;
+  Real<T> two;
+};
+
+template <Scalar T>
+struct DotAndNorm {
+  T dot;
+  Real<T> norm;
+};
 
 /// A vector of scalars. Array gives it its guards.
 ///
@@ -25,8 +51,11 @@ class Vector : public Array<T> {
   }
 
   /// Takes over the user's memory, and calls the deleter when the vector and its views are gone.
+  /// If this throws InputError, the memory is still the user's.
   static Vector adopt(const Context& context, T* data, Index size, Memory where,
                       std::function<void(T*)> deleter) {
+    if (!deleter)
+      throw InputError("adopt: the deleter is empty; wrap() takes memory that is not to be freed");
     auto release = [deleter = std::move(deleter)](void* memory) { deleter(static_cast<T*>(memory)); };
     return Vector(detail::Window(context, Vector::layout(size), data, where, release));
   }
@@ -48,17 +77,86 @@ class Vector : public Array<T> {
     return Vector(this->window().view({first, 0, size, 1}, false));
   }
 
+  /// A new vector with the same values and the same binding.
+  Vector duplicate() const;
+
   void set(T value);
+  /// Uniform in [0, 1), as are both parts of a complex entry. A seed gives the same bits on every device.
+  void set_random(std::uint64_t seed);
   void copy_from(const Vector& x);
+  /// Exchanges the entries, not the memory: views and wrapped memory see the change.
+  void swap_values(Vector& x);
+  void swap_values(Vector&& x) { swap_values(x); }
+
+  // In these a vector whose coefficient is 0 is not read, so it is not copied and its NaNs do not spread.
+
+  /// this = alpha this
   void scale(T alpha);
   /// this += alpha x
   void axpy(T alpha, const Vector& x);
+  /// this = beta this + x
+  void aypx(T beta, const Vector& x);
+  /// this = alpha x + beta this
+  void axpby(T alpha, const Vector& x, T beta);
+  /// this = alpha x + y
+  void waxpy(T alpha, const Vector& x, const Vector& y);
+  /// this = alpha x + beta y + gamma this
+  void axpbypcz(T alpha, const Vector& x, T beta, const Vector& y, T gamma);
+  /// this += Σ alphas[j] xs[j], in one pass for every 16 vectors. None of them may be this one.
+  void multi_axpy(std::span<const T> alphas, std::span<const Vector> xs);
 
+  /// this[i] = x[i] y[i]
+  void pointwise_multiply(const Vector& x, const Vector& y);
+  /// this[i] = x[i] / y[i]. A zero divisor gives an infinity or a NaN.
+  void pointwise_divide(const Vector& x, const Vector& y);
+  /// this[i] += alpha
+  void shift(T alpha);
+  void conjugate();
+  /// this[i] = |this[i]|
+  void abs();
+  /// this[i] = 1 / this[i], but a zero stays zero.
+  void reciprocal();
+
+  /// this[k] = x[indices[k]]. Here and in the scatters, x may not be this vector.
+  void gather(const Vector& x, const IndexList& indices);
+  /// this[indices[k]] = x[k]. Whatever writes to listed entries refuses a repeated index.
+  void scatter(const Vector& x, const IndexList& indices);
+  /// this[indices[k]] += x[k]
+  void scatter_add(const Vector& x, const IndexList& indices);
+
+  /// These two move no other entries between host and device, and leave neither side out of date.
+  std::vector<T> get_values(const IndexList& indices) const;
+  void set_values(const IndexList& indices, std::span<const T> values);
+
+  T sum() const;
+  /// The first of the least entries, by real part; or the first NaN. {+∞, -1} if the vector is empty.
+  Extremum<T> min() const;
+  /// The first of the greatest entries, by real part; or the first NaN. {-∞, -1} if the vector is empty.
+  Extremum<T> max() const;
+
+  // Norms use the modulus, neither overflow nor underflow on the way, and are NaN if any entry is.
+
+  /// The 2-norm.
   Real<T> norm() const;
+  Real<T> norm_1() const;
+  Real<T> norm_infinity() const;
+  Norms<T> norms_1_and_2() const;
 };
 
 /// xᴴy: the first argument is conjugated.
 template <Scalar T>
 T dot(const Vector<T>& x, const Vector<T>& y);
+
+/// xᵀy
+template <Scalar T>
+T dot_unconjugated(const Vector<T>& x, const Vector<T>& y);
+
+/// xᴴy and ‖y‖₂, in one pass.
+template <Scalar T>
+DotAndNorm<T> dot_and_norm(const Vector<T>& x, const Vector<T>& y);
+
+/// xs[j]ᴴy for each j, reading y once for every 16 vectors.
+template <Scalar T>
+std::vector<T> multi_dot(std::type_identity_t<std::span<const Vector<T>>> xs, const Vector<T>& y);
 
 }  // namespace resolvent

@@ -1,6 +1,7 @@
 #include "backend/profile.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "backend/backend.hpp"
 #include "resolvent/error.hpp"
@@ -40,16 +41,13 @@ void Profile::add_since(const Mark& start, LogEntry& totals) {
 
 Profile::Mark Profile::open(const char* operation) {
   entry(operation);
-  Mark start = mark();
-  backend_.open_range(operation);
-  return start;
+  return mark();
 }
 
 void Profile::close(const char* operation, const Mark& start, Cost cost) {
   cost_.flops += cost.flops;
   cost_.bytes += cost.bytes;
   add_since(start, entry(operation));
-  backend_.close_range();
 }
 
 Log Profile::finish() {
@@ -60,16 +58,21 @@ Log Profile::finish() {
 
 Timed::Timed(Backend& backend, const char* operation, Cost cost)
     : backend_(backend), operation_(operation), cost_(cost) {
-  if (backend.profile) start_ = backend.profile->open(operation);
+  if (!backend.profile) return;
+  start_ = backend.profile->open(operation);
+  backend.open_range(operation);
 }
 
 Timed::~Timed() {
-  if (!start_ || !backend_.profile) return;
+  if (!start_) return;
   try {
-    backend_.profile->close(operation_, *start_, cost_);
+    // An operation that was refused has not done its work.
+    const Cost done = std::uncaught_exceptions() == 0 ? cost_ : Cost{};
+    if (backend_.profile) backend_.profile->close(operation_, *start_, done);
   } catch (const Error&) {
     // A device that has failed stays failed, so the next wait reports it.
   }
+  backend_.close_range();
 }
 
 }  // namespace resolvent::detail

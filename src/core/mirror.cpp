@@ -59,7 +59,7 @@ Mirror::Mirror(Context context, Layout layout, void* data, Memory where, std::fu
 
 Mirror::~Mirror() {
   // The user, or the deleter, may free that memory next, with no regard to the stream.
-  if (storage().users_side == Memory::device) without_throwing([&] { backend().wait(); });
+  if (storage().users_side || pinned_) without_throwing([&] { backend().wait(); });
 }
 
 Backend& Mirror::backend() const { return backend_of(context_); }
@@ -74,6 +74,10 @@ Interval Mirror::span(Region region) const {
 
 Index Mirror::byte_offset(Index row, Index col) const {
   return (col * layout_.leading_dimension + row) * layout_.element_size;
+}
+
+char* Mirror::address(Memory side, Index row, Index col) const {
+  return static_cast<char*>(storage()[side].memory.get()) + byte_offset(row, col);
 }
 
 Mirror::Storage Mirror::users_storage(void* data, Memory where) const {
@@ -141,6 +145,24 @@ bool Mirror::is_available(Memory side, Region region) const {
   });
 }
 
+bool Mirror::aliases(Region region, const Mirror& other, Region other_region) const {
+  if (this == &other || !storage().users_side || !other.storage().users_side) return false;
+  if (is_empty(region) || is_empty(other_region)) return false;
+  const auto column = [](const Mirror& mirror, Region part, Index col) {
+    const auto begin =
+        reinterpret_cast<Index>(mirror.address(*mirror.storage().users_side, part.row, part.col + col));
+    return Interval{begin, begin + part.rows * mirror.layout_.element_size};
+  };
+  // Both regions' columns ascend in memory, and may interleave.
+  for (Index col = 0, other_col = 0; col < region.cols && other_col < other_region.cols;) {
+    const Interval own = column(*this, region, col);
+    const Interval others = column(other, other_region, other_col);
+    if (overlap(own, others)) return true;
+    ++(own.begin < others.begin ? col : other_col);
+  }
+  return false;
+}
+
 void Mirror::refuse_conflicts(Memory side, bool writes, Region region) const {
   for (const Guard& guard : guards_) {
     // Across sides a region's whole span counts, because that is what would be copied.
@@ -165,6 +187,9 @@ Mirror::Grant Mirror::acquire(Memory side, Intent intent, Region region) {
   const bool writes = intent != Intent::read;
   refuse_conflicts(side, writes, region);
 
+  // The user may have put a copy to or from this memory on the stream.
+  if (side == Memory::host && stream_reaches_host()) backend().wait();
+
   Side& own = storage()[side];
   if (!own.memory) own.memory = allocate(side);
   // A sub-matrix spans entries that are not its own, and overwriting it must keep those.
@@ -178,7 +203,30 @@ Mirror::Grant Mirror::acquire(Memory side, Intent intent, Region region) {
     ++version_;
   }
   guards_.push_back({++last_ticket_, side, writes, region, own.memory});
-  return {last_ticket_, static_cast<char*>(own.memory.get()) + byte_offset(region.row, region.col)};
+  return {last_ticket_, address(side, region.row, region.col)};
+}
+
+Mirror::Sides Mirror::as_it_stands(Intent intent, Region region) {
+  if (is_empty(region)) return {};
+  const Memory home = bound_to_cpu ? Memory::host : backend().memory();
+  refuse_conflicts(home, intent != Intent::read, region);
+  if (stream_reaches_host()) backend().wait();
+
+  if (intent != Intent::read) {
+    // Entries that neither side holds need a place before they can be written.
+    for (const Interval gap : storage()[home].valid.missing(span(region))) {
+      for (const Interval fresh : storage()[opposite(home)].valid.missing(gap)) {
+        if (!storage()[home].memory) storage()[home].memory = allocate(home);
+        update(storage(), home, fresh);
+      }
+    }
+    ++version_;
+  }
+  const auto start = [&](Memory side) {
+    return storage()[side].valid.present(span(region)).empty() ? nullptr
+                                                               : address(side, region.row, region.col);
+  };
+  return {start(Memory::host), start(Memory::device)};
 }
 
 void Mirror::release(Index ticket) noexcept {

@@ -20,6 +20,12 @@ class Mirror {
     void* data;
   };
 
+  /// Where a region starts on each side. Null for a side that holds none of it.
+  struct Sides {
+    void* host;
+    void* device;
+  };
+
   Mirror(Context context, Layout layout, bool pinned);
   /// With no deleter the user's memory is only wrapped, and is brought up to date after every write.
   Mirror(Context context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter);
@@ -35,9 +41,17 @@ class Mirror {
 
   /// Whether a side can be read without a copy from the other.
   bool is_available(Memory side, Region region) const;
+  /// Whether a side holds all of a region up to date.
+  bool holds(Memory side, Region region) const { return storage()[side].valid.contains(span(region)); }
+  /// Whether a region of another mirror lies in the same memory of the user's.
+  bool aliases(Region region, const Mirror& other, Region other_region) const;
 
   Grant acquire(Memory side, Intent intent, Region region);
   void release(Index ticket) noexcept;
+
+  /// For work on a few entries, done at once: nothing is copied, and no side goes out of date.
+  /// A reader asks holds() about each entry. A writer writes each entry on both sides.
+  Sides as_it_stands(Intent intent, Region region);
 
   /// The user wrote to this region of the memory that is wrapped or borrowed.
   void values_changed(Region region);
@@ -78,6 +92,8 @@ class Mirror {
   Interval span(Region region) const;
   Interval everything() const { return {0, layout_.rows * layout_.cols}; }
   Index byte_offset(Index row, Index col) const;
+  char* address(Memory side, Index row, Index col) const;
+  bool stream_reaches_host() const { return pinned_ || storage().users_side == Memory::host; }
 
   Storage users_storage(void* data, Memory where) const;
   std::shared_ptr<void> allocate(Memory side) const;

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "core/mirror.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::detail {
@@ -14,6 +17,14 @@ void Operation::include(const Window& operand) {
 Backend& Operation::backend() const { return on_cpu_ ? backend_of(context_).host() : backend_of(context_); }
 
 void* Operation::access(const Window& window, Intent intent, Aliasing aliasing) {
+  // Guards see only what shares their mirror.
+  const auto is_aliased = [&](const Held& held) {
+    return window.mirror().aliases(window.region(), held.window.mirror(), held.window.region());
+  };
+  if (intent != Intent::read && std::ranges::any_of(held_, is_aliased)) {
+    throw AccessError(
+        fmt::format("{}: an output and another operand use the same memory of the user's", name_));
+  }
   if (aliasing == Aliasing::entrywise) {
     // The input's pointer stays good: the output's guard takes over from its own.
     const auto same = std::erase_if(held_, [&](const Held& held) { return held.window == window; });

@@ -19,10 +19,6 @@ void require_range(Index first, Index count, Index size, const char* what) {
   }
 }
 
-void require_writable(const Window& window) {
-  if (!window.writable()) throw AccessError("cannot write through a view of a const object");
-}
-
 }  // namespace
 
 Lease::Lease(std::shared_ptr<Mirror> mirror, Memory side, Intent intent, Region region)
@@ -71,9 +67,13 @@ Window Window::view(Region region, bool writable) const {
   return part;
 }
 
+void Window::require_writable() const {
+  if (!writable_) throw AccessError("cannot write through a view of a const object");
+}
+
 Lease Window::lease(Memory side, Intent intent) const {
   mirror();
-  if (intent != Intent::read) require_writable(*this);
+  if (intent != Intent::read) require_writable();
   return {mirror_, side, intent, region_};
 }
 
@@ -86,7 +86,7 @@ bool Window::bound_to_cpu() const { return mirror().bound_to_cpu; }
 }  // namespace detail
 
 Borrowed::Borrowed(const detail::Window& window, void* data, Memory where) : window_(window) {
-  detail::require_writable(window);
+  window.require_writable();
   const detail::Layout& whole = window.mirror().layout();
   if (window.rows() != whole.rows || window.cols() != whole.cols) {
     throw InputError("a view cannot borrow memory: only the whole object can");

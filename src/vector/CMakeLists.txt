@@ -1,2 +1,1 @@
-resolvent_sources(vector.cpp GPU kernels.cu)
-resolvent_sources(operator.cpp GPU operator.cu)
+resolvent_sources(combinations.cpp entrywise.cpp index_list.cpp indexed.cpp measures.cpp operator.cpp GPU kernels.cu operator.cu)

@@ -70,6 +70,8 @@ class Window {
   Mirror& mirror() const;
   const Region& region() const { return region_; }
   bool writable() const { return writable_; }
+  /// Throws AccessError if this is a view of a const object.
+  void require_writable() const;
 
   /// Whether both show exactly the same entries.
   friend bool operator==(const Window& a, const Window& b) {
