@@ -37,7 +37,11 @@ void generate_padded(Backend& backend, Index n, V* out, std::span<const Term<V>>
     kernel.coefficients[k] = term.coefficient;
     kernel.vectors[k] = term.entries;
   }
-  generate(backend, n, out, kernel);
+  if constexpr (Width == terms_per_pass) {
+    for_each(backend, n, updates::WideCombination<V, Width>{out, kernel});
+  } else {
+    generate(backend, n, out, kernel);
+  }
 }
 
 /// out = Σ terms, with the narrowest kernel that holds them.

@@ -7,35 +7,35 @@
 
 namespace resolvent::detail {
 
-#define RV_INSTANTIATE(V)                              \
-  RV_GPU_KERNEL(Generate<Constant<V>>)                 \
-  RV_GPU_KERNEL(Generate<Uniform<V>>)                  \
-  RV_GPU_KERNEL(Generate<Scaled<V>>)                   \
-  RV_GPU_KERNEL(Generate<Axpy<V>>)                     \
-  RV_GPU_KERNEL(Generate<updates::Combination<V, 2>>)  \
-  RV_GPU_KERNEL(Generate<updates::Combination<V, 3>>)  \
-  RV_GPU_KERNEL(Generate<updates::Combination<V, 5>>)  \
-  RV_GPU_KERNEL(Generate<updates::Combination<V, 9>>)  \
-  RV_GPU_KERNEL(Generate<updates::Combination<V, 17>>) \
-  RV_GPU_KERNEL(Generate<updates::Shifted<V>>)         \
-  RV_GPU_KERNEL(Generate<updates::Product<V>>)         \
-  RV_GPU_KERNEL(Generate<updates::Gathered<V>>)        \
-  RV_GPU_KERNEL(ForEach<updates::Swap<V>>)             \
-  RV_GPU_KERNEL(ForEach<updates::Divide<V>>)           \
-  RV_GPU_KERNEL(ForEach<updates::Invert<V>>)           \
-  RV_GPU_KERNEL(ForEach<updates::TakeModulus<V>>)      \
-  RV_GPU_KERNEL(ForEach<updates::Scatter<V, false>>)   \
-  RV_GPU_KERNEL(ForEach<updates::Scatter<V, true>>)    \
-  RV_GPU_KERNEL(Reduce<Dot<V>>)                        \
-  RV_GPU_KERNEL(Reduce<Norm2<V>>)                      \
-  RV_GPU_KERNEL(Reduce<measures::Total<V>>)            \
-  RV_GPU_KERNEL(Reduce<measures::Maximum<V>>)          \
-  RV_GPU_KERNEL(Reduce<measures::Norm1<V>>)            \
-  RV_GPU_KERNEL(Reduce<measures::NormInfinity<V>>)     \
-  RV_GPU_KERNEL(Reduce<measures::Norms1And2<V>>)       \
-  RV_GPU_KERNEL(Reduce<measures::DotAndSquares<V>>)    \
-  RV_GPU_KERNEL(Reduce<measures::MultiDot<V, 4>>)      \
-  RV_GPU_KERNEL(Reduce<measures::MultiDot<V, 8>>)      \
+#define RV_INSTANTIATE(V)                                 \
+  RV_GPU_KERNEL(Generate<Constant<V>>)                    \
+  RV_GPU_KERNEL(Generate<Uniform<V>>)                     \
+  RV_GPU_KERNEL(Generate<Scaled<V>>)                      \
+  RV_GPU_KERNEL(Generate<Axpy<V>>)                        \
+  RV_GPU_KERNEL(Generate<updates::Combination<V, 2>>)     \
+  RV_GPU_KERNEL(Generate<updates::Combination<V, 3>>)     \
+  RV_GPU_KERNEL(Generate<updates::Combination<V, 5>>)     \
+  RV_GPU_KERNEL(Generate<updates::Combination<V, 9>>)     \
+  RV_GPU_KERNEL(ForEach<updates::WideCombination<V, 17>>) \
+  RV_GPU_KERNEL(Generate<updates::Shifted<V>>)            \
+  RV_GPU_KERNEL(Generate<updates::Product<V>>)            \
+  RV_GPU_KERNEL(Generate<updates::Gathered<V>>)           \
+  RV_GPU_KERNEL(ForEach<updates::Swap<V>>)                \
+  RV_GPU_KERNEL(ForEach<updates::Divide<V>>)              \
+  RV_GPU_KERNEL(ForEach<updates::Invert<V>>)              \
+  RV_GPU_KERNEL(ForEach<updates::TakeModulus<V>>)         \
+  RV_GPU_KERNEL(ForEach<updates::Scatter<V, false>>)      \
+  RV_GPU_KERNEL(ForEach<updates::Scatter<V, true>>)       \
+  RV_GPU_KERNEL(Reduce<Dot<V>>)                           \
+  RV_GPU_KERNEL(Reduce<Norm2<V>>)                         \
+  RV_GPU_KERNEL(Reduce<measures::Total<V>>)               \
+  RV_GPU_KERNEL(Reduce<measures::Maximum<V>>)             \
+  RV_GPU_KERNEL(Reduce<measures::Norm1<V>>)               \
+  RV_GPU_KERNEL(Reduce<measures::NormInfinity<V>>)        \
+  RV_GPU_KERNEL(Reduce<measures::Norms1And2<V>>)          \
+  RV_GPU_KERNEL(Reduce<measures::DotAndSquares<V>>)       \
+  RV_GPU_KERNEL(Reduce<measures::MultiDot<V, 4>>)         \
+  RV_GPU_KERNEL(Reduce<measures::MultiDot<V, 8>>)         \
   RV_GPU_KERNEL(Reduce<measures::MultiDot<V, 16>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -123,6 +123,11 @@ struct MultiDot {
   const V* y;
 
   RV_KERNEL void operator()(Index i, Sum& sum) const {
+    if constexpr (is_complex<V> && Width > 8) {
+      // The sums leave too few registers for all loads to be in flight. A prefetch needs none.
+      RV_UNROLL
+      for (int k = 0; k < Width; ++k) prefetch(xs[k] + i);
+    }
     const Wide<V> shared = widen(y[i]);
     RV_UNROLL
     for (int k = 0; k < Width; ++k) sum[k] += conj(widen(xs[k][i])) * shared;

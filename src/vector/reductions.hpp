@@ -11,7 +11,8 @@ namespace resolvent::detail {
 struct SumOfSquares {
   static constexpr double large_from = 0x1p486;
   static constexpr double small_below = 0x1p-511;
-  static constexpr double large_scale = 0x1p-538;
+  // A CPU may square ordinary terms with this scale too, and must get zeros, not slow subnormals.
+  static constexpr double large_scale = 0x1p-600;
   static constexpr double small_scale = 0x1p537;
 
   double small = 0;

@@ -2,6 +2,7 @@
 
 // The kernels of the operations that write to a vector.
 
+#include "backend/grid.hpp"
 #include "core/scalar.hpp"
 
 namespace resolvent::detail::updates {
@@ -25,6 +26,15 @@ struct Combination {
     }
     return sum;
   }
+};
+
+/// One entry a thread, where generate() would take several and run out of registers.
+template <class V, int Width>
+struct WideCombination {
+  static constexpr int occupancy = 4;
+  V* out;
+  Combination<V, Width> combination;
+  RV_KERNEL void operator()(Index i) const { out[i] = combination(i); }
 };
 
 template <class V>
@@ -62,11 +72,15 @@ struct Pair {
   Second second;
 };
 
+/// Unlike a Pair, it is batched as its parts are: see the end of this file.
+template <class V>
+struct Swapped : Pair<V> {};
+
 template <class V>
 struct Swap {
   V* x;
   V* y;
-  RV_KERNEL Pair<V> load(Index i) const { return {x[i], y[i]}; }
+  RV_KERNEL Swapped<V> load(Index i) const { return {{x[i], y[i]}}; }
   RV_KERNEL void operator()(Index i, Pair<V> old) const {
     x[i] = old.second;
     y[i] = old.first;
@@ -86,7 +100,11 @@ template <class V>
 struct Invert {
   V* x;
   RV_KERNEL V load(Index i) const { return x[i]; }
-  RV_KERNEL void operator()(Index i, V value) const { x[i] = value == V{0} ? value : V{1} / value; }
+  RV_KERNEL void operator()(Index i, V value) const {
+    // A zero becomes 0 / 1. A choice between two complex results would not vectorise.
+    const RealOf<V> is_zero = value == V{0} ? 1 : 0;
+    x[i] = V{1 - is_zero} / (value + V{is_zero});
+  }
 };
 
 template <class V>
@@ -111,3 +129,10 @@ struct Scatter {
 };
 
 }  // namespace resolvent::detail::updates
+
+namespace resolvent::detail {
+
+template <class V>
+inline constexpr int generate_batch<updates::Swapped<V>> = generate_batch<V>;
+
+}  // namespace resolvent::detail

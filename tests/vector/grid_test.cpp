@@ -87,13 +87,18 @@ Values exact_values(const std::vector<T>& values) {
   return converted;
 }
 
-/// Three vectors, placed as a case says, and what they should hold. One that is not read holds NaN.
+/// Three vectors, placed as a case says, and what they should hold. An operand that must not be read holds
+/// NaN.
 template <class T>
 struct Operands {
   Operands(const Context& context, const Contract& contract, const Case& test) {
     for (int k = 0; k < 3; ++k) {
-      const auto values = serves(test, k, contract.reads) ? random_values<T>(test.size, k + 1)
-                                                          : std::vector(test.size, not_a_number<T>());
+      std::vector values(test.size, T{7});
+      if (serves(test, k, contract.reads)) {
+        values = random_values<T>(test.size, k + 1);
+      } else if (serves(test, k, contract.writes) || serves(test, k, contract.ignores)) {
+        values.assign(test.size, not_a_number<T>());
+      }
       expected[k] = exact_values(place(vectors.emplace_back(context, test.size), values, test.places[k]));
     }
     if (test.bound) vectors[*test.bound].bind_to_cpu();

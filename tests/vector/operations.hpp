@@ -70,6 +70,7 @@ struct Contract {
   void (*naive)(Step& s);
   Values numbers_if_empty = {};
   bool refuses_aliasing = false;
+  std::string_view ignores = {};  // Inputs whose coefficient is 0.
 
   bool reads_from(char operand) const { return reads.find(operand) != std::string_view::npos; }
   bool writes_to(char operand) const { return writes.find(operand) != std::string_view::npos; }
@@ -107,10 +108,11 @@ std::vector<TestedOperation<T>> operations() {
        {"multi_axpy", "wxy", "w", [](S s) { s.w += s.a * s.x + s.b * s.y; }, {}, true}},
 
       {[](C c) { c.w.scale(0); }, {"scale by 0", "", "w", [](S s) { s.w = 0; }}},
-      {[](C c) { c.w.axpy(0, c.x); }, {"axpy of 0 x", "", "", [](S) {}}},
+      {[](C c) { c.w.axpy(0, c.x); }, {"axpy of 0 x", "", "", [](S) {}, {}, false, "x"}},
       {[](C c) { c.w.aypx(0, c.x); }, {"aypx with 0 w", "x", "w", [](S s) { s.w = s.x; }}},
       {[](C c) { c.w.axpby(c.a, c.x, 0); }, {"axpby with 0 w", "x", "w", [](S s) { s.w = s.a * s.x; }}},
-      {[](C c) { c.w.axpby(0, c.x, c.b); }, {"axpby with 0 x", "w", "w", [](S s) { s.w *= s.b; }}},
+      {[](C c) { c.w.axpby(0, c.x, c.b); },
+       {"axpby with 0 x", "w", "w", [](S s) { s.w *= s.b; }, {}, false, "x"}},
       {[](C c) { c.w.axpbypcz(c.a, c.x, c.b, c.y, 0); },
        {"axpbypcz with 0 w", "xy", "w", [](S s) { s.w = s.a * s.x + s.b * s.y; }}},
 
