@@ -10,6 +10,7 @@ option(RESOLVENT_WERROR "Treat warnings as errors" OFF)
 include(cmake/toolchain.cmake)
 
 add_subdirectory(src)
+add_subdirectory(cli)
 if(RESOLVENT_TESTS)
   enable_testing()
   add_subdirectory(tests)

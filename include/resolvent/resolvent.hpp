@@ -5,6 +5,7 @@
 #include "resolvent/context.hpp"
 #include "resolvent/dense_matrix.hpp"
 #include "resolvent/error.hpp"
+#include "resolvent/io.hpp"
 #include "resolvent/solver.hpp"
 #include "resolvent/sparse_matrix.hpp"
 #include "resolvent/vector.hpp"

@@ -3,6 +3,7 @@ target_link_libraries(resolvent PRIVATE ZLIB::ZLIB)
 
 resolvent_sources(
   file_info.cpp
+  file_reader.cpp
   input_stream.cpp
   matrix_market_header.cpp
   matrix_market_writer.cpp
@@ -14,4 +15,5 @@ resolvent_sources(
   petsc_writer.cpp
   text.cpp
   text_entries.cpp
-  validation.cpp)
+  validation.cpp
+  write.cpp)

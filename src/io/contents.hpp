@@ -6,15 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include "core/scalar.hpp"
 #include "resolvent/types.hpp"
 
-#define RV_FOR_EACH_SCALAR(MACRO) \
-  MACRO(float) MACRO(double) MACRO(std::complex<float>) MACRO(std::complex<double>)
-
 namespace resolvent::detail {
-
-template <Scalar T>
-constexpr int parts_of = sizeof(T) / sizeof(Real<T>);
 
 /// Entries in any order. Repeated ones add up.
 template <Scalar T>
@@ -22,6 +17,12 @@ struct TripletArrays {
   std::vector<LocalIndex> rows;
   std::vector<LocalIndex> columns;
   std::vector<T> values;
+
+  void add(LocalIndex row, LocalIndex column, T value) {
+    rows.push_back(row);
+    columns.push_back(column);
+    values.push_back(value);
+  }
 };
 
 /// Columns may be unsorted or repeated.

@@ -20,7 +20,7 @@ void put(OutputFile& file, auto number, char separator) {
 // A float is written as the double that equals it, so that it has the same value in either precision.
 template <Scalar T>
 void put_value(OutputFile& file, T value) {
-  if constexpr (parts_of<T> == 1) {
+  if constexpr (!is_complex<T>) {
     put(file, double{value}, '\n');
   } else {
     put(file, double{value.real()}, ' ');
@@ -30,7 +30,7 @@ void put_value(OutputFile& file, T value) {
 
 template <Scalar T>
 std::string banner(std::string_view storage) {
-  return fmt::format("%%MatrixMarket matrix {} {} general\n", storage, parts_of<T> == 1 ? "real" : "complex");
+  return fmt::format("%%MatrixMarket matrix {} {} general\n", storage, is_complex<T> ? "complex" : "real");
 }
 
 }  // namespace

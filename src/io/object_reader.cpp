@@ -72,16 +72,21 @@ std::optional<ObjectInfo> ObjectReader::next() const {
   return std::visit([](const auto& layout) { return layout.object; }, layouts_[objects_read_]);
 }
 
-template <Scalar T>
-Contents<T> ObjectReader::read(int threads) {
+ObjectInfo ObjectReader::expect_next() const {
   const std::optional<ObjectInfo> object = next();
   if (!object) fail("no further matrix or vector follows");
-  if (is_complex_type(object->scalar) && parts_of<T> == 1) {
+  return *object;
+}
+
+template <Scalar T>
+Contents<T> ObjectReader::read(int threads) {
+  const ObjectInfo object = expect_next();
+  if (is_complex_type(object.scalar) && !is_complex<T>) {
     fail("the values are complex, and cannot be read into a real type");
   }
   const auto& layout = layouts_[objects_read_++];
   if (const auto* binary = std::get_if<PetscLayout>(&layout)) return read_petsc_object<T>(input_, *binary);
-  return arrange(*object, read_text_entries<T>(input_, std::get<TextLayout>(layout), threads, warnings_));
+  return arrange(object, read_text_entries<T>(input_, std::get<TextLayout>(layout), threads, warnings_));
 }
 
 #define RV_INSTANTIATE(T) template Contents<T> ObjectReader::read(int);

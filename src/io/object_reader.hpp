@@ -20,6 +20,8 @@ class ObjectReader {
 
   /// The object that read() returns next, if any is left.
   std::optional<ObjectInfo> next() const;
+  /// Throws if none is left.
+  ObjectInfo expect_next() const;
 
   template <Scalar T>
   Contents<T> read(int threads);

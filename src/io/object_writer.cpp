@@ -1,7 +1,6 @@
 #include "io/object_writer.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "io/matrix_market_writer.hpp"
 #include "io/petsc_writer.hpp"
@@ -21,8 +20,7 @@ FileFormat format_named_by(const std::string& path) {
 
 template <Scalar T>
 bool all_finite(std::span<const T> values) {
-  return std::ranges::all_of(values,
-                             [](T v) { return std::isfinite(std::real(v)) && std::isfinite(std::imag(v)); });
+  return std::ranges::all_of(values, [](T value) { return is_finite(to_native(value)); });
 }
 
 }  // namespace

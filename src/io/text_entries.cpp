@@ -79,7 +79,7 @@ class LineParser {
     const LocalIndex i = index("row", layout_.object.rows);
     const LocalIndex j = layout_.indices_per_line == 2 ? index("column", layout_.object.cols) : 0;
     const T entry = layout_.field == Field::pattern ? pattern_value() : value();
-    add(i, j, entry);
+    entries_.add(i, j, entry);
     if (layout_.object.symmetry != Symmetry::general) add_mirror_image(i, j, entry);
   }
 
@@ -93,16 +93,10 @@ class LineParser {
           "them; if the file lists the whole matrix, mark it as general");
     }
     if (i != j) {
-      add(j, i, mirrored(entry, symmetry));
+      entries_.add(j, i, mirrored(entry, symmetry));
     } else if (symmetry == Symmetry::skew_symmetric && entry != T{}) {
       throw BadData("a diagonal entry is not zero, but the banner says skew-symmetric");
     }
-  }
-
-  void add(LocalIndex i, LocalIndex j, T entry) {
-    entries_.rows.push_back(i);
-    entries_.columns.push_back(j);
-    entries_.values.push_back(entry);
   }
 
   LocalIndex index(std::string_view axis, Index extent) {

@@ -23,7 +23,7 @@ struct TextLayout {
 /// The entry across the diagonal from `value`.
 template <Scalar T>
 T mirrored(T value, Symmetry symmetry) {
-  if constexpr (parts_of<T> == 2) {
+  if constexpr (is_complex<T>) {
     if (symmetry == Symmetry::hermitian) return std::conj(value);
   }
   return symmetry == Symmetry::skew_symmetric ? -value : value;

@@ -34,7 +34,7 @@ R finite(double value) {
 
 template <Scalar T>
 T finite_scalar(double real, [[maybe_unused]] double imaginary) {
-  if constexpr (parts_of<T> == 1) {
+  if constexpr (!is_complex<T>) {
     return finite<T>(real);
   } else {
     return {finite<Real<T>>(real), finite<Real<T>>(imaginary)};

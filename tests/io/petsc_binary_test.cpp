@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "io/petsc_bytes.hpp"
 #include "io/reading.hpp"
+#include "support/petsc_bytes.hpp"
 
 namespace resolvent::testing {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "io/object_reader.hpp"
-#include "io/scratch_folder.hpp"
 #include "resolvent/error.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace resolvent::testing {
 

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "io/object_writer.hpp"
-#include "io/petsc_bytes.hpp"
 #include "io/reading.hpp"
+#include "support/petsc_bytes.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -21,7 +21,8 @@ template <Scalar T>
 std::vector<T> random_values(std::size_t count) {
   std::mt19937_64 random(count);
   std::vector<T> values(count);
-  for (Real<T>& part : std::span(reinterpret_cast<Real<T>*>(values.data()), count * detail::parts_of<T>)) {
+  for (Real<T>& part :
+       std::span(reinterpret_cast<Real<T>*>(values.data()), count * sizeof(T) / sizeof(Real<T>))) {
     do {
       const std::uint64_t bits = random();
       std::memcpy(&part, &bits, sizeof part);

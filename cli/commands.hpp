@@ -1,0 +1,46 @@
+#pragma once
+
+// Each command takes what its arguments said, and throws InputError for bad input.
+
+#include <optional>
+#include <string>
+
+#include "resolvent/context.hpp"
+#include "resolvent/file_info.hpp"
+#include "resolvent/options.hpp"
+
+namespace resolvent::cli {
+
+enum class ExitStatus { success = 0, not_solved = 1, bad_input = 2 };
+
+struct SolveRequest {
+  std::string matrix;
+  std::optional<std::string> rhs;
+  std::optional<std::string> guess;
+  std::optional<std::string> output;
+  std::optional<ScalarType> file_scalar;
+  std::optional<Device> device;  ///< Empty for the best there is.
+  SolverOptions options;
+  int repeat = 1;
+  bool json = false;
+  bool log_view = false;
+};
+
+struct InfoRequest {
+  std::string file;
+  std::optional<ScalarType> file_scalar;
+  bool json = false;
+};
+
+struct ConvertRequest {
+  std::string input;
+  std::string output;
+  std::optional<ScalarType> file_scalar;
+};
+
+ExitStatus solve(const SolveRequest& request);
+void info(const InfoRequest& request);
+void convert(const ConvertRequest& request);
+void devices();
+
+}  // namespace resolvent::cli

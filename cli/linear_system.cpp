@@ -1,0 +1,99 @@
+#include "linear_system.hpp"
+
+#include "messages.hpp"
+#include "resolvent/error.hpp"
+
+namespace resolvent::cli {
+
+namespace {
+
+std::optional<FileReader> open_if_named(const std::optional<std::string>& path,
+                                        std::optional<ScalarType> scalar) {
+  return path ? std::optional<FileReader>(std::in_place, *path, scalar) : std::nullopt;
+}
+
+bool has_vectors_next(const FileReader& file) {
+  return file.next() && file.next()->storage == Storage::dense;
+}
+
+void check_rhs_shape(const std::string& path, const ObjectInfo& rhs, Index matrix_rows) {
+  if (rhs.rows == matrix_rows && rhs.cols > 0) return;
+  throw InputError(fmt::format(
+      "{}: the right-hand side is {} x {}, but it needs the matrix's {} rows, and a column or more", path,
+      rhs.rows, rhs.cols, matrix_rows));
+}
+
+template <Scalar T>
+DenseMatrix<T> read_columns(FileReader& file, const Context& context) {
+  DenseMatrix<T> columns = file.read_dense<T>(context);
+  print_warnings(file);
+  return columns;
+}
+
+template <Scalar T>
+DenseMatrix<T> times_ones(const SparseMatrix<T>& matrix) {
+  Vector<T> ones(matrix.context(), matrix.cols());
+  ones.set(T{1});
+  DenseMatrix<T> product(matrix.context(), matrix.rows(), 1);
+  Vector<T> column = product.column(0);
+  matrix.multiply(ones, column);
+  return product;
+}
+
+}  // namespace
+
+SystemFiles::SystemFiles(const SolveRequest& request)
+    : request_(request),
+      matrix_(request.matrix, request.file_scalar),
+      rhs_(open_if_named(request.rhs, request.file_scalar)),
+      guess_(open_if_named(request.guess, request.file_scalar)) {
+  if (rhs_) check_rhs_shape(*request.rhs, *rhs_->next(), matrix_.next()->rows);
+}
+
+ScalarType SystemFiles::scalar_type() const {
+  const auto is_complex = [](const FileReader& file) { return is_complex_type(file.next()->scalar); };
+  const bool complex = is_complex(matrix_) || (rhs_ && is_complex(*rhs_)) || (guess_ && is_complex(*guess_));
+  if (is_single_precision(matrix_.next()->scalar)) return complex ? ScalarType::c64 : ScalarType::f32;
+  return complex ? ScalarType::c128 : ScalarType::f64;
+}
+
+template <Scalar T>
+LinearSystem<T> SystemFiles::read(const Context& context) && {
+  SparseMatrix<T> matrix = matrix_.read_sparse<T>(context);
+  print_warnings(matrix_);
+
+  const bool rhs_follows = !rhs_ && has_vectors_next(matrix_);
+  if (rhs_follows) check_rhs_shape(request_.matrix, *matrix_.next(), matrix.rows());
+  DenseMatrix<T> rhs = rhs_          ? read_columns<T>(*rhs_, context)
+                       : rhs_follows ? read_columns<T>(matrix_, context)
+                                     : times_ones(matrix);
+  std::optional<DenseMatrix<T>> guess = read_guess<T>(context, matrix.cols(), rhs.cols());
+  return {.matrix = std::move(matrix),
+          .rhs = std::move(rhs),
+          .guess = std::move(guess),
+          .rhs_source = request_.rhs.value_or(rhs_follows ? "from the matrix's file" : "A times ones")};
+}
+
+template <Scalar T>
+std::optional<DenseMatrix<T>> SystemFiles::read_guess(const Context& context, Index rows, Index cols) {
+  if (!guess_ && !request_.options.use_initial_guess) return std::nullopt;
+  FileReader& file = guess_ ? *guess_ : rhs_ ? *rhs_ : matrix_;
+  const std::string path = request_.guess.value_or(request_.rhs.value_or(request_.matrix));
+  if (!guess_ && !has_vectors_next(file)) {
+    throw InputError(fmt::format(
+        "-ksp_initial_guess_nonzero needs --guess FILE, as no vector follows the right-hand side in {}",
+        path));
+  }
+  if (const ObjectInfo guess = *file.next(); guess.rows != rows || guess.cols != cols) {
+    throw InputError(fmt::format("{}: the initial guess is {} x {}, but the solution is {} x {}", path,
+                                 guess.rows, guess.cols, rows, cols));
+  }
+  return read_columns<T>(file, context);
+}
+
+template LinearSystem<float> SystemFiles::read(const Context&) &&;
+template LinearSystem<double> SystemFiles::read(const Context&) &&;
+template LinearSystem<std::complex<float>> SystemFiles::read(const Context&) &&;
+template LinearSystem<std::complex<double>> SystemFiles::read(const Context&) &&;
+
+}  // namespace resolvent::cli

@@ -1,0 +1,135 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "commands.hpp"
+#include "messages.hpp"
+#include "resolvent/error.hpp"
+
+namespace resolvent::cli {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  resolvent solve A.mtx                    solve for b = A times ones, and report
+  resolvent solve A.mtx.gz b.txt -o x.mtx  solve, and write the solution
+  resolvent solve system.petsc -ksp_type cg -pc_type jacobi -ksp_rtol 1e-10 --json
+  resolvent info A.mtx
+  resolvent convert A.mtx A.petsc
+
+Exit status: 0 solved and checked; 1 not solved; 2 bad input or usage.)";
+
+// An option whose value names one of `choices`, or is "auto", which leaves the target empty.
+template <class Enum>
+void add_choice(CLI::App& command, const std::string& option, std::optional<Enum>& target,
+                const std::vector<Enum>& choices, const std::string& description) {
+  std::vector<std::string> names{"auto"};
+  for (const Enum choice : choices) names.emplace_back(to_string(choice));
+  const auto store = [&target, choices](const std::string& name) {
+    for (const Enum choice : choices) {
+      if (to_string(choice) == name) target = choice;
+    }
+  };
+  command.add_option_function<std::string>(option, store, description)->check(CLI::IsMember(names));
+}
+
+void add_file_scalar(CLI::App& command, std::optional<ScalarType>& target) {
+  add_choice(command, "--file-scalar", target,
+             {ScalarType::f32, ScalarType::f64, ScalarType::c64, ScalarType::c128},
+             "The scalar type of PETSc binary input; auto takes the width that fits, 8 bytes meaning f64");
+}
+
+void add_json(CLI::App& command, bool& target) {
+  command.add_flag("--json", target, "Print one JSON object");
+}
+
+CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
+  CLI::App& command = *app.add_subcommand("solve", "Solve A x = b, and check the answer");
+  command.add_option("MATRIX", request.matrix, "The file that holds A")->required();
+  command.add_option(
+      "RHS", request.rhs,
+      "The file that holds b, one column or several; by default b is the vector that follows A "
+      "in its file, or else A times ones");
+  command.add_option("-o,--output", request.output, "Write x, if it was found: .mtx, .mtx.gz or .petsc");
+  command.add_option("--guess", request.guess, "The file that holds an initial guess");
+  add_choice(command, "--device", request.device, {Device::cpu, Device::gpu, Device::simulated},
+             "Where to solve; auto takes the GPU if there is one");
+  command.add_option("--repeat", request.repeat, "Set up and solve this many times, and report the fastest")
+      ->check(CLI::Range(1, 1'000'000));
+  add_file_scalar(command, request.file_scalar);
+  add_json(command, request.json);
+  command.footer(
+      fmt::format("Solver options:\n{}\nWith -log_view, a table of each operation's time follows.\n\n{}",
+                  options_help(), examples));
+  return command;
+}
+
+CLI::App& add_info(CLI::App& app, InfoRequest& request) {
+  CLI::App& command = *app.add_subcommand("info", "Check a file, and describe what it holds");
+  command.add_option("FILE", request.file, "The file to read")->required();
+  add_file_scalar(command, request.file_scalar);
+  add_json(command, request.json);
+  return command;
+}
+
+CLI::App& add_convert(CLI::App& app, ConvertRequest& request) {
+  CLI::App& command = *app.add_subcommand("convert", "Write a matrix or vector in another format");
+  command.add_option("IN", request.input, "The file to read")->required();
+  command.add_option("OUT", request.output, "The file to write: .mtx, .mtx.gz or .petsc")->required();
+  add_file_scalar(command, request.file_scalar);
+  return command;
+}
+
+// CLI11 would read "-ksp_type" as the letters k, s, p and so on, so such options are taken out first.
+void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& request) {
+  std::replace(arguments.begin(), arguments.end(), std::string("-help"), std::string("--help"));
+  if (arguments.empty() || arguments.front() != "solve") return;
+  request.log_view = std::erase(arguments, "-log_view") > 0;
+  request.options = take_options(arguments);
+}
+
+ExitStatus run(std::vector<std::string> arguments) {
+  CLI::App app("Solves linear systems on the GPU or the CPU.", "resolvent");
+  app.set_version_flag("--version", "resolvent " RESOLVENT_VERSION);
+  app.require_subcommand(0, 1)->footer(examples);
+
+  SolveRequest solve_request;
+  InfoRequest info_request;
+  ConvertRequest convert_request;
+  ExitStatus status = ExitStatus::success;
+  add_solve(app, solve_request).callback([&] { status = solve(solve_request); });
+  add_info(app, info_request).callback([&] { info(info_request); });
+  add_convert(app, convert_request).callback([&] { convert(convert_request); });
+  app.add_subcommand("devices", "List the devices that can be used")->callback(devices);
+
+  take_petsc_options(arguments, solve_request);
+  std::ranges::reverse(arguments);  // CLI11 takes them from the back.
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return ExitStatus::success;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see --help", error.what()));
+  }
+  if (app.get_subcommands().empty()) throw InputError("a command is needed\n\n" + app.help());
+  if (std::fflush(stdout) != 0) throw FileError("cannot write to standard output");
+  return status;
+}
+
+}  // namespace
+}  // namespace resolvent::cli
+
+int main(int argc, char** argv) {
+  using namespace resolvent::cli;
+  try {
+    return static_cast<int>(run({argv + 1, argv + argc}));
+  } catch (const resolvent::InputError& error) {
+    print_message(error.what());
+    return static_cast<int>(ExitStatus::bad_input);
+  } catch (const std::bad_alloc&) {
+    print_message("out of host memory");
+  } catch (const std::exception& error) {
+    print_message(error.what());
+  }
+  return static_cast<int>(ExitStatus::not_solved);
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "resolvent/io.hpp"
+
+namespace resolvent::cli {
+
+inline void print_message(std::string_view text) { fmt::print(stderr, "resolvent: {}\n", text); }
+
+inline void print_warning(std::string_view text) { print_message(fmt::format("warning: {}", text)); }
+
+inline void print_warnings(const FileReader& file) {
+  for (const std::string& warning : file.warnings()) print_warning(warning);
+}
+
+/// One line of a two-column report.
+inline void print_field(std::string_view name, const auto& value) { fmt::print("{:<19}{}\n", name, value); }
+
+}  // namespace resolvent::cli

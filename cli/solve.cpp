@@ -1,0 +1,115 @@
+#include <chrono>
+
+#include "commands.hpp"
+#include "linear_system.hpp"
+#include "resolvent/error.hpp"
+#include "resolvent/solver.hpp"
+#include "scalar_dispatch.hpp"
+#include "solve_report.hpp"
+
+namespace resolvent::cli {
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Context open_device(std::optional<Device> device) {
+  if (!device) return Context::best();
+  if (device == Device::cpu) return Context::cpu();
+  if (device == Device::simulated) return Context::simulated();
+  try {
+    return Context::gpu();
+  } catch (const DeviceError& error) {
+    throw InputError(std::string("--device gpu: ") + error.what());
+  }
+}
+
+// A matrix's CSR arrays, held on the device as an application would hold its own.
+template <Scalar T>
+class DeviceCsr {
+ public:
+  explicit DeviceCsr(SparseMatrix<T>& owner)
+      : owner_(owner),
+        row_offsets_(owner.row_offsets().device_read()),
+        columns_(owner.columns().device_read()),
+        values_(owner.values().device_modify()) {}
+
+  // Shares the arrays, and nothing that was derived from them.
+  SparseMatrix<T> fresh_matrix() const {
+    return SparseMatrix<T>::wrap_csr(owner_.context(), owner_.rows(), owner_.cols(), row_offsets_, columns_,
+                                     {values_.data(), values_.size()}, Memory::device);
+  }
+
+ private:
+  const SparseMatrix<T>& owner_;
+  DeviceAccess<const Index> row_offsets_;
+  DeviceAccess<const LocalIndex> columns_;
+  DeviceAccess<T> values_;
+};
+
+// Set-up is all that happens between having the arrays on the device and the first iteration.
+template <Scalar T>
+Run set_up_and_solve(const DeviceCsr<T>& csr, const SolverOptions& options, const DenseMatrix<T>& b,
+                     DenseMatrix<T>& x) {
+  b.context().wait();
+  const Clock::time_point start = Clock::now();
+  Solver<T> solver(csr.fresh_matrix(), options);
+  const std::chrono::duration<double> construction = Clock::now() - start;
+
+  Run run{.columns = solver.solve(b, x)};
+  run.setup_seconds = construction.count() + run.columns.front().setup_seconds;
+  run.solve_seconds = run.columns.front().solve_seconds;
+  return run;
+}
+
+// All runs give the same bits, so x is the solution of each.
+template <Scalar T>
+Run fastest_run(const SolveRequest& request, LinearSystem<T>& system, DenseMatrix<T>& x) {
+  const Context& context = x.context();
+  SolverOptions options = request.options;
+  options.use_initial_guess = system.guess.has_value();
+  const DeviceCsr<T> csr(system.matrix);
+  system.rhs.device_read();  // Uploads it before the clock starts.
+
+  std::vector<Run> runs;
+  for (int k = 0; k < request.repeat; ++k) {
+    for (Index j = 0; system.guess && j < x.cols(); ++j) x.column(j).copy_from(system.guess->column(j));
+    if (request.log_view) context.start_log();
+    runs.push_back(set_up_and_solve(csr, options, system.rhs, x));
+    if (request.log_view) runs.back().log = context.stop_log();
+  }
+  return std::ranges::min(runs, {}, [](const Run& run) { return run.setup_seconds + run.solve_seconds; });
+}
+
+template <Scalar T>
+ExitStatus solve_system(const SolveRequest& request, LinearSystem<T> system, ScalarType scalar) {
+  const SparseMatrix<T>& matrix = system.matrix;
+  DenseMatrix<T> x(matrix.context(), matrix.cols(), system.rhs.cols());
+  const Run run = fastest_run(request, system, x);
+  const bool solved = run.worst().converged();
+  if (solved && request.output) write(*request.output, x);
+  print_report(request,
+               {.rows = matrix.rows(),
+                .cols = matrix.cols(),
+                .entries = matrix.entries(),
+                .scalar = scalar,
+                .rhs_source = system.rhs_source,
+                .device_description = matrix.context().description()},
+               run);
+  return solved ? ExitStatus::success : ExitStatus::not_solved;
+}
+
+}  // namespace
+
+ExitStatus solve(const SolveRequest& request) {
+  if (request.output) check_writable(*request.output);
+  SystemFiles files(request);
+  const Context context = open_device(request.device);
+  const ScalarType scalar = files.scalar_type();
+  return with_scalar(scalar, [&]<class T>() {
+    LinearSystem<T> system = SystemFiles(std::move(files)).read<T>(context);  // Frees the files' buffers.
+    return solve_system(request, std::move(system), scalar);
+  });
+}
+
+}  // namespace resolvent::cli

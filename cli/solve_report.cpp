@@ -1,0 +1,87 @@
+#include "solve_report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "json.hpp"
+#include "messages.hpp"
+
+namespace resolvent::cli {
+
+namespace {
+
+Json outcome_json(const Report& report) {
+  return {{"converged", report.converged()},
+          {"reason", to_string(report.reason)},
+          {"iterations", report.iterations},
+          {"relative_residual", report.relative_residual}};
+}
+
+Json report_json(const SolveRequest& request, const SystemSummary& system, const Run& run) {
+  const Report worst = run.worst();
+  Json report = outcome_json(worst);
+  report.update({{"method", to_string(worst.method)},
+                 {"preconditioner", to_string(worst.preconditioner)},
+                 {"device", to_string(worst.device)},
+                 {"setup_seconds", run.setup_seconds},
+                 {"solve_seconds", run.solve_seconds},
+                 {"device_description", system.device_description},
+                 {"matrix", request.matrix},
+                 {"rhs", system.rhs_source},
+                 {"scalar", to_string(system.scalar)},
+                 {"rows", system.rows},
+                 {"cols", system.cols},
+                 {"entries", system.entries}});
+  for (const Report& column : run.columns) report["columns"].push_back(outcome_json(column));
+  return report;
+}
+
+std::string outcome_text(const Report& report) {
+  return fmt::format("{} after {} iteration{}, true relative residual {:.2e}", to_string(report.reason),
+                     report.iterations, report.iterations == 1 ? "" : "s", report.relative_residual);
+}
+
+void print_text(const SolveRequest& request, const SystemSummary& system, const Run& run) {
+  const Report worst = run.worst();
+  print_field("matrix", fmt::format("{}: {} x {}, {} entries, {}", request.matrix, system.rows, system.cols,
+                                    system.entries, to_string(system.scalar)));
+  print_field("right-hand side", system.rhs_source);
+  print_field("device", fmt::format("{} ({})", to_string(worst.device), system.device_description));
+  print_field("solver", fmt::format("-ksp_type {} -pc_type {}", to_string(worst.method),
+                                    to_string(worst.preconditioner)));
+  for (std::size_t j = 0; j < run.columns.size(); ++j) {
+    print_field(run.columns.size() == 1 ? "result" : fmt::format("column {}", j + 1),
+                outcome_text(run.columns[j]));
+  }
+  print_field(
+      "time",
+      fmt::format("set-up {:.3f} ms, solve {:.3f} ms{}", 1e3 * run.setup_seconds, 1e3 * run.solve_seconds,
+                  request.repeat > 1 ? fmt::format(" (the fastest of {})", request.repeat) : ""));
+}
+
+}  // namespace
+
+Report Run::worst() const {
+  Report worst = columns.front();
+  for (const Report& column : columns) {
+    if (worst.converged()) worst.reason = column.reason;
+    worst.iterations = std::max(worst.iterations, column.iterations);
+    if (std::isnan(column.relative_residual) || column.relative_residual > worst.relative_residual) {
+      worst.relative_residual = column.relative_residual;
+    }
+  }
+  return worst;
+}
+
+void print_report(const SolveRequest& request, const SystemSummary& system, const Run& run) {
+  request.json ? print_json(report_json(request, system, run)) : print_text(request, system, run);
+  if (request.log_view) fmt::print(request.json ? stderr : stdout, "\n{}", to_string(run.log));
+
+  const Report worst = run.worst();
+  if (worst.converged()) return;
+  std::fflush(stdout);  // So that the explanation comes last where both streams go to one file.
+  print_message(fmt::format("not solved ({}). {}", to_string(worst.reason), explain(worst.reason)));
+  if (request.output) print_message(*request.output + " was not written");
+}
+
+}  // namespace resolvent::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "resolvent/report.hpp"
+
+namespace resolvent::cli {
+
+/// One set-up and solve of all right-hand sides.
+struct Run {
+  std::vector<Report> columns;  ///< At least one.
+  double setup_seconds = 0;
+  double solve_seconds = 0;
+  Log log;
+
+  /// The first failure's reason, the most iterations, and the largest residual.
+  Report worst() const;
+};
+
+struct SystemSummary {
+  Index rows = 0;
+  Index cols = 0;
+  Index entries = 0;
+  ScalarType scalar = ScalarType::f64;
+  std::string rhs_source;
+  std::string device_description;
+};
+
+/// Prints the outcome on standard output, and explains a failure on standard error.
+void print_report(const SolveRequest& request, const SystemSummary& system, const Run& run);
+
+}  // namespace resolvent::cli

@@ -1,0 +1,80 @@
+#pragma once
+
+// Matrix Market and PETSc binary files, gzipped or not, and plain lists of numbers. Reading tells the format
+// from the content. Every function here blocks, and throws FileError with the name, the place and the cause.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "resolvent/dense_matrix.hpp"
+#include "resolvent/file_info.hpp"
+#include "resolvent/sparse_matrix.hpp"
+
+namespace resolvent {
+
+namespace detail {
+class ObjectReader;
+}
+
+/// Reads a file's matrices and vectors one after another, in one pass. Only PETSc files hold more than one.
+///
+/// Sparse and dense objects can each be read as the other, and real values as complex ones.
+class FileReader {
+ public:
+  /// A PETSc file does not record its scalar type. Unless it is given, it is the first of f64, f32 and c128
+  /// that fits the file's length.
+  explicit FileReader(const std::string& path, std::optional<ScalarType> petsc_scalar = {});
+  FileReader(FileReader&&) noexcept;
+  FileReader& operator=(FileReader&&) noexcept;
+  ~FileReader();
+
+  /// The object that is read next, if any is left. A file that opens has at least one.
+  std::optional<ObjectInfo> next() const;
+
+  /// The zeros of a dense object are left out.
+  template <Scalar T>
+  SparseMatrix<T> read_sparse(const Context& context);
+  template <Scalar T>
+  DenseMatrix<T> read_dense(const Context& context);
+  /// The object must have one column or one row.
+  template <Scalar T>
+  Vector<T> read_vector(const Context& context);
+
+  /// What was odd, though readable, in the objects read so far.
+  const std::vector<std::string>& warnings() const;
+
+ private:
+  std::unique_ptr<detail::ObjectReader> reader_;
+};
+
+/// The first object of a file.
+template <Scalar T>
+SparseMatrix<T> read_sparse(const Context& context, const std::string& path) {
+  return FileReader(path).read_sparse<T>(context);
+}
+
+template <Scalar T>
+DenseMatrix<T> read_dense(const Context& context, const std::string& path) {
+  return FileReader(path).read_dense<T>(context);
+}
+
+template <Scalar T>
+Vector<T> read_vector(const Context& context, const std::string& path) {
+  return FileReader(path).read_vector<T>(context);
+}
+
+/// The path's ending sets the format: .mtx, .mtx.gz or .petsc. The file is written whole or not at all, and
+/// reads back to the same bits; so values that are NaN or infinite are refused.
+template <Scalar T>
+void write(const std::string& path, const SparseMatrix<T>& matrix);
+template <Scalar T>
+void write(const std::string& path, const DenseMatrix<T>& matrix);
+template <Scalar T>
+void write(const std::string& path, const Vector<T>& vector);
+
+/// Throws if write() would refuse this path, and changes nothing. Call it before long work.
+void check_writable(const std::string& path);
+
+}  // namespace resolvent

@@ -1,0 +1,209 @@
+// Runs the program as a user does, and looks at its exit status, its output and its files.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <nlohmann/json.hpp>
+
+#include "resolvent/io.hpp"
+#include "support/devices.hpp"
+#include "support/petsc_bytes.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using Json = nlohmann::json;
+using C128 = std::complex<double>;
+
+struct Outcome {
+  int status = 0;
+  std::string output;
+  std::string errors;
+};
+
+class Program : public ::testing::Test {
+ protected:
+  Program() {
+    std::filesystem::copy_file(RESOLVENT_SAMPLE, folder.path("plate.mtx"));
+    folder.put("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1\n1 2 2\n2 2 4\n");
+    folder.put("b.txt", "7\n12\n");  // The solution is 1, 3.
+  }
+
+  Outcome run(const std::string& arguments) const {
+    const int status = std::system(
+        fmt::format("cd '{}' && '{}' >stdout 2>stderr {}", folder.path("."), RESOLVENT_PROGRAM, arguments)
+            .c_str());
+    return {WEXITSTATUS(status), folder.get("stdout"), folder.get("stderr")};
+  }
+
+  Json json_of(const std::string& arguments, int expected_status = 0) const {
+    const Outcome outcome = run(arguments + " --json");
+    EXPECT_EQ(outcome.status, expected_status) << outcome.errors;
+    return Json::parse(outcome.output);
+  }
+
+  void expect_solution(const std::string& name, const std::vector<C128>& expected, Index column = 0) const {
+    const std::vector<C128> x = read_dense<C128>(Context::cpu(), folder.path(name)).column(column).to_host();
+    ASSERT_EQ(x.size(), expected.size());
+    for (std::size_t i = 0; i < x.size(); ++i)
+      EXPECT_LE(std::abs(x[i] - expected[i]), 1e-4 * std::abs(expected[i]));
+  }
+
+  void expect_refusal(const std::string& arguments, const std::string& message) const {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_EQ(outcome.output, "") << arguments;
+    EXPECT_THAT(outcome.errors, HasSubstr(message));
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(Program, SolvesForATimesOnesByDefault) {
+  const Outcome outcome = run("solve plate.mtx -o x.mtx.gz");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("converged after"));
+  EXPECT_EQ(outcome.errors, "");
+  expect_solution("x.mtx.gz", std::vector<C128>(64, 1));
+}
+
+TEST_F(Program, ReportsWhatRanOnEachDevice) {
+  on_every_device([&](const Context& context) {
+    const std::string device(to_string(context.device()));
+    const Json report =
+        json_of("solve -ksp_type bcgs plate.mtx -pc_type none -ksp_rtol 1e-11 --device " + device);
+    EXPECT_EQ(report.at("converged"), true);
+    EXPECT_EQ(report.at("reason"), "converged");
+    EXPECT_EQ(report.at("method"), "bcgs");
+    EXPECT_EQ(report.at("preconditioner"), "none");
+    EXPECT_EQ(report.at("device"), device);
+    EXPECT_GT(report.at("iterations"), 1);
+    EXPECT_LE(report.at("relative_residual").get<double>(), 1e-11);
+    EXPECT_TRUE(report.at("setup_seconds").is_number() && report.at("solve_seconds").is_number());
+  });
+}
+
+TEST_F(Program, RepeatsFromTheSameStart) {
+  folder.put("guess.txt", "5\n5\n");
+  const Json once = json_of("solve a.mtx b.txt --guess guess.txt -o once.mtx");
+  const Json thrice = json_of("solve a.mtx b.txt --guess guess.txt -o thrice.mtx --repeat 3");
+  EXPECT_EQ(thrice.at("iterations"), once.at("iterations"));
+  EXPECT_EQ(folder.get("thrice.mtx"), folder.get("once.mtx"));
+}
+
+TEST_F(Program, SolvesEachColumn) {
+  folder.put("two.txt", "7 4e9\n12 4e9\n");
+  EXPECT_EQ(json_of("solve a.mtx two.txt -o x.petsc").at("columns").size(), 2);
+  expect_solution("x.petsc", {1, 3}, 0);
+  expect_solution("x.petsc", {2e9, 1e9}, 1);
+}
+
+TEST_F(Program, SolvesADenseRealMatrixWithAComplexRightHandSide) {
+  folder.put("dense.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n0\n2\n4\n");
+  folder.put("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n7 3\n12 4\n");
+  EXPECT_EQ(json_of("solve dense.mtx b.mtx -o x.mtx").at("scalar"), "c128");
+  expect_solution("x.mtx", {{1, 1}, {3, 1}});
+}
+
+TEST_F(Program, TakesTheRightHandSideGuessAndPrecisionFromAPetscFile) {
+  const PetscBytes single{.real_bytes = 4};
+  folder.put("system", single.triangle({1, 2, 4}) + single.pair({7, 12}) + single.pair({1, 3}));
+  const Json from_zero = json_of("solve system -o x.mtx");
+  EXPECT_EQ(from_zero.at("scalar"), "f32");
+  EXPECT_GT(from_zero.at("iterations"), 0);
+  expect_solution("x.mtx", {1, 3});
+  EXPECT_EQ(json_of("solve system -ksp_initial_guess_nonzero").at("iterations"), 0);
+
+  folder.put("complex", single.triangle({1, 0, 2, 0, 0, 4}));
+  EXPECT_EQ(json_of("solve complex b.txt --file-scalar c64 -o x.mtx").at("scalar"), "c64");
+  expect_solution("x.mtx", {{7, 6}, {0, -3}});
+}
+
+TEST_F(Program, AFailedSolveKeepsTheOldFile) {
+  folder.put("x.mtx", "precious");
+  const Json report = json_of("solve plate.mtx -ksp_max_it 1 -o x.mtx", 1);
+  EXPECT_EQ(report.at("converged"), false);
+  EXPECT_EQ(report.at("reason"), "iteration_limit");
+  EXPECT_THAT(folder.get("stderr"), HasSubstr("x.mtx was not written"));
+  EXPECT_EQ(folder.get("x.mtx"), "precious");
+}
+
+TEST_F(Program, JsonSurvivesOverflowAndOddNames) {
+  folder.put("\"caf\xE9\".mtx",
+             "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1e308\n1 2 1e308\n2 2 1\n");
+  const Json report = json_of("solve '\"caf\xE9\".mtx'", 1);
+  EXPECT_EQ(report.at("reason"), "not_finite");
+  EXPECT_TRUE(report.at("relative_residual").is_null());
+  EXPECT_EQ(report.at("matrix"), "\"caf\xEF\xBF\xBD\".mtx");
+}
+
+TEST_F(Program, PrintsTheLogApartFromJson) {
+  EXPECT_EQ(json_of("solve plate.mtx -log_view").at("converged"), true);
+  const std::string log = folder.get("stderr");
+  const std::string heading = log.substr(0, log.find_first_of(" \n", log.find_first_not_of(" \n")));
+  EXPECT_GT(heading.size(), 3);
+  EXPECT_THAT(run("solve plate.mtx -log_view").output, HasSubstr(heading));
+}
+
+TEST_F(Program, RefusesBadInputWithItsCause) {
+  folder.put("bad.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 nan\n");
+  expect_refusal("solve bad.mtx --json", "bad.mtx: line 3: a value is NaN");
+  expect_refusal("info bad.mtx", "bad.mtx: line 3");
+  expect_refusal("solve missing.mtx", "missing.mtx: cannot open");
+  expect_refusal("solve plate.mtx b.txt",
+                 "b.txt: the right-hand side is 2 x 1, but it needs the matrix's 64 rows");
+  expect_refusal("solve plate.mtx --guess b.txt", "b.txt: the initial guess is 2 x 1");
+  expect_refusal("solve plate.mtx -ksp_initial_guess_nonzero", "needs --guess FILE");
+  expect_refusal("solve plate.mtx -o x.csv", "must end in .mtx");
+}
+
+TEST_F(Program, RefusesBadUsage) {
+  expect_refusal("", "a command is needed");
+  expect_refusal("slove", "slove");
+  expect_refusal("solve", "MATRIX");
+  expect_refusal("solve a.mtx -ksp_tpye cg", "-ksp_tpye");
+  expect_refusal("solve a.mtx --device tpu", "tpu");
+  expect_refusal("solve a.mtx --repeat 0", "--repeat");
+  expect_refusal("info a.mtx >/dev/full", "cannot write to standard output");
+  if (list_gpus().empty()) expect_refusal("solve a.mtx --device gpu", "--device gpu");
+}
+
+TEST_F(Program, ConvertsThereAndBack) {
+  for (const char* files : {"a.mtx a.petsc", "a.petsc a.mtx.gz", "a.mtx.gz back.mtx", "b.txt b.petsc"}) {
+    EXPECT_EQ(run(std::string("convert ") + files).status, 0);
+  }
+  EXPECT_EQ(folder.get("a.petsc"), PetscBytes{}.triangle({1, 2, 4}));
+  EXPECT_EQ(folder.get("b.petsc"), PetscBytes{}.pair({7, 12}));
+  EXPECT_EQ(folder.get("back.mtx"), folder.get("a.mtx"));
+}
+
+TEST_F(Program, ConvertNeverDropsAnObjectSilently) {
+  const std::string system = PetscBytes{}.triangle({1, 2, 4}) + PetscBytes{}.pair({7, 12});
+  folder.put("system.petsc", system);
+  EXPECT_THAT(run("convert system.petsc a.mtx").errors, HasSubstr("only the first is converted"));
+  expect_refusal("convert system.petsc ./system.petsc", "write it to another file");
+  EXPECT_EQ(folder.get("system.petsc"), system);
+}
+
+TEST_F(Program, DescribesEachObjectOfAFile) {
+  folder.put("system", PetscBytes{}.triangle({1, 2, 0}) + PetscBytes{}.pair({7, 12}));
+  const Json facts = json_of("info system");
+  EXPECT_EQ(facts.at("format"), "petsc_binary");
+  EXPECT_EQ(facts.at("longest_row"), 2);
+  EXPECT_EQ(facts.at("zeros_on_diagonal"), 1);
+  EXPECT_EQ(facts.at("following").at(0).at("cols"), 1);
+  EXPECT_THAT(run("info plate.mtx").output, ::testing::ContainsRegex("stored entries +176\nentries +288\n"));
+}
+
+TEST_F(Program, ListsDevicesAndHelp) {
+  EXPECT_THAT(run("devices").output, HasSubstr(Context::cpu().description()));
+  const Outcome help = run("solve --help");
+  EXPECT_EQ(help.status, 0);
+  EXPECT_THAT(help.output, ::testing::AllOf(HasSubstr("-ksp_gmres_restart"), HasSubstr("Examples:")));
+}
+
+}  // namespace
+}  // namespace resolvent::testing
