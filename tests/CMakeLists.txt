@@ -12,5 +12,6 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(vector)
+add_subdirectory(dense)
 add_subdirectory(io)
 add_subdirectory(cli)

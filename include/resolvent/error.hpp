@@ -1,6 +1,9 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+
+#include "resolvent/types.hpp"
 
 namespace resolvent {
 
@@ -26,6 +29,23 @@ class FileError : public InputError {
 class AccessError : public Error {
  public:
   using Error::Error;
+};
+
+/// A matrix that does not have the factorisation asked for.
+class FactorisationError : public Error {
+ public:
+  enum class Cause { zero_pivot, not_positive_definite, rank_deficient, not_finite };
+
+  FactorisationError(const std::string& message, Cause cause, Index column)
+      : Error(message), cause_(cause), column_(column) {}
+
+  Cause cause() const { return cause_; }
+  /// From 0. For the rank of a wide matrix, it is a row.
+  Index column() const { return column_; }
+
+ private:
+  Cause cause_;
+  Index column_;
 };
 
 /// There is no GPU, or its runtime or a vendor library reported a failure.

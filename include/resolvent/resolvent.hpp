@@ -3,6 +3,7 @@
 // The whole library.
 
 #include "resolvent/context.hpp"
+#include "resolvent/dense_factorisations.hpp"
 #include "resolvent/dense_matrix.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/io.hpp"

@@ -46,7 +46,7 @@ struct SumOfSquares {
     return *this;
   }
 
-  double root() const {
+  RV_KERNEL double root() const {
     if (std::isnan(medium)) return medium;
     return std::hypot(std::hypot(std::sqrt(small) / small_scale, std::sqrt(medium)),
                       std::sqrt(large) / large_scale);

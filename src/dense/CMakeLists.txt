@@ -1,0 +1,27 @@
+resolvent_sources(
+  cholesky.cpp
+  dense_matrix.cpp
+  entrywise.cpp
+  factors.cpp
+  ldlt.cpp
+  lu.cpp
+  norms.cpp
+  products.cpp
+  qr.cpp
+  triangular_solve.cpp
+  vendor/openblas.cpp
+  vendor/shared_library.cpp
+  GPU entry_kernels.cu factor_kernels.cu norm_kernels.cu substitution.cu vendor/gpu_blas.cpp)
+
+# The vendors' libraries are loaded on first use, so the build needs only their headers, and their folders as
+# a last place to look. See vendor/shared_library.hpp.
+find_library(OPENBLAS_LIBRARY openblas REQUIRED)
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
+find_path(LAPACKE_INCLUDE_DIR lapacke.h PATH_SUFFIXES openblas REQUIRED)
+cmake_path(GET OPENBLAS_LIBRARY PARENT_PATH openblas_folder)
+target_include_directories(resolvent SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR} ${LAPACKE_INCLUDE_DIR})
+target_link_libraries(resolvent PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(vendor/openblas.cpp TARGET_DIRECTORY resolvent
+  PROPERTIES COMPILE_DEFINITIONS RESOLVENT_OPENBLAS_FOLDER="${openblas_folder}")
+set_source_files_properties(vendor/gpu_blas.cpp TARGET_DIRECTORY resolvent
+  PROPERTIES COMPILE_DEFINITIONS RESOLVENT_TOOLKIT_FOLDER="${CUDAToolkit_LIBRARY_DIR}")

@@ -1,0 +1,192 @@
+#include "dense/factors.hpp"
+
+#include <numeric>
+
+#include "dense/entrywise.hpp"
+
+namespace resolvent {
+
+namespace detail {
+
+namespace {
+
+using Cause = FactorisationError::Cause;
+
+/// Room for the factors, with long columns padded to start on cache lines.
+template <class T>
+DenseMatrix<T> storage_for(const FactorisationKind& kind, const DenseMatrix<T>& a) {
+  if (!kind.takes_any_shape && a.rows() != a.cols()) {
+    throw InputError(
+        fmt::format("{} needs a square matrix, but this one is {} × {}", kind.name, a.rows(), a.cols()));
+  }
+  constexpr Index line = 128 / sizeof(T);
+  const Index rows = std::max(a.rows(), a.cols());
+  return made_from<DenseMatrix<T>>(a, rows, std::min(a.rows(), a.cols()),
+                                   rows < line ? rows : ceil_div(rows, line) * line);
+}
+
+const char* describe(Cause cause) {
+  if (cause == Cause::not_positive_definite) return "is not positive definite: the pivot is not positive";
+  if (cause == Cause::rank_deficient) return "is rank deficient: nothing independent is left";
+  return "is singular: the pivot is zero";
+}
+
+}  // namespace
+
+Index checked_partner(Index interchange, Index row, Index rows) {
+  if (interchange <= row || interchange > rows) {
+    throw DeviceError(fmt::format("the vendor's factorisation swapped row {} of {} with row {}", row, rows,
+                                  interchange - 1));
+  }
+  return interchange - 1;
+}
+
+template <class T>
+Factors<T>::Factors(const FactorisationKind& kind, const DenseMatrix<T>& a)
+    : kind_(kind), rows_(a.rows()), cols_(a.cols()), matrix_(storage_for(kind, a)) {}
+
+template <class T>
+Operation Factors<T>::start(const DenseMatrix<T>& a, double multiply_adds) const {
+  const Cost cost{multiply_adds * flops_per_multiply_add<T>,
+                  entrywise_cost(a, 0, kind_.is_symmetric ? 1 : 2).bytes};
+  return {kind_.factor_operation, cost, a};
+}
+
+template <class T>
+auto Factors<T>::load(Operation& operation, const DenseMatrix<T>& a) -> Panel<V> {
+  Backend& backend = operation.backend();
+  blas_for<V>(backend).require_sizes({matrix_.leading_dimension()});
+  const Panel<const V> entries = read_panel(operation, a);
+  const Panel<V> f = overwrite_panel(operation, matrix_);
+  const bool is_wide = rows_ < cols_;
+  if (is_wide) copy_panel(backend, entries, Form::adjoint, f);
+
+  const Mailbox<int> not_finite(backend, 1);
+  not_finite[0] = 0;
+  generate_entries(backend, f, CheckedEntry<V>{is_wide ? Panel<const V>(f) : entries, not_finite.data()},
+                   kind_.is_symmetric ? Entries::lower_triangle : Entries::all);
+  backend.wait();
+  if (not_finite[0] != 0) refuse_entry(backend, entries);
+  return f;
+}
+
+template <class T>
+void Factors<T>::set_permutation(std::span<const Index> partners) {
+  const auto order = permutation_.emplace(matrix_.context(), 2 * rows_).host_overwrite();
+  std::iota(order.data(), order.data() + rows_, Index{0});
+  for (Index k = 0; k < std::ssize(partners); ++k) {
+    if (partners[k] > k) std::swap(order[k], order[partners[k]]);
+  }
+  for (Index k = 0; k < rows_; ++k) order[rows_ + order[k]] = k;
+}
+
+template <class T>
+Index Factors<T>::column_of(Index pivot) const {
+  return kind_.is_symmetric && permutation_ ? permutation_->host_read()[pivot] : pivot;
+}
+
+template <class T>
+void Factors<T>::refuse_lost_pivot(Index pivot) const {
+  const Index column = column_of(pivot);
+  throw FactorisationError(
+      fmt::format("{}: the matrix {} in {} {} (counting from 0), to working precision", kind_.name,
+                  describe(kind_.cause_of_lost_pivot), rows_ < cols_ ? "row" : "column", column),
+      kind_.cause_of_lost_pivot, column);
+}
+
+template <class T>
+void Factors<T>::refuse_overflow(Index pivot) const {
+  const Index column = column_of(pivot);
+  throw FactorisationError(fmt::format("{}: the factors overflow in {} {} (counting from 0)", kind_.name,
+                                       rows_ < cols_ ? "row" : "column", column),
+                           Cause::not_finite, column);
+}
+
+template <class T>
+void Factors<T>::refuse_entry(Backend& backend, Panel<const V> a) const {
+  const Index position = reduce(backend, a.rows * a.cols, FirstNotFinite<V>{a, kind_.is_symmetric}).index;
+  throw FactorisationError(fmt::format("{}: the entry in row {}, column {} (counting from 0) is not finite",
+                                       kind_.name, position % a.rows, position / a.rows),
+                           Cause::not_finite, position / a.rows);
+}
+
+template <class T>
+void Factors<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form) const {
+  require_size("solve", "the number of rows of b", b.rows(), rows_in(form, *this));
+  require_size("solve", "the number of rows of x", x.rows(), cols_in(form, *this));
+  require_size("solve", "the number of columns of x", x.cols(), b.cols());
+  const Cost cost{solve_work() * static_cast<double>(b.cols()) * flops_per_multiply_add<T>,
+                  entrywise_cost(matrix_, 0, kind_.is_symmetric ? 0.5 : 1).bytes +
+                      entrywise_cost(b, 0, 1).bytes + entrywise_cost(x, 0, 1).bytes};
+  Operation operation(kind_.solve_operation, cost, matrix_, b, x);
+  Backend& backend = operation.backend();
+
+  // Conjugating both b and x turns an adjoint solve into a transposed one, and a plain into a conjugated one.
+  const bool adjoint = transposes(form);
+  const bool conjugate = form == Form::transposed || form == Form::conjugated;
+  const Index* order = permutation_ ? operation.read(*permutation_) : nullptr;
+  const bool permutes_b = order != nullptr && (kind_.is_symmetric || !adjoint);
+  const bool permutes_x = order != nullptr && (kind_.is_symmetric || adjoint);
+
+  // x is written last, so that it may be b, and so that a failure leaves it as it was.
+  const Scratch<V> work(backend, matrix_.rows(), b.cols());
+  gather_rows(backend, read_panel(operation, b), permutes_b ? order : nullptr, conjugate, work.panel());
+  if (matrix_.cols() == 0) {
+    fill_panel(backend, work.panel(), V{});
+  } else if (b.cols() > 0) {
+    solve_in_place(operation, read_panel(operation, matrix_), adjoint, work.panel());
+  }
+  gather_rows(backend, work.panel(), permutes_x ? order + rows_ : nullptr, conjugate,
+              overwrite_panel(operation, x, Operation::Aliasing::entrywise));
+}
+
+template <class T>
+DenseMatrix<T> Factors<T>::inverse() const {
+  if (rows_ != cols_) throw InputError(fmt::format("a {} × {} matrix has no inverse", rows_, cols_));
+  const Timed timed(backend_of(matrix_.context()), "dense inverse");
+  auto x = made_from<DenseMatrix<T>>(matrix_, rows_, rows_);
+  x.shift(1);
+  solve(x, x, Form::plain);
+  return x;
+}
+
+}  // namespace detail
+
+template <Scalar T>
+const detail::Factors<T>& DenseFactorisation<T>::factors() const {
+  if (!factors_) throw InputError("this object was moved from");
+  return *factors_;
+}
+
+template <Scalar T>
+Index DenseFactorisation<T>::rows() const {
+  return factors().rows();
+}
+
+template <Scalar T>
+Index DenseFactorisation<T>::cols() const {
+  return factors().cols();
+}
+
+template <Scalar T>
+void DenseFactorisation<T>::solve(const Vector<T>& b, Vector<T>& x, Form form) const {
+  DenseMatrix<T> column = detail::as_matrix(x);
+  factors().solve(detail::as_matrix(b), column, form);
+}
+
+template <Scalar T>
+void DenseFactorisation<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form) const {
+  factors().solve(b, x, form);
+}
+
+template <Scalar T>
+DenseMatrix<T> DenseFactorisation<T>::inverse() const {
+  return factors().inverse();
+}
+
+#define RV_INSTANTIATE(T)            \
+  template class detail::Factors<T>; \
+  template class DenseFactorisation<T>;
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent
