@@ -16,6 +16,10 @@ double seconds_once(const Context& context, const std::function<void()>& work) {
   return stopwatch.seconds();
 }
 
+double best_seconds(const Context& context, const std::function<void()>& work) {
+  return std::min({seconds_once(context, work), seconds_once(context, work), seconds_once(context, work)});
+}
+
 double seconds_per_call(const Context& context, const std::function<void()>& work, double batch_seconds) {
   work();
   const int calls = 1 + static_cast<int>(batch_seconds / seconds_once(context, work));

@@ -12,9 +12,8 @@
 #include "timing.hpp"
 
 #if RESOLVENT_HAS_GPU
-#include <cublas_v2.h>
-
 #include "backend/gpu/runtime.hpp"
+#include "cuda_status.hpp"
 #endif
 
 namespace resolvent::bench {
@@ -138,10 +137,6 @@ void print_latency(const Context& context) {
 }
 
 #if RESOLVENT_HAS_GPU
-void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw DeviceError(cublasGetStatusString(status));
-}
-
 void print_cublas(const Context& context, Index bytes, double copy) {
   cublasHandle_t handle = nullptr;
   check(cublasCreate(&handle));

@@ -1,0 +1,1 @@
+resolvent_test(solver behaviour_test.cpp contract_test.cpp options_test.cpp)

@@ -1,0 +1,138 @@
+// What is particular to one method, or to the automatic choice.
+
+#include "solving.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+template <class T>
+class Choice : public ::testing::Test {};
+TYPED_TEST_SUITE(Choice, Scalars);
+
+TYPED_TEST(Choice, IsCgForAHermitianMatrixWhoseDiagonalHasOneSign) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const auto b = random_values<T>(200, 1);
+    const auto chosen_for = [&](const HostMatrix<T>& a) {
+      const auto solution = solve(context, a, b, {});
+      expect_solved(a, b, solution);
+      return solution.report.method;
+    };
+    auto a = dominant_matrix<T>(stencil(20, 10), Symmetry::hermitian);
+    EXPECT_EQ(chosen_for(a), Method::cg);
+    for (T& value : a.values) value = -value;
+    EXPECT_EQ(chosen_for(a), Method::cg);
+    a.values[1] *= 0.9F;
+    EXPECT_EQ(chosen_for(a), Method::gmres);
+    EXPECT_EQ(chosen_for(dominant_matrix<T>(stencil(20, 10), Symmetry::none)), Method::gmres);
+  });
+}
+
+TEST(Cg, NamesAnIndefiniteMatrix) {
+  on_every_device([](const Context& context) {
+    const auto a = small_matrix<double>({{1, 3, 0}, {3, 1, 3}, {0, 3, 1}});
+    EXPECT_EQ(solve(context, a, {1, 0, 0}, {.method = Method::cg}).report.reason,
+              StopReason::indefinite_matrix);
+  });
+}
+
+TEST(Cg, NamesAnIndefinitePreconditioner) {
+  on_every_device([](const Context& context) {
+    const auto a = small_matrix<double>({{1, 0.5}, {0.5, -1}});
+    EXPECT_EQ(solve(context, a, {1, 1}, parse_options("-ksp_type cg -pc_type jacobi")).report.reason,
+              StopReason::indefinite_preconditioner);
+  });
+}
+
+// The Krylov space has as many dimensions as there are distinct eigenvalues.
+TEST(Methods, EndInAsManyIterationsAsThereAreEigenvalues) {
+  on_every_device([](const Context& context) {
+    HostMatrix<double> a{{600}};
+    for (int row = 0; row < 600; ++row) {
+      a.columns.push_back(row);
+      a.values.push_back(1 + row % 5);
+      a.offsets.push_back(row + 1);
+    }
+    const auto b = random_values<double>(600, 1);
+    for (const Method method : {Method::cg, Method::bcgs, Method::gmres}) {
+      EXPECT_EQ(solve(context, a, b, {method, Preconditioner::none}).report.iterations, 5);
+      EXPECT_EQ(solve(context, a, b, {method, Preconditioner::jacobi}).report.iterations, 1);
+    }
+  });
+}
+
+// A cyclic shift gives GMRES nothing until its last iteration.
+TEST(Gmres, StagnatesOnlyIfItRestartsTooSoon) {
+  on_every_device([](const Context& context) {
+    std::vector<std::vector<double>> rows(40, std::vector<double>(40));
+    for (int row = 0; row < 40; ++row) rows[row][(row + 1) % 40] = 1;
+    const auto a = small_matrix<double>(rows);
+    const auto with = [&](const char* options) { return solve(context, a, rows[0], parse_options(options)); };
+    EXPECT_EQ(with("-ksp_type gmres -pc_type jacobi").report.reason, StopReason::stagnated);
+    const auto solution = with("-ksp_type gmres -pc_type jacobi -ksp_gmres_restart 40");
+    expect_solved(a, rows[0], solution);
+    EXPECT_EQ(solution.report.iterations, 40);
+  });
+}
+
+// One pass of classical Gram-Schmidt loses orthogonality here, and then needs more than one cycle.
+TEST(Gmres, KeepsItsBasisOrthogonalOnAnIllConditionedMatrix) {
+  on_every_device([](const Context& context) {
+    auto a = with_random_values<double>(stencil(1, 100));
+    a.for_each_entry([&](Index row, Index k) {
+      a.values[k] = (a.columns[k] == row ? 2 : a.values[k]) * std::pow(1e-7, static_cast<double>(row) / 99);
+    });
+    const std::vector<double> b(100, 1);
+    const auto solution =
+        solve(context, a, b, parse_options("-ksp_type gmres -pc_type none -ksp_gmres_restart 100"));
+    EXPECT_LE(a.relative_residual(b, solution.x), 2e-8);
+    EXPECT_LE(solution.report.iterations, 100);
+  });
+}
+
+TEST(Solver, StopsAtTheAbsoluteTolerance) {
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<double>(stencil(20, 20), Symmetry::hermitian);
+    const std::vector<double> b(400, 5);  // ‖b‖ = 100
+    const auto [report, x] = solve(context, a, b, parse_options("-ksp_atol 0.1 -pc_type jacobi"));
+    EXPECT_TRUE(report.converged());
+    EXPECT_LE(a.relative_residual(b, x), 1e-3);
+    EXPECT_GE(a.relative_residual(b, x), 1e-4);
+  });
+}
+
+TEST(Solver, SolvesLargeSystemsWithLongRowsAndManyRightHandSides) {
+  on_every_device([](const Context& context) {
+    const int width = context.device() == Device::gpu ? 600 : 40;
+    const auto a =
+        dominant_matrix<double>(with_row_of_length(stencil(width, width), 5, 1500), Symmetry::none);
+    DenseMatrix<double> b(context, a.rows(), 19);
+    DenseMatrix<double> x(context, a.rows(), 19);
+    b.set_random(1);
+    for (const char* options : {"-ksp_type bcgs -pc_type jacobi", "-ksp_type gmres -pc_type jacobi"}) {
+      const std::vector<Report> reports = Solver<double>(a.on(context), options).solve(b, x);
+      for (const int j : {0, 15, 16, 18}) {
+        expect_solved(a, b.column(j).to_host(), {reports.at(j), x.column(j).to_host()});
+      }
+    }
+  });
+}
+
+TEST(Solver, RefusesWhatDoesNotFitAndLeavesXAlone) {
+  const Context context = Context::simulated();
+  const auto rectangular = with_random_values<double>(scattered(3, 4, 1, 1, 4)).on(context);
+  EXPECT_THAT([&] { Solver<double>{rectangular}; }, ThrowsMessage<InputError>(HasSubstr("3 × 4")));
+
+  Solver<double> solver(small_matrix<double>({{1, 0}, {0, 1}}).on(context));
+  Vector<double> x(context, std::vector{3.0, 4.0});
+  EXPECT_THROW(std::ignore = solver.solve(Vector<double>(context, 3), x), InputError);
+  EXPECT_THROW(std::ignore = solver.solve(Vector<double>(Context::cpu(), 2), x), InputError);
+  EXPECT_THROW(std::ignore = solver.solve(x, x), AccessError);
+  EXPECT_EQ(x.to_host(), (std::vector{3.0, 4.0}));
+}
+
+}  // namespace
+}  // namespace resolvent::testing

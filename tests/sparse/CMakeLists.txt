@@ -1,0 +1,1 @@
+resolvent_test(sparse construction_test.cpp product_test.cpp)
