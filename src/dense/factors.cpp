@@ -1,5 +1,7 @@
 #include "dense/factors.hpp"
 
+#include <fmt/core.h>
+
 #include <numeric>
 
 #include "dense/entrywise.hpp"
