@@ -45,7 +45,7 @@ void compare_solves(const Matrix& a, Matrix& factors, DenseVendor& vendor) {
   Vector<double> b(context, a.rows());
   Vector<double> ours(context, a.rows());
   Vector<double> vendors(context, a.rows());
-  b.copy_from(a.column(0));b.set(1);
+  b.set(1);
   std::string errors;
   for (const auto& [form, name] :
        {std::pair{Form::plain, "plain"}, {Form::transposed, "transposed"}, {Form::adjoint, "adjoint"}}) {
@@ -56,7 +56,7 @@ void compare_solves(const Matrix& a, Matrix& factors, DenseVendor& vendor) {
                        vendor.lu_solve(factors, form, vendors);
                      }));
     const auto backward_error = [&, form = form](const Vector<double>& x) {
-      Vector<double> residual(context, b.size());residual.copy_from(b);
+      Vector<double> residual = b.duplicate();
       a.multiply(x, residual, {.form = form, .alpha = -1, .beta = 1});
       return residual.norm() / (a.norm() * x.norm());
     };

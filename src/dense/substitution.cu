@@ -39,6 +39,7 @@ class BlockRow {
   static constexpr int shares = gpu_team_size / block;  // The threads of one row take its columns in turn.
   static constexpr int per_thread = block / shares;
   static constexpr Slot arrived = Slot{1} << 32;
+  static constexpr unsigned back_off_nanoseconds = 200;
 
   struct Shared {
     V triangle[block * (block + 1) / 2];  // Packed by rows, with the reciprocals of the diagonal.
@@ -53,6 +54,8 @@ class BlockRow {
 
   /// conj(T) x = b is solved as T conj(x) = conj(b).
   __device__ V conjugated(V value) const { return system_.conjugate ? conj(value) : value; }
+
+  __device__ volatile Slot& slot(Index i, int word) const { return system_.slots[i + word * system_.n]; }
 
   __device__ V entry(Index first_col, int k) const {
     return load_streaming(entries_ + (first_col + k * shares) * system_.col_step);
@@ -75,7 +78,10 @@ class BlockRow {
 #pragma unroll
       for (int k = 0; k < per_thread; ++k) tile[k] = entry(col, k);
       V* unknowns = shared.unknowns[col / block % 2];
-      if (thread() < block) unknowns[thread()] = await(col + thread(), first_ - col > 2 * block);
+      if (thread() < block) {
+        if (first_ - col > 2 * block) sleep_until_posted(col + block - 1);
+        unknowns[thread()] = await(col + thread());
+      }
       __syncthreads();
 #pragma unroll
       for (int k = 0; k < per_thread; ++k) remainder -= tile[k] * unknowns[share_ + k * shares];
@@ -118,26 +124,28 @@ class BlockRow {
     if (i >= system_.n) return;
     unsigned bits[words];
     memcpy(bits, &unknown, sizeof unknown);
-    volatile Slot* slots = system_.slots + i * words;
 #pragma unroll
-    for (int word = 0; word < words; ++word) slots[word] = arrived | bits[word];
+    for (int word = 0; word < words; ++word) slot(i, word) = arrived | bits[word];
     system_.x[i * system_.x_step] = conjugated(unknown);
   }
 
-  /// Teams whose turn is far off ask less often, and leave the cache to the team that is next.
-  __device__ __forceinline__ V await(Index i, bool has_time) const {
-    const volatile Slot* slots = system_.slots + i * words;
+  /// Hundreds of teams wait for the same few cache lines. Those whose turn is far off watch a single slot,
+  /// and so leave the lines to the team that is next.
+  __device__ __forceinline__ void sleep_until_posted(Index i) const {
+    while ((slot(i, 0) & arrived) == 0) __nanosleep(back_off_nanoseconds);
+  }
+
+  /// The wait ends, since the unknown belongs to an earlier ticket, whose team posts even a NaN.
+  __device__ __forceinline__ V await(Index i) const {
     unsigned bits[words];
-    for (int spins = 0;; ++spins) {
-      Slot all = arrived;
+    for (Slot all = 0; all == 0;) {
+      all = arrived;
 #pragma unroll
       for (int word = 0; word < words; ++word) {
-        const Slot slot = slots[word];
-        bits[word] = static_cast<unsigned>(slot);
-        all &= slot;
+        const Slot posted = slot(i, word);
+        bits[word] = static_cast<unsigned>(posted);
+        all &= posted;
       }
-      if (all != 0 || spins > 2000000) break;
-      if (has_time && system_.sleep) __nanosleep(system_.sleep);
     }
     V unknown;
     memcpy(&unknown, bits, sizeof unknown);

@@ -32,8 +32,7 @@ struct Substitution {
   V* x;
   Index x_step;
   Slot* tickets;  ///< Zero at the launch, as are the slots.
-  Slot* slots;
-  int sleep;
+  Slot* slots;    ///< Word w of unknown i is slots[i + w × n].
 
   /// Defined in substitution.cu.
   template <class Team>

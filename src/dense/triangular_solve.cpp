@@ -29,8 +29,7 @@ void substitute_on_gpu(Backend& backend, Triangle triangle, Panel<const V> t, Fo
                      .x = x + first,
                      .x_step = step,
                      .tickets = board.data() + slots,
-                     .slots = board.data(),
-                     .sleep = getenv("RV_SLEEP") ? atoi(getenv("RV_SLEEP")) : 200});
+                     .slots = board.data()});
 }
 
 }  // namespace

@@ -82,6 +82,21 @@ TEST_F(DenseOnGpu, SubstitutionIsBackwardStableOverManyBlocks) {
   for (const Form form : forms) EXPECT_LT(backward_error(a, lu, form), 1e-15) << to_string(form);
 }
 
+TEST_F(DenseOnGpu, SubstitutionEndsWithMoreBlocksThanRunAtOnceAndWithANaN) {
+  constexpr Index n = 20'001;
+  DenseMatrix<float> a(Context::gpu(), n, n);
+  a.set_random(1);
+  a.shift(n);
+  const DenseLu lu(a);
+  for (const Form form : {Form::plain, Form::transposed}) {
+    EXPECT_LT(backward_error(a, lu, form), 1e-7) << to_string(form);
+    Vector<float> x(a.context(), n);
+    x.view(0, 1).set(not_a_number<float>());
+    lu.solve(x, x, form);
+    EXPECT_TRUE(std::isnan(x.to_host().back())) << to_string(form);
+  }
+}
+
 TEST_F(DenseOnGpu, QrSolvesSystemsTooLargeForOneCallOfTheVendor) {
   const Context context = Context::gpu();
   DenseMatrix<double> a(context, 3'000'000, 50);
