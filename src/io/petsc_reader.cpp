@@ -34,7 +34,14 @@ class ByteCursor {
   }
 
   void skip_integers(Index count, std::string_view what) { skip(count, index_bytes_, what); }
-  void skip_scalars(Index count) { skip(count, scalar_bytes(scalar_), "values"); }
+  void skip_scalars(Index count, ScalarType type) { skip(count, scalar_bytes(type), "values"); }
+
+  // Whether the file ends, or another object starts, after that many values.
+  bool object_ends_after(Index count, ScalarType type) const {
+    if (count > (std::ssize(file_) - next_) / scalar_bytes(type)) return false;
+    const std::string_view rest = file_.substr(next_ + count * scalar_bytes(type));
+    return rest.empty() || starts_with_petsc_object(rest);
+  }
 
  private:
   double real() { return is_single_precision(scalar_) ? number<float>() : number<double>(); }
@@ -86,6 +93,18 @@ ObjectInfo read_header(ByteCursor& cursor, ScalarType scalar) {
   return object;
 }
 
+ScalarType real_type(ScalarType type) {
+  return is_single_precision(type) ? ScalarType::f32 : ScalarType::f64;
+}
+
+// Scripts that write PETSc files give each vector its own type, so a complex matrix may have real ones after
+// it.
+bool is_real_in_complex_file(const ByteCursor& values, const ObjectInfo& object) {
+  return object.storage == Storage::dense &&
+         !values.object_ends_after(object.stored_entries, object.scalar) &&
+         values.object_ends_after(object.stored_entries, real_type(object.scalar));
+}
+
 // The objects that a file holds if its values have one given type, or why they cannot have it.
 struct Survey {
   std::vector<PetscLayout> objects;
@@ -99,13 +118,14 @@ Survey survey(std::string_view file, ScalarType scalar) {
   std::vector<PetscLayout> objects;
   try {
     while (!cursor.at_end()) {
-      const ObjectInfo object = read_header(cursor, scalar);
+      ObjectInfo object = read_header(cursor, scalar);
+      if (!objects.empty() && is_real_in_complex_file(cursor, object)) object.scalar = real_type(scalar);
       objects.push_back({.object = object, .index_bytes = index_bytes, .body = cursor.next()});
       if (object.storage == Storage::sparse) {
         cursor.skip_integers(object.rows, "row lengths");
         cursor.skip_integers(object.stored_entries, "column indices");
       }
-      cursor.skip_scalars(object.stored_entries);
+      cursor.skip_scalars(object.stored_entries, object.scalar);
     }
   } catch (const BadData& error) {
     return {.fault = error.what(), .fault_byte = cursor.last()};

@@ -33,6 +33,14 @@ TEST(PetscBinary, ReadsComplexValues) {
   EXPECT_EQ(next_rows<C128>(told), expected);
 }
 
+TEST(PetscBinary, ReadsRealVectorsAfterAComplexMatrix) {
+  detail::ObjectReader reader =
+      open_bytes(usual.triangle({1, 2, 3, 4, 5, 6}) + usual.pair({7, 8}) + usual.pair({1, 2, 3, 4}));
+  EXPECT_EQ(next_rows<C128>(reader), (Rows<C128>{{C128(1, 2), C128(3, 4)}, {0, C128(5, 6)}}));
+  EXPECT_EQ(next_rows(reader), (Rows<>{{7}, {8}}));
+  EXPECT_EQ(next_rows<C128>(reader), (Rows<C128>{{C128(1, 2)}, {C128(3, 4)}}));
+}
+
 TEST(PetscBinary, ReadsDenseMatricesByRows) {
   EXPECT_EQ(rows_of(usual.integers({PetscBytes::mat, 2, 3, -1}) + usual.reals({1, 2, 3, 4, 5, 6})),
             (Rows<>{{1, 2, 3}, {4, 5, 6}}));
