@@ -52,7 +52,7 @@ void CheckedSolve<V>::correct(int column, const V* b, V* x, double scale, Verdic
   const double norm = find_residual(column, b, candidate);
   if (std::isfinite(norm))
     backend.copy(x, candidate, {true_matrix.rows() * Index{sizeof(V)}}, Direction::on_device);
-  verdict.review(method.outcome(column), norm);
+  verdict.review(method.outcome(column), scale, norm);
 }
 
 template <class V>

@@ -107,7 +107,7 @@ CheckedSolve<Native<T>> SolverState<T>::checked_solve() const {
   const bool on_the_left = workspace_->left_preconditioned.has_value();
   const double default_tolerance = std::is_same_v<RealOf<V>, float> ? 1e-5 : 1e-8;
   const Verdict::Rules rules{options_.relative_tolerance.value_or(default_tolerance),
-                             options_.absolute_tolerance, options_.max_iterations, epsilon<V>, !on_the_left};
+                             options_.absolute_tolerance, options_.max_iterations, epsilon<V>};
   return {*true_matrix_, on_the_left ? &*jacobi_ : nullptr, *workspace_->krylov, rules,
           options_.use_initial_guess};
 }

@@ -28,19 +28,21 @@ Goal Verdict::next_goal() const {
           rules_.max_iterations - iterations_};
 }
 
-void Verdict::review(const Progress& outcome, double residual_norm) {
+void Verdict::review(const Progress& outcome, double starting_norm, double residual_norm) {
   iterations_ += outcome.iterations;
   if (!std::isfinite(residual_norm)) {
     reason_ = StopReason::not_finite;
     return;
   }
   residual_norm_ = residual_norm;
-  reason_ = accepts(rules_, rhs_norm_, residual_norm) ? StopReason::converged : reason_to_give_up(outcome);
+  reason_ = accepts(rules_, rhs_norm_, residual_norm) ? StopReason::converged
+                                                      : reason_to_give_up(outcome, starting_norm);
   if (!reason_ && iterations_ >= rules_.max_iterations) reason_ = StopReason::iteration_limit;
   best_residual_norm_ = std::min(best_residual_norm_, residual_norm);
+  best_starting_norm_ = std::min(best_starting_norm_, starting_norm);
 }
 
-std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome) {
+std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, double starting_norm) {
   constexpr int fruitless_runs_allowed = 4;
   const double reduction = residual_norm_ / best_residual_norm_;
   bool fruitful = false;
@@ -52,7 +54,8 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome) {
       margin_ *= fruitful ? 0.5 : 0.1;
       break;
     case Stop::cycle_ended:
-      fruitful = (rules_.sees_true_residual ? reduction : outcome.residual) < 1 - 1e-6;
+      // Only the norm that the method minimises has to fall from cycle to cycle.
+      fruitful = starting_norm < (1 - 1e-6) * best_starting_norm_;
       break;
     case Stop::breakdown:
       // A restart has a new Krylov space, in which the zero need not recur.

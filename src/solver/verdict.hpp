@@ -15,8 +15,7 @@ class Verdict {
     double relative_tolerance;
     double absolute_tolerance;
     Index max_iterations;
-    double epsilon;           ///< Of the scalar type.
-    bool sees_true_residual;  ///< False if the method watches M⁻¹r.
+    double epsilon;  ///< Of the scalar type.
   };
 
   Verdict(const Rules& rules, double rhs_norm, double residual_norm);
@@ -24,8 +23,9 @@ class Verdict {
   /// Whether a residual of this norm is small enough.
   static bool accepts(const Rules& rules, double rhs_norm, double residual_norm);
 
-  /// Takes the outcome of a run, and the true residual that it left.
-  void review(const Progress& outcome, double residual_norm);
+  /// Takes the outcome of a run, the norm of the residual that it started from (r, or on the left M⁻¹r), and
+  /// the true residual that it left.
+  void review(const Progress& outcome, double starting_norm, double residual_norm);
 
   /// Empty while there should be another run.
   const std::optional<StopReason>& reason() const { return reason_; }
@@ -36,12 +36,13 @@ class Verdict {
   double relative_residual() const { return rhs_norm_ == 0 ? residual_norm_ : residual_norm_ / rhs_norm_; }
 
  private:
-  std::optional<StopReason> reason_to_give_up(const Progress& outcome);
+  std::optional<StopReason> reason_to_give_up(const Progress& outcome, double starting_norm);
 
   Rules rules_;
   double rhs_norm_;
   double residual_norm_;
   double best_residual_norm_;
+  double best_starting_norm_ = std::numeric_limits<double>::infinity();
   Index iterations_ = 0;
   double margin_ = 1;
   int fruitless_runs_ = 0;

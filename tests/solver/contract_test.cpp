@@ -196,7 +196,7 @@ TYPED_TEST(Contract, StartsFromTheInitialGuess) {
     EXPECT_EQ(solver.solve(b, x).iterations, 0);
     EXPECT_TRUE(x.to_host() == from_zero.x);
 
-    x.scale(1.001F);
+    x.scale(static_cast<Real<TypeParam>>(1 + 100 * tolerance<TypeParam>));
     const Report report = solver.solve(b, x);
     expect_solved(c.a, c.b, {report, x.to_host()});
     EXPECT_LT(report.iterations, from_zero.report.iterations);

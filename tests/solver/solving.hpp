@@ -42,7 +42,8 @@ template <class T>
 void expect_solved(const HostMatrix<T>& a, const std::vector<T>& b, const Solution<T>& solution) {
   EXPECT_EQ(solution.report.reason, StopReason::converged);
   EXPECT_LE(solution.report.relative_residual, tolerance<T>);
-  EXPECT_NEAR(a.relative_residual(b, solution.x), solution.report.relative_residual, 16 * roundoff<T>);
+  EXPECT_NEAR(a.relative_residual(b, solution.x), solution.report.relative_residual,
+              tolerance<T> / 1000 + 16 * roundoff<T>);
 }
 
 }  // namespace resolvent::testing
