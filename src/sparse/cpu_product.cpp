@@ -12,7 +12,8 @@ namespace {
 /// A thread takes whole slices, and keeps a slice's sums in vector registers where it can.
 template <class V>
 struct CpuProduct {
-  static constexpr bool uses_avx512 = true;
+  // With AVX-512, GCC fuses complex products even when told not to, which would change the bits.
+  static constexpr bool uses_avx512 = !is_complex<V>;
   using RowSums = std::array<V, warp_size>;
   using Column = typename ProductVectors<V>::Column;
 

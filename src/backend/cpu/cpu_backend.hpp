@@ -54,12 +54,12 @@ RV_FOR_AVX512 void run_avx512(const void* kernel, Team team) {
   Kernel{*static_cast<const Kernel*>(kernel)}(team);
 }
 
-/// AVX2 keeps up with memory in most kernels. One that gains from AVX-512 has a member `uses_avx512`.
+/// AVX2 keeps up with memory in most kernels. One that gains from AVX-512 says so with `uses_avx512`.
 template <class Kernel>
 void launch(const CpuBackend& backend, Grid grid, const Kernel& kernel) {
   const InstructionSet set = backend.instruction_set();
   auto function = set == InstructionSet::baseline ? run_baseline<Kernel> : run_avx2<Kernel>;
-  if constexpr (requires { Kernel::uses_avx512; }) {
+  if constexpr (requires { requires Kernel::uses_avx512; }) {
     if (set == InstructionSet::avx512) function = run_avx512<Kernel>;
   }
   backend.run(grid, function, &kernel);
