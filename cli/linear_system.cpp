@@ -30,8 +30,8 @@ DenseMatrix<T> read_columns(FileReader& file, const Context& context) {
   return columns;
 }
 
-template <Scalar T>
-DenseMatrix<T> times_ones(const SparseMatrix<T>& matrix) {
+template <template <Scalar> class Matrix, Scalar T>
+DenseMatrix<T> times_ones(const Matrix<T>& matrix) {
   Vector<T> ones(matrix.context(), matrix.cols());
   ones.set(T{1});
   DenseMatrix<T> product(matrix.context(), matrix.rows(), 1);
@@ -57,17 +57,27 @@ ScalarType SystemFiles::scalar_type() const {
   return complex ? ScalarType::c128 : ScalarType::f64;
 }
 
+// A plain list of numbers is no matrix, and read_sparse says so.
+bool SystemFiles::is_for_direct_solve() const {
+  const ObjectInfo matrix = *matrix_.next();
+  return matrix.storage == Storage::dense && matrix.format != FileFormat::number_list &&
+         allows_direct_solve(request_.options);
+}
+
 template <Scalar T>
 LinearSystem<T> SystemFiles::read(const Context& context) && {
-  SparseMatrix<T> matrix = matrix_.read_sparse<T>(context);
+  using Matrix = typename LinearSystem<T>::Matrix;
+  const ObjectInfo shape = *matrix_.next();
+  Matrix matrix = is_for_direct_solve() ? Matrix(matrix_.read_dense<T>(context))
+                                        : Matrix(matrix_.read_sparse<T>(context));
   print_warnings(matrix_);
 
   const bool rhs_follows = !rhs_ && has_vectors_next(matrix_);
-  if (rhs_follows) check_rhs_shape(request_.matrix, *matrix_.next(), matrix.rows());
+  if (rhs_follows) check_rhs_shape(request_.matrix, *matrix_.next(), shape.rows);
   DenseMatrix<T> rhs = rhs_          ? read_columns<T>(*rhs_, context)
                        : rhs_follows ? read_columns<T>(matrix_, context)
-                                     : times_ones(matrix);
-  std::optional<DenseMatrix<T>> guess = read_guess<T>(context, matrix.cols(), rhs.cols());
+                                     : std::visit([](const auto& a) { return times_ones(a); }, matrix);
+  std::optional<DenseMatrix<T>> guess = read_guess<T>(context, shape.cols, rhs.cols());
   return {.matrix = std::move(matrix),
           .rhs = std::move(rhs),
           .guess = std::move(guess),

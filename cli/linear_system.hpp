@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 
 #include "commands.hpp"
 #include "resolvent/io.hpp"
@@ -9,7 +10,9 @@ namespace resolvent::cli {
 
 template <Scalar T>
 struct LinearSystem {
-  SparseMatrix<T> matrix;
+  using Matrix = std::variant<SparseMatrix<T>, DenseMatrix<T>>;
+
+  Matrix matrix;  ///< Dense if it is to be factorised.
   DenseMatrix<T> rhs;
   std::optional<DenseMatrix<T>> guess;
   std::string rhs_source;  ///< In words, for the report.
@@ -28,6 +31,8 @@ class SystemFiles {
   LinearSystem<T> read(const Context& context) &&;
 
  private:
+  bool is_for_direct_solve() const;
+
   template <Scalar T>
   std::optional<DenseMatrix<T>> read_guess(const Context& context, Index rows, Index cols);
 

@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "linear_system.hpp"
+#include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/solver.hpp"
 #include "scalar_dispatch.hpp"
@@ -62,36 +63,66 @@ Run set_up_and_solve(const DeviceCsr<T>& csr, const SolverOptions& options, cons
   return run;
 }
 
-// All runs give the same bits, so x is the solution of each.
 template <Scalar T>
-Run fastest_run(const SolveRequest& request, LinearSystem<T>& system, DenseMatrix<T>& x) {
+Run set_up_and_solve(const DenseMatrix<T>& matrix, const SolverOptions& options, const DenseMatrix<T>& b,
+                     DenseMatrix<T>& x) {
+  Run run{.columns = direct_solve(matrix, b, x, options)};
+  run.setup_seconds = run.columns.front().setup_seconds;
+  run.solve_seconds = run.columns.front().solve_seconds;
+  return run;
+}
+
+template <Scalar T>
+DeviceCsr<T> on_device(SparseMatrix<T>& matrix) {
+  return DeviceCsr<T>(matrix);
+}
+
+template <Scalar T>
+const DenseMatrix<T>& on_device(const DenseMatrix<T>& matrix) {
+  matrix.device_read();
+  return matrix;
+}
+
+template <Scalar T>
+Index entries_of(const SparseMatrix<T>& matrix) {
+  return matrix.entries();
+}
+
+template <Scalar T>
+Index entries_of(const DenseMatrix<T>& matrix) {
+  return matrix.rows() * matrix.cols();
+}
+
+// All runs give the same bits, so x is the solution of each.
+template <class MatrixOnDevice, Scalar T>
+Run fastest_run(const SolveRequest& request, const MatrixOnDevice& matrix, const LinearSystem<T>& system,
+                DenseMatrix<T>& x) {
   const Context& context = x.context();
   SolverOptions options = request.options;
   options.use_initial_guess = system.guess.has_value();
-  const DeviceCsr<T> csr(system.matrix);
   system.rhs.device_read();  // Uploads it before the clock starts.
 
   std::vector<Run> runs;
   for (int k = 0; k < request.repeat; ++k) {
-    for (Index j = 0; system.guess && j < x.cols(); ++j) x.column(j).copy_from(system.guess->column(j));
+    if (system.guess) x.copy_from(*system.guess);
     if (request.log_view) context.start_log();
-    runs.push_back(set_up_and_solve(csr, options, system.rhs, x));
+    runs.push_back(set_up_and_solve(matrix, options, system.rhs, x));
     if (request.log_view) runs.back().log = context.stop_log();
   }
   return std::ranges::min(runs, {}, [](const Run& run) { return run.setup_seconds + run.solve_seconds; });
 }
 
-template <Scalar T>
-ExitStatus solve_system(const SolveRequest& request, LinearSystem<T> system, ScalarType scalar) {
-  const SparseMatrix<T>& matrix = system.matrix;
+template <class Matrix, Scalar T>
+ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const LinearSystem<T>& system,
+                        ScalarType scalar) {
   DenseMatrix<T> x(matrix.context(), matrix.cols(), system.rhs.cols());
-  const Run run = fastest_run(request, system, x);
+  const Run run = fastest_run(request, on_device(matrix), system, x);
   const bool solved = run.worst().converged();
   if (solved && request.output) write(*request.output, x);
   print_report(request,
                {.rows = matrix.rows(),
                 .cols = matrix.cols(),
-                .entries = matrix.entries(),
+                .entries = entries_of(matrix),
                 .scalar = scalar,
                 .rhs_source = system.rhs_source,
                 .device_description = matrix.context().description()},
@@ -108,7 +139,8 @@ ExitStatus solve(const SolveRequest& request) {
   const ScalarType scalar = files.scalar_type();
   return with_scalar(scalar, [&]<class T>() {
     LinearSystem<T> system = SystemFiles(std::move(files)).read<T>(context);  // Frees the files' buffers.
-    return solve_system(request, std::move(system), scalar);
+    return std::visit([&](auto& matrix) { return solve_system(request, matrix, system, scalar); },
+                      system.matrix);
   });
 }
 

@@ -80,7 +80,8 @@ void print_report(const SolveRequest& request, const SystemSummary& system, cons
   const Report worst = run.worst();
   if (worst.converged()) return;
   std::fflush(stdout);  // So that the explanation comes last where both streams go to one file.
-  print_message(fmt::format("not solved ({}). {}", to_string(worst.reason), explain(worst.reason)));
+  print_message(fmt::format("not solved ({}). {}", to_string(worst.reason),
+                            worst.detail.empty() ? explain(worst.reason) : worst.detail));
   if (request.output) print_message(*request.output + " was not written");
 }
 

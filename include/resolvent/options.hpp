@@ -9,8 +9,9 @@
 
 namespace resolvent {
 
-enum class Method { cg, bcgs, gmres };
-enum class Preconditioner { none, jacobi };
+/// As in PETSc, a direct solve is `preonly` with a factorisation, `lu` or `qr`, for its preconditioner.
+enum class Method { cg, bcgs, gmres, preonly };
+enum class Preconditioner { none, jacobi, lu, qr };
 enum class Side { left, right };
 
 /// The names as options spell them.
@@ -30,6 +31,9 @@ struct SolverOptions {
   Side side = Side::right;                       ///< -ksp_pc_side
   bool use_initial_guess = false;                ///< -ksp_initial_guess_nonzero
 };
+
+/// Whether the options name no Krylov method, and no preconditioner but a factorisation.
+bool allows_direct_solve(const SolverOptions& options);
 
 /// Reads text such as "-ksp_type cg -pc_type jacobi". Throws InputError for an unknown name or a bad value.
 SolverOptions parse_options(std::string_view text);

@@ -3,8 +3,10 @@
 // The whole library.
 
 #include "resolvent/context.hpp"
+#include "resolvent/conversions.hpp"
 #include "resolvent/dense_factorisations.hpp"
 #include "resolvent/dense_matrix.hpp"
+#include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/io.hpp"
 #include "resolvent/solver.hpp"

@@ -17,8 +17,8 @@ namespace resolvent {
 namespace {
 
 // In the order of the enumerators.
-constexpr std::array<std::string_view, 3> method_names{"cg", "bcgs", "gmres"};
-constexpr std::array<std::string_view, 2> preconditioner_names{"none", "jacobi"};
+constexpr std::array<std::string_view, 4> method_names{"cg", "bcgs", "gmres", "preonly"};
+constexpr std::array<std::string_view, 4> preconditioner_names{"none", "jacobi", "lu", "qr"};
 constexpr std::array<std::string_view, 2> side_names{"left", "right"};
 
 /// One option as the user gave it.
@@ -73,9 +73,10 @@ std::string alternatives(const std::array<std::string_view, Count>& names) {
 std::vector<Option> option_table() {
   return {
       {"-ksp_type", alternatives(method_names),
-       "the method (cg if the matrix looks Hermitian definite, else gmres)",
+       "the method (preonly if the matrix is dense, cg if it looks Hermitian definite, else gmres)",
        [](SolverOptions& to, Given given) { to.method = given.choice<Method>(method_names); }},
-      {"-pc_type", alternatives(preconditioner_names), "the preconditioner (jacobi)",
+      {"-pc_type", alternatives(preconditioner_names),
+       "the preconditioner (jacobi; with preonly, lu if the matrix is square, else qr)",
        [](SolverOptions& to, Given given) {
          to.preconditioner = given.choice<Preconditioner>(preconditioner_names);
        }},
@@ -126,6 +127,10 @@ void require_range(std::string_view name, Number value, bool holds, std::string_
   if (!holds) throw InputError(fmt::format("the option {} must be {}, not {}", name, range, value));
 }
 
+bool is_factorisation(Preconditioner preconditioner) {
+  return preconditioner == Preconditioner::lu || preconditioner == Preconditioner::qr;
+}
+
 }  // namespace
 
 std::string_view to_string(Method method) { return method_names.at(static_cast<std::size_t>(method)); }
@@ -136,6 +141,19 @@ std::string_view to_string(Preconditioner preconditioner) {
 
 std::string_view to_string(Side side) { return side_names.at(static_cast<std::size_t>(side)); }
 
+bool allows_direct_solve(const SolverOptions& options) {
+  return options.method.value_or(Method::preonly) == Method::preonly &&
+         is_factorisation(options.preconditioner.value_or(Preconditioner::lu));
+}
+
+void detail::refuse_direct_solve(const SolverOptions& options) {
+  if (!allows_direct_solve(options) || (!options.method && !options.preconditioner)) return;
+  throw InputError(fmt::format(
+      "{} {} is a direct solve, which needs a dense matrix, but this one is sparse; try -ksp_type gmres",
+      options.preconditioner ? "-pc_type" : "-ksp_type",
+      options.preconditioner ? to_string(*options.preconditioner) : to_string(*options.method)));
+}
+
 void detail::validate(const SolverOptions& options) {
   const double relative = options.relative_tolerance.value_or(0);
   const double absolute = options.absolute_tolerance;
@@ -144,6 +162,13 @@ void detail::validate(const SolverOptions& options) {
   require_range("-ksp_max_it", options.max_iterations, options.max_iterations >= 0, "at least 0");
   require_range("-ksp_gmres_restart", options.gmres_restart,
                 options.gmres_restart >= 1 && options.gmres_restart <= 100'000, "from 1 to 100000");
+  if (options.method && options.preconditioner &&
+      (options.method == Method::preonly) != is_factorisation(*options.preconditioner)) {
+    throw InputError(
+        fmt::format("-ksp_type {} cannot be used with -pc_type {}: preonly goes with lu or qr, and they with "
+                    "nothing else",
+                    to_string(*options.method), to_string(*options.preconditioner)));
+  }
 }
 
 SolverOptions take_options(std::vector<std::string>& arguments) {
@@ -182,7 +207,7 @@ SolverOptions parse_options(std::string_view text) {
 std::string options_help() {
   std::string help;
   for (const Option& option : option_table()) {
-    help += fmt::format("  {:<28}{}\n", fmt::format("{} {}", option.name, option.values), option.meaning);
+    help += fmt::format("  {:<34}{}\n", fmt::format("{} {}", option.name, option.values), option.meaning);
   }
   return help;
 }

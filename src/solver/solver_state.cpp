@@ -21,6 +21,8 @@ std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& sys
       return make_bicgstab(system);
     case Method::gmres:
       return make_gmres(system);
+    case Method::preonly:
+      break;
   }
   throw InputError("the options name no known method");
 }
@@ -31,6 +33,7 @@ template <class T>
 SolverState<T>::SolverState(std::shared_ptr<SparseStorage<T>> matrix, const SolverOptions& options)
     : matrix_(std::move(matrix)), options_(options) {
   validate(options);
+  refuse_direct_solve(options);
   if (matrix_->rows() != matrix_->cols()) {
     throw InputError(fmt::format("the matrix is {} × {}, but cg, bcgs and gmres need a square one",
                                  matrix_->rows(), matrix_->cols()));
@@ -105,9 +108,8 @@ double SolverState<T>::set_up(const Csr<V>& csr, int columns) {
 template <class T>
 CheckedSolve<Native<T>> SolverState<T>::checked_solve() const {
   const bool on_the_left = workspace_->left_preconditioned.has_value();
-  const double default_tolerance = std::is_same_v<RealOf<V>, float> ? 1e-5 : 1e-8;
-  const Verdict::Rules rules{options_.relative_tolerance.value_or(default_tolerance),
-                             options_.absolute_tolerance, options_.max_iterations, epsilon<V>};
+  const Verdict::Rules rules{relative_tolerance<RealOf<V>>(options_), options_.absolute_tolerance,
+                             options_.max_iterations, epsilon<V>};
   return {*true_matrix_, on_the_left ? &*jacobi_ : nullptr, *workspace_->krylov, rules,
           options_.use_initial_guess};
 }

@@ -75,4 +75,19 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, do
   return fruitless_runs_ < fruitless_runs_allowed ? std::nullopt : std::optional(StopReason::stagnated);
 }
 
+void Verdict::review_direct(double residual_norm, std::optional<double> slope) {
+  constexpr int useful_solves = 3;  // Refinement in working precision gains all that it can in two steps.
+  ++iterations_;
+  residual_norm_ = residual_norm;
+  if (!std::isfinite(residual_norm)) {
+    reason_ = StopReason::not_finite;
+  } else if (accepts(rules_, rhs_norm_, residual_norm) || (slope && *slope <= rules_.relative_tolerance)) {
+    reason_ = StopReason::converged;
+  } else if (iterations_ >= useful_solves) {
+    reason_ = StopReason::stagnated;
+  } else if (iterations_ >= rules_.max_iterations) {
+    reason_ = StopReason::iteration_limit;
+  }
+}
+
 }  // namespace resolvent::detail

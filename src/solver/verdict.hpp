@@ -27,6 +27,9 @@ class Verdict {
   /// the true residual that it left.
   void review(const Progress& outcome, double starting_norm, double residual_norm);
 
+  /// Takes the true residual that a solve with factors left. For least squares, `slope` is ‖Aᴴr‖ / (‖A‖ ‖r‖).
+  void review_direct(double residual_norm, std::optional<double> slope);
+
   /// Empty while there should be another run.
   const std::optional<StopReason>& reason() const { return reason_; }
   Goal next_goal() const;

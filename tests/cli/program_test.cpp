@@ -29,6 +29,7 @@ class Program : public ::testing::Test {
   Program() {
     std::filesystem::copy_file(RESOLVENT_SAMPLE, folder.path("plate.mtx"));
     folder.put("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1\n1 2 2\n2 2 4\n");
+    folder.put("dense.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n0\n2\n4\n");
     folder.put("b.txt", "7\n12\n");  // The solution is 1, 3.
   }
 
@@ -102,10 +103,51 @@ TEST_F(Program, SolvesEachColumn) {
 }
 
 TEST_F(Program, SolvesADenseRealMatrixWithAComplexRightHandSide) {
-  folder.put("dense.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n0\n2\n4\n");
   folder.put("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n7 3\n12 4\n");
   EXPECT_EQ(json_of("solve dense.mtx b.mtx -o x.mtx").at("scalar"), "c128");
   expect_solution("x.mtx", {{1, 1}, {3, 1}});
+}
+
+TEST_F(Program, FactorisesADenseMatrixUnlessToldOtherwise) {
+  const auto solver_for = [&](const std::string& options) {
+    const Json report = json_of("solve dense.mtx b.txt -o x.mtx " + options);
+    expect_solution("x.mtx", {1, 3});
+    return report.at("method").get<std::string>() + " " + report.at("preconditioner").get<std::string>();
+  };
+  on_every_device([&](const Context& context) {
+    EXPECT_EQ(solver_for(fmt::format("--repeat 2 --device {}", to_string(context.device()))), "preonly lu");
+  });
+  EXPECT_EQ(solver_for("-ksp_type preonly -log_view"), "preonly lu");
+  EXPECT_THAT(folder.get("stderr"), HasSubstr("dense LU solve"));
+  EXPECT_EQ(solver_for("-pc_type qr"), "preonly qr");
+  EXPECT_EQ(solver_for("-ksp_type bcgs"), "bcgs jacobi");
+  EXPECT_EQ(solver_for("-pc_type none"), "gmres none");
+}
+
+TEST_F(Program, SolvesTallAndWideDenseSystems) {
+  folder.put("tall.mtx", "%%MatrixMarket matrix array real general\n2 1\n1\n1\n");
+  EXPECT_EQ(json_of("solve tall.mtx b.txt -o x.mtx").at("preconditioner"), "qr");
+  expect_solution("x.mtx", {9.5});
+  folder.put("wide.mtx", "%%MatrixMarket matrix array real general\n1 2\n1\n2\n");
+  EXPECT_EQ(json_of("solve wide.mtx -o x.mtx").at("entries"), 2);
+  expect_solution("x.mtx", {0.6, 1.2});
+  expect_refusal("solve tall.mtx -pc_type lu", "lu needs a square one");
+}
+
+TEST_F(Program, NamesTheColumnOfASingularDenseMatrix) {
+  folder.put("singular.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n2\n2\n4\n");
+  const Json report = json_of("solve singular.mtx -o x.mtx", 1);
+  EXPECT_EQ(report.at("reason"), "singular");
+  EXPECT_THAT(folder.get("stderr"), HasSubstr("column 1 (counting from 0)"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("x.mtx")));
+}
+
+TEST_F(Program, RefusesADirectSolveThatItCannotDoAsNamed) {
+  expect_refusal("solve a.mtx -ksp_type preonly", "-ksp_type preonly is a direct solve, which needs a dense");
+  expect_refusal("solve a.mtx -pc_type lu", "-pc_type lu is a direct solve, which needs a dense");
+  expect_refusal("solve dense.mtx -ksp_type gmres -pc_type lu", "gmres cannot be used with -pc_type lu");
+  expect_refusal("solve dense.mtx -ksp_type preonly -pc_type jacobi", "preonly goes with lu or qr");
+  expect_refusal("solve b.txt", "no %%MatrixMarket banner");
 }
 
 TEST_F(Program, TakesTheRightHandSideGuessAndPrecisionFromAPetscFile) {
