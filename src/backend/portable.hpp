@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "resolvent/types.hpp"
 
@@ -16,8 +17,10 @@
 
 #ifdef __CUDA_ARCH__
 #define RV_UNROLL _Pragma("unroll")
+#define RV_ROLLED _Pragma("unroll 1")
 #else
 #define RV_UNROLL
+#define RV_ROLLED
 #endif
 
 namespace resolvent::detail {
@@ -54,9 +57,8 @@ RV_KERNEL constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 #ifdef __CUDA_ARCH__
 /// A built-in type of V's size, which the cache-hint intrinsics accept.
 template <class V>
-using BitsOf = std::conditional_t<
-    sizeof(V) == 16, uint4,
-    std::conditional_t<sizeof(V) == 8, uint2, std::conditional_t<sizeof(V) == 4, unsigned, unsigned short>>>;
+using BitsOf =
+    std::conditional_t<std::is_arithmetic_v<V>, V, std::conditional_t<sizeof(V) == 16, double2, float2>>;
 #endif
 
 /// A load of data that will not be needed again soon, and so should not push vectors out of the cache.
@@ -81,6 +83,25 @@ RV_KERNEL void store_streaming(V* address, V value) {
 #else
   *address = value;
 #endif
+}
+
+/// Separates a round of loads from their uses. Else the compiler mixes the two to save registers, and each
+/// early use holds back the loads after it. All lanes of the warp must call it.
+RV_KERNEL void loads_issued() {
+#if defined(__CUDA_ARCH__) && !defined(RV_NOFENCE)
+  __syncwarp();
+#endif
+}
+
+/// A pointer to device memory that stays in registers. Left alone, nvcc saves them by working out each
+/// address anew from the kernel's arguments, at ten instructions a load.
+template <class V>
+RV_KERNEL V* kept(V* pointer) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
 }
 
 /// Starts to bring an address into the L2 cache.

@@ -40,10 +40,15 @@ struct UpdateDirection {
     return true;
   }
 
-  RV_KERNEL void operator()(const State& state, Entry i) const {
-    const V d = m.divisor(i);
-    const V direction = p[i.at] = r[i.at] + state.beta * (p[i.at] - state.omega * v[i.at]);
-    m.store_solved(p_hat + i.at, d, direction);
+  using Sum = NoSum;
+  struct Inputs {
+    V p, r, v, d;
+  };
+  RV_KERNEL Inputs load(Entry i) const { return {p[i.at], r[i.at], v[i.at], m.divisor(i)}; }
+
+  RV_KERNEL void operator()(const State& state, Entry i, const Inputs& in, Sum& /*sum*/) const {
+    const V direction = p[i.at] = in.r + state.beta * (in.p - state.omega * in.v);
+    m.store_solved(p_hat + i.at, in.d, direction);
   }
 };
 
@@ -68,10 +73,15 @@ struct HalfStep {
     return true;
   }
 
-  RV_KERNEL void operator()(const State& state, Entry i) const {
-    const V d = m.divisor(i);
-    const V s = r[i.at] = r[i.at] - state.alpha * v[i.at];
-    m.store_solved(s_hat + i.at, d, s);
+  using Sum = NoSum;
+  struct Inputs {
+    V r, v, d;
+  };
+  RV_KERNEL Inputs load(Entry i) const { return {r[i.at], v[i.at], m.divisor(i)}; }
+
+  RV_KERNEL void operator()(const State& state, Entry i, const Inputs& in, Sum& /*sum*/) const {
+    const V s = r[i.at] = in.r - state.alpha * in.v;
+    m.store_solved(s_hat + i.at, in.d, s);
   }
 };
 
@@ -99,13 +109,18 @@ struct FullStep {
     return true;
   }
 
-  RV_KERNEL void operator()(const State& state, Entry i, Dots<V>& shadow_dot_r) const {
-    const V s = r[i.at];
-    const V solution = load_streaming(y + i.at) + state.alpha * p[i.at] + state.omega * s;
-    const V residual = s - state.omega * t[i.at];
-    shadow_dot_r.add(shadow[i.at], residual, residual);
-    r[i.at] = residual;
-    store_streaming(y + i.at, solution);
+  using Sum = Dots<V>;
+  struct Inputs {
+    V y, s, p, t, shadow;
+  };
+  RV_KERNEL Inputs load(Entry i) const {
+    return {load_streaming(y + i.at), r[i.at], p[i.at], t[i.at], shadow[i.at]};
+  }
+
+  RV_KERNEL void operator()(const State& state, Entry i, const Inputs& in, Sum& shadow_dot_r) const {
+    store_streaming(y + i.at, in.y + state.alpha * in.p + state.omega * in.s);
+    const V residual = r[i.at] = in.s - state.omega * in.t;
+    shadow_dot_r.add(in.shadow, residual, residual);
   }
 };
 

@@ -44,10 +44,15 @@ struct UpdateResidual {
     return true;
   }
 
-  RV_KERNEL void operator()(const State& state, Entry i, Dots<V>& r_dot_z) const {
-    const V d = m.divisor(i);
-    const V r = m.times(d, z[i.at]) - state.alpha * q[i.at];
-    const V solved = z[i.at] = m.solve(d, r);
+  using Sum = Dots<V>;
+  struct Inputs {
+    V z, q, d;
+  };
+  RV_KERNEL Inputs load(Entry i) const { return {z[i.at], q[i.at], m.divisor(i)}; }
+
+  RV_KERNEL void operator()(const State& state, Entry i, const Inputs& in, Sum& r_dot_z) const {
+    const V r = m.times(in.d, in.z) - state.alpha * in.q;
+    const V solved = z[i.at] = m.solve(in.d, r);
     r_dot_z.add(r, solved, r);
   }
 };
@@ -74,11 +79,15 @@ struct UpdateDirection {
     return true;  // Even at the stop, x still needs this iteration's update.
   }
 
-  RV_KERNEL void operator()(const State& state, Entry i) const {
-    const V direction = p[i.at];
-    const V solution = load_streaming(x + i.at) + state.alpha * direction;
-    p[i.at] = z[i.at] + state.beta * direction;
-    store_streaming(x + i.at, solution);
+  using Sum = NoSum;
+  struct Inputs {
+    V x, p, z;
+  };
+  RV_KERNEL Inputs load(Entry i) const { return {load_streaming(x + i.at), p[i.at], z[i.at]}; }
+
+  RV_KERNEL void operator()(const State& state, Entry i, const Inputs& in, Sum& /*sum*/) const {
+    store_streaming(x + i.at, in.x + state.alpha * in.p);
+    p[i.at] = in.z + state.beta * in.p;
   }
 };
 

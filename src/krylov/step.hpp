@@ -2,14 +2,17 @@
 
 // One fused kernel of a short recurrence: finish the last reduction, advance the scalars, update the vectors.
 //
-// A Rule has
-//   static bool advance(State&, Dots)             the scalar formulas; false if the vectors must be left
-//   alone void operator()(const State&, Entry)          the vector formulas, for one entry; or void
-//   operator()(const State&, Entry, Dots&)   the same, with the next reduction
-// and its `name`, `order`, and the `passes` over vectors and `multiply_adds` that it takes for each entry.
+// A Rule has its scalar formulas, `advance(state, dots)`, which returns false if the vectors must be left
+// alone; its inputs for one entry, `load(entry)`; and its vector formulas, `rule(state, entry, inputs, sum)`,
+// whose Sum is the next reduction or NoSum. It also says its `name`, its `order`, and the `passes` over
+// vectors and `multiply_adds` that it takes for each entry.
 
 #include "krylov/progress.hpp"
 #include "vector/operator.hpp"
+
+#ifndef RV_STEP_BYTES
+#define RV_STEP_BYTES 80
+#endif
 
 namespace resolvent::detail {
 
@@ -17,6 +20,8 @@ struct Entry {
   Index row;
   Index at;  ///< Its place in a work vector: the row, past the columns before.
 };
+
+struct NoSum {};
 
 /// A preconditioner M that is folded into a method's kernels: a diagonal, or, with no divisors, the identity.
 template <class V>
@@ -38,7 +43,8 @@ struct Folded {
 template <class V, class Rule>
 struct Step {
   using State = typename Rule::State;
-  static constexpr int occupancy = is_complex<V> ? 4 : 6;
+  static constexpr int occupancy = 4;
+  static constexpr int batch = std::max<int>(1, RV_STEP_BYTES / sizeof(typename Rule::Inputs));
 
   Rule rule;
   Index rows;
@@ -53,31 +59,23 @@ struct Step {
   RV_KERNEL void operator()(Team team) const {
     const int column = team.column();
     State state = before[column];
-    const Dots<V> dots = input.total(team);
-    const bool was_running = state.running();
-    const bool updates_vectors = was_running && Rule::advance(state, dots);
-    if (team.index() == 0 && team.leads()) {
-      after[column] = state;
-      if (was_running && !state.running()) outcomes[column] = state;
-    }
-    if (!updates_vectors) return;
-
-    const Index first = column * stride;
-    if constexpr (std::is_invocable_v<Rule, State, Entry>) {
-      team.for_each(
-          rows,
-          [&](Index row) {
-            rule(state, {row, first + row});
-          },
-          Rule::order);
-    } else {
-      const auto sum = team.template reduce<Dots<V>>(
-          rows,
-          [&](Index row, Dots<V>& own) {
-            rule(state, {row, first + row}, own);
-          },
-          Rule::order);
-      Partials<Dots<V>>{output, team.count()}.store(team, sum);
+    const auto advance = [&] {
+      const Dots<V> dots = input.total(team);
+      const bool was_running = state.running();
+      const bool updates_vectors = was_running && Rule::advance(state, dots);
+      if (team.index() == 0 && team.leads()) {
+        after[column] = state;
+        if (was_running && !state.running()) outcomes[column] = state;
+      }
+      return updates_vectors;
+    };
+    const auto entry = [first = column * stride](Index row) { return Entry{row, first + row}; };
+    typename Rule::Sum sum;
+    [[maybe_unused]] const bool updated = team.template sweep<batch>(
+        static_cast<int>(rows), Rule::order, sum, [&](Index row) { return rule.load(entry(row)); }, advance,
+        [&](Index row, const auto& inputs, auto& own) { rule(state, entry(row), inputs, own); });
+    if constexpr (!std::is_same_v<typename Rule::Sum, NoSum>) {
+      if (updated) Partials<Dots<V>>{output, team.count()}.store(team, team.sum(sum));
     }
   }
 };

@@ -49,12 +49,23 @@ struct CpuProduct {
     const Index first_row = index * warp_size;
     const auto rows = static_cast<int>(std::min<Index>(warp_size, matrix.rows - first_row));
     RowSums sums{};
-    if (packed.slices == nullptr || packed.slices[index].has_long_rows) {
-      for (int lane = 0; lane < rows; ++lane) sums[lane] = csr_row_sum(first_row + lane, column);
-    } else if (const Slice& slice = packed.slices[index]; slice.kind == SliceKind::diagonals) {
-      add_diagonals(slice, column.x, first_row, sums);
-    } else {
-      add_indexed(slice, column.x + slice.base, sums);
+    const Slice slice = packed.slices != nullptr ? packed.slices[index] : Slice{};
+    const Word* words = packed.words(slice);
+    switch (slice.kind()) {
+      case SliceKind::csr:
+        for (int lane = 0; lane < rows; ++lane) sums[lane] = csr_row_sum(first_row + lane, column);
+        break;
+      case SliceKind::narrow_csr:
+        add_narrow_rows(slice, reinterpret_cast<const Narrow*>(words + 1), column.x + *words, sums);
+        break;
+      case SliceKind::diagonals:
+        add_diagonals(slice, words, column.x, sums);
+        break;
+      case SliceKind::narrow_ell:
+        add_ell(slice, reinterpret_cast<const Narrow*>(words + 1), column.x + *words, sums);
+        break;
+      case SliceKind::wide_ell:
+        add_ell(slice, words + 1, column.x + *words, sums);
     }
 #pragma omp simd
     for (int lane = 0; lane < rows; ++lane) column.y[first_row + lane] = sums[lane];
@@ -67,7 +78,7 @@ struct CpuProduct {
   V csr_row_sum(Index row, const Column& column) const {
     const Index begin = matrix.offsets[row];
     const Index end = matrix.offsets[row + 1];
-    if (is_long(end - begin)) return sum_of_pieces(column.piece_sums, begin, end);
+    if (is_long(end - begin)) return Pieces(begin, end).sum(column.piece_sums, 0, 1);
     V sum{};
     for (Index k = begin; k < end; ++k) sum += matrix.values[k] * column.x[matrix.columns[k]];
     return sum;
@@ -81,57 +92,43 @@ struct CpuProduct {
     }
   }
 
-  void add_diagonals(const Slice& slice, const V* x, Index first_row, RowSums& sums) const {
-    const auto* diagonals = reinterpret_cast<const Diagonal*>(packed.words + slice.first_word);
-    const V* values = packed.values + slice.first_value;
-    for (int step = 0; step < slice.steps; ++step) {
-      const Index first_column = first_row + diagonals[step].offset;
-      prefetch_step(values);
-      if (diagonals[step].lanes == all_lanes) {
-#pragma omp simd
-        for (int lane = 0; lane < warp_size; ++lane) sums[lane] += values[lane] * x[first_column + lane];
-        values += warp_size;
-        continue;
-      }
-      for (LaneMask lanes = diagonals[step].lanes; lanes != 0; lanes &= lanes - 1) {
-        const int lane = first_lane(lanes);
-        sums[lane] += *values++ * x[first_column + lane];
-      }
+  void add_narrow_rows(const Slice& slice, const Narrow* ends, const V* x, RowSums& sums) const {
+    const V* values = matrix.values + slice.first_value();
+    const Narrow* indices = ends + warp_size;
+    for (int lane = 0, k = 0; lane < warp_size; ++lane) {
+      V sum{};
+      for (; k < ends[lane]; ++k) sum += values[k] * x[indices[k]];
+      sums[lane] = sum;
     }
   }
 
-  void add_indexed(const Slice& slice, const V* x, RowSums& sums) const {
-    const Word* indices = packed.words + slice.first_word + slice.steps;
-    if (slice.kind == SliceKind::narrow) {
-      add_indexed(slice, reinterpret_cast<const std::uint16_t*>(indices), x, sums);
-    } else {
-      add_indexed(slice, reinterpret_cast<const LocalIndex*>(indices), x, sums);
+  void add_diagonals(const Slice& slice, const Word* first_columns, const V* x, RowSums& sums) const {
+    const V* values = packed.values + slice.first_value();
+    for (int step = 0; step < slice.count(); ++step, values += warp_size) {
+      const V* inputs = x + first_columns[step];
+      prefetch_step(values);
+#pragma omp simd
+      for (int lane = 0; lane < warp_size; ++lane)
+        sums[lane] += Padding<V>::product(values[lane], inputs[lane]);
     }
   }
 
   template <class Stored>
-  void add_indexed(const Slice& slice, const Stored* indices, const V* x, RowSums& sums) const {
-    const V* values = packed.values + slice.first_value;
-    for (int step = 0; step < slice.steps; ++step) {
-      const LaneMask lanes = packed.words[slice.first_word + step];
-      const LaneMask leaders = lanes & slice.leaders;
-      const int width = count_lanes(lanes);
-      for (int k = 0; k < slice.run; ++k) prefetch_step(values + k * width);
-      if (leaders == all_lanes && slice.run == 1) {
+  void add_ell(const Slice& slice, const Stored* indices, const V* x, RowSums& sums) const {
+    std::array<int, warp_size> ranks;
+    for (int lane = 0; lane < warp_size; ++lane) ranks[lane] = slice.leader_rank(lane);
+    const V* values = packed.values + slice.first_value();
+    for (int step = 0; step < slice.count(); ++step, indices += count_lanes(slice.leaders())) {
+      std::array<int, warp_size> columns;
+      for (int lane = 0; lane < warp_size; ++lane) columns[lane] = indices[ranks[lane]];
+      for (int k = 0; k < slice.run(); ++k, values += warp_size) {
+        const V* inputs = x + k;
+        prefetch_step(values);
 #pragma omp simd
-        for (int lane = 0; lane < warp_size; ++lane) sums[lane] += values[lane] * x[indices[lane]];
-      } else {
-        const V* value = values;
-        for (LaneMask left = lanes; left != 0; left &= left - 1, ++value) {
-          const int lane = first_lane(left);
-          const V* inputs = x + indices[leader_rank_in(leaders, lane)];
-          V sum = sums[lane];
-          for (int k = 0; k < slice.run; ++k) sum += value[k * width] * inputs[k];
-          sums[lane] = sum;
+        for (int lane = 0; lane < warp_size; ++lane) {
+          sums[lane] += Padding<V>::product(values[lane], inputs[columns[lane]]);
         }
       }
-      values += slice.run * width;
-      indices += count_lanes(leaders);
     }
   }
 };

@@ -2,11 +2,23 @@
 
 #include "vector/reductions.hpp"
 
+#ifndef RV_FLIGHT
+#define RV_FLIGHT 8
+#endif
+#ifndef RV_POCC
+#define RV_POCC 4
+#endif
+#if !defined(RV_X) || !defined(__CUDA_ARCH__)
+#undef RV_X
+#define RV_X *
+#endif
+
 namespace resolvent::detail {
 
 /// The index arrays of a CSR matrix, in device memory.
 struct Pattern {
   Index rows = 0;
+  Index cols = 0;
   Index entries = 0;
   const Index* offsets = nullptr;
   const LocalIndex* columns = nullptr;
@@ -18,6 +30,9 @@ struct Pattern {
 
   /// A slice is warp_size consecutive rows.
   RV_KERNEL Index slices() const { return ceil_div(rows, warp_size); }
+  RV_KERNEL Index entries_in_slice(Index slice) const {
+    return begin((slice + 1) * warp_size) - begin(slice * warp_size);
+  }
 };
 
 template <class V>
@@ -25,28 +40,30 @@ struct Csr : Pattern {
   const V* values = nullptr;
 };
 
-/// value × x[column] for Count entries, warp_size apart from `first`; zero from `end` on.
-/// All loads of a kind are issued before the first is used.
-template <int Count, class V>
-RV_KERNEL Sums<V, Count> gather_products(const Csr<V>& matrix, const V* x, Index first, Index end) {
-  const int left = static_cast<int>(end - first < Count * warp_size ? end - first : Count * warp_size);
-  Sums<LocalIndex, Count> columns;
-  Sums<V, Count> terms;
-  Sums<V, Count> inputs;
+/// How many loads of the matrix's values a lane issues before it uses any.
+template <class V>
+inline constexpr int loads_in_flight = sizeof(V) > 8 ? 4 : RV_FLIGHT;
+
+/// value × x[index] for a lane's entries: `first`, and on from it by warp_size. Those past `last` repeat that
+/// one, since loads that need a test cost twice the registers.
+template <class V, class Stored>
+RV_KERNEL auto gather_products(const V* values, const Stored* indices, const V* x, int first, int last) {
+  constexpr int count = loads_in_flight<V>;
+  Sums<int, count> columns;
+  Sums<V, count> terms;
+  Sums<V, count> inputs;
   RV_UNROLL
-  for (int k = 0; k < Count; ++k) {
-    if (k * warp_size < left) columns[k] = load_streaming(matrix.columns + first + k * warp_size);
+  for (int k = 0; k < count; ++k) {
+    const int entry = std::min(first + k * warp_size, last);
+    columns[k] = load_streaming(indices + entry);
+    terms[k] = load_streaming(values + entry);
   }
+  loads_issued();
   RV_UNROLL
-  for (int k = 0; k < Count; ++k) {
-    if (k * warp_size < left) terms[k] = load_streaming(matrix.values + first + k * warp_size);
-  }
+  for (int k = 0; k < count; ++k) inputs[k] = RV_X(x + columns[k]);
+  loads_issued();
   RV_UNROLL
-  for (int k = 0; k < Count; ++k) {
-    if (k * warp_size < left) inputs[k] = x[columns[k]];
-  }
-  RV_UNROLL
-  for (int k = 0; k < Count; ++k) terms[k] = unfused_product(terms[k], inputs[k]);
+  for (int k = 0; k < count; ++k) terms[k] = unfused_product(terms[k], inputs[k]);
   return terms;
 }
 

@@ -7,17 +7,87 @@
 
 namespace resolvent::detail {
 
-/// A warp takes consecutive rows, and so a contiguous run of entries, however uneven the rows are. It reads
-/// them a window at a time, all lanes together, and leaves the products in scratch memory for each row's
-/// lanes to add up.
+/// Where a row's entries lie in a run.
+struct Range {
+  int begin = 0;
+  int end = 0;
+};
+
+/// A warp's consecutive rows are a contiguous run of entries, however uneven they are. All lanes together
+/// read it a window at a time, and leave the products in scratch memory, for each row's lanes to add up.
+template <class V, class Stored, class Warp, class Ranges, class RowSums>
+RV_KERNEL void add_run(Warp warp, const V* values, const Stored* indices, int entries, const V* x,
+                       const Ranges& rows, int lanes_per_row, RowSums& sums) {
+  constexpr int window = loads_in_flight<V> * warp_size;
+  auto products = warp.template scratch<V, window>();
+  for (int first = 0; first < entries; first += window) {
+    warp.each([&](int lane) {
+      const auto terms = gather_products(kept(values), kept(indices), kept(x), first + lane, entries - 1);
+      RV_UNROLL
+      for (int k = 0; k < loads_in_flight<V>; ++k) products[lane + k * warp_size] = terms[k];
+    });
+    warp.sync();
+    warp.each([&](int lane) {
+      const int last = std::min(rows[lane].end - first, int{window});
+      for (int k = std::max(rows[lane].begin - first, 0) + (lane & (lanes_per_row - 1)); k < last;
+           k += lanes_per_row) {
+        sums[lane] += products[k];
+      }
+    });
+    warp.sync();
+  }
+}
+
+/// The sums of the warp's rows, each in the first of its lanes. lanes_per_row is a power of two.
+template <class V, class Warp, class Column>
+RV_KERNEL auto csr_row_sums(Warp warp, const Csr<V>& matrix, Index first_row, int lanes_per_row,
+                            const Column& column) {
+  auto begin = warp.template per_lane<Index>();
+  auto end = warp.template per_lane<Index>();
+  auto sums = warp.template per_lane<V>();
+  warp.each([&](int lane) {
+    begin[lane] = matrix.begin(first_row + (lane >> first_lane(lanes_per_row)));
+    end[lane] = matrix.end(first_row + (lane >> first_lane(lanes_per_row)));
+  });
+  const LaneMask long_rows = warp.ballot(
+      [&](int lane) { return (lane & (lanes_per_row - 1)) == 0 && is_long(end[lane] - begin[lane]); });
+
+  // The runs of entries between the long rows.
+  Index position = warp.broadcast(begin, 0);
+  for (LaneMask left = long_rows;; left &= left - 1) {
+    const Index stop =
+        left != 0 ? warp.broadcast(begin, first_lane(left)) : warp.broadcast(end, warp_size - 1);
+    auto rows = warp.template per_lane<Range>();
+    warp.each([&](int lane) {
+      if (begin[lane] < position || end[lane] > stop) return;
+      rows[lane] = {static_cast<int>(begin[lane] - position), static_cast<int>(end[lane] - position)};
+    });
+    add_run(warp, matrix.values + position, matrix.columns + position, static_cast<int>(stop - position),
+            column.x, rows, lanes_per_row, sums);
+    if (left == 0) break;
+    position = warp.broadcast(end, first_lane(left));
+  }
+  warp.sum_groups(sums, lanes_per_row);
+
+  for (LaneMask left = long_rows; left != 0; left &= left - 1) {
+    const Pieces pieces(warp.broadcast(begin, first_lane(left)), warp.broadcast(end, first_lane(left)));
+    auto parts = warp.template per_lane<V>();
+    warp.each([&](int lane) { parts[lane] = pieces.sum(column.piece_sums, lane, warp_size); });
+    warp.sum_groups(parts, warp_size);
+    const V total = warp.broadcast(parts, 0);
+    warp.each([&](int lane) {
+      if (lane == first_lane(left)) sums[lane] = total;
+    });
+  }
+  return sums;
+}
+
 template <class V>
 struct CsrProduct {
-  static constexpr int occupancy = 4;
-  static constexpr int in_flight = sizeof(V) > 8 ? 4 : 8;
-  static constexpr int window = in_flight * warp_size;
+  static constexpr int occupancy = RV_POCC;
 
   Csr<V> matrix;
-  int lanes_per_row;  ///< A power of two.
+  int lanes_per_row;
   ProductVectors<V> vectors;
 
   RV_KERNEL Index warps() const { return ceil_div(matrix.rows * lanes_per_row, warp_size); }
@@ -25,73 +95,17 @@ struct CsrProduct {
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
     vectors.run(team, [&](auto& column) {
-      team.for_each_warp(warps(), [&](auto warp, Index index) { multiply_rows(warp, index, column); });
+      team.for_each_warp(warps(), [&](auto warp, Index index) {
+        const int shift = first_lane(lanes_per_row);
+        const Index first_row = index * warp_size >> shift;
+        const auto sums = csr_row_sums(warp, matrix, first_row, lanes_per_row, column);
+        warp.each([&](int lane) {
+          const Index row = first_row + (lane >> shift);
+          if ((lane & (lanes_per_row - 1)) != 0 || row >= matrix.rows) return;
+          vectors.finish_row(column, row, column.partner(row), sums[lane]);
+        });
+      });
     });
-  }
-
-  template <class Warp, class Column>
-  RV_KERNEL void multiply_rows(Warp warp, Index index, Column& column) const {
-    const auto row_of = [&](int lane) { return (index * warp_size + lane) >> first_lane(lanes_per_row); };
-    auto begin = warp.template per_lane<Index>();
-    auto end = warp.template per_lane<Index>();
-    auto sums = warp.template per_lane<V>();
-    warp.each([&](int lane) {
-      begin[lane] = matrix.begin(row_of(lane));
-      end[lane] = matrix.end(row_of(lane));
-    });
-
-    // Walk the runs of entries between the long rows.
-    LaneMask long_rows =
-        warp.ballot([&](int lane) { return part_of(lane) == 0 && is_long(end[lane] - begin[lane]); });
-    Index position = warp.broadcast(begin, 0);
-    while (true) {
-      const Index run_end =
-          long_rows != 0 ? warp.broadcast(begin, first_lane(long_rows)) : warp.broadcast(end, warp_size - 1);
-      for (; position < run_end; position += window)
-        add_window(warp, column.x, position, run_end, begin, end, sums);
-      if (long_rows == 0) break;
-      position = warp.broadcast(end, first_lane(long_rows));
-      long_rows &= long_rows - 1;
-    }
-
-    warp.sum_groups(sums, lanes_per_row);
-    warp.each([&](int lane) {
-      const Index row = row_of(lane);
-      if (part_of(lane) != 0 || row >= matrix.rows) return;
-      const V partner = column.partner(row);
-      if (is_long(end[lane] - begin[lane]))
-        sums[lane] = sum_of_pieces(column.piece_sums, begin[lane], end[lane]);
-      vectors.finish_row(column, row, partner, sums[lane]);
-    });
-  }
-
-  /// Which of its row's lanes this is.
-  RV_KERNEL int part_of(int lane) const { return lane & (lanes_per_row - 1); }
-
-  template <class Warp, class Offsets, class RowSums>
-  RV_KERNEL void add_window(Warp warp, const V* x, Index position, Index run_end, const Offsets& begin,
-                            const Offsets& end, RowSums& sums) const {
-    auto products = warp.template scratch<V, window>();
-    warp.each([&](int lane) {
-      const auto terms = gather_products<in_flight>(matrix, x, position + lane, run_end);
-      RV_UNROLL
-      for (int k = 0; k < in_flight; ++k) products[lane + k * warp_size] = terms[k];
-    });
-    warp.sync();
-    const auto place = [&](Index entry) {
-      const Index offset = (entry < run_end ? entry : run_end) - position;
-      return static_cast<int>(offset < 0 ? 0 : offset > window ? window : offset);
-    };
-    warp.each([&](int lane) {
-      const int last = place(end[lane]);
-      if (lanes_per_row == 1) {
-        for (int k = place(begin[lane]); k < last; ++k) sums[lane] += products[k];
-      } else {
-        for (int k = place(begin[lane]) + part_of(lane); k < last; k += lanes_per_row)
-          sums[lane] += products[k];
-      }
-    });
-    warp.sync();
   }
 };
 

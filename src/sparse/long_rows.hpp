@@ -8,7 +8,8 @@
 
 namespace resolvent::detail {
 
-inline constexpr Index long_row = 256;
+inline constexpr int long_row_bits = 8;
+inline constexpr Index long_row = 1 << long_row_bits;
 
 RV_KERNEL bool is_long(Index length) { return length >= long_row; }
 
@@ -20,28 +21,36 @@ struct Piece {
   RV_KERNEL Index slot() const { return begin / long_row; }
 };
 
-/// `visit(piece)` for each piece of a long row. They have about √length entries, which balances the two
-/// kernels.
-template <class Visit>
-RV_KERNEL void for_each_piece(Index begin, Index end, Visit visit) {
-  Index size = long_row;
-  while (size * size < end - begin) size *= 2;
-  for (; end - begin >= 2 * size; begin += size) visit(Piece{begin, begin + size});
-  visit(Piece{begin, end});
-}
+/// The pieces of a long row. They have about √length entries, which balances the two kernels.
+class Pieces {
+ public:
+  RV_KERNEL Pieces(Index begin, Index end) : begin_(begin), end_(end) {
+    while (Index{1} << 2 * shift_ < end - begin) ++shift_;
+  }
 
-template <class V>
-RV_KERNEL V sum_of_pieces(const V* piece_sums, Index begin, Index end) {
-  V sum{};
-  for_each_piece(begin, end, [&](Piece piece) { sum += piece_sums[piece.slot()]; });
-  return sum;
-}
+  RV_KERNEL int count() const { return static_cast<int>((end_ - begin_) >> shift_); }
+  RV_KERNEL Piece operator[](int k) const {
+    return {begin_ + (Index{k} << shift_), k + 1 < count() ? begin_ + (Index{k + 1} << shift_) : end_};
+  }
+
+  /// Of every `step`th piece, from `first`.
+  template <class V>
+  RV_KERNEL V sum(const V* piece_sums, int first, int step) const {
+    V total{};
+    for (int k = first; k < count(); k += step) total += piece_sums[(*this)[k].slot()];
+    return total;
+  }
+
+ private:
+  Index begin_;
+  Index end_;
+  int shift_ = long_row_bits;
+};
 
 /// piece_sums[slot] = Σ values × x over the piece.
 template <class V>
 struct SumPieces {
-  static constexpr int occupancy = 4;
-  static constexpr int in_flight = sizeof(V) > 8 ? 4 : 8;
+  static constexpr int occupancy = RV_POCC;
 
   Csr<V> matrix;
   const Piece* pieces;
@@ -56,7 +65,7 @@ struct SumPieces {
     team.for_each_warp(count, [&](auto warp, Index index) {
       const Piece piece = pieces[index];
       auto sums = warp.template per_lane<V>();
-      warp.each([&](int lane) { sums[lane] = lane_sum(piece, lane, x[team.column()]); });
+      warp.each([&](int lane) { sums[lane] = lane_sum(piece, lane, kept(x[team.column()])); });
       warp.sum_groups(sums, warp_size);
       warp.each([&](int lane) {
         if (lane == 0) piece_sums[team.column()][piece.slot()] = sums[lane];
@@ -66,10 +75,14 @@ struct SumPieces {
 
   RV_KERNEL V lane_sum(Piece piece, int lane, const V* input) const {
     V sum{};
-    for (Index first = piece.begin + lane; first < piece.end; first += in_flight * warp_size) {
-      const auto terms = gather_products<in_flight>(matrix, input, first, piece.end);
+    const V* values = kept(matrix.values + piece.begin);
+    const LocalIndex* columns = kept(matrix.columns + piece.begin);
+    const auto entries = static_cast<int>(piece.end - piece.begin);
+    for (int first = 0; first < entries; first += loads_in_flight<V> * warp_size) {
+      const auto terms = gather_products(values, columns, input, first + lane, entries - 1);
       RV_UNROLL
-      for (int k = 0; k < in_flight; ++k) sum += terms[k];
+      for (int k = 0; k < loads_in_flight<V>; ++k)
+        sum += first + lane + k * warp_size < entries ? terms[k] : V{};
     }
     return sum;
   }

@@ -9,14 +9,13 @@
 
 namespace resolvent::detail {
 
-/// The columns that one lane packs: those of its row, or none if that is long.
+/// The columns of one lane's row, which is not long.
 struct ShortRow {
   const LocalIndex* columns = nullptr;
   int length = 0;
 
   RV_KERNEL static ShortRow of(const Pattern& pattern, Index row) {
-    const Index length = pattern.length(row);
-    return {pattern.columns + pattern.begin(row), is_long(length) ? 0 : static_cast<int>(length)};
+    return {pattern.columns + pattern.begin(row), static_cast<int>(pattern.length(row))};
   }
 };
 
@@ -27,33 +26,32 @@ RV_KERNEL auto rows_of_slice(Warp warp, const Pattern& pattern, Index slice) {
   return rows;
 }
 
-/// Merges the rows into diagonals: each step takes the least offset that any row has next. That is right for
-/// unsorted rows too. Returns the number of steps, or -1 if it would pass the limit.
+/// Merges the rows into diagonals: each step takes the leftmost that any row has next, which is right for
+/// unsorted rows too. Calls `visit(step, lane 0's column)`. Returns the number of steps; or -1 if that would
+/// pass the limit, or if a diagonal's columns are not all from 0 to `last_column`.
 template <class Warp, class Rows, class Visit>
-RV_KERNEL int merge_diagonals(Warp warp, Rows rows, Index slice, int limit, Visit visit) {
+RV_KERNEL int merge_diagonals(Warp warp, Rows rows, int limit, int last_column, Visit visit) {
   constexpr int finished = INT_MAX;
-  auto offsets = warp.template per_lane<int>();
+  auto starts = warp.template per_lane<int>();
   for (int step = 0;; ++step) {
-    warp.each([&](int lane) {
-      offsets[lane] = rows[lane].length > 0
-                          ? static_cast<int>(*rows[lane].columns - (slice * warp_size + lane))
-                          : finished;
-    });
-    const int least = warp.min([&](int lane) { return offsets[lane]; });
+    warp.each(
+        [&](int lane) { starts[lane] = rows[lane].length > 0 ? *rows[lane].columns - lane : finished; });
+    const int least = warp.min([&](int lane) { return starts[lane]; });
     if (least == finished) return step;
-    if (step == limit) return -1;
-    visit(step, Diagonal{warp.ballot([&](int lane) { return offsets[lane] == least; }), least});
+    if (step == limit || least < 0 || least > last_column - (warp_size - 1)) return -1;
+    visit(step, least);
     warp.each([&](int lane) {
-      if (offsets[lane] == least) rows[lane] = {rows[lane].columns + 1, rows[lane].length - 1};
+      if (starts[lane] == least) rows[lane] = {rows[lane].columns + 1, rows[lane].length - 1};
     });
   }
 }
 
-/// Fills in each Slice but for its first_word, and gives its number of words to the scan that finds that.
+/// Fills in each Slice but for its place.
 struct ChooseSlices {
+  static constexpr int occupancy = 4;
   Pattern pattern;
+  int value_bytes;
   Slice* slices;
-  Index* word_counts;
 
   struct RowShape {
     int least = INT_MAX;
@@ -82,106 +80,137 @@ struct ChooseSlices {
   }
 
   RV_KERNEL bool repeats_row_above(ShortRow own, Index row) const {
-    if (own.length == 0 || pattern.length(row - 1) != own.length) return false;
+    if (own.length > 0 && pattern.length(row - 1) != own.length) return false;
     for (int k = 0; k < own.length; ++k) {
       if (own.columns[k] != own.columns[k - own.length]) return false;
     }
     return true;
   }
 
-  template <class Warp, class Rows>
-  RV_KERNEL Slice indexed(Warp warp, const Rows& rows, Index index) const {
+  template <class Warp>
+  RV_KERNEL Slice cheapest(Warp warp, Index index) const {
     const Index first_row = index * warp_size;
+    Slice best;
+    if (warp.ballot([&](int lane) { return is_long(pattern.length(first_row + lane)); }) != 0) return best;
+    const Index entries = pattern.entries_in_slice(index);
+    const auto consider = [&](Slice other) {
+      if (other.bytes(entries, value_bytes) < best.bytes(entries, value_bytes)) best = other;
+    };
+
+    const auto rows = rows_of_slice(warp, pattern, index);
     auto shapes = warp.template per_lane<RowShape>();
     warp.each([&](int lane) { shapes[lane] = shape_of(rows[lane]); });
+    const bool is_narrow = warp.max([&](int lane) { return shapes[lane].greatest; }) -
+                               warp.min([&](int lane) { return shapes[lane].least; }) <=
+                           UINT16_MAX;
+    if (is_narrow) consider(Slice(SliceKind::narrow_csr, static_cast<int>(entries)));
+
     int run = max_run;
     while (warp.ballot([&](int lane) { return has_lane(shapes[lane].runs, run); }) != all_lanes) --run;
-
-    Slice slice{.first_value = pattern.begin(first_row)};
-    const int greatest = warp.max([&](int lane) { return shapes[lane].greatest; });
-    slice.base = warp.min([&](int lane) { return rows[lane].length > 0 ? shapes[lane].least : greatest; });
-    slice.kind = greatest - slice.base <= UINT16_MAX ? SliceKind::narrow : SliceKind::wide;
-    slice.leaders =
+    const LaneMask leaders =
         warp.ballot([&](int lane) { return lane == 0 || !repeats_row_above(rows[lane], first_row + lane); });
-    slice.has_long_rows =
-        warp.ballot([&](int lane) { return is_long(pattern.length(first_row + lane)); }) != 0;
-    slice.run = static_cast<std::uint8_t>(run);
-    slice.steps = static_cast<std::uint8_t>(warp.max([&](int lane) { return rows[lane].length; }) / run);
-    slice.values = static_cast<std::uint16_t>(warp.sum([&](int lane) { return rows[lane].length; }));
+    const int longest = warp.max([&](int lane) { return rows[lane].length; });
+    consider(Slice(is_narrow ? SliceKind::narrow_ell : SliceKind::wide_ell, longest / run, run, leaders));
 
-    const int indices =
-        warp.sum([&](int lane) { return has_lane(slice.leaders, lane) ? rows[lane].length : 0; }) / run;
-    const int words = slice.steps + (slice.kind == SliceKind::narrow ? (indices + 1) / 2 : indices);
-    slice.words = static_cast<std::uint16_t>(words + words % 2);
-    return slice;
+    const auto limit = static_cast<int>(best.bytes(entries, value_bytes) / (warp_size * value_bytes));
+    const int steps = merge_diagonals(warp, rows, limit, static_cast<int>(pattern.cols - 1), [](int, int) {});
+    if (steps >= 0) consider(Slice(SliceKind::diagonals, steps));
+    return best;
   }
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index index) const {
-    const auto rows = rows_of_slice(warp, pattern, index);
-    Slice slice = indexed(warp, rows, index);
-
-    // Diagonals win if they need fewer words, and not many more loads.
-    const int longest = slice.steps * slice.run;
-    const int limit = std::min({int{max_steps}, slice.words / 2, longest + longest / 4 + 2});
-    if (const int steps = merge_diagonals(warp, rows, index, limit, [](int, Diagonal) {}); steps >= 0) {
-      slice.kind = SliceKind::diagonals;
-      slice.run = 1;
-      slice.steps = static_cast<std::uint8_t>(steps);
-      slice.words = static_cast<std::uint16_t>(2 * steps);
-    }
+    const Slice slice = cheapest(warp, index);
     warp.each([&](int lane) {
-      if (lane != 0) return;
-      slices[index] = slice;
-      word_counts[index] = slice.words;
+      if (lane == 0) slices[index] = slice;
     });
   }
 };
 
+/// Counts of quads and of steps of values, side by side in one Index, so that one scan serves both. Either
+/// would overflow only past 64 GiB of words or 256 GiB of values.
+struct Place {
+  Index quads;
+  Index steps;
+
+  RV_KERNEL static Place of(Index both) { return {both & UINT32_MAX, both >> 32}; }
+  RV_KERNEL Index both() const { return steps << 32 | quads; }
+};
+
+struct SizeSlices {
+  enum Total { room, bytes };
+  using Sum = Sums<Index, 2>;
+
+  Pattern pattern;
+  int value_bytes;
+  const Slice* slices;
+  Index* places;
+
+  RV_KERNEL void operator()(Index index, Sum& totals) const {
+    const Slice slice = slices[index];
+    totals[room] += places[index] = Place{slice.quads(), slice.padded_values() / warp_size}.both();
+    totals[bytes] += Index{sizeof(Slice)} + slice.bytes(pattern.entries_in_slice(index), value_bytes);
+  }
+};
+
+/// Gives each slice its place, and its words.
 struct WriteWords {
+  static constexpr int occupancy = 4;
   Pattern pattern;
   Slice* slices;
-  const Index* first_words;
-  Word* words;
+  const Index* places;
+  Quad* quads;
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index index) const {
-    const auto rows = rows_of_slice(warp, pattern, index);
-    const Slice slice = slices[index];
-    Word* own_words = words + first_words[index];
+    Slice slice = slices[index];
+    const Place place = Place::of(places[index]);
+    slice.place(slice.is_padded() ? place.steps * warp_size : pattern.begin(index * warp_size), place.quads);
     warp.sync();
     warp.each([&](int lane) {
-      if (lane == 0) slices[index].first_word = first_words[index];
+      if (lane != 0) return;
+      slices[index] = slice;
+      if (slice.quads() > 0) quads[place.quads + slice.quads() - 1] = {};  // Its unused words are loaded too.
     });
-    if (slice.kind != SliceKind::diagonals) return write_indices(warp, rows, slice, own_words);
-    merge_diagonals(warp, rows, index, max_steps, [&](int step, Diagonal diagonal) {
+    warp.sync();
+    if (slice.kind() == SliceKind::csr) return;
+
+    const auto rows = rows_of_slice(warp, pattern, index);
+    Word* words = reinterpret_cast<Word*>(quads + place.quads);
+    if (slice.kind() != SliceKind::diagonals) return write_indices(warp, rows, slice, words);
+    merge_diagonals(warp, rows, INT_MAX, INT_MAX, [&](int step, int column) {
       warp.each([&](int lane) {
-        if (lane == 0) reinterpret_cast<Diagonal*>(own_words)[step] = diagonal;
+        if (lane == 0) words[step] = column;
       });
     });
   }
 
   template <class Warp, class Rows>
-  RV_KERNEL static void write_indices(Warp warp, const Rows& rows, const Slice& slice, Word* own_words) {
-    Word* indices = own_words + slice.steps;
-    int written = 0;
-    for (int step = 0; step < slice.steps; ++step) {
-      const int entry = step * slice.run;
-      const LaneMask lanes = warp.ballot([&](int lane) { return entry < rows[lane].length; });
-      const LaneMask leaders = lanes & slice.leaders;
-      warp.each([&](int lane) {
-        if (lane == 0) own_words[step] = lanes;
-        if (!has_lane(leaders, lane)) return;
-        const int position = written + rank_in(leaders, lane);
-        const int index = rows[lane].columns[entry] - slice.base;
-        if (slice.kind == SliceKind::narrow) {
-          reinterpret_cast<std::uint16_t*>(indices)[position] = static_cast<std::uint16_t>(index);
+  RV_KERNEL void write_indices(Warp warp, const Rows& rows, const Slice& slice, Word* words) const {
+    const int base = warp.min([&](int lane) { return ChooseSlices::shape_of(rows[lane]).least; });
+    auto* narrow = reinterpret_cast<Narrow*>(words + 1);
+    const int count = slice.count();
+    warp.each([&](int lane) {
+      const ShortRow row = rows[lane];
+      if (lane == 0) words[0] = base;
+      if (slice.kind() == SliceKind::narrow_csr) {
+        const LocalIndex* columns = pattern.columns + slice.first_value();
+        narrow[lane] = static_cast<Narrow>(row.columns + row.length - columns);
+        for (int k = lane; k < count; k += warp_size)
+          narrow[warp_size + k] = static_cast<Narrow>(columns[k] - base);
+        return;
+      }
+      for (int step = 0; step < count && has_lane(slice.leaders(), lane); ++step) {
+        const int entry = step * slice.run();
+        const int position = step * count_lanes(slice.leaders()) + slice.leader_rank(lane);
+        const int index = entry < row.length ? row.columns[entry] - base : 0;
+        if (slice.kind() == SliceKind::narrow_ell) {
+          narrow[position] = static_cast<Narrow>(index);
         } else {
-          indices[position] = index;
+          words[1 + position] = index;
         }
-      });
-      written += count_lanes(leaders);
-    }
+      }
+    });
   }
 };
 
@@ -189,21 +218,20 @@ struct WriteWords {
 template <class V>
 struct CopyValues {
   Csr<V> matrix;
-  const Slice* slices;
-  const Word* words;
-  V* packed_values;
+  Packed<V> packed;
+  V* padded_values;
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index index) const {
-    const Slice slice = slices[index];
+    const Slice slice = packed.slices[index];
     warp.each([&](int lane) {
-      const V* source = matrix.values + matrix.begin(index * warp_size + lane);
-      V* target = packed_values + slice.first_value;
-      for (int step = 0; step < slice.steps; ++step) {
-        const LaneMask lanes = slice.lanes(words + slice.first_word, step);
-        for (int k = 0; k < slice.run; ++k, target += count_lanes(lanes)) {
-          if (has_lane(lanes, lane)) target[rank_in(lanes, lane)] = *source++;
-        }
+      Index next = matrix.begin(index * warp_size + lane);
+      const Index end = matrix.end(index * warp_size + lane);
+      for (int step = 0; step * warp_size < slice.padded_values(); ++step) {
+        const bool takes_part = next < end && (slice.kind() != SliceKind::diagonals ||
+                                               matrix.columns[next] == packed.words(slice)[step] + lane);
+        padded_values[slice.first_value() + step * warp_size + lane] =
+            takes_part ? Padding<V>::escaped(matrix.values[next++]) : Padding<V>::value();
       }
     });
   }

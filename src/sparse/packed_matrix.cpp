@@ -12,26 +12,28 @@ std::optional<PackedMatrix<V>> PackedMatrix<V>::make(Backend& backend, const Pat
   const Index slices = pattern.slices();
   PackedMatrix packed;
   packed.slices_ = Buffer<Slice>(backend, slices);
-  const Buffer<Index> first_words(backend, slices + 1);
-  for_each_warp(backend, slices, ChooseSlices{pattern, packed.slices_.data(), first_words.data()});
-  exclusive_scan(backend, first_words.data(), slices);
-  const Index words = read_back(backend, first_words.data() + slices);
+  for_each_warp(backend, slices, ChooseSlices{pattern, sizeof(V), packed.slices_.data()});
+  const Buffer<Index> places(backend, slices + 1);
+  const auto totals =
+      reduce(backend, slices, SizeSlices{pattern, sizeof(V), packed.slices_.data(), places.data()});
+  const Place size = Place::of(totals[SizeSlices::room]);
+  packed.bytes_ = totals[SizeSlices::bytes];
 
-  constexpr double share_worth_a_second_copy = 0.92;
-  if (packed_bytes<V>(pattern, words) > share_worth_a_second_copy * csr_bytes<V>(pattern))
-    return std::nullopt;
-  packed.words_ = Buffer<Word>(backend, words);
-  packed.values_ = Buffer<V>(backend, pattern.entries);
+  constexpr double share_worth_packing = 0.92;
+  if (static_cast<double>(packed.bytes_) > share_worth_packing * csr_bytes<V>(pattern)) return std::nullopt;
+  packed.quads_ = Buffer<Quad>(backend, size.quads);
+  packed.values_ = Buffer<V>(backend, size.steps * warp_size);
+  exclusive_scan(backend, places.data(), slices);
   for_each_warp(backend, slices,
-                WriteWords{pattern, packed.slices_.data(), first_words.data(), packed.words_.data()});
+                WriteWords{pattern, packed.slices_.data(), places.data(), packed.quads_.data()});
   return packed;
 }
 
 template <class V>
 void PackedMatrix<V>::copy_values(Backend& backend, const Csr<V>& matrix) {
+  if (values_.size() == 0) return;
   const Timed timed(backend, "sparse pack values", {.bytes = 2.0 * static_cast<double>(values_.bytes())});
-  for_each_warp(backend, slices_.size(),
-                CopyValues<V>{matrix, slices_.data(), words_.data(), values_.data()});
+  for_each_warp(backend, slices_.size(), CopyValues<V>{matrix, view(), values_.data()});
 }
 
 #define RV_INSTANTIATE(V) template class PackedMatrix<V>;

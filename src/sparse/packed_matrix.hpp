@@ -17,25 +17,20 @@ class PackedMatrix {
 
   void copy_values(Backend& backend, const Csr<V>& matrix);
 
-  Packed<V> view() const { return {slices_.data(), words_.data(), words_.size(), values_.data()}; }
+  Packed<V> view() const { return {slices_.data(), quads_.data(), values_.data(), bytes_}; }
 
  private:
   Buffer<Slice> slices_;
-  Buffer<Word> words_;
+  Buffer<Quad> quads_;
   Buffer<V> values_;
+  Index bytes_ = 0;
 };
 
-/// The bytes of the matrix that a product reads.
+/// The bytes of the matrix that a product reads from CSR.
 template <class V>
 double csr_bytes(const Pattern& pattern) {
   return static_cast<double>(pattern.entries * (sizeof(V) + sizeof(LocalIndex)) +
                              pattern.rows * sizeof(Index));
-}
-
-template <class V>
-double packed_bytes(const Pattern& pattern, Index words) {
-  return static_cast<double>(pattern.entries * sizeof(V) + words * sizeof(Word) +
-                             pattern.slices() * sizeof(Slice));
 }
 
 }  // namespace resolvent::detail

@@ -2,147 +2,153 @@
 
 // y = A x on the GPU, from the packed form: a warp for each slice, and a lane for each row.
 
-#include "sparse/long_rows.hpp"
-#include "sparse/product_vectors.hpp"
+#include "sparse/csr_product.hpp"
 #include "sparse/slice.hpp"
 
 namespace resolvent::detail {
 
+template <int Most, class Round>
+RV_KERNEL void last_round(int steps, Round round) {
+  if constexpr (Most > 0) {
+    if (steps == Most) return round(std::integral_constant<int, Most>{});
+    last_round<Most - 1>(steps, round);
+  }
+}
+
+/// Covers `steps` with calls of `round(count)`, whose counts are constants of at most Most. So no load needs
+/// a test.
+template <int Most, class Round>
+RV_KERNEL void in_rounds(int steps, Round round) {
+  RV_ROLLED
+  for (; steps >= Most; steps -= Most) round(std::integral_constant<int, Most>{});
+  last_round<Most - 1>(steps, round);
+}
+
+/// The sums of one slice's rows. Each round issues the loads of several steps before it uses any.
 template <class V>
-struct PackedProduct {
-  static constexpr int occupancy = 4;
-  static constexpr int in_flight = sizeof(V) > 8 ? 4 : 8;
+struct SliceSums {
+  static constexpr int in_flight = loads_in_flight<V>;
 
-  Pattern pattern;
+  Csr<V> matrix;
   Packed<V> packed;
-  ProductVectors<V> vectors;
-  int ahead_slices, ahead_words, ahead_values;
 
-  RV_KERNEL Index warps() const { return pattern.slices(); }
-
-  template <class Team>
-  RV_KERNEL void operator()(Team team) const {
-    vectors.run(team, [&](auto& column) {
-      team.for_each_warp(warps(), [&](auto warp, Index index) {
-        const Slice slice = packed.slices[index];
-        warp.each([&](int lane) {
-          prefetch_ahead(slice, index, lane);
-          const Index row = index * warp_size + lane;
-          if (row >= pattern.rows) return;
-          const V partner = column.partner(row);
-          V sum = row_sum(slice, column.x, row, lane);
-          if (slice.has_long_rows && is_long(pattern.length(row))) {
-            sum = sum_of_pieces(column.piece_sums, pattern.begin(row), pattern.end(row));
-          }
-          vectors.finish_row(column, row, partner, sum);
-        });
-      });
-    });
+  template <class Warp, class Column>
+  RV_KERNEL auto operator()(Warp warp, Index index, const Slice& slice, const Column& column) const {
+    if (slice.kind() == SliceKind::csr) return csr_row_sums(warp, matrix, index * warp_size, 1, column);
+    auto sums = warp.template per_lane<V>();
+    if (slice.kind() == SliceKind::narrow_csr) {
+      add_narrow_rows(warp, slice, column.x, sums);
+    } else {
+      warp.each([&](int lane) { sums[lane] = padded_sum(slice, column.x, lane); });
+    }
+    return sums;
   }
 
-  RV_KERNEL void prefetch_ahead(const Slice& slice, Index index, int lane) const {
-    if (ahead_slices > 0 && lane == 0 && index + ahead_slices < warps())
-      prefetch(packed.slices + index + ahead_slices);
-    if (ahead_words > 0) {
-      const Index word = slice.first_word + ahead_words + lane * 16;
-      if (lane * 16 < slice.words && word < packed.word_count) prefetch(packed.words + word);
-    }
-    if (ahead_values > 0) {
-      constexpr int per_line = 64 / sizeof(V);
-      const Index value = slice.first_value + ahead_values - 1 + lane * per_line;
-      if (lane * per_line < slice.values && value < pattern.entries) prefetch(packed.values + value);
-    }
+  template <class Warp, class RowSums>
+  RV_KERNEL void add_narrow_rows(Warp warp, const Slice& slice, const V* x, RowSums& sums) const {
+    const Word* words = kept(packed.words(slice));
+    const auto* ends = reinterpret_cast<const Narrow*>(words + 1);
+    auto rows = warp.template per_lane<Range>();
+    warp.each([&](int lane) { rows[lane] = {lane > 0 ? ends[lane - 1] : 0, ends[lane]}; });
+    add_run(warp, matrix.values + slice.first_value(), ends + warp_size, slice.count(), x + *words, rows, 1,
+            sums);
   }
 
-  RV_KERNEL V row_sum(const Slice& slice, const V* x, Index row, int lane) const {
-    if (slice.kind == SliceKind::diagonals) return diagonals_sum(slice, x, row, lane);
-    switch (slice.run) {
+  RV_KERNEL V padded_sum(const Slice& slice, const V* x, int lane) const {
+    if (slice.kind() == SliceKind::diagonals) return diagonals_sum(slice, x, lane);
+    switch (slice.run()) {
       case 1:
-        return indexed_sum<1>(slice, x, lane);
+        return ell_sum<1>(slice, x, lane);
       case 2:
-        return indexed_sum<2>(slice, x, lane);
+        return ell_sum<2>(slice, x, lane);
       case 3:
-        return indexed_sum<3>(slice, x, lane);
+        return ell_sum<3>(slice, x, lane);
       case 4:
-        return indexed_sum<4>(slice, x, lane);
+        return ell_sum<4>(slice, x, lane);
       default:
-        return indexed_sum<max_run>(slice, x, lane);
+        return ell_sum<max_run>(slice, x, lane);
     }
   }
 
-  /// Each round issues the loads of several steps before it uses any. A lane that sits a step out adds zero.
-  template <int Count>
-  RV_KERNEL static void add_products(const Sums<V, Count>& values, const Sums<V, Count>& inputs, V& sum) {
+  /// `input(k)` loads the entry of x for the round's value k.
+  template <int Count, class Input>
+  RV_KERNEL static void add_round(const V*& next_value, V& sum, Input input) {
+    Sums<V, Count> values;
+    Sums<V, Count> inputs;
     RV_UNROLL
-    for (int k = 0; k < Count; ++k) sum += unfused_product(values[k], inputs[k]);
+    for (int k = 0; k < Count; ++k, next_value += warp_size) values[k] = load_streaming(next_value);
+    loads_issued();
+    RV_UNROLL
+    for (int k = 0; k < Count; ++k) inputs[k] = input(k);
+    loads_issued();
+    RV_UNROLL
+    for (int k = 0; k < Count; ++k) sum += Padding<V>::product(values[k], inputs[k]);
   }
 
-  RV_KERNEL V diagonals_sum(const Slice& slice, const V* x, Index row, int lane) const {
-    const auto* diagonals = reinterpret_cast<const Diagonal*>(packed.words + slice.first_word);
-    const V* own_values = packed.values + slice.first_value;
-    int position = 0;
+  RV_KERNEL V diagonals_sum(const Slice& slice, const V* x, int lane) const {
+    const Quad* quads = kept(packed.quads + slice.first_quad());
+    const V* values = kept(packed.values + slice.first_value() + lane);
+    x = kept(x + lane);
     V sum{};
-    for (int first = 0; first < slice.steps; first += in_flight) {
-      Diagonal steps[in_flight];  // NOLINT(*-c-arrays)
-      Sums<V, in_flight> values;
-      Sums<V, in_flight> inputs;
+    in_rounds<in_flight>(slice.count(), [&](auto steps) {
+      Sums<Quad, ceil_div(steps, Quad::size)> columns;
       RV_UNROLL
-      for (int k = 0; k < in_flight; ++k) {
-        if (first + k < slice.steps) steps[k] = diagonals[first + k];
-      }
-      RV_UNROLL
-      for (int k = 0; k < in_flight; ++k) {
-        if (has_lane(steps[k].lanes, lane)) {
-          values[k] = load_streaming(own_values + (position + rank_in(steps[k].lanes, lane)));
-          inputs[k] = x[static_cast<int>(row) + steps[k].offset];
-        }
-        position += count_lanes(steps[k].lanes);
-      }
-      add_products(values, inputs, sum);
-    }
+      for (int k = 0; k < steps; k += Quad::size) columns[k / Quad::size] = load_streaming(quads++);
+      add_round<steps>(values, sum, [&](int k) { return x[columns[k / Quad::size].words[k % Quad::size]]; });
+    });
     return sum;
   }
 
   template <int Run>
-  RV_KERNEL V indexed_sum(const Slice& slice, const V* x, int lane) const {
-    constexpr int batch = (in_flight + 1) / Run > 1 ? (Run == 1 ? in_flight : (in_flight + 1) / Run) : 1;
-    const Word* words = packed.words + slice.first_word;
-    const V* own_values = packed.values + slice.first_value;
-    x += slice.base;
-    int position = 0;
-    int index_position = 0;
+  RV_KERNEL V ell_sum(const Slice& slice, const V* x, int lane) const {
+    const Word* words = kept(packed.words(slice));
+    const V* values = kept(packed.values + slice.first_value() + lane);
+    x = kept(x + *words++);
+    // Either width is read as the word that holds it.
+    const int bits = slice.kind() == SliceKind::narrow_ell ? 16 : 32;
+    int bit = slice.leader_rank(lane) * bits;
     V sum{};
-    for (int first = 0; first < slice.steps; first += batch) {
-      Sums<LaneMask, batch> lanes;
-      Sums<int, batch> indices;
-      Sums<V, batch * Run> values;
-      Sums<V, batch * Run> inputs;
+    in_rounds<std::max(1, (3 * in_flight / 4) / Run)>(slice.count(), [&](auto steps) {
+      const int bits_per_step = count_lanes(slice.leaders()) * bits;
+      Sums<unsigned, steps> loaded;
       RV_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        if (first + k < slice.steps) lanes[k] = words[first + k];
-      }
-      RV_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        const LaneMask leaders = lanes[k] & slice.leaders;
-        const int width = count_lanes(lanes[k]);
-        if (has_lane(lanes[k], lane)) {
-          indices[k] = slice.index(words, index_position + leader_rank_in(leaders, lane));
-          RV_UNROLL
-          for (int j = 0; j < Run; ++j) {
-            values[k * Run + j] =
-                load_streaming(own_values + (position + j * width + rank_in(lanes[k], lane)));
-          }
-        }
-        position += Run * width;
-        index_position += count_lanes(leaders);
-      }
-      RV_UNROLL
-      for (int k = 0; k < batch * Run; ++k) {
-        if (has_lane(lanes[k / Run], lane)) inputs[k] = x[indices[k / Run] + k % Run];
-      }
-      add_products(values, inputs, sum);
-    }
+      for (int k = 0; k < steps; ++k) loaded[k] = words[static_cast<unsigned>(bit + k * bits_per_step) / 32];
+      add_round<steps * Run>(values, sum, [&](int k) {
+        const unsigned index = loaded[k / Run] >> (bit + k / Run * bits_per_step) % 32U & ~0U >> (32 - bits);
+        return (x + index)[k % Run];
+      });
+      bit += steps * bits_per_step;
+    });
     return sum;
+  }
+};
+
+template <class V>
+struct PackedProduct {
+  static constexpr int occupancy = RV_POCC;
+
+  SliceSums<V> sums_of;
+  ProductVectors<V> vectors;
+
+  RV_KERNEL Index warps() const { return sums_of.matrix.slices(); }
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    vectors.run(team, [&](auto& column) {
+      team.for_each_warp(
+          sums_of.packed.slices, static_cast<int>(warps()), [&](auto warp, int index, Slice slice) {
+            const auto row = [&](int lane) { return static_cast<unsigned>(index) * warp_size + lane; };
+            const auto rows = static_cast<unsigned>(sums_of.matrix.rows);
+            auto partners = warp.template per_lane<V>();
+            warp.each([&](int lane) {
+              if (row(lane) < rows) partners[lane] = column.partner(row(lane));
+            });
+            const auto sums = sums_of(warp, index, slice, column);
+            warp.each([&](int lane) {
+              if (row(lane) < rows) vectors.finish_row(column, row(lane), partners[lane], sums[lane]);
+            });
+          });
+    });
   }
 };
 

@@ -29,7 +29,7 @@ struct MeasureSlices {
     Index count = 0;
     for (Index row = slice * warp_size; row < (slice + 1) * warp_size; ++row) {
       if (const Index length = pattern.length(row); is_long(length)) {
-        for_each_piece(0, length, [&](Piece) { ++count; });
+        count += Pieces(0, length).count();
       } else {
         totals[short_entries] += length;
         longest = length > longest ? length : longest;
@@ -50,7 +50,8 @@ struct ListPieces {
     Index next = first_pieces[slice];
     for (Index row = slice * warp_size; next < first_pieces[slice + 1]; ++row) {
       if (!is_long(pattern.length(row))) continue;
-      for_each_piece(pattern.begin(row), pattern.end(row), [&](Piece piece) { pieces[next++] = piece; });
+      const Pieces own(pattern.begin(row), pattern.end(row));
+      for (int k = 0; k < own.count(); ++k) pieces[next++] = own[k];
     }
   }
 };

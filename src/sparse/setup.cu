@@ -14,6 +14,7 @@ RV_GPU_KERNEL(Generate<FindRowOffsets>)
 RV_GPU_KERNEL(Reduce<MeasureSlices>)
 RV_GPU_KERNEL(ForEach<ListPieces>)
 RV_GPU_KERNEL(ForEachWarp<ChooseSlices>)
+RV_GPU_KERNEL(Reduce<SizeSlices>)
 RV_GPU_KERNEL(ForEachWarp<WriteWords>)
 
 #define RV_INSTANTIATE(V)                   \

@@ -18,9 +18,9 @@ int knob(const char* name, int otherwise) {
 
 template <class Kernel>
 int launch_product(Backend& backend, const Kernel& kernel) {
-  const int teams = backend.teams(kernel.warps() * warp_size, kernel.vectors.dots.partials
-                                                                  ? occupancy<Kernel>
-                                                                  : knob("RV_WAVES", 1) * occupancy<Kernel>);
+  const int occ = knob("RV_PT", occupancy<Kernel>);
+  const int teams = backend.teams(kernel.warps() * warp_size,
+                                  kernel.vectors.dots.partials ? occ : knob("RV_WAVES", 1) * occ);
   launch_teams(backend, {teams, kernel.vectors.y.count}, kernel);
   return teams;
 }
@@ -40,7 +40,7 @@ SparseOperator<V>::SparseOperator(Backend& backend, const Csr<V>& matrix, const 
 template <class V>
 Cost SparseOperator<V>::cost(int columns) const {
   const double matrix_bytes =
-      packed_.slices != nullptr ? packed_bytes<V>(matrix_, packed_.word_count) : csr_bytes<V>(matrix_);
+      packed_.slices != nullptr ? static_cast<double>(packed_.bytes) : csr_bytes<V>(matrix_);
   return {static_cast<double>(matrix_.entries) * flops_per_multiply_add<V> * columns,
           matrix_bytes + 2.0 * static_cast<double>(matrix_.rows) * sizeof(V) * columns};
 }
@@ -66,10 +66,9 @@ Partials<Dots<V>> SparseOperator<V>::apply_with_dots(Columns<const V> x, Columns
   if (!backend.is_accelerator()) {
     return {dots.partials, multiply_on_cpu(static_cast<CpuBackend&>(backend), matrix_, packed_, vectors)};
   }
-  if (packed_.slices != nullptr && !knob("RV_CSR", 0))
-    return {dots.partials,
-            launch_product(backend, PackedProduct<V>{matrix_, packed_, vectors, knob("RV_AS", 0),
-                                                     knob("RV_AW", 0), knob("RV_AV", 0)})};
+  if (packed_.slices != nullptr) {
+    return {dots.partials, launch_product(backend, PackedProduct<V>{{matrix_, packed_}, vectors})};
+  }
   return {dots.partials, launch_product(backend, CsrProduct<V>{matrix_, plan_.lanes_per_row, vectors})};
 }
 

@@ -10,13 +10,13 @@ namespace resolvent::detail {
 template <class T>
 SparseStorage<T>::SparseStorage(Index cols, Array<Index> row_offsets, Array<LocalIndex> columns,
                                 Vector<T> values)
-    : cols_(cols),
-      row_offsets_(std::move(row_offsets)),
+    : row_offsets_(std::move(row_offsets)),
       columns_(std::move(columns)),
       values_(std::move(values)),
       device_row_offsets_(row_offsets_.device_read()),
       device_columns_(columns_.device_read()),
-      pattern_{row_offsets_.size() - 1, columns_.size(), device_row_offsets_.data(), device_columns_.data()},
+      pattern_{row_offsets_.size() - 1, cols, columns_.size(), device_row_offsets_.data(),
+               device_columns_.data()},
       plan_(backend_of(context()), pattern_) {}
 
 template <class T>

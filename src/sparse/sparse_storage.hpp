@@ -18,7 +18,7 @@ class SparseStorage {
 
   const Context& context() const { return values_.context(); }
   Index rows() const { return pattern_.rows; }
-  Index cols() const { return cols_; }
+  Index cols() const { return pattern_.cols; }
   const Array<Index>& row_offsets() const { return row_offsets_; }
   const Array<LocalIndex>& columns() const { return columns_; }
   Vector<T>& values() { return values_; }
@@ -44,7 +44,6 @@ class SparseStorage {
   void find_diagonal(const Csr<V>& matrix, V* diagonal) const;
 
  private:
-  Index cols_;
   Array<Index> row_offsets_;
   Array<LocalIndex> columns_;
   Vector<T> values_;

@@ -52,7 +52,7 @@ TYPED_TEST(Product, IsPackedWhereTheStructureSavesBytes) {
       SCOPED_TRACE(size);
       const int blocks = rows / size;
       EXPECT_TRUE(
-          check_both_forms<TypeParam>(context, blocked(scattered(blocks, 99'000, 2, 3, 99'000), size, size)));
+          check_both_forms<TypeParam>(context, blocked(scattered(blocks, 99'000, 3, 3, 99'000), size, size)));
     }
   });
 }

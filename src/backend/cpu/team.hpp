@@ -137,6 +137,25 @@ class Team {
     for (Index i = n * index_ / count_; i < n * (index_ + 1) / count_; ++i) f(Warp{}, i);
   }
 
+  /// `f(warp, i, items[i])`. The GPU loads each item a turn ahead.
+  template <class Item, class F>
+  void for_each_warp(const Item* items, int n, F f) const {
+    for_each_warp(n, [&](Warp warp, Index i) { f(warp, static_cast<int>(i), items[i]); });
+  }
+
+  /// If `prepare()` holds, `use(i, load(i), own)` for this team's share of [0, n); `own` is the thread's sum.
+  /// The GPU loads Batch entries at a time, and the first of them while it prepares.
+  template <int Batch, class Sum, class Load, class Prepare, class Use>
+  bool sweep(int n, Order /*order*/, Sum& own, Load load, Prepare prepare, Use use) const {
+    if (!prepare()) return false;
+    if constexpr (std::is_empty_v<Sum>) {
+      for_each_staged(n, load, [&](Index i, const auto& item) { use(i, item, own); });
+    } else {
+      own = reduce_staged<Sum>(n, load, use);
+    }
+    return true;
+  }
+
   /// The team's sum of what each thread holds.
   template <class Sum>
   static Sum sum(const Sum& own) {

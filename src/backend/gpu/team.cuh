@@ -165,6 +165,48 @@ struct Team {
       f(Warp{}, i);
   }
 
+  template <class Item, class F>
+  __device__ __forceinline__ static void for_each_warp(const Item* items, int n, F f) {
+    const int stride = count() * warps_per_team;
+    // The shuffle tells the compiler that the lanes agree.
+    int i = index() * warps_per_team + __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
+    if (i >= n) return;
+    for (Item next = items[i]; i < n; i += stride) {
+      const Item item = next;
+      if (i + stride < n) next = items[i + stride];
+      f(Warp{}, i, item);
+    }
+  }
+
+  template <int Batch, class Sum, class Load, class Prepare, class Use>
+  __device__ __forceinline__ static bool sweep(int n, Order order, Sum& own, Load load, Prepare prepare,
+                                               Use use) {
+    // Rows that run off either end wrap round to more than any int.
+    const unsigned threads = count() * gpu_team_size;
+    const unsigned stride = order == Order::forward ? threads : -threads;
+    const unsigned tile = order == Order::forward ? index() : (n - 1) / gpu_team_size - index();
+    unsigned row = tile * gpu_team_size + threadIdx.x;
+    const auto holds = [&](int k) { return row + k * stride < static_cast<unsigned>(n); };
+    decltype(load(0)) items[Batch];
+    const auto load_batch = [&] {
+#pragma unroll
+      for (int k = 0; k < Batch; ++k) {
+        if (holds(k)) items[k] = load(row + k * stride);
+      }
+    };
+    load_batch();
+    if (!prepare()) return false;
+    do {
+#pragma unroll
+      for (int k = 0; k < Batch; ++k) {
+        if (holds(k)) use(row + k * stride, items[k], own);
+      }
+      row += Batch * stride;
+      load_batch();
+    } while (holds(0));
+    return true;
+  }
+
   template <class Sum>
   __device__ __forceinline__ static Sum sum(Sum own) {
     __shared__ alignas(Sum) char memory[warps_per_team * sizeof(Sum)];
