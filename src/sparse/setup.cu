@@ -2,6 +2,7 @@
 #include "sparse/assembly_kernels.hpp"
 #include "sparse/diagonal.hpp"
 #include "sparse/pack_kernels.hpp"
+#include "sparse/pattern_kernels.hpp"
 #include "sparse/row_plan.hpp"
 
 namespace resolvent::detail {
@@ -11,6 +12,9 @@ RV_GPU_KERNEL(Reduce<CheckIndices>)
 RV_GPU_KERNEL(ForEach<MakeKeys>)
 RV_GPU_KERNEL(Generate<MarkFirsts>)
 RV_GPU_KERNEL(Generate<FindRowOffsets>)
+RV_GPU_KERNEL(ForEach<KeyByColumn>)
+RV_GPU_KERNEL(Generate<FindRowStart>)
+RV_GPU_KERNEL(Generate<FindRowOfOrigin>)
 RV_GPU_KERNEL(Reduce<MeasureSlices>)
 RV_GPU_KERNEL(ForEach<ListPieces>)
 RV_GPU_KERNEL(ForEachWarp<ChooseSlices>)
