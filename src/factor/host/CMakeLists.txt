@@ -1,0 +1,22 @@
+set(eigen_sources complete.cpp minimum_degree.cpp)
+resolvent_sources(${eigen_sources} cuthill_mckee.cpp fill.cpp graph.cpp nested_dissection.cpp threshold.cpp)
+
+# Eigen's namespace is renamed, so that a user's own Eigen, of another version or alignment, cannot replace our
+# instantiations when the library is loaded. -O2 keeps the cold build short.
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+get_target_property(eigen_folders Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+set_source_files_properties(${eigen_sources} TARGET_DIRECTORY resolvent PROPERTIES
+  COMPILE_DEFINITIONS "EIGEN_MPL2_ONLY;EIGEN_DONT_PARALLELIZE;Eigen=resolvent_eigen"
+  COMPILE_OPTIONS "-isystem${eigen_folders};$<$<CONFIG:Release>:-O2>")
+
+option(RESOLVENT_METIS "Order by nested dissection, if METIS is found" ON)
+find_library(METIS_LIBRARY metis)
+find_path(METIS_INCLUDE_DIR metis.h)
+if(RESOLVENT_METIS AND METIS_LIBRARY AND METIS_INCLUDE_DIR)
+  target_link_libraries(resolvent PRIVATE ${METIS_LIBRARY})
+  target_include_directories(resolvent SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  set_source_files_properties(nested_dissection.cpp TARGET_DIRECTORY resolvent
+    PROPERTIES COMPILE_DEFINITIONS RESOLVENT_HAS_METIS)
+else()
+  message(STATUS "Building without METIS, so without nested dissection")
+endif()

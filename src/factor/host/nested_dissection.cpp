@@ -1,0 +1,96 @@
+#include "factor/host/graph.hpp"
+#include "factor/host/orderings.hpp"
+#include "factor/host/refusals.hpp"
+
+#ifdef RESOLVENT_HAS_METIS
+#include <metis.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <limits>
+#include <mutex>
+#endif
+
+namespace resolvent::detail::host {
+
+#ifdef RESOLVENT_HAS_METIS
+
+namespace {
+
+/// METIS seeds and draws from the C library's rand(), and traps two signals with signal(), which forgets the
+/// flags of their handlers. This admits one thread at a time, and puts the process's state back.
+class MetisTurn {
+ public:
+  MetisTurn() : users_generator_(initstate(1, generator_.data(), generator_.size())) {
+    sigaction(SIGABRT, nullptr, &on_abort_);
+    sigaction(SIGTERM, nullptr, &on_terminate_);
+  }
+  MetisTurn(const MetisTurn&) = delete;
+  MetisTurn& operator=(const MetisTurn&) = delete;
+  ~MetisTurn() {
+    sigaction(SIGABRT, &on_abort_, nullptr);
+    sigaction(SIGTERM, &on_terminate_, nullptr);
+    setstate(users_generator_);
+  }
+
+ private:
+  static inline std::mutex mutex_;
+  std::scoped_lock<std::mutex> lock_{mutex_};
+  alignas(std::int32_t) std::array<char, 128> generator_{};
+  char* users_generator_;
+  struct sigaction on_abort_ {};
+  struct sigaction on_terminate_ {};
+};
+
+Order order_by_metis(PatternView graph) {
+  const Index edge_ends = std::ssize(graph.columns) - graph.rows();
+  if (edge_ends == 0) return natural_order(graph.rows());
+  if (edge_ends > std::numeric_limits<idx_t>::max()) {
+    throw InputError(
+        fmt::format("nested dissection: {} entries off the diagonal overflow METIS's {}-bit indices",
+                    edge_ends, IDXTYPEWIDTH));
+  }
+
+  std::vector<idx_t> offsets(graph.rows() + 1);
+  std::vector<idx_t> neighbours;
+  neighbours.reserve(edge_ends);
+  for_each_entry(graph, [&](LocalIndex row, LocalIndex column, Index) {
+    if (column != row) neighbours.push_back(column);
+    offsets[row + 1] = static_cast<idx_t>(neighbours.size());
+  });
+
+  auto vertices = static_cast<idx_t>(graph.rows());
+  std::vector<idx_t> order(vertices);
+  std::vector<idx_t> steps(vertices);
+  const MetisTurn turn;
+  // The default options include a fixed seed.
+  const int status = METIS_NodeND(&vertices, offsets.data(), neighbours.data(), nullptr, nullptr,
+                                  order.data(), steps.data());
+  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
+  if (status != METIS_OK) throw Error(fmt::format("nested dissection: METIS failed with status {}", status));
+  return {order.begin(), order.end()};
+}
+
+}  // namespace
+
+bool has_nested_dissection() { return true; }
+
+Order nested_dissection(PatternView pattern) {
+  return within_memory("nested dissection", pattern,
+                       [&] { return order_by_metis(symmetrised(pattern).view()); });
+}
+
+#else
+
+bool has_nested_dissection() { return false; }
+
+Order nested_dissection(PatternView) {
+  throw InputError(
+      "nested dissection needs METIS, and this build has none: choose another ordering, or install METIS "
+      "(libmetis-dev) and build again");
+}
+
+#endif
+
+}  // namespace resolvent::detail::host
