@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 
 namespace resolvent::detail {
 
 namespace {
 
 /// Long enough to hide the launch of the next batch; short enough that little runs idle after the last.
-const int batch_length = std::getenv("RV_BATCH") ? std::atoi(std::getenv("RV_BATCH")) : 8;
+constexpr int batch_length = 8;
 
 /// An odd number of whole slices, so that vectors are aligned but do not fall on the same cache sets.
 Index padded(Index rows) { return (ceil_div(rows, warp_size) | 1) * warp_size; }
@@ -42,6 +41,7 @@ Cost KrylovMethod<V>::cost(double multiply_adds, double passes) const {
 template <class V>
 void KrylovMethod<V>::capture() {
   const Timed timed(backend(), "solver graph capture");
+  batches_.clear();
   const int iterations = cycle_ > 0 ? cycle_ : batch_length;
   for (int first = 0; first < iterations; first += batch_length) {
     batches_.push_back(backend().capture([this, first, last = std::min(first + batch_length, iterations)] {

@@ -34,7 +34,7 @@ class KrylovMethod {
   virtual Columns<V> right_hand_sides() const = 0;
   virtual Columns<V> solutions() const = 0;
 
-  /// Records the iterations. Call it once, before the first run.
+  /// Records the iterations. Call it before the first run, and again if an operator's memory has moved.
   void capture();
 
   /// Call it with the stream empty. It returns with the last kernels still on the stream.

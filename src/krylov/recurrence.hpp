@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdlib>
-
 #include "core/launch.hpp"
 #include "krylov/method.hpp"
 
@@ -33,8 +31,7 @@ class Recurrence : public KrylovMethod<V> {
     const Timed timed(backend, Rule::name, this->cost(Rule::multiply_adds, rule.passes()));
     const State* before = states();
     slot_ = (slot_ + 1) % slots_;
-    const int teams = backend.teams(
-        this->rows(), std::getenv("RV_OCC") ? std::atoi(std::getenv("RV_OCC")) : Kernel::occupancy);
+    const int teams = backend.teams(this->rows(), Kernel::occupancy);
     launch_teams(backend, {teams, this->columns()},
                  Kernel{rule, this->rows(), this->stride(), before, states(), this->outcomes(), input,
                         this->step_sums()});

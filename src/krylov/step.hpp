@@ -10,10 +10,6 @@
 #include "krylov/progress.hpp"
 #include "vector/operator.hpp"
 
-#ifndef RV_STEP_BYTES
-#define RV_STEP_BYTES 80
-#endif
-
 namespace resolvent::detail {
 
 struct Entry {
@@ -44,7 +40,8 @@ template <class V, class Rule>
 struct Step {
   using State = typename Rule::State;
   static constexpr int occupancy = 4;
-  static constexpr int batch = std::max<int>(1, RV_STEP_BYTES / sizeof(typename Rule::Inputs));
+  static constexpr int bytes_in_flight = 80;  ///< For each thread. More would spill registers.
+  static constexpr int batch = std::max<int>(1, bytes_in_flight / sizeof(typename Rule::Inputs));
 
   Rule rule;
   Index rows;

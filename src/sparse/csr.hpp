@@ -2,17 +2,6 @@
 
 #include "vector/reductions.hpp"
 
-#ifndef RV_FLIGHT
-#define RV_FLIGHT 8
-#endif
-#ifndef RV_POCC
-#define RV_POCC 4
-#endif
-#if !defined(RV_X) || !defined(__CUDA_ARCH__)
-#undef RV_X
-#define RV_X *
-#endif
-
 namespace resolvent::detail {
 
 /// The index arrays of a CSR matrix, in device memory.
@@ -42,7 +31,7 @@ struct Csr : Pattern {
 
 /// How many loads of the matrix's values a lane issues before it uses any.
 template <class V>
-inline constexpr int loads_in_flight = sizeof(V) > 8 ? 4 : RV_FLIGHT;
+inline constexpr int loads_in_flight = sizeof(V) > 8 ? 4 : 8;
 
 /// value × x[index] for a lane's entries: `first`, and on from it by warp_size. Those past `last` repeat that
 /// one, since loads that need a test cost twice the registers.
@@ -60,11 +49,19 @@ RV_KERNEL auto gather_products(const V* values, const Stored* indices, const V* 
   }
   loads_issued();
   RV_UNROLL
-  for (int k = 0; k < count; ++k) inputs[k] = RV_X(x + columns[k]);
+  for (int k = 0; k < count; ++k) inputs[k] = x[columns[k]];
   loads_issued();
   RV_UNROLL
   for (int k = 0; k < count; ++k) terms[k] = unfused_product(terms[k], inputs[k]);
   return terms;
+}
+
+/// Where to start reading the entries [begin, end), so that a warp's loads are whole cache lines. That saves
+/// requests to the L2 cache, which bound a product with scattered columns. A short run is not worth a second
+/// window.
+template <class V>
+RV_KERNEL Index aligned_start(Index begin, Index end) {
+  return end - begin > loads_in_flight<V> * warp_size ? begin & -Index{warp_size} : begin;
 }
 
 /// The first position in the ascending values[first, last) that holds `wanted` or more; else `last`.

@@ -29,9 +29,12 @@ RV_KERNEL void add_run(Warp warp, const V* values, const Stored* indices, int en
     warp.sync();
     warp.each([&](int lane) {
       const int last = std::min(rows[lane].end - first, int{window});
-      for (int k = std::max(rows[lane].begin - first, 0) + (lane & (lanes_per_row - 1)); k < last;
-           k += lanes_per_row) {
-        sums[lane] += products[k];
+      int k = std::max(rows[lane].begin - first, 0) + (lane & (lanes_per_row - 1));
+      if (lanes_per_row == 1) {  // A step that the compiler knows, so that it unrolls the loop.
+        for (; k < last; ++k) sums[lane] += products[k];
+      } else {
+        RV_ROLLED
+        for (; k < last; k += lanes_per_row) sums[lane] += products[k];
       }
     });
     warp.sync();
@@ -57,13 +60,14 @@ RV_KERNEL auto csr_row_sums(Warp warp, const Csr<V>& matrix, Index first_row, in
   for (LaneMask left = long_rows;; left &= left - 1) {
     const Index stop =
         left != 0 ? warp.broadcast(begin, first_lane(left)) : warp.broadcast(end, warp_size - 1);
+    const Index start = aligned_start<V>(position, stop);
     auto rows = warp.template per_lane<Range>();
     warp.each([&](int lane) {
       if (begin[lane] < position || end[lane] > stop) return;
-      rows[lane] = {static_cast<int>(begin[lane] - position), static_cast<int>(end[lane] - position)};
+      rows[lane] = {static_cast<int>(begin[lane] - start), static_cast<int>(end[lane] - start)};
     });
-    add_run(warp, matrix.values + position, matrix.columns + position, static_cast<int>(stop - position),
-            column.x, rows, lanes_per_row, sums);
+    add_run(warp, matrix.values + start, matrix.columns + start, static_cast<int>(stop - start), column.x,
+            rows, lanes_per_row, sums);
     if (left == 0) break;
     position = warp.broadcast(end, first_lane(left));
   }
@@ -84,7 +88,7 @@ RV_KERNEL auto csr_row_sums(Warp warp, const Csr<V>& matrix, Index first_row, in
 
 template <class V>
 struct CsrProduct {
-  static constexpr int occupancy = RV_POCC;
+  static constexpr int occupancy = 4;
 
   Csr<V> matrix;
   int lanes_per_row;

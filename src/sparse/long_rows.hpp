@@ -50,7 +50,7 @@ class Pieces {
 /// piece_sums[slot] = Σ values × x over the piece.
 template <class V>
 struct SumPieces {
-  static constexpr int occupancy = RV_POCC;
+  static constexpr int occupancy = 4;
 
   Csr<V> matrix;
   const Piece* pieces;
@@ -75,14 +75,18 @@ struct SumPieces {
 
   RV_KERNEL V lane_sum(Piece piece, int lane, const V* input) const {
     V sum{};
-    const V* values = kept(matrix.values + piece.begin);
-    const LocalIndex* columns = kept(matrix.columns + piece.begin);
-    const auto entries = static_cast<int>(piece.end - piece.begin);
-    for (int first = 0; first < entries; first += loads_in_flight<V> * warp_size) {
-      const auto terms = gather_products(values, columns, input, first + lane, entries - 1);
+    const Index start = aligned_start<V>(piece.begin, piece.end);
+    const V* values = kept(matrix.values + start);
+    const LocalIndex* columns = kept(matrix.columns + start);
+    const auto begin = static_cast<int>(piece.begin - start);
+    const auto end = static_cast<int>(piece.end - start);
+    for (int first = 0; first < end; first += loads_in_flight<V> * warp_size) {
+      const auto terms = gather_products(values, columns, input, first + lane, end - 1);
       RV_UNROLL
-      for (int k = 0; k < loads_in_flight<V>; ++k)
-        sum += first + lane + k * warp_size < entries ? terms[k] : V{};
+      for (int k = 0; k < loads_in_flight<V>; ++k) {
+        const int entry = first + lane + k * warp_size;
+        sum += entry >= begin && entry < end ? terms[k] : V{};
+      }
     }
     return sum;
   }

@@ -125,7 +125,7 @@ struct SliceSums {
 
 template <class V>
 struct PackedProduct {
-  static constexpr int occupancy = RV_POCC;
+  static constexpr int occupancy = 4;
 
   SliceSums<V> sums_of;
   ProductVectors<V> vectors;

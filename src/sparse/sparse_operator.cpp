@@ -1,7 +1,5 @@
 #include "sparse/sparse_operator.hpp"
 
-#include <cstdlib>
-
 #include "core/launch.hpp"
 #include "sparse/cpu_product.hpp"
 #include "sparse/csr_product.hpp"
@@ -12,15 +10,10 @@ namespace resolvent::detail {
 
 namespace {
 
-int knob(const char* name, int otherwise) {
-  return std::getenv(name) ? std::atoi(std::getenv(name)) : otherwise;
-}
-
+/// With `waves` times the teams that fit at once, those that end early make room for others.
 template <class Kernel>
-int launch_product(Backend& backend, const Kernel& kernel) {
-  const int occ = knob("RV_PT", occupancy<Kernel>);
-  const int teams = backend.teams(kernel.warps() * warp_size,
-                                  kernel.vectors.dots.partials ? occ : knob("RV_WAVES", 1) * occ);
+int launch_product(Backend& backend, const Kernel& kernel, int waves) {
+  const int teams = backend.teams(kernel.warps() * warp_size, waves * occupancy<Kernel>);
   launch_teams(backend, {teams, kernel.vectors.y.count}, kernel);
   return teams;
 }
@@ -67,9 +60,11 @@ Partials<Dots<V>> SparseOperator<V>::apply_with_dots(Columns<const V> x, Columns
     return {dots.partials, multiply_on_cpu(static_cast<CpuBackend&>(backend), matrix_, packed_, vectors)};
   }
   if (packed_.slices != nullptr) {
-    return {dots.partials, launch_product(backend, PackedProduct<V>{{matrix_, packed_}, vectors})};
+    return {dots.partials, launch_product(backend, PackedProduct<V>{{matrix_, packed_}, vectors}, 1)};
   }
-  return {dots.partials, launch_product(backend, CsrProduct<V>{matrix_, plan_.lanes_per_row, vectors})};
+  const int waves = plan_.pieces.size() > 0 ? 2 : 1;  // Long rows are a sign that the work is uneven.
+  return {dots.partials,
+          launch_product(backend, CsrProduct<V>{matrix_, plan_.lanes_per_row, vectors}, waves)};
 }
 
 #define RV_INSTANTIATE(V) template class SparseOperator<V>;
