@@ -1,6 +1,5 @@
 #include <limits>
 
-#include "backend/gpu/runtime.hpp"
 #include "cuda_status.hpp"
 #include "sparse_peer.hpp"
 #include "timing.hpp"
@@ -8,17 +7,6 @@
 namespace resolvent::bench {
 
 namespace {
-
-using detail::gpu::Owned;
-
-/// The handle that `make(&handle, arguments...)` gives.
-template <auto Destroy, class Handle, class... Parameters>
-Owned<Handle, Destroy> create(auto(*make)(Handle*, Parameters...),
-                              std::type_identity_t<Parameters>... arguments) {
-  Handle handle = nullptr;
-  check(make(&handle, arguments...));
-  return Owned<Handle, Destroy>(handle);
-}
 
 class CusparsePeer final : public SparsePeer {
  public:

@@ -4,24 +4,13 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
-#include <filesystem>
 
-#include "resolvent/io.hpp"
-#include "resolvent/solver.hpp"
 #include "sparse_peer.hpp"
+#include "system.hpp"
 #include "timing.hpp"
 
 namespace resolvent::bench {
 namespace {
-
-using Matrix = SparseMatrix<double>;
-
-/// Shares the CSR arrays, and nothing that was derived from them.
-Matrix fresh(Matrix& a) {
-  return Matrix::wrap_csr(
-      a.context(), a.rows(), a.cols(), a.row_offsets().device_read(), a.columns().device_read(),
-      {a.values().device_modify().data(), static_cast<std::size_t>(a.entries())}, Memory::device);
-}
 
 /// The bytes that the log counts for the operations whose names start with one of the prefixes.
 double logged_bytes(const Context& context, std::initializer_list<std::string_view> prefixes,
@@ -36,59 +25,54 @@ double logged_bytes(const Context& context, std::initializer_list<std::string_vi
   return bytes;
 }
 
-class Benchmark {
+class Benchmark : System {
  public:
-  Benchmark(const Context& context, const std::string& path, double copy_bandwidth)
-      : context_(context), name_(std::filesystem::path(path).stem()), file_(path), copy_(copy_bandwidth) {}
+  Benchmark(const Context& on, const std::string& path, double copy_bandwidth)
+      : System(on, path), copy_(copy_bandwidth) {}
 
   /// Returns the speed-up over the peer.
   double time_product() {
-    Vector<double> y(context_, a_.rows());
-    Matrix a = fresh(a_);
-    const double from_csr = seconds_per_call(context_, [&] {
+    Vector<double> y(context, matrix.rows());
+    SparseMatrix<double> a = fresh();
+    const double from_csr = seconds_per_call(context, [&] {
       a.values_changed();  // So that it never packs itself.
-      a.multiply(b_, y);
+      a.multiply(b, y);
     });
     double packing = INFINITY;
     bool packed = false;
     for (int repeat = 0; repeat < 3; ++repeat) {
-      a = fresh(a_);
-      packing = std::min(packing, seconds_once(context_, [&] { packed = a.pack(); }));
+      a = fresh();
+      packing = std::min(packing, seconds_once(context, [&] { packed = a.pack(); }));
     }
-    const auto multiply = [&] { a.multiply(b_, y); };
-    const double ours = seconds_per_call(context_, multiply, context_.device() == Device::gpu ? 0.01 : 0.1);
+    const auto multiply = [&] { a.multiply(b, y); };
+    const double ours = seconds_per_call(context, multiply, context.device() == Device::gpu ? 0.01 : 0.1);
     const double peers = peer_->product_seconds();
-    print_row("product", ours, peers, logged_bytes(context_, {"sparse product"}, multiply),
+    print_row("product", ours, peers, logged_bytes(context, {"sparse product"}, multiply),
               packed ? fmt::format("{:.1f} µs from CSR; packing costs {:.1f} products", 1e6 * from_csr,
                                    packing / ours)
                      : fmt::format("not packed; deciding costs {:.1f} products", packing / ours));
 
     y.axpy(-1, peer_->product());
-    if (!(y.norm() <= 1e-12 * peer_->product().norm())) throw Error("the two products differ on " + name_);
+    if (!(y.norm() <= 1e-12 * peer_->product().norm())) throw Error("the two products differ on " + name);
     return peers / ours;
   }
 
   /// CG if the solver would choose it; else BiCGStab and GMRES.
   void time_iterations(Index max_iterations) {
-    const SolverOptions one_step{.preconditioner = Preconditioner::jacobi, .max_iterations = 1};
-    if (solve(one_step).method == Method::cg) return time_method(Method::cg, max_iterations);
+    if (suits_cg()) return time_method(Method::cg, max_iterations);
     time_method(Method::bcgs, max_iterations);
     time_method(Method::gmres, max_iterations);
   }
 
  private:
-  Report solve(const SolverOptions& options) { return Solver<double>(fresh(a_), options).solve(b_, x_); }
-
   /// An iteration is the whole solve, with its checks of the true residual, over the number of iterations.
   void time_method(Method method, Index max_iterations) {
     SolverOptions options{
         .method = method, .preconditioner = Preconditioner::jacobi, .max_iterations = max_iterations};
-    const Report report = std::min({solve(options), solve(options), solve(options)}, [](auto a, auto b) {
-      return a.setup_seconds + a.solve_seconds < b.setup_seconds + b.solve_seconds;
-    });
+    const Report report = fastest_solve(options);
     options.max_iterations = std::min<Index>(report.iterations, 60);
     const double bytes =
-        logged_bytes(context_, {"sparse product", to_string(method)}, [&] { std::ignore = solve(options); });
+        logged_bytes(context, {"sparse product", to_string(method)}, [&] { std::ignore = solve(options); });
     const auto logged_iterations = static_cast<int>(options.max_iterations);
     print_row(to_string(method), report.solve_seconds / static_cast<double>(report.iterations),
               method == Method::cg ? peer_->cg_seconds(logged_iterations) : 0, bytes / logged_iterations,
@@ -98,7 +82,7 @@ class Benchmark {
 
   void print_row(std::string_view operation, double ours, double peers, double bytes,
                  const std::string& note) const {
-    fmt::print("{:<15}{:<9}{:>9.1f}{:<17}{:>6.0f}%  {}\n", name_, operation, 1e6 * ours,
+    fmt::print("{:<15}{:<9}{:>9.1f}{:<17}{:>6.0f}%  {}\n", name, operation, 1e6 * ours,
                peers > 0 ? fmt::format("{:>9.1f}{:>7.2f}×", 1e6 * peers, peers / ours) : "",
                100 * bytes / ours / copy_, note);
     std::fflush(stdout);
@@ -106,19 +90,12 @@ class Benchmark {
 
   std::unique_ptr<SparsePeer> make_peer() const {
 #if RESOLVENT_HAS_GPU
-    if (context_.device() == Device::gpu) return make_cusparse_peer(a_, b_);
+    if (context.device() == Device::gpu) return make_cusparse_peer(matrix, b);
 #endif
-    return make_eigen_peer(a_, b_);
+    return make_eigen_peer(matrix, b);
   }
 
-  Context context_;
-  std::string name_;
-  FileReader file_;
   double copy_;
-  Matrix a_ = file_.read_sparse<double>(context_);
-  Vector<double> b_ = file_.next() ? file_.read_vector<double>(context_)
-                                   : Vector<double>(context_, std::vector<double>(a_.rows(), 1));
-  Vector<double> x_{context_, a_.cols()};
   std::unique_ptr<SparsePeer> peer_ = make_peer();
 };
 

@@ -32,6 +32,7 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
                  {"rows", system.rows},
                  {"cols", system.cols},
                  {"entries", system.entries}});
+  if (!worst.detail.empty()) report["detail"] = worst.detail;
   for (const Report& column : run.columns) report["columns"].push_back(outcome_json(column));
   return report;
 }
@@ -49,6 +50,7 @@ void print_text(const SolveRequest& request, const SystemSummary& system, const 
   print_field("device", fmt::format("{} ({})", to_string(worst.device), system.device_description));
   print_field("solver", fmt::format("-ksp_type {} -pc_type {}", to_string(worst.method),
                                     to_string(worst.preconditioner)));
+  if (worst.converged() && !worst.detail.empty()) print_field("note", worst.detail);
   for (std::size_t j = 0; j < run.columns.size(); ++j) {
     print_field(run.columns.size() == 1 ? "result" : fmt::format("column {}", j + 1),
                 outcome_text(run.columns[j]));
@@ -80,8 +82,8 @@ void print_report(const SolveRequest& request, const SystemSummary& system, cons
   const Report worst = run.worst();
   if (worst.converged()) return;
   std::fflush(stdout);  // So that the explanation comes last where both streams go to one file.
-  print_message(fmt::format("not solved ({}). {}", to_string(worst.reason),
-                            worst.detail.empty() ? explain(worst.reason) : worst.detail));
+  print_message(fmt::format("not solved ({}): {}", to_string(worst.reason), explain(worst.reason)));
+  if (!worst.detail.empty()) print_message(worst.detail);
   if (request.output) print_message(*request.output + " was not written");
 }
 

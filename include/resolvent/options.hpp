@@ -5,19 +5,48 @@
 #include <string_view>
 #include <vector>
 
+#include "resolvent/sparse_format.hpp"
 #include "resolvent/types.hpp"
 
 namespace resolvent {
 
-/// As in PETSc, a direct solve is `preonly` with a factorisation, `lu` or `qr`, for its preconditioner.
+/// As in PETSc, a direct solve is `preonly` with a complete factorisation for its preconditioner.
 enum class Method { cg, bcgs, gmres, preonly };
-enum class Preconditioner { none, jacobi, lu, qr };
+enum class Preconditioner { none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr };
 enum class Side { left, right };
+
+enum class Ordering {
+  natural,
+  rcm,         ///< Reverse Cuthill-McKee.
+  amd,         ///< Approximate minimum degree.
+  nd,          ///< Nested dissection.
+  multicolor,  ///< So that a triangular solve has few steps, each of which can fill a GPU.
+};
+
+/// What a factorisation does about a bad pivot. α starts at the shift amount, and doubles until it is enough.
+enum class Shift {
+  none,               ///< It fails, and names the row.
+  nonzero,            ///< It factors A + α diag(A).
+  positive_definite,  ///< The same, also where a pivot's sign is not its diagonal entry's.
+  inblocks,           ///< It puts that one row's diagonal entry in the pivot's place.
+};
 
 /// The names as options spell them.
 std::string_view to_string(Method method);
 std::string_view to_string(Preconditioner preconditioner);
 std::string_view to_string(Side side);
+
+/// For sparse factorisations, and for SOR. What is left empty is chosen to suit the kind and the device.
+struct FactorOptions {
+  Index levels = 0;                      ///< -pc_factor_levels: the k of ILU(k) and IC(k)
+  std::optional<double> drop_tolerance;  ///< -pc_factor_drop_tolerance: makes `ilu` a threshold ILU
+  std::optional<Index> max_row_fill;     ///< Its limit on the entries that a row of L or U gains.
+  std::optional<Shift> shift;            ///< -pc_factor_shift_type
+  double shift_amount = 1e-3;            ///< -pc_factor_shift_amount
+  std::optional<Ordering> ordering;      ///< -pc_factor_mat_ordering_type
+  std::vector<Index> order;  ///< In place of an ordering: the unknowns, in their order of elimination.
+  SparseFormat format = SparseFormat::automatic;  ///< -pc_factor_mat_format
+};
 
 /// A solve succeeds when ‖b − Ax‖ ≤ max(relative_tolerance ‖b‖, absolute_tolerance).
 /// The solver chooses what is left empty, and never replaces what is given.
@@ -30,9 +59,13 @@ struct SolverOptions {
   Index gmres_restart = 30;                      ///< -ksp_gmres_restart
   Side side = Side::right;                       ///< -ksp_pc_side
   bool use_initial_guess = false;                ///< -ksp_initial_guess_nonzero
+  FactorOptions factor;
+  double sor_omega = 1;             ///< -pc_sor_omega
+  std::optional<Index> block_size;  ///< -mat_block_size, for `pbjacobi`
 };
 
-/// Whether the options name no Krylov method, and no preconditioner but a factorisation.
+/// Whether direct_solve() takes the options: they name no Krylov method, and no preconditioner but `lu` or
+/// `qr`.
 bool allows_direct_solve(const SolverOptions& options);
 
 /// Reads text such as "-ksp_type cg -pc_type jacobi". Throws InputError for an unknown name or a bad value.
@@ -42,7 +75,7 @@ SolverOptions parse_options(std::string_view text);
 /// one dash and two or more letters, so `-o`, `--json` and file names stay.
 SolverOptions take_options(std::vector<std::string>& arguments);
 
-/// One line for each option: its name, its values, its meaning and its default.
+/// Two lines for each option: its name, its values, its meaning and its default.
 std::string options_help();
 
 }  // namespace resolvent

@@ -17,7 +17,8 @@ enum class StopReason {
   indefinite_matrix,          ///< CG found the matrix to be indefinite or singular.
   indefinite_preconditioner,  ///< CG found the preconditioner to be so.
   not_finite,                 ///< A NaN or an infinity was in the input, or arose by overflow.
-  singular,                   ///< A factorisation lost a pivot.
+  singular,                   ///< A complete factorisation lost a pivot.
+  preconditioner_failed,      ///< Any other preconditioner did.
 };
 
 /// The enumerator's name.
@@ -35,7 +36,7 @@ struct Report {
   Device device = Device::cpu;
   double setup_seconds = 0;  ///< What this call spent on packing, the preconditioner and graph capture.
   double solve_seconds = 0;  ///< For all right-hand sides of the call together.
-  std::string detail;        ///< Why a factorisation failed, and in which column. Otherwise empty.
+  std::string detail;        ///< Where a factorisation failed, or how it was shifted. Otherwise empty.
 
   bool converged() const { return reason == StopReason::converged; }
 };

@@ -10,5 +10,6 @@
 #include "resolvent/error.hpp"
 #include "resolvent/io.hpp"
 #include "resolvent/solver.hpp"
+#include "resolvent/sparse_factorisation.hpp"
 #include "resolvent/sparse_matrix.hpp"
 #include "resolvent/vector.hpp"

@@ -41,7 +41,6 @@ Cost KrylovMethod<V>::cost(double multiply_adds, double passes) const {
 template <class V>
 void KrylovMethod<V>::capture() {
   const Timed timed(backend(), "solver graph capture");
-  batches_.clear();
   const int iterations = cycle_ > 0 ? cycle_ : batch_length;
   for (int first = 0; first < iterations; first += batch_length) {
     batches_.push_back(backend().capture([this, first, last = std::min(first + batch_length, iterations)] {

@@ -34,7 +34,7 @@ class KrylovMethod {
   virtual Columns<V> right_hand_sides() const = 0;
   virtual Columns<V> solutions() const = 0;
 
-  /// Records the iterations. Call it before the first run, and again if an operator's memory has moved.
+  /// Records the iterations. Call it once, before the first run.
   void capture();
 
   /// Call it with the stream empty. It returns with the last kernels still on the stream.
@@ -111,5 +111,7 @@ template <class V>
 std::unique_ptr<KrylovMethod<V>> make_bicgstab(const System<V>& system);
 template <class V>
 std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>& system);
+template <class V>
+std::unique_ptr<KrylovMethod<V>> make_preonly(const System<V>& system);
 
 }  // namespace resolvent::detail

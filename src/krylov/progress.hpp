@@ -10,6 +10,7 @@ enum class Stop : int {
   idle,     ///< There was nothing to solve for this column.
   reached_goal,
   cycle_ended,
+  applied,  ///< The preconditioner, once, with no residual to go by.
   iteration_limit,
   diverged,
   breakdown,

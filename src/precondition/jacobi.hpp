@@ -1,19 +1,18 @@
 #pragma once
 
 #include "core/buffer.hpp"
-#include "vector/operator.hpp"
+#include "factor/approximate_inverse.hpp"
 
 namespace resolvent::detail {
 
 /// M = diag(A), with 1 in place of a zero.
 template <class V>
-class Jacobi final : public Operator<V> {
+class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
  public:
   Jacobi(Backend& backend, Index rows) : Operator<V>(backend, rows), divisors_(backend, rows) {}
 
-  /// Takes the matrix's diagonal, from device memory. The divisors stay where they are.
-  void set_diagonal(const V* diagonal);
-
+  void set_values(const Csr<V>& matrix) override;
+  const Operator<V>& inverse() const override { return *this; }
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
   const V* divisors() const override { return divisors_.data(); }
 

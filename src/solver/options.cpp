@@ -18,8 +18,12 @@ namespace {
 
 // In the order of the enumerators.
 constexpr std::array<std::string_view, 4> method_names{"cg", "bcgs", "gmres", "preonly"};
-constexpr std::array<std::string_view, 4> preconditioner_names{"none", "jacobi", "lu", "qr"};
+constexpr std::array<std::string_view, 9> preconditioner_names{"none", "jacobi", "pbjacobi", "sor", "ilu",
+                                                               "icc",  "lu",     "cholesky", "qr"};
 constexpr std::array<std::string_view, 2> side_names{"left", "right"};
+constexpr std::array<std::string_view, 5> ordering_names{"natural", "rcm", "amd", "nd", "multicolor"};
+constexpr std::array<std::string_view, 4> shift_names{"none", "nonzero", "positive_definite", "inblocks"};
+constexpr std::array<std::string_view, 4> format_names{"auto", "csr", "ell", "sell"};
 
 /// One option as the user gave it.
 struct Given {
@@ -32,7 +36,10 @@ struct Given {
 
   template <class Enum, std::size_t Count>
   Enum choice(const std::array<std::string_view, Count>& names) const {
-    const auto found = std::ranges::find(names, value);
+    const auto found = std::ranges::find_if(names, [&](std::string_view known) {
+      // PETSc's manual spells these in capitals, and PETSc takes either.
+      return std::ranges::equal(value, known, {}, [](unsigned char letter) { return std::tolower(letter); });
+    });
     if (found == names.end()) refuse(fmt::format("one of {}", fmt::join(names, ", ")));
     return static_cast<Enum>(found - names.begin());
   }
@@ -70,13 +77,27 @@ std::string alternatives(const std::array<std::string_view, Count>& names) {
   return fmt::format("{}", fmt::join(names, "|"));
 }
 
+/// PETSc's form has three numbers, of which the second is a tolerance for pivoting.
+void set_drop_tolerance(SolverOptions& to, Given given) {
+  const std::size_t first = given.value.find(',');
+  to.factor.drop_tolerance = Given{given.name, given.value.substr(0, first)}.number();
+  if (first == std::string_view::npos) return;
+  const std::size_t second = given.value.find(',', first + 1);
+  if (second == std::string_view::npos ||
+      Given{given.name, given.value.substr(first + 1, second - first - 1)}.number() != 0) {
+    given.refuse(
+        "a number such as 1e-3, or three such as 1e-3,0,20, whose second is 0 since ilu does not pivot");
+  }
+  to.factor.max_row_fill = Given{given.name, given.value.substr(second + 1)}.count();
+}
+
 std::vector<Option> option_table() {
   return {
       {"-ksp_type", alternatives(method_names),
-       "the method (preonly if the matrix is dense, cg if it looks Hermitian definite, else gmres)",
+       "the method (preonly for a direct solve, cg if the matrix looks Hermitian definite, else gmres)",
        [](SolverOptions& to, Given given) { to.method = given.choice<Method>(method_names); }},
       {"-pc_type", alternatives(preconditioner_names),
-       "the preconditioner (jacobi; with preonly, lu if the matrix is square, else qr)",
+       "the preconditioner (jacobi; with preonly or a dense matrix, lu, or qr if it is not square)",
        [](SolverOptions& to, Given given) {
          to.preconditioner = given.choice<Preconditioner>(preconditioner_names);
        }},
@@ -92,6 +113,25 @@ std::vector<Option> option_table() {
        [](SolverOptions& to, Given given) { to.side = given.choice<Side>(side_names); }},
       {"-ksp_initial_guess_nonzero", "", "start from the given x, and not from zero",
        [](SolverOptions& to, Given given) { to.use_initial_guess = given.truth().value_or(true); }},
+      {"-pc_factor_levels", "COUNT", "the levels of fill of ilu and icc (0)",
+       [](SolverOptions& to, Given given) { to.factor.levels = given.count(); }},
+      {"-pc_factor_drop_tolerance", "DT[,0,COUNT]",
+       "makes ilu drop entries below DT times their row's norm, and keep at most COUNT more a row",
+       set_drop_tolerance},
+      {"-pc_factor_mat_ordering_type", alternatives(ordering_names),
+       "the order of elimination (incomplete: multicolor on a GPU, else natural; complete: a minimum degree)",
+       [](SolverOptions& to, Given given) { to.factor.ordering = given.choice<Ordering>(ordering_names); }},
+      {"-pc_factor_shift_type", alternatives(shift_names),
+       "what to do about a bad pivot (ilu: nonzero; icc: positive_definite; else none)",
+       [](SolverOptions& to, Given given) { to.factor.shift = given.choice<Shift>(shift_names); }},
+      {"-pc_factor_shift_amount", "NUMBER", "the first shift to try, as a share of the diagonal (1e-3)",
+       [](SolverOptions& to, Given given) { to.factor.shift_amount = given.number(); }},
+      {"-pc_factor_mat_format", alternatives(format_names), "how the factors are stored (auto)",
+       [](SolverOptions& to, Given given) { to.factor.format = given.choice<SparseFormat>(format_names); }},
+      {"-pc_sor_omega", "NUMBER", "the relaxation factor of sor (1)",
+       [](SolverOptions& to, Given given) { to.sor_omega = given.number(); }},
+      {"-mat_block_size", "COUNT", "the size of pbjacobi's blocks (found from the pattern)",
+       [](SolverOptions& to, Given given) { to.block_size = given.count(); }},
   };
 }
 
@@ -127,10 +167,6 @@ void require_range(std::string_view name, Number value, bool holds, std::string_
   if (!holds) throw InputError(fmt::format("the option {} must be {}, not {}", name, range, value));
 }
 
-bool is_factorisation(Preconditioner preconditioner) {
-  return preconditioner == Preconditioner::lu || preconditioner == Preconditioner::qr;
-}
-
 }  // namespace
 
 std::string_view to_string(Method method) { return method_names.at(static_cast<std::size_t>(method)); }
@@ -142,16 +178,9 @@ std::string_view to_string(Preconditioner preconditioner) {
 std::string_view to_string(Side side) { return side_names.at(static_cast<std::size_t>(side)); }
 
 bool allows_direct_solve(const SolverOptions& options) {
+  const Preconditioner preconditioner = options.preconditioner.value_or(Preconditioner::lu);
   return options.method.value_or(Method::preonly) == Method::preonly &&
-         is_factorisation(options.preconditioner.value_or(Preconditioner::lu));
-}
-
-void detail::refuse_direct_solve(const SolverOptions& options) {
-  if (!allows_direct_solve(options) || (!options.method && !options.preconditioner)) return;
-  throw InputError(fmt::format(
-      "{} {} is a direct solve, which needs a dense matrix, but this one is sparse; try -ksp_type gmres",
-      options.preconditioner ? "-pc_type" : "-ksp_type",
-      options.preconditioner ? to_string(*options.preconditioner) : to_string(*options.method)));
+         (preconditioner == Preconditioner::lu || preconditioner == Preconditioner::qr);
 }
 
 void detail::validate(const SolverOptions& options) {
@@ -162,12 +191,13 @@ void detail::validate(const SolverOptions& options) {
   require_range("-ksp_max_it", options.max_iterations, options.max_iterations >= 0, "at least 0");
   require_range("-ksp_gmres_restart", options.gmres_restart,
                 options.gmres_restart >= 1 && options.gmres_restart <= 100'000, "from 1 to 100000");
-  if (options.method && options.preconditioner &&
-      (options.method == Method::preonly) != is_factorisation(*options.preconditioner)) {
-    throw InputError(
-        fmt::format("-ksp_type {} cannot be used with -pc_type {}: preonly goes with lu or qr, and they with "
-                    "nothing else",
-                    to_string(*options.method), to_string(*options.preconditioner)));
+  require_range("-pc_sor_omega", options.sor_omega, options.sor_omega > 0 && options.sor_omega < 2,
+                "between 0 and 2");
+  const Index block_size = options.block_size.value_or(1);
+  require_range("-mat_block_size", block_size, block_size >= 1 && block_size <= 256, "from 1 to 256");
+  if (options.preconditioner == Preconditioner::qr && !allows_direct_solve(options)) {
+    throw InputError(fmt::format("-ksp_type {} cannot be used with -pc_type qr, which goes only with preonly",
+                                 to_string(*options.method)));
   }
 }
 
@@ -207,7 +237,7 @@ SolverOptions parse_options(std::string_view text) {
 std::string options_help() {
   std::string help;
   for (const Option& option : option_table()) {
-    help += fmt::format("  {:<34}{}\n", fmt::format("{} {}", option.name, option.values), option.meaning);
+    help += fmt::format("  {} {}\n      {}\n", option.name, option.values, option.meaning);
   }
   return help;
 }

@@ -9,9 +9,6 @@ namespace resolvent::detail {
 /// Throws InputError, naming the option, if a value is out of range or two options conflict.
 void validate(const SolverOptions& options);
 
-/// For a sparse matrix: throws InputError if valid options name a direct solve.
-void refuse_direct_solve(const SolverOptions& options);
-
 template <class R>
 double relative_tolerance(const SolverOptions& options) {
   return options.relative_tolerance.value_or(std::is_same_v<R, float> ? 1e-5 : 1e-8);

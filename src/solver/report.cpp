@@ -12,7 +12,7 @@ struct Wording {
 };
 
 // In the order of the enumerators.
-constexpr std::array<Wording, 9> wordings{{
+constexpr std::array<Wording, 10> wordings{{
     {"converged", "the residual, recomputed from the matrix, meets the tolerance"},
     {"iteration_limit", "the iteration limit was reached; raise -ksp_max_it, or try another -ksp_type"},
     {"stagnated",
@@ -30,6 +30,8 @@ constexpr std::array<Wording, 9> wordings{{
     {"not_finite",
      "a NaN or an infinity is in the matrix, the right-hand side or the guess, or arose by overflow"},
     {"singular", "the matrix is singular, or does not have full rank, to working precision"},
+    {"preconditioner_failed",
+     "the preconditioner lost a pivot; try -pc_factor_shift_type, or another -pc_type"},
 }};
 
 }  // namespace

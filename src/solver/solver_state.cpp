@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "core/operation.hpp"
+#include "factor/factorisation.hpp"
+#include "factor/panels.hpp"
+#include "precondition/block_jacobi.hpp"
+#include "precondition/jacobi.hpp"
 #include "solver/choice.hpp"
 #include "solver/options.hpp"
 
 namespace resolvent::detail {
 
 namespace {
-
-constexpr Index widest_panel = 16;
 
 template <class V>
 std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& system) {
@@ -22,109 +23,142 @@ std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& sys
     case Method::gmres:
       return make_gmres(system);
     case Method::preonly:
-      break;
+      return make_preonly(system);
   }
   throw InputError("the options name no known method");
+}
+
+template <class V>
+std::unique_ptr<ApproximateInverse<V>> make_inverse(Backend& backend, const Pattern& matrix,
+                                                    Preconditioner kind, const SolverOptions& options) {
+  switch (kind) {
+    case Preconditioner::none:
+      return nullptr;
+    case Preconditioner::jacobi:
+      return std::make_unique<Jacobi<V>>(backend, matrix.rows);
+    case Preconditioner::pbjacobi:
+      return std::make_unique<BlockJacobi<V>>(backend, matrix, options.block_size);
+    default:
+      return make_factorisation<V>(backend, matrix,
+                                   {backend, matrix.rows, kind, options.factor, options.sor_omega});
+  }
+}
+
+bool is_direct(Preconditioner kind) { return kind == Preconditioner::lu || kind == Preconditioner::cholesky; }
+
+StopReason reason_for(const FactorisationError& failure, Preconditioner kind) {
+  using Cause = FactorisationError::Cause;
+  if (failure.cause() == Cause::not_finite) return StopReason::not_finite;
+  if (!is_direct(kind)) return StopReason::preconditioner_failed;
+  return failure.cause() == Cause::not_positive_definite ? StopReason::indefinite_matrix
+                                                         : StopReason::singular;
 }
 
 }  // namespace
 
 template <class T>
 SolverState<T>::SolverState(std::shared_ptr<SparseStorage<T>> matrix, const SolverOptions& options)
-    : matrix_(std::move(matrix)), options_(options) {
+    : matrix_(std::move(matrix)),
+      options_(options),
+      kind_(options.preconditioner.value_or(options.method == Method::preonly ? Preconditioner::lu
+                                                                              : Preconditioner::jacobi)) {
   validate(options);
-  refuse_direct_solve(options);
+  if (kind_ == Preconditioner::qr)
+    throw InputError("-pc_type qr needs a dense matrix, but this one is sparse");
   if (matrix_->rows() != matrix_->cols()) {
-    throw InputError(fmt::format("the matrix is {} × {}, but cg, bcgs and gmres need a square one",
+    throw InputError(fmt::format("the matrix is {} × {}, but a sparse solve needs a square one",
                                  matrix_->rows(), matrix_->cols()));
   }
 }
 
-/// Columns that are solved together share their launches, which matters only while the vectors are short.
 template <class T>
-int SolverState<T>::panel_width(Index columns) const {
-  constexpr Index entries_that_hide_a_launch = Index{1} << 22;
-  return static_cast<int>(std::clamp<Index>(entries_that_hide_a_launch / (matrix_->rows() + 1), 1,
-                                            std::min(widest_panel, columns)));
+Method SolverState<T>::method_for(const Csr<V>& csr) const {
+  if (options_.method) return *options_.method;
+  if (is_direct(kind_)) return Method::preonly;
+  if (kind_ == Preconditioner::ilu) return Method::gmres;
+  const Buffer<V> diagonal(backend(), csr.rows);
+  matrix_->find_diagonal(csr, diagonal.data());
+  return choose_method(*fast_matrix_, diagonal.data());
 }
 
 template <class T>
 void SolverState<T>::follow_values(const Csr<V>& csr) {
-  const Packed<V> packed = matrix_->packed(csr);
-  if (!true_matrix_) true_matrix_.emplace(backend(), csr, matrix_->plan(), Packed<V>{}, 1);
-  if (!fast_matrix_) fast_matrix_.emplace(backend(), csr, matrix_->plan(), packed, panel_width(widest_panel));
+  workspace_.reset();
+  version_.reset();
+  // A direct solve has too few products to pay for packing.
+  const bool iterates = options_.method ? options_.method != Method::preonly : !is_direct(kind_);
+  true_matrix_.emplace(backend(), csr, matrix_->plan(), Packed<V>{}, 1);
+  fast_matrix_.emplace(backend(), csr, matrix_->plan(), iterates ? matrix_->packed(csr) : Packed<V>{},
+                       widest_panel(csr.rows));
+  method_ = method_for(csr);
 
-  const bool wants_jacobi = preconditioner() == Preconditioner::jacobi;
-  const Buffer<V> diagonal(backend(), wants_jacobi || !options_.method ? csr.rows : 0);
-  if (diagonal.size() > 0) matrix_->find_diagonal(csr, diagonal.data());
-  if (wants_jacobi) {
-    if (!jacobi_) jacobi_.emplace(backend(), csr.rows);
-    jacobi_->set_diagonal(diagonal.data());
+  if (!inverse_) inverse_ = make_inverse<V>(backend(), csr, kind_, options_);
+  failure_.reset();
+  try {
+    if (inverse_) inverse_->set_values(csr);
+  } catch (const FactorisationError& error) {
+    failure_ = error;
   }
-  method_ = options_.method ? *options_.method : choose_method(*fast_matrix_, diagonal.data());
+  version_ = matrix_->version();
 }
 
 template <class T>
 auto SolverState<T>::make_workspace(int columns) const -> std::unique_ptr<Workspace> {
   auto workspace = std::make_unique<Workspace>();
-  workspace->method = method_;
   workspace->columns = columns;
   const Operator<V>* matrix = &*fast_matrix_;
-  const Operator<V>* right_preconditioner = jacobi_ ? &*jacobi_ : nullptr;
-  // CG preconditions symmetrically, and has the same iterates on either side.
-  if (options_.side == Side::left && method_ != Method::cg && jacobi_) {
-    matrix = &workspace->left_preconditioned.emplace(*fast_matrix_, *jacobi_, columns);
-    right_preconditioner = nullptr;
+  const Operator<V>* on_the_right = preconditioner();
+  // The other methods have the same iterates on either side.
+  if (options_.side == Side::left && (method_ == Method::bcgs || method_ == Method::gmres) &&
+      on_the_right != nullptr) {
+    matrix = &workspace->left_preconditioned.emplace(*fast_matrix_, *std::exchange(on_the_right, nullptr),
+                                                     columns);
   }
   const Index restart =
       std::max<Index>(1, std::min({options_.gmres_restart, options_.max_iterations, matrix_->rows()}));
-  workspace->krylov =
-      make_method<V>(method_, {*matrix, right_preconditioner, columns, static_cast<int>(restart)});
+  workspace->krylov = make_method<V>(method_, {*matrix, on_the_right, columns, static_cast<int>(restart)});
   workspace->krylov->capture();
   return workspace;
 }
 
 template <class T>
 double SolverState<T>::set_up(const Csr<V>& csr, int columns) {
-  const auto workspace_fits = [&] {
-    return workspace_ && workspace_->method == method_ && workspace_->columns == columns;
-  };
-  if (version_ == matrix_->version() && workspace_fits()) return 0;
+  if (version_ == matrix_->version() && workspace_ && workspace_->columns == columns) return 0;
 
   const Timed timed(backend(), "solver set-up");
   const Stopwatch stopwatch;
-  if (version_ != matrix_->version()) {
-    follow_values(csr);
-    version_ = matrix_->version();
-  }
-  if (!workspace_fits()) {
-    workspace_.reset();
-    workspace_ = make_workspace(columns);
-  }
+  if (version_ != matrix_->version()) follow_values(csr);
+  workspace_.reset();
+  workspace_ = make_workspace(columns);
   backend().wait();
   return stopwatch.seconds();
 }
 
+/// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
 template <class T>
 CheckedSolve<Native<T>> SolverState<T>::checked_solve() const {
-  const bool on_the_left = workspace_->left_preconditioned.has_value();
   const Verdict::Rules rules{relative_tolerance<RealOf<V>>(options_), options_.absolute_tolerance,
-                             options_.max_iterations, epsilon<V>};
-  return {*true_matrix_, on_the_left ? &*jacobi_ : nullptr, *workspace_->krylov, rules,
-          options_.use_initial_guess};
+                             failure_ ? 0 : options_.max_iterations, epsilon<V>};
+  return {*true_matrix_, workspace_->left_preconditioned ? preconditioner() : nullptr, *workspace_->krylov,
+          rules, options_.use_initial_guess};
+}
+
+template <class T>
+Report SolverState<T>::report_of(const Verdict& verdict) const {
+  Report report{*verdict.reason(), verdict.iterations(), verdict.relative_residual(), method_, kind_,
+                backend().device()};
+  if (failure_ && !report.converged()) report.reason = reason_for(*failure_, kind_);
+  if (inverse_) report.detail = failure_ ? failure_->what() : inverse_->remark();
+  return report;
 }
 
 template <class T>
 std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x) {
-  require_same_context("solve", matrix_->context(), b.context());
-  require_same_context("solve", matrix_->context(), x.context());
-  require_size("solve", "the length of b", b.rows(), matrix_->rows());
-  require_size("solve", "the length of x", x.rows(), matrix_->cols());
-  require_size("solve", "the number of columns of x", x.cols(), b.cols());
+  require_system(matrix_->context(), matrix_->rows(), b, x);
   if (b.cols() == 0) return {};
 
   const auto values = matrix_->values().device_read();
-  const int width = panel_width(b.cols());
+  const auto width = static_cast<int>(std::min<Index>(widest_panel(b.rows()), b.cols()));
   const double setup_seconds = set_up(matrix_->csr(values), width);
 
   const Timed timed(backend(), "solve");
@@ -132,22 +166,18 @@ std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x) {
   const Lease b_lease = b.lease(Memory::device, Intent::read);
   const Lease x_lease =
       x.lease(Memory::device, options_.use_initial_guess ? Intent::modify : Intent::overwrite);
-  const auto panel = [&]<class Value>(Value* data, const Window& window, Index first) {
-    const Index stride = window.rows() > 0 ? window.leading_dimension() : 0;
-    return Columns<Value>{data + first * stride, stride,
-                          static_cast<int>(std::min<Index>(width, b.cols() - first))};
-  };
-
   std::vector<Report> reports;
   for (Index first = 0; first < b.cols(); first += width) {
-    for (const Verdict& verdict : checked_solve()(panel(static_cast<const V*>(b_lease.data()), b, first),
-                                                  panel(static_cast<V*>(x_lease.data()), x, first))) {
-      reports.push_back({*verdict.reason(), verdict.iterations(), verdict.relative_residual(), method_,
-                         preconditioner(), backend().device(), setup_seconds});
+    for (const Verdict& verdict : checked_solve()(panel_of<const V>(b_lease, b, first, width),
+                                                  panel_of<V>(x_lease, x, first, width))) {
+      reports.push_back(report_of(verdict));
     }
   }
   const double solve_seconds = stopwatch.seconds();
-  for (Report& report : reports) report.solve_seconds = solve_seconds;
+  for (Report& report : reports) {
+    report.setup_seconds = setup_seconds;
+    report.solve_seconds = solve_seconds;
+  }
   return reports;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/internals.hpp"
-#include "precondition/jacobi.hpp"
+#include "factor/approximate_inverse.hpp"
 #include "precondition/left_preconditioned.hpp"
 #include "solver/checked_solve.hpp"
 #include "sparse/sparse_operator.hpp"
@@ -22,31 +22,34 @@ class SolverState {
  private:
   using V = Native<T>;
 
-  /// All that depends on the method and the number of columns. New values leave its graphs good.
+  /// All that depends on the number of columns, or refers to the operators.
   struct Workspace {
-    Method method;
     int columns;
     std::optional<LeftPreconditioned<V>> left_preconditioned;
     std::unique_ptr<KrylovMethod<V>> krylov;
   };
 
   Backend& backend() const { return backend_of(matrix_->context()); }
-  Preconditioner preconditioner() const { return options_.preconditioner.value_or(Preconditioner::jacobi); }
-  int panel_width(Index columns) const;
+  /// Null if there is none, or if it failed.
+  const Operator<V>* preconditioner() const { return inverse_ && !failure_ ? &inverse_->inverse() : nullptr; }
 
   /// Returns the seconds that it took, which are 0 if all was up to date.
   double set_up(const Csr<V>& csr, int columns);
   void follow_values(const Csr<V>& csr);
+  Method method_for(const Csr<V>& csr) const;
   std::unique_ptr<Workspace> make_workspace(int columns) const;
   CheckedSolve<V> checked_solve() const;
+  Report report_of(const Verdict& verdict) const;
 
   std::shared_ptr<SparseStorage<T>> matrix_;
   SolverOptions options_;
+  Preconditioner kind_;
   std::optional<Index> version_;
   Method method_ = Method::cg;
   std::optional<SparseOperator<V>> true_matrix_;
   std::optional<SparseOperator<V>> fast_matrix_;
-  std::optional<Jacobi<V>> jacobi_;
+  std::unique_ptr<ApproximateInverse<V>> inverse_;
+  std::optional<FactorisationError> failure_;
   std::unique_ptr<Workspace> workspace_;
 };
 

@@ -57,6 +57,9 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, do
       // Only the norm that the method minimises has to fall from cycle to cycle.
       fruitful = starting_norm < (1 - 1e-6) * best_starting_norm_;
       break;
+    case Stop::applied:
+      fruitful = reduction < 0.9;
+      break;
     case Stop::breakdown:
       // A restart has a new Krylov space, in which the zero need not recur.
       return reduction < 0.5 ? std::nullopt : std::optional(StopReason::breakdown);

@@ -26,6 +26,21 @@ TEST(Options, AreSpeltAsInPetsc) {
   EXPECT_FALSE(parse_options("-ksp_initial_guess_nonzero false").use_initial_guess);
 }
 
+TEST(Options, OfFactorisationsAreSpeltAsInPetsc) {
+  const FactorOptions options =
+      parse_options(
+          "-pc_factor_levels 2 -pc_factor_shift_type NONZERO -pc_factor_shift_amount 0.5 "
+          "-pc_factor_mat_ordering_type nd -pc_factor_drop_tolerance 1e-2,0,7 -pc_factor_mat_format sell")
+          .factor;
+  EXPECT_EQ(options.levels, 2);
+  EXPECT_EQ(options.shift, Shift::nonzero);
+  EXPECT_EQ(options.shift_amount, 0.5);
+  EXPECT_EQ(options.ordering, Ordering::nd);
+  EXPECT_EQ(options.drop_tolerance, 1e-2);
+  EXPECT_EQ(options.max_row_fill, 7);
+  EXPECT_EQ(options.format, SparseFormat::sliced_ell);
+}
+
 TEST(Options, AreTakenOutOfAProgramsArguments) {
   std::vector<std::string> words{"a.mtx", "-ksp_type", "cg", "-o", "x.mtx", "-ksp_initial_guess_nonzero",
                                  "b.mtx"};
@@ -43,6 +58,8 @@ TEST(Options, ThatAreWrongAreNamed) {
            {"-ksp_rtol nan", "-ksp_rtol must be"},
            {"-ksp_max_it 2.5", "a whole number"},
            {"-ksp_gmres_restart 0", "-ksp_gmres_restart must be"},
+           {"-pc_factor_drop_tolerance 0,01", "not '0,01'"},
+           {"-pc_sor_omega 2", "between 0 and 2"},
            {"ksp_type cg", "'ksp_type' is not an option"}}) {
     EXPECT_THAT([&] { parse_options(wrong.first); }, ThrowsMessage<InputError>(HasSubstr(wrong.second)));
   }

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+
+#include "resolvent/io.hpp"
+#include "resolvent/solver.hpp"
+
+namespace resolvent::bench {
+
+/// A file's matrix, and the vector that follows it or else ones.
+struct System {
+  System(Context on, const std::string& path)
+      : context(std::move(on)), name(std::filesystem::path(path).stem()), file(path) {}
+
+  /// Shares the CSR arrays, and nothing that was derived from them.
+  SparseMatrix<double> fresh() {
+    return SparseMatrix<double>::wrap_csr(
+        context, matrix.rows(), matrix.cols(), matrix.row_offsets().device_read(),
+        matrix.columns().device_read(),
+        {matrix.values().device_modify().data(), static_cast<std::size_t>(matrix.entries())}, Memory::device);
+  }
+
+  Report solve(const SolverOptions& options) { return Solver<double>(fresh(), options).solve(b, x); }
+
+  static double seconds(const Report& report) { return report.setup_seconds + report.solve_seconds; }
+
+  Report fastest_solve(const SolverOptions& options) {
+    return std::ranges::min({solve(options), solve(options), solve(options)}, {}, seconds);
+  }
+
+  /// Whether the solver would choose CG.
+  bool suits_cg() {
+    return solve({.preconditioner = Preconditioner::jacobi, .max_iterations = 0}).method == Method::cg;
+  }
+
+  Context context;
+  std::string name;
+  FileReader file;
+  SparseMatrix<double> matrix = file.read_sparse<double>(context);
+  Vector<double> b = file.next() ? file.read_vector<double>(context)
+                                 : Vector<double>(context, std::vector<double>(matrix.rows(), 1));
+  Vector<double> x{context, matrix.cols()};
+};
+
+}  // namespace resolvent::bench

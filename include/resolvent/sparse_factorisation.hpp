@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "resolvent/dense_matrix.hpp"
+#include "resolvent/options.hpp"
+#include "resolvent/sparse_matrix.hpp"
+
+namespace resolvent {
+
+namespace detail {
+template <class T>
+class FactorisedMatrix;
+}
+
+/// The complete or incomplete factors M of a square sparse matrix, which it keeps alive and whose values it
+/// follows.
+///
+/// A solve applies M⁻¹, and does not compute the residual. For a checked and refined solve, give Solver the
+/// same preconditioner and options.
+template <Scalar T>
+class SparseFactorisation {
+ public:
+  /// The symbolic step. The kind is `ilu`, `icc`, `lu` or `cholesky`. Blocks.
+  SparseFactorisation(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options = {});
+  SparseFactorisation(SparseFactorisation&&) noexcept;
+  SparseFactorisation& operator=(SparseFactorisation&&) noexcept;
+  ~SparseFactorisation();
+
+  /// The numeric step, if the matrix's values are new; a solve otherwise takes it. Blocks, and throws
+  /// FactorisationError, with the row, for a value that is not finite or a bad pivot that is not to be
+  /// shifted.
+  void factor();
+
+  /// The factors are those of A + shift() diag(A).
+  double shift();
+  /// The entries of L and U, with one diagonal.
+  Index entries();
+
+  /// Solves form(M) x = b.
+  void solve(const Vector<T>& b, Vector<T>& x, Form form = Form::plain);
+  /// The same for each column.
+  void solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form = Form::plain);
+
+ private:
+  detail::FactorisedMatrix<T>& implementation();
+
+  std::unique_ptr<detail::FactorisedMatrix<T>> implementation_;
+};
+
+}  // namespace resolvent

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "sparse/csr.hpp"
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+/// A preconditioner that is built from a sparse matrix: from its pattern once, and from its values as they
+/// change.
+template <class V>
+class ApproximateInverse {
+ public:
+  virtual ~ApproximateInverse() = default;
+
+  /// May throw FactorisationError, and can be called again after that.
+  virtual void set_values(const Csr<V>& matrix) = 0;
+  /// Good until the next set_values().
+  virtual const Operator<V>& inverse() const = 0;
+  /// What the user should know about the last set_values(), if anything.
+  virtual std::string remark() const { return {}; }
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+// Right-hand sides and solutions, a few columns at a time.
+
+#include <algorithm>
+
+#include "core/operation.hpp"
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+/// The most columns that are solved together. They share their launches, which matters only for short
+/// vectors.
+inline int widest_panel(Index rows) {
+  constexpr Index entries_that_hide_a_launch = Index{1} << 22;
+  return static_cast<int>(std::clamp<Index>(entries_that_hide_a_launch / (rows + 1), 1, 16));
+}
+
+/// Up to `width` of a leased window's columns.
+template <class Value>
+Columns<Value> panel_of(const Lease& lease, const Window& window, Index first, int width) {
+  const Index stride = window.rows() > 0 ? window.leading_dimension() : 0;
+  return {static_cast<Value*>(lease.data()) + first * stride, stride,
+          static_cast<int>(std::min<Index>(width, window.cols() - first))};
+}
+
+/// Throws InputError unless b and x fit each other, and a square matrix.
+inline void require_system(const Context& context, Index rows, const Window& b, const Window& x) {
+  require_same_context("solve", context, b.context());
+  require_same_context("solve", context, x.context());
+  require_size("solve", "the length of b", b.rows(), rows);
+  require_size("solve", "the length of x", x.rows(), rows);
+  require_size("solve", "the number of columns of x", x.cols(), b.cols());
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,83 @@
+#include "factor/plan.hpp"
+
+#include <fmt/core.h>
+
+#include "factor/host/orderings.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw InputError(otherwise);
+}
+
+void require_permutation(const std::vector<Index>& order, Index rows) {
+  if (std::ssize(order) != rows) {
+    throw InputError(fmt::format("the order lists {} unknowns, but the matrix has {}", order.size(), rows));
+  }
+  std::vector<bool> listed(rows);
+  for (const Index unknown : order) {
+    if (unknown < 0 || unknown >= rows || listed[unknown]) {
+      throw InputError(fmt::format("the order must list each unknown from 0 to {} once, but it lists {}{}",
+                                   rows - 1, unknown, unknown < 0 || unknown >= rows ? "" : " twice"));
+    }
+    listed[unknown] = true;
+  }
+}
+
+Shift default_shift(Preconditioner kind) {
+  if (kind == Preconditioner::icc) return Shift::positive_definite;
+  return kind == Preconditioner::ilu ? Shift::nonzero : Shift::none;
+}
+
+}  // namespace
+
+FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
+                       double sor_omega)
+    : kind(own_kind),
+      options(std::move(own_options)),
+      omega(sor_omega),
+      shift(options.shift.value_or(default_shift(kind))),
+      ordering(options.ordering) {
+  const bool has_levels =
+      (kind == Preconditioner::ilu || kind == Preconditioner::icc) && !options.drop_tolerance;
+  require(options.levels >= 0 && options.levels <= INT32_MAX,
+          "-pc_factor_levels must be from 0 to 2147483647");
+  require(options.levels == 0 || has_levels,
+          "-pc_factor_levels goes only with ilu or icc, and no drop tolerance");
+  require(!options.drop_tolerance || kind == Preconditioner::ilu,
+          "-pc_factor_drop_tolerance goes only with ilu");
+  require(options.drop_tolerance.value_or(0) >= 0, "-pc_factor_drop_tolerance must be at least 0");
+  require(!options.max_row_fill || (options.drop_tolerance && options.max_row_fill >= 0),
+          "the limit on a row's fill must be at least 0, and goes only with -pc_factor_drop_tolerance");
+  require(options.shift_amount > 0 && std::isfinite(options.shift_amount),
+          "-pc_factor_shift_amount must be finite and above 0");
+  require(shift != Shift::inblocks || has_levels,
+          "-pc_factor_shift_type inblocks goes only with ilu or icc, and no drop tolerance");
+  require(
+      shift != Shift::positive_definite || has_levels || kind == Preconditioner::cholesky,
+      "-pc_factor_shift_type positive_definite goes only with cholesky, icc, or ilu with no drop tolerance");
+
+  if (!options.order.empty()) {
+    require(!ordering, "the options give both an ordering and an order");
+    require_permutation(options.order, rows);
+  } else if (!ordering && !is_complete()) {
+    // Fill joins the colours, and so undoes what they are for.
+    const bool wants_few_levels = backend.is_accelerator() && options.levels <= 1 && !options.drop_tolerance;
+    ordering = wants_few_levels ? Ordering::multicolor : Ordering::natural;
+  }
+}
+
+Elimination FactorPlan::eliminate(Backend& backend, const FactorPattern& pattern) const {
+  if (!ordering) return Elimination::given(backend, {options.order.begin(), options.order.end()});
+  if (ordering == Ordering::natural) return Elimination::natural(backend, pattern.view().rows);
+  if (ordering == Ordering::multicolor) return Elimination::multicolour(backend, pattern.view());
+  const Timed timed(backend, "factor ordering");
+  const auto order_of = ordering == Ordering::rcm   ? host::reverse_cuthill_mckee
+                        : ordering == Ordering::amd ? host::approximate_minimum_degree
+                                                    : host::nested_dissection;
+  return Elimination::given(backend, order_of(pattern.on_host(backend).view()));
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "factor/elimination.hpp"
+#include "resolvent/options.hpp"
+
+namespace resolvent::detail {
+
+/// A kind of factorisation with its options, checked, and with the defaults filled in.
+struct FactorPlan {
+  /// Throws InputError, naming the option, if one is out of range or does not go with the kind or the matrix.
+  FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
+             double sor_omega = 1);
+
+  bool is_complete() const { return kind == Preconditioner::lu || kind == Preconditioner::cholesky; }
+  bool is_factored_on_host() const { return is_complete() || options.drop_tolerance; }
+  bool keeps_signs() const { return kind == Preconditioner::icc || shift == Shift::positive_definite; }
+
+  /// The user's order, or that of the ordering. There must be one or the other.
+  Elimination eliminate(Backend& backend, const FactorPattern& pattern) const;
+
+  Preconditioner kind;
+  FactorOptions options;
+  double omega;
+  Shift shift;
+  std::optional<Ordering> ordering;  ///< Empty for the user's order, or for a complete factorisation's own.
+};
+
+}  // namespace resolvent::detail

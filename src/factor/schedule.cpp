@@ -1,0 +1,46 @@
+#include "factor/schedule.hpp"
+
+#include "core/algorithms.hpp"
+#include "factor/knob.hpp"
+#include "factor/launch.hpp"
+
+namespace resolvent::detail {
+
+Schedule::Schedule(Backend& backend, const TrianglePattern& triangle, bool spreads_rows) {
+  const Timed timed(backend, "factor levels");
+  const Pattern pattern = triangle.view();
+  const Index n = pattern.rows;
+  const Buffer<int> labels(backend, n);
+  labels.zero();
+  for_each_in_turn(backend, pattern.slices(), LabelRows<Level>{{pattern, triangle.order()}, labels.data()});
+
+  const Buffer<Index> groups(backend, n);
+  const Buffer<Index> rows(backend, n);
+  const Index entries_in_a_round = knob("RV_EPL", 8);
+  const auto most = reduce(backend, n,
+                           AssignGroups{pattern, labels.data(), spreads_rows ? entries_in_a_round : n,
+                                        groups.data(), rows.data()});
+  levels_ = most.levels;
+  longest_row_ = most.longest_row;
+  const Index group_count = levels_ * shifts;
+  sort_by_key(backend, groups.data(), rows.data(), n, group_count);
+  rows_ = Buffer<LocalIndex>(backend, n);
+  generate(backend, n, rows_.data(), NarrowRows{rows.data()});
+
+  const Buffer<Index> first_rows(backend, group_count + 1);
+  first_gangs_ = Buffer<Index>(backend, group_count + 1);
+  for_each(backend, group_count + 1, FindGroups{groups.data(), n, first_rows.data(), first_gangs_.data()});
+  exclusive_scan(backend, first_gangs_.data(), group_count);
+  gangs_ = Buffer<Gang>(backend, read_back(backend, first_gangs_.data() + group_count));
+  generate(backend, gangs(), gangs_.data(),
+           FormGangs{group_count, first_rows.data(), first_gangs_.data(), rows_.data(), knob("RV_LAG", 2)});
+}
+
+std::vector<Index> Schedule::level_starts(Backend& backend) const {
+  std::vector<Index> starts = download(backend, first_gangs_.data(), first_gangs_.size());
+  for (Index level = 0; level <= levels_; ++level) starts[level] = starts[level * shifts];
+  starts.resize(levels_ + 1);
+  return starts;
+}
+
+}  // namespace resolvent::detail

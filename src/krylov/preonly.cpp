@@ -1,0 +1,42 @@
+#include "krylov/method.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// x = M⁻¹b. The solver's restarts from the true residual make that iterative refinement.
+template <class V>
+class PreconditionerOnly final : public KrylovMethod<V> {
+ public:
+  explicit PreconditionerOnly(const System<V>& system) : KrylovMethod<V>(system, 2) { this->zero(b_); }
+
+  Columns<V> right_hand_sides() const override { return b_; }
+  Columns<V> solutions() const override { return x_; }
+
+ private:
+  void start() override {
+    if (this->preconditioner() != nullptr) {
+      this->preconditioner()->apply(b_, x_, {});
+    } else {
+      this->copy(x_, b_);
+    }
+    std::fill_n(this->outcomes(), this->columns(), Progress{.stop = Stop::applied, .iterations = 1});
+  }
+
+  void iterate(int /*index_in_cycle*/) override {}
+
+  const Columns<V> b_ = this->work_vector(0);
+  const Columns<V> x_ = this->work_vector(1);
+};
+
+}  // namespace
+
+template <class V>
+std::unique_ptr<KrylovMethod<V>> make_preonly(const System<V>& system) {
+  return std::make_unique<PreconditionerOnly<V>>(system);
+}
+
+#define RV_INSTANTIATE(V) template std::unique_ptr<KrylovMethod<V>> make_preonly(const System<V>&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

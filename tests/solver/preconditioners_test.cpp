@@ -1,0 +1,119 @@
+// Each preconditioner as the solver applies it, direct solves, and how their failures are reported.
+
+#include "solving.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+using ::testing::Each;
+using ::testing::HasSubstr;
+
+template <class T>
+class Preconditioners : public ::testing::Test {};
+TYPED_TEST_SUITE(Preconditioners, Scalars);
+
+TYPED_TEST(Preconditioners, ACompleteFactorisationSolvesInOneStep) {
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<TypeParam>(stencil(17, 11), Symmetry::hermitian);
+    const auto b = random_values<TypeParam>(a.rows(), 1);
+    for (const char* text :
+         {"-ksp_type preonly", "-pc_type lu", "-pc_type cholesky", "-ksp_type gmres -pc_type lu"}) {
+      const SolverOptions options = parse_options(text);
+      const auto solution = solve(context, a, b, options);
+      expect_solved(a, b, solution);
+      EXPECT_EQ(solution.report.iterations, 1) << text;
+      EXPECT_EQ(solution.report.method, options.method.value_or(Method::preonly));
+      EXPECT_EQ(solve<TypeParam>(context, {}, {}, options).report.reason, StopReason::converged);
+    }
+  });
+}
+
+TEST(Preonly, RefinesWhileThatHelpsAndIsNoSuccessOtherwise) {
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<double>(stencil(17, 11), Symmetry::none);
+    const auto b = random_values<double>(a.rows(), 1);
+    const auto refined =
+        solve(context, a, b, parse_options("-ksp_type preonly -pc_type ilu -pc_factor_drop_tolerance 1e-4"));
+    expect_solved(a, b, refined);
+    EXPECT_GT(refined.report.iterations, 1);
+    EXPECT_EQ(solve(context, a, b, parse_options("-ksp_type preonly -pc_type none")).report.reason,
+              StopReason::stagnated);
+  });
+}
+
+TYPED_TEST(Preconditioners, PointBlockJacobiFindsItsBlocksAndInvertsThemWithPivoting) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    for (const int size : {2, 3, 5, 8}) {
+      auto a = with_random_values<T>(blocked(scattered(77, 77, 1, 1, 0), size, size));
+      a.for_each_entry([&](Index row, Index k) {
+        if (a.columns[k] == row) a.values[k] = 0;
+        if (a.columns[k] % size == (row + 1) % size) a.values[k] += 9;
+      });
+      const auto b = random_values<T>(a.rows(), 1);
+      const auto solution = solve(context, a, b, parse_options("-ksp_type preonly -pc_type pbjacobi"));
+      expect_solved(a, b, solution);
+      EXPECT_EQ(solution.report.iterations, 1) << size;
+    }
+  });
+}
+
+TYPED_TEST(Preconditioners, SorIsOneSweepForwardAndOneBack) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<T>(stencil(9, 7), Symmetry::none);
+    const auto b = random_values<T>(63, 1);
+    std::vector<Exact> expected(63);
+    for (int step = 0; step < 126; ++step) {
+      const int row = step < 63 ? step : 125 - step;
+      Exact residual = exact(b[row]);
+      Exact diagonal;
+      for (Index k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+        residual -= exact(a.values[k]) * expected[a.columns[k]];
+        if (a.columns[k] == row) diagonal = exact(a.values[k]);
+      }
+      expected[row] += 1.25L * residual / diagonal;
+    }
+    const auto x = solve(context, a, b,
+                         parse_options("-ksp_type preonly -ksp_max_it 1 -pc_type sor -pc_sor_omega 1.25 "
+                                       "-pc_factor_mat_ordering_type natural"))
+                       .x;
+    for (int row = 0; row < 63; ++row) EXPECT_LE(std::abs(exact(x[row]) - expected[row]), 16 * roundoff<T>);
+  });
+}
+
+TEST(Preconditioners, AFailureNamesItsRowAndEndsWithNewValues) {
+  on_every_device([](const Context& context) {
+    for (const auto& [text, reason] :
+         {std::pair{"-pc_type lu", StopReason::singular},
+          {"-pc_type ilu -pc_factor_shift_type none", StopReason::preconditioner_failed},
+          {"-pc_type sor", StopReason::preconditioner_failed},
+          {"-pc_type pbjacobi -mat_block_size 3", StopReason::preconditioner_failed}}) {
+      SCOPED_TRACE(text);
+      const auto good = small_matrix<double>({{2, 0, 0}, {0, 3, 0}, {0, 0, 4}});
+      auto a = good.on(context);
+      a.values().host_modify()[2] = 0;
+      Solver<double> solver(a, text);
+      const std::vector<double> b{1, 1, 1};
+      const auto [report, x] = solve(solver, context, b);
+      EXPECT_EQ(report.reason, reason);
+      EXPECT_THAT(report.detail, HasSubstr(" 2"));
+      EXPECT_EQ(report.relative_residual, 1);
+      EXPECT_THAT(x, Each(0));
+      a.values().host_modify()[2] = 4;
+      expect_solved(good, b, solve(solver, context, b));
+    }
+  });
+}
+
+TEST(Preconditioners, AShiftIsMentioned) {
+  on_every_device([](const Context& context) {
+    const auto a = small_matrix<double>({{0, 1}, {1, 0}});
+    const auto solution = solve(context, a, {1, 2}, parse_options("-pc_type ilu"));
+    expect_solved(a, {1, 2}, solution);
+    EXPECT_THAT(solution.report.detail, HasSubstr("A + 0.001 diag(A)"));
+  });
+}
+
+}  // namespace
+}  // namespace resolvent::testing
