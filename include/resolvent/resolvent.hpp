@@ -10,6 +10,8 @@
 #include "resolvent/error.hpp"
 #include "resolvent/io.hpp"
 #include "resolvent/solver.hpp"
+#include "resolvent/sparse_assembly.hpp"
 #include "resolvent/sparse_factorisation.hpp"
 #include "resolvent/sparse_matrix.hpp"
+#include "resolvent/sparse_operations.hpp"
 #include "resolvent/vector.hpp"

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <span>
 
+#include "resolvent/dense_matrix.hpp"
+#include "resolvent/sparse_format.hpp"
 #include "resolvent/vector.hpp"
 
 namespace resolvent {
@@ -39,6 +41,7 @@ class IndexSpan {
 /// in any order, and may repeat: repeated entries add up. The pattern is fixed, and the values can change.
 ///
 /// The functions that make one check every index, and throw InputError naming the first that is wrong.
+/// A product or a change in place runs on the CPU if an operand is bound to it.
 template <Scalar T>
 class SparseMatrix {
  public:
@@ -55,6 +58,14 @@ class SparseMatrix {
                                     IndexSpan column_indices, std::span<const T> values,
                                     Memory where = Memory::host);
 
+  /// diag(d)
+  static SparseMatrix from_diagonal(const Vector<T>& d);
+
+  /// A new matrix that holds form(this), in the same format.
+  SparseMatrix duplicate(Form form = Form::plain) const;
+
+  explicit SparseMatrix(std::shared_ptr<detail::SparseStorage<T>> storage)
+      : implementation_(std::move(storage)) {}
   SparseMatrix(SparseMatrix&&) noexcept = default;
   SparseMatrix& operator=(SparseMatrix&&) & noexcept = default;
   ~SparseMatrix() = default;
@@ -73,20 +84,67 @@ class SparseMatrix {
   /// Says that the user wrote directly to the wrapped values.
   void values_changed();
 
-  /// y = A x. The bits do not depend on whether the matrix is packed.
-  void multiply(const Vector<T>& x, Vector<T>& y) const;
+  /// Zeros that fit as x and as y in y = form(this) x.
+  Vector<T> input_vector(Form form = Form::plain) const;
+  Vector<T> output_vector(Form form = Form::plain) const;
 
-  /// Makes the packed copy that speeds up products, where the structure allows a gain, and says whether it
-  /// did. A solver does this itself, and so does multiply() after a few calls with the same values.
+  /// y = this x, or the product described, such as `{.form = Form::adjoint, .beta = 1}`; but with no range of
+  /// columns. The first product in another form makes a copy in that form, which follows new values.
+  void multiply(const Vector<T>& x, Vector<T>& y, const VectorProduct<T>& product = {}) const;
+  /// C = this B, or the product described.
+  void multiply(const DenseMatrix<T>& b, DenseMatrix<T>& c, const MatrixProduct<T>& product = {}) const;
+  /// The same, into a view.
+  void multiply(const Vector<T>& x, Vector<T>&& y, const VectorProduct<T>& product = {}) const {
+    multiply(x, y, product);
+  }
+  void multiply(const DenseMatrix<T>& b, DenseMatrix<T>&& c, const MatrixProduct<T>& product = {}) const {
+    multiply(b, c, product);
+  }
+
+  /// The layout that products read. Solvers that exist already keep the one that they began with.
+  void set_format(SparseFormat format);
+  SparseFormat format() const;
+
+  /// Makes the packed copy that speeds up products, and says whether there is one: in the automatic format,
+  /// only where the structure allows a gain, and with no change to a product's bits. A solver does this
+  /// itself, and so does multiply() after a few calls with the same values.
   bool pack() const;
+
+  // No change in place adds to the pattern. One that would need to throws InputError, which names the entry.
+
+  void set_zero() { values().set(0); }
+  void conjugate() { values().conjugate(); }
+  void scale(T alpha) { values().scale(alpha); }
+  /// this += alpha X. X may be the matrix itself.
+  void axpy(T alpha, const SparseMatrix& x);
 
   /// Entry (i, i) for each i below the smaller dimension.
   Vector<T> diagonal() const;
+  void set_diagonal(const Vector<T>& d);
+  /// this += alpha I
+  void shift(T alpha);
+  /// this = diag(d) this
+  void scale_rows(const Vector<T>& d);
+  /// this = this diag(d)
+  void scale_columns(const Vector<T>& d);
+  /// Sets the listed rows to zero, but for their diagonal entries.
+  void zero_rows(const IndexList& listed, T diagonal = 0);
+
+  /// The Frobenius norm.
+  Real<T> norm() const;
+  /// The largest sum of moduli in a column.
+  Real<T> norm_1() const;
+  /// The largest sum of moduli in a row.
+  Real<T> norm_infinity() const;
+
+  /// Whether the matrix is square and finite, and no |a(i, j) − a(j, i)| exceeds the tolerance times the
+  /// largest modulus of an entry.
+  bool is_symmetric(Real<T> tolerance = 0) const;
+  /// The same with a(j, i) conjugated.
+  bool is_hermitian(Real<T> tolerance = 0) const;
 
  private:
   friend struct detail::Internals;
-  explicit SparseMatrix(std::shared_ptr<detail::SparseStorage<T>> storage)
-      : implementation_(std::move(storage)) {}
   detail::SparseStorage<T>& storage() const;
 
   std::shared_ptr<detail::SparseStorage<T>> implementation_;

@@ -1,4 +1,5 @@
 resolvent_sources(
-  assembly.cpp conversions.cpp cpu_product.cpp packed_matrix.cpp row_plan.cpp sparse_matrix.cpp
+  assemblers.cpp assembly.cpp block_pattern.cpp conversions.cpp cpu_product.cpp derived.cpp entrywise.cpp
+  matrix_product.cpp packed_matrix.cpp patterns.cpp products.cpp row_plan.cpp sparse_matrix.cpp
   sparse_operator.cpp sparse_storage.cpp transpose.cpp
-  GPU conversion_kernels.cu product.cu setup.cu)
+  GPU conversion_kernels.cu operations.cu product.cu setup.cu)

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/algorithms.hpp"
 #include "core/launch.hpp"
 #include "core/operation.hpp"
-#include "sparse/assembly_kernels.hpp"
-#include "sparse/sparse_storage.hpp"
+#include "sparse/derived.hpp"
 
 namespace resolvent::detail {
 
@@ -37,7 +35,6 @@ class DeviceReadable {
   DeviceReadable(Backend& backend, IndexSpan indices, Memory where)
       : DeviceReadable(backend, indices.data(), indices.size(), indices.width(), where) {}
 
-  const void* data() const { return data_; }
   Indices indices() const { return {data_, width_}; }
 
   /// One index, for a message.
@@ -63,14 +60,6 @@ class DeviceReadable {
   Index size_;
   int width_;
 };
-
-void require_shape(Index rows, Index cols) {
-  constexpr Index limit = std::numeric_limits<LocalIndex>::max();
-  if (rows < 0 || cols < 0 || rows > limit || cols > limit) {
-    throw InputError(
-        fmt::format("a sparse matrix cannot be {} × {}: each size must be from 0 to {}", rows, cols, limit));
-  }
-}
 
 Array<Index> checked_row_offsets(const Context& context, IndexSpan given, Memory where, Index entries) {
   const Index rows = given.size() - 1;
@@ -134,51 +123,47 @@ std::shared_ptr<SparseStorage<T>> assemble_csr(const UserArrays<T>& given, Owner
                                             std::move(values));
 }
 
+MappedPattern analyse_triplets(const Context& context, Index rows, Index cols, IndexSpan row_indices,
+                               IndexSpan column_indices, Memory where) {
+  require_shape(rows, cols);
+  const Index triplets = row_indices.size();
+  require_size("triplets", "the number of column indices", column_indices.size(), triplets);
+  const DeviceReadable staged_rows(backend_of(context), row_indices, where);
+  const DeviceReadable staged_cols(backend_of(context), column_indices, where);
+  staged_rows.require_below(rows, "row");
+  staged_cols.require_below(cols, "column");
+  return merged_triplets(context, rows, cols, staged_rows.indices(), staged_cols.indices(), triplets);
+}
+
 template <class T>
 std::shared_ptr<SparseStorage<T>> assemble_triplets(const UserArrays<T>& given) {
-  using V = Native<T>;
-  const Index triplets = std::ssize(given.values);
-  require_shape(given.rows, given.cols);
-  require_size("triplets", "the number of row indices", given.first.size(), triplets);
-  require_size("triplets", "the number of column indices", given.columns.size(), triplets);
-  Backend& backend = backend_of(given.context);
-  const Timed timed(backend, "sparse from triplets");
+  require_size("triplets", "the number of row indices", given.first.size(), std::ssize(given.values));
+  const Timed timed(backend_of(given.context), "sparse from triplets");
+  const MappedPattern pattern =
+      analyse_triplets(given.context, given.rows, given.cols, given.first, given.columns, given.where);
+  auto matrix = matrix_on<T>(pattern);
+  gather_values(pattern, values_of(given, Ownership::copy), shared(matrix->values()));
+  given.context.wait();  // The user may free the values next.
+  return matrix;
+}
 
-  const Buffer<Index> keys(backend, triplets);
-  const Buffer<Index> origins(backend, triplets);
-  {
-    const DeviceReadable rows(backend, given.first, given.where);
-    const DeviceReadable cols(backend, given.columns, given.where);
-    rows.require_below(given.rows, "row");
-    cols.require_below(given.cols, "column");
-    for_each(backend, triplets,
-             MakeKeys{rows.indices(), cols.indices(), given.cols, keys.data(), origins.data()});
-  }
-  sort_by_key(backend, keys.data(), origins.data(), triplets, given.rows * given.cols);
-  const Buffer<Index> positions(backend, triplets + 1);
-  generate(backend, triplets, positions.data(), MarkFirsts{keys.data()});
-  exclusive_scan(backend, positions.data(), triplets);
-  const Index entries = read_back(backend, positions.data() + triplets);
-
-  Array<Index> offsets(given.context, given.rows + 1);
-  Array<LocalIndex> columns(given.context, entries);
-  Vector<T> values(given.context, entries);
-  const DeviceReadable staged(backend, given.values.data(), triplets, sizeof(T), given.where);
-  generate(backend, given.rows + 1, offsets.device_overwrite().data(),
-           FindRowOffsets{keys.data(), positions.data(), triplets, given.cols});
-  for_each(
-      backend, triplets,
-      MergeTriplets<V>{keys.data(), origins.data(), positions.data(), static_cast<const V*>(staged.data()),
-                       triplets, given.cols, columns.device_overwrite().data(),
-                       reinterpret_cast<V*>(values.device_overwrite().data())});
-  backend.wait();  // The user may free the arrays next.
-  return std::make_shared<SparseStorage<T>>(given.cols, std::move(offsets), std::move(columns),
-                                            std::move(values));
+template <class T>
+std::shared_ptr<SparseStorage<T>> assemble_diagonal(const Vector<T>& d) {
+  const Index size = d.size();
+  require_shape(size, size);
+  Array<Index> offsets(d.context(), size + 1);
+  Array<LocalIndex> columns(d.context(), size);
+  for_each(backend_of(d.context()), size + 1,
+           ListDiagonal{size, offsets.device_overwrite().data(), columns.device_overwrite().data()});
+  Vector<T> values(d.context(), size);
+  values.copy_from(d);
+  return std::make_shared<SparseStorage<T>>(size, std::move(offsets), std::move(columns), std::move(values));
 }
 
 #define RV_INSTANTIATE(T)                                                                   \
   template std::shared_ptr<SparseStorage<T>> assemble_csr(const UserArrays<T>&, Ownership); \
-  template std::shared_ptr<SparseStorage<T>> assemble_triplets(const UserArrays<T>&);
+  template std::shared_ptr<SparseStorage<T>> assemble_triplets(const UserArrays<T>&);       \
+  template std::shared_ptr<SparseStorage<T>> assemble_diagonal(const Vector<T>&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

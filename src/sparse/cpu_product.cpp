@@ -67,9 +67,12 @@ struct CpuProduct {
       case SliceKind::wide_ell:
         add_ell(slice, words + 1, column.x + *words, sums);
     }
+    for (int lane = 0; vectors.scaling.applies && lane < rows; ++lane) {
+      sums[lane] = vectors.scaling(sums[lane], column.partner(first_row + lane));
+    }
 #pragma omp simd
     for (int lane = 0; lane < rows; ++lane) column.y[first_row + lane] = sums[lane];
-    if (column.u == nullptr) return;
+    if (column.u == nullptr || vectors.dots.partials == nullptr) return;
     const V* u = column.u + first_row;
     column.dots += cpu::Team(0, 1, 0).reduce<Dots<V>>(
         rows, [&](Index lane, Dots<V>& own) { vectors.dots.add(u[lane], sums[lane], own); });

@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "resolvent/sparse_format.hpp"
 #include "sparse/long_rows.hpp"
 #include "sparse/slice.hpp"
 
@@ -46,11 +47,30 @@ RV_KERNEL int merge_diagonals(Warp warp, Rows rows, int limit, int last_column, 
   }
 }
 
+struct FindLongestShortRow {
+  struct Sum {
+    int length = 0;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      length = other.length > length ? other.length : length;
+      return *this;
+    }
+  };
+
+  Pattern pattern;
+
+  RV_KERNEL void operator()(Index row, Sum& longest) const {
+    if (const Index length = pattern.length(row); !is_long(length)) longest += Sum{static_cast<int>(length)};
+  }
+};
+
 /// Fills in each Slice but for its place.
 struct ChooseSlices {
   static constexpr int occupancy = 4;
   Pattern pattern;
   int value_bytes;
+  SparseFormat format;
+  int least_width;  ///< Of an ELL slice that has entries.
   Slice* slices;
 
   struct RowShape {
@@ -105,12 +125,16 @@ struct ChooseSlices {
                            UINT16_MAX;
     if (is_narrow) consider(Slice(SliceKind::narrow_csr, static_cast<int>(entries)));
 
+    const int longest = warp.max([&](int lane) { return rows[lane].length; });
+    const int width = longest > 0 && longest < least_width ? least_width : longest;
+    const unsigned runs = divisors_of(width);
     int run = max_run;
-    while (warp.ballot([&](int lane) { return has_lane(shapes[lane].runs, run); }) != all_lanes) --run;
+    while (warp.ballot([&](int lane) { return has_lane(shapes[lane].runs & runs, run); }) != all_lanes) --run;
     const LaneMask leaders =
         warp.ballot([&](int lane) { return lane == 0 || !repeats_row_above(rows[lane], first_row + lane); });
-    const int longest = warp.max([&](int lane) { return rows[lane].length; });
-    consider(Slice(is_narrow ? SliceKind::narrow_ell : SliceKind::wide_ell, longest / run, run, leaders));
+    const Slice ell(is_narrow ? SliceKind::narrow_ell : SliceKind::wide_ell, width / run, run, leaders);
+    if (format != SparseFormat::automatic) return ell;
+    consider(ell);
 
     const auto limit = static_cast<int>(best.bytes(entries, value_bytes) / (warp_size * value_bytes));
     const int steps = merge_diagonals(warp, rows, limit, static_cast<int>(pattern.cols - 1), [](int, int) {});

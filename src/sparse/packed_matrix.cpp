@@ -7,12 +7,16 @@
 namespace resolvent::detail {
 
 template <class V>
-std::optional<PackedMatrix<V>> PackedMatrix<V>::make(Backend& backend, const Pattern& pattern) {
+std::optional<PackedMatrix<V>> PackedMatrix<V>::make(Backend& backend, const Pattern& pattern,
+                                                     SparseFormat format) {
   const Timed timed(backend, "sparse pack pattern");
   const Index slices = pattern.slices();
   PackedMatrix packed;
   packed.slices_ = Buffer<Slice>(backend, slices);
-  for_each_warp(backend, slices, ChooseSlices{pattern, sizeof(V), packed.slices_.data()});
+  const int least_width =
+      format == SparseFormat::ell ? reduce(backend, pattern.rows, FindLongestShortRow{pattern}).length : 0;
+  for_each_warp(backend, slices,
+                ChooseSlices{pattern, sizeof(V), format, least_width, packed.slices_.data()});
   const Buffer<Index> places(backend, slices + 1);
   const auto totals =
       reduce(backend, slices, SizeSlices{pattern, sizeof(V), packed.slices_.data(), places.data()});
@@ -20,7 +24,13 @@ std::optional<PackedMatrix<V>> PackedMatrix<V>::make(Backend& backend, const Pat
   packed.bytes_ = totals[SizeSlices::bytes];
 
   constexpr double share_worth_packing = 0.92;
-  if (static_cast<double>(packed.bytes_) > share_worth_packing * csr_bytes<V>(pattern)) return std::nullopt;
+  const bool pays = static_cast<double>(packed.bytes_) <= share_worth_packing * csr_bytes<V>(pattern);
+  const bool fits = packed.bytes_ <= max_entries * Index{sizeof(V) + sizeof(LocalIndex)};
+  if (format == SparseFormat::automatic && !(pays && fits)) return std::nullopt;
+  if (!fits) {
+    throw InputError("with its padding the matrix takes " + std::to_string(packed.bytes_) +
+                     " bytes, too many for the indices of an ELL format");
+  }
   packed.quads_ = Buffer<Quad>(backend, size.quads);
   packed.values_ = Buffer<V>(backend, size.steps * warp_size);
   exclusive_scan(backend, places.data(), slices);

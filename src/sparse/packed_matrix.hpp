@@ -3,17 +3,22 @@
 #include <optional>
 
 #include "core/buffer.hpp"
+#include "resolvent/sparse_format.hpp"
 #include "sparse/slice.hpp"
 
 namespace resolvent::detail {
+
+/// The most entries that the 32-bit places of the packed form can reach, padding included.
+inline constexpr Index max_entries = Index{1} << 34;
 
 /// Owns the packed form that sparse/slice.hpp describes.
 template <class V>
 class PackedMatrix {
  public:
-  /// Packs the pattern, unless products would move nearly as many bytes as from CSR. Blocks.
-  /// copy_values() must follow.
-  static std::optional<PackedMatrix> make(Backend& backend, const Pattern& pattern);
+  /// Packs the pattern in any format but CSR. The automatic one gives nothing where products would move
+  /// nearly as many bytes as from CSR. Blocks. copy_values() must follow.
+  static std::optional<PackedMatrix> make(Backend& backend, const Pattern& pattern,
+                                          SparseFormat format = SparseFormat::automatic);
 
   void copy_values(Backend& backend, const Csr<V>& matrix);
 

@@ -4,6 +4,19 @@
 
 namespace resolvent::detail {
 
+/// Makes the product y = alpha A x + beta u, where u is the partner of the dots: so it needs no load of its
+/// own.
+template <class V>
+struct Scaling {
+  bool applies = false;
+  V alpha{};
+  V beta{};
+
+  RV_KERNEL V operator()(V sum, V partner) const {
+    return unfused_product(alpha, sum) + unfused_product(beta, partner);
+  }
+};
+
 /// The vectors of y = A x, and the part that all of the product's kernels share.
 template <class V>
 struct ProductVectors {
@@ -12,6 +25,7 @@ struct ProductVectors {
   Columns<const V> piece_sums;
   DotRequest<V> dots;  ///< None are wanted if it has no partials.
   StopFlags stopped;
+  Scaling<V> scaling{};
 
   /// One right-hand side's vectors, and one thread's share of its dots.
   struct Column {
@@ -26,7 +40,7 @@ struct ProductVectors {
   };
 
   RV_KERNEL void finish_row(Column& column, Index row, V partner, V sum) const {
-    column.y[row] = sum;
+    column.y[row] = scaling.applies ? scaling(sum, partner) : sum;
     dots.add(partner, sum, column.dots);
   }
 

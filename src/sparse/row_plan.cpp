@@ -26,6 +26,7 @@ RowPlan::RowPlan(Backend& backend, const Pattern& pattern) {
   const Buffer<Index> piece_counts(backend, pattern.slices() + 1);
   const auto totals = reduce(backend, pattern.slices(), MeasureSlices{pattern, piece_counts.data()});
   const Index short_entries = totals[MeasureSlices::short_entries];
+  filled_rows = totals[MeasureSlices::filled_rows];
   lanes_per_row = choose_lanes_per_row(backend, pattern.rows, short_entries);
   suits_slices =
       lanes_per_row == 1 && 2 * short_entries > std::max(totals[MeasureSlices::lane_steps], pattern.entries);

@@ -13,13 +13,15 @@ struct RowPlan {
   int lanes_per_row = 1;
   /// Whether a lane for each row, as in the packed form, would keep most lanes busy.
   bool suits_slices = false;
+  /// The number of rows that have entries.
+  Index filled_rows = 0;
   Buffer<Piece> pieces;
 };
 
 /// For each slice: how many pieces its long rows have.
 struct MeasureSlices {
-  enum Total { short_entries, lane_steps, pieces };
-  using Sum = Sums<Index, 3>;
+  enum Total { short_entries, lane_steps, pieces, filled_rows };
+  using Sum = Sums<Index, 4>;
 
   Pattern pattern;
   Index* piece_counts;
@@ -28,7 +30,9 @@ struct MeasureSlices {
     Index longest = 0;
     Index count = 0;
     for (Index row = slice * warp_size; row < (slice + 1) * warp_size; ++row) {
-      if (const Index length = pattern.length(row); is_long(length)) {
+      const Index length = pattern.length(row);
+      totals[filled_rows] += length > 0 ? 1 : 0;
+      if (is_long(length)) {
         count += Pieces(0, length).count();
       } else {
         totals[short_entries] += length;

@@ -1,9 +1,8 @@
 #include "resolvent/sparse_matrix.hpp"
 
-#include "core/operation.hpp"
+#include "dense/panel.hpp"
 #include "sparse/assembly.hpp"
-#include "sparse/sparse_operator.hpp"
-#include "sparse/sparse_storage.hpp"
+#include "sparse/derived.hpp"
 
 namespace resolvent {
 
@@ -31,6 +30,23 @@ SparseMatrix<T> SparseMatrix<T>::from_triplets(const Context& context, Index row
                                                std::span<const T> values, Memory where) {
   return SparseMatrix(
       assemble_triplets<T>({context, rows, cols, row_indices, column_indices, values, where}));
+}
+
+template <Scalar T>
+SparseMatrix<T> SparseMatrix<T>::from_diagonal(const Vector<T>& d) {
+  return SparseMatrix(assemble_diagonal(d));
+}
+
+template <Scalar T>
+SparseMatrix<T> SparseMatrix<T>::duplicate(Form form) const {
+  if (transposes(form)) return SparseMatrix(derive_form(storage(), form).matrix);
+  // The columns are copied too, since they may be the user's memory.
+  const auto own = storage().read_values();
+  SparseMatrix copy = from_csr(context(), rows(), cols(), row_offsets().device_read(),
+                               columns().device_read(), {own.data(), own.size()}, Memory::device);
+  if (form == Form::conjugated) copy.conjugate();
+  copy.set_format(format());
+  return copy;
 }
 
 template <Scalar T>
@@ -85,25 +101,33 @@ void SparseMatrix<T>::values_changed() {
 }
 
 template <Scalar T>
-void SparseMatrix<T>::multiply(const Vector<T>& x, Vector<T>& y) const {
-  using V = Native<T>;
-  require_size("multiply", "the length of x", x.size(), cols());
-  require_size("multiply", "the length of y", y.size(), rows());
-  require_same_context("multiply", context(), x.context());
-  require_same_context("multiply", context(), y.context());
+Vector<T> SparseMatrix<T>::input_vector(Form form) const {
+  return {context(), cols_in(form, *this)};
+}
 
-  const auto values = storage().values().device_read();
-  const Csr<V> matrix = storage().csr(values);
-  const SparseOperator<V> product(backend_of(context()), matrix, storage().plan(),
-                                  storage().packed_if_in_use(matrix), 1);
-  const auto input = x.device_read();
-  const auto output = y.device_overwrite();
-  product.apply({reinterpret_cast<const V*>(input.data())}, {reinterpret_cast<V*>(output.data())}, {});
+template <Scalar T>
+Vector<T> SparseMatrix<T>::output_vector(Form form) const {
+  return {context(), rows_in(form, *this)};
+}
+
+template <Scalar T>
+SparseFormat SparseMatrix<T>::format() const {
+  return storage().format();
+}
+
+template <Scalar T>
+void SparseMatrix<T>::set_format(SparseFormat format) {
+  if (format == storage().format()) return;
+  // A solver's graphs point into the present packed copy, so that must stay as it is.
+  SparseMatrix changed(storage().with_values(shared(storage().values()), format));
+  if (format == SparseFormat::ell || format == SparseFormat::sliced_ell) changed.pack();
+  *this = std::move(changed);
 }
 
 template <Scalar T>
 bool SparseMatrix<T>::pack() const {
-  return storage().packed(storage().csr(storage().values().device_read())).slices != nullptr;
+  SparseStorage<T>& visited = storage().without_empty_rows();
+  return visited.packed(visited.csr(visited.read_values())).slices != nullptr;
 }
 
 template <Scalar T>

@@ -46,6 +46,19 @@ void SparseOperator<V>::apply(Columns<const V> x, Columns<V> y, StopFlags stoppe
 template <class V>
 Partials<Dots<V>> SparseOperator<V>::apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
                                                      StopFlags stopped) const {
+  return run(x, y, dots, stopped, {});
+}
+
+template <class V>
+void SparseOperator<V>::apply_scaled(V alpha, Columns<const V> x, V beta, Columns<V> y) const {
+  const bool adds = beta != V{};
+  const Columns<const V> added{adds ? y.data : nullptr, adds ? y.stride : 0, y.count};
+  run(x, y, {.u = added}, {}, {adds || alpha != V{1}, alpha, beta});
+}
+
+template <class V>
+Partials<Dots<V>> SparseOperator<V>::run(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
+                                         StopFlags stopped, Scaling<V> scaling) const {
   Backend& backend = this->backend();
   const Timed timed(backend, packed_.slices != nullptr ? "sparse product (packed)" : "sparse product (CSR)",
                     cost(y.count));
@@ -55,7 +68,7 @@ Partials<Dots<V>> SparseOperator<V>::apply_with_dots(Columns<const V> x, Columns
                  SumPieces<V>{matrix_, plan_.pieces.data(), pieces, x, piece_sums, stopped});
   }
 
-  const ProductVectors<V> vectors{x, y, piece_sums, dots, stopped};
+  const ProductVectors<V> vectors{x, y, piece_sums, dots, stopped, scaling};
   if (!backend.is_accelerator()) {
     return {dots.partials, multiply_on_cpu(static_cast<CpuBackend&>(backend), matrix_, packed_, vectors)};
   }

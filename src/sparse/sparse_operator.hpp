@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sparse/product_vectors.hpp"
 #include "sparse/row_plan.hpp"
 #include "sparse/slice.hpp"
 
@@ -16,8 +17,12 @@ class SparseOperator final : public Operator<V> {
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
   Partials<Dots<V>> apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
                                     StopFlags stopped) const override;
+  /// y = alpha A x + beta y. If beta is 0, y is not read.
+  void apply_scaled(V alpha, Columns<const V> x, V beta, Columns<V> y) const;
 
  private:
+  Partials<Dots<V>> run(Columns<const V> x, Columns<V> y, DotRequest<V> dots, StopFlags stopped,
+                        Scaling<V> scaling) const;
   Cost cost(int columns) const;
 
   Csr<V> matrix_;

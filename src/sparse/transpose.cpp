@@ -2,7 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "core/launch.hpp"
-#include "sparse/pattern_kernels.hpp"
+#include "sparse/patterns.hpp"
 
 namespace resolvent::detail {
 
@@ -12,8 +12,9 @@ void transpose_pattern(Backend& backend, const Pattern& pattern, Index* offsets,
   const Buffer<Index> keys(backend, pattern.entries);
   for_each(backend, pattern.entries, KeyByColumn{pattern.columns, keys.data(), origins});
   sort_by_key(backend, keys.data(), origins, pattern.entries, pattern.cols);
-  generate(backend, pattern.cols + 1, offsets, FindRowStart{keys.data(), pattern.entries, 1});
-  generate(backend, pattern.entries, columns, FindRowOfOrigin{pattern, origins});
+  generate(backend, pattern.cols + 1, offsets, FindFirstOfKey{keys.data(), pattern.entries});
+  const Buffer<LocalIndex> rows = entry_rows(backend, pattern);
+  generate(backend, pattern.entries, columns, FindRowOfOrigin{rows.data(), origins});
 }
 
 TransposedPattern::TransposedPattern(Backend& backend, const Pattern& original)

@@ -1,1 +1,1 @@
-resolvent_test(sparse construction_test.cpp product_test.cpp)
+resolvent_test(sparse assembly_test.cpp construction_test.cpp operations_test.cpp product_test.cpp reference.cpp)

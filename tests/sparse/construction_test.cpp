@@ -1,14 +1,10 @@
-#include <gmock/gmock.h>
-
+#include "sparse/reference.hpp"
 #include "support/devices.hpp"
-#include "support/host_matrix.hpp"
 
 namespace resolvent::testing {
 namespace {
 
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
 using Indices = std::vector<int>;
 
 template <class T>
@@ -59,8 +55,7 @@ TYPED_TEST(Construction, FromTripletsSortsAndAddsUpInTheOrderGiven) {
     in_every_form(context, {rows.begin(), rows.end()}, {cols.rbegin(), cols.rend()}, given,
                   [&](IndexSpan i, IndexSpan j, std::span<const T> values, Memory where) {
                     const auto a = SparseMatrix<T>::from_triplets(context, 215, 67, i, j, values, where);
-                    const HostMatrix<T> found{{67, a.row_offsets().to_host(), a.columns().to_host()},
-                                              a.values().to_host()};
+                    const HostMatrix<T> found = host_copy(a);
                     ASSERT_EQ(found.entries(), std::ssize(sums));
                     auto expected = sums.begin();
                     found.for_each_entry([&](Index row, Index k) {
@@ -102,7 +97,6 @@ TEST(Construction, NamesWhatIsWrong) {
     const auto triplets = [&](const Indices& rows, const Indices& columns) {
       return [=] { SparseMatrix<double>::from_triplets(context, 2, 4, rows, columns, values); };
     };
-    const auto says = [](const char* text) { return ThrowsMessage<InputError>(HasSubstr(text)); };
     EXPECT_THAT(csr(2, {1, 2, 4}, {0, 1, 2}), says("row offset 0 is 1"));
     EXPECT_THAT(csr(3, {0, 2, 1, 3}, {0, 1, 2}), says("row offset 2 is 1"));
     EXPECT_THAT(csr(2, {0, 1, 2}, {0, 1, 2}), says("row offset 2 is 2"));

@@ -64,6 +64,40 @@ TEST(Packing, IsSkippedWhereItWouldNotPay) {
   });
 }
 
+TYPED_TEST(Product, MatchesNaiveCodeInEveryFormat) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    for (const auto& [name, pattern] : varied_patterns()) {
+      SCOPED_TRACE(name);
+      auto host = with_random_values<T>(pattern);
+      const auto x = random_values<T>(host.cols, 2);
+      SparseMatrix<T> a = host.on(context);
+      for (const SparseFormat format : {SparseFormat::ell, SparseFormat::csr, SparseFormat::sliced_ell}) {
+        a.set_format(format);
+        EXPECT_EQ(a.pack(), format != SparseFormat::csr && host.entries() > 0);
+        a.scale(2);
+        for (T& value : host.values) value *= 2;
+        expect_product(host, x, product(a, x));
+      }
+    }
+  });
+}
+
+TEST(Packing, PadsEllToTheLongestRowAndSlicedEllToTheLongestInASlice) {
+  on_every_device([](const Context& context) {
+    const auto host = with_random_values<double>(with_row_of_length(scattered(3200, 3200, 2, 2, 50), 9, 100));
+    const auto values_per_row = [&](SparseFormat format) {
+      auto a = host.on(context);
+      const Index before = context.counters().bytes_in_use;
+      a.set_format(format);
+      return (context.counters().bytes_in_use - before) / a.rows() / Index{sizeof(double) + 2};
+    };
+    EXPECT_EQ(values_per_row(SparseFormat::csr), 0);
+    EXPECT_EQ(values_per_row(SparseFormat::sliced_ell), 3);
+    EXPECT_EQ(values_per_row(SparseFormat::ell), 100);
+  });
+}
+
 TYPED_TEST(Product, HasTheSameBitsWithEveryInstructionSet) {
   using detail::InstructionSet;
   for (const auto& [name, pattern] : varied_patterns()) {
@@ -140,6 +174,7 @@ TEST(Product, RefusesOperandsThatDoNotFit) {
   EXPECT_THROW(a.multiply(x, shorter), InputError);
   EXPECT_THROW(a.multiply(foreign, x), InputError);
   EXPECT_THROW(a.multiply(x, x), AccessError);
+  EXPECT_THROW(a.multiply(x, a.output_vector(), {.columns = ColumnRange{0, 1}}), InputError);
 }
 
 TYPED_TEST(Product, DiagonalAddsUpRepeatedEntries) {

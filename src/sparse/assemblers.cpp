@@ -1,0 +1,155 @@
+#include "resolvent/sparse_assembly.hpp"
+#include "sparse/assembly.hpp"
+#include "sparse/block_pattern.hpp"
+#include "sparse/derived.hpp"
+
+namespace resolvent {
+
+using namespace detail;
+
+namespace {
+
+template <class T>
+void gather_triplets(const MappedPattern& pattern, SparseMatrix<T>& matrix, const Vector<T>& values,
+                     Gather how) {
+  require_size("triplets", "the number of values", values.size(), pattern.origins.size());
+  if (window_of(matrix.columns()) != window_of(pattern.columns)) {
+    throw InputError("triplets: the matrix was not assembled from this pattern");
+  }
+  gather_values(pattern, values, matrix.values(), how);
+}
+
+}  // namespace
+
+template <Scalar T>
+SparseAssembler<T>::SparseAssembler(const Context& context, Index rows, Index cols,
+                                    const AssemblyOptions& options)
+    : pattern_(std::make_unique<BlockPattern>(context, rows, cols, options)) {
+  const Index expected = rows * pattern_->options().entries_per_row;
+  try {
+    values_.reserve(expected);
+  } catch (const std::exception&) {
+    throw OutOfMemory("the host has no room for the " + std::to_string(expected) +
+                      " entries that entries_per_row asks for");
+  }
+}
+
+template <Scalar T>
+SparseAssembler<T>::SparseAssembler(SparseAssembler&&) noexcept = default;
+
+template <Scalar T>
+SparseAssembler<T>& SparseAssembler<T>::operator=(SparseAssembler&&) & noexcept = default;
+
+template <Scalar T>
+SparseAssembler<T>::~SparseAssembler() = default;
+
+template <Scalar T>
+BlockPattern& SparseAssembler<T>::pattern() const {
+  if (!pattern_) throw InputError("this assembler was moved from");
+  return *pattern_;
+}
+
+template <Scalar T>
+void SparseAssembler<T>::write(IndexSpan rows, IndexSpan cols, bool in_blocks, std::span<const T> values,
+                               bool adds) {
+  const std::vector<Index>& places = pattern().places(rows, cols, in_blocks, std::ssize(values));
+  values_.resize(pattern().entries());
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (places[k] != BlockPattern::skipped)
+      values_[places[k]] = adds ? values_[places[k]] + values[k] : values[k];
+  }
+}
+
+template <Scalar T>
+void SparseAssembler<T>::insert(IndexSpan rows, IndexSpan cols, std::span<const T> values) {
+  write(rows, cols, false, values, false);
+}
+
+template <Scalar T>
+void SparseAssembler<T>::add(IndexSpan rows, IndexSpan cols, std::span<const T> values) {
+  write(rows, cols, false, values, true);
+}
+
+template <Scalar T>
+void SparseAssembler<T>::insert_blocks(IndexSpan block_rows, IndexSpan block_cols,
+                                       std::span<const T> values) {
+  write(block_rows, block_cols, true, values, false);
+}
+
+template <Scalar T>
+void SparseAssembler<T>::add_blocks(IndexSpan block_rows, IndexSpan block_cols, std::span<const T> values) {
+  write(block_rows, block_cols, true, values, true);
+}
+
+template <Scalar T>
+void SparseAssembler<T>::freeze(bool frozen) {
+  pattern().frozen = frozen;
+}
+
+template <Scalar T>
+void SparseAssembler<T>::set_zero() {
+  values_.assign(pattern().entries(), T{0});
+}
+
+template <Scalar T>
+void SparseAssembler<T>::copy_values(Vector<T> target) const {
+  const auto host = target.host_overwrite();
+  T* next = host.data();
+  // A call that ran out of memory may have left entries that have no value yet.
+  pattern().for_each_entry([&](Index /*row*/, Index /*col*/, Index place) {
+    *next++ = place < std::ssize(values_) ? values_[place] : 0;
+  });
+}
+
+template <Scalar T>
+SparseMatrix<T> SparseAssembler<T>::assemble() {
+  const auto& [offsets, columns] = pattern().arrays();
+  Vector<T> values(columns.context(), columns.size());
+  copy_values(shared(values));
+  return SparseMatrix<T>(std::make_shared<SparseStorage<T>>(
+      pattern().cols(), shared(offsets), shared(columns), std::move(values), pattern().options().format));
+}
+
+template <Scalar T>
+void SparseAssembler<T>::update(SparseMatrix<T>& matrix) const {
+  if (!pattern().is_current(matrix.columns())) {
+    throw InputError("update: this assembler did not make the matrix, or its pattern has grown since");
+  }
+  copy_values(matrix.values());
+}
+
+TripletPattern::TripletPattern(const Context& context, Index rows, Index cols, IndexSpan row_indices,
+                               IndexSpan column_indices, Memory where)
+    : pattern_(std::make_shared<MappedPattern>(
+          analyse_triplets(context, rows, cols, row_indices, column_indices, where))) {}
+
+const MappedPattern& TripletPattern::pattern() const {
+  if (!pattern_) throw InputError("this triplet pattern was moved from");
+  return *pattern_;
+}
+
+template <Scalar T>
+SparseMatrix<T> TripletPattern::assemble(const Vector<T>& values, SparseFormat format) const {
+  SparseMatrix<T> matrix(matrix_on<T>(pattern(), format));
+  update(matrix, values);
+  return matrix;
+}
+
+template <Scalar T>
+void TripletPattern::update(SparseMatrix<T>& matrix, const Vector<T>& values) const {
+  gather_triplets(pattern(), matrix, values, Gather::replace);
+}
+
+template <Scalar T>
+void TripletPattern::add_to(SparseMatrix<T>& matrix, const Vector<T>& values) const {
+  gather_triplets(pattern(), matrix, values, Gather::add);
+}
+
+#define RV_INSTANTIATE(T)                                                                  \
+  template class SparseAssembler<T>;                                                       \
+  template SparseMatrix<T> TripletPattern::assemble(const Vector<T>&, SparseFormat) const; \
+  template void TripletPattern::update(SparseMatrix<T>&, const Vector<T>&) const;          \
+  template void TripletPattern::add_to(SparseMatrix<T>&, const Vector<T>&) const;
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent

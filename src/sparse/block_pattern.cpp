@@ -1,0 +1,102 @@
+#include "sparse/block_pattern.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "sparse/patterns.hpp"
+
+namespace resolvent::detail {
+
+BlockPattern::BlockPattern(Context context, Index rows, Index cols, const AssemblyOptions& options)
+    : context_(std::move(context)), rows_(rows), cols_(cols), options_(options) {
+  require_shape(rows, cols);
+  const Index size = options.block_size;
+  if (size < 1 || size > std::numeric_limits<LocalIndex>::max() || rows % size != 0 || cols % size != 0) {
+    throw InputError(fmt::format("a {} × {} matrix cannot be made of blocks of size {}", rows, cols, size));
+  }
+  if (options.entries_per_row < 0) {
+    throw InputError(fmt::format("entries_per_row is {}, but must not be negative", options.entries_per_row));
+  }
+  options_.entries_per_row = std::min(options.entries_per_row, cols);
+  block_rows_.resize(rows / size);
+}
+
+void BlockPattern::split(IndexSpan given, bool in_blocks, const char* what, Index limit,
+                         std::vector<Split>& into) const {
+  if (given.size() < 0 || (given.size() > 0 && given.data() == nullptr)) {
+    throw InputError(fmt::format("the list of {}s is a null pointer, or has a negative length", what));
+  }
+  const Index size = options_.block_size;
+  if (in_blocks) limit /= size;
+  into.clear();
+  for (Index i = 0; i < given.size(); ++i) {
+    const Index index = Indices{given.data(), given.width()}[i];
+    if (index >= limit || (index < 0 && !options_.skip_negative_indices)) {
+      throw InputError(fmt::format("there is no {0}{1} {2}: the matrix has {3} {0}{1}s, counted from 0",
+                                   in_blocks ? "block " : "", what, index, limit));
+    }
+    if (in_blocks || size == 1) {
+      for (Index within = 0; within < size; ++within) into.push_back({index, within});
+    } else {
+      into.push_back({index < 0 ? skipped : index / size, index % size});
+    }
+  }
+}
+
+Index BlockPattern::number_of_block(Split row, Split col) {
+  std::vector<Block>& blocks = block_rows_[row.block];
+  const Index position = std::ranges::lower_bound(blocks, col.block, {}, &Block::col) - blocks.begin();
+  if (position < std::ssize(blocks) && blocks[position].col == col.block) return blocks[position].number;
+  const Index size = options_.block_size;
+  if (frozen) {
+    throw InputError(fmt::format("the entry ({}, {}) is not in the frozen pattern",
+                                 row.block * size + row.within, col.block * size + col.within));
+  }
+  blocks.reserve(ceil_div(options_.entries_per_row, size));
+  blocks.insert(blocks.begin() + position, {col.block, blocks_});
+  arrays_.reset();
+  return blocks_++;
+}
+
+const std::vector<Index>& BlockPattern::places(IndexSpan rows, IndexSpan cols, bool in_blocks, Index values) {
+  split(rows, in_blocks, "row", rows_, selected_rows_);
+  split(cols, in_blocks, "column", cols_, selected_cols_);
+  require_size("assembly", "the number of values", values,
+               std::ssize(selected_rows_) * std::ssize(selected_cols_));
+  places_.resize(values);
+
+  const Index size = options_.block_size;
+  auto place = places_.begin();
+  for (const Split row : selected_rows_) {
+    Block last{skipped, 0};
+    for (const Split col : selected_cols_) {
+      const bool is_skipped = row.block < 0 || col.block < 0;
+      if (!is_skipped && col.block != last.col) last = {col.block, number_of_block(row, col)};
+      *place++ = is_skipped ? skipped : (last.number * size + row.within) * size + col.within;
+    }
+  }
+  return places_;
+}
+
+const BlockPattern::Arrays& BlockPattern::arrays() {
+  if (arrays_) return *arrays_;
+  Arrays made{{context_, rows_ + 1}, {context_, entries()}};
+  {
+    const auto offsets = made.offsets.host_modify();
+    const auto columns = made.columns.host_overwrite();
+    LocalIndex* next = columns.data();
+    for_each_entry([&](Index row, Index col, Index /*place*/) {
+      ++offsets[row + 1];
+      *next++ = static_cast<LocalIndex>(col);
+    });
+    std::inclusive_scan(offsets.begin(), offsets.end(), offsets.begin());
+  }
+  return arrays_.emplace(std::move(made));
+}
+
+bool BlockPattern::is_current(const Array<LocalIndex>& columns) const {
+  return arrays_ && window_of(arrays_->columns) == window_of(columns);
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+// C = A B for sparse matrices, in two steps. B's rows must be sorted, with no repeats.
+
+#include "resolvent/array.hpp"
+#include "sparse/csr.hpp"
+
+namespace resolvent::detail {
+
+class Backend;
+
+struct ProductPattern {
+  Array<Index> offsets;
+  Array<LocalIndex> columns;
+  Index terms = 0;  ///< The multiplications.
+};
+
+/// Its rows are sorted. Throws InputError if it would have more than max_entries. Blocks.
+ProductPattern find_product_pattern(const Context& context, const Pattern& a, const Pattern& b);
+
+/// Writes C's values. Each adds up its terms in the order of A's row.
+template <class V>
+void multiply_values(Backend& backend, const Csr<V>& a, const Csr<V>& b, const Pattern& c, Index terms,
+                     V* values);
+
+}  // namespace resolvent::detail

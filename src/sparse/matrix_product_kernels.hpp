@@ -1,0 +1,252 @@
+#pragma once
+
+// C = A B on the GPU, where B's rows are sorted. Nothing but C and the warps' scratch memory is written.
+//
+// A row of C is the sum of a(i, k) times row k of B. A group of 2^group_bits lanes reads one row of B.
+
+#include <climits>
+
+#include "sparse/csr.hpp"
+
+namespace resolvent::detail {
+
+/// These two are atomic among a warp's lanes, which on the CPU take turns.
+RV_KERNEL unsigned compare_and_swap(unsigned* word, unsigned expected, unsigned value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(word, expected, value);
+#else
+  const unsigned old = *word;
+  if (old == expected) *word = value;
+  return old;
+#endif
+}
+
+RV_KERNEL void set_bits(unsigned* word, unsigned bits) {
+#ifdef __CUDA_ARCH__
+  atomicOr(word, bits);
+#else
+  *word |= bits;
+#endif
+}
+
+/// A row of C has no more entries than terms, and no fewer than the longest row of B that it takes.
+struct CountTerms {
+  enum Total { terms, least_entries };
+  using Sum = Sums<Index, 2>;
+
+  Pattern a;
+  Pattern b;
+  Index* terms_in_row;
+
+  RV_KERNEL void operator()(Index row, Sum& totals) const {
+    Index count = 0;
+    Index longest = 0;
+    for (Index k = a.begin(row), end = a.end(row); k < end; ++k) {
+      const Index length = b.length(a.columns[k]);
+      count += length;
+      longest = length > longest ? length : longest;
+    }
+    totals[terms] += terms_in_row[row] = count;
+    totals[least_entries] += longest;
+  }
+};
+
+/// A warp finds one row's columns: in a hash table, or if they are too many for it, in a bitmap.
+/// The order in which lanes arrive may decide which, but not the result.
+///
+/// With no columns to write, it replaces each row's number of terms in `offsets` by its number of entries.
+struct FindProductColumns {
+  static constexpr int occupancy = 4;
+  static constexpr int slot_bits = 10;
+  static constexpr int slots = 1 << slot_bits;
+  static constexpr int crowded = -1;
+
+  Pattern a;
+  Pattern b;
+  int group_bits;
+  Index* offsets;
+  LocalIndex* columns;
+
+  template <class Warp>
+  RV_KERNEL void operator()(Warp warp, Index row) const {
+    const bool writes = columns != nullptr;
+    const Index most = writes ? offsets[row + 1] - offsets[row] : offsets[row];
+    if (most == 0) return;
+    LocalIndex* found = writes ? columns + offsets[row] : nullptr;
+    auto scratch = warp.template scratch<unsigned, slots>();
+    int count = writes && most > slots ? crowded : hash_columns(warp, row, most, &scratch[0], found);
+    if (count == crowded) count = mark_columns(warp, row, &scratch[0], found);
+    warp.sync();
+    warp.each([&](int lane) {
+      if (!writes && lane == 0) offsets[row] = count;
+    });
+  }
+
+  /// `visit(column)` for a lane's share of the row's terms, while it returns true.
+  template <class Visit>
+  RV_KERNEL bool visit_terms(Index row, int lane, Visit visit) const {
+    const int group = 1 << group_bits;
+    for (Index k = a.offsets[row] + (lane >> group_bits), end = a.offsets[row + 1]; k < end;
+         k += warp_size >> group_bits) {
+      const Index inner = a.columns[k];
+      for (Index j = b.offsets[inner] + (lane & (group - 1)), last = b.offsets[inner + 1]; j < last;
+           j += group) {
+        if (!visit(b.columns[j])) return false;
+      }
+    }
+    return true;
+  }
+
+  template <class Warp>
+  RV_KERNEL static void fill(Warp warp, unsigned* table, int size, unsigned value) {
+    warp.sync();
+    warp.each([&](int lane) {
+      for (int slot = lane; slot < size; slot += warp_size) table[slot] = value;
+    });
+    warp.sync();
+  }
+
+  template <class Warp>
+  RV_KERNEL int hash_columns(Warp warp, Index row, Index most, unsigned* table, LocalIndex* found) const {
+    constexpr unsigned empty = ~0U;
+    constexpr int most_probes = 64;
+    constexpr unsigned golden_ratio = 2654435761U;
+    int bits = 5;
+    while (bits < slot_bits && Index{1} << bits < 2 * most) ++bits;
+    const int size = 1 << bits;
+    fill(warp, table, size, empty);
+    const LaneMask succeeded = warp.ballot([&](int lane) {
+      return visit_terms(row, lane, [&](unsigned column) {
+        const unsigned home = column * golden_ratio >> (32 - bits);
+        for (int probe = 0; probe < most_probes; ++probe) {
+          const unsigned old = compare_and_swap(table + ((home + probe) & (size - 1)), empty, column);
+          if (old == empty || old == column) return true;
+        }
+        return false;
+      });
+    });
+    if (succeeded != all_lanes) return crowded;
+
+    // The columns move to the front of the table. Then each one's place is the number of smaller ones.
+    int count = 0;
+    auto held = warp.template per_lane<unsigned>();
+    warp.sync();
+    for (int first = 0; first < size; first += warp_size) {
+      warp.each([&](int lane) { held[lane] = table[first + lane]; });
+      const LaneMask used = warp.ballot([&](int lane) { return held[lane] != empty; });
+      warp.sync();
+      warp.each([&](int lane) {
+        if (has_lane(used, lane)) table[count + count_lanes(used & lanes_below(lane))] = held[lane];
+      });
+      count += count_lanes(used);
+    }
+    warp.sync();
+    warp.each([&](int lane) {
+      for (int i = lane; i < count && found != nullptr; i += warp_size) {
+        const unsigned column = table[i];
+        int place = 0;
+        for (int j = 0; j < count; ++j) place += table[j] < column ? 1 : 0;
+        found[place] = static_cast<LocalIndex>(column);
+      }
+    });
+    return count;
+  }
+
+  /// One pass over the terms for each window of columns that holds any.
+  template <class Warp>
+  RV_KERNEL int mark_columns(Warp warp, Index row, unsigned* bitmap, LocalIndex* found) const {
+    constexpr int window = slots * warp_size;
+    int count = 0;
+    for (int start = 0; start != INT_MAX;) {
+      fill(warp, bitmap, slots, 0);
+      const int next_start = warp.min([&](int lane) {
+        int beyond = INT_MAX;
+        visit_terms(row, lane, [&](int column) {
+          const int bit = column - start;
+          if (bit >= window && column < beyond) beyond = column;
+          if (bit >= 0 && bit < window) set_bits(bitmap + bit / warp_size, 1U << bit % warp_size);
+          return true;
+        });
+        return beyond;
+      });
+      warp.sync();
+      for (int first = 0; first < slots; first += warp_size) {
+        LaneMask words = warp.ballot([&](int lane) { return bitmap[first + lane] != 0; });
+        for (; words != 0; words &= words - 1) {
+          const int word = first + first_lane(words);
+          const LaneMask bits = bitmap[word];
+          warp.each([&](int lane) {
+            if (found == nullptr || !has_lane(bits, lane)) return;
+            found[count + count_lanes(bits & lanes_below(lane))] = start + word * warp_size + lane;
+          });
+          count += count_lanes(bits);
+        }
+      }
+      start = next_start;
+    }
+    return count;
+  }
+};
+
+/// A group of lanes has one row of C, and takes A's entries one at a time. No two lanes of a step meet the
+/// same entry of C, so its terms add up in the order of A's row, with no atomics.
+template <class V>
+struct MultiplyRows {
+  static constexpr int occupancy = sizeof(V) > 8 ? 4 : 5;
+  static constexpr int room = 256;
+
+  Csr<V> a;
+  Csr<V> b;
+  Pattern c;
+  int group_bits;
+  V* values;
+
+  struct Row {
+    Index next = 0;  ///< In A.
+    Index end = 0;
+    Index first = 0;  ///< In C.
+    int length = 0;
+  };
+
+  template <class Warp>
+  RV_KERNEL void operator()(Warp warp, Index index) const {
+    const int rows_per_warp = warp_size >> group_bits;
+    const Index first_row = index * rows_per_warp;
+    const Index first = c.begin(first_row);
+    const Index count = c.begin(first_row + rows_per_warp) - first;
+    auto scratch = warp.template scratch<V, room>();
+    V* sums = count <= room ? &scratch[0] : values + first;
+    auto rows = warp.template per_lane<Row>();
+    warp.each([&](int lane) {
+      for (Index k = lane; k < count; k += warp_size) sums[k] = V{};
+      const Index row = first_row + (lane >> group_bits);
+      rows[lane] = {a.begin(row), a.end(row), c.begin(row), static_cast<int>(c.length(row))};
+    });
+    warp.sync();
+    while (warp.ballot([&](int lane) { return rows[lane].next < rows[lane].end; }) != 0) {
+      warp.each([&](int lane) {
+        if (rows[lane].next < rows[lane].end) add_step(rows[lane], lane, sums + (rows[lane].first - first));
+      });
+      warp.sync();
+    }
+    warp.each([&](int lane) {
+      for (int k = lane; count <= room && k < count; k += warp_size) values[first + k] = sums[k];
+    });
+    warp.sync();
+  }
+
+  RV_KERNEL void add_step(Row& row, int lane, V* sums) const {
+    const int group = 1 << group_bits;
+    const Index inner = a.columns[row.next];
+    const V factor = a.values[row.next++];
+    Index place = 0;
+    for (Index j = b.offsets[inner] + (lane & (group - 1)), last = b.offsets[inner + 1]; j < last;
+         j += group) {
+      const V term = unfused_product(factor, b.values[j]);
+      place = lower_bound(c.columns + row.first, place, row.length, b.columns[j]);
+      sums[place] += term;
+    }
+  }
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,47 @@
+#include "backend/gpu/launch.cuh"
+#include "sparse/matrix_product_kernels.hpp"
+#include "sparse/value_kernels.hpp"
+
+namespace resolvent::detail {
+
+RV_GPU_KERNEL(Reduce<CopyOffsets>)
+RV_GPU_KERNEL(Reduce<CheckIndices>)
+RV_GPU_KERNEL(ListRows)
+RV_GPU_KERNEL(Reduce<CountDescents>)
+RV_GPU_KERNEL(Reduce<FindDifference>)
+RV_GPU_KERNEL(Reduce<LocateDiagonal>)
+RV_GPU_KERNEL(ForEach<ListDiagonal>)
+RV_GPU_KERNEL(ForEach<KeyByColumn>)
+RV_GPU_KERNEL(Generate<FindFirstOfKey>)
+RV_GPU_KERNEL(Generate<FindRowOfOrigin>)
+RV_GPU_KERNEL(ForEach<MakeKeys>)
+RV_GPU_KERNEL(Generate<MarkFirsts>)
+RV_GPU_KERNEL(Generate<FindRowOffsets>)
+RV_GPU_KERNEL(ForEach<ListGroups>)
+RV_GPU_KERNEL(Reduce<FindEntryOfSecond>)
+RV_GPU_KERNEL(ForEach<RankListed>)
+RV_GPU_KERNEL(Reduce<FindLeastRepeat>)
+RV_GPU_KERNEL(Generate<LengthOfListed>)
+RV_GPU_KERNEL(Generate<Candidates>)
+RV_GPU_KERNEL(ForEach<KeyCandidates>)
+RV_GPU_KERNEL(Generate<MarkFilledRows>)
+RV_GPU_KERNEL(ForEach<ListFilledRows>)
+RV_GPU_KERNEL(Generate<RestoreOffset>)
+RV_GPU_KERNEL(Reduce<CountTerms>)
+RV_GPU_KERNEL(ForEachWarp<FindProductColumns>)
+
+#define RV_INSTANTIATE(V)                     \
+  RV_GPU_KERNEL(Generate<GatherOrigin<V>>)    \
+  RV_GPU_KERNEL(ForEach<SumOrigins<V>>)       \
+  RV_GPU_KERNEL(ForEach<AddSummands<V>>)      \
+  RV_GPU_KERNEL(ForEach<AddToFirstOrigin<V>>) \
+  RV_GPU_KERNEL(Generate<ScaleByIndex<V>>)    \
+  RV_GPU_KERNEL(ForEach<UpdateDiagonal<V>>)   \
+  RV_GPU_KERNEL(ForEachWarp<ZeroRows<V>>)     \
+  RV_GPU_KERNEL(Generate<ModulusOfValue<V>>)  \
+  RV_GPU_KERNEL(Reduce<MeasureAsymmetry<V>>)  \
+  RV_GPU_KERNEL(AddToRows<V>)                 \
+  RV_GPU_KERNEL(ForEachWarp<MultiplyRows<V>>)
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

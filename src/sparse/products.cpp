@@ -1,0 +1,103 @@
+// SparseMatrix's products with vectors and dense matrices.
+
+#include "core/launch.hpp"
+#include "dense/entrywise.hpp"
+#include "dense/operands.hpp"
+#include "sparse/derived.hpp"
+#include "sparse/sparse_operator.hpp"
+#include "sparse/value_kernels.hpp"
+
+namespace resolvent {
+
+using namespace detail;
+
+namespace {
+
+/// y = beta y
+template <class T, class Dense>
+auto scaled_output(Operation& operation, Dense& y, T beta) {
+  const auto panel = beta == T{0} ? overwrite_panel(operation, y) : modify_panel(operation, y);
+  if (beta == T{0}) {
+    fill_panel(operation.backend(), panel, Native<T>{});
+  } else if (beta != T{1}) {
+    scale_panel(operation.backend(), panel, to_native(beta));
+  }
+  return panel;
+}
+
+/// y = alpha form(A) x + beta y
+template <class T>
+void run_product(const char* name, SparseStorage<T>& a, Form form, T alpha, const DenseMatrix<T>& x, T beta,
+                 DenseMatrix<T>& y) {
+  using V = Native<T>;
+  Operation operation(name, {}, a.values(), x, y);
+  Backend& backend = operation.backend();
+  if (alpha == T{0} || a.columns().size() == 0 || y.cols() == 0) {
+    scaled_output(operation, y, beta);
+    return;
+  }
+
+  SparseStorage<T>& formed = a.in_form(form);
+  SparseStorage<T>& visited = formed.without_empty_rows().on(backend);
+  const V* values = operation.read(visited.values());
+  const Csr<V> matrix{visited.pattern(), values};
+  // Wider panels would only need more room for the sums.
+  const auto width = static_cast<int>(std::min<Index>(y.cols(), 64));
+  const SparseOperator<V> product(backend, matrix, visited.plan(), visited.packed_if_in_use(matrix, y.cols()),
+                                  width);
+  const Array<LocalIndex>* filled_rows = formed.filled_rows();
+  const Buffer<V> sums(backend, filled_rows != nullptr ? matrix.rows * width : 0);
+  const LocalIndex* rows = filled_rows != nullptr ? operation.read(*filled_rows) : nullptr;
+
+  const Panel<const V> input = read_panel(operation, x);
+  const Panel<V> output = rows != nullptr ? scaled_output(operation, y, beta)
+                          : beta == T{0}  ? overwrite_panel(operation, y)
+                                          : modify_panel(operation, y);
+  for (Index first = 0; first < y.cols(); first += width) {
+    const auto count = static_cast<int>(std::min<Index>(width, y.cols() - first));
+    const Columns<const V> from{&input(0, first), input.stride, count};
+    const Columns<V> to{&output(0, first), output.stride, count};
+    if (rows == nullptr) {
+      product.apply_scaled(to_native(alpha), from, to_native(beta), to);
+      continue;
+    }
+    const Columns<V> own{sums.data(), matrix.rows, count};
+    product.apply_scaled(to_native(alpha), from, V{}, own);
+    launch_teams(backend, {grid_of_tiles(backend, matrix.rows).teams, count},
+                 AddToRows<V>{matrix.rows, rows, own, to});
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void SparseMatrix<T>::multiply(const Vector<T>& x, Vector<T>& y, const VectorProduct<T>& product) const {
+  require_size("multiply", "the length of x", x.size(), cols_in(product.form, *this));
+  require_size("multiply", "the length of y", y.size(), rows_in(product.form, *this));
+  if (product.columns) {
+    throw InputError("multiply: a sparse matrix takes no range of columns; submatrix() selects them");
+  }
+  DenseMatrix<T> output = as_matrix(y);
+  run_product("sparse times vector", storage(), product.form, product.alpha, as_matrix(x), product.beta,
+              output);
+}
+
+template <Scalar T>
+void SparseMatrix<T>::multiply(const DenseMatrix<T>& b, DenseMatrix<T>& c,
+                               const MatrixProduct<T>& product) const {
+  require_size("multiply", "the inner dimension of B", rows_in(product.right, b),
+               cols_in(product.left, *this));
+  require_size("multiply", "the number of rows of C", c.rows(), rows_in(product.left, *this));
+  require_size("multiply", "the number of columns of C", c.cols(), cols_in(product.right, b));
+  const bool copies = product.alpha != T{0} && (transposes(product.right) || conjugates<T>(product.right));
+  run_product("sparse times dense", storage(), product.left, product.alpha,
+              copies ? b.duplicate(product.right) : shared(b), product.beta, c);
+}
+
+#define RV_INSTANTIATE(T)                                                                                  \
+  template void SparseMatrix<T>::multiply(const Vector<T>&, Vector<T>&, const VectorProduct<T>&) const;    \
+  template void SparseMatrix<T>::multiply(const DenseMatrix<T>&, DenseMatrix<T>&, const MatrixProduct<T>&) \
+      const;
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent

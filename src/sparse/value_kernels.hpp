@@ -1,0 +1,178 @@
+#pragma once
+
+// The kernels that move, change and measure the values of a sparse matrix.
+
+#include "sparse/pattern_kernels.hpp"
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+/// For entries that have one origin each.
+template <class V>
+struct GatherOrigin {
+  const Index* origins;
+  const V* source;
+  bool conjugate;
+
+  RV_KERNEL V operator()(Index k) const {
+    const V value = source[origins[k]];
+    return conjugate ? conj(value) : value;
+  }
+};
+
+template <class V>
+struct SumOrigins {
+  Origins origins;
+  const V* source;
+  bool adds;
+  V* target;
+
+  RV_KERNEL void operator()(Index k) const {
+    Index j = origins.begin(k);
+    const Index end = origins.end(k);
+    V sum = source[origins[j]];
+    RV_ROLLED
+    while (++j < end) sum += source[origins[j]];
+    target[k] = adds ? target[k] + sum : sum;
+  }
+};
+
+/// One operand of a sum of matrices. Its origins are [first, first + entries). It is not read if it has no
+/// values.
+template <class V>
+struct Summand {
+  V coefficient;
+  const V* values;
+  Index first;
+  Index entries;
+
+  RV_KERNEL V at(const Origins& origins, Index k) const {
+    V sum{};
+    bool found = false;
+    for (Index j = origins.begin(k), end = origins.end(k); j < end && values != nullptr; ++j) {
+      const Index own = origins[j] - first;
+      if (own < 0 || own >= entries) continue;
+      sum += values[own];
+      found = true;
+    }
+    return found ? unfused_product(coefficient, sum) : sum;
+  }
+};
+
+template <class V>
+struct AddSummands {
+  Origins origins;
+  Summand<V> a;
+  Summand<V> b;
+  V* target;
+
+  RV_KERNEL void operator()(Index k) const { target[k] = a.at(origins, k) + b.at(origins, k); }
+};
+
+/// For a union that is the first pattern: each entry's first origin takes the second matrix's part.
+template <class V>
+struct AddToFirstOrigin {
+  Origins origins;
+  Summand<V> added;
+  V* values;
+
+  RV_KERNEL void operator()(Index k) const { values[origins[origins.begin(k)]] += added.at(origins, k); }
+};
+
+template <class V>
+struct ScaleByIndex {
+  const V* values;
+  const LocalIndex* indices;
+  const V* factors;
+
+  RV_KERNEL V operator()(Index k) const { return factors[indices[k]] * values[k]; }
+};
+
+/// Sets the diagonal to d, or with no d adds alpha. Of repeated entries the first takes the value.
+template <class V>
+struct UpdateDiagonal {
+  Pattern pattern;
+  bool is_sorted;
+  const Index* places;
+  const V* d;
+  V alpha;
+  V* values;
+
+  RV_KERNEL void operator()(Index row) const {
+    const Index place = places[row];
+    values[place] = d != nullptr ? d[row] : values[place] + alpha;
+    if (d == nullptr || is_sorted) return;
+    for (Index k = place + 1, end = pattern.end(row); k < end; ++k) {
+      if (pattern.columns[k] == row) values[k] = V{};
+    }
+  }
+};
+
+template <class V>
+struct ZeroRows {
+  Pattern pattern;
+  const Index* rows;
+  const Index* diagonal_places;  ///< Null if the diagonal becomes zero too.
+  V diagonal;
+  V* values;
+
+  template <class Warp>
+  RV_KERNEL void operator()(Warp warp, Index i) const {
+    const Index place = diagonal_places != nullptr ? diagonal_places[i] : no_entry;
+    warp.each([&](int lane) {
+      for (Index k = pattern.begin(rows[i]) + lane, end = pattern.end(rows[i]); k < end; k += warp_size) {
+        values[k] = k == place ? diagonal : V{};
+      }
+    });
+  }
+};
+
+template <class V>
+struct ModulusOfValue {
+  const V* values;
+  RV_KERNEL double operator()(Index k) const { return modulus(widen(values[k])); }
+};
+
+/// The largest |a(i, j) − a(j, i)| and the largest |a(i, j)|, of a sorted square matrix.
+template <class V>
+struct MeasureAsymmetry {
+  static constexpr int occupancy = 4;
+
+  struct Sum {
+    double difference = 0;  ///< Once a NaN is met, it stays.
+    double size = 0;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      if (other.difference > difference || std::isnan(other.difference)) difference = other.difference;
+      if (other.size > size) size = other.size;
+      return *this;
+    }
+  };
+
+  Csr<V> matrix;
+  const LocalIndex* rows;
+  bool conjugate;
+
+  RV_KERNEL void operator()(Index k, Sum& largest) const {
+    const Index place = find_entry(matrix, true, matrix.columns[k], rows[k]);
+    const auto own = widen(matrix.values[k]);
+    const auto mirrored = widen(place != no_entry ? matrix.values[place] : V{});
+    largest += Sum{modulus(own - (conjugate ? conj(mirrored) : mirrored)), modulus(own)};
+  }
+};
+
+/// y[rows[i]] += sums[i], in each column.
+template <class V>
+struct AddToRows {
+  Index count;
+  const LocalIndex* rows;
+  Columns<const V> sums;
+  Columns<V> y;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    team.for_each(count, [&](Index i) { y[team.column()][rows[i]] += sums[team.column()][i]; });
+  }
+};
+
+}  // namespace resolvent::detail
