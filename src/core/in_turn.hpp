@@ -49,13 +49,16 @@ RV_KERNEL void finish_writes() {
 #endif
 }
 
+/// A short sleep between attempts leaves the cache to the warps that can get on.
+enum class Pause { no, yes };
+
 /// Repeats `attempt()` until it succeeds. On the host items run one after another, so the first attempt is
 /// final.
 template <class Attempt>
-RV_KERNEL void keep_trying(Attempt attempt, [[maybe_unused]] unsigned pause_nanoseconds = 0) {
+RV_KERNEL void keep_trying(Attempt attempt, [[maybe_unused]] Pause pause = Pause::no) {
 #ifdef __CUDA_ARCH__
   while (!attempt()) {
-    if (pause_nanoseconds > 0) __nanosleep(pause_nanoseconds);
+    if (pause == Pause::yes) __nanosleep(100);
   }
 #else
   attempt();

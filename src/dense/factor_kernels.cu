@@ -8,8 +8,8 @@ namespace resolvent::detail {
 #define RV_INSTANTIATE(V)                                      \
   RV_GPU_KERNEL(ForEachWarp<GenerateEntries<CheckedEntry<V>>>) \
   RV_GPU_KERNEL(Reduce<FirstNotFinite<V>>)                     \
-  RV_GPU_KERNEL(ForEachWarp<SumPieces<LuNoise<V>>>)            \
-  RV_GPU_KERNEL(ForEachWarp<SumPieces<LdltNoise<V>>>)          \
+  RV_GPU_KERNEL(ForEachWarp<SumLinePieces<LuNoise<V>>>)        \
+  RV_GPU_KERNEL(ForEachWarp<SumLinePieces<LdltNoise<V>>>)      \
   RV_GPU_KERNEL(Reduce<FindBadPivots<LuPivots<V>>>)            \
   RV_GPU_KERNEL(Reduce<FindBadPivots<CholeskyPivots<V>>>)      \
   RV_GPU_KERNEL(Reduce<FindBadPivots<QrPivots<V>>>)            \

@@ -43,7 +43,7 @@ class SummedLines {
     sums_ = {partials_.data(), lines.count, pieces};
     for_each_warp_over(backend, lines.count * lines.length,
                        ceil_div(lines.count * lines.lanes, warp_size) * pieces,
-                       SumPieces<Term>{lines, piece, sums_, term});
+                       SumLinePieces<Term>{lines, piece, sums_, term});
   }
 
   const LineSums<Sum>& sums() const { return sums_; }

@@ -33,7 +33,7 @@ struct LineSums {
 /// Each warp sums the same piece of warp_size / lanes neighbouring lines. The values `term(line, k)` are
 /// added with `Term::add(sum, value)` if there is one, which so does not hold up the next loads.
 template <class Term>
-struct SumPieces {
+struct SumLinePieces {
   using Sum = typename Term::Sum;
   static constexpr int occupancy = 4;
 

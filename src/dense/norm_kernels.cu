@@ -4,9 +4,9 @@
 
 namespace resolvent::detail {
 
-#define RV_INSTANTIATE(V)                                  \
-  RV_GPU_KERNEL(ForEachWarp<SumPieces<SquareInColumn<V>>>) \
-  RV_GPU_KERNEL(ForEachWarp<SumPieces<ModulusInLine<V>>>)
+#define RV_INSTANTIATE(V)                                      \
+  RV_GPU_KERNEL(ForEachWarp<SumLinePieces<SquareInColumn<V>>>) \
+  RV_GPU_KERNEL(ForEachWarp<SumLinePieces<ModulusInLine<V>>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 RV_GPU_KERNEL(Reduce<LargestLineSum>)

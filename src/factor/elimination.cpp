@@ -13,13 +13,6 @@ Buffer<Index> identity(Backend& backend, Index n) {
   return order;
 }
 
-bool colour_with_two(Backend& backend, const Pattern& pattern, Index* colours) {
-  const Buffer<unsigned> links(backend, pattern.rows);
-  generate(backend, pattern.rows, links.data(), LinkToParent{pattern});
-  for_each(backend, pattern.rows, JumpToRoot{links.data()});
-  return !reduce(backend, pattern.rows, ColourByParity{pattern, links.data(), colours}).found();
-}
-
 void colour_greedily(Backend& backend, const Pattern& pattern, Index* colours) {
   const Buffer<int> labels(backend, pattern.rows);
   labels.zero();
@@ -28,6 +21,13 @@ void colour_greedily(Backend& backend, const Pattern& pattern, Index* colours) {
 }
 
 }  // namespace
+
+bool colour_with_two(Backend& backend, const Pattern& pattern, Index* colours) {
+  const Buffer<unsigned> links(backend, pattern.rows);
+  generate(backend, pattern.rows, links.data(), LinkToParent{pattern});
+  for_each(backend, pattern.rows, JumpToRoot{links.data()});
+  return !reduce(backend, pattern.rows, ColourByParity{pattern, links.data(), colours}).found();
+}
 
 Elimination::Elimination(Backend& backend, Buffer<Index> order)
     : order_(std::move(order)), ranks_(backend, order_.size()) {

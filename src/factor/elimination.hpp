@@ -28,6 +28,10 @@ class Elimination {
   Buffer<LocalIndex> ranks_;
 };
 
+/// Whether it found colours, 0 and 1, of which no two neighbours share one. The pattern is as a
+/// FactorPattern's.
+bool colour_with_two(Backend& backend, const Pattern& pattern, Index* colours);
+
 struct OwnIndex {
   RV_KERNEL Index operator()(Index i) const { return i; }
 };

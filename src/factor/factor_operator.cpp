@@ -10,7 +10,7 @@ FactorOperator<V>::FactorOperator(Backend& backend, const Pattern& factors, cons
     : Operator<V>(backend, factors.rows),
       lower_(backend, factors, elimination, Sweep::forward, format),
       upper_(backend, factors, elimination, Sweep::backward, format),
-      in_place_(lower_.suits_a_launch_per_level() && upper_.suits_a_launch_per_level()),
+      in_place_(lower_.can_solve_in_place() && upper_.can_solve_in_place()),
       reciprocals_(backend, factors.rows),
       between_sweeps_(backend, in_place_ ? 0 : factors.rows * max_columns),
       tickets_(backend, in_place_ ? 0 : max_columns) {}

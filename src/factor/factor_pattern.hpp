@@ -23,13 +23,6 @@ class FactorPattern {
   Pattern view_;
 };
 
-/// Where a column stands in a row whose columns ascend; or -1.
-RV_KERNEL Index find_entry(const Pattern& pattern, Index row, Index column) {
-  const Index end = pattern.offsets[row + 1];
-  const Index position = lower_bound(pattern.columns, pattern.offsets[row], end, column);
-  return position < end && pattern.columns[position] == column ? position : -1;
-}
-
 struct FindIrregularRow {
   using Sum = FirstIndex;
   Pattern pattern;

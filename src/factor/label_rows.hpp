@@ -34,7 +34,7 @@ struct LabelRows {
       lanes[lane] = {row, rule.pattern.begin(row), rule.end(row), {}};
     });
     keep_trying([&] { return warp.ballot([&](int lane) { return advance(lanes[lane]); }) == all_lanes; },
-                100);
+                Pause::yes);
   }
 
   RV_KERNEL bool advance(Lane& own) const {

@@ -84,7 +84,8 @@ struct PivotRule {
 /// order, aᵢⱼ −= (aᵢₖ / dₖ) uₖⱼ. A row's lanes share the j, and wait for dₖ, which row k delivers last.
 template <class V>
 struct EliminateRows {
-  static constexpr int occupancy = 4;
+  static constexpr int occupancy = 3;
+  static constexpr int in_flight = is_complex<V> ? 3 : 6;
   Pattern factors;
   TriangleView lower;
   TriangleView upper;
@@ -96,7 +97,9 @@ struct EliminateRows {
 
   struct Lane {
     Index row = 0;
-    Index first = 0;
+    Index start = 0;  ///< In D + L + U.
+    int size = 0;
+    Index first = 0;  ///< In L.
     int length = 0;
     Index diagonal = 0;
     V original{};
@@ -110,14 +113,20 @@ struct EliminateRows {
       if (!gang.has_row(lane)) return;
       const Index row = gang.row(schedule.rows, lane);
       const Index diagonal = find_entry(factors, row, row);
-      lanes[lane] = {row, lower.begin(row), static_cast<int>(lower.length(row)), diagonal, values[diagonal]};
+      lanes[lane] = {row,
+                     factors.begin(row),
+                     static_cast<int>(factors.length(row)),
+                     lower.begin(row),
+                     static_cast<int>(lower.length(row)),
+                     diagonal,
+                     values[diagonal]};
     });
     const int longest = warp.max([&](int lane) { return lanes[lane].length; });
     for (int entry = 0; entry < longest; ++entry) {
       warp.sync();
       warp.each([&](int lane) {
         const Lane& own = lanes[lane];
-        if (entry < own.length) eliminate(own.row, own.first + entry, gang.part(lane), gang.lanes());
+        if (entry < own.length) eliminate(own, own.first + entry, gang.part(lane), gang.lanes());
       });
     }
     if (longest > 0) finish_writes();
@@ -129,21 +138,52 @@ struct EliminateRows {
   }
 
   /// Walks the shorter of the two rows, and searches the other.
-  RV_KERNEL void eliminate(Index row, Index entry, int part, int lanes) const {
+  RV_KERNEL void eliminate(const Lane& own, Index entry, int part, int lanes) const {
     const Index k = lower.columns[entry];
-    const V multiplier = values[lower.origins[entry]] / Pending<V>::await(pivots + k, 100);
-    const auto update = [&](Index target, Index source) {
-      if (target >= 0 && source >= 0) values[target] -= multiplier * load_published(values + source);
-    };
-    if (upper.length(k) <= factors.length(row)) {
-      for (Index u = upper.begin(k) + part, end = upper.end(k); u < end; u += lanes) {
-        update(find_entry(factors, row, upper.columns[u]), upper.origins[u]);
+    const Index end = upper.end(k);
+    const Index begin = upper.begin(k);
+    const V multiplier = values[lower.origins[entry]] / Pending<V>::await(pivots + k);
+    if (end - begin > own.size) {
+      for (Index target = own.start + part; target < own.start + own.size; target += lanes) {
+        const Index column = factors.columns[target];
+        const Index source = ranks[column] > ranks[k] ? find_entry(factors, k, column) : -1;
+        if (source >= 0) values[target] -= multiplier * load_published(values + source);
       }
       return;
     }
-    for (Index target = factors.begin(row) + part; target < factors.end(row); target += lanes) {
-      if (ranks[factors.columns[target]] > ranks[k])
-        update(target, find_entry(factors, k, factors.columns[target]));
+    for (Index first = begin + part; first < end; first += in_flight * lanes)
+      subtract_batch(own, multiplier, first, end, lanes);
+  }
+
+  /// Several entries of row k at once, with their binary searches in step, so that their loads overlap.
+  RV_KERNEL void subtract_batch(const Lane& own, V multiplier, Index first, Index end, int lanes) const {
+    const LocalIndex* own_columns = kept(factors.columns + own.start);
+    V* own_values = kept(values + own.start);
+    Sums<LocalIndex, in_flight> wanted;
+    Sums<Index, in_flight> sources;
+    Sums<V, in_flight> updates;
+    Sums<int, in_flight> found;
+    RV_UNROLL
+    for (int j = 0; j < in_flight; ++j) {
+      const Index u = std::min(first + j * lanes, end - 1);
+      wanted[j] = upper.columns[u];
+      sources[j] = upper.origins[u];
+    }
+    RV_UNROLL
+    for (int j = 0; j < in_flight; ++j) updates[j] = load_published(values + sources[j]);
+    for (int left = own.size; left > 1; left -= left / 2) {
+      RV_UNROLL
+      for (int j = 0; j < in_flight; ++j)
+        found[j] += own_columns[found[j] + left / 2] <= wanted[j] ? left / 2 : 0;
+    }
+    RV_UNROLL
+    for (int j = 0; j < in_flight; ++j) {
+      if (first + j * lanes >= end || own_columns[found[j]] != wanted[j]) found[j] = -1;
+      if (found[j] >= 0) updates[j] = own_values[found[j]] - multiplier * updates[j];
+    }
+    RV_UNROLL
+    for (int j = 0; j < in_flight; ++j) {
+      if (found[j] >= 0) own_values[found[j]] = updates[j];
     }
   }
 

@@ -22,9 +22,9 @@ struct Pending {
     publish(address, of_parts(Part::escaped(real(result)), Part::escaped(imag(result))));
   }
 
-  RV_KERNEL static V await(const V* address, unsigned pause_nanoseconds = 0) {
+  RV_KERNEL static V await(const V* address) {
     V found;
-    keep_trying([&] { return !is(found = load_published(address)); }, pause_nanoseconds);
+    keep_trying([&] { return !is(found = load_published(address)); }, Pause::yes);
     return found;
   }
 

@@ -14,14 +14,19 @@ Schedule::Schedule(Backend& backend, const TrianglePattern& triangle, bool sprea
   labels.zero();
   for_each_in_turn(backend, pattern.slices(), LabelRows<Level>{{pattern, triangle.order()}, labels.data()});
 
-  const Buffer<Index> groups(backend, n);
-  const Buffer<Index> rows(backend, n);
-  const Index entries_in_a_round = knob("RV_EPL", 8);
-  const auto most = reduce(backend, n,
-                           AssignGroups{pattern, labels.data(), spreads_rows ? entries_in_a_round : n,
-                                        groups.data(), rows.data()});
+  const auto most = reduce(backend, n, MeasureLevels{pattern, labels.data()});
   levels_ = most.levels;
   longest_row_ = most.longest_row;
+  const Index entries_that_hide_a_launch = backend.is_accelerator() ? knob("RV_LARGE", 1 << 18) : 1 << 16;
+  has_large_levels_ = levels_ <= (backend.is_accelerator() ? 4 : 1) ||
+                      pattern.entries >= levels_ * entries_that_hide_a_launch;
+
+  // Where latency sets the pace, a row is one round of loads. Where bytes do, more rows share a gang's
+  // offsets.
+  const Index entries_per_lane = !spreads_rows ? n : has_large_levels_ ? knob("RV_EPL", 16) : 8;
+  const Buffer<Index> groups(backend, n);
+  const Buffer<Index> rows(backend, n);
+  for_each(backend, n, AssignGroups{pattern, labels.data(), entries_per_lane, groups.data(), rows.data()});
   const Index group_count = levels_ * shifts;
   sort_by_key(backend, groups.data(), rows.data(), n, group_count);
   rows_ = Buffer<LocalIndex>(backend, n);
@@ -33,7 +38,7 @@ Schedule::Schedule(Backend& backend, const TrianglePattern& triangle, bool sprea
   exclusive_scan(backend, first_gangs_.data(), group_count);
   gangs_ = Buffer<Gang>(backend, read_back(backend, first_gangs_.data() + group_count));
   generate(backend, gangs(), gangs_.data(),
-           FormGangs{group_count, first_rows.data(), first_gangs_.data(), rows_.data(), knob("RV_LAG", 2)});
+           FormGangs{group_count, first_rows.data(), first_gangs_.data(), rows_.data()});
 }
 
 std::vector<Index> Schedule::level_starts(Backend& backend) const {

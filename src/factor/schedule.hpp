@@ -38,6 +38,8 @@ class Schedule {
   ScheduleView view() const { return {gangs_.data(), rows_.data()}; }
   Index gangs() const { return gangs_.size(); }
   Index levels() const { return levels_; }
+  /// Whether the levels are so few or so large that a launch for each is the quickest way through them.
+  bool has_large_levels() const { return has_large_levels_; }
   Index longest_row() const { return longest_row_; }
 
   /// Each level's first gang, and then their number. Blocks.
@@ -46,6 +48,7 @@ class Schedule {
  private:
   Index levels_ = 0;
   Index longest_row_ = 0;
+  bool has_large_levels_ = false;
   Buffer<LocalIndex> rows_;
   Buffer<Gang> gangs_;
   Buffer<Index> first_gangs_;  // Of each group.
@@ -68,7 +71,7 @@ struct Level {
   RV_KERNEL Index end(Index row) const { return pattern.end(row); }
 };
 
-struct AssignGroups {
+struct MeasureLevels {
   struct Sum {
     Index levels = 0;
     Index longest_row = 0;
@@ -79,16 +82,22 @@ struct AssignGroups {
 
   Pattern triangle;
   const int* labels;
+
+  RV_KERNEL void operator()(Index row, Sum& most) const { most += {labels[row], triangle.length(row)}; }
+};
+
+struct AssignGroups {
+  Pattern triangle;
+  const int* labels;
   Index entries_per_lane;
   Index* groups;
   Index* rows;
 
-  RV_KERNEL void operator()(Index row, Sum& most) const {
+  RV_KERNEL void operator()(Index row) const {
     int shift = 0;
     while (shift < shifts - 1 && triangle.length(row) > entries_per_lane << shift) ++shift;
     groups[row] = Index{labels[row] - 1} * shifts + shift;
     rows[row] = row;
-    most += {labels[row], triangle.length(row)};
   }
 };
 
@@ -106,11 +115,11 @@ struct FindGroups {
 };
 
 struct FormGangs {
+  static constexpr int lag = 2;
   Index groups;
   const Index* first_rows;
   const Index* first_gangs;
   const LocalIndex* rows;
-  int lag;
 
   RV_KERNEL Gang operator()(Index index) const {
     const Index group = lower_bound(first_gangs, 0, groups + 1, index + 1) - 1;

@@ -193,7 +193,6 @@ struct SweepInTurn {
   Columns<const V> in;
   Columns<V> out;
   StopFlags stopped;
-  int pause;
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, int column, Index index) const {
@@ -203,7 +202,7 @@ struct SweepInTurn {
     LocalIndex gate = Rows::gang(item).gate;
     const auto inputs = [&]<int Count>(const Sums<int, Count>& columns) {
       // A row with rounds to go can use the time, since its first entries need rows that were done long ago.
-      if (gate >= 0 && Rows::gang(item).lanes() < warp_size) Pending<V>::await(unknowns + gate, pause);
+      if (gate >= 0 && Rows::gang(item).lanes() < warp_size) Pending<V>::await(unknowns + gate);
       gate = -1;
       Sums<V, Count> found;
       RV_UNROLL

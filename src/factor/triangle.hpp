@@ -57,6 +57,7 @@ struct CountTriangle {
 
 /// Lists the entries by column, in the sweep's direction, and finds a row for which that is not their order.
 struct ListTriangle {
+  static constexpr int occupancy = 2;  // Each thread walks its own rows, whose cache lines must stay in L1.
   using Sum = FirstIndex;
   Pattern factors;
   SweepOrder order;

@@ -1,17 +1,10 @@
 #include "factor/triangular_solver.hpp"
 
-#include "factor/knob.hpp"
 #include "factor/launch.hpp"
 
 namespace resolvent::detail {
 
 namespace {
-
-bool has_large_levels(const Backend& backend, Index entries, Index levels) {
-  const Index entries_that_hide_a_launch = backend.is_accelerator() ? knob("RV_LARGE", 1 << 21) : 1 << 16;
-  const Index few = backend.is_accelerator() ? 3 : 1;
-  return levels <= few || entries >= levels * entries_that_hide_a_launch;
-}
 
 /// One thread, row after row in the sweep's order, which suits a CPU's caches better than level after level.
 template <class V>
@@ -37,7 +30,7 @@ TriangularSolver<V>::TriangularSolver(Backend& backend, const Pattern& factors,
   if (format != SparseFormat::csr && (format != SparseFormat::automatic || backend.is_accelerator())) {
     layout_.emplace(backend, pattern_.view(), schedule_, format);
   }
-  if (has_large_levels(backend, pattern_.view().entries, schedule_.levels()) || !backend.is_accelerator()) {
+  if (schedule_.has_large_levels() || !backend.is_accelerator()) {
     level_starts_ = schedule_.level_starts(backend);
     if (factors.rows > 0) first_row_ = download(backend, schedule_.view().rows, 1).front();
   }
@@ -83,8 +76,7 @@ void TriangularSolver<V>::with_rows(Launch launch) const {
 template <class V>
 void TriangularSolver<V>::solve_in_place(Columns<V> x, StopFlags stopped) const {
   const Timed timed(backend_, "triangular solve", cost(x.count));
-  if (!layout_ && !backend_.is_accelerator() &&
-      !has_large_levels(backend_, values_.size(), schedule_.levels())) {
+  if (!layout_ && !backend_.is_accelerator() && !schedule_.has_large_levels()) {
     for (int column = 0; column < x.count; ++column) {
       if (!stopped[column]) sweep_serially<V>({pattern_.view(), values_.data()}, pattern_.order(), x[column]);
     }
@@ -107,7 +99,7 @@ void TriangularSolver<V>::solve_in_turn(Columns<const V> in, Columns<V> out, uns
   const Timed timed(backend_, "triangular solve", cost(out.count));
   with_rows([&]<class Rows>(const Rows& rows) {
     const InTurn<SweepInTurn<V, Rows>> kernel{
-        schedule_.gangs(), tickets, {rows, schedule_.view().rows, in, out, stopped, knob("RV_PAUSE", 100)}};
+        schedule_.gangs(), tickets, {rows, schedule_.view().rows, in, out, stopped}};
     launch_teams(backend_, kernel.grid(backend_, out.count), kernel);
   });
 }

@@ -15,12 +15,11 @@ class TriangularSolver {
 
   const TrianglePattern& pattern() const { return pattern_; }
   const Schedule& schedule() const { return schedule_; }
-  /// Whether the levels are so few or so large that a launch for each costs less than waiting within one.
-  bool suits_a_launch_per_level() const { return !level_starts_.empty(); }
+  bool can_solve_in_place() const { return !level_starts_.empty(); }
 
   void set_values(const V* factors, const V* pivots, bool in_single_precision);
 
-  /// On the CPU any triangle will do. Elsewhere it must suit a launch per level.
+  /// With a launch for each level; or, on a CPU where those are small, with one thread.
   void solve_in_place(Columns<V> x, StopFlags stopped) const;
   /// `out` must be pending, and the tickets zero.
   void solve_in_turn(Columns<const V> in, Columns<V> out, unsigned* tickets, StopFlags stopped) const;

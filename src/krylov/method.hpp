@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "krylov/iteration.hpp"
 #include "krylov/step.hpp"
 
 namespace resolvent::detail {
@@ -18,30 +19,21 @@ struct System {
   int restart;
 };
 
-/// A Krylov method for A x = b with ‖b‖ = 1, from x = 0, on several columns at once.
-///
-/// A method only says which kernels start, make one iteration of, and finish a run. Its scalars stay on the
-/// device, and once a column has stopped, the kernels leave it alone. So this class can replay batches of
-/// iterations as graphs, one batch ahead of the device, and the result does not depend on their length.
+/// A Krylov method only says which kernels start, make one iteration of, and finish a run. Its scalars stay
+/// on the device, and once a column has stopped, the kernels leave it alone. So this class can replay batches
+/// of iterations as graphs, one batch ahead of the device, and the result does not depend on their length.
 template <class V>
-class KrylovMethod {
+class KrylovMethod : public Iteration<V> {
  public:
   KrylovMethod(const KrylovMethod&) = delete;
   KrylovMethod& operator=(const KrylovMethod&) = delete;
-  virtual ~KrylovMethod();
-
-  /// Where the caller puts b before a run, and finds x after it. The caller may use both between runs.
-  virtual Columns<V> right_hand_sides() const = 0;
-  virtual Columns<V> solutions() const = 0;
+  ~KrylovMethod() override;
 
   /// Records the iterations. Call it once, before the first run.
   void capture();
 
-  /// Call it with the stream empty. It returns with the last kernels still on the stream.
-  void run(std::span<const Goal> goals);
-
-  /// How a column's run ended. Read it after a wait.
-  const Progress& outcome(int column) const { return outcomes_[column]; }
+  void run(std::span<const Goal> goals) final;
+  Progress outcome(int column) const final { return outcomes_[column]; }
 
  protected:
   /// A method whose iterations differ has a cycle of that many, at whose end it must stop.

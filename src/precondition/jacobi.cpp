@@ -9,7 +9,12 @@ template <class V>
 void Jacobi<V>::set_values(const Csr<V>& matrix) {
   const Timed timed(this->backend(), "jacobi diagonal");
   for_each_warp(this->backend(), matrix.slices(), FindDiagonal<V>{matrix, matrix.rows, divisors_.data()});
-  generate(this->backend(), matrix.rows, divisors_.data(), OneForZero<V>{divisors_.data()});
+  set_diagonal(divisors_.data());
+}
+
+template <class V>
+void Jacobi<V>::set_diagonal(const V* diagonal) {
+  generate(this->backend(), this->rows(), divisors_.data(), OneForZero<V>{diagonal});
 }
 
 template <class V>

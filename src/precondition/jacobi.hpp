@@ -11,6 +11,8 @@ class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
  public:
   Jacobi(Backend& backend, Index rows) : Operator<V>(backend, rows), divisors_(backend, rows) {}
 
+  /// From device memory.
+  void set_diagonal(const V* diagonal);
   void set_values(const Csr<V>& matrix) override;
   const Operator<V>& inverse() const override { return *this; }
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;

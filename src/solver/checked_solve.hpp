@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "krylov/method.hpp"
+#include "krylov/iteration.hpp"
 #include "solver/verdict.hpp"
 
 namespace resolvent::detail {
@@ -14,7 +14,7 @@ template <class V>
 struct CheckedSolve {
   const Operator<V>& true_matrix;
   const Operator<V>* left_preconditioner;  ///< Not null if the method runs on M⁻¹A.
-  KrylovMethod<V>& method;
+  Iteration<V>& method;
   Verdict::Rules rules;
   bool use_initial_guess;
 

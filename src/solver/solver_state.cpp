@@ -4,10 +4,12 @@
 
 #include "factor/factorisation.hpp"
 #include "factor/panels.hpp"
+#include "krylov/method.hpp"
 #include "precondition/block_jacobi.hpp"
 #include "precondition/jacobi.hpp"
 #include "solver/choice.hpp"
 #include "solver/options.hpp"
+#include "solver/reduced_iteration.hpp"
 
 namespace resolvent::detail {
 
@@ -78,46 +80,67 @@ Method SolverState<T>::method_for(const Csr<V>& csr) const {
   if (kind_ == Preconditioner::ilu) return Method::gmres;
   const Buffer<V> diagonal(backend(), csr.rows);
   matrix_->find_diagonal(csr, diagonal.data());
-  return choose_method(*fast_matrix_, diagonal.data());
+  return choose_method(*true_matrix_, diagonal.data());
+}
+
+/// Once the pattern or the values have ruled it out, the general factorisation takes over for good.
+template <class T>
+bool SolverState<T>::try_red_black(const Csr<V>& csr) {
+  if (inverse_ || (kind_ != Preconditioner::ilu && kind_ != Preconditioner::icc)) return false;
+  const FactorPlan plan(backend(), csr.rows, kind_, options_.factor);
+  if (plan.ordering != Ordering::multicolor || plan.options.levels > 0 || plan.is_factored_on_host() ||
+      plan.options.format != SparseFormat::automatic || method_ == Method::preonly ||
+      options_.side == Side::left) {
+    return false;
+  }
+  if (!red_black_) red_black_ = RedBlackSystem<V>::make(backend(), csr);
+  if (red_black_ && !red_black_->set_values(csr, plan.keeps_signs())) red_black_.reset();
+  return red_black_ != nullptr;
 }
 
 template <class T>
 void SolverState<T>::follow_values(const Csr<V>& csr) {
   workspace_.reset();
   version_.reset();
-  // A direct solve has too few products to pay for packing.
-  const bool iterates = options_.method ? options_.method != Method::preonly : !is_direct(kind_);
-  true_matrix_.emplace(backend(), csr, matrix_->plan(), Packed<V>{}, 1);
-  fast_matrix_.emplace(backend(), csr, matrix_->plan(), iterates ? matrix_->packed(csr) : Packed<V>{},
-                       widest_panel(csr.rows));
-  method_ = method_for(csr);
-
-  if (!inverse_) inverse_ = make_inverse<V>(backend(), csr, kind_, options_);
   failure_.reset();
-  try {
-    if (inverse_) inverse_->set_values(csr);
-  } catch (const FactorisationError& error) {
-    failure_ = error;
+  true_matrix_.emplace(backend(), csr, matrix_->plan(), Packed<V>{}, 1);
+  method_ = method_for(csr);
+  if (!try_red_black(csr)) {
+    // A direct solve has too few products to pay for packing.
+    fast_matrix_.emplace(backend(), csr, matrix_->plan(),
+                         method_ != Method::preonly ? matrix_->packed(csr) : Packed<V>{},
+                         widest_panel(csr.rows));
+    if (!inverse_) inverse_ = make_inverse<V>(backend(), csr, kind_, options_);
+    try {
+      if (inverse_) inverse_->set_values(csr);
+    } catch (const FactorisationError& error) {
+      failure_ = error;
+    }
   }
   version_ = matrix_->version();
 }
 
 template <class T>
 auto SolverState<T>::make_workspace(int columns) const -> std::unique_ptr<Workspace> {
+  const auto method_on = [&](const Operator<V>& matrix, const Operator<V>* on_the_right) {
+    const Index restart =
+        std::max<Index>(1, std::min({options_.gmres_restart, options_.max_iterations, matrix.rows()}));
+    auto method = make_method<V>(method_, {matrix, on_the_right, columns, static_cast<int>(restart)});
+    method->capture();
+    return method;
+  };
+  const bool has_sides = method_ == Method::bcgs || method_ == Method::gmres;
   auto workspace = std::make_unique<Workspace>();
   workspace->columns = columns;
-  const Operator<V>* matrix = &*fast_matrix_;
-  const Operator<V>* on_the_right = preconditioner();
-  // The other methods have the same iterates on either side.
-  if (options_.side == Side::left && (method_ == Method::bcgs || method_ == Method::gmres) &&
-      on_the_right != nullptr) {
-    matrix = &workspace->left_preconditioned.emplace(*fast_matrix_, *std::exchange(on_the_right, nullptr),
-                                                     columns);
+  if (red_black_) {
+    workspace->iteration = std::make_unique<ReducedIteration<V>>(
+        *red_black_, method_on(*red_black_, &red_black_->preconditioner()));
+  } else if (has_sides && options_.side == Side::left && preconditioner() != nullptr) {
+    workspace->iteration =
+        method_on(workspace->left_preconditioned.emplace(*fast_matrix_, *preconditioner(), columns), nullptr);
+  } else {
+    workspace->iteration = method_on(*fast_matrix_, preconditioner());
   }
-  const Index restart =
-      std::max<Index>(1, std::min({options_.gmres_restart, options_.max_iterations, matrix_->rows()}));
-  workspace->krylov = make_method<V>(method_, {*matrix, on_the_right, columns, static_cast<int>(restart)});
-  workspace->krylov->capture();
   return workspace;
 }
 
@@ -139,7 +162,7 @@ template <class T>
 CheckedSolve<Native<T>> SolverState<T>::checked_solve() const {
   const Verdict::Rules rules{relative_tolerance<RealOf<V>>(options_), options_.absolute_tolerance,
                              failure_ ? 0 : options_.max_iterations, epsilon<V>};
-  return {*true_matrix_, workspace_->left_preconditioned ? preconditioner() : nullptr, *workspace_->krylov,
+  return {*true_matrix_, workspace_->left_preconditioned ? preconditioner() : nullptr, *workspace_->iteration,
           rules, options_.use_initial_guess};
 }
 

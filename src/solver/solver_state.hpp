@@ -3,6 +3,7 @@
 #include "core/internals.hpp"
 #include "factor/approximate_inverse.hpp"
 #include "precondition/left_preconditioned.hpp"
+#include "precondition/red_black.hpp"
 #include "solver/checked_solve.hpp"
 #include "sparse/sparse_operator.hpp"
 #include "sparse/sparse_storage.hpp"
@@ -26,7 +27,7 @@ class SolverState {
   struct Workspace {
     int columns;
     std::optional<LeftPreconditioned<V>> left_preconditioned;
-    std::unique_ptr<KrylovMethod<V>> krylov;
+    std::unique_ptr<Iteration<V>> iteration;
   };
 
   Backend& backend() const { return backend_of(matrix_->context()); }
@@ -36,6 +37,7 @@ class SolverState {
   /// Returns the seconds that it took, which are 0 if all was up to date.
   double set_up(const Csr<V>& csr, int columns);
   void follow_values(const Csr<V>& csr);
+  bool try_red_black(const Csr<V>& csr);
   Method method_for(const Csr<V>& csr) const;
   std::unique_ptr<Workspace> make_workspace(int columns) const;
   CheckedSolve<V> checked_solve() const;
@@ -49,6 +51,7 @@ class SolverState {
   std::optional<SparseOperator<V>> true_matrix_;
   std::optional<SparseOperator<V>> fast_matrix_;
   std::unique_ptr<ApproximateInverse<V>> inverse_;
+  std::unique_ptr<RedBlackSystem<V>> red_black_;  // In place of inverse_.
   std::optional<FactorisationError> failure_;
   std::unique_ptr<Workspace> workspace_;
 };

@@ -78,4 +78,18 @@ RV_KERNEL Index lower_bound(const Value* values, Index first, Index last, Index 
   return first;
 }
 
+inline constexpr Index no_entry = -1;
+
+/// The position of the first entry (row, col), or no_entry.
+RV_KERNEL Index find_entry(const Pattern& pattern, Index row, Index col, bool is_sorted = true) {
+  const Index end = pattern.offsets[row + 1];
+  Index k = pattern.offsets[row];
+  if (is_sorted) {
+    k = lower_bound(pattern.columns, k, end, col);
+  } else {
+    while (k < end && pattern.columns[k] != col) ++k;
+  }
+  return k < end && pattern.columns[k] == col ? k : no_entry;
+}
+
 }  // namespace resolvent::detail

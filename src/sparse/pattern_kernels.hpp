@@ -91,20 +91,6 @@ struct FindDifference {
   }
 };
 
-inline constexpr Index no_entry = -1;
-
-/// The position of the first entry (row, col), or no_entry.
-RV_KERNEL Index find_entry(const Pattern& pattern, bool is_sorted, Index row, Index col) {
-  const Index end = pattern.end(row);
-  Index k = pattern.begin(row);
-  if (is_sorted) {
-    k = lower_bound(pattern.columns, k, end, col);
-  } else {
-    while (k < end && pattern.columns[k] != col) ++k;
-  }
-  return k < end && pattern.columns[k] == col ? k : no_entry;
-}
-
 /// Finds the diagonal entry of each listed row, or with no list of each row, and the first row that has none.
 struct LocateDiagonal {
   using Sum = FirstIndex;
@@ -115,7 +101,7 @@ struct LocateDiagonal {
 
   RV_KERNEL void operator()(Index i, Sum& missing) const {
     const Index row = rows != nullptr ? rows[i] : i;
-    const Index place = places[i] = find_entry(pattern, is_sorted, row, row);
+    const Index place = places[i] = find_entry(pattern, row, row, is_sorted);
     missing.note(row, place == no_entry);
   }
 };

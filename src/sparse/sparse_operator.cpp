@@ -75,7 +75,11 @@ Partials<Dots<V>> SparseOperator<V>::run(Columns<const V> x, Columns<V> y, DotRe
   if (packed_.slices != nullptr) {
     return {dots.partials, launch_product(backend, PackedProduct<V>{{matrix_, packed_}, vectors}, 1)};
   }
-  const int waves = plan_.pieces.size() > 0 ? 2 : 1;  // Long rows are a sign that the work is uneven.
+  // Long rows are a sign that the work is uneven. Partial sums have room for only two waves.
+  const int waves = plan_.pieces.size() == 0   ? 1
+                    : dots.partials != nullptr ? 2
+                    : std::getenv("RV_WAVES")  ? std::atoi(std::getenv("RV_WAVES"))
+                                               : 8;
   return {dots.partials,
           launch_product(backend, CsrProduct<V>{matrix_, plan_.lanes_per_row, vectors}, waves)};
 }

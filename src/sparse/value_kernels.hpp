@@ -154,7 +154,7 @@ struct MeasureAsymmetry {
   bool conjugate;
 
   RV_KERNEL void operator()(Index k, Sum& largest) const {
-    const Index place = find_entry(matrix, true, matrix.columns[k], rows[k]);
+    const Index place = find_entry(matrix, matrix.columns[k], rows[k], true);
     const auto own = widen(matrix.values[k]);
     const auto mirrored = widen(place != no_entry ? matrix.values[place] : V{});
     largest += Sum{modulus(own - (conjugate ? conj(mirrored) : mirrored)), modulus(own)};

@@ -19,6 +19,7 @@ constexpr std::array configurations{
     "-ksp_type gmres -pc_type jacobi",
     "-ksp_type gmres -pc_type jacobi -ksp_pc_side left -ksp_gmres_restart 19",
     "-ksp_type cg -pc_type icc -pc_factor_mat_ordering_type multicolor",
+    "-ksp_type gmres -pc_type ilu -pc_factor_mat_ordering_type multicolor -ksp_gmres_restart 9",
     "-ksp_type cg -pc_type sor -pc_sor_omega 1.2",
     "-ksp_type bcgs -pc_type ilu -pc_factor_mat_ordering_type natural",
     "-ksp_type gmres -pc_type ilu -pc_factor_drop_tolerance 0.1 -ksp_pc_side left",

@@ -28,6 +28,38 @@ TYPED_TEST(Preconditioners, ACompleteFactorisationSolvesInOneStep) {
   });
 }
 
+// Naming a format for the factors asks for the general path.
+TYPED_TEST(Preconditioners, TwoColoursNeedNoTriangularSolvesAndNoMoreIterations) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    for (const Method method : {Method::cg, Method::bcgs, Method::gmres}) {
+      const auto a = dominant_matrix<T>(stencil(context.device() == Device::gpu ? 900 : 40, 31),
+                                        method == Method::cg ? Symmetry::hermitian : Symmetry::none);
+      const auto b = random_values<T>(a.rows(), 1);
+      SolverOptions options{.method = method,
+                            .preconditioner = Preconditioner::ilu,
+                            .factor = {.ordering = Ordering::multicolor}};
+      context.start_log();
+      const auto reduced = solve(context, a, b, options);
+      EXPECT_THAT(to_string(context.stop_log()), Not(HasSubstr("triangular")));
+      expect_solved(a, b, reduced);
+      options.factor.format = SparseFormat::csr;
+      const Index general = solve(context, a, b, options).report.iterations;
+      EXPECT_NEAR(reduced.report.iterations, general, 2 + general / 8);
+    }
+  });
+}
+
+TEST(Preconditioners, TwoColoursWithNothingLeftForTheBlacksNeedNoIterating) {
+  on_every_device([](const Context& context) {
+    const auto a = small_matrix<double>({{2, 1}, {1, 2}});
+    const auto solution =
+        solve(context, a, {2, 1}, parse_options("-pc_type ilu -pc_factor_mat_ordering_type multicolor"));
+    EXPECT_TRUE(solution.report.converged());
+    EXPECT_EQ(solution.x, (std::vector{1.0, 0.0}));
+  });
+}
+
 TEST(Preonly, RefinesWhileThatHelpsAndIsNoSuccessOtherwise) {
   on_every_device([](const Context& context) {
     const auto a = dominant_matrix<double>(stencil(17, 11), Symmetry::none);

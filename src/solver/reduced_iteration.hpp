@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "core/launch.hpp"
+#include "krylov/iteration.hpp"
+#include "precondition/red_black.hpp"
+#include "solver/kernels.hpp"
+
+namespace resolvent::detail {
+
+/// An iteration on the whole system, by way of one on the red-black system. The two have the same residual.
+template <class V>
+class ReducedIteration final : public Iteration<V> {
+ public:
+  ReducedIteration(const RedBlackSystem<V>& system, std::unique_ptr<Iteration<V>> inner)
+      : system_(system),
+        inner_(std::move(inner)),
+        columns_(inner_->solutions().count),
+        vectors_(system.backend(), 2 * system.full_rows() * columns_) {}
+
+  Columns<V> right_hand_sides() const override { return {vectors_.data(), system_.full_rows(), columns_}; }
+  Columns<V> solutions() const override {
+    return {vectors_.data() + vectors_.size() / 2, system_.full_rows(), columns_};
+  }
+
+  void run(std::span<const Goal> goals) override {
+    std::vector<Goal> inner_goals(columns_);
+    std::vector<double> norms(columns_);
+    for (int column = 0; column < columns_; ++column) {
+      if (goals[column].iterations == 0) continue;
+      V* reduced = inner_->right_hand_sides()[column];
+      const double norm = norms[column] = system_.reduce_rhs(right_hand_sides()[column], reduced);
+      if (norm <= goals[column].residual) continue;
+      generate(system_.backend(), system_.rows(), reduced, Normalised<V>{reduced, norm});
+      inner_goals[column] = {std::max(goals[column].residual / norm, epsilon<V>), goals[column].iterations};
+    }
+    inner_->run(inner_goals);
+    for (int column = 0; column < columns_; ++column) {
+      if (goals[column].iterations == 0) continue;
+      system_.expand(right_hand_sides()[column], inner_->solutions()[column], norms[column],
+                     solutions()[column]);
+    }
+  }
+
+  /// The inner iteration stays idle where solving for the red unknowns was enough.
+  Progress outcome(int column) const override {
+    const Progress inner = inner_->outcome(column);
+    return inner.stop == Stop::idle ? Progress{.stop = Stop::reached_goal, .iterations = 1} : inner;
+  }
+
+ private:
+  const RedBlackSystem<V>& system_;
+  std::unique_ptr<Iteration<V>> inner_;
+  int columns_;
+  Buffer<V> vectors_;
+};
+
+}  // namespace resolvent::detail
