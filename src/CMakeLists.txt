@@ -5,6 +5,8 @@ add_library(resolvent SHARED)
 add_library(Resolvent::resolvent ALIAS resolvent)
 target_include_directories(resolvent PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(resolvent PUBLIC cxx_std_20)
+# With CMAKE_UNITY_BUILD, each folder is one translation unit.
+set_target_properties(resolvent PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD_CODE_AFTER_INCLUDE "#undef RV_INSTANTIATE")
 
 # What the library's own code sees. Tests and benchmarks that look inside link it too.
 add_library(resolvent_internals INTERFACE)
@@ -29,6 +31,8 @@ function(resolvent_sources)
   if(RESOLVENT_CUDA)
     target_sources(resolvent PRIVATE ${sources_GPU})
   endif()
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set_source_files_properties(${sources_UNPARSED_ARGUMENTS} TARGET_DIRECTORY resolvent PROPERTIES UNITY_GROUP ${folder})
 endfunction()
 
 add_subdirectory(backend)

@@ -88,7 +88,7 @@ RV_KERNEL void store_streaming(V* address, V value) {
 /// Separates a round of loads from their uses. Else the compiler mixes the two to save registers, and each
 /// early use holds back the loads after it. All lanes of the warp must call it.
 RV_KERNEL void loads_issued() {
-#if defined(__CUDA_ARCH__) && !defined(RV_NOFENCE)
+#ifdef __CUDA_ARCH__
   __syncwarp();
 #endif
 }

@@ -1,7 +1,6 @@
 #include "factor/schedule.hpp"
 
 #include "core/algorithms.hpp"
-#include "factor/knob.hpp"
 #include "factor/launch.hpp"
 
 namespace resolvent::detail {
@@ -17,13 +16,12 @@ Schedule::Schedule(Backend& backend, const TrianglePattern& triangle, bool sprea
   const auto most = reduce(backend, n, MeasureLevels{pattern, labels.data()});
   levels_ = most.levels;
   longest_row_ = most.longest_row;
-  const Index entries_that_hide_a_launch = backend.is_accelerator() ? knob("RV_LARGE", 1 << 18) : 1 << 16;
+  const Index entries_that_hide_a_launch = backend.is_accelerator() ? 1 << 18 : 1 << 16;
   has_large_levels_ = levels_ <= (backend.is_accelerator() ? 4 : 1) ||
                       pattern.entries >= levels_ * entries_that_hide_a_launch;
 
-  // Where latency sets the pace, a row is one round of loads. Where bytes do, more rows share a gang's
-  // offsets.
-  const Index entries_per_lane = !spreads_rows ? n : has_large_levels_ ? knob("RV_EPL", 16) : 8;
+  constexpr Index one_round_of_loads = 8;
+  const Index entries_per_lane = spreads_rows ? one_round_of_loads : n;
   const Buffer<Index> groups(backend, n);
   const Buffer<Index> rows(backend, n);
   for_each(backend, n, AssignGroups{pattern, labels.data(), entries_per_lane, groups.data(), rows.data()});

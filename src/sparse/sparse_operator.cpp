@@ -76,10 +76,7 @@ Partials<Dots<V>> SparseOperator<V>::run(Columns<const V> x, Columns<V> y, DotRe
     return {dots.partials, launch_product(backend, PackedProduct<V>{{matrix_, packed_}, vectors}, 1)};
   }
   // Long rows are a sign that the work is uneven. Partial sums have room for only two waves.
-  const int waves = plan_.pieces.size() == 0   ? 1
-                    : dots.partials != nullptr ? 2
-                    : std::getenv("RV_WAVES")  ? std::atoi(std::getenv("RV_WAVES"))
-                                               : 8;
+  const int waves = plan_.pieces.size() == 0 ? 1 : dots.partials != nullptr ? 2 : 8;
   return {dots.partials,
           launch_product(backend, CsrProduct<V>{matrix_, plan_.lanes_per_row, vectors}, waves)};
 }

@@ -18,9 +18,9 @@ struct Columns {
 
   RV_KERNEL V* operator[](int column) const { return data + column * stride; }
   template <std::same_as<const V> Constant>
-  operator Columns<Constant>() const {
+  operator Columns<Constant>() const {  // NOLINT(*-explicit-*)
     return {data, stride, count};
-  }  // NOLINT(*-explicit-*)
+  }
 };
 
 /// Flags in device memory, `stride` ints apart. A kernel leaves alone each column whose flag is not 0.
