@@ -6,6 +6,7 @@ usage: problems.py FOLDER [NAME ...]     with no name, all of SUITE
 Coefficients are random, so no two rows hold the same values: a result on these systems
 carries over to real ones, which a result on a constant stencil does not.
 """
+
 import itertools
 import sys
 from collections.abc import Callable, Iterator
@@ -66,7 +67,7 @@ def convection(n: int, rng: Generator) -> sp.csr_matrix:
 def mesh(n: int, rng: Generator) -> sp.csr_matrix:
     """P1 diffusion on a Delaunay mesh of n^2 jittered points, in Cuthill-McKee order."""
     grid = np.stack(np.meshgrid(np.arange(n), np.arange(n), indexing="ij"), -1).reshape(-1, 2)
-    inner = ((grid > 0) & (grid < n - 1)).all(axis=1)
+    inner = np.asarray(((grid > 0) & (grid < n - 1)).all(axis=1))
     points = grid + rng.uniform(-0.45, 0.45, grid.shape) * inner[:, None]
     triangles = Delaunay(points).simplices
     corners = points[triangles]
@@ -99,7 +100,7 @@ def elasticity(n: int, rng: Generator) -> sp.csr_matrix:
     m = n + 1
     modulus = np.exp(0.5 * rng.standard_normal((n, n, n)))
     stiffness = hexahedron()
-    blocks = np.zeros((m, m, m, 3, 3, 3, 3, 3))
+    blocks: Array = np.zeros((m, m, m, 3, 3, 3, 3, 3))
     corners = list(enumerate(itertools.product((0, 1), repeat=3)))
     for (a, p), (b, q) in itertools.product(corners, corners):
         where = tuple(slice(i, i + n) for i in p) + tuple(j - i + 1 for i, j in zip(p, q, strict=True))
@@ -109,8 +110,8 @@ def elasticity(n: int, rng: Generator) -> sp.csr_matrix:
     present = blocks.any(axis=(2, 3))
     cols = (np.arange(m**3)[:, None] + offsets)[present]
     starts = np.concatenate([[0], present.sum(axis=1).cumsum()])
-    a = sp.bsr_matrix((blocks[present], cols, starts), shape=(3 * m**3,) * 2).tocsr()
-    return a[3 * m * m :, 3 * m * m :]
+    whole = sp.bsr_matrix((blocks[present], cols, starts), shape=(3 * m**3,) * 2).tocsr()
+    return whole[3 * m * m :, 3 * m * m :]
 
 
 def graph(n: int, rng: Generator) -> sp.csr_matrix:

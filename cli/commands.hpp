@@ -36,6 +36,9 @@ struct ConvertRequest {
   std::string input;
   std::string output;
   std::optional<ScalarType> file_scalar;
+  std::optional<Symmetry> symmetry;
+  std::optional<ValueField> field;
+  bool wide_indices = false;
 };
 
 ExitStatus solve(const SolveRequest& request);

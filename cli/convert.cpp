@@ -27,7 +27,12 @@ void convert(const ConvertRequest& request) {
   const auto save = [&](const auto& matrix) {
     print_warnings(input);
     check_nothing_is_lost(input, request);
-    write(request.output, matrix);
+    write(request.output, matrix,
+          {request.symmetry.value_or(Symmetry::general), request.field.value_or(ValueField::automatic),
+           request.wide_indices});
+    if (object.scalar == ScalarType::c64 && request.output.ends_with(".petsc")) {
+      print_warning(request.output + " must be read with --file-scalar c64");
+    }
   };
   with_scalar(object.scalar, [&]<class T>() {
     const Context context = Context::cpu();

@@ -53,7 +53,8 @@ SystemFiles::SystemFiles(const SolveRequest& request)
 ScalarType SystemFiles::scalar_type() const {
   const auto is_complex = [](const FileReader& file) { return is_complex_type(file.next()->scalar); };
   const bool complex = is_complex(matrix_) || (rhs_ && is_complex(*rhs_)) || (guess_ && is_complex(*guess_));
-  if (is_single_precision(matrix_.next()->scalar)) return complex ? ScalarType::c64 : ScalarType::f32;
+  const auto is_single = [](const FileReader& file) { return is_single_precision(file.next()->scalar); };
+  if (is_single(matrix_) && (!rhs_ || is_single(*rhs_))) return complex ? ScalarType::c64 : ScalarType::f32;
   return complex ? ScalarType::c128 : ScalarType::f64;
 }
 

@@ -24,7 +24,7 @@ class SystemFiles {
  public:
   explicit SystemFiles(const SolveRequest& request);
 
-  /// The matrix's precision, and complex if any file is.
+  /// Single precision if the matrix and the right-hand side are, and complex if any file is.
   ScalarType scalar_type() const;
 
   template <Scalar T>

@@ -75,6 +75,12 @@ CLI::App& add_convert(CLI::App& app, ConvertRequest& request) {
   CLI::App& command = *app.add_subcommand("convert", "Write a matrix or vector in another format");
   command.add_option("IN", request.input, "The file to read")->required();
   command.add_option("OUT", request.output, "The file to write: .mtx, .mtx.gz or .petsc")->required();
+  add_choice(command, "--symmetry", request.symmetry,
+             {Symmetry::general, Symmetry::symmetric, Symmetry::skew_symmetric, Symmetry::hermitian},
+             "Matrix Market: declare this symmetry, and list only the lower triangle; auto is general");
+  add_choice(command, "--field", request.field, {ValueField::integer, ValueField::pattern},
+             "Matrix Market: declare this field; auto is real or complex");
+  command.add_flag("--wide-indices", request.wide_indices, "PETSc: write 64-bit indices");
   add_file_scalar(command, request.file_scalar);
   return command;
 }

@@ -1,4 +1,5 @@
 #include <chrono>
+#include <filesystem>
 
 #include "commands.hpp"
 #include "linear_system.hpp"
@@ -130,10 +131,19 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   return solved ? ExitStatus::success : ExitStatus::not_solved;
 }
 
+void check_output(const SolveRequest& request) {
+  check_writable(*request.output);
+  for (const std::string& input : {request.matrix, request.rhs.value_or(request.matrix)}) {
+    if (std::error_code ignored; std::filesystem::equivalent(input, *request.output, ignored)) {
+      throw InputError("the solution would replace " + input + "; write it to another file");
+    }
+  }
+}
+
 }  // namespace
 
 ExitStatus solve(const SolveRequest& request) {
-  if (request.output) check_writable(*request.output);
+  if (request.output) check_output(request);
   SystemFiles files(request);
   const Context context = open_device(request.device);
   const ScalarType scalar = files.scalar_type();

@@ -40,4 +40,16 @@ struct ObjectInfo {
   Index stored_entries = 0;  ///< As listed: before mirroring, and before repeated entries are added up.
 };
 
+/// What a Matrix Market file says of its values. `automatic` is real or complex, as the scalar is.
+enum class ValueField { automatic, integer, pattern };
+
+/// A choice that the format cannot hold, or that would change the matrix, is refused.
+struct WriteOptions {
+  Symmetry symmetry = Symmetry::general;     ///< Matrix Market: any other lists only the lower triangle.
+  ValueField field = ValueField::automatic;  ///< Matrix Market: a pattern's values must all be 1.
+  bool wide_indices = false;                 ///< PETSc: 64 bits, even where 32 would do.
+};
+
+std::string_view to_string(ValueField field);
+
 }  // namespace resolvent

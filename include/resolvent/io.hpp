@@ -68,11 +68,11 @@ Vector<T> read_vector(const Context& context, const std::string& path) {
 /// The path's ending sets the format: .mtx, .mtx.gz or .petsc. The file is written whole or not at all, and
 /// reads back to the same bits; so values that are NaN or infinite are refused.
 template <Scalar T>
-void write(const std::string& path, const SparseMatrix<T>& matrix);
+void write(const std::string& path, const SparseMatrix<T>& matrix, const WriteOptions& options = {});
 template <Scalar T>
-void write(const std::string& path, const DenseMatrix<T>& matrix);
+void write(const std::string& path, const DenseMatrix<T>& matrix, const WriteOptions& options = {});
 template <Scalar T>
-void write(const std::string& path, const Vector<T>& vector);
+void write(const std::string& path, const Vector<T>& vector, const WriteOptions& options = {});
 
 /// Throws if write() would refuse this path, and changes nothing. Call it before long work.
 void check_writable(const std::string& path);

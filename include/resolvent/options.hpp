@@ -46,6 +46,9 @@ struct FactorOptions {
   std::optional<Ordering> ordering;      ///< -pc_factor_mat_ordering_type
   std::vector<Index> order;  ///< In place of an ordering: the unknowns, in their order of elimination.
   SparseFormat format = SparseFormat::automatic;  ///< -pc_factor_mat_format
+  std::optional<bool> single_precision;  ///< -pc_factor_single_precision: of the values in packed factors
+
+  friend bool operator==(const FactorOptions&, const FactorOptions&) = default;
 };
 
 /// A solve succeeds when ‖b − Ax‖ ≤ max(relative_tolerance ‖b‖, absolute_tolerance).
@@ -60,12 +63,13 @@ struct SolverOptions {
   Side side = Side::right;                       ///< -ksp_pc_side
   bool use_initial_guess = false;                ///< -ksp_initial_guess_nonzero
   FactorOptions factor;
-  double sor_omega = 1;             ///< -pc_sor_omega
-  std::optional<Index> block_size;  ///< -mat_block_size, for `pbjacobi`
+  std::optional<SparseFormat> format;  ///< -mat_format: for this solver, in place of the matrix's own
+  std::optional<double> sor_omega;     ///< -pc_sor_omega
+  std::optional<Index> block_size;     ///< -mat_block_size, for `pbjacobi`
 };
 
-/// Whether direct_solve() takes the options: they name no Krylov method, and no preconditioner but `lu` or
-/// `qr`.
+/// Whether direct_solve() takes the options: they name no Krylov method, nothing for sparse factors, and no
+/// preconditioner but `lu` or `qr`.
 bool allows_direct_solve(const SolverOptions& options);
 
 /// Reads text such as "-ksp_type cg -pc_type jacobi". Throws InputError for an unknown name or a bad value.

@@ -14,10 +14,10 @@ enum class StopReason {
   stagnated,                  ///< Restarting no longer reduces the true residual.
   diverged,                   ///< The residual grew past all hope of recovery.
   breakdown,                  ///< The method met a zero that it has to divide by.
-  indefinite_matrix,          ///< CG found the matrix to be indefinite or singular.
+  indefinite_matrix,          ///< CG or Cholesky found the matrix to be indefinite or singular.
   indefinite_preconditioner,  ///< CG found the preconditioner to be so.
   not_finite,                 ///< A NaN or an infinity was in the input, or arose by overflow.
-  singular,                   ///< A complete factorisation lost a pivot.
+  singular,                   ///< LU or QR lost a pivot.
   preconditioner_failed,      ///< Any other preconditioner did.
 };
 

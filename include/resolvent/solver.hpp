@@ -34,6 +34,9 @@ class Solver {
   [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>& x);
   /// One solve, and one report, for each column.
   [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>& x);
+  /// The same, into a view.
+  [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>&& x) { return solve(b, x); }
+  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>&& x) { return solve(b, x); }
 
  private:
   std::unique_ptr<detail::SolverState<T>> state_;

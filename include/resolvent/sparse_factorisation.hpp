@@ -41,6 +41,9 @@ class SparseFactorisation {
   void solve(const Vector<T>& b, Vector<T>& x, Form form = Form::plain);
   /// The same for each column.
   void solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form = Form::plain);
+  /// The same, into a view.
+  void solve(const Vector<T>& b, Vector<T>&& x, Form form = Form::plain) { solve(b, x, form); }
+  void solve(const DenseMatrix<T>& b, DenseMatrix<T>&& x, Form form = Form::plain) { solve(b, x, form); }
 
  private:
   detail::FactorisedMatrix<T>& implementation();

@@ -15,17 +15,18 @@ namespace resolvent {
 template <Scalar T>
 class DerivedMatrix : public SparseMatrix<T> {
  public:
-  DerivedMatrix(SparseMatrix<T> matrix, std::function<void()> refresh)
+  DerivedMatrix(SparseMatrix<T> matrix, std::shared_ptr<std::function<void()>> refresh)
       : SparseMatrix<T>(std::move(matrix)), refresh_(std::move(refresh)) {}
 
   /// Computes the values again, from the operands' current ones. It analyses nothing, and does not block.
+  /// An operand that was a DerivedMatrix and is gone, as in multiply(A, transpose(A)), is refreshed first.
   void refresh() {
     this->context();  // Throws if this was moved from.
-    refresh_();
+    (*refresh_)();
   }
 
  private:
-  std::function<void()> refresh_;
+  std::shared_ptr<std::function<void()>> refresh_;
 };
 
 /// Aᵀ. Like the adjoint, it keeps repeated entries apart; the other operations add them up.

@@ -234,12 +234,16 @@ void Mirror::release(Index ticket) noexcept {
   if (found == guards_.end()) return;
   const Guard guard = std::move(*found);
   guards_.erase(found);
-  // Only the last of several writers on a side brings wrapped memory up to date: their spans may interleave.
-  const bool still_written = std::ranges::any_of(
-      guards_, [&](const Guard& other) { return other.writes && other.side != storage().users_side; });
-  if (guard.writes && storage().write_through && !still_written) {
-    without_throwing([&] { update(storage(), *storage().users_side, everything()); });
+  if (!guard.writes || !storage().write_through) return;
+  // Where the spans of several writers interleave, the last to end brings wrapped memory up to date.
+  bool is_last = true;
+  const Interval written = span(guard.region);
+  for (const Guard& other : guards_) {
+    if (!other.writes || other.side == storage().users_side) continue;
+    if (span(other.region).begin < written.end && written.begin < span(other.region).end) return;
+    is_last = false;
   }
+  without_throwing([&] { update(storage(), *storage().users_side, is_last ? everything() : written); });
 }
 
 void Mirror::values_changed(Region region) {

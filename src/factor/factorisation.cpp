@@ -63,9 +63,10 @@ void Factorisation<V>::check_pivots() {
         row);
   }
   // Sweeps keep quotients by the pivots. Within this range, one that underflows did not matter.
-  in_single_precision_ = plan_.ordering == Ordering::multicolor && plan_.options.levels <= 1 &&
-                         !plan_.is_factored_on_host() && backend_.is_accelerator() &&
-                         survey.greatest < 1e20 * survey.least;
+  const bool suits = plan_.ordering == Ordering::multicolor && plan_.options.levels == 0 &&
+                     !plan_.is_factored_on_host() && backend_.is_accelerator() &&
+                     survey.greatest < 1e20 * survey.least;
+  in_single_precision_ = plan_.options.single_precision.value_or(suits);
 }
 
 template <class V>

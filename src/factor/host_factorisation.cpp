@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "factor/factorisation.hpp"
 #include "factor/host/complete.hpp"
 #include "factor/host/threshold.hpp"
@@ -49,10 +51,20 @@ class HostFactorisation final : public Factorisation<V> {
     const Buffer<V> loaded(backend, pattern_.view().entries);
     this->load_values(matrix, shift, pattern_.view(), loaded.data());
     const std::vector<T> values = download(backend, reinterpret_cast<const T*>(loaded.data()), loaded.size());
+    if (this->plan_.kind == Preconditioner::cholesky) require_hermitian(pattern_.view(), loaded.data());
     if (complete_) return complete_->factor(values);
     const FactorOptions& options = this->plan_.options;
     return host::threshold_factors<T>(host_pattern_.view(), values, order_, *options.drop_tolerance,
                                       options.max_row_fill.value_or(-1));
+  }
+
+  void require_hermitian(const Pattern& pattern, const V* values) const {
+    const FirstIndex row = reduce(this->backend_, pattern.rows, FindNotHermitian<V>{{pattern, values}});
+    if (!row.found()) return;
+    throw InputError(fmt::format(
+        "cholesky needs a Hermitian matrix with both triangles stored, but row {}, counted from 0, "
+        "does not match its column; try -pc_type lu",
+        row.index));
   }
 
   FactorPattern pattern_;

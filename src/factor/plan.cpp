@@ -8,6 +8,8 @@ namespace resolvent::detail {
 
 namespace {
 
+constexpr Index rows_worth_dissecting = 10'000;
+
 void require(bool holds, const char* otherwise) {
   if (!holds) throw InputError(otherwise);
 }
@@ -58,14 +60,20 @@ FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_ki
   require(
       shift != Shift::positive_definite || has_levels || kind == Preconditioner::cholesky,
       "-pc_factor_shift_type positive_definite goes only with cholesky, icc, or ilu with no drop tolerance");
+  require(shift != Shift::none || options.shift_amount == FactorOptions{}.shift_amount,
+          "-pc_factor_shift_amount needs a -pc_factor_shift_type other than none");
 
   if (!options.order.empty()) {
     require(!ordering, "the options give both an ordering and an order");
     require_permutation(options.order, rows);
   } else if (!ordering && !is_complete()) {
-    // Fill joins the colours, and so undoes what they are for.
-    const bool wants_few_levels = backend.is_accelerator() && options.levels <= 1 && !options.drop_tolerance;
+    // Fill joins the colours, which undoes what they are for, and it can be dense where a long row comes
+    // early.
+    const bool wants_few_levels = backend.is_accelerator() && options.levels == 0 && !options.drop_tolerance;
     ordering = wants_few_levels ? Ordering::multicolor : Ordering::natural;
+  } else if (!ordering && kind == Preconditioner::cholesky && rows >= rows_worth_dissecting &&
+             host::has_nested_dissection()) {
+    ordering = Ordering::nd;
   }
 }
 

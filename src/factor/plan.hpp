@@ -14,6 +14,12 @@ struct FactorPlan {
   bool is_complete() const { return kind == Preconditioner::lu || kind == Preconditioner::cholesky; }
   bool is_factored_on_host() const { return is_complete() || options.drop_tolerance; }
   bool keeps_signs() const { return kind == Preconditioner::icc || shift == Shift::positive_definite; }
+  /// Whether this is ILU(0) or IC(0) by colours, with nothing asked of how its factors are kept.
+  bool allows_reduction() const {
+    return kind != Preconditioner::sor && ordering == Ordering::multicolor && options.levels == 0 &&
+           !is_factored_on_host() && options.format == SparseFormat::automatic &&
+           options.single_precision != true;
+  }
 
   /// The user's order, or that of the ordering. There must be one or the other.
   Elimination eliminate(Backend& backend, const FactorPattern& pattern) const;

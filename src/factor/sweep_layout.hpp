@@ -2,6 +2,8 @@
 
 // The packed form of a triangle: each gang's values lie in steps of warp_size, padded as in sparse/slice.hpp.
 
+#include <optional>
+
 #include "factor/schedule.hpp"
 #include "resolvent/sparse_format.hpp"
 #include "sparse/slice.hpp"
@@ -25,7 +27,9 @@ struct alignas(16) PackedGang {
 
 class SweepLayout {
  public:
-  SweepLayout(Backend& backend, const Pattern& triangle, const Schedule& schedule, SparseFormat format);
+  /// Empty if the format is automatic, and the levels are so small that it would be mostly padding.
+  static std::optional<SweepLayout> make(Backend& backend, const Pattern& triangle, const Schedule& schedule,
+                                         SparseFormat format);
 
   const PackedGang* gangs() const { return gangs_.data(); }
   const Word* words() const { return words_.data(); }

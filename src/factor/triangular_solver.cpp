@@ -28,7 +28,7 @@ TriangularSolver<V>::TriangularSolver(Backend& backend, const Pattern& factors,
       pattern_(backend, factors, elimination, sweep),
       schedule_(backend, pattern_, backend.is_accelerator() && format != SparseFormat::ell) {
   if (format != SparseFormat::csr && (format != SparseFormat::automatic || backend.is_accelerator())) {
-    layout_.emplace(backend, pattern_.view(), schedule_, format);
+    layout_ = SweepLayout::make(backend, pattern_.view(), schedule_, format);
   }
   if (schedule_.has_large_levels() || !backend.is_accelerator()) {
     level_starts_ = schedule_.level_starts(backend);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/scalar.hpp"
-#include "resolvent/types.hpp"
+#include "resolvent/file_info.hpp"
 
 namespace resolvent::detail {
 
@@ -50,6 +50,7 @@ struct SparseOutput {
   std::span<const Index> row_offsets;
   std::span<const LocalIndex> columns;
   std::span<const T> values;
+  WriteOptions options;
 };
 
 template <Scalar T>
@@ -57,6 +58,7 @@ struct DenseOutput {
   Index rows = 0;
   Index cols = 0;
   std::span<const T> values;  ///< Column after column.
+  WriteOptions options;
 };
 
 /// Turns the rows × cols values of a matrix, row after row, into column after column.

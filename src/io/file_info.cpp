@@ -21,6 +21,8 @@ std::string_view to_string(ScalarType type) { return name_of(type, "f32", "f64",
 
 std::string_view to_string(Storage storage) { return name_of(storage, "sparse", "dense"); }
 
+std::string_view to_string(ValueField field) { return name_of(field, "auto", "integer", "pattern"); }
+
 std::string_view to_string(Symmetry symmetry) {
   return name_of(symmetry, "general", "symmetric", "skew_symmetric", "hermitian");
 }

@@ -25,6 +25,7 @@ class InputStream {
   /// 0 for a pipe.
   Index size_on_disk() const { return size_on_disk_; }
 
+  const std::string& path() const { return path_; }
   /// A message about this file: "name: line 12: text".
   std::string at_line(Index line, std::string_view text) const;
   [[noreturn]] void fail(std::string_view cause) const;

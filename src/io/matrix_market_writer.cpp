@@ -17,42 +17,75 @@ void put(OutputFile& file, auto number, char separator) {
   file.write({text.data(), end});
 }
 
-// A float is written as the double that equals it, so that it has the same value in either precision.
+// Ends an entry's line. A float is written as the double that equals it, so that it has the same value in
+// either precision.
 template <Scalar T>
-void put_value(OutputFile& file, T value) {
-  if constexpr (!is_complex<T>) {
-    put(file, double{value}, '\n');
-  } else {
-    put(file, double{value.real()}, ' ');
+void put_value(OutputFile& file, T value, ValueField field) {
+  const double real = std::real(value);
+  if (field == ValueField::pattern) {
+    if (value != T{1}) file.fail("a value is not 1, so a pattern would lose it");
+    file.write("\n");
+  } else if (field == ValueField::integer) {
+    if (std::imag(value) != 0 || real != std::trunc(real) || std::abs(real) >= 0x1p63)
+      file.fail("a value is not a 64-bit integer");
+    put(file, static_cast<Index>(real), '\n');
+  } else if constexpr (is_complex<T>) {
+    put(file, real, ' ');
     put(file, double{value.imag()}, '\n');
+  } else {
+    put(file, real, '\n');
   }
 }
 
 template <Scalar T>
-std::string banner(std::string_view storage) {
-  return fmt::format("%%MatrixMarket matrix {} {} general\n", storage, is_complex<T> ? "complex" : "real");
+void put_banner(OutputFile& file, std::string_view storage, const WriteOptions& options) {
+  if (options.wide_indices) file.fail("only a PETSc file has a width of indices");
+  const bool complex = is_complex<T> && options.field == ValueField::automatic;
+  const std::string_view field = options.field != ValueField::automatic ? to_string(options.field)
+                                 : complex                              ? "complex"
+                                                                        : "real";
+  const std::string_view symmetry = options.symmetry == Symmetry::skew_symmetric ? "skew-symmetric"
+                                    : options.symmetry == Symmetry::hermitian && !complex
+                                        ? "symmetric"
+                                        : to_string(options.symmetry);
+  file.write(fmt::format("%%MatrixMarket matrix {} {} {}\n", storage, field, symmetry));
+}
+
+bool is_listed(Index row, Index col, Symmetry symmetry) {
+  return symmetry == Symmetry::general || row > col || (row == col && symmetry != Symmetry::skew_symmetric);
 }
 
 }  // namespace
 
 template <Scalar T>
 void write_matrix_market(OutputFile& file, const SparseOutput<T>& matrix) {
-  file.write(banner<T>("coordinate"));
-  file.write(fmt::format("{} {} {}\n", matrix.rows, matrix.cols, matrix.values.size()));
-  for (Index i = 0; i < matrix.rows; ++i) {
-    for (Index k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
-      put(file, i + 1, ' ');
-      put(file, Index{matrix.columns[k]} + 1, ' ');
-      put_value(file, matrix.values[k]);
+  const auto for_each_listed = [&](auto visit) {
+    for (Index i = 0; i < matrix.rows; ++i) {
+      for (Index k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
+        if (is_listed(i, matrix.columns[k], matrix.options.symmetry)) visit(i, k);
+      }
     }
-  }
+  };
+  Index listed = 0;
+  for_each_listed([&](Index, Index) { ++listed; });
+  put_banner<T>(file, "coordinate", matrix.options);
+  file.write(fmt::format("{} {} {}\n", matrix.rows, matrix.cols, listed));
+  for_each_listed([&](Index i, Index k) {
+    put(file, i + 1, ' ');
+    put(file, Index{matrix.columns[k]} + 1, ' ');
+    put_value(file, matrix.values[k], matrix.options.field);
+  });
 }
 
 template <Scalar T>
 void write_matrix_market(OutputFile& file, const DenseOutput<T>& matrix) {
-  file.write(banner<T>("array"));
+  if (matrix.options.field == ValueField::pattern) file.fail("a dense matrix has no pattern");
+  put_banner<T>(file, "array", matrix.options);
   file.write(fmt::format("{} {}\n", matrix.rows, matrix.cols));
-  for (const T value : matrix.values) put_value(file, value);
+  for (Index k = 0; k < std::ssize(matrix.values); ++k) {
+    if (is_listed(k % matrix.rows, k / matrix.rows, matrix.options.symmetry))
+      put_value(file, matrix.values[k], matrix.options.field);
+  }
 }
 
 #define RV_INSTANTIATE(T)                                                 \

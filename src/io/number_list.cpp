@@ -30,7 +30,11 @@ TextLayout measure_number_list(InputStream& input) {
   for (; cursor.find_data(); cursor.next_line()) ++lines;
 
   // "rows columns entries" and that many triplets would pass for a table of three columns.
-  if (width == 3 && lines > 1 && first_line[2] == std::to_string(lines - 1)) {
+  const auto is_size = [](std::string_view word) {
+    return word[0] != '0' && word.find_first_not_of("0123456789") == word.npos;
+  };
+  if (width == 3 && lines > 1 && is_size(first_line[0]) && is_size(first_line[1]) &&
+      first_line[2] == std::to_string(lines - 1)) {
     input.fail_at_line(1,
                        "the banner is missing; the file should start with a line such as "
                        "\"%%MatrixMarket matrix coordinate real general\"");

@@ -58,6 +58,9 @@ ObjectReader::ObjectReader(std::string path, std::optional<ScalarType> petsc_sca
   const std::string_view start = input_.peek(bytes_to_tell_format);
   if (starts_with_petsc_object(start)) {
     for (const PetscLayout& layout : find_petsc_objects(input_, petsc_scalar)) layouts_.emplace_back(layout);
+    if (!petsc_scalar && layouts_.size() == 1 && next()->scalar == ScalarType::f32) {
+      warnings_.push_back(input_.path() + ": the values are read as f32, since f64 would need a longer file");
+    }
   } else if (starts_with_banner(start)) {
     layouts_.emplace_back(read_matrix_market_header(input_));
   } else if (starts_with_number(start)) {

@@ -181,12 +181,13 @@ std::vector<PetscLayout> find_petsc_objects(InputStream& input, std::optional<Sc
   const std::string_view file = input.peek_all();
   const ScalarType expected = scalar.value_or(ScalarType::f64);
   const Survey first = survey(file, expected);
-  if (!first.fault) return first.objects;
-  if (!scalar) {
-    for (const ScalarType other : {ScalarType::f32, ScalarType::c128}) {
-      if (const Survey next = survey(file, other); !next.fault) return next.objects;
-    }
+  std::vector<PetscLayout> best = first.objects;
+  // A wider type can fit by chance, if its values swallow the objects after them.
+  for (const ScalarType other : {ScalarType::f32, ScalarType::c128}) {
+    if (const Survey next = survey(file, other); !scalar && next.objects.size() > best.size())
+      best = next.objects;
   }
+  if (!best.empty()) return best;
   input.fail_at_byte(first.fault_byte, fmt::format("{} (with {} values{})", *first.fault, to_string(expected),
                                                    scalar ? "" : "; no other scalar type fits either"));
 }

@@ -19,7 +19,7 @@ struct PetscLayout {
 bool starts_with_petsc_object(std::string_view bytes);
 
 /// Finds all objects, and checks that they fill the file exactly. The file does not record its scalar type:
-/// unless that is given, it is the first of f64, f32 and c128 that fits.
+/// unless that is given, it is the first of f64, f32 and c128 that fits with the most objects.
 std::vector<PetscLayout> find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar);
 
 template <Scalar T>

@@ -20,9 +20,13 @@ void put(OutputFile& file, std::complex<R> number) {
   put(file, number.imag());
 }
 
-// PETSc's usual build reads only 32-bit integers, so 64 bits are used only where the entries need them.
-auto integer_writer(OutputFile& file, std::size_t entries) {
-  const bool wide = entries > std::numeric_limits<std::int32_t>::max();
+// PETSc's usual build reads only 32-bit integers, so 64 bits are used only on request or where the entries
+// need them.
+auto integer_writer(OutputFile& file, std::size_t entries, const WriteOptions& options) {
+  if (options.symmetry != Symmetry::general || options.field != ValueField::automatic) {
+    file.fail("only a Matrix Market file has a symmetry or a field");
+  }
+  const bool wide = options.wide_indices || entries > std::numeric_limits<std::int32_t>::max();
   return [&file, wide](auto... integers) {
     ((wide ? put(file, Index{integers}) : put(file, static_cast<std::int32_t>(integers))), ...);
   };
@@ -32,7 +36,7 @@ auto integer_writer(OutputFile& file, std::size_t entries) {
 
 template <Scalar T>
 void write_petsc(OutputFile& file, const SparseOutput<T>& matrix) {
-  const auto put_integers = integer_writer(file, matrix.values.size());
+  const auto put_integers = integer_writer(file, matrix.values.size(), matrix.options);
   put_integers(petsc::mat_class_id, matrix.rows, matrix.cols, std::ssize(matrix.values));
   for (Index i = 0; i < matrix.rows; ++i) put_integers(matrix.row_offsets[i + 1] - matrix.row_offsets[i]);
   for (const LocalIndex column : matrix.columns) put_integers(column);
@@ -41,7 +45,7 @@ void write_petsc(OutputFile& file, const SparseOutput<T>& matrix) {
 
 template <Scalar T>
 void write_petsc(OutputFile& file, const DenseOutput<T>& matrix) {
-  const auto put_integers = integer_writer(file, matrix.values.size());
+  const auto put_integers = integer_writer(file, matrix.values.size(), matrix.options);
   if (matrix.cols == 1) {
     put_integers(petsc::vec_class_id, matrix.rows);
   } else {

@@ -13,6 +13,12 @@ double CheckedSolve<V>::find_residual(int column, const V* b, const V* x) const 
   const Timed timed(backend, "solver true residual",
                     {n * flops_per_multiply_add<V>, n * (x == nullptr ? 2 : 3) * sizeof(V)});
   V* r = method.right_hand_sides()[column];
+  if constexpr (std::is_same_v<RealOf<V>, float>) {
+    if (x != nullptr) {
+      for_each_warp(backend, csr.slices(), WideResidual<V>{csr, b, x, r});
+      return reduce(backend, csr.rows, FormResidual<V>{r, r, true}).root();
+    }
+  }
   if (x != nullptr) true_matrix.apply({x}, {r}, {});
   return reduce(backend, true_matrix.rows(), FormResidual<V>{b, r, x == nullptr}).root();
 }

@@ -4,6 +4,7 @@
 
 #include "krylov/iteration.hpp"
 #include "solver/verdict.hpp"
+#include "sparse/csr.hpp"
 
 namespace resolvent::detail {
 
@@ -12,7 +13,8 @@ namespace resolvent::detail {
 /// none.
 template <class V>
 struct CheckedSolve {
-  const Operator<V>& true_matrix;
+  Csr<V> csr;
+  const Operator<V>& true_matrix;          ///< The product with those arrays.
   const Operator<V>* left_preconditioner;  ///< Not null if the method runs on M⁻¹A.
   Iteration<V>& method;
   Verdict::Rules rules;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "core/launch.hpp"
 #include "dense/entrywise.hpp"
 #include "dense/operands.hpp"
 #include "resolvent/dense_factorisations.hpp"
+#include "solver/kernels.hpp"
 #include "solver/options.hpp"
 #include "solver/verdict.hpp"
 
@@ -19,6 +21,30 @@ namespace {
 template <class Matrix>
 auto columns_of(Matrix& matrix, ColumnRange range) {
   return matrix.view(0, range.first, matrix.rows(), range.count);
+}
+
+template <class To, class From>
+DenseMatrix<To> converted(const DenseMatrix<From>& from) {
+  auto to = made_from<DenseMatrix<To>>(from, from.rows(), from.cols());
+  Operation operation("dense change of precision", {}, from, to);
+  for_each(operation.backend(), from.rows() * from.cols(),
+           ConvertEntries<Native<From>, Native<To>>{from.rows(),
+                                                    {operation.read(from), from.leading_dimension()},
+                                                    {operation.overwrite(to), to.leading_dimension()}});
+  return to;
+}
+
+/// r −= A x, in double precision: in single, rounding could hide a residual that misses the tolerance.
+template <class T>
+void subtract_product(const DenseMatrix<T>& a, const DenseMatrix<T>& x, DenseMatrix<T>& r) {
+  if constexpr (std::is_same_v<Real<T>, double>) {
+    a.multiply(x, r, {.alpha = -1, .beta = 1});
+  } else {
+    using Double = std::conditional_t<is_complex<T>, std::complex<double>, double>;
+    DenseMatrix<Double> wide = converted<Double>(r);
+    subtract_product(converted<Double>(a), converted<Double>(x), wide);
+    r.copy_from(converted<T>(wide));
+  }
 }
 
 /// ‖Aᴴr‖ / (‖A‖ ‖r‖) for each column. r is scaled to norm 1 first: an underflow in Aᴴr would pass for
@@ -96,7 +122,7 @@ class Refinement {
   std::vector<Real<T>> find_residuals(ColumnRange range) {
     DenseMatrix<T> r = columns_of(residuals_, range);
     r.copy_from(columns_of(b_, range));
-    a_.multiply(columns_of(x_, range), r, {.alpha = -1, .beta = 1});
+    subtract_product(a_, columns_of(x_, range), r);
     return r.column_norms().to_host();
   }
 

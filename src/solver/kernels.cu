@@ -13,4 +13,11 @@ namespace resolvent::detail {
   RV_GPU_KERNEL(Reduce<Asymmetry<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
+#define RV_INSTANTIATE_SINGLE(V)                     \
+  RV_GPU_KERNEL(ForEachWarp<WideResidual<V>>)        \
+  RV_GPU_KERNEL(ForEach<ConvertEntries<V, Wide<V>>>) \
+  RV_GPU_KERNEL(ForEach<ConvertEntries<Wide<V>, V>>)
+RV_INSTANTIATE_SINGLE(float)
+RV_INSTANTIATE_SINGLE(Complex<float>)
+
 }  // namespace resolvent::detail

@@ -97,7 +97,8 @@ std::vector<Option> option_table() {
        "the method (preonly for a direct solve, cg if the matrix looks Hermitian definite, else gmres)",
        [](SolverOptions& to, Given given) { to.method = given.choice<Method>(method_names); }},
       {"-pc_type", alternatives(preconditioner_names),
-       "the preconditioner (jacobi; with preonly or a dense matrix, lu, or qr if it is not square)",
+       "the preconditioner (jacobi; ilu if a -pc_factor option is given; with preonly or a dense matrix, lu, "
+       "or qr if it is not square)",
        [](SolverOptions& to, Given given) {
          to.preconditioner = given.choice<Preconditioner>(preconditioner_names);
        }},
@@ -128,6 +129,11 @@ std::vector<Option> option_table() {
        [](SolverOptions& to, Given given) { to.factor.shift_amount = given.number(); }},
       {"-pc_factor_mat_format", alternatives(format_names), "how the factors are stored (auto)",
        [](SolverOptions& to, Given given) { to.factor.format = given.choice<SparseFormat>(format_names); }},
+      {"-pc_factor_single_precision", "",
+       "keep packed factors' values in single precision (for multicolor on a GPU)",
+       [](SolverOptions& to, Given given) { to.factor.single_precision = given.truth().value_or(true); }},
+      {"-mat_format", alternatives(format_names), "how the matrix is stored for products (auto)",
+       [](SolverOptions& to, Given given) { to.format = given.choice<SparseFormat>(format_names); }},
       {"-pc_sor_omega", "NUMBER", "the relaxation factor of sor (1)",
        [](SolverOptions& to, Given given) { to.sor_omega = given.number(); }},
       {"-mat_block_size", "COUNT", "the size of pbjacobi's blocks (found from the pattern)",
@@ -179,8 +185,18 @@ std::string_view to_string(Side side) { return side_names.at(static_cast<std::si
 
 bool allows_direct_solve(const SolverOptions& options) {
   const Preconditioner preconditioner = options.preconditioner.value_or(Preconditioner::lu);
-  return options.method.value_or(Method::preonly) == Method::preonly &&
+  return options.method.value_or(Method::preonly) == Method::preonly && options.factor == FactorOptions{} &&
          (preconditioner == Preconditioner::lu || preconditioner == Preconditioner::qr);
+}
+
+Preconditioner detail::sparse_preconditioner(const SolverOptions& options) {
+  if (options.preconditioner) return *options.preconditioner;
+  if (options.method == Method::preonly) return Preconditioner::lu;
+  return options.factor != FactorOptions{} ? Preconditioner::ilu : Preconditioner::jacobi;
+}
+
+bool detail::is_factorisation(Preconditioner preconditioner) {
+  return preconditioner >= Preconditioner::sor && preconditioner <= Preconditioner::cholesky;
 }
 
 void detail::validate(const SolverOptions& options) {
@@ -191,11 +207,20 @@ void detail::validate(const SolverOptions& options) {
   require_range("-ksp_max_it", options.max_iterations, options.max_iterations >= 0, "at least 0");
   require_range("-ksp_gmres_restart", options.gmres_restart,
                 options.gmres_restart >= 1 && options.gmres_restart <= 100'000, "from 1 to 100000");
-  require_range("-pc_sor_omega", options.sor_omega, options.sor_omega > 0 && options.sor_omega < 2,
-                "between 0 and 2");
+  const double omega = options.sor_omega.value_or(1);
   const Index block_size = options.block_size.value_or(1);
-  require_range("-mat_block_size", block_size, block_size >= 1 && block_size <= 256, "from 1 to 256");
-  if (options.preconditioner == Preconditioner::qr && !allows_direct_solve(options)) {
+  require_range("-pc_sor_omega", omega, omega > 0 && omega < 2, "between 0 and 2");
+  require_range("-mat_block_size", block_size, block_size >= 1 && block_size <= 64, "from 1 to 64");
+
+  const Preconditioner kind = sparse_preconditioner(options);
+  const auto refuse_if = [&](bool unused, std::string_view option) {
+    if (unused)
+      throw InputError(fmt::format("{} would have no effect with -pc_type {}", option, to_string(kind)));
+  };
+  refuse_if(options.sor_omega && kind != Preconditioner::sor, "-pc_sor_omega");
+  refuse_if(options.block_size && kind != Preconditioner::pbjacobi, "-mat_block_size");
+  refuse_if(options.factor != FactorOptions{} && !is_factorisation(kind), "a -pc_factor option");
+  if (kind == Preconditioner::qr && options.method.value_or(Method::preonly) != Method::preonly) {
     throw InputError(fmt::format("-ksp_type {} cannot be used with -pc_type qr, which goes only with preonly",
                                  to_string(*options.method)));
   }

@@ -9,6 +9,12 @@ namespace resolvent::detail {
 /// Throws InputError, naming the option, if a value is out of range or two options conflict.
 void validate(const SolverOptions& options);
 
+/// The one named; else lu for preonly, ilu if there are options for factors, and otherwise jacobi.
+Preconditioner sparse_preconditioner(const SolverOptions& options);
+
+/// Whether it takes FactorOptions.
+bool is_factorisation(Preconditioner preconditioner);
+
 template <class R>
 double relative_tolerance(const SolverOptions& options) {
   return options.relative_tolerance.value_or(std::is_same_v<R, float> ? 1e-5 : 1e-8);

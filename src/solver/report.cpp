@@ -16,14 +16,18 @@ constexpr std::array<Wording, 10> wordings{{
     {"converged", "the residual, recomputed from the matrix, meets the tolerance"},
     {"iteration_limit", "the iteration limit was reached; raise -ksp_max_it, or try another -ksp_type"},
     {"stagnated",
-     "the residual stagnated: the matrix is singular, the tolerance is below what rounding allows, or gmres "
-     "needs a larger -ksp_gmres_restart"},
+     "the residual stopped falling: the matrix is singular, the tolerance is below what rounding allows, or "
+     "the "
+     "method is too weak; try a looser -ksp_rtol, a stronger -pc_type, or with gmres a larger "
+     "-ksp_gmres_restart"},
     {"diverged",
-     "the iteration diverged: the matrix may be singular, or may not suit the method; try -ksp_type gmres"},
+     "the iteration diverged: the matrix may be singular, or may not suit the method; try another -ksp_type"},
     {"breakdown",
-     "the method broke down on a zero divisor: the matrix may be singular; if it is not, try -ksp_type "
-     "gmres"},
-    {"indefinite_matrix", "cg found the matrix to be indefinite or singular; try -ksp_type gmres"},
+     "the method broke down on a zero divisor: the matrix may be singular; if it is not, try another "
+     "-ksp_type or -pc_type"},
+    {"indefinite_matrix",
+     "the matrix is indefinite or singular, which cg and cholesky do not allow; try -ksp_type gmres, or "
+     "-pc_type lu"},
     {"indefinite_preconditioner",
      "cg found the preconditioner to be indefinite, as jacobi is on a diagonal of both signs; try -ksp_type "
      "gmres"},

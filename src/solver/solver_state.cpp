@@ -30,46 +30,31 @@ std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& sys
   throw InputError("the options name no known method");
 }
 
-template <class V>
-std::unique_ptr<ApproximateInverse<V>> make_inverse(Backend& backend, const Pattern& matrix,
-                                                    Preconditioner kind, const SolverOptions& options) {
-  switch (kind) {
-    case Preconditioner::none:
-      return nullptr;
-    case Preconditioner::jacobi:
-      return std::make_unique<Jacobi<V>>(backend, matrix.rows);
-    case Preconditioner::pbjacobi:
-      return std::make_unique<BlockJacobi<V>>(backend, matrix, options.block_size);
-    default:
-      return make_factorisation<V>(backend, matrix,
-                                   {backend, matrix.rows, kind, options.factor, options.sor_omega});
-  }
-}
-
 bool is_direct(Preconditioner kind) { return kind == Preconditioner::lu || kind == Preconditioner::cholesky; }
 
 StopReason reason_for(const FactorisationError& failure, Preconditioner kind) {
   using Cause = FactorisationError::Cause;
   if (failure.cause() == Cause::not_finite) return StopReason::not_finite;
   if (!is_direct(kind)) return StopReason::preconditioner_failed;
-  return failure.cause() == Cause::not_positive_definite ? StopReason::indefinite_matrix
-                                                         : StopReason::singular;
+  return kind == Preconditioner::cholesky ? StopReason::indefinite_matrix : StopReason::singular;
 }
 
 }  // namespace
 
 template <class T>
 SolverState<T>::SolverState(std::shared_ptr<SparseStorage<T>> matrix, const SolverOptions& options)
-    : matrix_(std::move(matrix)),
-      options_(options),
-      kind_(options.preconditioner.value_or(options.method == Method::preonly ? Preconditioner::lu
-                                                                              : Preconditioner::jacobi)) {
+    : matrix_(std::move(matrix)), options_(options), kind_(sparse_preconditioner(options)) {
   validate(options);
   if (kind_ == Preconditioner::qr)
     throw InputError("-pc_type qr needs a dense matrix, but this one is sparse");
   if (matrix_->rows() != matrix_->cols()) {
     throw InputError(fmt::format("the matrix is {} × {}, but a sparse solve needs a square one",
                                  matrix_->rows(), matrix_->cols()));
+  }
+  if (is_factorisation(kind_))
+    plan_.emplace(backend(), matrix_->rows(), kind_, options.factor, options.sor_omega.value_or(1));
+  if (options.format && options.format != matrix_->format()) {
+    matrix_ = matrix_->with_values(shared(matrix_->values()), *options.format);
   }
 }
 
@@ -83,18 +68,23 @@ Method SolverState<T>::method_for(const Csr<V>& csr) const {
   return choose_method(*true_matrix_, diagonal.data());
 }
 
+template <class T>
+auto SolverState<T>::make_inverse(const Pattern& pattern) const -> std::unique_ptr<ApproximateInverse<V>> {
+  if (plan_) return make_factorisation<V>(backend(), pattern, *plan_);
+  if (kind_ == Preconditioner::jacobi) return std::make_unique<Jacobi<V>>(backend(), pattern.rows);
+  if (kind_ == Preconditioner::none) return nullptr;
+  return std::make_unique<BlockJacobi<V>>(backend(), pattern, options_.block_size);
+}
+
 /// Once the pattern or the values have ruled it out, the general factorisation takes over for good.
 template <class T>
 bool SolverState<T>::try_red_black(const Csr<V>& csr) {
-  if (inverse_ || (kind_ != Preconditioner::ilu && kind_ != Preconditioner::icc)) return false;
-  const FactorPlan plan(backend(), csr.rows, kind_, options_.factor);
-  if (plan.ordering != Ordering::multicolor || plan.options.levels > 0 || plan.is_factored_on_host() ||
-      plan.options.format != SparseFormat::automatic || method_ == Method::preonly ||
+  if (inverse_ || !plan_ || !plan_->allows_reduction() || method_ == Method::preonly ||
       options_.side == Side::left) {
     return false;
   }
   if (!red_black_) red_black_ = RedBlackSystem<V>::make(backend(), csr);
-  if (red_black_ && !red_black_->set_values(csr, plan.keeps_signs())) red_black_.reset();
+  if (red_black_ && !red_black_->set_values(csr, plan_->keeps_signs())) red_black_.reset();
   return red_black_ != nullptr;
 }
 
@@ -110,7 +100,7 @@ void SolverState<T>::follow_values(const Csr<V>& csr) {
     fast_matrix_.emplace(backend(), csr, matrix_->plan(),
                          method_ != Method::preonly ? matrix_->packed(csr) : Packed<V>{},
                          widest_panel(csr.rows));
-    if (!inverse_) inverse_ = make_inverse<V>(backend(), csr, kind_, options_);
+    if (!inverse_) inverse_ = make_inverse(csr);
     try {
       if (inverse_) inverse_->set_values(csr);
     } catch (const FactorisationError& error) {
@@ -159,11 +149,15 @@ double SolverState<T>::set_up(const Csr<V>& csr, int columns) {
 
 /// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
 template <class T>
-CheckedSolve<Native<T>> SolverState<T>::checked_solve() const {
+CheckedSolve<Native<T>> SolverState<T>::checked_solve(const Csr<V>& csr) const {
   const Verdict::Rules rules{relative_tolerance<RealOf<V>>(options_), options_.absolute_tolerance,
                              failure_ ? 0 : options_.max_iterations, epsilon<V>};
-  return {*true_matrix_, workspace_->left_preconditioned ? preconditioner() : nullptr, *workspace_->iteration,
-          rules, options_.use_initial_guess};
+  return {csr,
+          *true_matrix_,
+          workspace_->left_preconditioned ? preconditioner() : nullptr,
+          *workspace_->iteration,
+          rules,
+          options_.use_initial_guess};
 }
 
 template <class T>
@@ -177,7 +171,7 @@ Report SolverState<T>::report_of(const Verdict& verdict) const {
 
 template <class T>
 std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x) {
-  require_system(matrix_->context(), matrix_->rows(), b, x);
+  require_system(matrix_->rows(), window_of(matrix_->values()), b, x);
   if (b.cols() == 0) return {};
 
   const auto values = matrix_->values().device_read();
@@ -191,8 +185,8 @@ std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x) {
       x.lease(Memory::device, options_.use_initial_guess ? Intent::modify : Intent::overwrite);
   std::vector<Report> reports;
   for (Index first = 0; first < b.cols(); first += width) {
-    for (const Verdict& verdict : checked_solve()(panel_of<const V>(b_lease, b, first, width),
-                                                  panel_of<V>(x_lease, x, first, width))) {
+    for (const Verdict& verdict : checked_solve(matrix_->csr(values))(
+             panel_of<const V>(b_lease, b, first, width), panel_of<V>(x_lease, x, first, width))) {
       reports.push_back(report_of(verdict));
     }
   }

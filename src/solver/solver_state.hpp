@@ -2,6 +2,7 @@
 
 #include "core/internals.hpp"
 #include "factor/approximate_inverse.hpp"
+#include "factor/plan.hpp"
 #include "precondition/left_preconditioned.hpp"
 #include "precondition/red_black.hpp"
 #include "solver/checked_solve.hpp"
@@ -37,15 +38,17 @@ class SolverState {
   /// Returns the seconds that it took, which are 0 if all was up to date.
   double set_up(const Csr<V>& csr, int columns);
   void follow_values(const Csr<V>& csr);
+  std::unique_ptr<ApproximateInverse<V>> make_inverse(const Pattern& pattern) const;
   bool try_red_black(const Csr<V>& csr);
   Method method_for(const Csr<V>& csr) const;
   std::unique_ptr<Workspace> make_workspace(int columns) const;
-  CheckedSolve<V> checked_solve() const;
+  CheckedSolve<V> checked_solve(const Csr<V>& csr) const;
   Report report_of(const Verdict& verdict) const;
 
   std::shared_ptr<SparseStorage<T>> matrix_;
   SolverOptions options_;
   Preconditioner kind_;
+  std::optional<FactorPlan> plan_;
   std::optional<Index> version_;
   Method method_ = Method::cg;
   std::optional<SparseOperator<V>> true_matrix_;

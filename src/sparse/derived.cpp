@@ -57,9 +57,23 @@ Derived<T> derive_product(const SharedStorage<T>& a, const SharedStorage<T>& b) 
           }};
 }
 
+/// Once an operand's own DerivedMatrix is gone, nobody else can refresh it.
 template <class T>
-DerivedMatrix<T> published(Derived<T> derived) {
-  return {SparseMatrix<T>(std::move(derived.matrix)), std::move(derived.refresh)};
+std::function<void()> after_orphan(const SparseMatrix<T>& operand, std::function<void()> refresh) {
+  const auto owner = storage_of(operand)->refresher;
+  if (owner.expired()) return refresh;
+  return [owner, inherited = *owner.lock(), own = std::move(refresh)] {
+    if (owner.expired()) inherited();
+    own();
+  };
+}
+
+template <class T, class... Operands>
+DerivedMatrix<T> published(Derived<T> derived, const Operands&... operands) {
+  ((derived.refresh = after_orphan(operands, std::move(derived.refresh))), ...);
+  const auto refresh = std::make_shared<std::function<void()>>(std::move(derived.refresh));
+  derived.matrix->refresher = refresh;
+  return {SparseMatrix<T>(std::move(derived.matrix)), refresh};
 }
 
 template <class T>
@@ -67,7 +81,7 @@ DerivedMatrix<T> select(const char* operation, const SparseMatrix<T>& a, const I
                         const IndexList& cols) {
   SparseStorage<T>& source = *storage_of(a);
   return published(
-      derive_gathered(merged_selection(operation, a.context(), source.pattern(), rows, cols), source));
+      derive_gathered(merged_selection(operation, a.context(), source.pattern(), rows, cols), source), a);
 }
 
 }  // namespace
@@ -114,12 +128,12 @@ using namespace detail;
 
 template <Scalar T>
 DerivedMatrix<T> transpose(const SparseMatrix<T>& a) {
-  return published(derive_form(*storage_of(a), Form::transposed));
+  return published(derive_form(*storage_of(a), Form::transposed), a);
 }
 
 template <Scalar T>
 DerivedMatrix<T> adjoint(const SparseMatrix<T>& a) {
-  return published(derive_form(*storage_of(a), Form::adjoint));
+  return published(derive_form(*storage_of(a), Form::adjoint), a);
 }
 
 template <Scalar T>
@@ -146,25 +160,29 @@ DerivedMatrix<T> add(std::type_identity_t<T> alpha, const SparseMatrix<T>& a, st
       merged_union(a.context(), storage_of(a)->pattern(), storage_of(b)->pattern()));
   const auto result = matrix_on<T>(*map);
   return published(
-      computed<T>(result, [=, a_window = window_of(a.values()), b_window = window_of(b.values())] {
-        const Vector<T> first(a_window);
-        const Vector<T> second(b_window);
-        Operation operation("sparse add", gather_cost<T>(*map), result->values(), first, second);
-        const auto summand = [&](T coefficient, const Vector<T>& values, Index start) {
-          return Summand<V>{to_native(coefficient), coefficient != T{0} ? operation.read(values) : nullptr,
-                            start, values.size()};
-        };
-        for_each(operation.backend(), result->values().size(),
-                 AddSummands<V>{map->read_origins(operation), summand(alpha, first, 0),
-                                summand(beta, second, first.size()), operation.overwrite(result->values())});
-      }));
+      computed<T>(result,
+                  [=, a_window = window_of(a.values()), b_window = window_of(b.values())] {
+                    const Vector<T> first(a_window);
+                    const Vector<T> second(b_window);
+                    Operation operation("sparse add", gather_cost<T>(*map), result->values(), first, second);
+                    const auto summand = [&](T coefficient, const Vector<T>& values, Index start) {
+                      return Summand<V>{to_native(coefficient),
+                                        coefficient != T{0} ? operation.read(values) : nullptr, start,
+                                        values.size()};
+                    };
+                    for_each(operation.backend(), result->values().size(),
+                             AddSummands<V>{map->read_origins(operation), summand(alpha, first, 0),
+                                            summand(beta, second, first.size()),
+                                            operation.overwrite(result->values())});
+                  }),
+      a, b);
 }
 
 template <Scalar T>
 DerivedMatrix<T> multiply(const SparseMatrix<T>& a, const SparseMatrix<T>& b) {
   require_size("multiply", "the number of rows of B", b.rows(), a.cols());
   require_same_context("multiply", a.context(), b.context());
-  return published(derive_product(storage_of(a), storage_of(b)));
+  return published(derive_product(storage_of(a), storage_of(b)), a, b);
 }
 
 template <Scalar T>
@@ -176,9 +194,11 @@ DerivedMatrix<T> galerkin_product(const SparseMatrix<T>& a, const SparseMatrix<T
   const Derived<T> restriction = derive_form(*storage_of(p), left);
   const Derived<T> ap = derive_product(storage_of(a), storage_of(p));
   const Derived<T> result = derive_product(restriction.matrix, ap.matrix);
-  return published<T>({result.matrix, [steps = std::array{restriction.refresh, ap.refresh, result.refresh}] {
+  return published<T>({result.matrix,
+                       [steps = std::array{restriction.refresh, ap.refresh, result.refresh}] {
                          for (const auto& step : steps) step();
-                       }});
+                       }},
+                      a, p);
 }
 
 #define RV_INSTANTIATE(T)                                                                          \

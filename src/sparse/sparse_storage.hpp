@@ -87,6 +87,9 @@ class SparseStorage {
   /// Writes entry (i, i) for each i below the smaller dimension.
   void find_diagonal(const Csr<V>& matrix, V* diagonal) const;
 
+  /// If a DerivedMatrix holds this one, what refreshes it.
+  std::weak_ptr<std::function<void()>> refresher;
+
  private:
   /// The pattern never changes, so its guards never end.
   struct AllRows {

@@ -142,11 +142,40 @@ TEST_F(Program, NamesTheColumnOfASingularDenseMatrix) {
   EXPECT_FALSE(std::filesystem::exists(folder.path("x.mtx")));
 }
 
-TEST_F(Program, RefusesADirectSolveThatItCannotDoAsNamed) {
-  expect_refusal("solve a.mtx -ksp_type preonly", "-ksp_type preonly is a direct solve, which needs a dense");
-  expect_refusal("solve a.mtx -pc_type lu", "-pc_type lu is a direct solve, which needs a dense");
-  expect_refusal("solve dense.mtx -ksp_type gmres -pc_type lu", "gmres cannot be used with -pc_type lu");
-  expect_refusal("solve dense.mtx -ksp_type preonly -pc_type jacobi", "preonly goes with lu or qr");
+TEST_F(Program, SolvesASparseMatrixDirectlyOnRequest) {
+  EXPECT_EQ(json_of("solve a.mtx b.txt -ksp_type preonly -o x.mtx").at("preconditioner"), "lu");
+  expect_solution("x.mtx", {1, 3});
+  EXPECT_EQ(json_of("solve plate.mtx -pc_factor_levels 2").at("preconditioner"), "ilu");
+}
+
+TEST_F(Program, NeverWritesTheSolutionOverTheSystem) {
+  const std::string before = folder.get("a.mtx");
+  expect_refusal("solve a.mtx -o ./a.mtx", "would replace a.mtx");
+  EXPECT_EQ(folder.get("a.mtx"), before);
+}
+
+TEST_F(Program, ConvertsToTheSymmetryFieldAndWidthAskedFor) {
+  folder.put("s.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 -3\n2 1 3\n");
+  ASSERT_EQ(run("convert s.mtx t.mtx --symmetry skew_symmetric --field integer").status, 0);
+  EXPECT_EQ(folder.get("t.mtx"), "%%MatrixMarket matrix coordinate integer skew-symmetric\n2 2 1\n2 1 3\n");
+  folder.put("h.mtx", "%%MatrixMarket matrix array complex hermitian\n2 2\n1 0\n2 3\n4 0\n");
+  ASSERT_EQ(run("convert h.mtx t.mtx --symmetry hermitian").status, 0);
+  EXPECT_EQ(folder.get("t.mtx"), folder.get("h.mtx"));
+  folder.put("p.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1 \n");
+  ASSERT_EQ(run("convert p.mtx t.mtx --symmetry symmetric --field pattern").status, 0);
+  EXPECT_EQ(folder.get("t.mtx"), folder.get("p.mtx"));
+  ASSERT_EQ(run("convert a.mtx a.petsc --wide-indices").status, 0);
+  EXPECT_EQ(folder.get("a.petsc"), PetscBytes{.index_bytes = 8}.triangle({1, 2, 4}));
+  expect_refusal("convert s.mtx u.mtx --symmetry symmetric", "the matrix is not symmetric");
+  expect_refusal("convert s.mtx u.mtx --field pattern", "a pattern would lose it");
+  EXPECT_FALSE(std::filesystem::exists(folder.path("u.mtx")));
+}
+
+TEST_F(Program, RefusesOptionsThatItCannotFollow) {
+  expect_refusal("solve a.mtx -pc_type qr", "qr needs a dense matrix");
+  expect_refusal("solve dense.mtx -ksp_type gmres -pc_type qr", "gmres cannot be used with -pc_type qr");
+  expect_refusal("solve a.mtx -pc_type jacobi -pc_factor_levels 1", "no effect with -pc_type jacobi");
+  expect_refusal("solve a.mtx -pc_type cholesky", "needs a Hermitian matrix");
   expect_refusal("solve b.txt", "no %%MatrixMarket banner");
 }
 
@@ -160,7 +189,7 @@ TEST_F(Program, TakesTheRightHandSideGuessAndPrecisionFromAPetscFile) {
   EXPECT_EQ(json_of("solve system -ksp_initial_guess_nonzero").at("iterations"), 0);
 
   folder.put("complex", single.triangle({1, 0, 2, 0, 0, 4}));
-  EXPECT_EQ(json_of("solve complex b.txt --file-scalar c64 -o x.mtx").at("scalar"), "c64");
+  EXPECT_EQ(json_of("solve complex b.txt --file-scalar c64 -o x.mtx").at("scalar"), "c128");
   expect_solution("x.mtx", {{7, 6}, {0, -3}});
 }
 

@@ -114,6 +114,7 @@ TYPED_TEST(Factors, MulticolourIsGreedyAndTheDefaultOnAGpu) {
         expect_factors(context, a, Preconditioner::icc, {}, {a, exact(a.values), natural_order(a.rows()), 0});
       } else {
         expect_factors(context, a, Preconditioner::icc, {}, coloured, roundoff<float>);
+        expect_factors(context, a, Preconditioner::icc, {.single_precision = false}, coloured);
       }
     });
   }
@@ -210,6 +211,19 @@ TEST(Factors, AChainAsLongAsTheMatrixDoesNotHang) {
     SparseFactorisation<double> factors(a.on(context), Preconditioner::ilu, {.ordering = Ordering::natural});
     EXPECT_LE(a.relative_residual(b, solved(factors, context, b)), 1e-14);
   });
+}
+
+TEST(Factors, ADenseConstraintDoesNotFillLu) {
+  constexpr int n = 1500;
+  auto a = with_random_values<double>(with_row_of_length(stencil(1, n), n - 1, n));
+  a.for_each_entry([&](Index row, Index k) {
+    a.values[k] = row == n - 1 ? 1 : a.columns[k] == row ? 2 : -1;
+  });
+  const Context context = Context::cpu();
+  SparseFactorisation<double> factors(a.on(context), Preconditioner::lu);
+  EXPECT_LT(factors.entries(), 10 * n);
+  const auto b = random_values<double>(n, 1);
+  EXPECT_LE(a.relative_residual(b, solved(factors, context, b)), 1e-9);
 }
 
 TEST(Factors, LargeLevelsMatchNaiveCode) {

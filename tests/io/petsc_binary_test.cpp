@@ -41,6 +41,13 @@ TEST(PetscBinary, ReadsRealVectorsAfterAComplexMatrix) {
   EXPECT_EQ(next_rows<C128>(reader), (Rows<C128>{{C128(1, 2)}, {C128(3, 4)}}));
 }
 
+TEST(PetscBinary, IsNotMisledByAWiderTypeThatFitsByChance) {
+  const PetscBytes single{.real_bytes = 4};
+  const std::string file =
+      single.triangle({1, 2, 3}) + single.integers({PetscBytes::vec, 1}) + single.reals({4});
+  EXPECT_EQ(open_bytes(file).next()->scalar, ScalarType::f32);
+}
+
 TEST(PetscBinary, ReadsDenseMatricesByRows) {
   EXPECT_EQ(rows_of(usual.integers({PetscBytes::mat, 2, 3, -1}) + usual.reals({1, 2, 3, 4, 5, 6})),
             (Rows<>{{1, 2, 3}, {4, 5, 6}}));

@@ -1,5 +1,7 @@
 // What is particular to one method, or to the automatic choice.
 
+#include "resolvent/conversions.hpp"
+#include "resolvent/direct_solve.hpp"
 #include "solving.hpp"
 
 namespace resolvent::testing {
@@ -117,6 +119,43 @@ TEST(Solver, SolvesLargeSystemsWithLongRowsAndManyRightHandSides) {
       for (const int j : {0, 15, 16, 18}) {
         expect_solved(a, b.column(j).to_host(), {reports.at(j), x.column(j).to_host()});
       }
+    }
+  });
+}
+
+TEST(Solver, RefusesAnXThatWrapsTheMemoryOfB) {
+  on_every_device([](const Context& context) {
+    std::vector<double> users{1, 2};
+    const auto wrapped = [&] { return Vector<double>::wrap(context, users.data(), 2, Memory::host); };
+    Solver<double> solver(small_matrix<double>({{2, 0}, {0, 2}}).on(context));
+    EXPECT_THROW(std::ignore = solver.solve(wrapped(), wrapped()), AccessError);
+    EXPECT_EQ(users, (std::vector{1.0, 2.0}));
+  });
+}
+
+TEST(Solver, IsNotFooledByRoundingInSinglePrecision) {
+  on_every_device([](const Context& context) {
+    const auto a = small_matrix<float>({{3, 1}, {1, 2}});
+    for (unsigned seed = 0; seed < 20; ++seed) {
+      const auto b = random_values<float>(2, seed);
+      const auto [report, x] = solve(context, a, b, {.relative_tolerance = 1e-10});
+      EXPECT_NEAR(report.relative_residual, a.relative_residual(b, x), 1e-13);
+      Vector<float> direct(context, 2);
+      const Report dense = direct_solve(to_dense(a.on(context)), Vector<float>(context, b), direct,
+                                        {.relative_tolerance = 1e-10});
+      EXPECT_NEAR(dense.relative_residual, a.relative_residual(b, direct.to_host()), 1e-13);
+    }
+  });
+}
+
+TEST(Solver, UsesTheFormatNamed) {
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<double>(stencil(20, 20), Symmetry::hermitian);
+    const std::vector<double> b(400, 1);
+    for (const std::string format : {"csr", "ell", "sell"}) {
+      context.start_log();
+      expect_solved(a, b, solve(context, a, b, parse_options("-ksp_type cg -mat_format " + format)));
+      EXPECT_EQ(to_string(context.stop_log()).find("(packed)") == std::string::npos, format == "csr");
     }
   });
 }

@@ -6,7 +6,7 @@ namespace resolvent::testing {
 namespace {
 
 using ::testing::ElementsAre;
-using List = std::vector<int>;
+using IntList = std::vector<int>;
 using Values = std::vector<double>;
 
 template <class T>
@@ -18,7 +18,7 @@ template <class T>
 Reference add_elements(SparseAssembler<T>& assembler, int nodes, int unknowns, bool by_block, unsigned seed) {
   Reference expected(Index{nodes} * unknowns, Index{nodes} * unknowns);
   for (int first = nodes - 3; first >= 0; --first) {
-    const List corners{first + 1, first, first + 2};
+    const IntList corners{first + 1, first, first + 2};
     std::vector<Index> indices;
     for (const int corner : corners) {
       for (int k = 0; k < unknowns; ++k) indices.push_back(corner * unknowns + k);
@@ -61,7 +61,7 @@ TYPED_TEST(Assembly, AddsElementsAndThenNewValues) {
 TEST(Assembly, InsertsAndAddsInTheOrderOfTheCalls) {
   SparseAssembler<double> assembler(Context::cpu(), 2, 3, {.skip_negative_indices = true});
   assembler.add(1, 2, 5);
-  assembler.insert(List{1, -1, 0}, List{2, -7}, Values{1, 9, 9, 9, 2, 9});
+  assembler.insert(IntList{1, -1, 0}, IntList{2, -7}, Values{1, 9, 9, 9, 2, 9});
   assembler.add(1, 2, 10);
   assembler.insert(1, 0, 0);
   const auto found = host_copy(assembler.assemble());
@@ -74,7 +74,7 @@ TEST(Assembly, StoresWholeBlocks) {
   SparseAssembler<double> assembler(Context::cpu(), 2, 6, {.block_size = 2, .skip_negative_indices = true});
   assembler.insert(1, 4, 7);
   assembler.insert(-1, 2, 9);
-  assembler.insert_blocks(List{0}, List{-1, 0}, Values{9, 9, 1, 2, 9, 9, 3, 4});
+  assembler.insert_blocks(IntList{0}, IntList{-1, 0}, Values{9, 9, 1, 2, 9, 9, 3, 4});
   const auto found = host_copy(assembler.assemble());
   EXPECT_THAT(found.columns, ElementsAre(0, 1, 4, 5, 0, 1, 4, 5));
   EXPECT_THAT(found.values, ElementsAre(1, 2, 0, 0, 3, 4, 7, 0));
@@ -88,14 +88,15 @@ TEST(Assembly, NamesWhatIsWrongAndChangesNothing) {
 
   SparseAssembler<double> assembler(context, 4, 6);
   assembler.insert(2, 1, 5);
-  EXPECT_THAT([&] { assembler.add(List{2, 4}, List{1}, Values{1, 1}); }, says("there is no row 4"));
+  EXPECT_THAT([&] { assembler.add(IntList{2, 4}, IntList{1}, Values{1, 1}); }, says("there is no row 4"));
   EXPECT_THAT([&] { assembler.add(0, -1, 1); }, says("there is no column -1"));
-  EXPECT_THAT([&] { assembler.add_blocks(List{0}, List{6}, Values{1}); }, says("there is no block column 6"));
-  EXPECT_THAT([&] { assembler.add(List{0}, List{0, 1}, Values{1}); }, says("number of values is 1"));
+  EXPECT_THAT([&] { assembler.add_blocks(IntList{0}, IntList{6}, Values{1}); },
+              says("there is no block column 6"));
+  EXPECT_THAT([&] { assembler.add(IntList{0}, IntList{0, 1}, Values{1}); }, says("number of values is 1"));
   assembler.freeze();
   EXPECT_THAT(
       [&] {
-        assembler.add(List{2}, List{1, 3}, Values{1, 1});
+        assembler.add(IntList{2}, IntList{1, 3}, Values{1, 1});
       },
       says("the entry (2, 3) is not in the frozen pattern"));
   auto a = assembler.assemble();
@@ -111,9 +112,9 @@ TEST(Assembly, NamesWhatIsWrongAndChangesNothing) {
 TYPED_TEST(Assembly, TripletsTakeNewValuesWithNoWaitOrAllocation) {
   using T = TypeParam;
   on_every_device([](const Context& context) {
-    const List repeated = scattered(1, 30, 900, 900, 30).columns;
-    for (const List& rows : {repeated, List{4, 29, 0}}) {
-      const List cols(rows.rbegin(), rows.rend());
+    const IntList repeated = scattered(1, 30, 900, 900, 30).columns;
+    for (const IntList& rows : {repeated, IntList{4, 29, 0}}) {
+      const IntList cols(rows.rbegin(), rows.rend());
       const auto expected = [&](const Vector<T>& values) {
         Reference sums(30, 31);
         const auto host = values.host_read();
@@ -139,7 +140,7 @@ TYPED_TEST(Assembly, TripletsTakeNewValuesWithNoWaitOrAllocation) {
 
 TEST(Assembly, TripletsRefuseAnotherMatrixOrCount) {
   const Context context = Context::simulated();
-  const TripletPattern pattern(context, 2, 2, List{0, 1}, List{0, 1});
+  const TripletPattern pattern(context, 2, 2, IntList{0, 1}, IntList{0, 1});
   const Vector<double> values(context, 2);
   auto other = SparseMatrix<double>::from_diagonal(values);
   EXPECT_THAT([&] { pattern.update(other, values); }, says("not assembled from this pattern"));

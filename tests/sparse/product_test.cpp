@@ -2,6 +2,7 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "core/internals.hpp"
+#include "resolvent/sparse_operations.hpp"
 #include "support/devices.hpp"
 #include "support/host_matrix.hpp"
 
@@ -138,6 +139,17 @@ TYPED_TEST(Product, SeesEveryKindOfChangeToTheValues) {
     users[11] = host.values[11] = scalar<T>(-50, 1);
     a.values_changed();
     check();
+  });
+}
+
+TEST(Product, OfATemporaryResultRefreshesThatToo) {
+  on_every_device([](const Context& context) {
+    auto a = with_random_values<double>(stencil(5, 5)).on(context);
+    auto gram = multiply(a, transpose(a));
+    const double before = gram.norm();
+    a.scale(2);
+    gram.refresh();
+    EXPECT_EQ(gram.norm(), 4 * before);
   });
 }
 

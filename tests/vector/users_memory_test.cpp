@@ -237,5 +237,15 @@ TEST(Binding, IsSharedWithViewsAndCanBeUndone) {
   });
 }
 
+TEST(WrappedMemory, IsWrittenThroughWhileAnotherPartIsGuarded) {
+  on_every_device([](const Context& context) {
+    std::vector<double> users(4);
+    auto wrapped = Vector<double>::wrap(context, users.data(), 4, Memory::host);
+    const auto guard = wrapped.view(0, 2).device_modify();
+    wrapped.view(2, 2).set(7);
+    EXPECT_EQ(users, (std::vector<double>{0, 0, 7, 7}));
+  });
+}
+
 }  // namespace
 }  // namespace resolvent::testing

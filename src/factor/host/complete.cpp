@@ -97,13 +97,18 @@ class Lu {
   static constexpr double pivot_threshold = 0.1;
   static constexpr double weak_share_for_amd = 0.02;
 
-  /// The power of two nearest below each row's largest entry. Dividing by it is exact.
+  /// The power of two nearest below each row's largest entry. Dividing by it is exact. A dense row, such as a
+  /// constraint, is scaled far smaller: as an early pivot it would fill all of U.
   std::vector<double> row_scales(std::span<const S> values) const {
     std::vector<double> scales(pattern_.rows(), std::numeric_limits<double>::min());
     for_each_entry(pattern_, [&](Index row, Index, Index k) {
       scales[row] = std::max({scales[row], std::abs(std::real(values[k])), std::abs(std::imag(values[k]))});
     });
-    for (double& scale : scales) scale = std::ldexp(1.0, std::ilogb(scale));
+    const double dense = 10 * std::sqrt(pattern_.rows());
+    for (Index row = 0; row < pattern_.rows(); ++row) {
+      const bool is_dense = static_cast<double>(pattern_.offsets[row + 1] - pattern_.offsets[row]) > dense;
+      scales[row] = std::ldexp(1.0, std::min(std::ilogb(scales[row]) + (is_dense ? 30 : 0), 1023));
+    }
     return scales;
   }
 
