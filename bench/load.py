@@ -24,7 +24,7 @@ def main(program: str, matrix: str) -> None:
         path = Path(folder) / "matrix.mtx"
         subprocess.run([program, "convert", matrix, path], check=True, capture_output=True)
         ours = best_seconds(lambda: subprocess.run([program, "info", path], check=True, capture_output=True))
-        scipys = best_seconds(lambda: scipy.io.mmread(path).tocsr())
+        scipys = best_seconds(lambda: scipy.io.mmread(path, spmatrix=False).tocsr())
         print(
             f"loading {path.stat().st_size / 1e6:.0f} MB: the whole of `resolvent info` {1e3 * ours:.0f} ms, "
             f"SciPy {scipy.__version__} {1e3 * scipys:.0f} ms, {scipys / ours:.2f}×"

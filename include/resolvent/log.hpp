@@ -34,7 +34,7 @@ struct LogEntry {
 
 struct Log {
   std::vector<LogEntry> entries;  ///< In order of first use.
-  LogEntry total;                 ///< From start to stop, with the copies that guards made between operations.
+  LogEntry total;  ///< From start to stop, with the copies that guards made between operations.
 };
 
 /// The table that `-log_view` prints.

@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 
+#include "backend/cpu/host_memory.hpp"
 #include "io/pipeline.hpp"
 #include "io/text.hpp"
 #include "io/validation.hpp"
@@ -159,9 +160,13 @@ TripletArrays<T> reserve_entries(const TextLayout& layout, Index size_on_disk) {
   const bool mirrors = indexed && layout.object.symmetry != Symmetry::general;
   const Index count = std::min(layout.object.stored_entries, size_on_disk) * (mirrors ? 2 : 1);
   TripletArrays<T> entries;
-  entries.rows.reserve(indexed ? count : 0);
-  entries.columns.reserve(indexed ? count : 0);
-  entries.values.reserve(count);
+  const auto reserve = []<class Entry>(std::vector<Entry>& array, Index size) {
+    array.reserve(size);
+    prefer_huge_pages(array.data(), size * Index{sizeof(Entry)});
+  };
+  reserve(entries.rows, indexed ? count : 0);
+  reserve(entries.columns, indexed ? count : 0);
+  reserve(entries.values, count);
   return entries;
 }
 

@@ -12,9 +12,7 @@ using Cause = FactorisationError::Cause;
 enum class Kind { lu, cholesky, ldlt, qr };
 constexpr std::array kinds{Kind::lu, Kind::cholesky, Kind::ldlt, Kind::qr};
 
-std::string name(Kind kind) {
-  return std::array{"LU", "Cholesky", "LDLT", "QR"}[static_cast<int>(kind)];
-}
+std::string name(Kind kind) { return std::array{"LU", "Cholesky", "LDLT", "QR"}[static_cast<int>(kind)]; }
 
 template <class T>
 DenseFactorisation<T> factorise(Kind kind, const DenseMatrix<T>& a) {

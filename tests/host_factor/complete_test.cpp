@@ -49,8 +49,8 @@ TYPED_TEST(Complete, LuDoesNotPivotADominantMatrix) {
 }
 
 TYPED_TEST(Complete, LuGrowsBeyondItsFirstGuessAtTheFill) {
-  // Eliminating the hub of a star first fills everything.
-  const int size = 130;
+  // Eliminating the hub of a star first fills everything. With more rows, the hub's would count as dense.
+  const int size = 100;
   const Order order = shuffled_order(size);
   std::vector<std::vector<LocalIndex>> rows(size, {order[0]});
   rows[order[0]] = order;

@@ -32,17 +32,19 @@ void for_each_piece(Extent extent, int threads, Visit visit) {
 
 }  // namespace
 
+void prefer_huge_pages(void* pointer, Index bytes) {
+  if (bytes >= 2 * huge_page) {
+    const auto to_next_page = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(pointer) % page);
+    madvise(static_cast<char*>(pointer) + to_next_page, bytes - page, MADV_HUGEPAGE);
+  }
+}
+
 void* allocate_host(Index bytes) {
   void* pointer = nullptr;
   if (posix_memalign(&pointer, cache_line, std::max(bytes, Index{1})) != 0) {
     throw OutOfMemory(fmt::format("out of host memory: {} more were needed", format_bytes(bytes)));
   }
-  // Huge pages save most of the page faults and TLB misses of a long vector. It is advice, and may be
-  // refused.
-  if (bytes >= 2 * huge_page) {
-    const auto to_next_page = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(pointer) % page);
-    madvise(static_cast<char*>(pointer) + to_next_page, bytes - page, MADV_HUGEPAGE);
-  }
+  prefer_huge_pages(pointer, bytes);
   return pointer;
 }
 
