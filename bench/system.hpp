@@ -25,7 +25,8 @@ struct System {
   static double seconds(const Report& report) { return report.setup_seconds + report.solve_seconds; }
 
   Report fastest_solve(const SolverOptions& options) {
-    return std::ranges::min({solve(options), solve(options), solve(options)}, {}, seconds);
+    return std::min({solve(options), solve(options), solve(options)},
+                    [](const Report& one, const Report& other) { return seconds(one) < seconds(other); });
   }
 
   /// Whether the solver would choose CG.

@@ -64,6 +64,7 @@ void CheckedSolve<V>::correct(int column, const V* b, V* x, double scale, Verdic
 template <class V>
 std::vector<Verdict> CheckedSolve<V>::operator()(Columns<const V> b, Columns<V> x) const {
   std::vector<Verdict> verdicts;
+  verdicts.reserve(b.count);
   for (int column = 0; column < b.count; ++column) verdicts.push_back(begin(column, b[column], x[column]));
 
   std::vector<Goal> goals(method.solutions().count);

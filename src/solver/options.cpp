@@ -252,7 +252,7 @@ SolverOptions take_options(std::vector<std::string>& arguments) {
 SolverOptions parse_options(std::string_view text) {
   std::istringstream stream{std::string(text)};
   std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
-  const SolverOptions options = take_options(words);
+  SolverOptions options = take_options(words);
   if (!words.empty()) {
     throw InputError(fmt::format("'{}' is not an option: those look like -ksp_type cg", words.front()));
   }

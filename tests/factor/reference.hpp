@@ -32,8 +32,8 @@ class NaiveIlu {
 
 template <class T>
 std::vector<Exact> exact(const std::vector<T>& values) {
-  std::vector<Exact> exacts;
-  for (const T& value : values) exacts.push_back(exact(value));
+  std::vector<Exact> exacts(values.size());
+  std::ranges::transform(values, exacts.begin(), [](T value) { return exact(value); });
   return exacts;
 }
 

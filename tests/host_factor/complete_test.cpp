@@ -118,7 +118,7 @@ TYPED_TEST(Complete, LuRefusesAStructurallySingularMatrix) {
     if (row >= 2 && a.columns[k] >= 2) a.values[k] = 0;
   });
   Order order = shuffled_order(12);
-  std::ranges::stable_partition(order, [](LocalIndex column) { return column >= 2; });
+  std::stable_partition(order.begin(), order.end(), [](LocalIndex column) { return column >= 2; });
   expect_refusal([&] { this->lu(a, order); }, Cause::zero_pivot, order[2]);
 }
 

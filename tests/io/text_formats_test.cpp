@@ -159,7 +159,7 @@ TEST(MatrixMarket, NamesTheFirstBadLineOfALongFile) {
   for (const std::string_view line_end : {"\n", "\r\n", "\r"}) {
     const std::string lines = first_column(line_end);
     expect_refusals({
-        {general(sizes(3 * many) + lines + "1 1 x\n" + lines + "1 1 y\n"), "line 100003: \"x\""},
+        {general(fmt::format("{0}{1}1 1 x\n{1}1 1 y\n", sizes(3 * many), lines)), "line 100003: \"x\""},
         {general(sizes(many / 2) + lines), "line 50003: more entries follow"},
         {market("matrix coordinate real symmetric",
                 sizes(2 * many) + "1 2 1\n" + std::string(3 * many, '\n') + lines),

@@ -113,7 +113,7 @@ TYPED_TEST(Contract, TheSizeOfBDoesNotMatter) {
       for (auto& entry : c.b) entry *= static_cast<Real<TypeParam>>(scale);
       const auto solution = c.solve();
       expect_solved(c.a, c.b, solution);
-      EXPECT_NEAR(solution.report.iterations, iterations, 2 + iterations / 5);
+      EXPECT_NEAR(solution.report.iterations, iterations, 2 + 0.2 * iterations);
     }
   });
 }

@@ -45,7 +45,7 @@ TYPED_TEST(Preconditioners, TwoColoursNeedNoTriangularSolvesAndNoMoreIterations)
       expect_solved(a, b, reduced);
       options.factor.format = SparseFormat::csr;
       const Index general = solve(context, a, b, options).report.iterations;
-      EXPECT_NEAR(reduced.report.iterations, general, 2 + general / 8);
+      EXPECT_NEAR(reduced.report.iterations, general, 2 + 0.125 * general);
     }
   });
 }

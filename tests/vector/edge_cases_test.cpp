@@ -140,6 +140,7 @@ TEST(VectorEdges, AZeroStaysZeroInAReciprocalButNotAsADivisor) {
 TEST(VectorEdges, AnInfinityInTheLastOfManyVectorsStaysAnInfinity) {
   on_every_device([](const Context& context) {
     std::vector<Vector<double>> xs;
+    xs.reserve(5);
     for (int j = 0; j < 5; ++j) xs.emplace_back(context, std::vector{j < 4 ? 1.0 : infinity});
     Vector<double> y(context, 1);
     y.multi_axpy(std::vector(5, 2.0), xs);
