@@ -16,10 +16,15 @@ class ApproximateInverse {
 
   /// May throw FactorisationError, and can be called again after that.
   virtual void set_values(const Csr<V>& matrix) = 0;
-  /// Good until the next set_values().
+  /// Good until the next set_values(), unless that updates in place.
   virtual const Operator<V>& inverse() const = 0;
+  /// Whether inverse(), and graphs that hold it, stay good across a set_values() that does not throw.
+  /// It must hold both before and after that call.
+  virtual bool updates_in_place() const { return false; }
   /// What the user should know about the last set_values(), if anything.
   virtual std::string remark() const { return {}; }
+  /// Whole lines for Solver::view(), after a set_values() that did not throw.
+  virtual std::string describe() const { return {}; }
 };
 
 }  // namespace resolvent::detail

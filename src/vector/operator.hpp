@@ -48,7 +48,7 @@ struct DotRequest {
 };
 
 /// A linear map between vectors in device memory. Its calls neither allocate nor wait, so a graph can hold
-/// them.
+/// them, unless it says otherwise.
 template <class V>
 class Operator {
  public:
@@ -69,6 +69,12 @@ class Operator {
 
   /// d, if this operator is y = x ./ d. A method then divides in its own kernels, and saves a pass.
   virtual const V* divisors() const { return nullptr; }
+
+  /// About how many kernels one apply() launches.
+  virtual int launches() const { return 1; }
+
+  /// False if its calls may wait or allocate, as a user's callback may.
+  virtual bool can_be_captured() const { return true; }
 
  private:
   Backend& backend_;
