@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <chrono>
 #include <filesystem>
 
@@ -51,23 +53,27 @@ class DeviceCsr {
 
 // Set-up is all that happens between having the arrays on the device and the first iteration.
 template <Scalar T>
-Run set_up_and_solve(const DeviceCsr<T>& csr, const SolverOptions& options, const DenseMatrix<T>& b,
-                     DenseMatrix<T>& x) {
+Run set_up_and_solve(const DeviceCsr<T>& csr, const SolverOptions& options, const Monitor& monitor,
+                     const DenseMatrix<T>& b, DenseMatrix<T>& x) {
   b.context().wait();
   const Clock::time_point start = Clock::now();
   Solver<T> solver(csr.fresh_matrix(), options);
   const std::chrono::duration<double> construction = Clock::now() - start;
 
+  solver.set_monitor(monitor);
   Run run{.columns = solver.solve(b, x)};
+  run.view = solver.view();
   run.setup_seconds = construction.count() + run.columns.front().setup_seconds;
   run.solve_seconds = run.columns.front().solve_seconds;
   return run;
 }
 
 template <Scalar T>
-Run set_up_and_solve(const DenseMatrix<T>& matrix, const SolverOptions& options, const DenseMatrix<T>& b,
-                     DenseMatrix<T>& x) {
+Run set_up_and_solve(const DenseMatrix<T>& matrix, const SolverOptions& options, const Monitor& /*monitor*/,
+                     const DenseMatrix<T>& b, DenseMatrix<T>& x) {
   Run run{.columns = direct_solve(matrix, b, x, options)};
+  run.view = fmt::format("matrix: {} × {}, dense\nmethod: preonly\npreconditioner: {}\n", matrix.rows(),
+                         matrix.cols(), to_string(run.columns.front().preconditioner));
   run.setup_seconds = run.columns.front().setup_seconds;
   run.solve_seconds = run.columns.front().solve_seconds;
   return run;
@@ -101,13 +107,20 @@ Run fastest_run(const SolveRequest& request, const MatrixOnDevice& matrix, const
   const Context& context = x.context();
   SolverOptions options = request.options;
   options.use_initial_guess = system.guess.has_value();
+  options.print_view = options.print_residuals = false;  // The library would print into the JSON.
+  Monitor monitor;
+  if (request.options.print_residuals) {
+    monitor = [&](const Iterate& iterate) {
+      fmt::print(remarks_stream(request), "{}\n", to_string(iterate));
+    };
+  }
   system.rhs.device_read();  // Uploads it before the clock starts.
 
   std::vector<Run> runs;
   for (int k = 0; k < request.repeat; ++k) {
     if (system.guess) x.copy_from(*system.guess);
     if (request.log_view) context.start_log();
-    runs.push_back(set_up_and_solve(matrix, options, system.rhs, x));
+    runs.push_back(set_up_and_solve(matrix, options, std::exchange(monitor, nullptr), system.rhs, x));
     if (request.log_view) runs.back().log = context.stop_log();
   }
   return std::ranges::min(runs, {}, [](const Run& run) { return run.setup_seconds + run.solve_seconds; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct Run {
   double setup_seconds = 0;
   double solve_seconds = 0;
   Log log;
+  std::string view;  ///< For -ksp_view.
 
   /// The first failure's reason, the most iterations, and the largest residual.
   Report worst() const;
@@ -27,6 +29,9 @@ struct SystemSummary {
   std::string rhs_source;
   std::string device_description;
 };
+
+/// Where what -ksp_view, -ksp_monitor and -log_view ask for goes.
+inline std::FILE* remarks_stream(const SolveRequest& request) { return request.json ? stderr : stdout; }
 
 /// Prints the outcome on standard output, and explains a failure on standard error.
 void print_report(const SolveRequest& request, const SystemSummary& system, const Run& run);

@@ -11,7 +11,7 @@
 namespace resolvent {
 
 /// As in PETSc, a direct solve is `preonly` with a complete factorisation for its preconditioner.
-enum class Method { cg, bcgs, gmres, preonly };
+enum class Method { cg, fcg, bcgs, gmres, fgmres, preonly };
 enum class Preconditioner { none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr };
 enum class Side { left, right };
 
@@ -66,6 +66,8 @@ struct SolverOptions {
   std::optional<SparseFormat> format;  ///< -mat_format: for this solver, in place of the matrix's own
   std::optional<double> sor_omega;     ///< -pc_sor_omega
   std::optional<Index> block_size;     ///< -mat_block_size, for `pbjacobi`
+  bool print_view = false;             ///< -ksp_view: Solver::view() on standard output, after each solve
+  bool print_residuals = false;        ///< -ksp_monitor: a line on standard output for each iteration
 };
 
 /// Whether direct_solve() takes the options: they name no Krylov method, nothing for sparse factors, and no

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -14,8 +15,8 @@ enum class StopReason {
   stagnated,                  ///< Restarting no longer reduces the true residual.
   diverged,                   ///< The residual grew past all hope of recovery.
   breakdown,                  ///< The method met a zero that it has to divide by.
-  indefinite_matrix,          ///< CG or Cholesky found the matrix to be indefinite or singular.
-  indefinite_preconditioner,  ///< CG found the preconditioner to be so.
+  indefinite_matrix,          ///< CG, Chebyshev or Cholesky found the matrix to be indefinite or singular.
+  indefinite_preconditioner,  ///< A method that needs a definite preconditioner found it not to be.
   not_finite,                 ///< A NaN or an infinity was in the input, or arose by overflow.
   singular,                   ///< LU or QR lost a pivot.
   preconditioner_failed,      ///< Any other preconditioner did.
@@ -36,9 +37,21 @@ struct Report {
   Device device = Device::cpu;
   double setup_seconds = 0;  ///< What this call spent on packing, the preconditioner and graph capture.
   double solve_seconds = 0;  ///< For all right-hand sides of the call together.
-  std::string detail;        ///< Where a factorisation failed, or how it was shifted. Otherwise empty.
+  std::string detail;        ///< More about a failure, or how a factorisation was shifted. Often empty.
 
   bool converged() const { return reason == StopReason::converged; }
 };
+
+/// Where the solve for one right-hand side stands.
+struct Iterate {
+  Index column = 0;              ///< Of b, from 0.
+  Index iteration = 0;           ///< 0 before the first. Restarts do not reset it.
+  double relative_residual = 0;  ///< The method's own estimate of ‖b − Ax‖ / ‖b‖.
+};
+
+/// The line that -ksp_monitor prints, with no newline. It names any column but the first.
+std::string to_string(const Iterate& iterate);
+
+using Monitor = std::function<void(const Iterate&)>;
 
 }  // namespace resolvent

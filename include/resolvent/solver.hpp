@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,10 @@ class Solver {
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
 
+  /// Called before the first iteration and after each. That waits for the device, but changes no result.
+  /// An empty one ends the monitoring.
+  void set_monitor(Monitor monitor);
+
   /// Blocks. x is read only with the option use_initial_guess.
   [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>& x);
   /// One solve, and one report, for each column.
@@ -37,6 +42,9 @@ class Solver {
   /// The same, into a view.
   [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>&& x) { return solve(b, x); }
   [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>&& x) { return solve(b, x); }
+
+  /// Lines of text on the matrix, the method, the preconditioner and the tolerances, as of the last solve.
+  std::string view() const;
 
  private:
   std::unique_ptr<detail::SolverState<T>> state_;

@@ -1,1 +1,1 @@
-resolvent_sources(bicgstab.cpp cg.cpp gmres.cpp method.cpp preonly.cpp GPU kernels.cu)
+resolvent_sources(bicgstab.cpp cg.cpp fcg.cpp gmres.cpp method.cpp preonly.cpp GPU kernels.cu)

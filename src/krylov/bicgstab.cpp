@@ -10,7 +10,10 @@ template <class V>
 class BiCgStab final : public Recurrence<V, bicgstab::State<V>> {
  public:
   explicit BiCgStab(const System<V>& system)
-      : Recurrence<V, bicgstab::State<V>>(system, system.preconditioner != nullptr ? 7 : 6, 3) {}
+      : Recurrence<V, bicgstab::State<V>>(
+            system,
+            {.work_vectors = system.preconditioner != nullptr ? 7 : 6, .own_launches = 3, .products = 2}, 3) {
+  }
 
   Columns<V> right_hand_sides() const override { return r_; }
   Columns<V> solutions() const override { return preconditioned_ ? p_hat_ : y_; }
@@ -25,7 +28,7 @@ class BiCgStab final : public Recurrence<V, bicgstab::State<V>> {
   }
 
   // Besides the matrix twice, 24 passes over vectors with Jacobi.
-  void iterate(int /*index_in_cycle*/) override {
+  void iterate(int /*index_in_period*/) override {
     const auto shadow_dot_v = multiply(p_, p_hat_, v_, shadow_);
     this->step(shadow_dot_v, bicgstab::HalfStep<V>{r_.data, s_hat_.data, v_.data, this->folded()});
     const auto s_dot_t = multiply(r_, s_hat_, t_, r_);
@@ -64,11 +67,10 @@ class BiCgStab final : public Recurrence<V, bicgstab::State<V>> {
 }  // namespace
 
 template <class V>
-std::unique_ptr<KrylovMethod<V>> make_bicgstab(const System<V>& system) {
+std::unique_ptr<KrylovMethod<V>> make_bcgs(const System<V>& system) {
   return std::make_unique<BiCgStab<V>>(system);
 }
 
-#define RV_INSTANTIATE(V) template std::unique_ptr<KrylovMethod<V>> make_bicgstab(const System<V>&);
-RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+RV_INSTANTIATE_METHOD(make_bcgs)
 
 }  // namespace resolvent::detail

@@ -10,7 +10,10 @@ template <class V>
 class Cg final : public Recurrence<V, cg::State<V>> {
  public:
   explicit Cg(const System<V>& system)
-      : Recurrence<V, cg::State<V>>(system, Cg::is_unfolded(system.preconditioner) ? 5 : 4, 2) {}
+      : Recurrence<V, cg::State<V>>(
+            system,
+            {.work_vectors = system.is_unfolded() ? 5 : 4, .own_launches = system.is_unfolded() ? 3 : 2}, 2) {
+  }
 
   Columns<V> right_hand_sides() const override { return r_; }
   Columns<V> solutions() const override { return x_; }
@@ -27,11 +30,14 @@ class Cg final : public Recurrence<V, cg::State<V>> {
   }
 
   // Besides the matrix, 11 passes over vectors with Jacobi, and 10 with no preconditioner.
-  void iterate(int /*index_in_cycle*/) override {
+  void iterate(int /*index_in_period*/) override {
     const auto p_dot_q = this->matrix().apply_with_dots(p_, q_, {p_, this->product_sums()}, this->stopped());
     auto r_dot_z =
         this->step(p_dot_q, cg::UpdateResidual<V>{(unfolded_ ? r_ : z_).data, q_.data, this->folded()});
-    if (unfolded_) r_dot_z = precondition();
+    if (unfolded_) {
+      this->template decide<cg::TestResidual<V, cg::State<V>>>(r_dot_z);
+      r_dot_z = precondition();
+    }
     update_direction(r_dot_z);
   }
 
@@ -44,7 +50,7 @@ class Cg final : public Recurrence<V, cg::State<V>> {
     this->step(r_dot_z, cg::UpdateDirection<V>{x_.data, p_.data, z_.data});
   }
 
-  const bool unfolded_ = Cg::is_unfolded(this->preconditioner());
+  const bool unfolded_ = this->is_unfolded();
   const Columns<V> x_ = this->work_vector(0);
   const Columns<V> p_ = this->work_vector(1);
   const Columns<V> q_ = this->work_vector(2);
@@ -60,7 +66,6 @@ std::unique_ptr<KrylovMethod<V>> make_cg(const System<V>& system) {
   return std::make_unique<Cg<V>>(system);
 }
 
-#define RV_INSTANTIATE(V) template std::unique_ptr<KrylovMethod<V>> make_cg(const System<V>&);
-RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+RV_INSTANTIATE_METHOD(make_cg)
 
 }  // namespace resolvent::detail

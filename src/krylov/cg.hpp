@@ -12,12 +12,7 @@ struct State : Progress {
   double curvature = 0;  ///< pᴴAp
   RealOf<V> alpha = 0;
   RealOf<V> beta = 0;
-
-  /// A definite form keeps its sign, which may be negative.
-  RV_KERNEL void require_definite(double value, double previous, Stop otherwise) {
-    require_divisor(value, otherwise);
-    stop_if(previous != 0 && (value < 0) != (previous < 0), otherwise);
-  }
+  bool x_is_behind = false;  ///< It stopped between the updates of r and x.
 };
 
 /// α = ρ / pᴴq;  r −= α q;  z = M⁻¹r;  with rᴴz and rᴴr.
@@ -57,6 +52,25 @@ struct UpdateResidual {
   }
 };
 
+/// Stops before a preconditioner that is not folded in would be applied in vain.
+template <class V, class MethodState>
+struct TestResidual {
+  using State = MethodState;
+
+  RV_KERNEL static void advance(State& state, Dots<V> r_dot_r) {
+    state.template test<V>(std::sqrt(r_dot_r.square));
+    state.x_is_behind = !state.running();
+  }
+};
+
+/// Whether x has yet to take the last iteration's update, which it is then given.
+template <class State>
+RV_KERNEL bool catch_up(State& state) {
+  const bool was_behind = state.x_is_behind;
+  state.x_is_behind = false;
+  return was_behind;
+}
+
 /// β = ρ / ρ_old;  x += α p;  p = z + β p.
 template <class V>
 struct UpdateDirection {
@@ -78,6 +92,7 @@ struct UpdateDirection {
     state.rho = rho;
     return true;  // Even at the stop, x still needs this iteration's update.
   }
+  RV_KERNEL static bool settle(State& state) { return catch_up(state); }
 
   using Sum = NoSum;
   struct Inputs {

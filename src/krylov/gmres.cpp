@@ -8,18 +8,37 @@ namespace resolvent::detail {
 namespace {
 
 /// A run is one cycle. The solver restarts it, from the true residual.
+///
+/// The flexible form (Saad) keeps each zⱼ = M⁻¹uⱼ and forms x from those, so M need not be linear.
 template <class V>
 class Gmres final : public KrylovMethod<V> {
  public:
-  explicit Gmres(const System<V>& system)
-      : KrylovMethod<V>(system, system.restart + (system.preconditioner != nullptr ? 2 : 1), system.restart),
-        length_(system.restart) {}
+  Gmres(const System<V>& system, bool flexible)
+      : KrylovMethod<V>(system, shape(system, flexible)),
+        length_(cycle_length(system)),
+        flexible_(flexible) {}
 
   Columns<V> right_hand_sides() const override { return basis(0); }
-  Columns<V> solutions() const override { return preconditioned(length_); }
+  Columns<V> solutions() const override { return flexible_ ? basis(length_) : preconditioned(length_); }
+  std::string describe() const override { return "restart " + std::to_string(length_); }
 
  private:
   using Project = gmres::Project<V>;
+
+  static int cycle_length(const System<V>& system) {
+    const SolverOptions& options = system.options;
+    return static_cast<int>(
+        std::max<Index>(1, std::min({options.gmres_restart, options.max_iterations, system.matrix.rows()})));
+  }
+
+  static MethodShape shape(const System<V>& system, bool flexible) {
+    const int length = cycle_length(system);
+    const int preconditioned_vectors = flexible ? length : system.preconditioner != nullptr ? 1 : 0;
+    return {.work_vectors = length + 1 + preconditioned_vectors,
+            .own_launches = 4,
+            .period = length,
+            .cycles = true};
+  }
 
   void start() override {
     for_each(this->backend(), this->columns(), BeginState<gmres::State>{this->outcomes(), states_.data()});
@@ -54,22 +73,23 @@ class Gmres final : public KrylovMethod<V> {
     launch(1, gmres::Rotate<V>{cycle_, j, square});
   }
 
-  /// x = M⁻¹ V c.
+  /// x = M⁻¹ V c, or Z c.
   void finish() override {
     {
       const Timed timed(this->backend(), "gmres solution");
       launch(1, gmres::BackSubstitute<V>{cycle_});
-      launch(teams<gmres::FormSolution<V>>(), gmres::FormSolution<V>{cycle_});
+      launch(teams<gmres::FormSolution<V>>(), gmres::FormSolution<V>{cycle_, flexible_ ? length_ + 1 : 0});
     }
-    if (this->preconditioner() != nullptr) this->preconditioner()->apply(basis(length_), solutions(), {});
+    if (this->preconditioner() != nullptr && !flexible_)
+      this->preconditioner()->apply(basis(length_), solutions(), {});
   }
 
   Columns<V> basis(int j) const { return this->work_vector(j); }
   /// Where M⁻¹uⱼ is.
   Columns<V> preconditioned(int j) const {
-    return this->work_vector(this->preconditioner() != nullptr ? length_ + 1 : j);
+    return this->work_vector(this->preconditioner() != nullptr ? length_ + 1 + (flexible_ ? j : 0) : j);
   }
-  StopFlags stopped() const { return this->stop_flags(states_.data()); }
+  StopFlags stopped() const override { return this->stop_flags(states_.data()); }
 
   Partials<typename Project::Sum> group_sums(int group) const {
     return {group_sums_.data() + Index{group} * project_teams_ * this->columns(), project_teams_};
@@ -86,6 +106,7 @@ class Gmres final : public KrylovMethod<V> {
   }
 
   const int length_;
+  const bool flexible_;
   const int project_teams_ = teams<Project>();
   const Buffer<gmres::State> states_{this->backend(), this->columns()};
   const Buffer<Wide<V>> scalars_{this->backend(), gmres::Arrays<V>::count(length_) * this->columns()};
@@ -99,10 +120,16 @@ class Gmres final : public KrylovMethod<V> {
 
 template <class V>
 std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>& system) {
-  return std::make_unique<Gmres<V>>(system);
+  return std::make_unique<Gmres<V>>(system, false);
 }
 
-#define RV_INSTANTIATE(V) template std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>&);
-RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+/// A diagonal preconditioner cannot vary, so it needs no second basis.
+template <class V>
+std::unique_ptr<KrylovMethod<V>> make_fgmres(const System<V>& system) {
+  return std::make_unique<Gmres<V>>(system, system.is_unfolded());
+}
+
+RV_INSTANTIATE_METHOD(make_gmres)
+RV_INSTANTIATE_METHOD(make_fgmres)
 
 }  // namespace resolvent::detail

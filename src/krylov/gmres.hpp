@@ -280,11 +280,12 @@ struct BackSubstitute {
   }
 };
 
-/// y = V c, in the last vector's place.
+/// y = V c, or Z c, in the last basis vector's place.
 template <class V>
 struct FormSolution {
   static constexpr int occupancy = 4;
   Cycle<V> cycle;
+  int first;  ///< The work vector at which V or Z begins.
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
@@ -292,8 +293,9 @@ struct FormSolution {
     const auto count = static_cast<int>(cycle.states[column].iterations);
     const V* weights = cycle.arrays(column).weights;
     V* y = cycle.vector(cycle.length, column);
-    team.for_each(cycle.rows,
-                  [&](Index row) { y[row] = cycle.combine(weights, count, cycle.vector(0, column) + row); });
+    team.for_each(cycle.rows, [&](Index row) {
+      y[row] = cycle.combine(weights, count, cycle.vector(first, column) + row);
+    });
   }
 };
 

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <span>
+#include <string>
 
 #include "krylov/progress.hpp"
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {
+
+/// Hears of a column's progress after each of its iterations.
+using Observer = std::function<void(int column, const Progress&)>;
 
 /// Improves on x = 0 for A x = b with ‖b‖ = 1, on several columns at once.
 template <class V>
@@ -18,10 +23,14 @@ class Iteration {
   virtual Columns<V> solutions() const = 0;
 
   /// Call it once the last run is over. It returns with its last kernels still on the stream.
-  virtual void run(std::span<const Goal> goals) = 0;
+  /// The observer may be empty.
+  virtual void run(std::span<const Goal> goals, const Observer& observer) = 0;
 
   /// How a column's run ended. Read it after a wait.
   virtual Progress outcome(int column) const = 0;
+
+  /// The method's own settings, in a few words.
+  virtual std::string describe() const { return {}; }
 };
 
 }  // namespace resolvent::detail

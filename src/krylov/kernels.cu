@@ -1,25 +1,33 @@
 #include "backend/gpu/launch.cuh"
 #include "krylov/bicgstab.hpp"
 #include "krylov/cg.hpp"
+#include "krylov/fcg.hpp"
 #include "krylov/gmres.hpp"
 
 namespace resolvent::detail {
 
 RV_GPU_KERNEL(ForEach<BeginState<gmres::State>>)
+RV_GPU_KERNEL(ForEach<PublishProgress>)
 
-#define RV_INSTANTIATE(V)                                \
-  RV_GPU_KERNEL(ForEach<BeginState<cg::State<V>>>)       \
-  RV_GPU_KERNEL(Step<V, cg::UpdateResidual<V>>)          \
-  RV_GPU_KERNEL(Step<V, cg::UpdateDirection<V>>)         \
-  RV_GPU_KERNEL(ForEach<BeginState<bicgstab::State<V>>>) \
-  RV_GPU_KERNEL(Step<V, bicgstab::UpdateDirection<V>>)   \
-  RV_GPU_KERNEL(Step<V, bicgstab::HalfStep<V>>)          \
-  RV_GPU_KERNEL(Step<V, bicgstab::FullStep<V>>)          \
-  RV_GPU_KERNEL(gmres::Project<V>)                       \
-  RV_GPU_KERNEL(gmres::FindWeights<V>)                   \
-  RV_GPU_KERNEL(gmres::Orthogonalise<V>)                 \
-  RV_GPU_KERNEL(gmres::Rotate<V>)                        \
-  RV_GPU_KERNEL(gmres::BackSubstitute<V>)                \
+#define RV_INSTANTIATE(V)                                        \
+  RV_GPU_KERNEL(ForEach<BeginState<cg::State<V>>>)               \
+  RV_GPU_KERNEL(Step<V, cg::UpdateResidual<V>>)                  \
+  RV_GPU_KERNEL(Step<V, cg::UpdateDirection<V>>)                 \
+  RV_GPU_KERNEL(Decision<V, cg::TestResidual<V, cg::State<V>>>)  \
+  RV_GPU_KERNEL(ForEach<BeginState<fcg::State<V>>>)              \
+  RV_GPU_KERNEL(Step<V, fcg::UpdateResidual<V>>)                 \
+  RV_GPU_KERNEL(Step<V, fcg::UpdateDirection<V>>)                \
+  RV_GPU_KERNEL(Decision<V, cg::TestResidual<V, fcg::State<V>>>) \
+  RV_GPU_KERNEL(Decision<V, fcg::KeepRho<V>>)                    \
+  RV_GPU_KERNEL(ForEach<BeginState<bicgstab::State<V>>>)         \
+  RV_GPU_KERNEL(Step<V, bicgstab::UpdateDirection<V>>)           \
+  RV_GPU_KERNEL(Step<V, bicgstab::HalfStep<V>>)                  \
+  RV_GPU_KERNEL(Step<V, bicgstab::FullStep<V>>)                  \
+  RV_GPU_KERNEL(gmres::Project<V>)                               \
+  RV_GPU_KERNEL(gmres::FindWeights<V>)                           \
+  RV_GPU_KERNEL(gmres::Orthogonalise<V>)                         \
+  RV_GPU_KERNEL(gmres::Rotate<V>)                                \
+  RV_GPU_KERNEL(gmres::BackSubstitute<V>)                        \
   RV_GPU_KERNEL(gmres::FormSolution<V>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -3,28 +3,24 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/launch.hpp"
+
 namespace resolvent::detail {
 
-namespace {
-
-/// Long enough to hide the launch of the next batch; short enough that little runs idle after the last.
-constexpr int batch_length = 8;
-
-/// An odd number of whole slices, so that vectors are aligned but do not fall on the same cache sets.
-Index padded(Index rows) { return (ceil_div(rows, warp_size) | 1) * warp_size; }
-
-}  // namespace
-
 template <class V>
-KrylovMethod<V>::KrylovMethod(const System<V>& system, int work_vectors, int cycle)
-    : system_(system),
-      cycle_(cycle),
-      stride_(padded(rows())),
-      work_(backend(), stride_ * columns() * work_vectors),
+KrylovMethod<V>::KrylovMethod(const System<V>& system, const MethodShape& shape)
+    : backend_(system.matrix.backend()),
+      system_(system),
+      shape_(shape),
+      stride_(padded_length(rows())),
+      work_(backend(), stride_ * columns() * shape.work_vectors),
       partials_(backend(), Index{2} * backend().max_teams() * columns()),
       outcomes_(backend(), columns()),
-      batch_done_{backend().make_event(), backend().make_event()} {
+      batch_done_{backend().make_event(), backend().make_event()},
+      uses_graphs_(matrix().can_be_captured() &&
+                   (preconditioner() == nullptr || preconditioner()->can_be_captured())) {
   partials_.zero();  // A step adds up its input before it knows whether its column has stopped.
+  plan_batches();
 }
 
 template <class V>
@@ -33,19 +29,23 @@ KrylovMethod<V>::~KrylovMethod() {
 }
 
 template <class V>
-Cost KrylovMethod<V>::cost(double multiply_adds, double passes) const {
-  const double entries = static_cast<double>(rows()) * columns();
+Cost KrylovMethod<V>::cost(double multiply_adds, double passes, Index length) const {
+  const double entries = static_cast<double>(length) * columns();
   return {entries * multiply_adds * flops_per_multiply_add<V>, entries * passes * sizeof(V)};
 }
 
+/// A batch is long enough to hide the launch of the next, and short enough that little runs idle after the
+/// last.
 template <class V>
-void KrylovMethod<V>::capture() {
-  const Timed timed(backend(), "solver graph capture");
-  const int iterations = cycle_ > 0 ? cycle_ : batch_length;
-  for (int first = 0; first < iterations; first += batch_length) {
-    batches_.push_back(backend().capture([this, first, last = std::min(first + batch_length, iterations)] {
-      for (int index = first; index < last; ++index) iterate(index);
-    }));
+void KrylovMethod<V>::plan_batches() {
+  constexpr int launches_in_a_batch = 24;
+  const int operators = matrix().launches() + (is_unfolded() ? preconditioner()->launches() : 0);
+  const int launches = shape_.own_launches + shape_.products * operators;
+  const int length = uses_graphs_ ? std::clamp((launches_in_a_batch + launches / 2) / launches, 1, 8) : 1;
+  const int iterations =
+      shape_.cycles ? shape_.period : static_cast<int>(ceil_div(length, shape_.period)) * shape_.period;
+  for (int first = 0; first < iterations; first += length) {
+    batches_.push_back({first, std::min(first + length, iterations)});
   }
 }
 
@@ -56,32 +56,70 @@ bool KrylovMethod<V>::any_running() const {
   });
 }
 
+/// A graph costs more to make than its kernels do to launch. So a batch becomes one only when it is reached
+/// again, and while the device is busy with the batch before.
 template <class V>
-void KrylovMethod<V>::replay_batches() {
-  for (std::size_t batch = 0; any_running() && (cycle_ == 0 || batch < batches_.size()); ++batch) {
-    batches_[batch % batches_.size()]();
+void KrylovMethod<V>::launch(Batch& batch) {
+  const auto iterations = [this, first = batch.first, last = batch.last] {
+    for (int index = first; index < last; ++index) iterate(index);
+  };
+  if (uses_graphs_ && batch.has_run && !batch.graph) batch.graph = backend().capture(iterations);
+  batch.graph ? batch.graph() : iterations();
+  batch.has_run = true;
+}
+
+template <class V>
+void KrylovMethod<V>::run_in_batches() {
+  for (std::size_t batch = 0; any_running() && (!shape_.cycles || batch < batches_.size()); ++batch) {
+    launch(batches_[batch % batches_.size()]);
     batch_done_[batch % 2]->record();
     if (batch > 0) batch_done_[(batch - 1) % 2]->wait();
   }
 }
 
 template <class V>
-void KrylovMethod<V>::run(std::span<const Goal> goals) {
+void KrylovMethod<V>::run_one_by_one(const Observer& observer) {
+  std::vector<Index> seen(columns());
+  for (int index = 0; any_running(); index = (index + 1) % shape_.period) {
+    iterate(index);
+    if (!observer) continue;
+    const StopFlags flags = stopped();
+    for_each(backend(), columns(),
+             PublishProgress{reinterpret_cast<const char*>(flags.first), flags.stride * Index{sizeof(int)},
+                             outcomes()});
+    backend().wait();
+    for (int column = 0; column < columns(); ++column) {
+      if (outcomes_[column].iterations > seen[column]) observer(column, outcomes_[column]);
+      seen[column] = outcomes_[column].iterations;
+    }
+  }
+}
+
+template <class V>
+void KrylovMethod<V>::run(std::span<const Goal> goals, const Observer& observer) {
   for (int column = 0; column < columns(); ++column) {
     outcomes_[column] = {.stop = goals[column].iterations > 0 ? Stop::running : Stop::idle,
                          .goal = goals[column]};
   }
   start();
-  if (backend().profile) {
-    // A log times each kernel, and waits for it, which it cannot do inside a graph.
-    for (int index = 0; any_running(); ++index) iterate(index);
-  } else {
-    replay_batches();
-  }
+  // A log times each kernel, and waits for it, which it cannot do inside a graph.
+  backend().profile || observer ? run_one_by_one(observer) : run_in_batches();
   finish();
 }
 
-#define RV_INSTANTIATE(V) template class KrylovMethod<V>;
+template <class V>
+std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& system) {
+#define RV_MAKE_METHOD(name) \
+  case Method::name:         \
+    return make_##name(system);
+  switch (method) { RV_FOR_EACH_METHOD(RV_MAKE_METHOD) }
+#undef RV_MAKE_METHOD
+  throw InputError("the options name no known method");
+}
+
+#define RV_INSTANTIATE(V)         \
+  template class KrylovMethod<V>; \
+  template std::unique_ptr<KrylovMethod<V>> make_method(Method, const System<V>&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

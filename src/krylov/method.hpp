@@ -6,22 +6,39 @@
 
 #include "core/buffer.hpp"
 #include "krylov/iteration.hpp"
+#include "krylov/method_list.hpp"
 #include "krylov/step.hpp"
+#include "resolvent/options.hpp"
 
 namespace resolvent::detail {
 
-/// What a method iterates on. The operators must outlive it.
+/// What a method iterates on. All that it refers to must outlive the method.
 template <class V>
 struct System {
   const Operator<V>& matrix;
   const Operator<V>* preconditioner;  ///< Applied on the right. Null for none.
   int columns;
-  int restart;
+  const SolverOptions& options;
+
+  /// Whether the preconditioner needs calls of its own.
+  bool is_unfolded() const { return preconditioner != nullptr && preconditioner->divisors() == nullptr; }
+};
+
+/// An odd number of whole slices, so that vectors are aligned but do not fall on the same cache sets.
+inline Index padded_length(Index rows) { return (ceil_div(rows, warp_size) | 1) * warp_size; }
+
+/// What the driver needs to know of a method.
+struct MethodShape {
+  int work_vectors;
+  int own_launches;     ///< In one iteration, besides those of the operators.
+  int products = 1;     ///< With the matrix, and as many with the preconditioner.
+  int period = 1;       ///< After so many iterations the same kernels recur, on the same vectors.
+  bool cycles = false;  ///< Whether a run ends with the first period.
 };
 
 /// A Krylov method only says which kernels start, make one iteration of, and finish a run. Its scalars stay
-/// on the device, and once a column has stopped, the kernels leave it alone. So this class can replay batches
-/// of iterations as graphs, one batch ahead of the device, and the result does not depend on their length.
+/// on the device, and once a column has stopped, the kernels leave it alone. So this class can run batches
+/// of iterations, one batch ahead of the device, and the result does not depend on their length.
 template <class V>
 class KrylovMethod : public Iteration<V> {
  public:
@@ -29,21 +46,19 @@ class KrylovMethod : public Iteration<V> {
   KrylovMethod& operator=(const KrylovMethod&) = delete;
   ~KrylovMethod() override;
 
-  /// Records the iterations. Call it once, before the first run.
-  void capture();
-
-  void run(std::span<const Goal> goals) final;
+  void run(std::span<const Goal> goals, const Observer& observer) final;
   Progress outcome(int column) const final { return outcomes_[column]; }
 
  protected:
-  /// A method whose iterations differ has a cycle of that many, at whose end it must stop.
-  KrylovMethod(const System<V>& system, int work_vectors, int cycle = 0);
+  KrylovMethod(const System<V>& system, const MethodShape& shape);
 
   virtual void start() = 0;
-  virtual void iterate(int index_in_cycle) = 0;
+  virtual void iterate(int index_in_period) = 0;
   virtual void finish() {}
+  /// The flags in the columns' states, as the latest kernel left them.
+  virtual StopFlags stopped() const = 0;
 
-  Backend& backend() const { return system_.matrix.backend(); }
+  Backend& backend() const { return backend_; }
   const Operator<V>& matrix() const { return system_.matrix; }
   Index rows() const { return system_.matrix.rows(); }
   int columns() const { return system_.columns; }
@@ -51,12 +66,9 @@ class KrylovMethod : public Iteration<V> {
 
   const Operator<V>* preconditioner() const { return system_.preconditioner; }
   Folded<V> folded() const { return {preconditioner() != nullptr ? preconditioner()->divisors() : nullptr}; }
-  /// Whether the preconditioner needs calls of its own.
-  static bool is_unfolded(const Operator<V>* preconditioner) {
-    return preconditioner != nullptr && preconditioner->divisors() == nullptr;
-  }
+  bool is_unfolded() const { return system_.is_unfolded(); }
   void precondition_if_unfolded(Columns<const V> x, Columns<V> y, StopFlags stopped) const {
-    if (is_unfolded(preconditioner())) preconditioner()->apply(x, y, stopped);
+    if (is_unfolded()) preconditioner()->apply(x, y, stopped);
   }
 
   Columns<V> work_vector(int index) const {
@@ -68,7 +80,8 @@ class KrylovMethod : public Iteration<V> {
   void copy(Columns<V> target, Columns<V> source) const {
     backend().copy(target.data, source.data, {stride_ * columns() * Index{sizeof(V)}}, Direction::on_device);
   }
-  Cost cost(double multiply_adds, double passes) const;
+  Cost cost(double multiply_adds, double passes) const { return cost(multiply_adds, passes, rows()); }
+  Cost cost(double multiply_adds, double passes, Index length) const;
 
   /// Room for the partial sums of a product, and for those of a step.
   Dots<V>* product_sums() const { return partials_.data(); }
@@ -83,27 +96,45 @@ class KrylovMethod : public Iteration<V> {
   }
 
  private:
-  bool any_running() const;
-  void replay_batches();
+  struct Batch {
+    int first;
+    int last;
+    bool has_run = false;
+    Graph graph{};
+  };
 
+  void plan_batches();
+  bool any_running() const;
+  void launch(Batch& batch);
+  void run_in_batches();
+  void run_one_by_one(const Observer& observer);
+
+  Backend& backend_;
   System<V> system_;
-  int cycle_;
+  MethodShape shape_;
   Index stride_;
   Buffer<V> work_;
   Buffer<Dots<V>> partials_;
   Mailbox<Progress> outcomes_;
   std::array<std::unique_ptr<Event>, 2> batch_done_;
-  std::vector<Graph> batches_;
+  bool uses_graphs_;
+  std::vector<Batch> batches_;
 };
 
-/// Each is defined in the file of its name.
+#define RV_DECLARE_METHOD(name) \
+  template <class V>            \
+  std::unique_ptr<KrylovMethod<V>> make_##name(const System<V>& system);
+RV_FOR_EACH_METHOD(RV_DECLARE_METHOD)
+#undef RV_DECLARE_METHOD
+
+/// Ends a method's file.
+#define RV_INSTANTIATE_METHOD(make)                                                           \
+  template std::unique_ptr<KrylovMethod<float>> make(const System<float>&);                   \
+  template std::unique_ptr<KrylovMethod<double>> make(const System<double>&);                 \
+  template std::unique_ptr<KrylovMethod<Complex<float>>> make(const System<Complex<float>>&); \
+  template std::unique_ptr<KrylovMethod<Complex<double>>> make(const System<Complex<double>>&);
+
 template <class V>
-std::unique_ptr<KrylovMethod<V>> make_cg(const System<V>& system);
-template <class V>
-std::unique_ptr<KrylovMethod<V>> make_bicgstab(const System<V>& system);
-template <class V>
-std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>& system);
-template <class V>
-std::unique_ptr<KrylovMethod<V>> make_preonly(const System<V>& system);
+std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& system);
 
 }  // namespace resolvent::detail

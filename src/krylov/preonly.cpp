@@ -8,7 +8,10 @@ namespace {
 template <class V>
 class PreconditionerOnly final : public KrylovMethod<V> {
  public:
-  explicit PreconditionerOnly(const System<V>& system) : KrylovMethod<V>(system, 2) { this->zero(b_); }
+  explicit PreconditionerOnly(const System<V>& system)
+      : KrylovMethod<V>(system, {.work_vectors = 2, .own_launches = 0}) {
+    this->zero(b_);
+  }
 
   Columns<V> right_hand_sides() const override { return b_; }
   Columns<V> solutions() const override { return x_; }
@@ -23,7 +26,8 @@ class PreconditionerOnly final : public KrylovMethod<V> {
     std::fill_n(this->outcomes(), this->columns(), Progress{.stop = Stop::applied, .iterations = 1});
   }
 
-  void iterate(int /*index_in_cycle*/) override {}
+  void iterate(int /*index_in_period*/) override {}
+  StopFlags stopped() const override { return {}; }
 
   const Columns<V> b_ = this->work_vector(0);
   const Columns<V> x_ = this->work_vector(1);
@@ -36,7 +40,6 @@ std::unique_ptr<KrylovMethod<V>> make_preonly(const System<V>& system) {
   return std::make_unique<PreconditionerOnly<V>>(system);
 }
 
-#define RV_INSTANTIATE(V) template std::unique_ptr<KrylovMethod<V>> make_preonly(const System<V>&);
-RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+RV_INSTANTIATE_METHOD(make_preonly)
 
 }  // namespace resolvent::detail

@@ -46,6 +46,12 @@ struct alignas(16) Progress {
     stop_if(divisor == W{}, if_zero);
   }
 
+  /// A definite form keeps its sign, which may be negative.
+  RV_KERNEL void require_definite(double value, double previous, Stop otherwise) {
+    require_divisor(value, otherwise);
+    stop_if(previous != 0 && (value < 0) != (previous < 0), otherwise);
+  }
+
   /// The test at the end of an iteration. Past 1/ε, rounding has wiped out the right-hand side.
   template <class V>
   RV_KERNEL void test(double residual_norm) {
@@ -57,16 +63,28 @@ struct alignas(16) Progress {
   }
 };
 
-/// Gives each column's state its goal, and default scalars.
+/// Gives each column's state its goal, and its first scalars.
 template <class State>
 struct BeginState {
   const Progress* initial;
   State* states;
+  State first{};
 
   RV_KERNEL void operator()(Index column) const {
-    State state{};
+    State state = first;
     static_cast<Progress&>(state) = initial[column];
     states[column] = state;
+  }
+};
+
+/// Shows the host where each column stands. The states are `stride` bytes apart.
+struct PublishProgress {
+  const char* states;
+  Index stride;
+  Progress* outcomes;
+
+  RV_KERNEL void operator()(Index column) const {
+    outcomes[column] = *reinterpret_cast<const Progress*>(states + column * stride);
   }
 };
 

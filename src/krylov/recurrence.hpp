@@ -10,32 +10,43 @@ namespace resolvent::detail {
 template <class V, class State>
 class Recurrence : public KrylovMethod<V> {
  protected:
-  Recurrence(const System<V>& system, int work_vectors, int steps_per_iteration)
-      : KrylovMethod<V>(system, work_vectors),
-        slots_(steps_per_iteration),
-        states_(this->backend(), Index{slots_} * system.columns) {}
+  /// `slots` is the number of steps in an iteration, or 1 if no step changes the state.
+  Recurrence(const System<V>& system, const MethodShape& shape, int slots)
+      : KrylovMethod<V>(system, shape),
+        slots_(slots),
+        states_(this->backend(), Index{slots} * system.columns) {}
 
-  /// One step must follow, before the first iteration.
-  void begin_state() {
-    slot_ = slots_ - 1;
-    for_each(this->backend(), this->columns(), BeginState<State>{this->outcomes(), states()});
+  void begin_state(const State& first = {}) {
+    slot_ = 0;
+    for_each(this->backend(), this->columns(), BeginState<State>{this->outcomes(), states(), first});
   }
 
-  /// As the latest step left them.
-  StopFlags stopped() const { return this->stop_flags(states()); }
+  StopFlags stopped() const final { return this->stop_flags(states()); }
 
   template <class Rule>
   Partials<Dots<V>> step(Partials<Dots<V>> input, const Rule& rule) {
+    return step(input, rule, this->rows(), this->stride());
+  }
+
+  /// On vectors of another length.
+  template <class Rule>
+  Partials<Dots<V>> step(Partials<Dots<V>> input, const Rule& rule, Index length, Index spacing) {
     using Kernel = Step<V, Rule>;
     Backend& backend = this->backend();
-    const Timed timed(backend, Rule::name, this->cost(Rule::multiply_adds, rule.passes()));
+    const Timed timed(backend, Rule::name, this->cost(Rule::multiply_adds, rule.passes(), length));
     const State* before = states();
     slot_ = (slot_ + 1) % slots_;
-    const int teams = backend.teams(this->rows(), Kernel::occupancy);
+    const int teams = backend.teams(length, Kernel::occupancy);
+    Dots<V>* output = input.data == this->step_sums() ? this->product_sums() : this->step_sums();
     launch_teams(backend, {teams, this->columns()},
-                 Kernel{rule, this->rows(), this->stride(), before, states(), this->outcomes(), input,
-                        this->step_sums()});
-    return {this->step_sums(), teams};
+                 Kernel{rule, length, spacing, before, states(), this->outcomes(), input, output});
+    return {output, teams};
+  }
+
+  template <class Rule>
+  void decide(Partials<Dots<V>> input) {
+    const Timed timed(this->backend(), "solver scalars");
+    launch_teams(this->backend(), {1, this->columns()}, Decision<V, Rule>{states(), this->outcomes(), input});
   }
 
  private:

@@ -5,7 +5,8 @@
 // A Rule has its scalar formulas, `advance(state, dots)`, which returns false if the vectors must be left
 // alone; its inputs for one entry, `load(entry)`; and its vector formulas, `rule(state, entry, inputs, sum)`,
 // whose Sum is the next reduction or NoSum. It also says its `name`, its `order`, and the `passes` over
-// vectors and `multiply_adds` that it takes for each entry.
+// vectors and `multiply_adds` that it takes for each entry. If it has `settle(state)`, that is asked in place
+// of `advance` once the column has stopped.
 
 #include "krylov/progress.hpp"
 #include "vector/operator.hpp"
@@ -34,6 +35,11 @@ struct Folded {
   }
 };
 
+template <class Rule>
+concept Settles = requires(typename Rule::State state) {
+  Rule::settle(state);
+};
+
 /// Every team adds up the partial sums and advances the scalars for itself, to the same bits, which saves a
 /// launch. So that none reads what another has written, the new state goes to a second slot.
 template <class V, class Rule>
@@ -59,8 +65,11 @@ struct Step {
     const auto advance = [&] {
       const Dots<V> dots = input.total(team);
       const bool was_running = state.running();
-      const bool updates_vectors = was_running && Rule::advance(state, dots);
-      if (team.index() == 0 && team.leads()) {
+      bool updates_vectors = was_running && Rule::advance(state, dots);
+      if constexpr (Settles<Rule>) {
+        if (!was_running) updates_vectors = Rule::settle(state);
+      }
+      if (team.index() == 0 && team.leads() && after != before) {
         after[column] = state;
         if (was_running && !state.running()) outcomes[column] = state;
       }
@@ -74,6 +83,27 @@ struct Step {
     if constexpr (!std::is_same_v<typename Rule::Sum, NoSum>) {
       if (updated) Partials<Dots<V>>{output, team.count()}.store(team, team.sum(sum));
     }
+  }
+};
+
+/// A step with no vectors, by one team and in place. It lets a column stop before an operator is applied.
+template <class V, class Rule>
+struct Decision {
+  using State = typename Rule::State;
+  static constexpr int occupancy = 1;
+
+  State* states;
+  Progress* outcomes;
+  Partials<Dots<V>> input;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    State state = states[team.column()];
+    const Dots<V> dots = input.total(team);
+    if (!state.running() || !team.leads()) return;
+    Rule::advance(state, dots);
+    states[team.column()] = state;
+    if (!state.running()) outcomes[team.column()] = state;
   }
 };
 

@@ -17,6 +17,8 @@ class BlockJacobi final : public Operator<V>, public ApproximateInverse<V> {
 
   void set_values(const Csr<V>& matrix) override;
   const Operator<V>& inverse() const override { return *this; }
+  bool updates_in_place() const override { return true; }
+  std::string describe() const override { return "block size " + std::to_string(size_) + "\n"; }
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
 
  private:

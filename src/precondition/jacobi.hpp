@@ -15,6 +15,7 @@ class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
   void set_diagonal(const V* diagonal);
   void set_values(const Csr<V>& matrix) override;
   const Operator<V>& inverse() const override { return *this; }
+  bool updates_in_place() const override { return true; }
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
   const V* divisors() const override { return divisors_.data(); }
 

@@ -20,6 +20,10 @@ class LeftPreconditioned final : public Operator<V> {
     matrix_.apply(x, product, stopped);
     preconditioner_.apply(product, y, stopped);
   }
+  int launches() const override { return matrix_.launches() + preconditioner_.launches(); }
+  bool can_be_captured() const override {
+    return matrix_.can_be_captured() && preconditioner_.can_be_captured();
+  }
 
  private:
   const Operator<V>& matrix_;

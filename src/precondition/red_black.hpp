@@ -41,6 +41,7 @@ class RedBlackSystem final : public Operator<V> {
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
   Partials<Dots<V>> apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
                                     StopFlags stopped) const override;
+  int launches() const override { return 3; }
 
   /// reduced = b_black − E R⁻¹b_red. Returns its norm. Blocks.
   double reduce_rhs(const V* b, V* reduced) const;

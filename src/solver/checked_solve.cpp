@@ -67,15 +67,27 @@ std::vector<Verdict> CheckedSolve<V>::operator()(Columns<const V> b, Columns<V> 
   verdicts.reserve(b.count);
   for (int column = 0; column < b.count; ++column) verdicts.push_back(begin(column, b[column], x[column]));
 
+  std::vector<Index> shown(b.count, -1);
+  const auto show = [&](int column, Index iteration, double relative_residual) {
+    if (monitor && iteration > shown[column]) monitor({column, shown[column] = iteration, relative_residual});
+  };
+  const auto show_estimate = [&](int column, const Progress& progress) {
+    show(column, verdicts[column].iterations() + progress.iterations,
+         verdicts[column].relative_residual() * progress.residual);
+  };
+
   std::vector<Goal> goals(method.solutions().count);
   std::vector<double> scales(b.count);
-  while (std::ranges::any_of(verdicts, [](const Verdict& verdict) { return !verdict.reason(); })) {
+  while (true) {
     for (int column = 0; column < b.count; ++column) {
+      show(column, verdicts[column].iterations(), verdicts[column].relative_residual());
       goals[column] = verdicts[column].next_goal();
       if (!verdicts[column].reason())
         scales[column] = normalise_residual(column, verdicts[column].residual_norm());
     }
-    method.run(goals);
+    if (std::ranges::all_of(verdicts, [](const Verdict& verdict) { return verdict.reason().has_value(); }))
+      break;
+    method.run(goals, monitor ? Observer(show_estimate) : Observer());
     for (int column = 0; column < b.count; ++column) {
       if (!verdicts[column].reason()) correct(column, b[column], x[column], scales[column], verdicts[column]);
     }

@@ -19,6 +19,7 @@ struct CheckedSolve {
   Iteration<V>& method;
   Verdict::Rules rules;
   bool use_initial_guess;
+  Monitor monitor;  ///< May be empty.
 
   /// For at most as many columns as the method has. Blocks.
   std::vector<Verdict> operator()(Columns<const V> b, Columns<V> x) const;

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "resolvent/options.hpp"
-#include "vector/operator.hpp"
+#include "solver/system_matrix.hpp"
 
 namespace resolvent::detail {
 
-/// CG if the matrix is Hermitian with a diagonal of one sign, as a definite one is; else GMRES.
-/// The diagonal is in device memory. It costs two products, and blocks.
-template <class V>
-Method choose_method(const Operator<V>& matrix, const V* diagonal);
+/// The method that suits the matrix and the preconditioner. It may cost two products, and block.
+template <class T>
+Method choose_method(const SystemMatrix<T>& matrix, Preconditioner kind);
 
 }  // namespace resolvent::detail

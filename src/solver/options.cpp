@@ -10,6 +10,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "krylov/method_list.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent {
@@ -17,7 +18,9 @@ namespace resolvent {
 namespace {
 
 // In the order of the enumerators.
-constexpr std::array<std::string_view, 4> method_names{"cg", "bcgs", "gmres", "preonly"};
+#define RV_METHOD_NAME(name) std::string_view(#name),
+constexpr std::array method_names { RV_FOR_EACH_METHOD(RV_METHOD_NAME) };
+#undef RV_METHOD_NAME
 constexpr std::array<std::string_view, 9> preconditioner_names{"none", "jacobi", "pbjacobi", "sor", "ilu",
                                                                "icc",  "lu",     "cholesky", "qr"};
 constexpr std::array<std::string_view, 2> side_names{"left", "right"};
@@ -91,29 +94,38 @@ void set_drop_tolerance(SolverOptions& to, Given given) {
   to.factor.max_row_fill = Given{given.name, given.value.substr(second + 1)}.count();
 }
 
-std::vector<Option> option_table() {
+std::vector<Option> method_options() {
   return {
       {"-ksp_type", alternatives(method_names),
        "the method (preonly for a direct solve, cg if the matrix looks Hermitian definite, else gmres)",
        [](SolverOptions& to, Given given) { to.method = given.choice<Method>(method_names); }},
-      {"-pc_type", alternatives(preconditioner_names),
-       "the preconditioner (jacobi; ilu if a -pc_factor option is given; with preonly or a dense matrix, lu, "
-       "or qr if it is not square)",
-       [](SolverOptions& to, Given given) {
-         to.preconditioner = given.choice<Preconditioner>(preconditioner_names);
-       }},
       {"-ksp_rtol", "NUMBER", "succeed when |b - Ax| <= NUMBER |b| (1e-8; 1e-5 in single precision)",
        [](SolverOptions& to, Given given) { to.relative_tolerance = given.number(); }},
       {"-ksp_atol", "NUMBER", "or when |b - Ax| <= NUMBER (0)",
        [](SolverOptions& to, Given given) { to.absolute_tolerance = given.number(); }},
       {"-ksp_max_it", "COUNT", "the limit on iterations (10000)",
        [](SolverOptions& to, Given given) { to.max_iterations = given.count(); }},
-      {"-ksp_gmres_restart", "COUNT", "the iterations between restarts of gmres (30)",
+      {"-ksp_gmres_restart", "COUNT", "the iterations between restarts of gmres and fgmres (30)",
        [](SolverOptions& to, Given given) { to.gmres_restart = given.count(); }},
       {"-ksp_pc_side", alternatives(side_names), "where bcgs and gmres apply the preconditioner (right)",
        [](SolverOptions& to, Given given) { to.side = given.choice<Side>(side_names); }},
       {"-ksp_initial_guess_nonzero", "", "start from the given x, and not from zero",
        [](SolverOptions& to, Given given) { to.use_initial_guess = given.truth().value_or(true); }},
+      {"-ksp_monitor", "", "print the method's estimate of the relative residual at each iteration",
+       [](SolverOptions& to, Given given) { to.print_residuals = given.truth().value_or(true); }},
+      {"-ksp_view", "", "describe the solver after the solve",
+       [](SolverOptions& to, Given given) { to.print_view = given.truth().value_or(true); }},
+  };
+}
+
+std::vector<Option> preconditioner_options() {
+  return {
+      {"-pc_type", alternatives(preconditioner_names),
+       "the preconditioner (jacobi; ilu if a -pc_factor option is given; with preonly or a dense matrix, lu, "
+       "or qr if it is not square)",
+       [](SolverOptions& to, Given given) {
+         to.preconditioner = given.choice<Preconditioner>(preconditioner_names);
+       }},
       {"-pc_factor_levels", "COUNT", "the levels of fill of ilu and icc (0)",
        [](SolverOptions& to, Given given) { to.factor.levels = given.count(); }},
       {"-pc_factor_drop_tolerance", "DT[,0,COUNT]",
@@ -139,6 +151,12 @@ std::vector<Option> option_table() {
       {"-mat_block_size", "COUNT", "the size of pbjacobi's blocks (found from the pattern)",
        [](SolverOptions& to, Given given) { to.block_size = given.count(); }},
   };
+}
+
+std::vector<Option> option_table() {
+  std::vector<Option> table = method_options();
+  std::ranges::move(preconditioner_options(), std::back_inserter(table));
+  return table;
 }
 
 /// Levenshtein's distance, a row of its table at a time.

@@ -15,6 +15,11 @@ Preconditioner sparse_preconditioner(const SolverOptions& options);
 /// Whether it takes FactorOptions.
 bool is_factorisation(Preconditioner preconditioner);
 
+/// Whether it is a complete factorisation.
+inline bool is_direct(Preconditioner kind) {
+  return kind == Preconditioner::lu || kind == Preconditioner::cholesky;
+}
+
 template <class R>
 double relative_tolerance(const SolverOptions& options) {
   return options.relative_tolerance.value_or(std::is_same_v<R, float> ? 1e-5 : 1e-8);

@@ -24,7 +24,7 @@ class ReducedIteration final : public Iteration<V> {
     return {vectors_.data() + vectors_.size() / 2, system_.full_rows(), columns_};
   }
 
-  void run(std::span<const Goal> goals) override {
+  void run(std::span<const Goal> goals, const Observer& observer) override {
     std::vector<Goal> inner_goals(columns_);
     std::vector<double> norms(columns_);
     for (int column = 0; column < columns_; ++column) {
@@ -35,7 +35,11 @@ class ReducedIteration final : public Iteration<V> {
       generate(system_.backend(), system_.rows(), reduced, Normalised<V>{reduced, norm});
       inner_goals[column] = {std::max(goals[column].residual / norm, epsilon<V>), goals[column].iterations};
     }
-    inner_->run(inner_goals);
+    const auto rescaled = [&](int column, Progress progress) {
+      progress.residual *= norms[column];
+      observer(column, progress);
+    };
+    inner_->run(inner_goals, observer ? Observer(rescaled) : Observer());
     for (int column = 0; column < columns_; ++column) {
       if (goals[column].iterations == 0) continue;
       system_.expand(right_hand_sides()[column], inner_->solutions()[column], norms[column],
@@ -48,6 +52,8 @@ class ReducedIteration final : public Iteration<V> {
     const Progress inner = inner_->outcome(column);
     return inner.stop == Stop::idle ? Progress{.stop = Stop::reached_goal, .iterations = 1} : inner;
   }
+
+  std::string describe() const override { return inner_->describe(); }
 
  private:
   const RedBlackSystem<V>& system_;

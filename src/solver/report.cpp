@@ -1,5 +1,7 @@
 #include "resolvent/report.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 
 namespace resolvent {
@@ -44,6 +46,11 @@ std::string_view to_string(StopReason reason) { return wordings.at(static_cast<s
 
 std::string_view explain(StopReason reason) {
   return wordings.at(static_cast<std::size_t>(reason)).explanation;
+}
+
+std::string to_string(const Iterate& iterate) {
+  return fmt::format("{:5} relative residual {:.6e}{}", iterate.iteration, iterate.relative_residual,
+                     iterate.column > 0 ? fmt::format(" in column {}", iterate.column + 1) : "");
 }
 
 }  // namespace resolvent

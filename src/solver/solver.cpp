@@ -43,6 +43,16 @@ std::vector<Report> Solver<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x)
   return present(state_)->solve(detail::window_of(b), detail::window_of(x));
 }
 
+template <Scalar T>
+void Solver<T>::set_monitor(Monitor monitor) {
+  present(state_)->set_monitor(std::move(monitor));
+}
+
+template <Scalar T>
+std::string Solver<T>::view() const {
+  return present(state_)->view();
+}
+
 #define RV_INSTANTIATE(T) template class Solver<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 

@@ -95,6 +95,51 @@ TEST(Gmres, KeepsItsBasisOrthogonalOnAnIllConditionedMatrix) {
   });
 }
 
+TEST(FlexibleMethods, FollowTheirPlainFormsWithAFixedPreconditioner) {
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<std::complex<double>>(stencil(20, 20), Symmetry::hermitian);
+    const auto b = random_values<std::complex<double>>(400, 1);
+    const auto after_five = [&](Method method) {
+      return solve(context, a, b,
+                   {.method = method, .preconditioner = Preconditioner::sor, .max_iterations = 5})
+          .report.relative_residual;
+    };
+    EXPECT_NEAR(after_five(Method::fcg), after_five(Method::cg), 1e-9);
+    EXPECT_NEAR(after_five(Method::fgmres), after_five(Method::gmres), 1e-12);
+  });
+}
+
+TEST(Solver, KeepsItsWorkspaceAcrossNewValuesWhereThePreconditionerAllows) {
+  on_every_device([](const Context& context) {
+    SparseMatrix<double> a = dominant_matrix<double>(stencil(20, 20), Symmetry::hermitian).on(context);
+    Solver<double> solver(a, "-ksp_type cg -pc_type jacobi");
+    const Vector<double> b(context, random_values<double>(400, 1));
+    Vector<double> x(context, 400);
+    ASSERT_TRUE(solver.solve(b, x).converged());
+    const double norm = x.norm();
+    a.scale(2);
+    const Tally tally(context);
+    ASSERT_TRUE(solver.solve(b, x).converged());
+    EXPECT_EQ(tally.allocations(), 0);
+    EXPECT_NEAR(x.norm(), norm / 2, 1e-12);
+  });
+}
+
+TEST(Solver, DescribesItself) {
+  const Context context = Context::cpu();
+  const auto a = dominant_matrix<double>(stencil(20, 20), Symmetry::none);
+  Solver<double> solver(a.on(context), "-pc_type pbjacobi -mat_block_size 4 -ksp_gmres_restart 12 -ksp_view");
+  EXPECT_THAT(solver.view(), HasSubstr("method: not yet chosen\n"));
+  ::testing::internal::CaptureStdout();
+  solve(solver, context, random_values<double>(400, 1));
+  EXPECT_EQ(::testing::internal::GetCapturedStdout(), solver.view());
+  EXPECT_EQ(solver.view(),
+            "matrix: 400 × 400, 1920 entries, on cpu\n"
+            "method: gmres (chosen)\n  restart 12\n"
+            "preconditioner: pbjacobi\n  block size 4\n"
+            "tolerances: relative 1e-08, absolute 0, at most 10000 iterations\n");
+}
+
 TEST(Solver, StopsAtTheAbsoluteTolerance) {
   on_every_device([](const Context& context) {
     const auto a = dominant_matrix<double>(stencil(20, 20), Symmetry::hermitian);

@@ -24,14 +24,20 @@ constexpr std::array configurations{
     "-ksp_type bcgs -pc_type ilu -pc_factor_mat_ordering_type natural",
     "-ksp_type gmres -pc_type ilu -pc_factor_drop_tolerance 0.1 -ksp_pc_side left",
     "-ksp_type gmres -pc_type pbjacobi -mat_block_size 19",
+    "-ksp_type fcg -pc_type jacobi",
+    "-ksp_type fcg -pc_type pbjacobi -mat_block_size 19",
+    "-ksp_type fgmres -pc_type jacobi",
+    "-ksp_type fgmres -pc_type sor -ksp_gmres_restart 7",
 };
+
+bool needs_definite(std::optional<Method> method) { return method == Method::cg || method == Method::fcg; }
 
 template <class T>
 struct Case {
   Context context;
   SolverOptions options;
   HostMatrix<T> a = dominant_matrix<T>(stencil(23, 19),
-                                       options.method == Method::cg ? Symmetry::hermitian : Symmetry::none);
+                                       needs_definite(options.method) ? Symmetry::hermitian : Symmetry::none);
   std::vector<T> b = random_values<T>(a.rows(), 1);
 
   Solution<T> solve() const { return testing::solve(context, a, b, options); }
@@ -71,6 +77,20 @@ TYPED_TEST(Contract, TwoRunsGiveTheSameBits) {
     c.context.start_log();  // Which runs the iterations one by one, with no graph.
     EXPECT_TRUE(c.solve().x == first.x);
     c.context.stop_log();
+  });
+}
+
+TYPED_TEST(Contract, AMonitorSeesEveryIterationAndChangesNothing) {
+  this->for_each_case([](const auto& c) {
+    Solver<TypeParam> solver(c.a.on(c.context), c.options);
+    std::vector<Iterate> seen;
+    solver.set_monitor([&](const Iterate& iterate) { seen.push_back(iterate); });
+    const auto [report, x] = solve(solver, c.context, c.b);
+    EXPECT_TRUE(x == c.solve().x);
+    ASSERT_EQ(std::ssize(seen), report.iterations + 1);
+    for (Index k = 0; k <= report.iterations; ++k) EXPECT_EQ(seen[k].iteration, k);
+    EXPECT_EQ(seen.front().relative_residual, 1);
+    EXPECT_LE(seen.back().relative_residual, 1.1 * tolerance<TypeParam>);
   });
 }
 
@@ -132,7 +152,7 @@ TYPED_TEST(Contract, ABreakdownIsNamed) {
     if (c.options.preconditioner > Preconditioner::jacobi) return;  // The others meet the zero pivot first.
     const auto [report, x] = solve(c.context, small_matrix<TypeParam>({{1, -1}, {-1, 1}}), {1, 1}, c.options);
     EXPECT_EQ(report.reason,
-              c.options.method == Method::cg ? StopReason::indefinite_matrix : StopReason::breakdown);
+              needs_definite(c.options.method) ? StopReason::indefinite_matrix : StopReason::breakdown);
     EXPECT_NEAR(report.relative_residual, 1, 1e-6);
     EXPECT_THAT(x, Each(TypeParam{}));
   });

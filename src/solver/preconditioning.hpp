@@ -1,0 +1,50 @@
+#pragma once
+
+#include "factor/approximate_inverse.hpp"
+#include "factor/plan.hpp"
+#include "precondition/red_black.hpp"
+#include "resolvent/report.hpp"
+#include "sparse/derived.hpp"
+
+namespace resolvent::detail {
+
+/// Builds the preconditioner that the options name, and keeps it in step with its matrix's values.
+template <class T>
+class Preconditioning {
+ public:
+  using V = Native<T>;
+
+  /// Throws InputError if the options do not suit the matrix. They must outlive it.
+  Preconditioning(SharedStorage<T> matrix, Preconditioner kind, const SolverOptions& options);
+
+  Preconditioner kind() const { return kind_; }
+
+  /// Whether graphs that hold the operators below may outlive the next follow_values().
+  bool updates_in_place() const;
+  /// Takes up the current values, which the caller guards. False if that replaced the operators.
+  bool follow_values(Method method);
+
+  /// Null if there is none, if it failed, or if the system is reduced instead.
+  const Operator<V>* inverse() const { return inverse_ && !failure_ ? &inverse_->inverse() : nullptr; }
+  const RedBlackSystem<V>* reduction() const { return red_black_.get(); }
+
+  /// Why a solve cannot succeed, if the preconditioner failed.
+  std::optional<StopReason> failure() const;
+  std::string remark() const;
+  /// Whole lines.
+  std::string describe() const;
+
+ private:
+  std::unique_ptr<ApproximateInverse<V>> make_inverse(const Pattern& pattern) const;
+  bool try_red_black(const Csr<V>& csr, Method method);
+
+  SharedStorage<T> matrix_;
+  Preconditioner kind_;
+  const SolverOptions& options_;
+  std::optional<FactorPlan> plan_;
+  std::unique_ptr<ApproximateInverse<V>> inverse_;
+  std::unique_ptr<RedBlackSystem<V>> red_black_;  // In place of inverse_.
+  std::optional<FactorisationError> failure_;
+};
+
+}  // namespace resolvent::detail
