@@ -10,11 +10,11 @@
 
 namespace resolvent::detail {
 
-/// The most columns that are solved together. They share their launches, which matters only for short
-/// vectors.
+/// The most columns that are solved together. They share their launches, and each reading of the matrix.
+/// A work vector holds them all, in at most 128 MiB of doubles.
 inline int widest_panel(Index rows) {
-  constexpr Index entries_that_hide_a_launch = Index{1} << 22;
-  return static_cast<int>(std::clamp<Index>(entries_that_hide_a_launch / (rows + 1), 1, 16));
+  constexpr Index entries_in_a_work_vector = Index{1} << 24;
+  return static_cast<int>(std::clamp<Index>(entries_in_a_work_vector / std::max<Index>(rows, 1), 1, 16));
 }
 
 /// Up to `width` of a leased window's columns.

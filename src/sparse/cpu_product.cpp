@@ -19,14 +19,30 @@ struct CpuProduct {
 
   Csr<V> matrix;
   Packed<V> packed;
+  int width;  ///< Of a panel. The grid has a column for each.
   ProductVectors<V> vectors;
 
+  /// A tile of slices stays in the core's cache while a panel's columns take their turns. With one slice to a
+  /// turn, the vectors would be more streams than the hardware's prefetcher follows.
   void operator()(cpu::Team team) const {
-    vectors.run(team, [&](Column& column) {
-      const Index last = first_slice(team.index() + 1, team.count());
-      for (Index index = first_slice(team.index(), team.count()); index < last; ++index)
-        multiply_slice(index, column);
-    });
+    constexpr Index slices_in_tile = 16;
+    const int first = team.column() * width;
+    const int count = std::min(width, vectors.y.count - first);
+    std::array<Dots<V>, max_panel_width> dots{};
+    const Index last = first_slice(team.index() + 1, team.count());
+    for (Index tile = first_slice(team.index(), team.count()); tile < last; tile += slices_in_tile) {
+      for (int c = 0; c < count; ++c) {
+        if (vectors.stopped[first + c]) continue;
+        Column column = vectors.column(first + c);
+        column.dots = dots[c];
+        for (Index index = tile; index < std::min(tile + slices_in_tile, last); ++index)
+          multiply_slice(index, column);
+        dots[c] = column.dots;
+      }
+    }
+    for (int c = 0; c < count && vectors.dots.partials != nullptr; ++c) {
+      if (!vectors.stopped[first + c]) vectors.store_dots(team, first + c, dots[c]);
+    }
   }
 
   /// Teams get equal shares of entries + rows.
@@ -139,15 +155,17 @@ struct CpuProduct {
 }  // namespace
 
 template <class V>
-int multiply_on_cpu(const CpuBackend& backend, const Csr<V>& matrix, const Packed<V>& packed,
+int multiply_on_cpu(const CpuBackend& backend, const Csr<V>& matrix, const Packed<V>& packed, int width,
                     const ProductVectors<V>& vectors) {
   const int teams = backend.teams(matrix.entries + matrix.rows, occupancy<CpuProduct<V>>);
-  cpu::launch(backend, {teams, vectors.y.count}, CpuProduct<V>{matrix, packed, vectors});
+  cpu::launch(backend, {teams, static_cast<int>(ceil_div(vectors.y.count, width))},
+              CpuProduct<V>{matrix, packed, width, vectors});
   return teams;
 }
 
-#define RV_INSTANTIATE(V) \
-  template int multiply_on_cpu(const CpuBackend&, const Csr<V>&, const Packed<V>&, const ProductVectors<V>&);
+#define RV_INSTANTIATE(V)                                                               \
+  template int multiply_on_cpu(const CpuBackend&, const Csr<V>&, const Packed<V>&, int, \
+                               const ProductVectors<V>&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

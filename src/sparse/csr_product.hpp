@@ -29,7 +29,9 @@ RV_KERNEL void add_run(Warp warp, const V* values, const Stored* indices, int en
     warp.sync();
     warp.each([&](int lane) {
       const int last = std::min(rows[lane].end - first, int{window});
-      int k = std::max(rows[lane].begin - first, 0) + (lane & (lanes_per_row - 1));
+      // A row's lanes take its entries in turn, wherever the windows fall.
+      int k = rows[lane].begin - first + (lane & (lanes_per_row - 1));
+      k = std::max(k, k & (lanes_per_row - 1));
       if (lanes_per_row == 1) {  // A step that the compiler knows, so that it unrolls the loop.
         for (; k < last; ++k) sums[lane] += products[k];
       } else {
@@ -39,6 +41,15 @@ RV_KERNEL void add_run(Warp warp, const V* values, const Stored* indices, int en
     });
     warp.sync();
   }
+}
+
+/// The sum of a long row, in every lane.
+template <class V, class Warp>
+RV_KERNEL V long_row_sum(Warp warp, const Pieces& pieces, const V* piece_sums) {
+  auto parts = warp.template per_lane<V>();
+  warp.each([&](int lane) { parts[lane] = pieces.sum(piece_sums, lane, warp_size); });
+  warp.sum_groups(parts, warp_size);
+  return warp.broadcast(parts, 0);
 }
 
 /// The sums of the warp's rows, each in the first of its lanes. lanes_per_row is a power of two.
@@ -75,10 +86,7 @@ RV_KERNEL auto csr_row_sums(Warp warp, const Csr<V>& matrix, Index first_row, in
 
   for (LaneMask left = long_rows; left != 0; left &= left - 1) {
     const Pieces pieces(warp.broadcast(begin, first_lane(left)), warp.broadcast(end, first_lane(left)));
-    auto parts = warp.template per_lane<V>();
-    warp.each([&](int lane) { parts[lane] = pieces.sum(column.piece_sums, lane, warp_size); });
-    warp.sum_groups(parts, warp_size);
-    const V total = warp.broadcast(parts, 0);
+    const V total = long_row_sum<V>(warp, pieces, column.piece_sums);
     warp.each([&](int lane) {
       if (lane == first_lane(left)) sums[lane] = total;
     });

@@ -1,13 +1,17 @@
 #include "backend/gpu/launch.cuh"
 #include "sparse/csr_product.hpp"
 #include "sparse/packed_product.hpp"
+#include "sparse/panel_product.hpp"
 
 namespace resolvent::detail {
 
-#define RV_INSTANTIATE(V)      \
-  RV_GPU_KERNEL(SumPieces<V>)  \
-  RV_GPU_KERNEL(CsrProduct<V>) \
-  RV_GPU_KERNEL(PackedProduct<V>)
+#define RV_INSTANTIATE(V)                            \
+  RV_GPU_KERNEL(SumPieces<V>)                        \
+  RV_GPU_KERNEL(CsrProduct<V>)                       \
+  RV_GPU_KERNEL(PackedProduct<V>)                    \
+  RV_GPU_KERNEL(SumPanelPieces<V>)                   \
+  RV_GPU_KERNEL(PanelProduct<V, narrow_panel_width>) \
+  RV_GPU_KERNEL(PanelProduct<V, max_panel_width>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -4,6 +4,9 @@
 
 namespace resolvent::detail {
 
+/// The most columns that share one reading of the matrix.
+inline constexpr int max_panel_width = 16;
+
 /// Makes the product y = alpha A x + beta u, where u is the partner of the dots: so it needs no load of its
 /// own.
 template <class V>
@@ -39,9 +42,22 @@ struct ProductVectors {
     RV_KERNEL V partner(Index row) const { return u != nullptr ? u[row] : V{}; }
   };
 
-  RV_KERNEL void finish_row(Column& column, Index row, V partner, V sum) const {
-    column.y[row] = scaling.applies ? scaling(sum, partner) : sum;
-    dots.add(partner, sum, column.dots);
+  RV_KERNEL Column column(int index) const {
+    return {x[index], y[index], piece_sums[index], dots.u[index], {}};
+  }
+
+  RV_KERNEL V scaled(V sum, V partner) const { return scaling.applies ? scaling(sum, partner) : sum; }
+
+  RV_KERNEL void finish_row(Column& own, Index row, V partner, V sum) const {
+    own.y[row] = scaled(sum, partner);
+    dots.add(partner, sum, own.dots);
+  }
+
+  /// Adds up what the team's threads hold of a column's dots, and leaves it where Partials looks for it.
+  template <class Team>
+  RV_KERNEL void store_dots(Team team, int index, const Dots<V>& own) const {
+    const Dots<V> sum = team.sum(own);
+    if (team.leads()) dots.partials[index * team.count() + team.index()] = sum;
   }
 
   /// Calls `multiply(column)` unless the team's column has stopped, and stores the team's dots.
@@ -49,10 +65,9 @@ struct ProductVectors {
   RV_KERNEL void run(Team team, Multiply multiply) const {
     const int index = team.column();
     if (stopped[index]) return;
-    Column column{x[index], y[index], piece_sums[index], dots.u[index], {}};
-    multiply(column);
-    if (dots.partials != nullptr)
-      Partials<Dots<V>>{dots.partials, team.count()}.store(team, team.sum(column.dots));
+    Column own = column(index);
+    multiply(own);
+    if (dots.partials != nullptr) store_dots(team, index, own.dots);
   }
 };
 

@@ -5,16 +5,23 @@
 #include "sparse/csr_product.hpp"
 #include "sparse/packed_matrix.hpp"
 #include "sparse/packed_product.hpp"
+#include "sparse/panel_product.hpp"
 
 namespace resolvent::detail {
 
 namespace {
 
+/// A matrix that is not packed may have scattered columns. A miss in x then costs more than the entry's own
+/// bytes, so a panel of x must stay in the cache.
+constexpr Index cached_panel_bytes = Index{16} << 20;
+
+int panels_of(int columns, int width) { return static_cast<int>(ceil_div(columns, width)); }
+
 /// With `waves` times the teams that fit at once, those that end early make room for others.
 template <class Kernel>
-int launch_product(Backend& backend, const Kernel& kernel, int waves) {
+int launch_product(Backend& backend, const Kernel& kernel, int waves, int width = 1) {
   const int teams = backend.teams(kernel.warps() * warp_size, waves * occupancy<Kernel>);
-  launch_teams(backend, {teams, kernel.vectors.y.count}, kernel);
+  launch_teams(backend, {teams, panels_of(kernel.vectors.y.count, width)}, kernel);
   return teams;
 }
 
@@ -31,11 +38,28 @@ SparseOperator<V>::SparseOperator(Backend& backend, const Csr<V>& matrix, const 
       piece_sums_(backend, piece_slots_ * max_columns) {}
 
 template <class V>
-Cost SparseOperator<V>::cost(int columns) const {
+int SparseOperator<V>::panel_width(int columns) const {
+  if (columns <= 1) return 1;
+  const Backend& backend = this->backend();
+  Index widest = max_panel_width;
+  if (packed_.slices == nullptr) {
+    widest = std::clamp<Index>(cached_panel_bytes / ((matrix_.cols + 1) * Index{sizeof(V)}), 1, widest);
+  }
+  const auto width = static_cast<int>(ceil_div(columns, ceil_div(columns, widest)));  // Panels are even.
+  if (!backend.is_accelerator()) return width;
+  // Where all columns together do not fill the device, they are quicker side by side.
+  const bool fills_device =
+      matrix_.rows * lanes_per_row() * columns >= Index{backend.max_teams()} * gpu_team_size;
+  return fills_device ? width : 1;
+}
+
+template <class V>
+Cost SparseOperator<V>::cost(int columns, int width) const {
   const double matrix_bytes =
       packed_.slices != nullptr ? static_cast<double>(packed_.bytes) : csr_bytes<V>(matrix_);
   return {static_cast<double>(matrix_.entries) * flops_per_multiply_add<V> * columns,
-          matrix_bytes + 2.0 * static_cast<double>(matrix_.rows) * sizeof(V) * columns};
+          matrix_bytes * panels_of(columns, width) +
+              2.0 * static_cast<double>(matrix_.rows) * sizeof(V) * columns};
 }
 
 template <class V>
@@ -57,26 +81,48 @@ void SparseOperator<V>::apply_scaled(V alpha, Columns<const V> x, V beta, Column
 }
 
 template <class V>
+void SparseOperator<V>::sum_pieces(Columns<const V> x, Columns<V> piece_sums, StopFlags stopped,
+                                   int width) const {
+  Backend& backend = this->backend();
+  const SumPieces<V> kernel{matrix_, plan_.pieces.data(), plan_.pieces.size(), x, piece_sums, stopped};
+  const Grid grid{grid_of_tiles(backend, kernel.count * width * warp_size).teams,
+                  panels_of(piece_sums.count, width)};
+  if (width == 1) {
+    launch_teams(backend, grid, kernel);
+  } else {
+    launch_teams(backend, grid, SumPanelPieces<V>{kernel, width});
+  }
+}
+
+template <class V>
 Partials<Dots<V>> SparseOperator<V>::run(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
                                          StopFlags stopped, Scaling<V> scaling) const {
   Backend& backend = this->backend();
+  const int width = panel_width(y.count);
   const Timed timed(backend, packed_.slices != nullptr ? "sparse product (packed)" : "sparse product (CSR)",
-                    cost(y.count));
+                    cost(y.count, width));
   const Columns<V> piece_sums{piece_sums_.data(), piece_slots_, y.count};
-  if (const Index pieces = plan_.pieces.size(); pieces > 0) {
-    launch_teams(backend, {grid_of_tiles(backend, pieces * warp_size).teams, y.count},
-                 SumPieces<V>{matrix_, plan_.pieces.data(), pieces, x, piece_sums, stopped});
-  }
+  const bool has_long_rows = plan_.pieces.size() > 0;
+  if (has_long_rows) sum_pieces(x, piece_sums, stopped, width);
 
   const ProductVectors<V> vectors{x, y, piece_sums, dots, stopped, scaling};
   if (!backend.is_accelerator()) {
-    return {dots.partials, multiply_on_cpu(static_cast<CpuBackend&>(backend), matrix_, packed_, vectors)};
+    return {dots.partials,
+            multiply_on_cpu(static_cast<CpuBackend&>(backend), matrix_, packed_, width, vectors)};
+  }
+  // Long rows are a sign that the work is uneven. Partial sums have room for only two waves.
+  const int waves = !has_long_rows ? 1 : dots.partials != nullptr ? 2 : 8;
+  if (width > narrow_panel_width) {
+    const PanelProduct<V, max_panel_width> kernel{matrix_, packed_, lanes_per_row(), width, vectors};
+    return {dots.partials, launch_product(backend, kernel, waves, width)};
+  }
+  if (width > 1) {
+    const PanelProduct<V, narrow_panel_width> kernel{matrix_, packed_, lanes_per_row(), width, vectors};
+    return {dots.partials, launch_product(backend, kernel, waves, width)};
   }
   if (packed_.slices != nullptr) {
     return {dots.partials, launch_product(backend, PackedProduct<V>{{matrix_, packed_}, vectors}, 1)};
   }
-  // Long rows are a sign that the work is uneven. Partial sums have room for only two waves.
-  const int waves = plan_.pieces.size() == 0 ? 1 : dots.partials != nullptr ? 2 : 8;
   return {dots.partials,
           launch_product(backend, CsrProduct<V>{matrix_, plan_.lanes_per_row, vectors}, waves)};
 }

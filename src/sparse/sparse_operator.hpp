@@ -23,7 +23,11 @@ class SparseOperator final : public Operator<V> {
  private:
   Partials<Dots<V>> run(Columns<const V> x, Columns<V> y, DotRequest<V> dots, StopFlags stopped,
                         Scaling<V> scaling) const;
-  Cost cost(int columns) const;
+  void sum_pieces(Columns<const V> x, Columns<V> piece_sums, StopFlags stopped, int width) const;
+  /// How many of so many columns share each reading of the matrix.
+  int panel_width(int columns) const;
+  int lanes_per_row() const { return packed_.slices != nullptr ? 1 : plan_.lanes_per_row; }
+  Cost cost(int columns, int width) const;
 
   Csr<V> matrix_;
   const RowPlan& plan_;

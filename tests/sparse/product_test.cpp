@@ -3,6 +3,8 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "core/internals.hpp"
 #include "resolvent/sparse_operations.hpp"
+#include "sparse/sparse_operator.hpp"
+#include "sparse/sparse_storage.hpp"
 #include "support/devices.hpp"
 #include "support/host_matrix.hpp"
 
@@ -112,6 +114,155 @@ TYPED_TEST(Product, HasTheSameBitsWithEveryInstructionSet) {
       EXPECT_TRUE(product(a, x) == expected) << name << ", " << to_string(set);
     }
   }
+}
+
+/// Every kind of slice, and rows of several lanes, with enough rows for the device to take columns in panels.
+std::vector<NamedPattern> patterns_for_panels(const Context& context) {
+  if (context.device() != Device::gpu) return varied_patterns();
+  return {{"stencil with a long row", with_row_of_length(stencil(311, 299), 77, 3000)},
+          {"uneven rows", scattered(70'001, 70'001, 0, 12, 2000)},
+          {"32-bit offsets", scattered(70'001, 150'000, 5, 8, 150'000)},
+          {"blocks of 3", blocked(scattered(24'001, 24'001, 3, 4, 500), 3, 3)},
+          {"rows of several lanes", with_row_of_length(scattered(9001, 9001, 20, 70, 900), 5, 700)}};
+}
+
+template <class T>
+DenseMatrix<T> random_panel(const Context& context, Index rows, Index cols, unsigned seed) {
+  DenseMatrix<T> panel(context, rows, cols, rows + seed);
+  panel.set_random(seed);
+  return panel;
+}
+
+template <class T>
+void expect_columns_as_if_alone(const SparseMatrix<T>& a, Index columns, T alpha, T beta) {
+  const auto x = random_panel<T>(a.context(), a.cols(), columns, 1);
+  auto together = random_panel<T>(a.context(), a.rows(), columns, 2);
+  auto alone = together.duplicate();
+  a.multiply(x, together, {.alpha = alpha, .beta = beta});
+  for (Index j = 0; j < columns; ++j) {
+    Vector<T> y = alone.column(j);
+    a.multiply(x.column(j), y, {.alpha = alpha, .beta = beta});
+    ASSERT_TRUE(together.column(j).to_host() == y.to_host()) << "column " << j << " of " << columns;
+  }
+}
+
+TYPED_TEST(Product, GivesEachColumnOfAPanelTheBitsOfASingleProduct) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    for (const auto& [name, pattern] : patterns_for_panels(context)) {
+      SCOPED_TRACE(name);
+      SparseMatrix<T> a = with_random_values<T>(pattern).on(context);
+      expect_columns_as_if_alone<T>(a, 4, 1, 1);
+      expect_columns_as_if_alone<T>(a, 16, 1, 0);
+      expect_columns_as_if_alone<T>(a, 3, 1, 0);
+      a.set_format(SparseFormat::csr);
+      expect_columns_as_if_alone<T>(a, 19, scalar<T>(2, 1), scalar<T>(-3, 2));
+      a.set_format(SparseFormat::sliced_ell);
+      expect_columns_as_if_alone<T>(a, 5, scalar<T>(2, 1), 0);
+    }
+  });
+}
+
+TYPED_TEST(Product, ReadsTheMatrixOnceForAPanel) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const auto a =
+        with_random_values<T>(stencil(50, context.device() == Device::gpu ? 4000 : 40)).on(context);
+    ASSERT_TRUE(a.pack());
+    const auto matrix_bytes = [&](Index columns) {
+      const auto x = random_panel<T>(context, a.cols(), columns, 1);
+      auto y = random_panel<T>(context, a.rows(), columns, 2);
+      context.start_log();
+      a.multiply(x, y);
+      return context.stop_log().total.bytes - 2.0 * static_cast<double>(a.rows() * columns) * sizeof(T);
+    };
+    const double once = matrix_bytes(1);
+    EXPECT_GT(once, 0);
+    EXPECT_EQ(matrix_bytes(2), once);
+    EXPECT_EQ(matrix_bytes(16), once);
+    EXPECT_EQ(matrix_bytes(17), 2 * once);
+  });
+}
+
+/// Bit j of `stops` says that column j has stopped.
+template <class T>
+void check_stops_and_dots(const Context& context, const HostPattern& pattern, int columns, unsigned stops) {
+  using V = detail::Native<T>;
+  using Dots = detail::Dots<V>;
+  const auto a = with_random_values<T>(pattern).on(context);
+  const auto x = random_panel<T>(context, a.cols(), columns, 1);
+  const auto u = random_panel<T>(context, a.rows(), columns, 2);
+  auto y = random_panel<T>(context, a.rows(), columns, 3);
+  const auto before = y.duplicate();
+
+  detail::Backend& backend = detail::backend_of(context);
+  const detail::Mailbox<int> stopped(backend, columns);
+  for (int j = 0; j < columns; ++j) stopped[j] = static_cast<int>(stops >> j & 1);
+  const detail::Mailbox<Dots> room(backend, Index{backend.max_teams()} * columns);
+  int teams = 0;
+  {
+    auto& storage = *detail::Internals::implementation(a);
+    const auto values = storage.read_values();
+    const auto csr = storage.csr(values);
+    const detail::SparseOperator<V> matrix(backend, csr, storage.plan(), storage.packed(csr), columns);
+    const auto x_guard = x.device_read();
+    const auto u_guard = u.device_read();
+    const auto y_guard = y.device_modify();
+    teams =
+        matrix
+            .apply_with_dots(
+                {reinterpret_cast<const V*>(x_guard.data()), x.leading_dimension(), columns},
+                {reinterpret_cast<V*>(y_guard.data()), y.leading_dimension(), columns},
+                {{reinterpret_cast<const V*>(u_guard.data()), u.leading_dimension(), columns}, room.data()},
+                {stopped.data(), 1})
+            .count;
+    backend.wait();
+  }
+
+  for (int j = 0; j < columns; ++j) {
+    SCOPED_TRACE(j);
+    const std::vector<T> found = y.column(j).to_host();
+    ASSERT_TRUE(found == (stopped[j] != 0 ? before.column(j).to_host() : product(a, x.column(j).to_host())));
+    if (stopped[j] != 0) continue;
+    const std::vector<T> partner = u.column(j).to_host();
+    Exact cross = 0;
+    long double square = 0;
+    for (Index row = 0; row < a.rows(); ++row) {
+      cross += std::conj(exact(partner[row])) * exact(found[row]);
+      square += std::norm(exact(found[row]));
+    }
+    const Dots dots = detail::cpu::Team::total(room.data() + j * teams, teams);
+    using WideScalar = std::conditional_t<is_complex<T>, std::complex<double>, double>;
+    EXPECT_LE(std::abs(exact(std::bit_cast<WideScalar>(dots.cross)) - cross), 1e-12 * square);
+    EXPECT_LE(std::abs(dots.square - square), 1e-12 * square);
+  }
+}
+
+TYPED_TEST(Product, LeavesStoppedColumnsAloneAndGivesTheOthersTheirDots) {
+  on_every_device([](const Context& context) {
+    const int scale = context.device() == Device::gpu ? 60 : 1;
+    for (const HostPattern& pattern :
+         {with_row_of_length(stencil(37, 41 * scale), 77, 700), scattered(151 * scale, 900, 20, 70, 900)}) {
+      check_stops_and_dots<TypeParam>(context, pattern, 4, 0b0001);
+      check_stops_and_dots<TypeParam>(context, pattern, 16, 0b0000'1000'0100'0010);
+      check_stops_and_dots<TypeParam>(context, pattern, 19, 0b000'0001'0011'1111'1111);  // All of one panel.
+    }
+  });
+}
+
+TEST(Product, KeepsANaNToTheRowsAndTheColumnThatUseIt) {
+  on_every_device([](const Context& context) {
+    const auto a = with_random_values<double>(stencil(40, 2000)).on(context);
+    ASSERT_TRUE(a.pack());
+    auto x = random_panel<double>(context, a.cols(), 16, 1);
+    x.host_modify()(79, 3) = not_a_number<double>();  // Row 80 has padding where it would use this entry.
+    DenseMatrix<double> y(context, a.rows(), 16);
+    a.multiply(x, y);
+    for (int j = 0; j < 16; ++j) {
+      EXPECT_EQ(std::ranges::count_if(y.column(j).to_host(), [](double entry) { return std::isnan(entry); }),
+                j == 3 ? 4 : 0);
+    }
+  });
 }
 
 TYPED_TEST(Product, SeesEveryKindOfChangeToTheValues) {
