@@ -11,8 +11,9 @@
 namespace resolvent {
 
 /// As in PETSc, a direct solve is `preonly` with a complete factorisation for its preconditioner.
-enum class Method { cg, fcg, bcgs, gmres, fgmres, preonly };
-enum class Preconditioner { none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr };
+enum class Method { cg, fcg, minres, bcgs, gmres, fgmres, lsqr, chebyshev, richardson, preonly };
+/// `shell` is the user's own, given to Solver::set_preconditioner().
+enum class Preconditioner { none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr, shell };
 enum class Side { left, right };
 
 enum class Ordering {
@@ -51,7 +52,14 @@ struct FactorOptions {
   friend bool operator==(const FactorOptions&, const FactorOptions&) = default;
 };
 
-/// A solve succeeds when ‖b − Ax‖ ≤ max(relative_tolerance ‖b‖, absolute_tolerance).
+/// An interval that holds the eigenvalues of M⁻¹A, and not zero.
+struct EigenvalueBounds {
+  double min = 1;
+  double max = 1;
+};
+
+/// A solve succeeds when r = b − Ax has ‖r‖ ≤ max(relative_tolerance ‖b‖, absolute_tolerance); or, if A has
+/// more rows than columns, when ‖Aᴴr‖ ≤ relative_tolerance ‖A‖ ‖r‖.
 /// The solver chooses what is left empty, and never replaces what is given.
 struct SolverOptions {
   std::optional<Method> method;                  ///< -ksp_type
@@ -66,12 +74,15 @@ struct SolverOptions {
   std::optional<SparseFormat> format;  ///< -mat_format: for this solver, in place of the matrix's own
   std::optional<double> sor_omega;     ///< -pc_sor_omega
   std::optional<Index> block_size;     ///< -mat_block_size, for `pbjacobi`
-  bool print_view = false;             ///< -ksp_view: Solver::view() on standard output, after each solve
-  bool print_residuals = false;        ///< -ksp_monitor: a line on standard output for each iteration
+  std::optional<EigenvalueBounds> chebyshev_eigenvalues;  ///< -ksp_chebyshev_eigenvalues: else estimated
+  std::optional<double> richardson_scale;                 ///< -ksp_richardson_scale: 1
+  bool constant_null_space = false;  ///< -ksp_constant_null_space: the ones are a null vector of A and of Aᴴ
+  bool print_view = false;           ///< -ksp_view: Solver::view() on standard output, after each solve
+  bool print_residuals = false;      ///< -ksp_monitor: a line on standard output for each iteration
 };
 
-/// Whether direct_solve() takes the options: they name no Krylov method, nothing for sparse factors, and no
-/// preconditioner but `lu` or `qr`.
+/// Whether direct_solve() takes the options: they name no Krylov method, no null space, nothing for sparse
+/// factors, and no preconditioner but `lu` or `qr`.
 bool allows_direct_solve(const SolverOptions& options);
 
 /// Reads text such as "-ksp_type cg -pc_type jacobi". Throws InputError for an unknown name or a bad value.

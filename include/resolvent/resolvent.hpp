@@ -9,6 +9,7 @@
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/io.hpp"
+#include "resolvent/linear_operator.hpp"
 #include "resolvent/solver.hpp"
 #include "resolvent/sparse_assembly.hpp"
 #include "resolvent/sparse_factorisation.hpp"

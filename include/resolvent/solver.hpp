@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "resolvent/dense_matrix.hpp"
+#include "resolvent/linear_operator.hpp"
 #include "resolvent/options.hpp"
 #include "resolvent/report.hpp"
 #include "resolvent/sparse_matrix.hpp"
@@ -17,19 +18,39 @@ template <class T>
 class SolverState;
 }
 
-/// Solves A x = b for a square sparse matrix, which it keeps alive.
+/// Solves A x = b, for a sparse matrix, which it keeps alive, or for an operator with no matrix. If A is not
+/// square, x is a least-squares solution.
 ///
 /// It sets itself up at the first solve, and follows later changes to the matrix's values. A solve that does
-/// not succeed is no exception: its report gives the reason, and x holds the last finite iterate.
+/// not succeed is no exception: its report gives the reason, and x holds the last finite iterate. An
+/// exception from a callback passes through solve(), and leaves the solver usable.
 template <Scalar T>
 class Solver {
  public:
   explicit Solver(const SparseMatrix<T>& matrix, const SolverOptions& options = {});
   /// With options such as "-ksp_type cg -pc_type jacobi".
   Solver(const SparseMatrix<T>& matrix, std::string_view options);
+  /// With no entries to build one from, there is no preconditioner until one is set.
+  explicit Solver(const LinearOperator<T>& matrix, const SolverOptions& options = {});
+  Solver(const LinearOperator<T>& matrix, std::string_view options);
   Solver(Solver&&) noexcept;
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
+
+  /// Preconditions with the user's y = M⁻¹x. With `fcg` or `fgmres`, one of which is then chosen, M may
+  /// differ from call to call, as an inner solve does.
+  void set_preconditioner(Apply<T> apply);
+
+  /// Builds the preconditioner from this matrix in place of A, and follows its values. For `lsqr` it stands
+  /// for AᴴA.
+  void set_preconditioner_matrix(const SparseMatrix<T>& matrix);
+
+  /// Declares that the columns span the null space of A, and if A is square that of Aᴴ too. b then loses its
+  /// part in the latter, and x has none in the former. They are copied, and need only be independent.
+  void set_null_space(const DenseMatrix<T>& basis);
+  void set_null_space(const Vector<T>& basis);
+  /// Where the two null spaces differ.
+  void set_null_space(const DenseMatrix<T>& basis, const DenseMatrix<T>& adjoint_basis);
 
   /// Called before the first iteration and after each. That waits for the device, but changes no result.
   /// An empty one ends the monitoring.

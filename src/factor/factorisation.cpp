@@ -76,7 +76,7 @@ void Factorisation<V>::set_values(const Csr<V>& matrix) {
   transpose_is_current_ = false;
   // Manteuffel's search. Long before the last shift, nothing but the diagonal is left.
   constexpr double last_shift = 1e6;
-  for (shift_ = 0;; shift_ = std::max(2 * shift_, plan_.options.shift_amount)) {
+  for (shift_ = plan_.least_shift;; shift_ = std::max(2 * shift_, plan_.options.shift_amount)) {
     try {
       factor(matrix, shift_);
       check_pivots();
@@ -91,7 +91,7 @@ void Factorisation<V>::set_values(const Csr<V>& matrix) {
 
 template <class V>
 std::string Factorisation<V>::remark() const {
-  if (shift_ == 0) return {};
+  if (shift_ <= plan_.least_shift) return {};
   return fmt::format("{} met a bad pivot, so it factored A + {:g} diag(A)", to_string(plan_.kind), shift_);
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/mirror.hpp"
 #include "core/operation.hpp"
+#include "resolvent/error.hpp"
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {
@@ -25,15 +26,17 @@ Columns<Value> panel_of(const Lease& lease, const Window& window, Index first, i
           static_cast<int>(std::min<Index>(width, window.cols() - first))};
 }
 
-/// Throws unless b and x fit each other and a square matrix, and x has memory of its own.
-inline void require_system(Index rows, const Window& matrix_values, const Window& b, const Window& x) {
-  require_same_context("solve", matrix_values.context(), b.context());
-  require_same_context("solve", matrix_values.context(), x.context());
+/// Throws unless b and x fit each other and a matrix, and x has memory of its own. The values are null if it
+/// has none.
+inline void require_system(const Context& context, Index rows, Index cols, const Window* matrix_values,
+                           const Window& b, const Window& x) {
+  require_same_context("solve", context, b.context());
+  require_same_context("solve", context, x.context());
   require_size("solve", "the length of b", b.rows(), rows);
-  require_size("solve", "the length of x", x.rows(), rows);
+  require_size("solve", "the length of x", x.rows(), cols);
   require_size("solve", "the number of columns of x", x.cols(), b.cols());
-  for (const Window* input : {&b, &matrix_values}) {
-    if (x.mirror().aliases(x.region(), input->mirror(), input->region())) {
+  for (const Window* input : {&b, matrix_values}) {
+    if (input != nullptr && x.mirror().aliases(x.region(), input->mirror(), input->region())) {
       throw AccessError("solve: x uses the same memory of the user's as b or the matrix");
     }
   }

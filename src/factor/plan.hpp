@@ -28,6 +28,7 @@ struct FactorPlan {
   FactorOptions options;
   double omega;
   Shift shift;
+  double least_shift = 0;            ///< Applied even with no bad pivot.
   std::optional<Ordering> ordering;  ///< Empty for the user's order, or for a complete factorisation's own.
 };
 

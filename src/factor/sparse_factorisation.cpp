@@ -39,7 +39,7 @@ class FactorisedMatrix {
   }
 
   void solve(const Window& b, const Window& x, Form form) {
-    require_system(matrix_->rows(), window_of(matrix_->values()), b, x);
+    require_system(matrix_->context(), matrix_->rows(), matrix_->cols(), &window_of(matrix_->values()), b, x);
     const bool transposes = form == Form::transposed || form == Form::adjoint;
     const bool conjugates = is_complex<V> && (form == Form::adjoint || form == Form::conjugated);
     const Operator<V>& inverse = transposes ? current().transposed_inverse() : current().inverse();

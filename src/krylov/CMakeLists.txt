@@ -1,1 +1,4 @@
-resolvent_sources(bicgstab.cpp cg.cpp fcg.cpp gmres.cpp method.cpp preonly.cpp GPU kernels.cu)
+resolvent_sources(
+  bicgstab.cpp cg.cpp chebyshev.cpp fcg.cpp gmres.cpp lsqr.cpp method.cpp minres.cpp preonly.cpp richardson.cpp
+  spectrum.cpp
+  GPU kernels.cu)

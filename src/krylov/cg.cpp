@@ -23,10 +23,7 @@ class Cg final : public Recurrence<V, cg::State<V>> {
     this->begin_state();
     this->zero(x_);
     this->zero(p_);
-    update_direction(
-        this->preconditioner() != nullptr
-            ? precondition()
-            : find_dots<V>(this->backend(), this->rows(), z_, {r_, this->step_sums()}, this->stopped()));
+    update_direction(this->precondition(r_, z_));
   }
 
   // Besides the matrix, 11 passes over vectors with Jacobi, and 10 with no preconditioner.
@@ -36,14 +33,9 @@ class Cg final : public Recurrence<V, cg::State<V>> {
         this->step(p_dot_q, cg::UpdateResidual<V>{(unfolded_ ? r_ : z_).data, q_.data, this->folded()});
     if (unfolded_) {
       this->template decide<cg::TestResidual<V, cg::State<V>>>(r_dot_z);
-      r_dot_z = precondition();
+      r_dot_z = this->precondition(r_, z_);
     }
     update_direction(r_dot_z);
-  }
-
-  Partials<Dots<V>> precondition() {
-    return this->preconditioner()->apply_with_dots(r_, z_, {r_, this->step_sums(), DotRequest<V>::Norm::of_u},
-                                                   this->stopped());
   }
 
   void update_direction(Partials<Dots<V>> r_dot_z) {

@@ -29,6 +29,9 @@ class Iteration {
   /// How a column's run ended. Read it after a wait.
   virtual Progress outcome(int column) const = 0;
 
+  /// False if it keeps something that it learnt from the operators' values.
+  virtual bool outlives_values() const { return true; }
+
   /// The method's own settings, in a few words.
   virtual std::string describe() const { return {}; }
 };

@@ -1,8 +1,12 @@
 #include "backend/gpu/launch.cuh"
 #include "krylov/bicgstab.hpp"
 #include "krylov/cg.hpp"
+#include "krylov/chebyshev.hpp"
 #include "krylov/fcg.hpp"
 #include "krylov/gmres.hpp"
+#include "krylov/lsqr.hpp"
+#include "krylov/minres.hpp"
+#include "krylov/spectrum_kernels.hpp"
 
 namespace resolvent::detail {
 
@@ -23,6 +27,21 @@ RV_GPU_KERNEL(ForEach<PublishProgress>)
   RV_GPU_KERNEL(Step<V, bicgstab::UpdateDirection<V>>)           \
   RV_GPU_KERNEL(Step<V, bicgstab::HalfStep<V>>)                  \
   RV_GPU_KERNEL(Step<V, bicgstab::FullStep<V>>)                  \
+  RV_GPU_KERNEL(ForEach<BeginState<minres::State<V>>>)           \
+  RV_GPU_KERNEL(Decision<V, minres::Begin<V>>)                   \
+  RV_GPU_KERNEL(Step<V, minres::Lanczos<V>>)                     \
+  RV_GPU_KERNEL(Step<V, minres::UpdateSolution<V>>)              \
+  RV_GPU_KERNEL(Decision<V, minres::TestResidual<V>>)            \
+  RV_GPU_KERNEL(ForEach<BeginState<lsqr::State<V>>>)             \
+  RV_GPU_KERNEL(Step<V, lsqr::UpdateLeft<V>>)                    \
+  RV_GPU_KERNEL(Step<V, lsqr::UpdateRight<V>>)                   \
+  RV_GPU_KERNEL(Step<V, lsqr::UpdateSolution<V>>)                \
+  RV_GPU_KERNEL(ForEach<BeginState<chebyshev::State<V>>>)        \
+  RV_GPU_KERNEL(Step<V, chebyshev::UpdateSolution<V>>)           \
+  RV_GPU_KERNEL(Step<V, chebyshev::UpdateDirection<V>>)          \
+  RV_GPU_KERNEL(Decision<V, chebyshev::TestResidual<V>>)         \
+  RV_GPU_KERNEL(Generate<CentredRandom<V>>)                      \
+  RV_GPU_KERNEL(Generate<PlusMultiple<V>>)                       \
   RV_GPU_KERNEL(gmres::Project<V>)                               \
   RV_GPU_KERNEL(gmres::FindWeights<V>)                           \
   RV_GPU_KERNEL(gmres::Orthogonalise<V>)                         \

@@ -8,17 +8,20 @@
 #include "krylov/iteration.hpp"
 #include "krylov/method_list.hpp"
 #include "krylov/step.hpp"
+#include "precondition/null_space.hpp"
 #include "resolvent/options.hpp"
 
 namespace resolvent::detail {
 
-/// What a method iterates on. All that it refers to must outlive the method.
+/// What a method iterates on. The operators must outlive it.
 template <class V>
 struct System {
   const Operator<V>& matrix;
   const Operator<V>* preconditioner;  ///< Applied on the right. Null for none.
   int columns;
-  const SolverOptions& options;
+  const SolverOptions& options;               ///< Read only while the method is made.
+  const Operator<V>* adjoint = nullptr;       ///< Aᴴ, for lsqr only.
+  const Subspace<V>* beyond_range = nullptr;  ///< The null space of Aᴴ, if one was declared.
 
   /// Whether the preconditioner needs calls of its own.
   bool is_unfolded() const { return preconditioner != nullptr && preconditioner->divisors() == nullptr; }
@@ -60,7 +63,8 @@ class KrylovMethod : public Iteration<V> {
 
   Backend& backend() const { return backend_; }
   const Operator<V>& matrix() const { return system_.matrix; }
-  Index rows() const { return system_.matrix.rows(); }
+  /// The length of x, and of the work vectors.
+  Index rows() const { return (system_.adjoint != nullptr ? *system_.adjoint : matrix()).rows(); }
   int columns() const { return system_.columns; }
   Index stride() const { return stride_; }
 
@@ -69,6 +73,13 @@ class KrylovMethod : public Iteration<V> {
   bool is_unfolded() const { return system_.is_unfolded(); }
   void precondition_if_unfolded(Columns<const V> x, Columns<V> y, StopFlags stopped) const {
     if (is_unfolded()) preconditioner()->apply(x, y, stopped);
+  }
+
+  /// z = M⁻¹r, with rᴴz and rᴴr. With no preconditioner z must be r.
+  Partials<Dots<V>> precondition(Columns<const V> r, Columns<V> z) const {
+    const DotRequest<V> dots{r, step_sums(), DotRequest<V>::Norm::of_u};
+    return preconditioner() != nullptr ? preconditioner()->apply_with_dots(r, z, dots, stopped())
+                                       : find_dots<V>(backend(), rows(), z, dots, stopped());
   }
 
   Columns<V> work_vector(int index) const {

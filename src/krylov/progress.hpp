@@ -23,6 +23,7 @@ enum class Stop : int {
 struct Goal {
   double residual = 0;
   Index iterations = 0;
+  double gradient = 0;  ///< For least squares: a ‖Aᴴr‖ / ‖r‖ that will do as well.
 };
 
 /// The start of every method's state. It lives on the device, once for each right-hand side.

@@ -14,7 +14,7 @@ void Jacobi<V>::set_values(const Csr<V>& matrix) {
 
 template <class V>
 void Jacobi<V>::set_diagonal(const V* diagonal) {
-  generate(this->backend(), this->rows(), divisors_.data(), OneForZero<V>{diagonal});
+  generate(this->backend(), this->rows(), divisors_.data(), OneForZero<V>{diagonal, takes_moduli_});
 }
 
 template <class V>

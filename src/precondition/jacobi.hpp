@@ -5,11 +5,12 @@
 
 namespace resolvent::detail {
 
-/// M = diag(A), with 1 in place of a zero.
+/// M = diag(A), with 1 in place of a zero. Its moduli are definite whatever A is.
 template <class V>
 class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
  public:
-  Jacobi(Backend& backend, Index rows) : Operator<V>(backend, rows), divisors_(backend, rows) {}
+  Jacobi(Backend& backend, Index rows, bool takes_moduli = false)
+      : Operator<V>(backend, rows), divisors_(backend, rows), takes_moduli_(takes_moduli) {}
 
   /// From device memory.
   void set_diagonal(const V* diagonal);
@@ -21,12 +22,18 @@ class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
 
  private:
   Buffer<V> divisors_;
+  bool takes_moduli_;
 };
 
 template <class V>
 struct OneForZero {
   const V* diagonal;
-  RV_KERNEL V operator()(Index i) const { return diagonal[i] == V{} ? V{1} : diagonal[i]; }
+  bool takes_moduli;
+
+  RV_KERNEL V operator()(Index i) const {
+    const V entry = diagonal[i];
+    return entry == V{} ? V{1} : takes_moduli ? V{modulus(entry)} : entry;
+  }
 };
 
 template <class V>

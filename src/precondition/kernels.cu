@@ -1,6 +1,7 @@
 #include "backend/gpu/launch.cuh"
 #include "precondition/block_jacobi.hpp"
 #include "precondition/jacobi.hpp"
+#include "precondition/null_space_kernels.hpp"
 #include "precondition/red_black_kernels.hpp"
 
 namespace resolvent::detail {
@@ -15,6 +16,8 @@ RV_GPU_KERNEL(ForEach<ListColourColumns>)
   RV_GPU_KERNEL(DivideColumns<V>)              \
   RV_GPU_KERNEL(Reduce<InvertBlocks<V>>)       \
   RV_GPU_KERNEL(MultiplyBlocks<V>)             \
+  RV_GPU_KERNEL(RemoveComponent<V>)            \
+  RV_GPU_KERNEL(Reduce<DivideAndMeasure<V>>)   \
   RV_GPU_KERNEL(ForEach<FactorColour<V>>)      \
   RV_GPU_KERNEL(CopyColumns<V>)                \
   RV_GPU_KERNEL(Generate<SolveReds<V>>)        \

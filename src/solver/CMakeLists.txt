@@ -1,4 +1,4 @@
 resolvent_sources(
-  checked_solve.cpp choice.cpp direct_solve.cpp options.cpp preconditioning.cpp report.cpp solver.cpp
-  solver_state.cpp system_matrix.cpp verdict.cpp
+  checked_solve.cpp choice.cpp direct_solve.cpp options.cpp preconditioning.cpp probes.cpp report.cpp
+  residual_meter.cpp solver.cpp solver_settings.cpp solver_state.cpp system_matrix.cpp verdict.cpp
   GPU kernels.cu)

@@ -5,64 +5,79 @@
 
 namespace resolvent::detail {
 
-/// Leaves b − Ax, or b if x is null, as the method's right-hand side, and returns its norm.
+/// Twice, as b may lie mostly in that space. If only rounding is left, it lay wholly there.
 template <class V>
-double CheckedSolve<V>::find_residual(int column, const V* b, const V* x) const {
-  Backend& backend = true_matrix.backend();
-  const auto n = static_cast<double>(true_matrix.rows());
-  const Timed timed(backend, "solver true residual",
-                    {n * flops_per_multiply_add<V>, n * (x == nullptr ? 2 : 3) * sizeof(V)});
-  V* r = method.right_hand_sides()[column];
-  if constexpr (std::is_same_v<RealOf<V>, float>) {
-    if (x != nullptr) {
-      for_each_warp(backend, csr.slices(), WideResidual<V>{csr, b, x, r});
-      return reduce(backend, csr.rows, FormResidual<V>{r, r, true}).root();
-    }
+Columns<const V> CheckedSolve<V>::project(Columns<const V> b) const {
+  const Columns<V> projected{projected_rhs, rows(), b.count};
+  for (int column = 0; column < b.count; ++column) {
+    V* own = projected[column];
+    const double norm = meter.copy(b[column], own);
+    beyond_range->remove_from({own}, {});
+    beyond_range->remove_from({own}, {});
+    if (std::isfinite(norm) && meter.copy(own, own) <= 4 * epsilon<V> * norm)
+      backend().zero(own, {rows() * Index{sizeof(V)}});
   }
-  if (x != nullptr) true_matrix.apply({x}, {r}, {});
-  return reduce(backend, true_matrix.rows(), FormResidual<V>{b, r, x == nullptr}).root();
+  return projected;
 }
 
 template <class V>
 Verdict CheckedSolve<V>::begin(int column, const V* b, V* x) const {
-  const double rhs_norm = find_residual(column, b, nullptr);
+  V* r = method.right_hand_sides()[column];
+  const double rhs_norm = meter.copy(b, r);
   const bool from_zero = !use_initial_guess || rhs_norm == 0;
-  if (from_zero) true_matrix.backend().zero(x, {true_matrix.rows() * Index{sizeof(V)}});
+  if (from_zero) backend().zero(x, {unknowns * Index{sizeof(V)}});
+  if (!from_zero && null_space != nullptr) null_space->remove_from({x}, {});
   // Even x = 0 is a success only once the matrix has been used: it may hold a NaN.
-  const bool residual_is_b = from_zero && !Verdict::accepts(rules, rhs_norm, rhs_norm);
-  return {rules, rhs_norm, residual_is_b ? rhs_norm : find_residual(column, b, x)};
+  const bool residual_is_b = from_zero && !Verdict::accepts(rules, rhs_norm, {rhs_norm});
+  return {rules, rhs_norm, residual_is_b ? meter.finish(r, rhs_norm) : meter({b}, {x}, {r}).front()};
 }
 
 /// Scales the method's right-hand side, r or M⁻¹r, to norm 1, and returns what it was divided by.
 template <class V>
 double CheckedSolve<V>::normalise_residual(int column, double norm) const {
-  Backend& backend = true_matrix.backend();
-  const Index n = true_matrix.rows();
   V* r = method.right_hand_sides()[column];
-  generate(backend, n, r, Normalised<V>{r, norm});
-  if (left_preconditioner == nullptr) return norm;
-
-  V* preconditioned = method.solutions()[column];
-  left_preconditioner->apply({r}, {preconditioned}, {});
-  const double preconditioned_norm = reduce(backend, n, FormResidual<V>{preconditioned, r, true}).root();
-  generate(backend, n, r, Normalised<V>{r, preconditioned_norm});
-  return norm * preconditioned_norm;
+  if (meter.adjoint == nullptr) generate(backend(), rows(), r, Normalised<V>{r, norm});
+  const auto renormalise = [&](const V* from) {
+    const double length = meter.copy(from, r);
+    if (length != 0) generate(backend(), rows(), r, Normalised<V>{r, length});
+    norm *= length;
+  };
+  if (beyond_range != nullptr) {  // Rounding leaves a part there, which no iteration could remove.
+    beyond_range->remove_from({r}, {});
+    renormalise(r);
+  }
+  if (left_preconditioner != nullptr) {
+    V* preconditioned = method.solutions()[column];
+    left_preconditioner->apply({r}, {preconditioned}, {});
+    renormalise(preconditioned);
+  }
+  return norm;
 }
 
-/// x takes the correction only if the result has a finite residual.
+/// For a range of columns. x takes the correction only if the result has a finite residual.
 template <class V>
-void CheckedSolve<V>::correct(int column, const V* b, V* x, double scale, Verdict& verdict) const {
-  Backend& backend = true_matrix.backend();
-  V* candidate = method.solutions()[column];
-  generate(backend, true_matrix.rows(), candidate, Corrected<V>{x, candidate, scale});
-  const double norm = find_residual(column, b, candidate);
-  if (std::isfinite(norm))
-    backend.copy(x, candidate, {true_matrix.rows() * Index{sizeof(V)}}, Direction::on_device);
-  verdict.review(method.outcome(column), scale, norm);
+void CheckedSolve<V>::correct(int first, int last, Columns<const V> b, Columns<V> x,
+                              std::span<const double> scales, std::span<Verdict> verdicts) const {
+  const auto range_of = [&]<class Value>(Columns<Value> all) {
+    return Columns<Value>{all[first], all.stride, last - first};
+  };
+  const Columns<V> candidates = method.solutions();
+  for (int column = first; column < last; ++column) {
+    generate(backend(), unknowns, candidates[column],
+             Corrected<V>{x[column], candidates[column], scales[column]});
+  }
+  if (null_space != nullptr) null_space->remove_from(range_of(candidates), {});
+  const auto residuals = meter(range_of(b), range_of(candidates), range_of(method.right_hand_sides()));
+  for (int column = first; column < last; ++column) {
+    if (std::isfinite(residuals[column - first].norm))
+      backend().copy(x[column], candidates[column], {unknowns * Index{sizeof(V)}}, Direction::on_device);
+    verdicts[column].review(method.outcome(column), scales[column], residuals[column - first]);
+  }
 }
 
 template <class V>
 std::vector<Verdict> CheckedSolve<V>::operator()(Columns<const V> b, Columns<V> x) const {
+  if (beyond_range != nullptr) b = project(b);
   std::vector<Verdict> verdicts;
   verdicts.reserve(b.count);
   for (int column = 0; column < b.count; ++column) verdicts.push_back(begin(column, b[column], x[column]));
@@ -88,11 +103,12 @@ std::vector<Verdict> CheckedSolve<V>::operator()(Columns<const V> b, Columns<V> 
     if (std::ranges::all_of(verdicts, [](const Verdict& verdict) { return verdict.reason().has_value(); }))
       break;
     method.run(goals, monitor ? Observer(show_estimate) : Observer());
-    for (int column = 0; column < b.count; ++column) {
-      if (!verdicts[column].reason()) correct(column, b[column], x[column], scales[column], verdicts[column]);
+    for (int first = 0, last = 0; first < b.count; first = ++last) {  // Neighbours share their product.
+      while (last < b.count && !verdicts[last].reason()) ++last;
+      if (last > first) correct(first, last, b, x, scales, verdicts);
     }
   }
-  true_matrix.backend().wait();
+  backend().wait();
   return verdicts;
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "krylov/iteration.hpp"
-#include "solver/verdict.hpp"
-#include "sparse/csr.hpp"
+#include "precondition/null_space.hpp"
+#include "solver/residual_meter.hpp"
 
 namespace resolvent::detail {
 
@@ -13,22 +14,30 @@ namespace resolvent::detail {
 /// none.
 template <class V>
 struct CheckedSolve {
-  Csr<V> csr;
-  const Operator<V>& true_matrix;          ///< The product with those arrays.
+  ResidualMeter<V> meter;
+  Index unknowns;
   const Operator<V>* left_preconditioner;  ///< Not null if the method runs on M⁻¹A.
   Iteration<V>& method;
   Verdict::Rules rules;
   bool use_initial_guess;
   Monitor monitor;  ///< May be empty.
 
+  const Subspace<V>* null_space;    ///< Of A, or null. x has no part in it.
+  const Subspace<V>* beyond_range;  ///< That of Aᴴ, or null. b loses its part in it,
+  V* projected_rhs;                 ///< in this copy.
+
   /// For at most as many columns as the method has. Blocks.
   std::vector<Verdict> operator()(Columns<const V> b, Columns<V> x) const;
 
  private:
+  Backend& backend() const { return meter.matrix.backend(); }
+  Index rows() const { return meter.matrix.rows(); }
+
+  Columns<const V> project(Columns<const V> b) const;
   Verdict begin(int column, const V* b, V* x) const;
-  double find_residual(int column, const V* b, const V* x) const;
   double normalise_residual(int column, double norm) const;
-  void correct(int column, const V* b, V* x, double scale, Verdict& verdict) const;
+  void correct(int first, int last, Columns<const V> b, Columns<V> x, std::span<const double> scales,
+               std::span<Verdict> verdicts) const;
 };
 
 }  // namespace resolvent::detail

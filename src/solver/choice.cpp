@@ -2,37 +2,24 @@
 
 #include "core/launch.hpp"
 #include "solver/kernels.hpp"
-#include "solver/options.hpp"
+#include "solver/probes.hpp"
 
 namespace resolvent::detail {
 
 namespace {
 
-/// If uᴴ(Av) = (Au)ᴴv for random u and v, then almost surely A = Aᴴ. Unlike a comparison of entries this
-/// needs no search, and allows the asymmetry that rounding leaves in an assembled matrix.
-template <class V>
-bool is_hermitian(const Operator<V>& matrix, const V* diagonal) {
-  Backend& backend = matrix.backend();
-  const Index n = matrix.rows();
-  const Buffer<V> memory(backend, 4 * n);
-  const Columns<V> probes{memory.data(), n, 2};
-  const Columns<V> products{memory.data() + 2 * n, n, 2};
-  for (int k = 0; k < 2; ++k) generate(backend, n, probes[k], Probe<V>{Uniform<RealOf<V>>(k), diagonal});
-  matrix.apply(probes, products, {});
-  const Dots<V> difference = reduce(backend, n, Asymmetry<V>{probes[0], probes[1], products[0], products[1]});
-  const double tolerance = std::max(1e-10, 100 * epsilon<V>);
-  return modulus(difference.cross) <= tolerance * std::sqrt(difference.square);
-}
+/// `definite` stands for Hermitian with a diagonal of one sign, as a definite matrix is.
+enum class Appearance { general, hermitian, definite };
 
-/// Hermitian with a diagonal of one sign, as a definite matrix is.
 template <class T>
-bool looks_definite(const SystemMatrix<T>& matrix) {
+Appearance appearance_of(const SystemMatrix<T>& matrix) {
   using V = Native<T>;
   const Timed timed(matrix.backend(), "solver choice");
-  const Buffer<V> diagonal(matrix.backend(), matrix.rows());
-  matrix.storage()->find_diagonal(matrix.csr(), diagonal.data());
-  const auto signs = reduce(matrix.backend(), matrix.rows(), CountSigns<V>{diagonal.data()});
-  return std::max(signs[0], signs[1]) == matrix.rows() && is_hermitian(matrix.exact(), diagonal.data());
+  const Buffer<V> diagonal(matrix.backend(), matrix.storage() ? matrix.rows() : 0);
+  if (matrix.storage()) matrix.storage()->find_diagonal(*matrix.csr(), diagonal.data());
+  if (!is_hermitian<V>(matrix.exact(), diagonal.data())) return Appearance::general;
+  const auto signs = reduce(matrix.backend(), diagonal.size(), CountSigns<V>{diagonal.data()});
+  return std::max(signs[0], signs[1]) == matrix.rows() ? Appearance::definite : Appearance::hermitian;
 }
 
 struct Candidates {
@@ -47,6 +34,8 @@ Candidates candidates_for(Preconditioner kind) {
       return {Method::preonly, Method::preonly};
     case Preconditioner::ilu:
       return {Method::gmres, Method::gmres};
+    case Preconditioner::shell:
+      return {Method::fcg, Method::fgmres};
     default:
       return {Method::cg, Method::gmres};
   }
@@ -55,12 +44,29 @@ Candidates candidates_for(Preconditioner kind) {
 }  // namespace
 
 template <class T>
-Method choose_method(const SystemMatrix<T>& matrix, Preconditioner kind) {
-  const auto [definite, general] = candidates_for(kind);
-  return definite != general && looks_definite(matrix) ? definite : general;
+Method choose_method(const SystemMatrix<T>& matrix, const SystemMatrix<T>* other, Preconditioner kind,
+                     Side side) {
+  if (matrix.rows() != matrix.cols()) return Method::lsqr;
+  auto [definite, general] = candidates_for(kind);
+  // Another matrix's factors are only a preconditioner.
+  if (general == Method::preonly && other != nullptr) {
+    definite = kind == Preconditioner::cholesky ? Method::cg : Method::gmres;
+    general = Method::gmres;
+  }
+  if (general == Method::fgmres && side == Side::left) general = Method::gmres;
+  if (definite == general) return general;
+
+  const Appearance own = appearance_of(matrix);
+  if (own == Appearance::general) return general;
+  const bool is_definite = (other != nullptr ? appearance_of(*other) : own) == Appearance::definite;
+  if (is_definite && own == Appearance::definite) return definite;
+  // MINRES needs only M to be definite. It takes the moduli of Jacobi's.
+  return is_definite || kind == Preconditioner::none || kind == Preconditioner::jacobi ? Method::minres
+                                                                                       : general;
 }
 
-#define RV_INSTANTIATE(T) template Method choose_method(const SystemMatrix<T>&, Preconditioner);
+#define RV_INSTANTIATE(T) \
+  template Method choose_method(const SystemMatrix<T>&, const SystemMatrix<T>*, Preconditioner, Side);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

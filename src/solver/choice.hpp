@@ -5,8 +5,10 @@
 
 namespace resolvent::detail {
 
-/// The method that suits the matrix and the preconditioner. It may cost two products, and block.
+/// The method that suits the matrix and the preconditioner. `other` is the matrix that the preconditioner is
+/// built from, or null if that is no other. It may cost two products with each, and block.
 template <class T>
-Method choose_method(const SystemMatrix<T>& matrix, Preconditioner kind);
+Method choose_method(const SystemMatrix<T>& matrix, const SystemMatrix<T>* other, Preconditioner kind,
+                     Side side);
 
 }  // namespace resolvent::detail

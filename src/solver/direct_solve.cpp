@@ -90,7 +90,8 @@ class Refinement {
                                .absolute_tolerance = options.absolute_tolerance,
                                .max_iterations = options.max_iterations,
                                .epsilon = epsilon<T>};
-    for (Index j = 0; j < b.cols(); ++j) verdicts_.emplace_back(rules, rhs_norms[j], residual_norms[j]);
+    for (Index j = 0; j < b.cols(); ++j)
+      verdicts_.emplace_back(rules, rhs_norms[j], TrueResidual{residual_norms[j]});
   }
 
   /// Neighbouring columns are corrected together, and one that has its verdict is never touched again.
@@ -133,7 +134,7 @@ class Refinement {
     columns_of(x_, range).axpy(1, correction);
     const std::vector<Real<T>> norms = find_residuals(range);
     const std::vector<std::optional<double>> slopes = least_squares_slopes(a_, r, norms);
-    for (Index j = 0; j < range.count; ++j) verdicts_[range.first + j].review_direct(norms[j], slopes[j]);
+    for (Index j = 0; j < range.count; ++j) verdicts_[range.first + j].review_direct({norms[j], slopes[j]});
   }
 
   const DenseMatrix<T>& a_;

@@ -103,10 +103,11 @@ struct CountSigns {
 template <class V>
 struct Probe {
   Uniform<RealOf<V>> uniform;
-  const V* diagonal;
+  const V* diagonal;  ///< Null if it is not known.
 
   RV_KERNEL V operator()(Index i) const {
-    return (uniform(i) - RealOf<V>{0.5}) / std::sqrt(std::abs(real(diagonal[i])));
+    const RealOf<V> size = diagonal != nullptr ? std::abs(real(diagonal[i])) : 0;
+    return (uniform(i) - RealOf<V>{0.5}) / (size > 0 ? std::sqrt(size) : 1);
   }
 };
 

@@ -21,8 +21,8 @@ namespace {
 #define RV_METHOD_NAME(name) std::string_view(#name),
 constexpr std::array method_names { RV_FOR_EACH_METHOD(RV_METHOD_NAME) };
 #undef RV_METHOD_NAME
-constexpr std::array<std::string_view, 9> preconditioner_names{"none", "jacobi", "pbjacobi", "sor", "ilu",
-                                                               "icc",  "lu",     "cholesky", "qr"};
+constexpr std::array<std::string_view, 10> preconditioner_names{"none", "jacobi", "pbjacobi", "sor", "ilu",
+                                                                "icc",  "lu",     "cholesky", "qr",  "shell"};
 constexpr std::array<std::string_view, 2> side_names{"left", "right"};
 constexpr std::array<std::string_view, 5> ordering_names{"natural", "rcm", "amd", "nd", "multicolor"};
 constexpr std::array<std::string_view, 4> shift_names{"none", "nonzero", "positive_definite", "inblocks"};
@@ -94,10 +94,17 @@ void set_drop_tolerance(SolverOptions& to, Given given) {
   to.factor.max_row_fill = Given{given.name, given.value.substr(second + 1)}.count();
 }
 
+void set_chebyshev_eigenvalues(SolverOptions& to, Given given) {
+  const std::size_t comma = given.value.find(',');
+  if (comma == std::string_view::npos) given.refuse("two numbers such as 0.01,2");
+  to.chebyshev_eigenvalues = {Given{given.name, given.value.substr(0, comma)}.number(),
+                              Given{given.name, given.value.substr(comma + 1)}.number()};
+}
+
 std::vector<Option> method_options() {
   return {
       {"-ksp_type", alternatives(method_names),
-       "the method (preonly for a direct solve, cg if the matrix looks Hermitian definite, else gmres)",
+       "the method (chosen to suit the matrix and the preconditioner)",
        [](SolverOptions& to, Given given) { to.method = given.choice<Method>(method_names); }},
       {"-ksp_rtol", "NUMBER", "succeed when |b - Ax| <= NUMBER |b| (1e-8; 1e-5 in single precision)",
        [](SolverOptions& to, Given given) { to.relative_tolerance = given.number(); }},
@@ -111,6 +118,12 @@ std::vector<Option> method_options() {
        [](SolverOptions& to, Given given) { to.side = given.choice<Side>(side_names); }},
       {"-ksp_initial_guess_nonzero", "", "start from the given x, and not from zero",
        [](SolverOptions& to, Given given) { to.use_initial_guess = given.truth().value_or(true); }},
+      {"-ksp_chebyshev_eigenvalues", "MIN,MAX",
+       "bounds on the preconditioned matrix's eigenvalues (estimated)", set_chebyshev_eigenvalues},
+      {"-ksp_richardson_scale", "NUMBER", "the factor on each correction of richardson (1)",
+       [](SolverOptions& to, Given given) { to.richardson_scale = given.number(); }},
+      {"-ksp_constant_null_space", "", "the ones are a null vector of the matrix and of its adjoint",
+       [](SolverOptions& to, Given given) { to.constant_null_space = given.truth().value_or(true); }},
       {"-ksp_monitor", "", "print the method's estimate of the relative residual at each iteration",
        [](SolverOptions& to, Given given) { to.print_residuals = given.truth().value_or(true); }},
       {"-ksp_view", "", "describe the solver after the solve",
@@ -191,6 +204,24 @@ void require_range(std::string_view name, Number value, bool holds, std::string_
   if (!holds) throw InputError(fmt::format("the option {} must be {}, not {}", name, range, value));
 }
 
+void validate_for_method(const SolverOptions& options) {
+  const auto [min, max] = options.chebyshev_eigenvalues.value_or(EigenvalueBounds{});
+  require_range("-ksp_chebyshev_eigenvalues", fmt::format("{},{}", min, max),
+                min <= max && (min > 0 || max < 0) && std::isfinite(max - min),
+                "two finite numbers of one sign, the lesser first");
+  const double scale = options.richardson_scale.value_or(1);
+  require_range("-ksp_richardson_scale", scale, std::isnormal(scale), "finite and other than 0");
+
+  const auto require_method = [&](bool given, std::string_view option, Method method) {
+    if (given && options.method != method)
+      throw InputError(fmt::format("{} goes only with -ksp_type {}", option, to_string(method)));
+  };
+  require_method(options.chebyshev_eigenvalues.has_value(), "-ksp_chebyshev_eigenvalues", Method::chebyshev);
+  require_method(options.richardson_scale.has_value(), "-ksp_richardson_scale", Method::richardson);
+  if (options.method == Method::fgmres && options.side == Side::left)
+    throw InputError("-ksp_type fgmres preconditions only on the right; for -ksp_pc_side left, take gmres");
+}
+
 }  // namespace
 
 std::string_view to_string(Method method) { return method_names.at(static_cast<std::size_t>(method)); }
@@ -204,6 +235,7 @@ std::string_view to_string(Side side) { return side_names.at(static_cast<std::si
 bool allows_direct_solve(const SolverOptions& options) {
   const Preconditioner preconditioner = options.preconditioner.value_or(Preconditioner::lu);
   return options.method.value_or(Method::preonly) == Method::preonly && options.factor == FactorOptions{} &&
+         !options.constant_null_space &&
          (preconditioner == Preconditioner::lu || preconditioner == Preconditioner::qr);
 }
 
@@ -218,6 +250,7 @@ bool detail::is_factorisation(Preconditioner preconditioner) {
 }
 
 void detail::validate(const SolverOptions& options) {
+  validate_for_method(options);
   const double relative = options.relative_tolerance.value_or(0);
   const double absolute = options.absolute_tolerance;
   require_range("-ksp_rtol", relative, relative >= 0 && relative < 1, "at least 0 and below 1");

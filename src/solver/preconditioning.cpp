@@ -5,19 +5,35 @@
 #include "factor/factorisation.hpp"
 #include "precondition/block_jacobi.hpp"
 #include "precondition/jacobi.hpp"
+#include "solver/normal_matrix.hpp"
 #include "solver/options.hpp"
 
 namespace resolvent::detail {
 
 template <class T>
-Preconditioning<T>::Preconditioning(SharedStorage<T> matrix, Preconditioner kind,
-                                    const SolverOptions& options)
-    : matrix_(std::move(matrix)), kind_(kind), options_(options) {
-  if (kind == Preconditioner::qr)
+Preconditioning<T>::Preconditioning(Ingredients<T> ingredients, const SolverOptions& options)
+    : ingredients_(std::move(ingredients)),
+      matrix_(ingredients_.matrix),
+      kind_(ingredients_.kind),
+      options_(options) {
+  if (kind_ == Preconditioner::qr)
     throw InputError("-pc_type qr needs a dense matrix, but this one is sparse");
-  if (is_factorisation(kind)) {
-    plan_.emplace(matrix_->backend(), matrix_->rows(), kind, options.factor, options.sor_omega.value_or(1));
+  if (kind_ == Preconditioner::shell && ingredients_.users == nullptr)
+    throw InputError("-pc_type shell needs a function, given to set_preconditioner()");
+  if (kind_ == Preconditioner::none || kind_ == Preconditioner::shell) {
+    matrix_.reset();
+  } else if (!matrix_) {
+    throw InputError(
+        fmt::format("-pc_type {} needs a matrix's entries, which an operator lacks; give one to "
+                    "set_preconditioner_matrix()",
+                    to_string(kind_)));
   }
+  if (!is_factorisation(kind_)) return;
+  plan_.emplace(matrix_->backend(), matrix_->cols(), kind_, options.factor, options.sor_omega.value_or(1));
+  // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
+  // solution.
+  if (ingredients_.is_singular && plan_->is_factored_on_host() && !options.factor.shift)
+    plan_->least_shift = 8 * epsilon<V>;
 }
 
 /// A new kind of preconditioner is a case here.
@@ -27,19 +43,23 @@ auto Preconditioning<T>::make_inverse(const Pattern& pattern) const
   Backend& backend = matrix_->backend();
   switch (kind_) {
     case Preconditioner::jacobi:
-      return std::make_unique<Jacobi<V>>(backend, pattern.rows);
+      return std::make_unique<Jacobi<V>>(backend, pattern.rows, method_ == Method::minres);
     case Preconditioner::pbjacobi:
       return std::make_unique<BlockJacobi<V>>(backend, pattern, options_.block_size);
     default:
-      return plan_ ? make_factorisation<V>(backend, pattern, *plan_) : nullptr;
+      return make_factorisation<V>(backend, pattern, plan_.value());
   }
 }
 
 /// Once the pattern or the values have ruled it out, the general factorisation takes over for good.
 template <class T>
-bool Preconditioning<T>::try_red_black(const Csr<V>& csr, Method method) {
-  if (inverse_ || !plan_ || !plan_->allows_reduction() || method == Method::preonly ||
-      options_.side == Side::left) {
+bool Preconditioning<T>::try_red_black(const Csr<V>& csr) {
+  // Chebyshev's estimate would need the reduced system's null space.
+  const bool method_allows = method_ != Method::preonly && method_ != Method::lsqr &&
+                             options_.side == Side::right &&
+                             !(method_ == Method::chebyshev && ingredients_.is_singular);
+  if (inverse_ || !plan_ || !plan_->allows_reduction() || !method_allows ||
+      ingredients_.role != Ingredients<T>::Role::system) {
     return false;
   }
   if (!red_black_) red_black_ = RedBlackSystem<V>::make(matrix_->backend(), csr);
@@ -48,25 +68,50 @@ bool Preconditioning<T>::try_red_black(const Csr<V>& csr, Method method) {
 }
 
 template <class T>
+bool Preconditioning<T>::is_current() const {
+  return !matrix_ || version_ == ingredients_.matrix->version();
+}
+
+template <class T>
 bool Preconditioning<T>::updates_in_place() const {
-  return !failure_ && (inverse_ ? inverse_->updates_in_place() : red_black_ || kind_ == Preconditioner::none);
+  return is_current() || (!failure_ && (inverse_ ? inverse_->updates_in_place() : red_black_ != nullptr));
+}
+
+template <class T>
+void Preconditioning<T>::follow_source() {
+  if (ingredients_.role != Ingredients<T>::Role::factor) return;
+  if (refresh_matrix_) return refresh_matrix_();
+  Derived<T> normal =
+      kind_ == Preconditioner::jacobi ? derive_normal_diagonal(matrix_) : derive_normal_matrix(matrix_);
+  matrix_ = std::move(normal.matrix);
+  refresh_matrix_ = std::move(normal.refresh);
 }
 
 template <class T>
 bool Preconditioning<T>::follow_values(Method method) {
-  const bool was_in_place = updates_in_place();
+  if (std::exchange(method_, method) != method && kind_ == Preconditioner::jacobi) {
+    inverse_.reset();  // Whether it takes moduli depends on the method.
+    version_.reset();
+  }
+  if (is_current()) return true;
+  bool in_place = updates_in_place();
   const bool was_reduced = red_black_ != nullptr;
+  version_.reset();
+  failure_.reset();
+  follow_source();
   const auto values = matrix_->read_values();
   const Csr<V> csr = matrix_->csr(values);
-  failure_.reset();
-  if (try_red_black(csr, method)) return was_reduced;
-  if (!inverse_) inverse_ = make_inverse(csr);
-  try {
-    if (inverse_) inverse_->set_values(csr);
-  } catch (const FactorisationError& error) {
-    failure_ = error;
+  if (!try_red_black(csr)) {
+    if (!inverse_) inverse_ = make_inverse(csr);
+    try {
+      inverse_->set_values(csr);
+    } catch (const FactorisationError& error) {
+      failure_ = error;
+    }
+    in_place = in_place && !was_reduced && updates_in_place();
   }
-  return was_in_place && !was_reduced && updates_in_place();
+  version_ = ingredients_.matrix->version();
+  return in_place;
 }
 
 template <class T>
@@ -87,7 +132,7 @@ std::string Preconditioning<T>::describe() const {
   if (red_black_)
     return fmt::format("two colours: the method runs on the {} black unknowns\n", red_black_->rows());
   const std::string note = remark();
-  return (inverse() != nullptr ? inverse_->describe() : "") + (note.empty() ? "" : note + "\n");
+  return (inverse_ && !failure_ ? inverse_->describe() : "") + (note.empty() ? "" : note + "\n");
 }
 
 #define RV_INSTANTIATE(T) template class Preconditioning<T>;

@@ -8,6 +8,22 @@
 
 namespace resolvent::detail {
 
+/// What a preconditioner is made from.
+template <class T>
+struct Ingredients {
+  enum class Role {
+    system,  ///< The matrix is A.
+    other,   ///< It stands in for A, or for AᴴA.
+    factor,  ///< It is A, and the preconditioner is for AᴴA.
+  };
+
+  Preconditioner kind;
+  SharedStorage<T> matrix;  ///< May be null for `none` and `shell`.
+  Role role;
+  bool is_singular;
+  const Operator<Native<T>>* users;  ///< For `shell`. It must outlive the preconditioning.
+};
+
 /// Builds the preconditioner that the options name, and keeps it in step with its matrix's values.
 template <class T>
 class Preconditioning {
@@ -15,7 +31,7 @@ class Preconditioning {
   using V = Native<T>;
 
   /// Throws InputError if the options do not suit the matrix. They must outlive it.
-  Preconditioning(SharedStorage<T> matrix, Preconditioner kind, const SolverOptions& options);
+  Preconditioning(Ingredients<T> ingredients, const SolverOptions& options);
 
   Preconditioner kind() const { return kind_; }
 
@@ -25,7 +41,9 @@ class Preconditioning {
   bool follow_values(Method method);
 
   /// Null if there is none, if it failed, or if the system is reduced instead.
-  const Operator<V>* inverse() const { return inverse_ && !failure_ ? &inverse_->inverse() : nullptr; }
+  const Operator<V>* inverse() const {
+    return inverse_ && !failure_ ? &inverse_->inverse() : ingredients_.users;
+  }
   const RedBlackSystem<V>* reduction() const { return red_black_.get(); }
 
   /// Why a solve cannot succeed, if the preconditioner failed.
@@ -36,9 +54,15 @@ class Preconditioning {
 
  private:
   std::unique_ptr<ApproximateInverse<V>> make_inverse(const Pattern& pattern) const;
-  bool try_red_black(const Csr<V>& csr, Method method);
+  bool try_red_black(const Csr<V>& csr);
+  void follow_source();
+  bool is_current() const;
 
-  SharedStorage<T> matrix_;
+  Ingredients<T> ingredients_;
+  SharedStorage<T> matrix_;  // That one, or what is derived from it.
+  std::function<void()> refresh_matrix_;
+  std::optional<Index> version_;
+  Method method_ = Method::cg;
   Preconditioner kind_;
   const SolverOptions& options_;
   std::optional<FactorPlan> plan_;

@@ -53,6 +53,7 @@ class ReducedIteration final : public Iteration<V> {
     return inner.stop == Stop::idle ? Progress{.stop = Stop::reached_goal, .iterations = 1} : inner;
   }
 
+  bool outlives_values() const override { return inner_->outlives_values(); }
   std::string describe() const override { return inner_->describe(); }
 
  private:

@@ -28,10 +28,11 @@ constexpr std::array<Wording, 10> wordings{{
      "the method broke down on a zero divisor: the matrix may be singular; if it is not, try another "
      "-ksp_type or -pc_type"},
     {"indefinite_matrix",
-     "the matrix is indefinite or singular, which cg and cholesky do not allow; try -ksp_type gmres, or "
-     "-pc_type lu"},
+     "the matrix is indefinite or singular, which cg, fcg, chebyshev and cholesky do not allow; try "
+     "-ksp_type minres or gmres, or -pc_type lu"},
     {"indefinite_preconditioner",
-     "cg found the preconditioner to be indefinite, as jacobi is on a diagonal of both signs; try -ksp_type "
+     "the method found the preconditioner to be indefinite, as jacobi is on a diagonal of both signs; try "
+     "-ksp_type "
      "gmres"},
     {"not_finite",
      "a NaN or an infinity is in the matrix, the right-hand side or the guess, or arose by overflow"},

@@ -17,11 +17,19 @@ const Pointer& present(const Pointer& pointer) {
 
 template <Scalar T>
 Solver<T>::Solver(const SparseMatrix<T>& matrix, const SolverOptions& options)
-    : state_(std::make_unique<detail::SolverState<T>>(present(detail::Internals::implementation(matrix)),
-                                                      options)) {}
+    : state_(std::make_unique<detail::SolverState<T>>(
+          detail::make_system_matrix(detail::storage_of(matrix), options.format), options)) {}
 
 template <Scalar T>
 Solver<T>::Solver(const SparseMatrix<T>& matrix, std::string_view options)
+    : Solver(matrix, parse_options(options)) {}
+
+template <Scalar T>
+Solver<T>::Solver(const LinearOperator<T>& matrix, const SolverOptions& options)
+    : state_(std::make_unique<detail::SolverState<T>>(detail::make_system_matrix(matrix), options)) {}
+
+template <Scalar T>
+Solver<T>::Solver(const LinearOperator<T>& matrix, std::string_view options)
     : Solver(matrix, parse_options(options)) {}
 
 template <Scalar T>
@@ -41,6 +49,31 @@ Report Solver<T>::solve(const Vector<T>& b, Vector<T>& x) {
 template <Scalar T>
 std::vector<Report> Solver<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x) {
   return present(state_)->solve(detail::window_of(b), detail::window_of(x));
+}
+
+template <Scalar T>
+void Solver<T>::set_preconditioner(Apply<T> apply) {
+  present(state_)->set_preconditioner(std::move(apply));
+}
+
+template <Scalar T>
+void Solver<T>::set_preconditioner_matrix(const SparseMatrix<T>& matrix) {
+  present(state_)->set_preconditioner_matrix(detail::storage_of(matrix));
+}
+
+template <Scalar T>
+void Solver<T>::set_null_space(const DenseMatrix<T>& basis) {
+  present(state_)->set_null_space(detail::window_of(basis), nullptr);
+}
+
+template <Scalar T>
+void Solver<T>::set_null_space(const Vector<T>& basis) {
+  present(state_)->set_null_space(detail::window_of(basis), nullptr);
+}
+
+template <Scalar T>
+void Solver<T>::set_null_space(const DenseMatrix<T>& basis, const DenseMatrix<T>& adjoint_basis) {
+  present(state_)->set_null_space(detail::window_of(basis), &detail::window_of(adjoint_basis));
 }
 
 template <Scalar T>

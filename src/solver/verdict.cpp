@@ -4,19 +4,25 @@
 
 namespace resolvent::detail {
 
-Verdict::Verdict(const Rules& rules, double rhs_norm, double residual_norm)
-    : rules_(rules), rhs_norm_(rhs_norm), residual_norm_(residual_norm), best_residual_norm_(residual_norm) {
-  if (!std::isfinite(rhs_norm) || !std::isfinite(residual_norm)) {
+Verdict::Verdict(const Rules& rules, double rhs_norm, const TrueResidual& residual)
+    : rules_(rules),
+      rhs_norm_(rhs_norm),
+      residual_norm_(residual.norm),
+      best_residual_norm_(residual.norm),
+      slope_(residual.slope),
+      best_slope_(slope_.value_or(1)) {
+  if (!std::isfinite(rhs_norm) || !std::isfinite(residual.norm)) {
     reason_ = StopReason::not_finite;
-  } else if (accepts(rules, rhs_norm, residual_norm)) {
+  } else if (accepts(rules, rhs_norm, residual)) {
     reason_ = StopReason::converged;
   } else if (rules.max_iterations == 0) {
     reason_ = StopReason::iteration_limit;
   }
 }
 
-bool Verdict::accepts(const Rules& rules, double rhs_norm, double residual_norm) {
-  return residual_norm <= rules.absolute_tolerance || residual_norm / rhs_norm <= rules.relative_tolerance;
+bool Verdict::accepts(const Rules& rules, double rhs_norm, const TrueResidual& residual) {
+  return residual.norm <= rules.absolute_tolerance || residual.norm / rhs_norm <= rules.relative_tolerance ||
+         (residual.slope && *residual.slope <= rules.relative_tolerance);
 }
 
 Goal Verdict::next_goal() const {
@@ -24,27 +30,29 @@ Goal Verdict::next_goal() const {
   const double reduction =
       std::max(rules_.relative_tolerance / relative_residual(), rules_.absolute_tolerance / residual_norm_);
   // No run gains more than the precision, and trying would end in underflow.
-  return {std::max(margin_ * std::min(reduction, 0.999), rules_.epsilon),
-          rules_.max_iterations - iterations_};
+  return {std::max(margin_ * std::min(reduction, 0.999), rules_.epsilon), rules_.max_iterations - iterations_,
+          std::max(margin_ * rules_.relative_tolerance, rules_.epsilon) * rules_.matrix_norm};
 }
 
-void Verdict::review(const Progress& outcome, double starting_norm, double residual_norm) {
+void Verdict::review(const Progress& outcome, double starting_norm, const TrueResidual& residual) {
   iterations_ += outcome.iterations;
-  if (!std::isfinite(residual_norm)) {
+  if (!std::isfinite(residual.norm)) {
     reason_ = StopReason::not_finite;
     return;
   }
-  residual_norm_ = residual_norm;
-  reason_ = accepts(rules_, rhs_norm_, residual_norm) ? StopReason::converged
-                                                      : reason_to_give_up(outcome, starting_norm);
+  residual_norm_ = residual.norm;
+  slope_ = residual.slope;
+  reason_ = accepts(rules_, rhs_norm_, residual) ? StopReason::converged
+                                                 : reason_to_give_up(outcome, starting_norm);
   if (!reason_ && iterations_ >= rules_.max_iterations) reason_ = StopReason::iteration_limit;
-  best_residual_norm_ = std::min(best_residual_norm_, residual_norm);
+  best_residual_norm_ = std::min(best_residual_norm_, residual.norm);
+  best_slope_ = std::min(best_slope_, slope_.value_or(1));
   best_starting_norm_ = std::min(best_starting_norm_, starting_norm);
 }
 
 std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, double starting_norm) {
   constexpr int fruitless_runs_allowed = 4;
-  const double reduction = residual_norm_ / best_residual_norm_;
+  const double reduction = std::min(residual_norm_ / best_residual_norm_, slope_ ? *slope_ / best_slope_ : 1);
   bool fruitful = false;
   switch (outcome.stop) {
     case Stop::reached_goal:
@@ -78,13 +86,13 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, do
   return fruitless_runs_ < fruitless_runs_allowed ? std::nullopt : std::optional(StopReason::stagnated);
 }
 
-void Verdict::review_direct(double residual_norm, std::optional<double> slope) {
+void Verdict::review_direct(const TrueResidual& residual) {
   constexpr int useful_solves = 3;  // Refinement in working precision gains all that it can in two steps.
   ++iterations_;
-  residual_norm_ = residual_norm;
-  if (!std::isfinite(residual_norm)) {
+  residual_norm_ = residual.norm;
+  if (!std::isfinite(residual.norm)) {
     reason_ = StopReason::not_finite;
-  } else if (accepts(rules_, rhs_norm_, residual_norm) || (slope && *slope <= rules_.relative_tolerance)) {
+  } else if (accepts(rules_, rhs_norm_, residual)) {
     reason_ = StopReason::converged;
   } else if (iterations_ >= useful_solves) {
     reason_ = StopReason::stagnated;

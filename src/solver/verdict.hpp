@@ -7,6 +7,12 @@
 
 namespace resolvent::detail {
 
+/// What was recomputed from the matrix.
+struct TrueResidual {
+  double norm = 0;
+  std::optional<double> slope{};  ///< For least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖).
+};
+
 /// Judges one right-hand side by its true residuals: whether it is solved, whether another run of the method
 /// may help, and what that run should aim for. Nothing else in the library reports success.
 class Verdict {
@@ -15,20 +21,21 @@ class Verdict {
     double relative_tolerance;
     double absolute_tolerance;
     Index max_iterations;
-    double epsilon;  ///< Of the scalar type.
+    double epsilon;          ///< Of the scalar type.
+    double matrix_norm = 0;  ///< For least squares, and else 0.
   };
 
-  Verdict(const Rules& rules, double rhs_norm, double residual_norm);
+  Verdict(const Rules& rules, double rhs_norm, const TrueResidual& residual);
 
-  /// Whether a residual of this norm is small enough.
-  static bool accepts(const Rules& rules, double rhs_norm, double residual_norm);
+  /// Whether the residual is small enough.
+  static bool accepts(const Rules& rules, double rhs_norm, const TrueResidual& residual);
 
   /// Takes the outcome of a run, the norm of the residual that it started from (r, or on the left M⁻¹r), and
   /// the true residual that it left.
-  void review(const Progress& outcome, double starting_norm, double residual_norm);
+  void review(const Progress& outcome, double starting_norm, const TrueResidual& residual);
 
-  /// Takes the true residual that a solve with factors left. For least squares, `slope` is ‖Aᴴr‖ / (‖A‖ ‖r‖).
-  void review_direct(double residual_norm, std::optional<double> slope);
+  /// Takes the true residual that a solve with factors left.
+  void review_direct(const TrueResidual& residual);
 
   /// Empty while there should be another run.
   const std::optional<StopReason>& reason() const { return reason_; }
@@ -37,6 +44,7 @@ class Verdict {
   Index iterations() const { return iterations_; }
   double residual_norm() const { return residual_norm_; }
   double relative_residual() const { return rhs_norm_ == 0 ? residual_norm_ : residual_norm_ / rhs_norm_; }
+  std::optional<double> slope() const { return slope_; }
 
  private:
   std::optional<StopReason> reason_to_give_up(const Progress& outcome, double starting_norm);
@@ -45,6 +53,8 @@ class Verdict {
   double rhs_norm_;
   double residual_norm_;
   double best_residual_norm_;
+  std::optional<double> slope_;
+  double best_slope_;
   double best_starting_norm_ = std::numeric_limits<double>::infinity();
   Index iterations_ = 0;
   double margin_ = 1;

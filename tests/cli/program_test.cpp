@@ -134,6 +134,33 @@ TEST_F(Program, SolvesTallAndWideDenseSystems) {
   expect_refusal("solve tall.mtx -pc_type lu", "lu needs a square one");
 }
 
+TEST_F(Program, SolvesTallAndWideSparseSystems) {
+  folder.put("tall.mtx", "%%MatrixMarket matrix coordinate real general\n2 1 2\n1 1 1\n2 1 1\n");
+  const Json report = json_of("solve tall.mtx b.txt -o x.mtx");
+  EXPECT_EQ(report.at("method"), "lsqr");
+  EXPECT_THAT(report.at("detail").get<std::string>(), HasSubstr("least squares"));
+  expect_solution("x.mtx", {9.5});
+  folder.put("wide.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 1\n1 2 2\n");
+  EXPECT_EQ(json_of("solve wide.mtx -o x.mtx").at("preconditioner"), "none");
+  expect_solution("x.mtx", {0.6, 1.2});
+  expect_refusal("solve tall.mtx -ksp_type cg", "cg needs a square one");
+}
+
+TEST_F(Program, TakesAConstantNullSpace) {
+  folder.put("free.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n-1\n-1\n1\n");
+  EXPECT_EQ(json_of("solve free.mtx b.txt -ksp_constant_null_space -o x.mtx").at("method"), "cg");
+  expect_solution("x.mtx", {-1.25, 1.25});
+  expect_refusal("solve plate.mtx -ksp_constant_null_space", "null vector 0");
+}
+
+TEST_F(Program, PrintsTheViewAndTheResidualsApartFromJson) {
+  const auto shows_both = ::testing::AllOf(HasSubstr("    0 relative residual 1.000000e+00\n    1 relative"),
+                                           HasSubstr("method: cg (chosen)\n"));
+  EXPECT_EQ(json_of("solve plate.mtx -ksp_view -ksp_monitor --repeat 2").at("converged"), true);
+  EXPECT_THAT(folder.get("stderr"), shows_both);
+  EXPECT_THAT(run("solve plate.mtx -ksp_view -ksp_monitor").output, shows_both);
+}
+
 TEST_F(Program, NamesTheColumnOfASingularDenseMatrix) {
   folder.put("singular.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n2\n2\n4\n");
   const Json report = json_of("solve singular.mtx -o x.mtx", 1);

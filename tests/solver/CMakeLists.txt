@@ -1,1 +1,3 @@
-resolvent_test(solver behaviour_test.cpp contract_test.cpp options_test.cpp preconditioners_test.cpp)
+resolvent_test(solver
+  behaviour_test.cpp callbacks_test.cpp contract_test.cpp least_squares_test.cpp null_space_test.cpp options_test.cpp
+  preconditioners_test.cpp)

@@ -1,5 +1,7 @@
 // What is particular to one method, or to the automatic choice.
 
+#include <numbers>
+
 #include "resolvent/conversions.hpp"
 #include "resolvent/direct_solve.hpp"
 #include "solving.hpp"
@@ -8,7 +10,6 @@ namespace resolvent::testing {
 namespace {
 
 using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
 
 template <class T>
 class Choice : public ::testing::Test {};
@@ -30,6 +31,94 @@ TYPED_TEST(Choice, IsCgForAHermitianMatrixWhoseDiagonalHasOneSign) {
     a.values[1] *= 0.9F;
     EXPECT_EQ(chosen_for(a), Method::gmres);
     EXPECT_EQ(chosen_for(dominant_matrix<T>(stencil(20, 10), Symmetry::none)), Method::gmres);
+  });
+}
+
+TYPED_TEST(Choice, IsMinresForAHermitianMatrixWithADefinitePreconditionerOnly) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    auto a = dominant_matrix<T>(stencil(20, 10), Symmetry::hermitian);
+    a.for_each_entry([&](Index row, Index k) {
+      if (a.columns[k] == row && row % 3 == 0) a.values[k] *= row % 30 == 0 ? 0 : -1;
+    });
+    const auto b = random_values<T>(200, 1);
+    for (const auto& [options, method] : {std::pair{"", Method::minres},
+                                          {"-pc_type none", Method::minres},
+                                          {"-pc_type pbjacobi -mat_block_size 20", Method::gmres}}) {
+      const auto solution = solve(context, a, b, parse_options(options));
+      expect_solved(a, b, solution);
+      EXPECT_EQ(solution.report.method, method);
+    }
+    EXPECT_EQ(solve(context, a, b, parse_options("-ksp_type minres -pc_type pbjacobi -mat_block_size 20"))
+                  .report.reason,
+              StopReason::indefinite_preconditioner);
+  });
+}
+
+TEST(Minres, MinimisesTheResidualAsGmresDoes) {
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<std::complex<double>>(stencil(20, 20), Symmetry::hermitian);
+    const auto b = random_values<std::complex<double>>(400, 1);
+    const auto after_nine = [&](Method method) {
+      return solve(context, a, b,
+                   {.method = method, .preconditioner = Preconditioner::none, .max_iterations = 9})
+          .report.relative_residual;
+    };
+    EXPECT_NEAR(after_nine(Method::minres), after_nine(Method::gmres), 1e-12);
+  });
+}
+
+TEST(Methods, SolveANegativeDefiniteSystem) {
+  on_every_device([](const Context& context) {
+    auto a = dominant_matrix<double>(stencil(20, 20), Symmetry::hermitian);
+    for (double& value : a.values) value = -value;
+    const auto b = random_values<double>(400, 1);
+    for (const Method method : {Method::fcg, Method::minres, Method::chebyshev}) {
+      for (const Preconditioner kind : {Preconditioner::none, Preconditioner::jacobi, Preconditioner::sor}) {
+        expect_solved(a, b, solve(context, a, b, {method, kind}));
+      }
+    }
+  });
+}
+
+// For the eigenvalue λ, k steps leave Tₖ((θ − λ)/δ) / Tₖ(θ/δ) of the residual; and Richardson's (1 − ωλ)ᵏ.
+TEST(PolynomialMethods, ApplyTheirPolynomials) {
+  on_every_device([](const Context& context) {
+    const auto left_by = [&](const std::string& options) {
+      return solve(context, small_matrix<double>({{2}}), {1},
+                   parse_options("-pc_type none -ksp_max_it 5 " + options))
+          .report.relative_residual;
+    };
+    EXPECT_NEAR(left_by("-ksp_type chebyshev -ksp_chebyshev_eigenvalues 1,9"),
+                std::abs(std::cos(5 * std::acos(0.75))) / std::cosh(5 * std::acosh(1.25)), 1e-14);
+    EXPECT_NEAR(left_by("-ksp_type richardson -ksp_richardson_scale 0.1"), std::pow(0.8, 5), 1e-14);
+  });
+}
+
+TEST(Chebyshev, EstimatesBoundsThatCostFewIterations) {
+  on_every_device([](const Context& context) {
+    HostMatrix<double> a{stencil(40, 40)};
+    a.for_each_entry([&](Index row, Index k) { a.values.push_back(a.columns[k] == row ? 4 : -1); });
+    const auto b = random_values<double>(1600, 1);
+    const double reach = std::cos(std::numbers::pi / 41);
+    const auto exact = solve(
+        context, a, b, {.method = Method::chebyshev, .chebyshev_eigenvalues = {{1 - reach, 1 + reach}}});
+    const auto estimated = solve(context, a, b, {.method = Method::chebyshev});
+    expect_solved(a, b, estimated);
+    EXPECT_LE(estimated.report.iterations, 1.25 * exact.report.iterations);
+  });
+}
+
+TEST(Chebyshev, NamesWrongBoundsAndAnIndefiniteMatrix) {
+  on_every_device([](const Context& context) {
+    const auto with = [&](double corner, const std::string& options) {
+      return solve(context, small_matrix<double>({{1, 0}, {0, corner}}), {1, 1},
+                   parse_options("-ksp_type chebyshev -pc_type none " + options))
+          .report.reason;
+    };
+    EXPECT_EQ(with(9, ""), StopReason::converged);
+    EXPECT_EQ(with(9, "-ksp_chebyshev_eigenvalues 1,2"), StopReason::diverged);
+    EXPECT_EQ(with(-9, ""), StopReason::indefinite_matrix);
   });
 }
 
@@ -59,7 +148,7 @@ TEST(Methods, EndInAsManyIterationsAsThereAreEigenvalues) {
       a.offsets.push_back(row + 1);
     }
     const auto b = random_values<double>(600, 1);
-    for (const Method method : {Method::cg, Method::bcgs, Method::gmres}) {
+    for (const Method method : {Method::cg, Method::minres, Method::bcgs, Method::gmres, Method::lsqr}) {
       EXPECT_EQ(solve(context, a, b, {method, Preconditioner::none}).report.iterations, 5);
       EXPECT_EQ(solve(context, a, b, {method, Preconditioner::jacobi}).report.iterations, 1);
     }
@@ -208,7 +297,8 @@ TEST(Solver, UsesTheFormatNamed) {
 TEST(Solver, RefusesWhatDoesNotFitAndLeavesXAlone) {
   const Context context = Context::simulated();
   const auto rectangular = with_random_values<double>(scattered(3, 4, 1, 1, 4)).on(context);
-  EXPECT_THAT([&] { Solver<double>{rectangular}; }, ThrowsMessage<InputError>(HasSubstr("3 × 4")));
+  expect_refusal([&] { Solver<double>(rectangular, "-ksp_type gmres"); },
+                 "3 × 4, but gmres needs a square one");
 
   Solver<double> solver(small_matrix<double>({{1, 0}, {0, 1}}).on(context));
   Vector<double> x(context, std::vector{3.0, 4.0});

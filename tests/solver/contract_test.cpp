@@ -28,16 +28,33 @@ constexpr std::array configurations{
     "-ksp_type fcg -pc_type pbjacobi -mat_block_size 19",
     "-ksp_type fgmres -pc_type jacobi",
     "-ksp_type fgmres -pc_type sor -ksp_gmres_restart 7",
+    "-ksp_type minres -pc_type none",
+    "-ksp_type minres -pc_type jacobi",
+    "-ksp_type minres -pc_type icc -pc_factor_mat_ordering_type natural",
+    "-ksp_type lsqr -pc_type none",
+    "-ksp_type lsqr -pc_type jacobi",
+    "-ksp_type lsqr -pc_type pbjacobi -mat_block_size 19",
+    "-ksp_type chebyshev -pc_type none -ksp_chebyshev_eigenvalues 0.3,70",
+    "-ksp_type chebyshev -pc_type jacobi",
+    "-ksp_type chebyshev -pc_type sor",
+    "-ksp_type richardson -pc_type jacobi -ksp_richardson_scale 0.9",
+    "-ksp_type richardson -pc_type ilu -pc_factor_mat_ordering_type natural",
 };
 
-bool needs_definite(std::optional<Method> method) { return method == Method::cg || method == Method::fcg; }
+bool needs_definite(const SolverOptions& options) {
+  return options.method == Method::cg || options.method == Method::fcg || options.method == Method::chebyshev;
+}
+
+bool needs_hermitian(const SolverOptions& options) {
+  return needs_definite(options) || options.method == Method::minres;
+}
 
 template <class T>
 struct Case {
   Context context;
   SolverOptions options;
-  HostMatrix<T> a = dominant_matrix<T>(stencil(23, 19),
-                                       needs_definite(options.method) ? Symmetry::hermitian : Symmetry::none);
+  HostMatrix<T> a =
+      dominant_matrix<T>(stencil(23, 19), needs_hermitian(options) ? Symmetry::hermitian : Symmetry::none);
   std::vector<T> b = random_values<T>(a.rows(), 1);
 
   Solution<T> solve() const { return testing::solve(context, a, b, options); }
@@ -150,9 +167,11 @@ TYPED_TEST(Contract, AnEmptySystemIsSolved) {
 TYPED_TEST(Contract, ABreakdownIsNamed) {
   this->for_each_case([](const auto& c) {
     if (c.options.preconditioner > Preconditioner::jacobi) return;  // The others meet the zero pivot first.
+    if (c.options.method == Method::richardson || c.options.method == Method::chebyshev)
+      return;  // They have none.
     const auto [report, x] = solve(c.context, small_matrix<TypeParam>({{1, -1}, {-1, 1}}), {1, 1}, c.options);
     EXPECT_EQ(report.reason,
-              needs_definite(c.options.method) ? StopReason::indefinite_matrix : StopReason::breakdown);
+              needs_definite(c.options) ? StopReason::indefinite_matrix : StopReason::breakdown);
     EXPECT_NEAR(report.relative_residual, 1, 1e-6);
     EXPECT_THAT(x, Each(TypeParam{}));
   });

@@ -60,6 +60,12 @@ TEST(Options, ThatAreWrongAreNamed) {
            {"-ksp_gmres_restart 0", "-ksp_gmres_restart must be"},
            {"-pc_factor_drop_tolerance 0,01", "not '0,01'"},
            {"-pc_sor_omega 2", "between 0 and 2"},
+           {"-ksp_type chebyshev -ksp_chebyshev_eigenvalues 2", "two numbers"},
+           {"-ksp_type chebyshev -ksp_chebyshev_eigenvalues -1,2", "of one sign"},
+           {"-ksp_type chebyshev -ksp_chebyshev_eigenvalues 2,1", "the lesser first"},
+           {"-ksp_chebyshev_eigenvalues 1,2", "only with -ksp_type chebyshev"},
+           {"-ksp_type richardson -ksp_richardson_scale 0", "other than 0"},
+           {"-ksp_type fgmres -ksp_pc_side left", "only on the right"},
            {"ksp_type cg", "'ksp_type' is not an option"}}) {
     EXPECT_THAT([&] { parse_options(wrong.first); }, ThrowsMessage<InputError>(HasSubstr(wrong.second)));
   }

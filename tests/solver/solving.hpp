@@ -24,8 +24,9 @@ struct Solution {
 };
 
 template <class T>
-Solution<T> solve(Solver<T>& solver, const Context& context, const std::vector<T>& b) {
-  Vector<T> x = poisoned<T>(context, std::ssize(b));
+Solution<T> solve(Solver<T>& solver, const Context& context, const std::vector<T>& b,
+                  std::optional<Index> unknowns = {}) {
+  Vector<T> x = poisoned<T>(context, unknowns.value_or(std::ssize(b)));
   const Report report = solver.solve(Vector<T>(context, b), x);
   return {report, x.to_host()};
 }
@@ -34,7 +35,19 @@ template <class T>
 Solution<T> solve(const Context& context, const HostMatrix<T>& a, const std::vector<T>& b,
                   const SolverOptions& options) {
   Solver<T> solver(a.on(context), options);
-  return solve(solver, context, b);
+  return solve(solver, context, b, a.cols);
+}
+
+/// The matrix must outlive it.
+template <class T>
+LinearOperator<T> operator_of(const SparseMatrix<T>& a) {
+  return {a.context(), a.rows(), a.cols(), [&a](const Vector<T>& x, Vector<T>& y) { a.multiply(x, y); },
+          [&a](const Vector<T>& x, Vector<T>& y) { a.multiply(x, y, {.form = Form::adjoint}); }};
+}
+
+template <class Action>
+void expect_refusal(Action action, const char* message) {
+  EXPECT_THAT(action, ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(message)));
 }
 
 /// The report claims success, and naive code in higher precision finds the residual that it gives.

@@ -1,0 +1,116 @@
+#include "krylov/spectrum.hpp"
+
+#include <utility>
+
+#include "core/launch.hpp"
+#include "krylov/spectrum_kernels.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// Lanczos's tridiagonal matrix L D Lᵀ, from CG's coefficients: Dₖ = 1/αₖ, and √βₖ is below L's diagonal.
+class LanczosMatrix {
+ public:
+  /// β is that which led to this α, and 0 at first.
+  void extend(double alpha, double beta) {
+    couplings_.push_back(beta * pivot_ * pivot_);
+    diagonal_.push_back(1 / alpha + beta * pivot_);
+    pivot_ = 1 / alpha;
+    trace_ += diagonal_.back();
+  }
+
+  EigenvalueBounds extremes() const { return {eigenvalue(0), eigenvalue(std::ssize(diagonal_) - 1)}; }
+
+ private:
+  /// By bisection on Sturm's count.
+  double eigenvalue(Index rank) const {
+    double low = 0;
+    double high = trace_;
+    for (int halving = 0; halving < 64; ++halving) {
+      const double middle = (low + high) / 2;
+      (count_below(middle) > rank ? high : low) = middle;
+    }
+    return high;
+  }
+
+  Index count_below(double shift) const {
+    Index count = 0;
+    double pivot = 1;
+    for (std::size_t k = 0; k < diagonal_.size(); ++k) {
+      pivot = diagonal_[k] - shift - couplings_[k] / pivot;
+      count += pivot < 0 ? 1 : 0;
+    }
+    return count;
+  }
+
+  std::vector<double> diagonal_;
+  std::vector<double> couplings_;  // The squares of the entries beside it.
+  double pivot_ = 0;
+  double trace_ = 0;
+};
+
+/// y = B x, or with no B leaves y as it is; returns xᴴy.
+template <class V>
+double quadratic_form(const System<V>& system, const Operator<V>* form, const V* x, V* y) {
+  Backend& backend = system.matrix.backend();
+  const Mailbox<Dots<V>> sums(backend, backend.max_teams());
+  const DotRequest<V> request{{x}, sums.data()};
+  const Partials<Dots<V>> partials = form != nullptr
+                                         ? form->apply_with_dots({x}, {y}, request, {})
+                                         : find_dots<V>(backend, system.matrix.rows(), {y}, request, {});
+  backend.wait();
+  return real(cpu::Team::total(partials.data, partials.count).cross);
+}
+
+}  // namespace
+
+template <class V>
+Spectrum estimate_spectrum(const System<V>& system) {
+  constexpr int fewest_steps = 20;
+  constexpr int most_steps = 300;
+  Backend& backend = system.matrix.backend();
+  const Index n = system.matrix.rows();
+  if (n == 0) return {};
+  const Timed timed(backend, "chebyshev bounds");
+  const Buffer<V> memory(backend, 3 * n);
+  memory.zero();
+  V* r = memory.data();
+  V* p = r + n;
+  V* q = p + n;
+  V* z = system.preconditioner != nullptr ? q : r;
+  generate(backend, n, r, CentredRandom<V>{Uniform<RealOf<V>>(0)});
+  if (system.beyond_range != nullptr) system.beyond_range->remove_from({r}, {});
+
+  LanczosMatrix lanczos;
+  Progress progress;
+  EigenvalueBounds ritz;
+  double first_rho = 0;
+  double rho = 0;
+  double curvature = 0;
+  for (int step = 0; step < most_steps; ++step) {
+    const double old_rho = std::exchange(rho, quadratic_form(system, system.preconditioner, r, z));
+    if (step == 0) first_rho = rho;
+    if (step > 0 && std::abs(rho) <= epsilon<V> * std::abs(first_rho)) break;
+    progress.require_definite(rho, old_rho, Stop::indefinite_preconditioner);
+    const double beta = step == 0 ? 0 : rho / old_rho;
+    generate(backend, n, p, PlusMultiple<V>{z, static_cast<RealOf<V>>(beta), p});
+    const double old_curvature = std::exchange(curvature, quadratic_form(system, &system.matrix, p, q));
+    progress.require_definite(curvature, old_curvature, Stop::indefinite_matrix);
+    if (!progress.running()) return {{}, true, progress.stop};
+    generate(backend, n, r, PlusMultiple<V>{r, static_cast<RealOf<V>>(-rho / curvature), q});
+
+    lanczos.extend(std::abs(rho / curvature), beta);
+    const EigenvalueBounds before = std::exchange(ritz, lanczos.extremes());
+    if (step >= fewest_steps && ritz.min > 0.99 * before.min && ritz.max < 1.001 * before.max) break;
+  }
+  const double inner = 0.9 * ritz.min;
+  const double outer = 1.1 * ritz.max;
+  return {first_rho / curvature > 0 ? EigenvalueBounds{inner, outer} : EigenvalueBounds{-outer, -inner},
+          true};
+}
+
+#define RV_INSTANTIATE(V) template Spectrum estimate_spectrum(const System<V>&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+
+#include "core/internals.hpp"
+#include "resolvent/linear_operator.hpp"
+#include "solver/system_matrix.hpp"
+
+namespace resolvent::detail {
+
+/// A user's function as an operator. It is called for one column at a time, and never for one that has
+/// stopped.
+template <class T>
+class CallbackOperator final : public Operator<Native<T>> {
+ public:
+  using V = Native<T>;
+
+  CallbackOperator(Context context, Index rows, Index cols, Apply<T> function)
+      : Operator<V>(backend_of(context), rows),
+        context_(std::move(context)),
+        cols_(cols),
+        function_(std::move(function)) {}
+
+  void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
+    std::array<int, most_columns> flags{};
+    if (stopped.first != nullptr) {
+      constexpr Index size = sizeof(int);
+      this->backend().copy(flags.data(), stopped.first, {size, y.count, size, stopped.stride * size},
+                           Direction::to_host);
+    }
+    for (int column = 0; column < y.count; ++column) {
+      if (flags.at(column) == 0) call(x[column], y[column]);
+    }
+  }
+
+  bool can_be_captured() const override { return false; }
+
+ private:
+  void call(const V* x, V* y) const {
+    const Timed timed(this->backend(), "solver callback");
+    const Vector<T> input = wrapped(const_cast<V*>(x), cols_);
+    const Vector<T> output = wrapped(y, this->rows());
+    Vector<T> given = shared(output);
+    function_(input.view(0, cols_), given);
+    if (window_of(given) != window_of(output))
+      throw InputError(
+          "a callback replaced its y with another vector; it must write into y, as y.copy_from() does");
+  }
+
+  Vector<T> wrapped(V* data, Index size) const {
+    return Vector<T>::wrap(context_, reinterpret_cast<T*>(data), size, Memory::device);
+  }
+
+  Context context_;
+  Index cols_;
+  Apply<T> function_;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+// What a preconditioner for least squares is built from.
+
+#include "resolvent/sparse_operations.hpp"
+#include "sparse/derived.hpp"
+
+namespace resolvent::detail {
+
+/// AᴴA
+template <class T>
+Derived<T> derive_normal_matrix(const SharedStorage<T>& a) {
+  const SparseMatrix<T> matrix(a);
+  const auto product = std::make_shared<DerivedMatrix<T>>(multiply(adjoint(matrix), matrix));
+  return {storage_of(*product), [product] { product->refresh(); }};
+}
+
+/// Its diagonal alone, as the product of |Aᴴ|², entry by entry, with ones.
+template <class T>
+Derived<T> derive_normal_diagonal(const SharedStorage<T>& a) {
+  const SharedStorage<T> diagonal =
+      storage_of(SparseMatrix<T>::from_diagonal(Vector<T>(a->context(), a->cols())));
+  const auto refresh = [a, diagonal] {
+    SparseStorage<T>& flipped = a->in_form(Form::adjoint);
+    Vector<T> squares = flipped.values().duplicate();
+    squares.abs();
+    squares.pointwise_multiply(squares, squares);
+    Vector<T> ones(a->context(), a->rows());
+    ones.set(1);
+    SparseMatrix<T>(flipped.with_values(std::move(squares), SparseFormat::csr))
+        .multiply(ones, diagonal->values());
+  };
+  refresh();
+  return {diagonal, refresh};
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,84 @@
+#include "solver/probes.hpp"
+
+#include <fmt/core.h>
+
+#include "core/launch.hpp"
+#include "solver/kernels.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// Scales x to norm 1 unless it is zero, and returns the norm that it had.
+template <class V>
+double make_unit(Backend& backend, const Buffer<V>& x) {
+  const double norm = reduce(backend, x.size(), FormResidual<V>{x.data(), x.data(), true}).root();
+  if (norm > 0) generate(backend, x.size(), x.data(), Normalised<V>{x.data(), norm});
+  return norm;
+}
+
+template <class V>
+Buffer<V> random_unit(Backend& backend, Index n) {
+  Buffer<V> x(backend, n);
+  generate(backend, n, x.data(), Probe<V>{Uniform<RealOf<V>>(0), nullptr});
+  make_unit(backend, x);
+  return x;
+}
+
+/// y = A x / ‖A x‖. Returns ‖A x‖.
+template <class V>
+double stretch(const Operator<V>& matrix, const V* x, const Buffer<V>& y) {
+  matrix.apply({x}, {y.data()}, {});
+  return make_unit(matrix.backend(), y);
+}
+
+}  // namespace
+
+template <class V>
+bool is_hermitian(const Operator<V>& matrix, const V* diagonal) {
+  Backend& backend = matrix.backend();
+  const Index n = matrix.rows();
+  const Buffer<V> memory(backend, 4 * n);
+  const Columns<V> probes{memory.data(), n, 2};
+  const Columns<V> products{memory.data() + 2 * n, n, 2};
+  for (int k = 0; k < 2; ++k) generate(backend, n, probes[k], Probe<V>{Uniform<RealOf<V>>(k), diagonal});
+  matrix.apply(probes, products, {});
+  const Dots<V> difference = reduce(backend, n, Asymmetry<V>{probes[0], probes[1], products[0], products[1]});
+  const double tolerance = std::max(1e-10, 100 * epsilon<V>);
+  return modulus(difference.cross) <= tolerance * std::sqrt(difference.square);
+}
+
+template <class V>
+double estimate_norm(const Operator<V>& matrix, const Operator<V>& adjoint) {
+  const Buffer<V> x = random_unit<V>(matrix.backend(), adjoint.rows());
+  const Buffer<V> y(matrix.backend(), matrix.rows());
+  double norm = 0;
+  for (int round = 0; round < 3; ++round) {
+    stretch<V>(matrix, x.data(), y);
+    norm = stretch<V>(adjoint, y.data(), x);
+  }
+  return norm;
+}
+
+/// The bar is low enough for entries that were rounded to a few digits.
+template <class V>
+void require_null_vectors(const Operator<V>& matrix, Index cols, const Subspace<V>& null_space) {
+  const Buffer<V> y(matrix.backend(), matrix.rows());
+  const double typical = stretch<V>(matrix, random_unit<V>(matrix.backend(), cols).data(), y);
+  for (int k = 0; k < null_space.dimension(); ++k) {
+    if (const double share = stretch(matrix, null_space.vector(k), y) / typical; share > 1e-3) {
+      throw InputError(
+          fmt::format("null vector {}, counted from 0, is none: its product with the matrix is {:.1e} times "
+                      "as long as a random vector's",
+                      k, share));
+    }
+  }
+}
+
+#define RV_INSTANTIATE(V)                                                \
+  template bool is_hermitian(const Operator<V>&, const V*);              \
+  template double estimate_norm(const Operator<V>&, const Operator<V>&); \
+  template void require_null_vectors(const Operator<V>&, Index, const Subspace<V>&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,52 @@
+#include "solver/residual_meter.hpp"
+
+#include "core/launch.hpp"
+#include "solver/kernels.hpp"
+
+namespace resolvent::detail {
+
+template <class V>
+double ResidualMeter<V>::copy(const V* from, V* to) const {
+  const auto n = static_cast<double>(matrix.rows());
+  const Timed timed(matrix.backend(), "solver norm", {n * flops_per_multiply_add<V>, 2 * n * sizeof(V)});
+  return reduce(matrix.backend(), matrix.rows(), FormResidual<V>{from, to, true}).root();
+}
+
+/// r is scaled first, since an underflow in Aᴴr would pass for success. A slope below ε is rounding.
+template <class V>
+TrueResidual ResidualMeter<V>::finish(V* r, double norm) const {
+  if (adjoint == nullptr || norm == 0) return {norm};
+  Backend& backend = matrix.backend();
+  generate(backend, matrix.rows(), r, Normalised<V>{r, norm});
+  adjoint->apply({r}, {gradient}, {});
+  const double size = reduce(backend, adjoint->rows(), FormResidual<V>{gradient, gradient, true}).root();
+  if (!std::isfinite(size) || !std::isfinite(matrix_norm)) return {norm};
+  return {norm, size == 0 ? epsilon<V> : std::max(size / matrix_norm, epsilon<V>)};
+}
+
+template <class V>
+std::vector<TrueResidual> ResidualMeter<V>::operator()(Columns<const V> b, Columns<const V> x,
+                                                       Columns<V> r) const {
+  Backend& backend = matrix.backend();
+  const double entries = static_cast<double>(matrix.rows()) * b.count;
+  const Timed timed(backend, "solver true residual",
+                    {entries * flops_per_multiply_add<V>, 3 * entries * sizeof(V)});
+  constexpr bool is_single = std::is_same_v<RealOf<V>, float>;
+  const bool widens = is_single && csr != nullptr;
+  if (!widens) matrix.apply(x, r, {});
+  std::vector<TrueResidual> residuals;
+  for (int column = 0; column < b.count; ++column) {
+    if constexpr (is_single) {
+      if (widens)
+        for_each_warp(backend, csr->slices(), WideResidual<V>{*csr, b[column], x[column], r[column]});
+    }
+    const FormResidual<V> form{widens ? r[column] : b[column], r[column], widens};
+    residuals.push_back(finish(r[column], reduce(backend, matrix.rows(), form).root()));
+  }
+  return residuals;
+}
+
+#define RV_INSTANTIATE(V) template struct ResidualMeter<V>;
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,180 @@
+// What the user gives a solver, and the text that describes it.
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "factor/panels.hpp"
+#include "solver/options.hpp"
+#include "solver/solver_state.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+std::string indented(const std::string& lines) {
+  std::istringstream stream(lines);
+  std::string text;
+  for (std::string line; std::getline(stream, line);) text += "  " + line + "\n";
+  return text;
+}
+
+template <class T>
+std::string summary_of(const SystemMatrix<T>& matrix) {
+  return fmt::format(
+      "{} × {}, {}", matrix.rows(), matrix.cols(),
+      matrix.storage() ? fmt::format("{} entries", matrix.storage()->columns().size()) : "an operator");
+}
+
+}  // namespace
+
+template <class T>
+SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const SolverOptions& options)
+    : options_(options), matrix_(std::move(matrix)) {
+  validate(options);
+  if (matrix_->rows() != matrix_->cols() && options.method.value_or(Method::lsqr) != Method::lsqr) {
+    throw InputError(fmt::format("the matrix is {} × {}, but {} needs a square one; try -ksp_type lsqr",
+                                 matrix_->rows(), matrix_->cols(), to_string(*options.method)));
+  }
+  if (options.format && !matrix_->storage())
+    throw InputError("-mat_format would have no effect on an operator");
+  if (options.constant_null_space && matrix_->cols() > 0) {
+    Vector<T> ones(matrix_->context(), matrix_->cols());
+    ones.set(1);
+    set_null_space(window_of(ones), nullptr);
+  }
+  // Nothing more is awaited here, so options that do not suit the matrix can be refused at once.
+  if (matrix_->storage() && kind() != Preconditioner::shell)
+    preconditioning_.emplace(ingredients(), options_);
+}
+
+template <class T>
+void SolverState<T>::require_idle() const {
+  if (is_solving_) throw InputError("a solver cannot be used from its own callback");
+}
+
+template <class T>
+void SolverState<T>::start_afresh() {
+  workspace_.reset();
+  versions_.reset();
+  preconditioning_.reset();
+}
+
+template <class T>
+void SolverState<T>::set_preconditioner(Apply<T> apply) {
+  require_idle();
+  if (!apply) throw InputError("set_preconditioner: the function is empty");
+  SolverOptions as_shell = options_;
+  as_shell.preconditioner = options_.preconditioner.value_or(Preconditioner::shell);
+  if (as_shell.preconditioner != Preconditioner::shell) {
+    throw InputError(
+        fmt::format("set_preconditioner: the options name -pc_type {}", to_string(*options_.preconditioner)));
+  }
+  validate(as_shell);
+  start_afresh();
+  preconditioner_matrix_.reset();
+  users_preconditioner_ = std::make_unique<CallbackOperator<T>>(matrix_->context(), matrix_->cols(),
+                                                                matrix_->cols(), std::move(apply));
+}
+
+template <class T>
+void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>& matrix) {
+  constexpr const char* call = "set_preconditioner_matrix";
+  require_idle();
+  require_same_context(call, matrix_->context(), matrix->context());
+  require_size(call, "the number of rows", matrix->rows(), matrix_->cols());
+  require_size(call, "the number of columns", matrix->cols(), matrix_->cols());
+  if (options_.preconditioner == Preconditioner::none || options_.preconditioner == Preconditioner::shell) {
+    throw InputError(
+        fmt::format("{}: -pc_type {} uses no matrix", call, to_string(*options_.preconditioner)));
+  }
+  start_afresh();
+  users_preconditioner_.reset();
+  preconditioner_matrix_ = make_system_matrix(matrix);
+}
+
+template <class T>
+auto SolverState<T>::subspace_of(const Window& basis, Index rows) const -> std::shared_ptr<Subspace<V>> {
+  require_same_context("set_null_space", matrix_->context(), basis.context());
+  require_size("set_null_space", "the length of the vectors", basis.rows(), rows);
+  if (basis.cols() > rows) {
+    throw InputError(
+        fmt::format("set_null_space: {} vectors of length {} cannot be independent", basis.cols(), rows));
+  }
+  if (basis.cols() == 0) return nullptr;
+  const Lease lease = basis.lease(Memory::device, Intent::read);
+  return std::make_shared<Subspace<V>>(
+      backend(), rows, panel_of<const V>(lease, basis, 0, static_cast<int>(basis.cols())), most_columns);
+}
+
+template <class T>
+void SolverState<T>::set_null_space(const Window& basis, const Window* adjoint_basis) {
+  require_idle();
+  auto own = subspace_of(basis, matrix_->cols());
+  auto adjoints = matrix_->rows() == matrix_->cols() ? own : nullptr;
+  if (adjoint_basis != nullptr) adjoints = subspace_of(*adjoint_basis, matrix_->rows());
+  start_afresh();
+  null_space_ = std::move(own);
+  beyond_range_ = std::move(adjoints);
+}
+
+template <class T>
+void SolverState<T>::set_monitor(Monitor monitor) {
+  require_idle();
+  monitor_ = std::move(monitor);
+}
+
+/// A preconditioner would change which of a wide system's solutions is found, from that of least norm.
+template <class T>
+Preconditioner SolverState<T>::kind() const {
+  if (users_preconditioner_) return Preconditioner::shell;
+  const Preconditioner usual = sparse_preconditioner(options_);
+  const bool is_asked_for =
+      options_.preconditioner || usual != Preconditioner::jacobi || preconditioner_matrix_;
+  return is_asked_for || (matrix_->storage() && matrix_->rows() >= matrix_->cols()) ? usual
+                                                                                    : Preconditioner::none;
+}
+
+template <class T>
+Ingredients<T> SolverState<T>::ingredients() const {
+  using Role = typename Ingredients<T>::Role;
+  const bool runs_lsqr = options_.method == Method::lsqr || matrix_->rows() != matrix_->cols();
+  return {kind(), (preconditioner_matrix_ ? preconditioner_matrix_ : matrix_)->storage(),
+          preconditioner_matrix_ ? Role::other
+          : runs_lsqr            ? Role::factor
+                                 : Role::system,
+          null_space_ != nullptr, users_preconditioner_.get()};
+}
+
+template <class T>
+std::string SolverState<T>::view() const {
+  std::string text = fmt::format("matrix: {}, on {}\n", summary_of(*matrix_), to_string(backend().device()));
+  if (null_space_) text += fmt::format("  null space of dimension {}\n", null_space_->dimension());
+  if (workspace_) {
+    text += fmt::format("method: {}{}\n{}", to_string(method_), options_.method ? "" : " (chosen)",
+                        indented(workspace_->iteration->describe()));
+  } else {
+    text += fmt::format("method: {}\n", options_.method ? to_string(*options_.method) : "not yet chosen");
+  }
+  text += fmt::format("preconditioner: {}{}\n", to_string(kind()),
+                      workspace_ && workspace_->left_preconditioned ? ", on the left" : "");
+  if (preconditioner_matrix_)
+    text += fmt::format("  from another matrix: {}\n", summary_of(*preconditioner_matrix_));
+  if (workspace_) text += indented(preconditioning_->describe());
+  return text + fmt::format("tolerances: relative {:g}, absolute {:g}, at most {} iterations\n",
+                            relative_tolerance<RealOf<V>>(options_), options_.absolute_tolerance,
+                            options_.max_iterations);
+}
+
+#define RV_INSTANTIATE(T)                                                                       \
+  template SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>>, const SolverOptions&); \
+  template void SolverState<T>::require_idle() const;                                           \
+  template void SolverState<T>::set_preconditioner(Apply<T>);                                   \
+  template void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>&);             \
+  template void SolverState<T>::set_null_space(const Window&, const Window*);                   \
+  template void SolverState<T>::set_monitor(Monitor);                                           \
+  template Ingredients<T> SolverState<T>::ingredients() const;                                  \
+  template std::string SolverState<T>::view() const;
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

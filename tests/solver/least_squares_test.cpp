@@ -1,0 +1,146 @@
+// Matrices that are not square.
+
+#include "resolvent/conversions.hpp"
+#include "resolvent/direct_solve.hpp"
+#include "solving.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+/// ‖Aᴴr‖ / (‖A‖ ‖r‖)
+template <class T>
+double slope_of(const HostMatrix<T>& a, const std::vector<T>& b, const std::vector<T>& x) {
+  const std::vector<Exact> product = a.times(x);
+  std::vector<Exact> gradient(a.cols);
+  long double matrix = 0;
+  a.for_each_entry([&](Index row, Index k) {
+    gradient[a.columns[k]] += std::conj(exact(a.values[k])) * (exact(b[row]) - product[row]);
+    matrix += std::norm(a.values[k]);
+  });
+  long double size = 0;
+  long double residual = 0;
+  for (const Exact entry : gradient) size += std::norm(entry);
+  for (Index row = 0; row < a.rows(); ++row) residual += std::norm(exact(b[row]) - product[row]);
+  return static_cast<double>(std::sqrt(size / matrix / residual));
+}
+
+/// Of full rank, with no repeated entries.
+template <class T>
+HostMatrix<T> rectangular(int rows, int cols) {
+  std::vector<std::vector<LocalIndex>> lists(rows);
+  for (int row = 0; row < rows; ++row) {
+    for (const int step : {0, 1, 7, 19, 42}) lists[row].push_back((row + step) % cols);
+  }
+  return with_random_values<T>(from_rows(cols, lists));
+}
+
+template <class T>
+class LeastSquares : public ::testing::Test {};
+TYPED_TEST_SUITE(LeastSquares, Scalars);
+
+TYPED_TEST(LeastSquares, IsCheckedByItsGradientWithEveryPreconditioner) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const auto a = rectangular<T>(700, 300);
+    const auto b = random_values<T>(700, 2);
+    for (const char* options : {"", "-pc_type none", "-pc_type icc", "-pc_type cholesky"}) {
+      SCOPED_TRACE(options);
+      const auto [report, x] = solve(context, a, b, parse_options(options));
+      EXPECT_EQ(report.reason, StopReason::converged);
+      EXPECT_EQ(report.method, Method::lsqr);
+      EXPECT_LE(slope_of(a, b, x), 1.01 * tolerance<T>);
+      EXPECT_NEAR(report.relative_residual, a.relative_residual(b, x), 16 * roundoff<T>);
+      EXPECT_GT(report.relative_residual, 0.5);
+      EXPECT_LE(report.iterations, report.preconditioner == Preconditioner::cholesky ? 2 : 100);
+    }
+    EXPECT_EQ(solve(context, a, b, {.max_iterations = 3}).report.reason, StopReason::iteration_limit);
+    EXPECT_EQ(solve(context, a, b, {.relative_tolerance = roundoff<T> / 100}).report.reason,
+              StopReason::stagnated);
+  });
+}
+
+TYPED_TEST(LeastSquares, FindsTheSolutionOfLeastNormForAWideMatrix) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const auto a = rectangular<T>(60, 110);
+    const auto b = random_values<T>(60, 2);
+    const auto solution = solve(context, a, b, {});
+    expect_solved(a, b, solution);
+    Vector<T> least(context, 110);
+    ASSERT_TRUE(direct_solve(to_dense(a.on(context)), Vector<T>(context, b), least).converged());
+    least.axpy(-1, Vector<T>(context, solution.x));
+    EXPECT_LE(least.norm(), 100 * tolerance<T>);
+  });
+}
+
+TYPED_TEST(LeastSquares, NeedsNoEntries) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const auto a = rectangular<T>(200, 90);
+    const auto b = random_values<T>(200, 2);
+    const SparseMatrix<T> matrix = a.on(context);
+    LinearOperator<T> products = operator_of(matrix);
+    Solver<T> solver(products);
+    const auto [report, x] = solve(solver, context, b, 90);
+    EXPECT_EQ(report.reason, StopReason::converged);
+    EXPECT_LE(slope_of(a, b, x), tolerance<T>);
+
+    products.apply_adjoint = nullptr;
+    solver = Solver<T>(products);
+    expect_refusal([&] { solve(solver, context, b, 90); }, "apply_adjoint");
+  });
+}
+
+TEST(LeastSquares, FollowsNewValuesForEachRightHandSide) {
+  on_every_device([](const Context& context) {
+    auto a = rectangular<double>(500, 120);
+    SparseMatrix<double> matrix = a.on(context);
+    DenseMatrix<double> b(context, 500, 3);
+    DenseMatrix<double> x(context, 120, 3);
+    b.set_random(1);
+    for (const char* options : {"-pc_type jacobi", "-pc_type icc"}) {
+      Solver<double> solver(matrix, options);
+      for (const unsigned seed : {3, 4}) {
+        a.values = random_values<double>(a.entries(), seed);
+        std::ranges::copy(a.values, matrix.values().host_overwrite().begin());
+        const std::vector<Report> reports = solver.solve(b, x);
+        for (int j = 0; j < 3; ++j) {
+          EXPECT_LE(slope_of(a, b.column(j).to_host(), x.column(j).to_host()), 1.01e-8);
+          EXPECT_EQ(reports.at(j).iterations,
+                    solve(context, a, b.column(j).to_host(), parse_options(options)).report.iterations);
+        }
+      }
+    }
+  });
+}
+
+TEST(LeastSquares, IsPreconditionedAgainstUnevenColumns) {
+  on_every_device([](const Context& context) {
+    auto a = rectangular<double>(500, 120);
+    const auto b = random_values<double>(500, 2);
+    const Index even = solve(context, a, b, {}).report.iterations;
+    for (Index k = 0; k < a.entries(); ++k) a.values[k] *= std::pow(10, a.columns[k] % 4);
+    EXPECT_LE(solve(context, a, b, {}).report.iterations, even + 2);
+  });
+}
+
+TEST(LeastSquares, HandlesDegenerateSystems) {
+  on_every_device([](const Context& context) {
+    const auto column = small_matrix<double>({{1}, {1}, {0}});
+    const auto beyond_range = solve(context, column, {1, -1, 5}, {});
+    EXPECT_EQ(beyond_range.report.reason, StopReason::converged);
+    EXPECT_EQ(beyond_range.x, std::vector{0.0});
+    expect_solved(column, {2, 2, 0}, solve(context, column, {2, 2, 0}, {}));
+
+    const auto [report, x] = solve(context, small_matrix<double>({{1, 1}, {1, 1}, {0, 0}}), {1, 3, 1}, {});
+    EXPECT_EQ(report.reason, StopReason::converged);
+    EXPECT_NEAR(x[0] + x[1], 2, 1e-12);
+
+    // Where A is square, only a small residual is a success.
+    EXPECT_EQ(solve(context, small_matrix<double>({{1, 1}, {1, 1}}), {1, 3}, {Method::lsqr}).report.reason,
+              StopReason::breakdown);
+  });
+}
+
+}  // namespace
+}  // namespace resolvent::testing
