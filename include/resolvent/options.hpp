@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "resolvent/multigrid.hpp"
 #include "resolvent/sparse_format.hpp"
 #include "resolvent/types.hpp"
 
@@ -13,7 +14,7 @@ namespace resolvent {
 /// As in PETSc, a direct solve is `preonly` with a complete factorisation for its preconditioner.
 enum class Method { cg, fcg, minres, bcgs, gmres, fgmres, lsqr, chebyshev, richardson, preonly };
 /// `shell` is the user's own, given to Solver::set_preconditioner().
-enum class Preconditioner { none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr, shell };
+enum class Preconditioner { none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr, gamg, shell };
 enum class Side { left, right };
 
 enum class Ordering {
@@ -71,9 +72,10 @@ struct SolverOptions {
   Side side = Side::right;                       ///< -ksp_pc_side
   bool use_initial_guess = false;                ///< -ksp_initial_guess_nonzero
   FactorOptions factor;
+  MultigridOptions multigrid;
   std::optional<SparseFormat> format;  ///< -mat_format: for this solver, in place of the matrix's own
   std::optional<double> sor_omega;     ///< -pc_sor_omega
-  std::optional<Index> block_size;     ///< -mat_block_size, for `pbjacobi`
+  std::optional<Index> block_size;     ///< -mat_block_size, for `pbjacobi` and `gamg`
   std::optional<EigenvalueBounds> chebyshev_eigenvalues;  ///< -ksp_chebyshev_eigenvalues: else estimated
   std::optional<double> richardson_scale;                 ///< -ksp_richardson_scale: 1
   bool constant_null_space = false;  ///< -ksp_constant_null_space: the ones are a null vector of A and of Aᴴ

@@ -56,6 +56,15 @@ class Solver {
   /// An empty one ends the monitoring.
   void set_monitor(Monitor monitor);
 
+  /// For multigrid: vectors that A nearly annihilates, boundary conditions aside. They are copied. With none,
+  /// they are the constants on each of a node's unknowns.
+  void set_near_null_space(const DenseMatrix<T>& vectors);
+  /// Makes those the rigid-body modes, for elasticity. There is a row for each node and a column for each of
+  /// 2 or 3 axes, and the unknowns are the displacements, node after node.
+  void set_coordinates(const DenseMatrix<T>& coordinates);
+  /// What multigrid does at the next changes of the matrix's values, in place of -pc_gamg_reuse.
+  void set_reuse(Reuse reuse);
+
   /// Blocks. x is read only with the option use_initial_guess.
   [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>& x);
   /// One solve, and one report, for each column.

@@ -16,6 +16,8 @@ class ApproximateInverse {
 
   /// May throw FactorisationError, and can be called again after that.
   virtual void set_values(const Csr<V>& matrix) = 0;
+  /// Makes room for inverse() to take so many columns at once. Call it before making graphs that hold it.
+  virtual void reserve(int /*columns*/) {}
   /// Good until the next set_values(), unless that updates in place.
   virtual const Operator<V>& inverse() const = 0;
   /// Whether inverse(), and graphs that hold it, stay good across a set_values() that does not throw.

@@ -4,6 +4,7 @@
 
 #include "core/launch.hpp"
 #include "krylov/spectrum_kernels.hpp"
+#include "vector/tridiagonal.hpp"
 
 namespace resolvent::detail {
 
@@ -14,40 +15,15 @@ class LanczosMatrix {
  public:
   /// β is that which led to this α, and 0 at first.
   void extend(double alpha, double beta) {
-    couplings_.push_back(beta * pivot_ * pivot_);
-    diagonal_.push_back(1 / alpha + beta * pivot_);
+    matrix_.extend(1 / alpha + beta * pivot_, beta * pivot_ * pivot_);
     pivot_ = 1 / alpha;
-    trace_ += diagonal_.back();
   }
 
-  EigenvalueBounds extremes() const { return {eigenvalue(0), eigenvalue(std::ssize(diagonal_) - 1)}; }
+  EigenvalueBounds extremes() const { return {matrix_.least_eigenvalue(), matrix_.greatest_eigenvalue()}; }
 
  private:
-  /// By bisection on Sturm's count.
-  double eigenvalue(Index rank) const {
-    double low = 0;
-    double high = trace_;
-    for (int halving = 0; halving < 64; ++halving) {
-      const double middle = (low + high) / 2;
-      (count_below(middle) > rank ? high : low) = middle;
-    }
-    return high;
-  }
-
-  Index count_below(double shift) const {
-    Index count = 0;
-    double pivot = 1;
-    for (std::size_t k = 0; k < diagonal_.size(); ++k) {
-      pivot = diagonal_[k] - shift - couplings_[k] / pivot;
-      count += pivot < 0 ? 1 : 0;
-    }
-    return count;
-  }
-
-  std::vector<double> diagonal_;
-  std::vector<double> couplings_;  // The squares of the entries beside it.
+  Tridiagonal matrix_;
   double pivot_ = 0;
-  double trace_ = 0;
 };
 
 /// y = B x, or with no B leaves y as it is; returns xᴴy.

@@ -6,8 +6,6 @@
 
 namespace resolvent::detail {
 
-namespace {
-
 int block_size_for(Backend& backend, const Pattern& matrix, std::optional<Index> given) {
   if (given && matrix.rows % *given != 0) {
     throw InputError(fmt::format("the block size {} does not divide the {} rows", *given, matrix.rows));
@@ -18,8 +16,6 @@ int block_size_for(Backend& backend, const Pattern& matrix, std::optional<Index>
   while (against[size] > 0) --size;
   return size;
 }
-
-}  // namespace
 
 template <class V>
 BlockJacobi<V>::BlockJacobi(Backend& backend, const Pattern& matrix, std::optional<Index> block_size)

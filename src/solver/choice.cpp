@@ -2,7 +2,7 @@
 
 #include "core/launch.hpp"
 #include "solver/kernels.hpp"
-#include "solver/probes.hpp"
+#include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
 
@@ -17,7 +17,8 @@ Appearance appearance_of(const SystemMatrix<T>& matrix) {
   const Timed timed(matrix.backend(), "solver choice");
   const Buffer<V> diagonal(matrix.backend(), matrix.storage() ? matrix.rows() : 0);
   if (matrix.storage()) matrix.storage()->find_diagonal(*matrix.csr(), diagonal.data());
-  if (!is_hermitian<V>(matrix.exact(), diagonal.data())) return Appearance::general;
+  if (!is_hermitian<V>(matrix.exact(), diagonal.data(), std::max(1e-10, 100 * epsilon<V>)))
+    return Appearance::general;
   const auto signs = reduce(matrix.backend(), diagonal.size(), CountSigns<V>{diagonal.data()});
   return std::max(signs[0], signs[1]) == matrix.rows() ? Appearance::definite : Appearance::hermitian;
 }
@@ -34,6 +35,8 @@ Candidates candidates_for(Preconditioner kind) {
       return {Method::preonly, Method::preonly};
     case Preconditioner::ilu:
       return {Method::gmres, Method::gmres};
+    case Preconditioner::gamg:  // A cycle in single precision is not quite linear.
+      return {Method::cg, Method::fgmres};
     case Preconditioner::shell:
       return {Method::fcg, Method::fgmres};
     default:

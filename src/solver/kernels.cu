@@ -8,9 +8,7 @@ namespace resolvent::detail {
   RV_GPU_KERNEL(Reduce<FormResidual<V>>) \
   RV_GPU_KERNEL(Generate<Normalised<V>>) \
   RV_GPU_KERNEL(Generate<Corrected<V>>)  \
-  RV_GPU_KERNEL(Reduce<CountSigns<V>>)   \
-  RV_GPU_KERNEL(Generate<Probe<V>>)      \
-  RV_GPU_KERNEL(Reduce<Asymmetry<V>>)
+  RV_GPU_KERNEL(Reduce<CountSigns<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 #define RV_INSTANTIATE_SINGLE(V)                     \

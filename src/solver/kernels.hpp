@@ -99,32 +99,4 @@ struct CountSigns {
   }
 };
 
-/// Random in [-½, ½), over √|aᵢᵢ|: every row of A then weighs the same in uᴴAv, however it is scaled.
-template <class V>
-struct Probe {
-  Uniform<RealOf<V>> uniform;
-  const V* diagonal;  ///< Null if it is not known.
-
-  RV_KERNEL V operator()(Index i) const {
-    const RealOf<V> size = diagonal != nullptr ? std::abs(real(diagonal[i])) : 0;
-    return (uniform(i) - RealOf<V>{0.5}) / (size > 0 ? std::sqrt(size) : 1);
-  }
-};
-
-/// uᴴ(Av) − (Au)ᴴv, with the sum of its terms' squares.
-template <class V>
-struct Asymmetry {
-  using Sum = Dots<V>;
-  const V* u;
-  const V* v;
-  const V* a_u;
-  const V* a_v;
-
-  RV_KERNEL void operator()(Index i, Sum& sum) const {
-    const Wide<V> forward = conj(widen(u[i])) * widen(a_v[i]);
-    const Wide<V> backward = conj(widen(a_u[i])) * widen(v[i]);
-    sum += Sum{forward - backward, abs_squared(forward) + abs_squared(backward)};
-  }
-};
-
 }  // namespace resolvent::detail

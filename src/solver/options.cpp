@@ -21,12 +21,15 @@ namespace {
 #define RV_METHOD_NAME(name) std::string_view(#name),
 constexpr std::array method_names { RV_FOR_EACH_METHOD(RV_METHOD_NAME) };
 #undef RV_METHOD_NAME
-constexpr std::array<std::string_view, 10> preconditioner_names{"none", "jacobi", "pbjacobi", "sor", "ilu",
-                                                                "icc",  "lu",     "cholesky", "qr",  "shell"};
+constexpr std::array<std::string_view, 11> preconditioner_names{
+    "none", "jacobi", "pbjacobi", "sor", "ilu", "icc", "lu", "cholesky", "qr", "gamg", "shell"};
 constexpr std::array<std::string_view, 2> side_names{"left", "right"};
 constexpr std::array<std::string_view, 5> ordering_names{"natural", "rcm", "amd", "nd", "multicolor"};
 constexpr std::array<std::string_view, 4> shift_names{"none", "nonzero", "positive_definite", "inblocks"};
 constexpr std::array<std::string_view, 4> format_names{"auto", "csr", "ell", "sell"};
+constexpr std::array<std::string_view, 3> reuse_names{"keep", "refresh", "rebuild"};
+constexpr std::array<std::string_view, 2> smoother_names{"chebyshev", "l1_jacobi"};
+constexpr std::array<std::string_view, 2> precision_names{"single", "full"};
 
 /// One option as the user gave it.
 struct Given {
@@ -134,7 +137,8 @@ std::vector<Option> method_options() {
 std::vector<Option> preconditioner_options() {
   return {
       {"-pc_type", alternatives(preconditioner_names),
-       "the preconditioner (jacobi; ilu if a -pc_factor option is given; with preonly or a dense matrix, lu, "
+       "the preconditioner (jacobi; ilu or gamg if one of their options is given; with preonly or a dense "
+       "matrix, lu, "
        "or qr if it is not square)",
        [](SolverOptions& to, Given given) {
          to.preconditioner = given.choice<Preconditioner>(preconditioner_names);
@@ -161,14 +165,46 @@ std::vector<Option> preconditioner_options() {
        [](SolverOptions& to, Given given) { to.format = given.choice<SparseFormat>(format_names); }},
       {"-pc_sor_omega", "NUMBER", "the relaxation factor of sor (1)",
        [](SolverOptions& to, Given given) { to.sor_omega = given.number(); }},
-      {"-mat_block_size", "COUNT", "the size of pbjacobi's blocks (found from the pattern)",
+      {"-mat_block_size", "COUNT",
+       "the unknowns of each node, for pbjacobi and gamg (found from the pattern)",
        [](SolverOptions& to, Given given) { to.block_size = given.count(); }},
+  };
+}
+
+std::vector<Option> multigrid_options() {
+  return {
+      {"-pc_gamg_threshold", "NUMBER",
+       "a coupling is strong from this share of its row's largest (0.2; 0.1 if not Hermitian)",
+       [](SolverOptions& to, Given given) { to.multigrid.threshold = given.number(); }},
+      {"-pc_gamg_aggressive_coarsening", "COUNT",
+       "on how many levels aggregates reach two steps, not one (all)",
+       [](SolverOptions& to, Given given) { to.multigrid.aggressive_levels = given.count(); }},
+      {"-pc_gamg_agg_nsmooths", "0|1", "the smoothing steps of each prolongator (1)",
+       [](SolverOptions& to, Given given) { to.multigrid.prolongator_smoothing = given.count(); }},
+      {"-pc_gamg_coarse_eq_limit", "COUNT", "a level with no more rows is inverted (500 on a GPU, else 150)",
+       [](SolverOptions& to, Given given) { to.multigrid.coarsest_rows = given.count(); }},
+      {"-pc_gamg_smoother", alternatives(smoother_names),
+       "the smoother (chebyshev if the matrix is Hermitian)",
+       [](SolverOptions& to, Given given) {
+         to.multigrid.smoother = given.choice<Smoother>(smoother_names);
+       }},
+      {"-mg_levels_ksp_max_it", "COUNT", "the smoother's steps before and after each coarse correction (2)",
+       [](SolverOptions& to, Given given) { to.multigrid.smoothing_steps = given.count(); }},
+      {"-pc_gamg_precision", alternatives(precision_names),
+       "of the hierarchy (single, unless that cannot resolve the matrix)",
+       [](SolverOptions& to, Given given) {
+         to.multigrid.precision = given.choice<Precision>(precision_names);
+       }},
+      {"-pc_gamg_reuse", alternatives(reuse_names),
+       "what becomes of the hierarchy when values change (refresh)",
+       [](SolverOptions& to, Given given) { to.multigrid.reuse = given.choice<Reuse>(reuse_names); }},
   };
 }
 
 std::vector<Option> option_table() {
   std::vector<Option> table = method_options();
   std::ranges::move(preconditioner_options(), std::back_inserter(table));
+  std::ranges::move(multigrid_options(), std::back_inserter(table));
   return table;
 }
 
@@ -222,6 +258,17 @@ void validate_for_method(const SolverOptions& options) {
     throw InputError("-ksp_type fgmres preconditions only on the right; for -ksp_pc_side left, take gmres");
 }
 
+void validate_multigrid(const MultigridOptions& options) {
+  const auto require_from = [](std::string_view name, auto value, int least, int most) {
+    require_range(name, value, value >= least && value <= most, fmt::format("from {} to {}", least, most));
+  };
+  require_from("-pc_gamg_threshold", options.threshold.value_or(0), 0, 1);
+  require_from("-pc_gamg_aggressive_coarsening", options.aggressive_levels.value_or(0), 0, 100);
+  require_from("-pc_gamg_agg_nsmooths", options.prolongator_smoothing, 0, 1);
+  require_from("-pc_gamg_coarse_eq_limit", options.coarsest_rows.value_or(1), 1, 10'000);
+  require_from("-mg_levels_ksp_max_it", options.smoothing_steps, 1, 8);
+}
+
 }  // namespace
 
 std::string_view to_string(Method method) { return method_names.at(static_cast<std::size_t>(method)); }
@@ -235,12 +282,13 @@ std::string_view to_string(Side side) { return side_names.at(static_cast<std::si
 bool allows_direct_solve(const SolverOptions& options) {
   const Preconditioner preconditioner = options.preconditioner.value_or(Preconditioner::lu);
   return options.method.value_or(Method::preonly) == Method::preonly && options.factor == FactorOptions{} &&
-         !options.constant_null_space &&
+         !options.constant_null_space && options.multigrid == MultigridOptions{} &&
          (preconditioner == Preconditioner::lu || preconditioner == Preconditioner::qr);
 }
 
 Preconditioner detail::sparse_preconditioner(const SolverOptions& options) {
   if (options.preconditioner) return *options.preconditioner;
+  if (options.multigrid != MultigridOptions{}) return Preconditioner::gamg;
   if (options.method == Method::preonly) return Preconditioner::lu;
   return options.factor != FactorOptions{} ? Preconditioner::ilu : Preconditioner::jacobi;
 }
@@ -262,6 +310,7 @@ void detail::validate(const SolverOptions& options) {
   const Index block_size = options.block_size.value_or(1);
   require_range("-pc_sor_omega", omega, omega > 0 && omega < 2, "between 0 and 2");
   require_range("-mat_block_size", block_size, block_size >= 1 && block_size <= 64, "from 1 to 64");
+  validate_multigrid(options.multigrid);
 
   const Preconditioner kind = sparse_preconditioner(options);
   const auto refuse_if = [&](bool unused, std::string_view option) {
@@ -269,7 +318,9 @@ void detail::validate(const SolverOptions& options) {
       throw InputError(fmt::format("{} would have no effect with -pc_type {}", option, to_string(kind)));
   };
   refuse_if(options.sor_omega && kind != Preconditioner::sor, "-pc_sor_omega");
-  refuse_if(options.block_size && kind != Preconditioner::pbjacobi, "-mat_block_size");
+  refuse_if(options.block_size && kind != Preconditioner::pbjacobi && kind != Preconditioner::gamg,
+            "-mat_block_size");
+  refuse_if(options.multigrid != MultigridOptions{} && kind != Preconditioner::gamg, "a multigrid option");
   refuse_if(options.factor != FactorOptions{} && !is_factorisation(kind), "a -pc_factor option");
   if (kind == Preconditioner::qr && options.method.value_or(Method::preonly) != Method::preonly) {
     throw InputError(fmt::format("-ksp_type {} cannot be used with -pc_type qr, which goes only with preonly",

@@ -9,7 +9,8 @@ namespace resolvent::detail {
 /// Throws InputError, naming the option, if a value is out of range or two options conflict.
 void validate(const SolverOptions& options);
 
-/// The one named; else lu for preonly, ilu if there are options for factors, and otherwise jacobi.
+/// The one named; else gamg if there are options for it, lu for preonly, ilu if there are options for
+/// factors, and otherwise jacobi.
 Preconditioner sparse_preconditioner(const SolverOptions& options);
 
 /// Whether it takes FactorOptions.

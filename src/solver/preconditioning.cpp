@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "factor/factorisation.hpp"
+#include "multigrid/multigrid.hpp"
 #include "precondition/block_jacobi.hpp"
 #include "precondition/jacobi.hpp"
 #include "solver/normal_matrix.hpp"
@@ -46,6 +47,8 @@ auto Preconditioning<T>::make_inverse(const Pattern& pattern) const
       return std::make_unique<Jacobi<V>>(backend, pattern.rows, method_ == Method::minres);
     case Preconditioner::pbjacobi:
       return std::make_unique<BlockJacobi<V>>(backend, pattern, options_.block_size);
+    case Preconditioner::gamg:
+      return std::make_unique<Multigrid<V>>(matrix_->context(), options_, *ingredients_.hints);
     default:
       return make_factorisation<V>(backend, pattern, plan_.value());
   }

@@ -2,6 +2,7 @@
 
 #include "factor/approximate_inverse.hpp"
 #include "factor/plan.hpp"
+#include "multigrid/hints.hpp"
 #include "precondition/red_black.hpp"
 #include "resolvent/report.hpp"
 #include "sparse/derived.hpp"
@@ -22,6 +23,7 @@ struct Ingredients {
   Role role;
   bool is_singular;
   const Operator<Native<T>>* users;  ///< For `shell`. It must outlive the preconditioning.
+  const Hints<Native<T>>* hints;     ///< For `gamg`. So must they.
 };
 
 /// Builds the preconditioner that the options name, and keeps it in step with its matrix's values.
@@ -39,6 +41,10 @@ class Preconditioning {
   bool updates_in_place() const;
   /// Takes up the current values, which the caller guards. False if that replaced the operators.
   bool follow_values(Method method);
+  /// Before graphs are made for so many columns.
+  void reserve(int columns) const {
+    if (inverse_ && !failure_) inverse_->reserve(columns);
+  }
 
   /// Null if there is none, if it failed, or if the system is reduced instead.
   const Operator<V>* inverse() const {

@@ -4,6 +4,7 @@
 
 #include "core/launch.hpp"
 #include "solver/kernels.hpp"
+#include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
 
@@ -20,7 +21,7 @@ double make_unit(Backend& backend, const Buffer<V>& x) {
 template <class V>
 Buffer<V> random_unit(Backend& backend, Index n) {
   Buffer<V> x(backend, n);
-  generate(backend, n, x.data(), Probe<V>{Uniform<RealOf<V>>(0), nullptr});
+  generate(backend, n, x.data(), RandomProbe<V>{Uniform<RealOf<V>>(0), nullptr});
   make_unit(backend, x);
   return x;
 }
@@ -33,20 +34,6 @@ double stretch(const Operator<V>& matrix, const V* x, const Buffer<V>& y) {
 }
 
 }  // namespace
-
-template <class V>
-bool is_hermitian(const Operator<V>& matrix, const V* diagonal) {
-  Backend& backend = matrix.backend();
-  const Index n = matrix.rows();
-  const Buffer<V> memory(backend, 4 * n);
-  const Columns<V> probes{memory.data(), n, 2};
-  const Columns<V> products{memory.data() + 2 * n, n, 2};
-  for (int k = 0; k < 2; ++k) generate(backend, n, probes[k], Probe<V>{Uniform<RealOf<V>>(k), diagonal});
-  matrix.apply(probes, products, {});
-  const Dots<V> difference = reduce(backend, n, Asymmetry<V>{probes[0], probes[1], products[0], products[1]});
-  const double tolerance = std::max(1e-10, 100 * epsilon<V>);
-  return modulus(difference.cross) <= tolerance * std::sqrt(difference.square);
-}
 
 template <class V>
 double estimate_norm(const Operator<V>& matrix, const Operator<V>& adjoint) {
@@ -76,7 +63,6 @@ void require_null_vectors(const Operator<V>& matrix, Index cols, const Subspace<
 }
 
 #define RV_INSTANTIATE(V)                                                \
-  template bool is_hermitian(const Operator<V>&, const V*);              \
   template double estimate_norm(const Operator<V>&, const Operator<V>&); \
   template void require_null_vectors(const Operator<V>&, Index, const Subspace<V>&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)

@@ -6,12 +6,6 @@
 
 namespace resolvent::detail {
 
-/// If uᴴ(Av) = (Au)ᴴv for random u and v, then almost surely A = Aᴴ. Unlike a comparison of entries this
-/// needs no search, and allows the asymmetry that rounding leaves in an assembled matrix.
-/// The diagonal is in device memory, or null if it is not known.
-template <class V>
-bool is_hermitian(const Operator<V>& matrix, const V* diagonal);
-
 /// A lower bound on ‖A‖₂, by the power method.
 template <class V>
 double estimate_norm(const Operator<V>& matrix, const Operator<V>& adjoint);

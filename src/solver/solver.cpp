@@ -82,6 +82,21 @@ void Solver<T>::set_monitor(Monitor monitor) {
 }
 
 template <Scalar T>
+void Solver<T>::set_near_null_space(const DenseMatrix<T>& vectors) {
+  present(state_)->set_near_null_space(detail::window_of(vectors));
+}
+
+template <Scalar T>
+void Solver<T>::set_coordinates(const DenseMatrix<T>& coordinates) {
+  present(state_)->set_coordinates(detail::window_of(coordinates));
+}
+
+template <Scalar T>
+void Solver<T>::set_reuse(Reuse reuse) {
+  present(state_)->set_reuse(reuse);
+}
+
+template <Scalar T>
 std::string Solver<T>::view() const {
   return present(state_)->view();
 }

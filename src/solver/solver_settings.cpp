@@ -30,7 +30,7 @@ std::string summary_of(const SystemMatrix<T>& matrix) {
 
 template <class T>
 SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const SolverOptions& options)
-    : options_(options), matrix_(std::move(matrix)) {
+    : options_(options), matrix_(std::move(matrix)), hints_(matrix_->context(), matrix_->cols()) {
   validate(options);
   if (matrix_->rows() != matrix_->cols() && options.method.value_or(Method::lsqr) != Method::lsqr) {
     throw InputError(fmt::format("the matrix is {} × {}, but {} needs a square one; try -ksp_type lsqr",
@@ -124,6 +124,20 @@ void SolverState<T>::set_monitor(Monitor monitor) {
   monitor_ = std::move(monitor);
 }
 
+template <class T>
+void SolverState<T>::set_near_null_space(const Window& vectors) {
+  require_idle();
+  hints_.set_near_null_space(vectors);
+  start_afresh();
+}
+
+template <class T>
+void SolverState<T>::set_coordinates(const Window& coordinates) {
+  require_idle();
+  hints_.set_coordinates(coordinates);
+  start_afresh();
+}
+
 /// A preconditioner would change which of a wide system's solutions is found, from that of least norm.
 template <class T>
 Preconditioner SolverState<T>::kind() const {
@@ -139,11 +153,14 @@ template <class T>
 Ingredients<T> SolverState<T>::ingredients() const {
   using Role = typename Ingredients<T>::Role;
   const bool runs_lsqr = options_.method == Method::lsqr || matrix_->rows() != matrix_->cols();
-  return {kind(), (preconditioner_matrix_ ? preconditioner_matrix_ : matrix_)->storage(),
+  return {kind(),
+          (preconditioner_matrix_ ? preconditioner_matrix_ : matrix_)->storage(),
           preconditioner_matrix_ ? Role::other
           : runs_lsqr            ? Role::factor
                                  : Role::system,
-          null_space_ != nullptr, users_preconditioner_.get()};
+          null_space_ != nullptr,
+          users_preconditioner_.get(),
+          &hints_};
 }
 
 template <class T>
@@ -173,6 +190,8 @@ std::string SolverState<T>::view() const {
   template void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>&);             \
   template void SolverState<T>::set_null_space(const Window&, const Window*);                   \
   template void SolverState<T>::set_monitor(Monitor);                                           \
+  template void SolverState<T>::set_near_null_space(const Window&);                             \
+  template void SolverState<T>::set_coordinates(const Window&);                                 \
   template Ingredients<T> SolverState<T>::ingredients() const;                                  \
   template std::string SolverState<T>::view() const;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)

@@ -78,6 +78,7 @@ template <class T>
 auto SolverState<T>::make_workspace(int columns) const -> std::unique_ptr<Workspace> {
   auto workspace = std::make_unique<Workspace>();
   workspace->columns = columns;
+  preconditioning_->reserve(columns);
   if (beyond_range_) workspace->projected_rhs = Buffer<V>(backend(), matrix_->rows() * columns);
   if (products_.exact_adjoint != nullptr) workspace->gradient = Buffer<V>(backend(), matrix_->cols());
 

@@ -20,6 +20,9 @@ class SolverState {
   /// With no basis for Aᴴ, a square matrix's is that for A.
   void set_null_space(const Window& basis, const Window* adjoint_basis);
   void set_monitor(Monitor monitor);
+  void set_near_null_space(const Window& vectors);
+  void set_coordinates(const Window& coordinates);
+  void set_reuse(Reuse reuse) { options_.multigrid.reuse = reuse; }
 
   /// b and x are vectors or dense matrices.
   std::vector<Report> solve(const Window& b, const Window& x);
@@ -64,12 +67,13 @@ class SolverState {
   Report report_of(const Verdict& verdict) const;
 
   // What the user gave.
-  const SolverOptions options_;
+  SolverOptions options_;
   std::unique_ptr<SystemMatrix<T>> matrix_;
   std::unique_ptr<SystemMatrix<T>> preconditioner_matrix_;
   std::unique_ptr<CallbackOperator<T>> users_preconditioner_;
   std::shared_ptr<Subspace<V>> null_space_;
   std::shared_ptr<Subspace<V>> beyond_range_;
+  Hints<V> hints_;
   Monitor monitor_;
 
   // What follows from it.

@@ -60,8 +60,12 @@ int choose_group_bits(const Pattern& a, Index terms) {
 void find_columns(Backend& backend, const Pattern& a, const Pattern& b, Index terms, Index* offsets,
                   LocalIndex* columns) {
   if (backend.is_accelerator()) {
-    return for_each_warp(backend, a.rows,
-                         FindProductColumns{a, b, choose_group_bits(a, terms), offsets, columns});
+    const FindProductColumns kernel{a, b, choose_group_bits(a, terms), offsets, columns};
+    constexpr Index terms_of_a_short_row = 192;
+    const bool fills_the_device = a.slices() >= backend.max_teams();
+    if (fills_the_device && terms <= terms_of_a_short_row * a.rows)
+      return for_each_warp(backend, a.slices(), FindShortProductColumns{kernel});
+    return for_each_warp(backend, a.rows, kernel);
   }
   const ColumnSlots slots(backend, b.cols, terms);
   slots.zero();
@@ -79,32 +83,32 @@ void find_columns(Backend& backend, const Pattern& a, const Pattern& b, Index te
   });
 }
 
-void require_indexable(const Pattern& a, const Pattern& b, Index entries) {
-  if (entries <= max_entries) return;
-  throw InputError(
-      fmt::format("the {} × {} product is too large for its indices: it has at least {} entries, and the "
-                  "limit is {}",
-                  a.rows, b.cols, entries, max_entries));
-}
-
 }  // namespace
 
-ProductPattern find_product_pattern(const Context& context, const Pattern& a, const Pattern& b) {
+std::optional<ProductPattern> find_product_pattern_within(Index most_entries, const Context& context,
+                                                          const Pattern& a, const Pattern& b) {
   Backend& backend = backend_of(context);
   const Timed timed(backend, "sparse times sparse pattern");
   Array<Index> offsets(context, a.rows + 1);
   const auto counts = offsets.device_overwrite();
   const auto totals = reduce(backend, a.rows, CountTerms{a, b, counts.data()});
-  require_indexable(a, b, totals[CountTerms::least_entries]);
+  if (totals[CountTerms::least_entries] > most_entries) return std::nullopt;
   const Index terms = totals[CountTerms::terms];
 
   find_columns(backend, a, b, terms, counts.data(), nullptr);
   exclusive_scan(backend, counts.data(), a.rows);
   const Index entries = read_back(backend, counts.data() + a.rows);
-  require_indexable(a, b, entries);
+  if (entries > most_entries) return std::nullopt;
   Array<LocalIndex> columns(context, entries);
   if (entries > 0) find_columns(backend, a, b, terms, counts.data(), columns.device_overwrite().data());
-  return {std::move(offsets), std::move(columns), terms};
+  return ProductPattern{std::move(offsets), std::move(columns), terms};
+}
+
+ProductPattern find_product_pattern(const Context& context, const Pattern& a, const Pattern& b) {
+  if (auto pattern = find_product_pattern_within(max_entries, context, a, b)) return std::move(*pattern);
+  throw InputError(
+      fmt::format("the {} × {} product is too large for its indices: it has more than {} entries", a.rows,
+                  b.cols, max_entries));
 }
 
 template <class V>

@@ -2,6 +2,8 @@
 
 // C = A B for sparse matrices, in two steps. B's rows must be sorted, with no repeats.
 
+#include <optional>
+
 #include "resolvent/array.hpp"
 #include "sparse/csr.hpp"
 
@@ -17,6 +19,10 @@ struct ProductPattern {
 
 /// Its rows are sorted. Throws InputError if it would have more than max_entries. Blocks.
 ProductPattern find_product_pattern(const Context& context, const Pattern& a, const Pattern& b);
+
+/// The same, or nothing if it has more entries than the limit.
+std::optional<ProductPattern> find_product_pattern_within(Index most_entries, const Context& context,
+                                                          const Pattern& a, const Pattern& b);
 
 /// Writes C's values. Each adds up its terms in the order of A's row.
 template <class V>

@@ -188,6 +188,61 @@ struct FindProductColumns {
   }
 };
 
+/// The same for short rows, with a lane for each, which keeps its columns in order in scratch memory. Rows
+/// that turn out not to be short are left to the whole warp.
+struct FindShortProductColumns {
+  static constexpr int occupancy = 4;
+  static constexpr int most_columns = FindProductColumns::slots / warp_size;
+  static constexpr int most_terms = 1024;
+  static constexpr int too_long = -1;
+
+  FindProductColumns by_warp;
+
+  template <class Warp>
+  RV_KERNEL void operator()(Warp warp, Index slice) const {
+    auto scratch = warp.template scratch<unsigned, FindProductColumns::slots>();
+    LaneMask left = warp.ballot([&](int lane) {
+      const Index row = slice * warp_size + lane;
+      if (row >= by_warp.a.rows) return false;
+      unsigned* list = &scratch[0] + lane;
+      const int count = list_columns(row, list);
+      if (count == too_long) return true;
+      if (by_warp.columns == nullptr) {
+        by_warp.offsets[row] = count;
+      } else {
+        LocalIndex* found = by_warp.columns + by_warp.offsets[row];
+        for (int k = 0; k < count; ++k) found[k] = static_cast<LocalIndex>(list[k * warp_size]);
+      }
+      return false;
+    });
+    for (; left != 0; left &= left - 1) by_warp(warp, slice * warp_size + first_lane(left));
+  }
+
+  /// The list's entries are warp_size apart.
+  RV_KERNEL int list_columns(Index row, unsigned* list) const {
+    const Pattern& a = by_warp.a;
+    const Pattern& b = by_warp.b;
+    int count = 0;
+    Index terms = 0;
+    for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
+      const Index first = b.offsets[a.columns[k]];
+      const Index last = b.offsets[a.columns[k] + 1];
+      terms += last - first + 1;
+      if (terms > most_terms) return too_long;
+      int place = 0;  // B's row ascends, so each search goes on from the last.
+      for (Index j = first; j < last; ++j) {
+        const auto column = static_cast<unsigned>(b.columns[j]);
+        while (place < count && list[place * warp_size] < column) ++place;
+        if (place < count && list[place * warp_size] == column) continue;
+        if (count == most_columns) return too_long;
+        for (int i = count++; i > place; --i) list[i * warp_size] = list[(i - 1) * warp_size];
+        list[place * warp_size] = column;
+      }
+    }
+    return count;
+  }
+};
+
 /// A group of lanes has one row of C, and takes A's entries one at a time. No two lanes of a step meet the
 /// same entry of C, so its terms add up in the order of A's row, with no atomics.
 template <class V>

@@ -29,6 +29,7 @@ RV_GPU_KERNEL(ForEach<ListFilledRows>)
 RV_GPU_KERNEL(Generate<RestoreOffset>)
 RV_GPU_KERNEL(Reduce<CountTerms>)
 RV_GPU_KERNEL(ForEachWarp<FindProductColumns>)
+RV_GPU_KERNEL(ForEachWarp<FindShortProductColumns>)
 
 #define RV_INSTANTIATE(V)                     \
   RV_GPU_KERNEL(Generate<GatherOrigin<V>>)    \

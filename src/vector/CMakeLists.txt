@@ -1,1 +1,3 @@
-resolvent_sources(combinations.cpp entrywise.cpp index_list.cpp indexed.cpp measures.cpp operator.cpp GPU kernels.cu operator.cu)
+resolvent_sources(
+  combinations.cpp entrywise.cpp hermitian.cpp index_list.cpp indexed.cpp measures.cpp operator.cpp
+  GPU hermitian.cu kernels.cu operator.cu)

@@ -217,7 +217,7 @@ TEST(Operations, RefusesAProductTooLargeForItsIndices) {
         with_random_values<float>(with_row_of_length(from_rows(size, {{}}), 0, size)).on(context);
     EXPECT_THAT(
         [&] { multiply(transpose(row), row); },
-        says("200000 × 200000 product is too large for its indices: it has at least 40000000000 entries"));
+        says("200000 × 200000 product is too large for its indices: it has more than 17179869184 entries"));
     EXPECT_EQ(multiply(row, transpose(row)).entries(), 1);
   });
 }

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/buffer.hpp"
+#include "multigrid/precision.hpp"
+#include "sparse/csr.hpp"
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+/// The dense inverse of the coarsest matrix, so that its solve is one launch.
+///
+/// The matrix may be singular. Its diagonal is first raised by a shift above the rounding errors that it
+/// carries, and a pivot that is still lost is replaced by the diagonal entry.
+template <class V, class L>
+class CoarsestInverse {
+ public:
+  CoarsestInverse(Backend& backend, Index rows);
+
+  void set_values(const Csr<V>& matrix, double shift);
+  void apply(Columns<const L> b, Columns<L> x, StopFlags stopped) const;
+
+ private:
+  Backend& backend_;
+  Index rows_;
+  Index size_;               ///< Whole panels.
+  Buffer<Wide<V>> inverse_;  ///< Row after row.
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "multigrid/coarsest.hpp"
+#include "multigrid/prolongation.hpp"
+#include "multigrid/smoother.hpp"
+#include "multigrid/transfer.hpp"
+
+namespace resolvent::detail {
+
+/// The levels of smoothed aggregation under a matrix that the scaling gives a diagonal of about 1.
+template <class V, class L>
+class Hierarchy {
+ public:
+  /// With `gives_up_if_faint`, a build or refresh ends at the first level that L cannot resolve.
+  Hierarchy(Context context, const MultigridOptions& options, const LevelScaling<L>& scaling,
+            bool gives_up_if_faint)
+      : context_(std::move(context)),
+        options_(options),
+        scaling_(scaling),
+        gives_up_if_faint_(gives_up_if_faint) {}
+
+  /// It refers to the matrix's pattern from then on. Unless the result is `enough`, the hierarchy is of no
+  /// use. Blocks.
+  Resolution build(const Csr<V>& matrix, NearNullSpace<L> near_null_space);
+  /// For new values. No array that a cycle uses moves. Blocks.
+  Resolution refresh(const Csr<V>& matrix);
+
+  /// Makes room for cycles on up to so many columns.
+  void reserve(int columns);
+
+  /// An update with this and no product begins a cycle: it takes b, and makes the first smoothing step.
+  Update<L> entry(int columns) const { return start_of(levels_.front(), columns); }
+  /// The rest of a V-cycle. Returns x.
+  Columns<const L> cycle(int columns, StopFlags stopped) const { return cycle_from(0, columns, stopped); }
+  int launches() const;
+
+  std::string describe() const;
+
+ private:
+  struct Level {
+    Level(Backend& backend, const Pattern& pattern, const LevelScaling<L>& level_scaling)
+        : scaling(level_scaling),
+          values(backend, pattern.entries),
+          matrix(backend, {pattern, values.data()}),
+          weights(backend, pattern.rows, least_row_norm<V, L>) {}
+
+    LevelScaling<L> scaling;
+    Buffer<L> values;
+    LevelMatrix<L> matrix;
+    SmootherWeights<L> weights;
+    int block = 1;
+    Buffer<RealOf<L>> scales;
+    std::optional<Transfer<V, L>> transfer;
+    std::optional<CoarsestInverse<V, L>> inverse;
+    Buffer<L> vectors;  ///< b, and two for x to alternate between.
+  };
+
+  Backend& backend() const { return backend_of(context_); }
+  void round_values(Level& level, const Csr<V>& exact) const;
+  void choose_defaults(const Level& finest);
+  Resolution set_solver(Level& level, const Csr<V>& exact, const RealOf<L>* scales) const;
+  std::optional<NearNullSpace<L>> coarsen(Level& level, const NearNullSpace<L>& near_null_space) const;
+
+  static Index stride_of(const Level& level) { return level.matrix.csr().slices() * warp_size; }
+  Columns<L> vector(const Level& level, int which, int columns) const;
+  Update<L> start_of(const Level& level, int columns) const;
+  Columns<const L> cycle_from(std::size_t depth, int columns, StopFlags stopped) const;
+
+  Context context_;
+  MultigridOptions options_;
+  LevelScaling<L> scaling_;
+  bool gives_up_if_faint_;
+  bool is_hermitian_ = true;
+  std::vector<double> step_lengths_;
+  int columns_ = 0;
+  std::deque<Level> levels_;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,69 @@
+#include "multigrid/hints.hpp"
+
+#include <fmt/core.h>
+
+#include "core/internals.hpp"
+#include "factor/panels.hpp"
+
+namespace resolvent::detail {
+
+template <class V>
+void Hints<V>::set_near_null_space(const Window& vectors) {
+  constexpr const char* operation = "set_near_null_space";
+  constexpr Index most_vectors = 64;
+  require_same_context(operation, context_, vectors.context());
+  require_size(operation, "the length of the vectors", vectors.rows(), rows_);
+  if (vectors.cols() > most_vectors) {
+    throw InputError(fmt::format("{}: there are {} vectors, and the limit is {}", operation, vectors.cols(),
+                                 most_vectors));
+  }
+  Backend& backend = backend_of(context_);
+  const Lease lease = vectors.lease(Memory::device, Intent::read);
+  const auto given = panel_of<const V>(lease, vectors, 0, most_vectors);
+  Buffer<V> copy(backend, rows_ * given.count);
+  for (int j = 0; j < given.count; ++j)
+    generate(backend, rows_, copy.data() + j * rows_, DivideByLargest<V>{given[j], 1});
+  normalise_and_keep(operation, std::move(copy), given.count);
+}
+
+template <class V>
+void Hints<V>::set_coordinates(const Window& coordinates) {
+  constexpr const char* operation = "set_coordinates";
+  require_same_context(operation, context_, coordinates.context());
+  const Index axes = coordinates.cols();
+  if (axes < 2 || axes > 3 || coordinates.rows() * axes != rows_) {
+    throw InputError(fmt::format(
+        "{}: the coordinates are {} × {}, but need 2 or 3 columns, and one entry for each of the {} "
+        "unknowns",
+        operation, coordinates.rows(), axes, rows_));
+  }
+  Backend& backend = backend_of(context_);
+  const Lease lease = coordinates.lease(Memory::device, Intent::read);
+  const int count = axes == 2 ? 3 : 6;
+  Buffer<V> modes(backend, rows_ * count);
+  for (int j = 0; j < count; ++j) {
+    generate(backend, rows_, modes.data() + j * rows_,
+             RigidBodyMode<V>{panel_of<const V>(lease, coordinates, 0, 3), j});
+  }
+  normalise_and_keep(operation, std::move(modes), count);
+  block_size_ = axes;
+}
+
+/// A vector of zeros stays, as does any other that depends on the rest: each aggregate leaves those out.
+template <class V>
+void Hints<V>::normalise_and_keep(const char* operation, Buffer<V> vectors, int count) {
+  Backend& backend = backend_of(context_);
+  for (int j = 0; j < count; ++j) {
+    V* vector = vectors.data() + j * rows_;
+    const double largest = reduce(backend, rows_, FindLargestEntry<V>{vector}).value;
+    if (!std::isfinite(largest)) throw InputError(fmt::format("{}: an entry is not finite", operation));
+    if (largest > 0) generate(backend, rows_, vector, DivideByLargest<V>{vector, largest});
+  }
+  vectors_ = std::move(vectors);
+  count_ = count;
+}
+
+#define RV_INSTANTIATE(V) template class Hints<V>;
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

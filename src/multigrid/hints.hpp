@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+
+#include "core/buffer.hpp"
+#include "core/mirror.hpp"
+#include "multigrid/for_each_row.hpp"
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+/// What the user has said about the unknowns, copied to the device. A call that throws changes nothing.
+template <class V>
+class Hints {
+ public:
+  Hints(Context context, Index rows) : context_(std::move(context)), rows_(rows) {}
+
+  void set_near_null_space(const Window& vectors);
+  /// A row for each node, and a column for each axis.
+  void set_coordinates(const Window& coordinates);
+
+  std::optional<Index> block_size() const { return block_size_; }
+  /// Each has a largest modulus of 1.
+  Columns<const V> near_null_space() const { return {vectors_.data(), rows_, count_}; }
+
+ private:
+  void normalise_and_keep(const char* operation, Buffer<V> vectors, int count);
+
+  Context context_;
+  Index rows_;
+  std::optional<Index> block_size_;
+  Buffer<V> vectors_;
+  int count_ = 0;
+};
+
+/// Infinite if any entry is not finite.
+template <class V>
+struct FindLargestEntry {
+  using Sum = Greatest<double>;
+  const V* vector;
+
+  RV_KERNEL void operator()(Index row, Sum& largest) const {
+    largest +=
+        {is_finite(vector[row]) ? modulus(widen(vector[row])) : std::numeric_limits<double>::infinity()};
+  }
+};
+
+template <class V>
+struct DivideByLargest {
+  const V* vector;
+  double largest;
+  RV_KERNEL V operator()(Index row) const { return static_cast<V>(widen(vector[row]) / largest); }
+};
+
+/// The first modes move along each axis. The others turn about the first node, from one axis to the next.
+template <class V>
+struct RigidBodyMode {
+  Columns<const V> coordinates;
+  int mode;
+
+  RV_KERNEL V offset(int node, int axis) const { return coordinates[axis][node] - coordinates[axis][0]; }
+
+  RV_KERNEL V operator()(Index row) const {
+    const int axes = coordinates.count;
+    const int node = static_cast<int>(row) / axes;
+    const int axis = static_cast<int>(row) % axes;
+    if (mode < axes) return axis == mode ? 1 : 0;
+    const int from = mode - axes;
+    const int to = (from + 1) % axes;
+    return axis == from ? -offset(node, to) : axis == to ? offset(node, from) : V{};
+  }
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "factor/approximate_inverse.hpp"
+#include "multigrid/hints.hpp"
+#include "multigrid/scaled_cycle.hpp"
+#include "resolvent/options.hpp"
+
+namespace resolvent::detail {
+
+/// `-pc_type gamg`. It decides how much of the hierarchy outlives a change of values.
+template <class V>
+class Multigrid final : public ApproximateInverse<V> {
+ public:
+  /// The options and the hints must outlive it. The options' `reuse` may change.
+  Multigrid(Context context, const SolverOptions& options, const Hints<V>& hints)
+      : context_(std::move(context)), options_(options), hints_(hints) {}
+
+  void set_values(const Csr<V>& matrix) override;
+  void reserve(int columns) override;
+  const Operator<V>& inverse() const override { return *cycle_; }
+  bool updates_in_place() const override { return is_reserved_ && intended_reuse() != Reuse::rebuild; }
+  std::string describe() const override;
+
+ private:
+  Reuse intended_reuse() const;
+  void rebuild(const Csr<V>& matrix);
+
+  Context context_;
+  const SolverOptions& options_;
+  const Hints<V>& hints_;
+  std::unique_ptr<ScaledCycle<V>> cycle_;
+  bool is_reserved_ = false;  ///< Until then, no graph holds the cycle.
+  Reuse last_done_ = Reuse::rebuild;
+  Index bytes_ = 0;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+
+#include "core/buffer.hpp"
+#include "core/internals.hpp"
+#include "sparse/matrix_product.hpp"
+
+namespace resolvent::detail {
+
+/// CSR arrays in device memory.
+template <class V>
+struct OwnedCsr {
+  OwnedCsr(Backend& backend, Index rows, Index column_count, Index entries)
+      : cols(column_count), offsets(backend, rows + 1), columns(backend, entries), values(backend, entries) {}
+
+  Csr<V> view() const {
+    return {{offsets.size() - 1, cols, columns.size(), offsets.data(), columns.data()}, values.data()};
+  }
+
+  Index cols;
+  Buffer<Index> offsets;
+  Buffer<LocalIndex> columns;
+  Buffer<V> values;
+};
+
+/// The pattern of A B.
+class Product {
+ public:
+  /// Nothing if it would have more entries than the limit. Blocks.
+  static std::optional<Product> within(Index most_entries, const Context& context, const Pattern& a,
+                                       const Pattern& b) {
+    auto found = find_product_pattern_within(most_entries, context, a, b);
+    if (!found) return std::nullopt;
+    return Product(std::move(*found), b.cols);
+  }
+
+  /// Blocks.
+  Product(const Context& context, const Pattern& a, const Pattern& b)
+      : Product(find_product_pattern(context, a, b), b.cols) {}
+
+  const Pattern& pattern() const { return pattern_; }
+
+  template <class V>
+  Buffer<V> values(const Csr<V>& a, const Csr<V>& b) const {
+    Backend& backend = backend_of(arrays_.offsets.context());
+    Buffer<V> values(backend, pattern_.entries);
+    multiply_values(backend, a, b, pattern_, arrays_.terms, values.data());
+    return values;
+  }
+
+ private:
+  Product(ProductPattern arrays, Index cols)
+      : arrays_(std::move(arrays)),
+        pattern_{arrays_.offsets.size() - 1, cols, arrays_.columns.size(),
+                 arrays_.offsets.device_read().data(), arrays_.columns.device_read().data()} {}
+
+  ProductPattern arrays_;
+  Pattern pattern_;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,98 @@
+#include "multigrid/prolongation.hpp"
+
+#include "core/algorithms.hpp"
+#include "multigrid/prolongation_kernels.hpp"
+#include "sparse/pattern_kernels.hpp"
+#include "sparse/transpose.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+struct MemberLists {
+  MemberLists(Backend& backend, const Aggregates& aggregates)
+      : starts(backend, aggregates.count + 1), nodes(backend, aggregates.of_node.size()) {
+    const Buffer<Index> keys(backend, nodes.size());
+    for_each(backend, nodes.size(),
+             KeyByAggregate{aggregates.of_node.data(), aggregates.count, keys.data(), nodes.data()});
+    sort_by_key(backend, keys.data(), nodes.data(), nodes.size(), aggregates.count + 1);
+    generate(backend, starts.size(), starts.data(), FindFirstOfKey{keys.data(), nodes.size()});
+  }
+
+  Buffer<Index> starts;
+  Buffer<Index> nodes;
+};
+
+}  // namespace
+
+template <class V>
+Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
+                                 const NearNullSpace<V>& fine) {
+  const Timed timed(backend, "gamg tentative prolongator");
+  const MemberLists lists(backend, aggregates);
+  const Members members{lists.starts.data(), lists.nodes.data(), fine.block};
+  const Index rows = fine.scales.size();
+  const Index coarse_rows = aggregates.count * fine.coarse_block();
+  const int given = fine.given();
+  const int width = std::max(given, 1);
+
+  const Index entries = read_back(backend, members.starts + aggregates.count) * fine.block * width;
+  Tentative<V> result{{backend, rows, coarse_rows, entries},
+                      {fine.coarse_block(), {backend, coarse_rows}, {backend, coarse_rows * given}}};
+  const auto& [prolongator, coarse] = result;
+  generate(backend, rows, prolongator.offsets.data(),
+           CountTentativeEntries{aggregates.of_node.data(), fine.block, width});
+  exclusive_scan(backend, prolongator.offsets.data(), rows);
+  const TentativeEntries<V> target{prolongator.offsets.data(), prolongator.columns.data(),
+                                   prolongator.values.data()};
+  if (given == 0) {
+    for_each_warp(backend, coarse_rows,
+                  FitConstants<V>{members, fine.scales.data(), target, coarse.scales.data()});
+  } else {
+    coarse.vectors.zero();
+    for_each_warp(backend, aggregates.count,
+                  FitVectors<V>{members,
+                                fine.scales.data(),
+                                {fine.vectors.data(), rows, given},
+                                target,
+                                coarse.scales.data(),
+                                {coarse.vectors.data(), coarse_rows, given}});
+  }
+  return result;
+}
+
+template <class V>
+OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& couplings,
+                                 const NearNullSpace<V>& near_null_space, const RealOf<V>* weights,
+                                 double omega, double threshold) {
+  Backend& backend = couplings.backend();
+  const Timed timed(backend, "gamg smooth prolongator");
+  OwnedCsr<V> smoother(backend, matrix.rows, matrix.rows, matrix.entries + matrix.rows);
+  const auto share = static_cast<float>(near_null_space.given() > 0 ? 0 : threshold * threshold);
+  const Index longest_smoothed = 16 * ceil_div(matrix.entries, matrix.rows);
+  for_each_row(backend, matrix,
+               BuildProlongatorSmoother<V>{
+                   matrix, couplings.graph(), couplings.largest(), share, couplings.block(),
+                   near_null_space.scales.data(), weights, static_cast<RealOf<V>>(omega), longest_smoothed,
+                   smoother.offsets.data(), smoother.columns.data(), smoother.values.data()});
+  return smoother;
+}
+
+template <class V>
+OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix) {
+  OwnedCsr<V> result(backend, matrix.cols, matrix.rows, matrix.entries);
+  const Buffer<Index> origins(backend, matrix.entries);
+  transpose_pattern(backend, matrix, result.offsets.data(), result.columns.data(), origins.data());
+  generate(backend, matrix.entries, result.values.data(),
+           ConjugateOfOrigin<V>{matrix.values, origins.data()});
+  return result;
+}
+
+#define RV_INSTANTIATE(V)                                                                             \
+  template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&);    \
+  template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const NearNullSpace<V>&, \
+                                            const RealOf<V>*, double, double);                        \
+  template OwnedCsr<V> adjoint(Backend&, const Csr<V>&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,131 @@
+#include "multigrid/scaled_cycle.hpp"
+
+#include <fmt/core.h>
+
+#include "multigrid/hierarchy.hpp"
+#include "multigrid/scaling_kernels.hpp"
+#include "sparse/diagonal.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+template <class V>
+Buffer<V> diagonal_of(Backend& backend, const Csr<V>& matrix) {
+  const Timed timed(backend, "gamg diagonal");
+  Buffer<V> diagonal(backend, matrix.rows);
+  for_each_warp(backend, matrix.slices(), FindDiagonal<V>{matrix, matrix.rows, diagonal.data()});
+  return diagonal;
+}
+
+/// With a hierarchy of the scalar L.
+template <class V, class L>
+class CycleIn final : public ScaledCycle<V> {
+ public:
+  CycleIn(const Context& context, const Pattern& pattern, int kappa_exponent, const MultigridOptions& options)
+      : ScaledCycle<V>(backend_of(context), pattern.rows),
+        kappa_exponent_(kappa_exponent),
+        factors_(this->backend(), pattern.rows),
+        hierarchy_(context, options, {factors_.data(), unit()}, !options.precision && !std::is_same_v<V, L>) {
+  }
+
+  Resolution build(const Csr<V>& matrix, const Unknowns<V>& unknowns) {
+    Backend& backend = this->backend();
+    const Index n = matrix.rows;
+    const Columns<const V> given = unknowns.near_null_space;
+    NearNullSpace<L> scaled{unknowns.block, {backend, n}, {backend, n * given.count}};
+    for_each(backend, n,
+             ChooseScales<V, L>{diagonal_of(backend, matrix).data(), kappa_exponent_, factors_.data(),
+                                scaled.scales.data()});
+    for (int j = 0; j < given.count; ++j) {
+      generate(backend, n, scaled.vectors.data() + j * n,
+               ScaleNearNullVector<V, L>{given[j], scaled.scales.data()});
+    }
+    return hierarchy_.build(matrix, std::move(scaled));
+  }
+
+  bool refresh(const Csr<V>& matrix) override {
+    Backend& backend = this->backend();
+    const Index drifted =
+        reduce(backend, matrix.rows,
+               CountDriftedRows<V, L>{diagonal_of(backend, matrix).data(), factors_.data(), unit()});
+    return drifted == 0 && hierarchy_.refresh(matrix) == Resolution::enough;
+  }
+
+  void reserve(int columns) override { hierarchy_.reserve(columns); }
+  int launches() const override { return hierarchy_.launches() + 2; }
+
+  std::string describe() const override {
+    return fmt::format("smoothed aggregation, V-cycle, in {} precision\n{}",
+                       std::is_same_v<RealOf<L>, float> ? "single" : "double", hierarchy_.describe());
+  }
+
+  void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
+    apply_with_dots(x, y, {}, stopped);
+  }
+
+  Partials<Dots<V>> apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
+                                    StopFlags stopped) const override {
+    Backend& backend = this->backend();
+    const Timed timed(backend, "gamg cycle");
+    const Index n = this->rows();
+    launch_teams(backend, {backend.teams(n, occupancy<EnterCycle<V, L>>), y.count},
+                 EnterCycle<V, L>{n, x, factors_.data(), hierarchy_.entry(y.count), stopped});
+    const Columns<const L> solution = hierarchy_.cycle(y.count, stopped);
+    const int teams = backend.teams(n, occupancy<LeaveCycle<V, L>>);
+    launch_teams(backend, {teams, y.count},
+                 LeaveCycle<V, L>{n, solution, factors_.data(), unit(), y, dots, stopped});
+    return {dots.partials, teams};
+  }
+
+ private:
+  double unit() const { return std::ldexp(1.0, -kappa_exponent_); }
+
+  int kappa_exponent_;
+  Buffer<L> factors_;
+  Hierarchy<V, L> hierarchy_;
+};
+
+[[noreturn]] void refuse(const std::string& cause, Index row) {
+  throw FactorisationError("gamg: " + cause, FactorisationError::Cause::not_finite, row);
+}
+
+}  // namespace
+
+template <class V>
+std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Context& context, const Csr<V>& matrix,
+                                                  const Unknowns<V>& unknowns,
+                                                  const MultigridOptions& options) {
+  Backend& backend = backend_of(context);
+  auto range = reduce(backend, matrix.rows, FindExponentRange<V>{diagonal_of(backend, matrix).data()});
+  if (const Index row = range.not_finite.index; range.not_finite.found())
+    refuse(fmt::format("the diagonal entry of row {}, counted from 0, is not finite", row), row);
+  if (range.least > range.greatest) range = {0, 0, {}};
+
+  const auto build = [&]<class L>(L /*scalar*/) {
+    auto cycle =
+        std::make_unique<CycleIn<V, L>>(context, matrix, (range.least + range.greatest) / 2, options);
+    return cycle->build(matrix, unknowns) == Resolution::enough ? std::move(cycle) : nullptr;
+  };
+  if constexpr (!std::is_same_v<V, Single<V>>) {
+    // G then lies within 2^±40, which leaves float room for the vectors to shrink and grow.
+    constexpr int widest_range = 160;
+    if (options.precision != Precision::full && range.greatest - range.least <= widest_range) {
+      if (auto cycle = build(Single<V>{})) return cycle;
+    }
+    if (options.precision == Precision::single)
+      refuse("the matrix is not finite in single precision, even when scaled; try -pc_gamg_precision full",
+             0);
+  }
+  auto cycle = build(V{});
+  if (!cycle)
+    refuse("the matrix has an entry that is not finite, or that overflows when scaled by the diagonal", 0);
+  return cycle;
+}
+
+#define RV_INSTANTIATE(V)                                                                   \
+  template std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Context&, const Csr<V>&, \
+                                                             const Unknowns<V>&, const MultigridOptions&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,144 @@
+#pragma once
+
+// Between the matrix's scalar V and the hierarchy's L. `factors` is Φ G⁻¹, and `unit` is 1 / κ.
+
+#include "multigrid/level_matrix.hpp"
+#include "multigrid/precision.hpp"
+
+namespace resolvent::detail {
+
+/// Of the diagonal entries that are not zero.
+struct ExponentRange {
+  int least = std::numeric_limits<int>::max();
+  int greatest = std::numeric_limits<int>::min();
+  FirstIndex not_finite;
+
+  RV_KERNEL ExponentRange& operator+=(const ExponentRange& other) {
+    least = other.least < least ? other.least : least;
+    greatest = other.greatest > greatest ? other.greatest : greatest;
+    not_finite += other.not_finite;
+    return *this;
+  }
+};
+
+template <class V>
+struct FindExponentRange {
+  using Sum = ExponentRange;
+  const V* diagonal;
+
+  RV_KERNEL void operator()(Index row, Sum& range) const {
+    const double size = modulus(widen(diagonal[row]));
+    range.not_finite.note(row, !is_finite(size));
+    if (size > 0 && is_finite(size)) range += {std::ilogb(size), std::ilogb(size), {}};
+  }
+};
+
+template <class V, class L>
+struct ChooseScales {
+  const V* diagonal;
+  int kappa_exponent;
+  L* factors;
+  RealOf<L>* scales;
+
+  RV_KERNEL void operator()(Index row) const {
+    const Wide<V> entry = widen(diagonal[row]);
+    const double size = modulus(entry);
+    const int exponent = size > 0 ? (std::ilogb(size) - kappa_exponent + 1) >> 1 : 0;
+    const Wide<V> sign = size > 0 ? conj(entry) / size : Wide<V>{1};
+    factors[row] = static_cast<L>(std::ldexp(1.0, -exponent) * sign);
+    scales[row] = static_cast<RealOf<L>>(std::ldexp(1.0, exponent));
+  }
+};
+
+/// The rows whose new diagonal is so far from 1 that the old prolongators are unlikely to fit them.
+template <class V, class L>
+struct CountDriftedRows {
+  using Sum = Index;
+  const V* diagonal;
+  const L* factors;
+  double unit;
+
+  RV_KERNEL void operator()(Index row, Sum& count) const {
+    constexpr double limit = 256;
+    const Wide<V> factor = widen(factors[row]);
+    const Wide<V> entry = unit * widen(diagonal[row]) * factor * modulus(factor);
+    count += entry == Wide<V>{} || (real(entry) >= 1 / limit && modulus(entry) <= limit) ? 0 : 1;
+  }
+};
+
+template <class V, class L>
+struct ScaleNearNullVector {
+  const V* vector;
+  const RealOf<L>* scales;
+
+  RV_KERNEL Wide<V> operator()(Index row) const { return widen(vector[row]) * widen(scales[row]); }
+};
+
+/// b = Φ G⁻¹ r
+template <class V, class L>
+struct EnterCycle {
+  struct Loaded {
+    V r;
+    L factor;
+    typename Update<L>::Operands operands;
+  };
+
+  Index rows;
+  Columns<const V> r;
+  const L* factors;
+  Update<L> start;
+  StopFlags stopped;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    const int column = team.column();
+    if (stopped[column]) return;
+    team.for_each_staged(
+        rows,
+        [&](Index i) {
+          return Loaded{r[column][i], factors[i], {.weight = start.weights[i]}};
+        },
+        [&](Index i, const Loaded& own) {
+          start.store(column, i, own.operands, static_cast<L>(widen(own.factor) * widen(own.r)));
+        });
+  }
+};
+
+/// z = G⁻¹ x / κ, with the dots if they are wanted.
+template <class V, class L>
+struct LeaveCycle {
+  static constexpr int occupancy = 4;
+  struct Loaded {
+    L x;
+    L factor;
+    V partner;
+  };
+
+  Index rows;
+  Columns<const L> x;
+  const L* factors;
+  double unit;
+  Columns<V> z;
+  DotRequest<V> dots;
+  StopFlags stopped;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    const int column = team.column();
+    if (stopped[column]) return;
+    const bool wants_dots = dots.partials != nullptr;
+    const auto sum = team.template reduce_staged<Dots<V>>(
+        rows,
+        [&](Index i) {
+          return Loaded{x[column][i], factors[i], wants_dots ? dots.u[column][i] : V{}};
+        },
+        [&](Index i, const Loaded& own, Dots<V>& own_dots) {
+          const auto entry = static_cast<V>(widen(own.x) * widen(modulus(own.factor)) * unit);
+          z[column][i] = entry;
+          dots.add(own.partner, entry, own_dots);
+        });
+    if (wants_dots) Partials<Dots<V>>{dots.partials, team.count()}.store(team, sum);
+  }
+};
+
+}  // namespace resolvent::detail
