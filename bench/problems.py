@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write the benchmark systems as PETSc binary files (the matrix, then the right-hand side).
 
-usage: problems.py FOLDER [NAME ...]     with no name, all of SUITE
+usage: problems.py FOLDER [NAME ...]     with no name, all of SUITE and VARIANTS
 
 Coefficients are random, so no two rows hold the same values: a result on these systems
 carries over to real ones, which a result on a constant stencil does not.
@@ -114,6 +114,56 @@ def elasticity(n: int, rng: Generator) -> sp.csr_matrix:
     return whole[3 * m * m :, 3 * m * m :]
 
 
+def from_faces(n: int, conductance: Callable[[int, Cells, Cells], Array], wall: float) -> sp.csr_matrix:
+    """A 7-point matrix on n^3 cells, from each inner face's conductance and that of the walls."""
+    cell = np.arange(n**3, dtype=np.int32).reshape(n, n, n)
+    diagonal = np.zeros((n, n, n))
+    rows, cols, values = [], [], []
+    for axis, below, above in faces(n):
+        k = conductance(axis, below, above)
+        diagonal[below] += k
+        diagonal[above] += k
+        np.moveaxis(diagonal, axis, 0)[[0, -1]] += wall
+        rows += [cell[below], cell[above]]
+        cols += [cell[above], cell[below]]
+        values += [-k, -k]
+    return sp.csr_matrix((flat(values, diagonal), (flat(rows, cell), flat(cols, cell))))
+
+
+def anisotropic(n: int, rng: Generator) -> sp.csr_matrix:
+    """Diffusion that is 1,000 times quicker along one axis."""
+    k = rng.uniform(0.5, 1.5, (n, n, n))
+    return from_faces(n, lambda axis, below, _: k[below] * (1000 if axis == 1 else 1), 1)
+
+
+def jumps(n: int, rng: Generator) -> sp.csr_matrix:
+    """Cubes of 10^3 cells, three in ten of which conduct 1e6 times better."""
+    k = np.kron(np.where(rng.random((n // 10,) * 3) < 0.3, 1e6, 1), np.ones((10, 10, 10)))
+    k *= rng.uniform(0.5, 1.5, k.shape)
+    return from_faces(n, lambda _, below, above: 2 / (1 / k[below] + 1 / k[above]), 1)
+
+
+def neumann(n: int, rng: Generator) -> sp.csr_matrix:
+    """Insulated walls, so that the matrix is singular."""
+    k = np.exp(rng.standard_normal((n, n, n)))
+    return from_faces(n, lambda _, below, above: 2 / (1 / k[below] + 1 / k[above]), 0)
+
+
+def shuffled(n: int, rng: Generator) -> sp.csr_matrix:
+    """Diffusion with its unknowns in a random order."""
+    order = rng.permutation(n**3)
+    return finite_volumes(n, rng)[order][:, order]
+
+
+def box(n: int, rng: Generator) -> sp.csr_matrix:
+    """A 27-point stencil with random weights, and Dirichlet walls."""
+    line = sp.diags([1.0, 1.0, 1.0], [-1, 0, 1], (n, n))
+    w = sp.triu(sp.kron(sp.kron(line, line), line), 1, format="csr")
+    w.data = rng.uniform(0.5, 1.5, w.nnz)
+    w = w + w.T
+    return (sp.diags(np.asarray(w.sum(axis=1)).ravel() + 26 - np.diff(w.indptr)) - w).tocsr()
+
+
 def graph(n: int, rng: Generator) -> sp.csr_matrix:
     """Shifted Laplacian of a power-law graph: a few rows hold thousands of entries."""
     ends = (n * rng.random((2, 8 * n)) ** 2.5).astype(np.int32)
@@ -123,7 +173,9 @@ def graph(n: int, rng: Generator) -> sp.csr_matrix:
     return (sp.diags(np.asarray(w.sum(axis=1)).ravel() + 0.01) - w).tocsr()
 
 
-SUITE: dict[str, tuple[Callable[[int, Generator], sp.csr_matrix], int]] = {
+Recipes = dict[str, tuple[Callable[[int, Generator], sp.csr_matrix], int]]
+
+SUITE: Recipes = {
     "diffusion32": (finite_volumes, 32),
     "diffusion100": (finite_volumes, 100),
     "diffusion200": (finite_volumes, 200),
@@ -131,6 +183,15 @@ SUITE: dict[str, tuple[Callable[[int, Generator], sp.csr_matrix], int]] = {
     "mesh1400": (mesh, 1400),
     "elasticity64": (elasticity, 64),
     "graph2m": (graph, 2_000_000),
+}
+
+# Their b is A times a random x, so that the singular one has a solution.
+VARIANTS: Recipes = {
+    "anisotropic100": (anisotropic, 100),
+    "jumps100": (jumps, 100),
+    "neumann100": (neumann, 100),
+    "shuffled100": (shuffled, 100),
+    "box100": (box, 100),
 }
 
 
@@ -146,17 +207,18 @@ def write(path: Path, a: sp.csr_matrix, b: Array) -> None:
 
 
 def make(folder: str, name: str) -> None:
-    build, size = SUITE[name]
+    build, size = (SUITE | VARIANTS)[name]
     rng = np.random.default_rng(1)
     a = build(size, rng)
-    write(Path(folder) / f"{name}.petsc", a, rng.random(a.shape[0]))
+    drawn = rng.random(a.shape[0])
+    write(Path(folder) / f"{name}.petsc", a, a @ drawn if name in VARIANTS else drawn)
     print(name, a.shape[0], "rows", a.nnz, "entries", flush=True)
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    names = sys.argv[2:] or list(SUITE)
+    names = sys.argv[2:] or list(SUITE | VARIANTS)
     Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor() as pool:
         list(pool.map(make, itertools.repeat(sys.argv[1]), names))

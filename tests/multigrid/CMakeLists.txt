@@ -1,0 +1,1 @@
+resolvent_test(multigrid convergence_test.cpp cycle_test.cpp problems.cpp reuse_test.cpp)

@@ -1,0 +1,76 @@
+#include "multigrid/problems.hpp"
+
+#include <map>
+
+namespace resolvent::testing {
+
+namespace {
+
+using RowMaps = std::vector<std::map<LocalIndex, double>>;
+
+HostMatrix<double> from_maps(const RowMaps& rows) {
+  HostMatrix<double> matrix{{std::ssize(rows)}};
+  for (const auto& row : rows) {
+    for (const auto& [column, value] : row) {
+      matrix.columns.push_back(column);
+      matrix.values.push_back(value);
+    }
+    matrix.offsets.push_back(matrix.entries());
+  }
+  return matrix;
+}
+
+}  // namespace
+
+HostMatrix<double> Diffusion::matrix() const {
+  RowMaps rows(static_cast<std::size_t>(width) * width);
+  for (int cell = 0; cell < width * width; ++cell) {
+    const std::array place{cell % width, cell / width};
+    for (const int axis : {0, 1}) {
+      const double carried = axis == 0 ? wind : 0;
+      rows[cell][cell] += carried + (place[axis] == 0 || place[axis] == width - 1 ? wall : 0);
+      if (place[axis] == width - 1) continue;
+      const int next = cell + (axis == 0 ? 1 : width);
+      const double k = conductance(place[0], place[1], axis);
+      rows[cell][cell] += k;
+      rows[next][next] += k;
+      rows[cell][next] -= k;
+      rows[next][cell] -= k + carried;
+    }
+  }
+  return from_maps(rows);
+}
+
+HostMatrix<double> Truss::matrix() const {
+  RowMaps rows(static_cast<std::size_t>(2) * width * height);
+  for (int node = 0; node < width * height; ++node) {
+    const int x = node % width;
+    const int y = node / width;
+    for (const int axis : {0, 1}) rows[2 * node + axis][2 * node + axis] += x == 0 ? 1 : 0;
+    for (const std::array bar : {std::array{1, 0}, {0, 1}, {1, 1}, {1, -1}}) {
+      if (x + bar[0] >= width || y + bar[1] >= height || y + bar[1] < 0) continue;
+      const std::array ends{node, node + bar[0] + bar[1] * width};
+      for (int i = 0; i < 4; ++i) {
+        for (int j = 0; j < 4; ++j) {
+          const int sign = i / 2 == j / 2 ? 1 : -1;
+          rows[2 * ends[i / 2] + i % 2][2 * ends[j / 2] + j % 2] += sign * bar[i % 2] * bar[j % 2];
+        }
+      }
+    }
+  }
+  return from_maps(rows);
+}
+
+DenseMatrix<double> Truss::coordinates(const Context& context) const {
+  DenseMatrix<double> places(context, Index{width} * height, 2);
+  const auto entries = places.host_overwrite();
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      entries(x + y * width, 0) = 1000 + x;
+      entries(x + y * width, 1) = y;
+    }
+  }
+  return places;
+}
+
+}  // namespace resolvent::testing

@@ -1,0 +1,58 @@
+#pragma once
+
+// Small discretised equations, on which Jacobi is slow.
+
+#include "solver/solving.hpp"
+
+namespace resolvent::testing {
+
+/// The conductance from cell (x, y) to the next along an axis.
+using Conductance = std::function<double(int x, int y, int axis)>;
+
+struct Diffusion {
+  int width = 32;
+  Conductance conductance = [](int /*x*/, int /*y*/, int /*axis*/) { return 1.0; };
+  double wall = 1;  ///< The conductance through the boundary. With 0 the matrix is singular.
+  double wind = 0;  ///< Along x, upwinded.
+
+  HostMatrix<double> matrix() const;
+};
+
+/// A plane truss of width × height nodes with braced squares, held on springs at x = 0.
+struct Truss {
+  int width = 48;
+  int height = 6;
+
+  HostMatrix<double> matrix() const;
+  DenseMatrix<double> coordinates(const Context& context) const;
+};
+
+/// Entry (i, j) times `factor(i, j)`.
+template <class T, class Factor>
+HostMatrix<T> scaled_entries(const HostMatrix<double>& matrix, Factor factor) {
+  HostMatrix<T> result{matrix, std::vector<T>(matrix.entries())};
+  matrix.for_each_entry([&](Index row, Index k) {
+    result.values[k] = static_cast<T>(factor(row, matrix.columns[k]) * matrix.values[k]);
+  });
+  return result;
+}
+
+inline HostMatrix<double> times(double factor, const HostMatrix<double>& matrix) {
+  return scaled_entries<double>(matrix, [=](Index /*row*/, Index /*col*/) { return factor; });
+}
+
+/// Solves for a random b with -pc_type gamg and the options, and expects success within so many iterations.
+/// Returns the solver's view.
+template <class T>
+std::string expect_multigrid_solves(const Context& context, const HostMatrix<T>& a, Index most_iterations,
+                                    const std::string& options = "") {
+  Solver<T> solver(a.on(context), "-pc_type gamg -pc_gamg_coarse_eq_limit 20 " + options);
+  const std::vector<T> b = random_values<T>(a.rows(), 1);
+  const Solution<T> solution = solve(solver, context, b);
+  EXPECT_EQ(solution.report.reason, StopReason::converged) << solver.view();
+  EXPECT_LE(a.relative_residual(b, solution.x), 1.5 * tolerance<T>);
+  EXPECT_LE(solution.report.iterations, most_iterations) << solver.view();
+  return solver.view();
+}
+
+}  // namespace resolvent::testing
