@@ -15,7 +15,7 @@ struct UpdateInput {
 
 template <class V>
 struct PackedUpdate {
-  static constexpr int occupancy = 4;
+  static constexpr int occupancy = sizeof(V) > 4 ? 3 : 4;
   SliceSums<V> sums_of;
   UpdateInput<V> input;
   Update<V> update;
@@ -40,7 +40,7 @@ struct PackedUpdate {
 
 template <class V>
 struct CsrUpdate {
-  static constexpr int occupancy = 4;
+  static constexpr int occupancy = is_complex<V> ? 3 : 4;
   Csr<V> matrix;
   int lanes_per_row;
   UpdateInput<V> input;

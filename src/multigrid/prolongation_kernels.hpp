@@ -70,6 +70,7 @@ struct TentativeEntries {
 /// A warp makes one column of T: the scales on one unknown of each of an aggregate's nodes, normalised.
 template <class V>
 struct FitConstants {
+  static constexpr int occupancy = 5;
   Members members;
   const RealOf<V>* scales;
   TentativeEntries<V> tentative;

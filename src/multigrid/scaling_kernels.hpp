@@ -80,7 +80,7 @@ struct EnterCycle {
   struct Loaded {
     V r;
     L factor;
-    typename Update<L>::Operands operands;
+    RealOf<L> weight;
   };
 
   Index rows;
@@ -96,10 +96,10 @@ struct EnterCycle {
     team.for_each_staged(
         rows,
         [&](Index i) {
-          return Loaded{r[column][i], factors[i], {.weight = start.weights[i]}};
+          return Loaded{r[column][i], factors[i], start.weights[i]};
         },
         [&](Index i, const Loaded& own) {
-          start.store(column, i, own.operands, static_cast<L>(widen(own.factor) * widen(own.r)));
+          start.store(column, i, {.weight = own.weight}, static_cast<L>(widen(own.factor) * widen(own.r)));
         });
   }
 };
@@ -107,7 +107,7 @@ struct EnterCycle {
 /// z = G⁻¹ x / κ, with the dots if they are wanted.
 template <class V, class L>
 struct LeaveCycle {
-  static constexpr int occupancy = 4;
+  static constexpr int occupancy = sizeof(L) > 4 ? 4 : 6;
   struct Loaded {
     L x;
     L factor;
