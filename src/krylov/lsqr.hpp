@@ -91,6 +91,7 @@ template <class V>
 struct UpdateSolution {
   using State = lsqr::State<V>;
   static constexpr const char* name = "lsqr solution and direction";
+  static constexpr int occupancy = 3;
   static constexpr Order order = Order::forward;
   static constexpr int multiply_adds = 3;
   static int passes() { return 5; }

@@ -48,6 +48,7 @@ template <class V>
 struct Lanczos {
   using State = minres::State<V>;
   static constexpr const char* name = "minres lanczos";
+  static constexpr int occupancy = sizeof(V) > 8 ? 2 : 4;
   static constexpr Order order = Order::backward;
   static constexpr int multiply_adds = 7;
   int passes() const { return m.divisors != nullptr ? 10 : z == u ? 7 : 8; }

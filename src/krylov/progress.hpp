@@ -67,6 +67,7 @@ struct alignas(16) Progress {
 /// Gives each column's state its goal, and its first scalars.
 template <class State>
 struct BeginState {
+  static constexpr int occupancy = 1;
   const Progress* initial;
   State* states;
   State first{};

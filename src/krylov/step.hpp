@@ -40,12 +40,16 @@ concept Settles = requires(typename Rule::State state) {
   Rule::settle(state);
 };
 
+/// A rule that would spill registers at 4 has a lower `occupancy` of its own.
+template <class Rule>
+inline constexpr int step_occupancy = std::min(4, occupancy<Rule>);
+
 /// Every team adds up the partial sums and advances the scalars for itself, to the same bits, which saves a
 /// launch. So that none reads what another has written, the new state goes to a second slot.
 template <class V, class Rule>
 struct Step {
   using State = typename Rule::State;
-  static constexpr int occupancy = 4;
+  static constexpr int occupancy = step_occupancy<Rule>;
   static constexpr int bytes_in_flight = 80;  ///< For each thread. More would spill registers.
   static constexpr int batch = std::max<int>(1, bytes_in_flight / sizeof(typename Rule::Inputs));
 
