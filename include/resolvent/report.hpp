@@ -35,9 +35,9 @@ struct Report {
   Method method = Method::cg;
   Preconditioner preconditioner = Preconditioner::none;
   Device device = Device::cpu;
-  double setup_seconds = 0;  ///< What this call spent on packing, the preconditioner and graph capture.
+  double setup_seconds = 0;  ///< What this call spent on packing, the preconditioner and work vectors.
   double solve_seconds = 0;  ///< For all right-hand sides of the call together.
-  std::string detail;        ///< More about a failure, or how a factorisation was shifted. Often empty.
+  std::string detail;        ///< More about a failure, a shifted factorisation or least squares.
 
   bool converged() const { return reason == StopReason::converged; }
 };
