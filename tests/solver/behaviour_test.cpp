@@ -257,6 +257,28 @@ TEST(Solver, SolvesLargeSystemsWithLongRowsAndManyRightHandSides) {
   });
 }
 
+TEST(Solver, MultipliesAllRightHandSidesAtOnce) {
+  on_every_device([](const Context& context) {
+    const SparseMatrix<double> a = dominant_matrix<double>(stencil(20, 20), Symmetry::hermitian).on(context);
+    const auto products_for = [&](Method method, Index columns) {
+      DenseMatrix<double> b(context, 400, columns);
+      DenseMatrix<double> x(context, 400, columns);
+      b.set_random(1);
+      context.start_log();
+      std::ignore = Solver<double>(a, {.method = method, .max_iterations = 5}).solve(b, x);
+      Index calls = 0;
+      for (const LogEntry& entry : context.stop_log().entries) {
+        if (entry.operation.starts_with("sparse product")) calls += entry.calls;
+      }
+      return calls;
+    };
+    for (const Method method : {Method::cg, Method::minres, Method::gmres, Method::lsqr, Method::chebyshev}) {
+      EXPECT_GT(products_for(method, 1), 5);
+      EXPECT_EQ(products_for(method, 16), products_for(method, 1));
+    }
+  });
+}
+
 TEST(Solver, RefusesAnXThatWrapsTheMemoryOfB) {
   on_every_device([](const Context& context) {
     std::vector<double> users{1, 2};
