@@ -29,7 +29,7 @@ class Couplings {
   Backend& backend_;
   int block_;
   Buffer<float> values_;
-  std::optional<Product> of_nodes_;
+  std::optional<PatternOfProduct> of_nodes_;
   Csr<float> graph_;
   Buffer<float> largest_;
 };

@@ -54,7 +54,7 @@ inline constexpr float left_to_the_smoother = std::numeric_limits<float>::infini
 
 struct FindLargestCoupling {
   struct Sum {
-    Greatest<float> largest;
+    Highest<float> largest;
     float others = 0;
     float own = 0;
 
@@ -120,7 +120,7 @@ struct KeepStrongEdges {
 /// The highest standing among a node and its neighbours. If it `decides`, an undecided node that holds the
 /// highest becomes a root, and one that sees a root does not.
 struct SpreadStandings {
-  using Sum = Greatest<Standing>;
+  using Sum = Highest<Standing>;
   const LocalIndex* neighbours;
   const Standing* seen;
   Standing* results;

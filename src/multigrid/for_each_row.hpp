@@ -13,10 +13,10 @@ namespace resolvent::detail {
 
 /// The greatest of numbers that are not negative.
 template <class Number>
-struct Greatest {
+struct Highest {
   Number value = 0;
 
-  RV_KERNEL Greatest& operator+=(const Greatest& other) {
+  RV_KERNEL Highest& operator+=(const Highest& other) {
     value = other.value > value ? other.value : value;
     return *this;
   }

@@ -36,7 +36,7 @@ class Hints {
 /// Infinite if any entry is not finite.
 template <class V>
 struct FindLargestEntry {
-  using Sum = Greatest<double>;
+  using Sum = Highest<double>;
   const V* vector;
 
   RV_KERNEL void operator()(Index row, Sum& largest) const {

@@ -25,19 +25,19 @@ struct OwnedCsr {
 };
 
 /// The pattern of A B.
-class Product {
+class PatternOfProduct {
  public:
   /// Nothing if it would have more entries than the limit. Blocks.
-  static std::optional<Product> within(Index most_entries, const Context& context, const Pattern& a,
-                                       const Pattern& b) {
+  static std::optional<PatternOfProduct> within(Index most_entries, const Context& context, const Pattern& a,
+                                                const Pattern& b) {
     auto found = find_product_pattern_within(most_entries, context, a, b);
     if (!found) return std::nullopt;
-    return Product(std::move(*found), b.cols);
+    return PatternOfProduct(std::move(*found), b.cols);
   }
 
   /// Blocks.
-  Product(const Context& context, const Pattern& a, const Pattern& b)
-      : Product(find_product_pattern(context, a, b), b.cols) {}
+  PatternOfProduct(const Context& context, const Pattern& a, const Pattern& b)
+      : PatternOfProduct(find_product_pattern(context, a, b), b.cols) {}
 
   const Pattern& pattern() const { return pattern_; }
 
@@ -50,7 +50,7 @@ class Product {
   }
 
  private:
-  Product(ProductPattern arrays, Index cols)
+  PatternOfProduct(ProductPattern arrays, Index cols)
       : arrays_(std::move(arrays)),
         pattern_{arrays_.offsets.size() - 1, cols, arrays_.columns.size(),
                  arrays_.offsets.device_read().data(), arrays_.columns.device_read().data()} {}

@@ -6,7 +6,7 @@ namespace resolvent::detail {
 
 /// A diagonal matrix: the identity, the factors, or their moduli.
 template <class L>
-struct Factors {
+struct DiagonalFactor {
   const L* factors = nullptr;
   bool has_signs = true;
 
@@ -22,8 +22,8 @@ struct LevelScaling {
   const L* factors = nullptr;
   double unit = 1;
 
-  Factors<L> left() const { return {factors, true}; }
-  Factors<L> right() const { return {factors, false}; }
+  DiagonalFactor<L> left() const { return {factors, true}; }
+  DiagonalFactor<L> right() const { return {factors, false}; }
 };
 
 /// The values of unit × left × matrix × right, in another scalar.
@@ -32,8 +32,8 @@ struct Rescale {
   using Sum = NoResult;
   Csr<From> matrix;
   double unit;
-  Factors<L> left;
-  Factors<L> right;
+  DiagonalFactor<L> left;
+  DiagonalFactor<L> right;
   To* values;
 
   RV_KERNEL static bool skips(Index /*row*/) { return false; }

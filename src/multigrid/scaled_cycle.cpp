@@ -107,11 +107,11 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Context& context, const 
         std::make_unique<CycleIn<V, L>>(context, matrix, (range.least + range.greatest) / 2, options);
     return cycle->build(matrix, unknowns) == Resolution::enough ? std::move(cycle) : nullptr;
   };
-  if constexpr (!std::is_same_v<V, Single<V>>) {
+  if constexpr (!std::is_same_v<V, InSingle<V>>) {
     // G then lies within 2^±40, which leaves float room for the vectors to shrink and grow.
     constexpr int widest_range = 160;
     if (options.precision != Precision::full && range.greatest - range.least <= widest_range) {
-      if (auto cycle = build(Single<V>{})) return cycle;
+      if (auto cycle = build(InSingle<V>{})) return cycle;
     }
     if (options.precision == Precision::single)
       refuse("the matrix is not finite in single precision, even when scaled; try -pc_gamg_precision full",

@@ -28,8 +28,8 @@ bool Transfer<V, L>::find_patterns(const Pattern& fine, const Csr<L>& p, Index m
   const Csr<L> r = r_.emplace(adjoint(backend, p)).view();
   {
     const Timed timed(backend, "gamg Galerkin pattern");
-    a_p_ = Product::within(2 * most_entries, context_, fine, p);
-    if (a_p_) r_a_p_ = Product::within(most_entries, context_, r, a_p_->pattern());
+    a_p_ = PatternOfProduct::within(2 * most_entries, context_, fine, p);
+    if (a_p_) r_a_p_ = PatternOfProduct::within(most_entries, context_, r, a_p_->pattern());
     if (!r_a_p_) return false;
   }
   prolongator_.emplace(backend, p).values_changed();
@@ -42,7 +42,8 @@ template <class V, class L>
 Buffer<V> Transfer<V, L>::coarse_values(const Csr<V>& fine, const LevelScaling<L>& scaling) {
   Backend& backend = backend_of(context_);
   const Timed timed(backend, "gamg Galerkin values");
-  const auto rescaled = [&](const Csr<L>& matrix, double unit, Factors<L> left, Factors<L> right) {
+  const auto rescaled = [&](const Csr<L>& matrix, double unit, DiagonalFactor<L> left,
+                            DiagonalFactor<L> right) {
     Buffer<V> values(backend, matrix.entries);
     for_each_row(backend, matrix, Rescale<L, V, L>{matrix, unit, left, right, values.data()});
     return values;

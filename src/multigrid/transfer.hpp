@@ -29,12 +29,12 @@ class Transfer {
   bool find_patterns(const Pattern& fine, const Csr<L>& p, Index most_entries);
 
   Context context_;
-  std::optional<Product> smoothed_;
+  std::optional<PatternOfProduct> smoothed_;
   Buffer<L> smoothed_values_;
   std::optional<OwnedCsr<L>> unsmoothed_;
   std::optional<OwnedCsr<L>> r_;
-  std::optional<Product> a_p_;
-  std::optional<Product> r_a_p_;
+  std::optional<PatternOfProduct> a_p_;
+  std::optional<PatternOfProduct> r_a_p_;
   std::optional<LevelMatrix<L>> prolongator_;
   std::optional<LevelMatrix<L>> restrictor_;
 };

@@ -119,7 +119,12 @@ void multiply_values(Backend& backend, const Csr<V>& a, const Csr<V>& b, const P
                     {static_cast<double>(terms) * flops_per_multiply_add<V>,
                      csr_bytes<V>(a) + csr_bytes<V>(b) + csr_bytes<V>(c)});
   if (backend.is_accelerator()) {
-    const int group_bits = choose_group_bits(a, terms);
+    int group_bits = choose_group_bits(a, terms);
+    // Fewer rows to a warp, until they fit its scratch memory with some to spare.
+    while (1 << group_bits < warp_size &&
+           4 * c.entries * (warp_size >> group_bits) > 3 * c.rows * MultiplyRows<V>::room) {
+      ++group_bits;
+    }
     return for_each_warp(backend, ceil_div(c.rows, warp_size >> group_bits),
                          MultiplyRows<V>{a, b, c, group_bits, values});
   }

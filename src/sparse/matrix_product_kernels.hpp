@@ -51,6 +51,32 @@ struct CountTerms {
   }
 };
 
+/// Several steps of a lane through a row of A, whose loads are in flight together. Each has the lane's share
+/// of a row of B: `count` entries from `first`, of which it takes one in every group.
+struct TermBatch {
+  static constexpr int size = 4;
+  Sums<Index, size> first;
+  Sums<int, size> count;
+  Sums<LocalIndex, size> column;  ///< Of the first entry.
+
+  /// For the entries of A from `next`, `stride` apart, that lie before `end`. There must be one, and B must
+  /// not be empty.
+  RV_KERNEL void load(const Pattern& a, const Pattern& b, Index next, Index end, int stride, int place) {
+    RV_UNROLL
+    for (int s = 0; s < size; ++s) column[s] = a.columns[next + s * stride < end ? next + s * stride : next];
+    RV_UNROLL
+    for (int s = 0; s < size; ++s) {
+      first[s] = b.offsets[column[s]] + place;
+      const auto left = static_cast<int>(b.offsets[column[s] + 1] - first[s]);
+      count[s] = next + s * stride < end ? left : 0;
+    }
+    RV_UNROLL
+    for (int s = 0; s < size; ++s) column[s] = b.columns[safe_first(s)];
+  }
+
+  RV_KERNEL Index safe_first(int step) const { return count[step] > 0 ? first[step] : 0; }
+};
+
 /// A warp finds one row's columns: in a hash table, or if they are too many for it, in a bitmap.
 /// The order in which lanes arrive may decide which, but not the result.
 ///
@@ -86,12 +112,17 @@ struct FindProductColumns {
   template <class Visit>
   RV_KERNEL bool visit_terms(Index row, int lane, Visit visit) const {
     const int group = 1 << group_bits;
+    const int stride = warp_size >> group_bits;
     for (Index k = a.offsets[row] + (lane >> group_bits), end = a.offsets[row + 1]; k < end;
-         k += warp_size >> group_bits) {
-      const Index inner = a.columns[k];
-      for (Index j = b.offsets[inner] + (lane & (group - 1)), last = b.offsets[inner + 1]; j < last;
-           j += group) {
-        if (!visit(b.columns[j])) return false;
+         k += TermBatch::size * stride) {
+      TermBatch batch;
+      batch.load(a, b, k, end, stride, lane & (group - 1));
+      RV_UNROLL
+      for (int s = 0; s < TermBatch::size; ++s) {
+        RV_ROLLED
+        for (int j = 0; j < batch.count[s]; j += group) {
+          if (!visit(j == 0 ? batch.column[s] : b.columns[batch.first[s] + j])) return false;
+        }
       }
     }
     return true;
@@ -247,7 +278,7 @@ struct FindShortProductColumns {
 /// same entry of C, so its terms add up in the order of A's row, with no atomics.
 template <class V>
 struct MultiplyRows {
-  static constexpr int occupancy = sizeof(V) > 8 ? 4 : 5;
+  static constexpr int occupancy = sizeof(V) > 8 ? 2 : 4;
   static constexpr int room = 256;
 
   Csr<V> a;
@@ -259,8 +290,14 @@ struct MultiplyRows {
   struct Row {
     Index next = 0;  ///< In A.
     Index end = 0;
-    Index first = 0;  ///< In C.
+    Index first = 0;  ///< Among the warp's entries of C.
     int length = 0;
+  };
+
+  struct Loaded {
+    TermBatch terms;
+    Sums<V, TermBatch::size> of_a;
+    Sums<V, TermBatch::size> of_b;
   };
 
   template <class Warp>
@@ -269,37 +306,67 @@ struct MultiplyRows {
     const Index first_row = index * rows_per_warp;
     const Index first = c.begin(first_row);
     const Index count = c.begin(first_row + rows_per_warp) - first;
-    auto scratch = warp.template scratch<V, room>();
-    V* sums = count <= room ? &scratch[0] : values + first;
     auto rows = warp.template per_lane<Row>();
     warp.each([&](int lane) {
-      for (Index k = lane; k < count; k += warp_size) sums[k] = V{};
       const Index row = first_row + (lane >> group_bits);
-      rows[lane] = {a.begin(row), a.end(row), c.begin(row), static_cast<int>(c.length(row))};
+      rows[lane] = {a.begin(row), a.end(row), c.begin(row) - first, static_cast<int>(c.length(row))};
     });
-    warp.sync();
-    while (warp.ballot([&](int lane) { return rows[lane].next < rows[lane].end; }) != 0) {
-      warp.each([&](int lane) {
-        if (rows[lane].next < rows[lane].end) add_step(rows[lane], lane, sums + (rows[lane].first - first));
-      });
-      warp.sync();
-    }
+    if (count > room) return add_rows(warp, rows, c.columns + first, values + first, count);
+
+    auto sums = warp.template scratch<V, room>();
+    auto columns = warp.template scratch<LocalIndex, room>();
     warp.each([&](int lane) {
-      for (int k = lane; count <= room && k < count; k += warp_size) values[first + k] = sums[k];
+      for (int k = lane; k < count; k += warp_size) columns[k] = c.columns[first + k];
+    });
+    add_rows(warp, rows, &columns[0], &sums[0], count);
+    warp.each([&](int lane) {
+      for (int k = lane; k < count; k += warp_size) values[first + k] = sums[k];
     });
     warp.sync();
   }
 
-  RV_KERNEL void add_step(Row& row, int lane, V* sums) const {
-    const int group = 1 << group_bits;
-    const Index inner = a.columns[row.next];
-    const V factor = a.values[row.next++];
-    Index place = 0;
-    for (Index j = b.offsets[inner] + (lane & (group - 1)), last = b.offsets[inner + 1]; j < last;
-         j += group) {
-      const V term = unfused_product(factor, b.values[j]);
-      place = lower_bound(c.columns + row.first, place, row.length, b.columns[j]);
-      sums[place] += term;
+  template <class Warp, class Rows>
+  RV_KERNEL void add_rows(Warp warp, Rows& rows, const LocalIndex* columns, V* sums, Index count) const {
+    warp.each([&](int lane) {
+      for (Index k = lane; k < count; k += warp_size) sums[k] = V{};
+    });
+    warp.sync();
+    while (warp.ballot([&](int lane) { return rows[lane].next < rows[lane].end; }) != 0) {
+      auto loaded = warp.template per_lane<Loaded>();
+      warp.each([&](int lane) {
+        if (rows[lane].next < rows[lane].end) load(rows[lane], lane, loaded[lane]);
+      });
+      RV_UNROLL
+      for (int step = 0; step < TermBatch::size; ++step) {
+        warp.each([&](int lane) {
+          const Row& row = rows[lane];
+          add_step(loaded[lane], step, columns + row.first, row.length, sums + row.first);
+        });
+        warp.sync();
+      }
+    }
+  }
+
+  RV_KERNEL void load(Row& row, int lane, Loaded& loaded) const {
+    RV_UNROLL
+    for (int s = 0; s < TermBatch::size; ++s) loaded.of_a[s] = a.values[std::min(row.next + s, row.end - 1)];
+    loaded.terms.load(a, b, row.next, row.end, 1, lane & ((1 << group_bits) - 1));
+    RV_UNROLL
+    for (int s = 0; s < TermBatch::size; ++s) loaded.of_b[s] = b.values[loaded.terms.safe_first(s)];
+    row.next += TermBatch::size;
+  }
+
+  RV_KERNEL void add_step(const Loaded& loaded, int step, const LocalIndex* columns, int length,
+                          V* sums) const {
+    const TermBatch& terms = loaded.terms;
+    RV_ROLLED
+    for (int j = 0; j < terms.count[step]; j += 1 << group_bits) {
+      const LocalIndex column = j == 0 ? terms.column[step] : b.columns[terms.first[step] + j];
+      const V value = j == 0 ? loaded.of_b[step] : b.values[terms.first[step] + j];
+      int place = 0;
+      for (int left = length; left > 1; left -= left / 2)
+        place += columns[place + left / 2] <= column ? left / 2 : 0;
+      sums[place] += unfused_product(loaded.of_a[step], value);
     }
   }
 };

@@ -20,6 +20,7 @@ struct RowPlan {
 
 /// For each slice: how many pieces its long rows have.
 struct MeasureSlices {
+  static constexpr int occupancy = 2;
   enum Total { short_entries, lane_steps, pieces, filled_rows };
   using Sum = Sums<Index, 4>;
 
@@ -28,17 +29,23 @@ struct MeasureSlices {
 
   RV_KERNEL void operator()(Index slice, Sum& totals) const {
     Index longest = 0;
-    Index count = 0;
-    for (Index row = slice * warp_size; row < (slice + 1) * warp_size; ++row) {
+    Index in_short_rows = 0;
+    RV_UNROLL
+    for (int lane = 0; lane < warp_size; ++lane) {
+      const Index row = slice * warp_size + lane;
       const Index length = pattern.length(row);
       totals[filled_rows] += length > 0 ? 1 : 0;
-      if (is_long(length)) {
-        count += Pieces(0, length).count();
-      } else {
-        totals[short_entries] += length;
-        longest = length > longest ? length : longest;
-      }
+      const Index short_length = is_long(length) ? 0 : length;
+      in_short_rows += short_length;
+      longest = short_length > longest ? short_length : longest;
     }
+    // Apart, so that the loop above has no branch to hold up its loads.
+    Index count = 0;
+    if (in_short_rows < pattern.entries_in_slice(slice)) {
+      for (Index row = slice * warp_size; row < (slice + 1) * warp_size; ++row)
+        count += is_long(pattern.length(row)) ? Pieces(0, pattern.length(row)).count() : 0;
+    }
+    totals[short_entries] += in_short_rows;
     totals[lane_steps] += longest * warp_size;
     totals[pieces] += count;
     piece_counts[slice] = count;

@@ -15,7 +15,7 @@ bool is_hermitian(const Operator<V>& matrix, const V* diagonal, double tolerance
     generate(backend, n, probes[k], RandomProbe<V>{Uniform<RealOf<V>>(k), diagonal});
   matrix.apply(probes, products, {});
   const Dots<V> difference =
-      reduce(backend, n, MeasureAsymmetry<V>{probes[0], probes[1], products[0], products[1]});
+      reduce(backend, n, ProbeAsymmetry<V>{probes[0], probes[1], products[0], products[1]});
   return modulus(difference.cross) <= tolerance * std::sqrt(difference.square);
 }
 

@@ -5,7 +5,7 @@ namespace resolvent::detail {
 
 #define RV_INSTANTIATE(V)                 \
   RV_GPU_KERNEL(Generate<RandomProbe<V>>) \
-  RV_GPU_KERNEL(Reduce<MeasureAsymmetry<V>>)
+  RV_GPU_KERNEL(Reduce<ProbeAsymmetry<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -25,7 +25,7 @@ struct RandomProbe {
 
 /// uᴴ(Av) − (Au)ᴴv, with the sum of its terms' squares.
 template <class V>
-struct MeasureAsymmetry {
+struct ProbeAsymmetry {
   using Sum = Dots<V>;
   const V* u;
   const V* v;
