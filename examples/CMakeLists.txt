@@ -1,5 +1,5 @@
 # Each example sees only the public headers, and checks its own answer.
-foreach(name matrix_free poisson)
+foreach(name elasticity matrix_free poisson time_stepping)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE Resolvent::resolvent)
   if(RESOLVENT_TESTS)

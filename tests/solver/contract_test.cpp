@@ -24,6 +24,8 @@ constexpr std::array configurations{
     "-ksp_type bcgs -pc_type ilu -pc_factor_mat_ordering_type natural",
     "-ksp_type gmres -pc_type ilu -pc_factor_drop_tolerance 0.1 -ksp_pc_side left",
     "-ksp_type gmres -pc_type pbjacobi -mat_block_size 19",
+    "-ksp_type cg -pc_type gamg -pc_gamg_reuse rebuild",
+    "-ksp_type fgmres -pc_type gamg -pc_gamg_reuse rebuild",
     "-ksp_type fcg -pc_type jacobi",
     "-ksp_type fcg -pc_type pbjacobi -mat_block_size 19",
     "-ksp_type fgmres -pc_type jacobi",
