@@ -89,8 +89,8 @@ CLI::App& add_convert(CLI::App& app, ConvertRequest& request) {
 void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& request) {
   std::replace(arguments.begin(), arguments.end(), std::string("-help"), std::string("--help"));
   if (arguments.empty() || arguments.front() != "solve") return;
-  request.log_view = std::erase(arguments, "-log_view") > 0;
   request.options = take_options(arguments);
+  request.log_view = std::erase(arguments, "-log_view") > 0;
 }
 
 ExitStatus run(std::vector<std::string> arguments) {

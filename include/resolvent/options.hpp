@@ -81,6 +81,8 @@ struct SolverOptions {
   bool constant_null_space = false;  ///< -ksp_constant_null_space: the ones are a null vector of A and of Aᴴ
   bool print_view = false;           ///< -ksp_view: Solver::view() on standard output, after each solve
   bool print_residuals = false;      ///< -ksp_monitor: a line on standard output for each iteration
+  bool print_true_residuals = false;  ///< -ksp_monitor_true_residual: the same, with the recomputed residual
+  bool print_reason = false;  ///< -ksp_converged_reason: a line on standard output for each right-hand side
 };
 
 /// Whether direct_solve() takes the options: they name no Krylov method, no null space, nothing for sparse
@@ -90,8 +92,10 @@ bool allows_direct_solve(const SolverOptions& options);
 /// Reads text such as "-ksp_type cg -pc_type jacobi". Throws InputError for an unknown name or a bad value.
 SolverOptions parse_options(std::string_view text);
 
-/// Reads the options among a program's arguments and removes them, with their values. An option is a word of
-/// one dash and two or more letters, so `-o`, `--json` and file names stay.
+/// Reads the options in the environment variable RESOLVENT_OPTIONS, and then those among a program's
+/// arguments, which it removes with their values. An option is a word of one dash and two or more letters, so
+/// `-o`, `--json` and file names stay. `-log_view` is the program's to act on: wherever it was given, it is
+/// among the arguments afterwards.
 SolverOptions take_options(std::vector<std::string>& arguments);
 
 /// Two lines for each option: its name, its values, its meaning and its default.

@@ -20,6 +20,7 @@ enum class StopReason {
   not_finite,                 ///< A NaN or an infinity was in the input, or arose by overflow.
   singular,                   ///< LU or QR lost a pivot.
   preconditioner_failed,      ///< Any other preconditioner did.
+  interrupted,                ///< The heartbeat returned false.
 };
 
 /// The enumerator's name.
@@ -42,16 +43,25 @@ struct Report {
   bool converged() const { return reason == StopReason::converged; }
 };
 
+/// The line that -ksp_converged_reason prints, with no newline.
+std::string to_string(const Report& report);
+
 /// Where the solve for one right-hand side stands.
 struct Iterate {
-  Index column = 0;              ///< Of b, from 0.
-  Index iteration = 0;           ///< 0 before the first. Restarts do not reset it.
-  double relative_residual = 0;  ///< The method's own estimate of ‖b − Ax‖ / ‖b‖.
+  Index column = 0;                                ///< Of b, from 0.
+  Index iteration = 0;                             ///< 0 before the first. Restarts do not reset it.
+  double relative_residual = 0;                    ///< The method's own estimate of ‖b − Ax‖ / ‖b‖.
+  std::optional<double> true_relative_residual{};  ///< For a monitor with Residuals::recomputed.
 };
 
 /// The line that -ksp_monitor prints, with no newline. It names any column but the first.
 std::string to_string(const Iterate& iterate);
 
 using Monitor = std::function<void(const Iterate&)>;
+/// What a monitor is told. Recomputing costs a product with the matrix at each iteration.
+enum class Residuals { estimated, recomputed };
+
+/// Returns whether the solve should go on.
+using Heartbeat = std::function<bool(const Iterate&)>;
 
 }  // namespace resolvent

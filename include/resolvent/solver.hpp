@@ -54,7 +54,10 @@ class Solver {
 
   /// Called before the first iteration and after each. That waits for the device, but changes no result.
   /// An empty one ends the monitoring.
-  void set_monitor(Monitor monitor);
+  void set_monitor(Monitor monitor, Residuals residuals = Residuals::estimated);
+  /// Called before the first iteration, at each restart, and about ten times a second in between, which does
+  /// not slow the solve. While it returns false, unfinished columns end as `interrupted`, with x so far.
+  void set_heartbeat(Heartbeat heartbeat);
 
   /// For multigrid: vectors that A nearly annihilates, boundary conditions aside. They are copied. With none,
   /// they are the constants on each of a node's unknowns.

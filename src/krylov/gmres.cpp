@@ -22,6 +22,15 @@ class Gmres final : public KrylovMethod<V> {
   Columns<V> solutions() const override { return flexible_ ? basis(length_) : preconditioned(length_); }
   std::string describe() const override { return "restart " + std::to_string(length_); }
 
+  /// Back substitution overwrites the small arrays, so they are put back.
+  void preview(Columns<V> x) const override {
+    const Buffer<Wide<V>> saved(this->backend(), scalars_.size());
+    const Index bytes = scalars_.size() * Index{sizeof(Wide<V>)};
+    this->backend().copy(saved.data(), scalars_.data(), {bytes}, Direction::on_device);
+    form_solution(x);
+    this->backend().copy(scalars_.data(), saved.data(), {bytes}, Direction::on_device);
+  }
+
  private:
   using Project = gmres::Project<V>;
 
@@ -73,15 +82,20 @@ class Gmres final : public KrylovMethod<V> {
     launch(1, gmres::Rotate<V>{cycle_, j, square});
   }
 
+  void finish() override { form_solution(solutions()); }
+
   /// x = M⁻¹ V c, or Z c.
-  void finish() override {
+  void form_solution(Columns<V> x) const {
     {
       const Timed timed(this->backend(), "gmres solution");
       launch(1, gmres::BackSubstitute<V>{cycle_});
       launch(teams<gmres::FormSolution<V>>(), gmres::FormSolution<V>{cycle_, flexible_ ? length_ + 1 : 0});
     }
-    if (this->preconditioner() != nullptr && !flexible_)
-      this->preconditioner()->apply(basis(length_), solutions(), {});
+    if (this->preconditioner() != nullptr && !flexible_) {
+      this->preconditioner()->apply(basis(length_), x, {});
+    } else if (x.data != basis(length_).data) {
+      this->copy_out(x, basis(length_));
+    }
   }
 
   Columns<V> basis(int j) const { return this->work_vector(j); }

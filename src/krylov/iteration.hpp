@@ -9,8 +9,11 @@
 
 namespace resolvent::detail {
 
-/// Hears of a column's progress after each of its iterations.
-using Observer = std::function<void(int column, const Progress&)>;
+/// Looks at a run between its iterations, while outcome() is up to date and preview() may be called.
+struct Observer {
+  std::function<bool()> look;    ///< Returns false to end the run, with columns still running. May be empty.
+  bool every_iteration = false;  ///< Else it looks too seldom to slow the run.
+};
 
 /// Improves on x = 0 for A x = b with ‖b‖ = 1, on several columns at once.
 template <class V>
@@ -23,11 +26,13 @@ class Iteration {
   virtual Columns<V> solutions() const = 0;
 
   /// Call it once the last run is over. It returns with its last kernels still on the stream.
-  /// The observer may be empty.
   virtual void run(std::span<const Goal> goals, const Observer& observer) = 0;
 
   /// How a column's run ended. Read it after a wait.
   virtual Progress outcome(int column) const = 0;
+
+  /// What solutions() would hold if the run ended now. It does not disturb the run.
+  virtual void preview(Columns<V> x) const = 0;
 
   /// False if it keeps something that it learnt from the operators' values.
   virtual bool outlives_values() const { return true; }

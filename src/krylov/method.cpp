@@ -68,30 +68,38 @@ void KrylovMethod<V>::launch(Batch& batch) {
   batch.has_run = true;
 }
 
+/// A look empties the stream, so it is taken only when it is due. The clock never changes a result.
 template <class V>
-void KrylovMethod<V>::run_in_batches() {
+bool KrylovMethod<V>::may_go_on(const Observer& observer, Stopwatch& since_last_look) {
+  constexpr double seconds_between_looks = 0.1;
+  if (!observer.look || (!observer.every_iteration && since_last_look.seconds() < seconds_between_looks))
+    return true;
+  const StopFlags flags = stopped();
+  for_each(backend(), columns(),
+           PublishProgress{reinterpret_cast<const char*>(flags.first), flags.stride * Index{sizeof(int)},
+                           outcomes()});
+  backend().wait();
+  since_last_look = {};
+  return observer.look();
+}
+
+template <class V>
+void KrylovMethod<V>::run_in_batches(const Observer& observer) {
+  Stopwatch since_last_look;
   for (std::size_t batch = 0; any_running() && (!shape_.cycles || batch < batches_.size()); ++batch) {
     launch(batches_[batch % batches_.size()]);
     batch_done_[batch % 2]->record();
     if (batch > 0) batch_done_[(batch - 1) % 2]->wait();
+    if (!may_go_on(observer, since_last_look)) return;
   }
 }
 
 template <class V>
 void KrylovMethod<V>::run_one_by_one(const Observer& observer) {
-  std::vector<Index> seen(columns());
+  Stopwatch since_last_look;
   for (int index = 0; any_running(); index = (index + 1) % shape_.period) {
     iterate(index);
-    if (!observer) continue;
-    const StopFlags flags = stopped();
-    for_each(backend(), columns(),
-             PublishProgress{reinterpret_cast<const char*>(flags.first), flags.stride * Index{sizeof(int)},
-                             outcomes()});
-    backend().wait();
-    for (int column = 0; column < columns(); ++column) {
-      if (outcomes_[column].iterations > seen[column]) observer(column, outcomes_[column]);
-      seen[column] = outcomes_[column].iterations;
-    }
+    if (!may_go_on(observer, since_last_look)) return;
   }
 }
 
@@ -103,7 +111,7 @@ void KrylovMethod<V>::run(std::span<const Goal> goals, const Observer& observer)
   }
   start();
   // A log times each kernel, and waits for it, which it cannot do inside a graph.
-  backend().profile || observer ? run_one_by_one(observer) : run_in_batches();
+  backend().profile || observer.every_iteration ? run_one_by_one(observer) : run_in_batches(observer);
   finish();
 }
 

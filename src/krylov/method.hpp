@@ -51,6 +51,7 @@ class KrylovMethod : public Iteration<V> {
 
   void run(std::span<const Goal> goals, const Observer& observer) final;
   Progress outcome(int column) const final { return outcomes_[column]; }
+  void preview(Columns<V> x) const override { copy_out(x, this->solutions()); }
 
  protected:
   KrylovMethod(const System<V>& system, const MethodShape& shape);
@@ -91,6 +92,11 @@ class KrylovMethod : public Iteration<V> {
   void copy(Columns<V> target, Columns<V> source) const {
     backend().copy(target.data, source.data, {stride_ * columns() * Index{sizeof(V)}}, Direction::on_device);
   }
+  /// To vectors that are not work vectors.
+  void copy_out(Columns<V> target, Columns<V> source) const {
+    for (int column = 0; column < columns(); ++column)
+      backend().copy(target[column], source[column], {rows() * Index{sizeof(V)}}, Direction::on_device);
+  }
   Cost cost(double multiply_adds, double passes) const { return cost(multiply_adds, passes, rows()); }
   Cost cost(double multiply_adds, double passes, Index length) const;
 
@@ -117,7 +123,8 @@ class KrylovMethod : public Iteration<V> {
   void plan_batches();
   bool any_running() const;
   void launch(Batch& batch);
-  void run_in_batches();
+  bool may_go_on(const Observer& observer, Stopwatch& since_last_look);
+  void run_in_batches(const Observer& observer);
   void run_one_by_one(const Observer& observer);
 
   Backend& backend_;

@@ -1,5 +1,8 @@
 #include "solver/checked_solve.hpp"
 
+#include <utility>
+
+#include "core/buffer.hpp"
 #include "core/launch.hpp"
 #include "solver/kernels.hpp"
 
@@ -54,6 +57,21 @@ double CheckedSolve<V>::normalise_residual(int column, double norm) const {
   return norm;
 }
 
+/// Those that x would have if the method's run ended now.
+template <class V>
+std::vector<TrueResidual> CheckedSolve<V>::preview_residuals(Columns<const V> b, Columns<const V> x,
+                                                             std::span<const double> scales) const {
+  const int width = method.solutions().count;
+  const Buffer<V> memory(backend(), (unknowns + rows()) * width);
+  const Columns<V> candidates{memory.data(), unknowns, width};
+  method.preview(candidates);
+  for (int column = 0; column < b.count; ++column) {
+    generate(backend(), unknowns, candidates[column],
+             Corrected<V>{x[column], candidates[column], scales[column]});
+  }
+  return meter(b, Columns<V>{candidates.data, unknowns, b.count}, {candidates[width], rows(), b.count});
+}
+
 /// For a range of columns. x takes the correction only if the result has a finite residual.
 template <class V>
 void CheckedSolve<V>::correct(int first, int last, Columns<const V> b, Columns<V> x,
@@ -82,27 +100,43 @@ std::vector<Verdict> CheckedSolve<V>::operator()(Columns<const V> b, Columns<V> 
   verdicts.reserve(b.count);
   for (int column = 0; column < b.count; ++column) verdicts.push_back(begin(column, b[column], x[column]));
 
+  std::vector<double> scales(b.count);
   std::vector<Index> shown(b.count, -1);
-  const auto show = [&](int column, Index iteration, double relative_residual) {
-    if (monitor && iteration > shown[column]) monitor({column, shown[column] = iteration, relative_residual});
+  bool goes_on = true;
+  const bool recomputes = watchers.monitor && watchers.residuals == Residuals::recomputed;
+  const auto show = [&](Iterate iterate, double true_residual) {
+    if (iterate.iteration <= std::exchange(shown[iterate.column], iterate.iteration)) return;
+    if (recomputes) iterate.true_relative_residual = true_residual;
+    if (watchers.monitor) watchers.monitor(iterate);
+    if (watchers.heartbeat && goes_on) goes_on = watchers.heartbeat(iterate);
   };
-  const auto show_estimate = [&](int column, const Progress& progress) {
-    show(column, verdicts[column].iterations() + progress.iterations,
-         verdicts[column].relative_residual() * progress.residual);
+  const auto look = [&] {
+    const auto residuals = recomputes ? preview_residuals(b, x, scales) : std::vector<TrueResidual>(b.count);
+    for (int column = 0; column < b.count; ++column) {
+      const Verdict& start = verdicts[column];
+      if (start.reason()) continue;
+      const Progress now = method.outcome(column);
+      show({column, start.iterations() + now.iterations, start.relative_residual() * now.residual},
+           start.relative_residual() * (residuals[column].norm / start.residual_norm()));
+    }
+    return goes_on;
   };
+  const Observer observer =
+      watchers.monitor || watchers.heartbeat ? Observer{look, bool{watchers.monitor}} : Observer{};
 
   std::vector<Goal> goals(method.solutions().count);
-  std::vector<double> scales(b.count);
   while (true) {
     for (int column = 0; column < b.count; ++column) {
-      show(column, verdicts[column].iterations(), verdicts[column].relative_residual());
+      const double residual = verdicts[column].relative_residual();
+      show({column, verdicts[column].iterations(), residual}, residual);
+      if (!goes_on) verdicts[column].interrupt();
       goals[column] = verdicts[column].next_goal();
       if (!verdicts[column].reason())
         scales[column] = normalise_residual(column, verdicts[column].residual_norm());
     }
     if (std::ranges::all_of(verdicts, [](const Verdict& verdict) { return verdict.reason().has_value(); }))
       break;
-    method.run(goals, monitor ? Observer(show_estimate) : Observer());
+    method.run(goals, observer);
     for (int first = 0, last = 0; first < b.count; first = ++last) {  // Neighbours share their product.
       while (last < b.count && !verdicts[last].reason()) ++last;
       if (last > first) correct(first, last, b, x, scales, verdicts);

@@ -6,6 +6,7 @@
 #include "krylov/iteration.hpp"
 #include "precondition/null_space.hpp"
 #include "solver/residual_meter.hpp"
+#include "solver/watchers.hpp"
 
 namespace resolvent::detail {
 
@@ -20,7 +21,7 @@ struct CheckedSolve {
   Iteration<V>& method;
   Verdict::Rules rules;
   bool use_initial_guess;
-  Monitor monitor;  ///< May be empty.
+  Watchers watchers;
 
   const Subspace<V>* null_space;    ///< Of A, or null. x has no part in it.
   const Subspace<V>* beyond_range;  ///< That of Aᴴ, or null. b loses its part in it,
@@ -36,6 +37,8 @@ struct CheckedSolve {
   Columns<const V> project(Columns<const V> b) const;
   Verdict begin(int column, const V* b, V* x) const;
   double normalise_residual(int column, double norm) const;
+  std::vector<TrueResidual> preview_residuals(Columns<const V> b, Columns<const V> x,
+                                              std::span<const double> scales) const;
   void correct(int first, int last, Columns<const V> b, Columns<V> x, std::span<const double> scales,
                std::span<Verdict> verdicts) const;
 };

@@ -17,6 +17,7 @@ class ReducedIteration final : public Iteration<V> {
       : system_(system),
         inner_(std::move(inner)),
         columns_(inner_->solutions().count),
+        norms_(columns_),
         vectors_(system.backend(), 2 * system.full_rows() * columns_) {}
 
   Columns<V> right_hand_sides() const override { return {vectors_.data(), system_.full_rows(), columns_}; }
@@ -26,31 +27,37 @@ class ReducedIteration final : public Iteration<V> {
 
   void run(std::span<const Goal> goals, const Observer& observer) override {
     std::vector<Goal> inner_goals(columns_);
-    std::vector<double> norms(columns_);
+    std::ranges::fill(norms_, 0);
     for (int column = 0; column < columns_; ++column) {
       if (goals[column].iterations == 0) continue;
       V* reduced = inner_->right_hand_sides()[column];
-      const double norm = norms[column] = system_.reduce_rhs(right_hand_sides()[column], reduced);
+      const double norm = norms_[column] = system_.reduce_rhs(right_hand_sides()[column], reduced);
       if (norm <= goals[column].residual) continue;
       generate(system_.backend(), system_.rows(), reduced, Normalised<V>{reduced, norm});
       inner_goals[column] = {std::max(goals[column].residual / norm, epsilon<V>), goals[column].iterations};
     }
-    const auto rescaled = [&](int column, Progress progress) {
-      progress.residual *= norms[column];
-      observer(column, progress);
-    };
-    inner_->run(inner_goals, observer ? Observer(rescaled) : Observer());
+    inner_->run(inner_goals, observer);
     for (int column = 0; column < columns_; ++column) {
       if (goals[column].iterations == 0) continue;
-      system_.expand(right_hand_sides()[column], inner_->solutions()[column], norms[column],
+      system_.expand(right_hand_sides()[column], inner_->solutions()[column], norms_[column],
                      solutions()[column]);
     }
   }
 
   /// The inner iteration stays idle where solving for the red unknowns was enough.
   Progress outcome(int column) const override {
-    const Progress inner = inner_->outcome(column);
-    return inner.stop == Stop::idle ? Progress{.stop = Stop::reached_goal, .iterations = 1} : inner;
+    Progress inner = inner_->outcome(column);
+    if (inner.stop == Stop::idle) inner = {.stop = Stop::reached_goal, .iterations = 1};
+    inner.residual *= norms_[column];
+    return inner;
+  }
+
+  void preview(Columns<V> x) const override {
+    const Buffer<V> memory(system_.backend(), system_.rows() * columns_);
+    const Columns<V> reduced{memory.data(), system_.rows(), columns_};
+    inner_->preview(reduced);
+    for (int column = 0; column < columns_; ++column)
+      system_.expand(right_hand_sides()[column], reduced[column], norms_[column], x[column]);
   }
 
   bool outlives_values() const override { return inner_->outlives_values(); }
@@ -60,6 +67,7 @@ class ReducedIteration final : public Iteration<V> {
   const RedBlackSystem<V>& system_;
   std::unique_ptr<Iteration<V>> inner_;
   int columns_;
+  std::vector<double> norms_;  // Of the reduced right-hand sides.
   Buffer<V> vectors_;
 };
 

@@ -14,7 +14,7 @@ struct Wording {
 };
 
 // In the order of the enumerators.
-constexpr std::array<Wording, 10> wordings{{
+constexpr std::array<Wording, 11> wordings{{
     {"converged", "the residual, recomputed from the matrix, meets the tolerance"},
     {"iteration_limit", "the iteration limit was reached; raise -ksp_max_it, or try another -ksp_type"},
     {"stagnated",
@@ -39,6 +39,7 @@ constexpr std::array<Wording, 10> wordings{{
     {"singular", "the matrix is singular, or does not have full rank, to working precision"},
     {"preconditioner_failed",
      "the preconditioner lost a pivot; try -pc_factor_shift_type, or another -pc_type"},
+    {"interrupted", "the solve was stopped on request, before it met the tolerance"},
 }};
 
 }  // namespace
@@ -49,8 +50,16 @@ std::string_view explain(StopReason reason) {
   return wordings.at(static_cast<std::size_t>(reason)).explanation;
 }
 
+std::string to_string(const Report& report) {
+  return fmt::format("Linear solve {} due to {} iterations {}",
+                     report.converged() ? "converged" : "did not converge",
+                     report.converged() ? "true_residual" : to_string(report.reason), report.iterations);
+}
+
 std::string to_string(const Iterate& iterate) {
-  return fmt::format("{:5} relative residual {:.6e}{}", iterate.iteration, iterate.relative_residual,
+  const std::optional<double>& recomputed = iterate.true_relative_residual;
+  return fmt::format("{:5} relative residual {:.6e}{}{}", iterate.iteration, iterate.relative_residual,
+                     recomputed ? fmt::format(" true {:.6e}", *recomputed) : "",
                      iterate.column > 0 ? fmt::format(" in column {}", iterate.column + 1) : "");
 }
 

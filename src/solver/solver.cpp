@@ -77,8 +77,13 @@ void Solver<T>::set_null_space(const DenseMatrix<T>& basis, const DenseMatrix<T>
 }
 
 template <Scalar T>
-void Solver<T>::set_monitor(Monitor monitor) {
-  present(state_)->set_monitor(std::move(monitor));
+void Solver<T>::set_monitor(Monitor monitor, Residuals residuals) {
+  present(state_)->set_monitor(std::move(monitor), residuals);
+}
+
+template <Scalar T>
+void Solver<T>::set_heartbeat(Heartbeat heartbeat) {
+  present(state_)->set_heartbeat(std::move(heartbeat));
 }
 
 template <Scalar T>

@@ -119,9 +119,16 @@ void SolverState<T>::set_null_space(const Window& basis, const Window* adjoint_b
 }
 
 template <class T>
-void SolverState<T>::set_monitor(Monitor monitor) {
+void SolverState<T>::set_monitor(Monitor monitor, Residuals residuals) {
   require_idle();
-  monitor_ = std::move(monitor);
+  watchers_.monitor = std::move(monitor);
+  watchers_.residuals = residuals;
+}
+
+template <class T>
+void SolverState<T>::set_heartbeat(Heartbeat heartbeat) {
+  require_idle();
+  watchers_.heartbeat = std::move(heartbeat);
 }
 
 template <class T>
@@ -189,7 +196,8 @@ std::string SolverState<T>::view() const {
   template void SolverState<T>::set_preconditioner(Apply<T>);                                   \
   template void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>&);             \
   template void SolverState<T>::set_null_space(const Window&, const Window*);                   \
-  template void SolverState<T>::set_monitor(Monitor);                                           \
+  template void SolverState<T>::set_monitor(Monitor, Residuals);                                \
+  template void SolverState<T>::set_heartbeat(Heartbeat);                                       \
   template void SolverState<T>::set_near_null_space(const Window&);                             \
   template void SolverState<T>::set_coordinates(const Window&);                                 \
   template Ingredients<T> SolverState<T>::ingredients() const;                                  \

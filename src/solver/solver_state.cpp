@@ -121,11 +121,6 @@ double SolverState<T>::set_up(int columns) {
 /// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
 template <class T>
 CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index first_column) const {
-  const auto show = [this, first_column](Iterate iterate) {
-    iterate.column += first_column;
-    if (options_.print_residuals) fmt::print("{}\n", to_string(iterate));
-    if (monitor_) monitor_(iterate);
-  };
   return {.meter = {matrix_->exact(), matrix_->csr(), products_.exact_adjoint, products_.norm,
                     workspace_->gradient.data()},
           .unknowns = matrix_->cols(),
@@ -134,7 +129,7 @@ CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index first_column) const 
           .rules = {relative_tolerance<RealOf<V>>(options_), options_.absolute_tolerance,
                     preconditioning_->failure() ? 0 : options_.max_iterations, epsilon<V>, products_.norm},
           .use_initial_guess = options_.use_initial_guess,
-          .monitor = monitor_ || options_.print_residuals ? Monitor(show) : Monitor(),
+          .watchers = watchers_.for_panel(first_column, options_),
           .null_space = null_space_.get(),
           .beyond_range = beyond_range_.get(),
           .projected_rhs = workspace_->projected_rhs.data()};
@@ -181,6 +176,7 @@ std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x) {
   for (Report& report : reports) {
     report.setup_seconds = setup_seconds;
     report.solve_seconds = solve_seconds;
+    if (options_.print_reason) fmt::print("{}\n", to_string(report));
   }
   if (options_.print_view) fmt::print("{}", view());
   return reports;

@@ -19,7 +19,8 @@ class SolverState {
   void set_preconditioner_matrix(const SharedStorage<T>& matrix);
   /// With no basis for Aᴴ, a square matrix's is that for A.
   void set_null_space(const Window& basis, const Window* adjoint_basis);
-  void set_monitor(Monitor monitor);
+  void set_monitor(Monitor monitor, Residuals residuals);
+  void set_heartbeat(Heartbeat heartbeat);
   void set_near_null_space(const Window& vectors);
   void set_coordinates(const Window& coordinates);
   void set_reuse(Reuse reuse) { options_.multigrid.reuse = reuse; }
@@ -74,7 +75,7 @@ class SolverState {
   std::shared_ptr<Subspace<V>> null_space_;
   std::shared_ptr<Subspace<V>> beyond_range_;
   Hints<V> hints_;
-  Monitor monitor_;
+  Watchers watchers_;
 
   // What follows from it.
   std::optional<Preconditioning<T>> preconditioning_;

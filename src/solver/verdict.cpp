@@ -71,6 +71,8 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, do
     case Stop::breakdown:
       // A restart has a new Krylov space, in which the zero need not recur.
       return reduction < 0.5 ? std::nullopt : std::optional(StopReason::breakdown);
+    case Stop::running:
+      return StopReason::interrupted;
     case Stop::diverged:
       return StopReason::diverged;
     case Stop::indefinite_matrix:

@@ -37,6 +37,9 @@ class Verdict {
   /// Takes the true residual that a solve with factors left.
   void review_direct(const TrueResidual& residual);
 
+  /// The user wants no further run.
+  void interrupt() { reason_ = reason_.value_or(StopReason::interrupted); }
+
   /// Empty while there should be another run.
   const std::optional<StopReason>& reason() const { return reason_; }
   Goal next_goal() const;

@@ -1,8 +1,11 @@
 #include "resolvent/options.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "resolvent/error.hpp"
+#include "solver/option_table.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -51,7 +54,17 @@ TEST(Options, AreTakenOutOfAProgramsArguments) {
 TEST(Options, ThatAreWrongAreNamed) {
   for (const auto& wrong : std::vector<std::pair<const char*, const char*>>{
            {"-ksp_rtoll 1e-3", "the nearest is -ksp_rtol"},
-           {"-ksp_type bicg", "not 'bicg'"},
+           {"-ksp_type cgg", "not 'cgg'"},
+           {"-ksp_type bicg", "PETSc's -ksp_type bicg is unsupported here; take -ksp_type bcgs"},
+           {"-pc_type fieldsplit", "unsupported here; take one of none, jacobi"},
+           {"-ksp_divtol 1e4", "PETSc's option -ksp_divtol is unsupported"},
+           {"-pc_hypre_type boomeramg", "-pc_hypre_type is unsupported"},
+           {"-mg_levels_ksp_maxit 2", "the nearest is -mg_levels_ksp_max_it"},
+           {"-ksp_view ascii:view.txt", "viewers"},
+           {"-log_view", "start_log"},
+           {"-options_file \"no such", "not closed"},
+           {"-options_file \"no such\"", "no such: cannot read: No such file"},
+           {"-options_file .", "cannot read: Is a directory"},
            {"-ksp_type -pc_type none", "-ksp_type needs a value"},
            {"-ksp_rtol 0,001", "not '0,001'"},
            {"-ksp_rtol -1e-3", "-ksp_rtol must be"},
@@ -68,6 +81,62 @@ TEST(Options, ThatAreWrongAreNamed) {
            {"-ksp_type fgmres -ksp_pc_side left", "only on the right"},
            {"ksp_type cg", "'ksp_type' is not an option"}}) {
     EXPECT_THAT([&] { parse_options(wrong.first); }, ThrowsMessage<InputError>(HasSubstr(wrong.second)));
+  }
+}
+
+TEST(Options, ComeFromTheEnvironmentThenFromFilesAndArgumentsInTurn) {
+  const ScratchFolder folder;
+  const std::string file = folder.put(
+      "rc",
+      "\xEF\xBB\xBF# caf\xE9\r\n-ksp_max_it 2 -ksp_rtol 0.2  # -ksp_atol 9\r\n\r\n-log_view\n-ksp_view");
+  std::vector<std::string> words{"-ksp_max_it", "1", "-options_file", file, "a.mtx", "-ksp_rtol", "0.3"};
+  setenv("RESOLVENT_OPTIONS", "-ksp_atol 4 -ksp_max_it 4", 1);
+  const SolverOptions options = take_options(words);
+  EXPECT_EQ(parse_options("").absolute_tolerance, 0);
+  EXPECT_EQ(options.absolute_tolerance, 4);
+  EXPECT_EQ(options.max_iterations, 2);
+  EXPECT_EQ(options.relative_tolerance, 0.3);
+  EXPECT_TRUE(options.print_view);
+  EXPECT_THAT(words, ElementsAre("a.mtx", "-log_view"));
+
+  setenv("RESOLVENT_OPTIONS", "cg", 1);
+  EXPECT_THAT([&] { take_options(words); }, ThrowsMessage<InputError>(HasSubstr("RESOLVENT_OPTIONS: 'cg'")));
+  unsetenv("RESOLVENT_OPTIONS");
+}
+
+TEST(Options, InAFileAreRefusedWithTheirLine) {
+  const ScratchFolder folder;
+  const auto reading = [&](const std::string& text) {
+    return [file = folder.put("rc", text)] { parse_options("-options_file " + file); };
+  };
+  EXPECT_THAT(reading("\n-ksp_rtol 0,1\n"), ThrowsMessage<InputError>(HasSubstr("rc: line 2: the option")));
+  EXPECT_THAT(reading("-options_file " + folder.path("rc")),
+              ThrowsMessage<InputError>(HasSubstr("includes itself")));
+}
+
+std::string table_cell(std::string_view text) {
+  std::string cell;
+  for (const char letter : text) cell += letter == '|' ? "\\|" : std::string(1, letter);
+  return cell;
+}
+
+// With RESOLVENT_UPDATE_DOCS set, it rewrites the page's tables.
+TEST(Options, PageIsCurrent) {
+  const std::string marker = "<!-- The rest is generated: RESOLVENT_UPDATE_DOCS=1 tools/test -R solver -->\n";
+  std::ostringstream page;
+  page << std::ifstream(RESOLVENT_OPTIONS_PAGE).rdbuf();
+  std::string expected = page.str().substr(0, page.str().find(marker)) + marker;
+  for (const detail::OptionGroup& group : detail::option_table()) {
+    expected += fmt::format("\n## {}\n\n| Option | Meaning (default) |\n| --- | --- |\n", group.title);
+    for (const detail::Option& option : group.options) {
+      expected += fmt::format("| `{}{}{}` | {} |\n", option.name, option.values.empty() ? "" : " ",
+                              table_cell(option.values), table_cell(option.meaning));
+    }
+  }
+  if (std::getenv("RESOLVENT_UPDATE_DOCS") != nullptr) {
+    EXPECT_TRUE(std::ofstream(RESOLVENT_OPTIONS_PAGE) << expected);
+  } else {
+    EXPECT_EQ(page.str(), expected) << "Run: RESOLVENT_UPDATE_DOCS=1 tools/test -R solver";
   }
 }
 
