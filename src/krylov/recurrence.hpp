@@ -14,7 +14,9 @@ class Recurrence : public KrylovMethod<V> {
   Recurrence(const System<V>& system, const MethodShape& shape, int slots)
       : KrylovMethod<V>(system, shape),
         slots_(slots),
-        states_(this->backend(), Index{slots} * system.columns) {}
+        states_(this->backend(), Index{slots} * system.columns) {
+    states_.zero();  // Kernels load a state's padding too.
+  }
 
   void begin_state(const State& first = {}) {
     slot_ = 0;
