@@ -1,12 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "resolvent/types.hpp"
 
 namespace resolvent {
 
-enum class FileFormat { matrix_market, petsc_binary, number_list };
+/// `harwell_boeing` covers Rutherford-Boeing too.
+enum class FileFormat { matrix_market, petsc_binary, number_list, harwell_boeing };
 
 /// float, double, std::complex<float> and std::complex<double>.
 enum class ScalarType { f32, f64, c64, c128 };
@@ -39,6 +41,10 @@ struct ObjectInfo {
   Index cols = 0;
   Index stored_entries = 0;  ///< As listed: before mirroring, and before repeated entries are added up.
 };
+
+/// Hears how much of a file has been taken from the disk, about every megabyte. A pipe's size is 0. It may be
+/// called from any thread, by one at a time; an exception from it ends the reading.
+using ReadProgress = std::function<void(Index bytes_read, Index size)>;
 
 /// What a Matrix Market file says of its values. `automatic` is real or complex, as the scalar is.
 enum class ValueField { automatic, integer, pattern };

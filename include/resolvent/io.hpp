@@ -1,7 +1,8 @@
 #pragma once
 
-// Matrix Market and PETSc binary files, gzipped or not, and plain lists of numbers. Reading tells the format
-// from the content. Every function here blocks, and throws FileError with the name, the place and the cause.
+// Matrix Market, Harwell-Boeing and PETSc binary files, and plain lists of numbers, gzipped or not. Reading
+// tells the format from the content. Every function here blocks, and throws FileError with the name, the
+// place and the cause.
 
 #include <memory>
 #include <optional>
@@ -18,14 +19,16 @@ namespace detail {
 class ObjectReader;
 }
 
-/// Reads a file's matrices and vectors one after another, in one pass. Only PETSc files hold more than one.
+/// Reads a file's matrices and vectors one after another, in one pass. PETSc and Harwell-Boeing files may
+/// hold more than one.
 ///
 /// Sparse and dense objects can each be read as the other, and real values as complex ones.
 class FileReader {
  public:
   /// A PETSc file does not record its scalar type. Unless it is given, it is the first of f64, f32 and c128
   /// that fits the file's length.
-  explicit FileReader(const std::string& path, std::optional<ScalarType> petsc_scalar = {});
+  explicit FileReader(const std::string& path, std::optional<ScalarType> petsc_scalar = {},
+                      ReadProgress progress = {});
   FileReader(FileReader&&) noexcept;
   FileReader& operator=(FileReader&&) noexcept;
   ~FileReader();

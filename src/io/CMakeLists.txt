@@ -2,8 +2,12 @@ find_package(ZLIB REQUIRED)
 target_link_libraries(resolvent PRIVATE ZLIB::ZLIB)
 
 resolvent_sources(
+  boeing_header.cpp
+  boeing_reader.cpp
+  card_reader.cpp
   file_info.cpp
   file_reader.cpp
+  fortran_format.cpp
   input_stream.cpp
   matrix_market_header.cpp
   matrix_market_writer.cpp

@@ -18,6 +18,12 @@ struct TripletArrays {
   std::vector<LocalIndex> columns;
   std::vector<T> values;
 
+  void reserve(Index count) {
+    rows.reserve(count);
+    columns.reserve(count);
+    values.reserve(count);
+  }
+
   void add(LocalIndex row, LocalIndex column, T value) {
     rows.push_back(row);
     columns.push_back(column);

@@ -70,8 +70,8 @@ void expand(const ObjectInfo& /*shape*/, const DenseArray<T>& a, T* dense) {
 
 }  // namespace
 
-FileReader::FileReader(const std::string& path, std::optional<ScalarType> petsc_scalar)
-    : reader_(std::make_unique<detail::ObjectReader>(path, petsc_scalar)) {}
+FileReader::FileReader(const std::string& path, std::optional<ScalarType> petsc_scalar, ReadProgress progress)
+    : reader_(std::make_unique<detail::ObjectReader>(path, petsc_scalar, std::move(progress))) {}
 
 FileReader::FileReader(FileReader&&) noexcept = default;
 FileReader& FileReader::operator=(FileReader&&) noexcept = default;

@@ -13,12 +13,18 @@
 
 namespace resolvent::detail {
 
-InputStream::InputStream(std::string path)
-    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
+InputStream::InputStream(std::string path, ReadProgress progress)
+    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose), progress_(std::move(progress)) {
   if (!file_) fail("cannot open: " + std::generic_category().message(errno));
   gzbuffer(file_.get(), 64 << 10);
   struct stat status {};
-  if (stat(path_.c_str(), &status) == 0) size_on_disk_ = status.st_size;
+  if (stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode)) size_on_disk_ = status.st_size;
+}
+
+std::optional<Index> InputStream::most_bytes() const {
+  constexpr Index best_compression = 1032;  // Deflate spends at least 2 bits on 258 bytes.
+  if (size_on_disk_ == 0) return std::nullopt;
+  return size_on_disk_ * (gzdirect(file_.get()) != 0 ? 1 : best_compression);
 }
 
 std::string_view InputStream::peek(std::size_t count) {
@@ -50,10 +56,24 @@ void InputStream::make_room(std::size_t count) {
 }
 
 std::size_t InputStream::read(char* destination, std::size_t count) {
-  const std::size_t received = gzfread(destination, 1, count, file_.get());
+  constexpr std::size_t piece = 1 << 20;
+  std::size_t received = 0;
+  for (std::size_t more = 1; more > 0 && received < count; received += more) {
+    more = gzfread(destination + received, 1, std::min(piece, count - received), file_.get());
+    check_stream();
+    bytes_unreported_ += more;
+    if (progress_ && bytes_unreported_ >= piece) {
+      bytes_unreported_ = 0;
+      progress_(size_on_disk_ > 0 ? gzoffset(file_.get()) : gztell(file_.get()), size_on_disk_);
+    }
+  }
+  return received;
+}
+
+void InputStream::check_stream() const {
   int status = Z_OK;
   gzerror(file_.get(), &status);
-  if (status == Z_OK) return received;
+  if (status == Z_OK) return;
   if (status == Z_ERRNO) fail("cannot read: " + std::generic_category().message(errno));
   fail_at_byte(gzoffset(file_.get()), status == Z_BUF_ERROR
                                           ? "the gzip stream ends early: the file is cut off"

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "resolvent/types.hpp"
+#include "resolvent/file_info.hpp"
 
 struct gzFile_s;
 
@@ -14,7 +15,7 @@ namespace resolvent::detail {
 /// Throws FileError where they cannot be read.
 class InputStream {
  public:
-  explicit InputStream(std::string path);
+  explicit InputStream(std::string path, ReadProgress progress = {});
 
   /// The next `count` bytes, or all that are left if those are fewer. Valid until the next peek.
   std::string_view peek(std::size_t count);
@@ -24,6 +25,8 @@ class InputStream {
 
   /// 0 for a pipe.
   Index size_on_disk() const { return size_on_disk_; }
+  /// The most that it can hold once decompressed. Empty for a pipe.
+  std::optional<Index> most_bytes() const;
 
   const std::string& path() const { return path_; }
   /// A message about this file: "name: line 12: text".
@@ -35,10 +38,13 @@ class InputStream {
  private:
   void make_room(std::size_t count);
   std::size_t read(char* destination, std::size_t count);
+  void check_stream() const;
 
   std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   Index size_on_disk_ = 0;
+  ReadProgress progress_;
+  std::size_t bytes_unreported_ = 0;
   std::unique_ptr<char[]> buffer_;  // Holds the bytes peeked at but not yet skipped, from begin_ to end_.
   std::size_t capacity_ = 0;
   std::size_t begin_ = 0;

@@ -21,18 +21,6 @@ struct Banner {
   Symmetry symmetry = Symmetry::general;
 };
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
-}
-
-std::string_view without_leading(std::string_view text, std::string_view characters) {
-  return text.substr(std::min(text.find_first_not_of(characters), text.size()));
-}
-
 bool is_banner(std::string_view line) {
   return lower_case(without_leading(line, " \t%").substr(0, banner_word.size())) == banner_word;
 }
@@ -69,11 +57,6 @@ Banner parse_banner(std::string_view line) {
     throw BadData("the banner says array and pattern, but an array lists values");
   }
   return banner;
-}
-
-Index array_entries(Index rows, Index cols, Symmetry symmetry) {
-  if (symmetry == Symmetry::general) return rows * cols;
-  return rows * (symmetry == Symmetry::skew_symmetric ? rows - 1 : rows + 1) / 2;
 }
 
 ObjectInfo parse_sizes(TextCursor cursor, const Banner& banner) {
@@ -123,10 +106,14 @@ TextLayout read_matrix_market_header(InputStream& input) {
     advance_to(is_banner);
     const Banner banner = parse_banner(line);
     advance_to([](std::string_view text) { return TextCursor(text).has_word(); });
-    return {.object = parse_sizes(TextCursor(line), banner),
-            .field = banner.field,
-            .indices_per_line = banner.storage == Storage::sparse ? banner.dimensions : 0,
-            .header_lines = line_number};
+    const TextLayout layout{.object = parse_sizes(TextCursor(line), banner),
+                            .field = banner.field,
+                            .indices_per_line = banner.storage == Storage::sparse ? banner.dimensions : 0,
+                            .header_lines = line_number};
+    // A number takes a digit, and a blank or a line end.
+    const int values = banner.field == Field::complex ? 2 : banner.field == Field::real ? 1 : 0;
+    check_room(input, layout.object.stored_entries, 2 * (layout.indices_per_line + values), "entries");
+    return layout;
   } catch (const BadData& error) {
     input.fail_at_line(line_number, error.what());
   }

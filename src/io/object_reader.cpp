@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "io/matrix_market_header.hpp"
 #include "io/number_list.hpp"
 #include "io/text.hpp"
@@ -19,10 +21,11 @@ void skip_byte_order_mark(InputStream& input) {
 
 [[noreturn]] void refuse_format(const InputStream& input, std::string_view start) {
   if (start.find_first_not_of(" \t\r\n") == std::string_view::npos) input.fail("the file is empty");
-  input.fail_at_line(1, fmt::format("the format is not recognised: the file starts with {}, which is not a "
-                                    "%%MatrixMarket banner, a PETSc binary header or a number (text must be "
-                                    "ASCII or UTF-8, and archives must be unpacked)",
-                                    excerpt(start.substr(0, start.find_first_of("\r\n")))));
+  input.fail_at_line(
+      1, fmt::format("the format is not recognised: the file starts with {}, which is not a "
+                     "%%MatrixMarket banner, a Harwell-Boeing or PETSc header, or a number (text must be "
+                     "ASCII or UTF-8, and archives must be unpacked)",
+                     excerpt(start.substr(0, start.find_first_of("\r\n")))));
 }
 
 // A symmetric array lists its lower triangle by columns; a skew-symmetric one leaves out the diagonal.
@@ -52,27 +55,39 @@ Contents<T> arrange(const ObjectInfo& object, TripletArrays<T> entries) {
 
 }  // namespace
 
-ObjectReader::ObjectReader(std::string path, std::optional<ScalarType> petsc_scalar)
-    : input_(std::move(path)) {
+ObjectReader::ObjectReader(std::string path, std::optional<ScalarType> petsc_scalar, ReadProgress progress)
+    : input_(std::move(path), std::move(progress)) {
   skip_byte_order_mark(input_);
   const std::string_view start = input_.peek(bytes_to_tell_format);
   if (starts_with_petsc_object(start)) {
-    for (const PetscLayout& layout : find_petsc_objects(input_, petsc_scalar)) layouts_.emplace_back(layout);
-    if (!petsc_scalar && layouts_.size() == 1 && next()->scalar == ScalarType::f32) {
-      warnings_.push_back(input_.path() + ": the values are read as f32, since f64 would need a longer file");
-    }
+    open_petsc(petsc_scalar);
   } else if (starts_with_banner(start)) {
-    layouts_.emplace_back(read_matrix_market_header(input_));
+    objects_ = {format_.emplace<TextLayout>(read_matrix_market_header(input_)).object};
+  } else if (starts_with_boeing_header(start)) {
+    objects_ = format_.emplace<BoeingReader>(input_).objects();
   } else if (starts_with_number(start)) {
-    layouts_.emplace_back(measure_number_list(input_));
+    objects_ = {format_.emplace<TextLayout>(measure_number_list(input_)).object};
   } else {
     refuse_format(input_, start);
   }
 }
 
+void ObjectReader::open_petsc(std::optional<ScalarType> scalar) {
+  const PetscObjects found = find_petsc_objects(input_, scalar);
+  if (found.layouts.empty()) fail("the file holds only index sets, and no Mat or Vec");
+  format_.emplace<std::vector<PetscLayout>>(found.layouts);
+  for (const PetscLayout& layout : found.layouts) objects_.push_back(layout.object);
+  if (!scalar && found.count() == 1 && objects_.front().scalar == ScalarType::f32)
+    warnings_.push_back(input_.path() + ": the values are read as f32, since f64 would need a longer file");
+  if (found.index_sets > 0) {
+    warnings_.push_back(fmt::format("{}: {} index set{} passed over", input_.path(), found.index_sets,
+                                    found.index_sets == 1 ? " is" : "s are"));
+  }
+}
+
 std::optional<ObjectInfo> ObjectReader::next() const {
-  if (objects_read_ == layouts_.size()) return std::nullopt;
-  return std::visit([](const auto& layout) { return layout.object; }, layouts_[objects_read_]);
+  if (objects_read_ == objects_.size()) return std::nullopt;
+  return objects_[objects_read_];
 }
 
 ObjectInfo ObjectReader::expect_next() const {
@@ -87,9 +102,17 @@ Contents<T> ObjectReader::read(int threads) {
   if (is_complex_type(object.scalar) && !is_complex<T>) {
     fail("the values are complex, and cannot be read into a real type");
   }
-  const auto& layout = layouts_[objects_read_++];
-  if (const auto* binary = std::get_if<PetscLayout>(&layout)) return read_petsc_object<T>(input_, *binary);
-  return arrange(object, read_text_entries<T>(input_, std::get<TextLayout>(layout), threads, warnings_));
+  const std::size_t place = std::exchange(objects_read_, objects_.size());
+  Contents<T> contents;
+  if (const auto* text = std::get_if<TextLayout>(&format_)) {
+    contents = arrange(object, read_text_entries<T>(input_, *text, threads, warnings_));
+  } else if (auto* boeing = std::get_if<BoeingReader>(&format_)) {
+    contents = boeing->read<T>(place, warnings_);
+  } else {
+    contents = read_petsc_object<T>(input_, std::get<std::vector<PetscLayout>>(format_)[place]);
+  }
+  objects_read_ = place + 1;
+  return contents;
 }
 
 #define RV_INSTANTIATE(T) template Contents<T> ObjectReader::read(int);

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "io/boeing_reader.hpp"
 #include "io/contents.hpp"
 #include "io/input_stream.hpp"
 #include "io/petsc_reader.hpp"
@@ -16,13 +17,16 @@ namespace resolvent::detail {
 class ObjectReader {
  public:
   /// Tells the format from the content, and reads the headers.
-  ObjectReader(std::string path, std::optional<ScalarType> petsc_scalar);
+  ObjectReader(std::string path, std::optional<ScalarType> petsc_scalar, ReadProgress progress = {});
+  ObjectReader(const ObjectReader&) = delete;
+  ObjectReader& operator=(const ObjectReader&) = delete;
 
   /// The object that read() returns next, if any is left.
   std::optional<ObjectInfo> next() const;
   /// Throws if none is left.
   ObjectInfo expect_next() const;
 
+  /// If the object is bad, none is left afterwards.
   template <Scalar T>
   Contents<T> read(int threads);
 
@@ -30,8 +34,11 @@ class ObjectReader {
   [[noreturn]] void fail(std::string_view cause) const { input_.fail(cause); }
 
  private:
+  void open_petsc(std::optional<ScalarType> scalar);
+
   InputStream input_;
-  std::vector<std::variant<TextLayout, PetscLayout>> layouts_;
+  std::vector<ObjectInfo> objects_;
+  std::variant<TextLayout, std::vector<PetscLayout>, BoeingReader> format_;
   std::size_t objects_read_ = 0;
   std::vector<std::string> warnings_;
 };

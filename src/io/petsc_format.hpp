@@ -5,6 +5,7 @@
 //   Vec         1211214  rows                  rows values
 //   sparse Mat  1211216  rows  cols  entries   rows row lengths, entries columns, entries values
 //   dense Mat   1211216  rows  cols  -1        rows × cols values, row after row
+//   IS          1211218  size                  size indices
 
 #include <algorithm>
 #include <array>
@@ -16,6 +17,7 @@ namespace resolvent::detail::petsc {
 
 constexpr Index vec_class_id = 1211214;
 constexpr Index mat_class_id = 1211216;
+constexpr Index index_set_class_id = 1211218;
 constexpr Index dense_marker = -1;
 
 template <class Number>

@@ -75,11 +75,18 @@ Index index_bytes_of(std::string_view file) {
   return file.starts_with(std::string_view("\0\0\0\0", 4)) ? 8 : 4;
 }
 
-bool is_class_id(Index id) { return id == petsc::vec_class_id || id == petsc::mat_class_id; }
+bool is_class_id(Index id) {
+  return id == petsc::vec_class_id || id == petsc::mat_class_id || id == petsc::index_set_class_id;
+}
 
-ObjectInfo read_header(ByteCursor& cursor, ScalarType scalar) {
-  const Index class_id = cursor.integer();
-  if (!is_class_id(class_id)) throw BadData("what follows the previous object is neither a Mat nor a Vec");
+void skip_index_set(ByteCursor& cursor) {
+  const Index size = cursor.integer();
+  if (size < 0) throw BadData("the size of an index set is negative");
+  cursor.skip_integers(size, "indices");
+}
+
+ObjectInfo read_header(ByteCursor& cursor, Index class_id, ScalarType scalar) {
+  if (!is_class_id(class_id)) throw BadData("what follows the previous object is not a Mat, a Vec or an IS");
   const bool is_matrix = class_id == petsc::mat_class_id;
 
   ObjectInfo object{.format = FileFormat::petsc_binary, .scalar = scalar};
@@ -107,7 +114,7 @@ bool is_real_in_complex_file(const ByteCursor& values, const ObjectInfo& object)
 
 // The objects that a file holds if its values have one given type, or why they cannot have it.
 struct Survey {
-  std::vector<PetscLayout> objects;
+  PetscObjects objects;
   std::optional<std::string> fault;
   Index fault_byte = 0;
 };
@@ -115,12 +122,19 @@ struct Survey {
 Survey survey(std::string_view file, ScalarType scalar) {
   const Index index_bytes = index_bytes_of(file);
   ByteCursor cursor(file, 0, index_bytes, scalar);
-  std::vector<PetscLayout> objects;
+  PetscObjects objects;
   try {
     while (!cursor.at_end()) {
-      ObjectInfo object = read_header(cursor, scalar);
-      if (!objects.empty() && is_real_in_complex_file(cursor, object)) object.scalar = real_type(scalar);
-      objects.push_back({.object = object, .index_bytes = index_bytes, .body = cursor.next()});
+      const Index class_id = cursor.integer();
+      if (class_id == petsc::index_set_class_id) {
+        skip_index_set(cursor);
+        ++objects.index_sets;
+        continue;
+      }
+      ObjectInfo object = read_header(cursor, class_id, scalar);
+      if (!objects.layouts.empty() && is_real_in_complex_file(cursor, object))
+        object.scalar = real_type(scalar);
+      objects.layouts.push_back({.object = object, .index_bytes = index_bytes, .body = cursor.next()});
       if (object.storage == Storage::sparse) {
         cursor.skip_integers(object.rows, "row lengths");
         cursor.skip_integers(object.stored_entries, "column indices");
@@ -177,17 +191,17 @@ bool starts_with_petsc_object(std::string_view bytes) {
   return std::ssize(bytes) >= index_bytes && is_class_id(ByteCursor(bytes, 0, index_bytes, {}).integer());
 }
 
-std::vector<PetscLayout> find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar) {
+PetscObjects find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar) {
   const std::string_view file = input.peek_all();
   const ScalarType expected = scalar.value_or(ScalarType::f64);
   const Survey first = survey(file, expected);
-  std::vector<PetscLayout> best = first.objects;
+  PetscObjects best = first.objects;
   // A wider type can fit by chance, if its values swallow the objects after them.
   for (const ScalarType other : {ScalarType::f32, ScalarType::c128}) {
-    if (const Survey next = survey(file, other); !scalar && next.objects.size() > best.size())
+    if (const Survey next = survey(file, other); !scalar && next.objects.count() > best.count())
       best = next.objects;
   }
-  if (!best.empty()) return best;
+  if (best.count() > 0) return best;
   input.fail_at_byte(first.fault_byte, fmt::format("{} (with {} values{})", *first.fault, to_string(expected),
                                                    scalar ? "" : "; no other scalar type fits either"));
 }

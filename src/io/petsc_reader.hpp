@@ -16,11 +16,18 @@ struct PetscLayout {
   Index body = 0;  ///< The first byte after the object's header.
 };
 
+struct PetscObjects {
+  std::vector<PetscLayout> layouts;  ///< Of the matrices and vectors.
+  Index index_sets = 0;
+
+  Index count() const { return std::ssize(layouts) + index_sets; }
+};
+
 bool starts_with_petsc_object(std::string_view bytes);
 
 /// Finds all objects, and checks that they fill the file exactly. The file does not record its scalar type:
 /// unless that is given, it is the first of f64, f32 and c128 that fits with the most objects.
-std::vector<PetscLayout> find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar);
+PetscObjects find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar);
 
 template <Scalar T>
 Contents<T> read_petsc_object(InputStream& input, const PetscLayout& layout);

@@ -11,19 +11,6 @@ namespace resolvent::detail {
 
 namespace {
 
-// The bytes up to and including the first line end at or after `position`.
-std::string_view peek_through_line_end(InputStream& input, std::size_t position) {
-  for (std::size_t margin = 256;; margin *= 2) {
-    const std::string_view text = input.peek(position + margin);
-    const std::size_t end = text.find_first_of("\r\n", position);
-    // The byte after a CR must be in sight, as it may be the LF that belongs to it.
-    if (end != std::string_view::npos && end + 1 < text.size()) {
-      return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
-    }
-    if (text.size() < position + margin) return text;
-  }
-}
-
 // Rewrites the spellings that std::from_chars lacks: a leading plus, and Fortran's exponent letter.
 std::string plain_spelling(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
@@ -48,12 +35,36 @@ std::errc parse_whole(std::string_view word, Number& value) {
 
 }  // namespace
 
+std::string_view peek_lines(InputStream& input, std::size_t position) {
+  for (std::size_t margin = 256;; margin *= 2) {
+    const std::string_view text = input.peek(position + margin);
+    const std::size_t end = text.find_first_of("\r\n", position);
+    // The byte after a CR must be in sight, as it may be the LF that belongs to it.
+    if (end != std::string_view::npos && end + 1 < text.size()) {
+      return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+    }
+    if (text.size() < position + margin) return text;
+  }
+}
+
 bool take_lines(InputStream& input, std::size_t bytes, std::string& lines) {
-  lines = peek_through_line_end(input, bytes);
+  lines = peek_lines(input, bytes);
   if (lines.empty()) return false;
   input.skip(lines.size());
   if (lines.back() != '\n' && lines.back() != '\r') lines += '\n';
   return true;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string_view without_leading(std::string_view text, std::string_view characters) {
+  return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
 std::string excerpt(std::string_view text) {
@@ -66,17 +77,19 @@ std::string excerpt(std::string_view text) {
 }
 
 // Programs that keep indices in a floating-point array write them as 1.0 or 1e+00.
-Index TextCursor::unusual_integer(std::string_view word) {
+Index parse_integer(std::string_view word) {
+  if (Index plain = 0; word.size() < 16 && parse_whole(word, plain) == std::errc{}) return plain;
   constexpr double largest_exact = 0x1p53;
-  const double value = unusual_real(word);
+  const double value = parse_real(word);
   if (value != std::trunc(value)) throw BadData(excerpt(word) + " is not a whole number");
   if (std::abs(value) > largest_exact) throw BadData(excerpt(word) + " is too large for a size or an index");
   return static_cast<Index>(value);
 }
 
-double TextCursor::unusual_real(std::string_view word) {
-  const std::string plain = plain_spelling(word);
+double parse_real(std::string_view word) {
   double value = 0;
+  if (parse_whole(word, value) == std::errc{}) return value;
+  const std::string plain = plain_spelling(word);
   const std::errc error = parse_whole(plain, value);
   if (error == std::errc{}) return value;
   if (error != std::errc::result_out_of_range) refuse_word(word);

@@ -11,9 +11,19 @@
 
 namespace resolvent::detail {
 
+/// The bytes up to and including the first line end at or after `position`, or up to the end of the file.
+std::string_view peek_lines(InputStream& input, std::size_t position);
+
 /// Takes `bytes` bytes and the rest of the line that they reach into; so with 0, one line. The last line is
 /// given a line end if it has none. Returns false at the end of the file.
 bool take_lines(InputStream& input, std::size_t bytes, std::string& lines);
+
+std::string lower_case(std::string_view text);
+std::string_view without_leading(std::string_view text, std::string_view characters);
+
+/// These throw BadData unless the whole word is the number. A real one may be NaN or infinite.
+Index parse_integer(std::string_view word);
+double parse_real(std::string_view word);
 
 /// Text from a file, quoted, shortened and made fit for a terminal.
 std::string excerpt(std::string_view text);
@@ -57,7 +67,7 @@ class TextCursor {
     const char* digit = next_;
     std::uint64_t value = 0;
     for (; *digit >= '0' && *digit <= '9'; ++digit) value = 10 * value + (*digit - '0');
-    if (!ends_word(*digit) || digit - next_ > safe_digits) return unusual_integer(word());
+    if (!ends_word(*digit) || digit - next_ > safe_digits) return parse_integer(word());
     next_ = digit;
     return static_cast<Index>(value);
   }
@@ -66,7 +76,7 @@ class TextCursor {
   double real() {
     double value = 0;
     const auto [stop, error] = std::from_chars(next_, end_, value);
-    if (error != std::errc{} || !ends_word(*stop)) return unusual_real(word());
+    if (error != std::errc{} || !ends_word(*stop)) return parse_real(word());
     next_ = stop;
     return value;
   }
@@ -75,9 +85,6 @@ class TextCursor {
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
   static bool ends_word(char c) { return is_blank(c) || is_line_end(c); }
-
-  static Index unusual_integer(std::string_view word);
-  static double unusual_real(std::string_view word);
 
   const char* next_;
   const char* end_;

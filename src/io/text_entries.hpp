@@ -20,6 +20,12 @@ struct TextLayout {
   Index header_lines = 0;
 };
 
+/// How many entries a dense array lists. A skew-symmetric one leaves out its diagonal.
+inline Index array_entries(Index rows, Index cols, Symmetry symmetry) {
+  if (symmetry == Symmetry::general) return rows * cols;
+  return rows * (symmetry == Symmetry::skew_symmetric ? rows - 1 : rows + 1) / 2;
+}
+
 /// The entry across the diagonal from `value`.
 template <Scalar T>
 T mirrored(T value, Symmetry symmetry) {

@@ -34,6 +34,16 @@ void check_entry_count(const ObjectInfo& object) {
   }
 }
 
+void check_room(const InputStream& input, Index count, Index bytes_each, std::string_view what) {
+  const std::optional<Index> bytes = input.most_bytes();
+  if (bytes && count > *bytes / bytes_each) {
+    throw BadData(
+        fmt::format("the header declares {} {}, but a file of {} bytes is too short for them: it is cut off, "
+                    "or the header is wrong",
+                    count, what, input.size_on_disk()));
+  }
+}
+
 void refuse_value(double value) {
   if (std::isnan(value)) throw BadData("a value is NaN");
   if (std::isinf(value)) throw BadData("a value is infinite");

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "io/contents.hpp"
+#include "io/input_stream.hpp"
 #include "resolvent/file_info.hpp"
 
 namespace resolvent::detail {
@@ -21,6 +22,9 @@ void check_extents(Index rows, Index cols);
 
 /// Refuses a count that is negative, or out of all proportion to the size.
 void check_entry_count(const ObjectInfo& object);
+
+/// Refuses a count of things, each of at least `bytes_each`, for which the file is too short.
+void check_room(const InputStream& input, Index count, Index bytes_each, std::string_view what);
 
 [[noreturn]] void refuse_value(double value);
 

@@ -47,6 +47,20 @@ TEST(FileReader, ReadsAMatrixAndTheVectorThatFollowsIt) {
   EXPECT_THAT(read_dense<double>(context, path).column(1).to_host(), ElementsAre(2, 3));
 }
 
+TEST(FileReader, TellsItsProgress) {
+  const ScratchFolder folder;
+  const std::string text =
+      "%%MatrixMarket matrix array real general\n1 1\n" + std::string(3 << 20, ' ') + "1\n";
+  std::vector<Index> positions;
+  FileReader file(folder.put("long", text), {}, [&](Index bytes_read, Index size) {
+    EXPECT_TRUE(bytes_read <= size && size == std::ssize(text));
+    positions.push_back(bytes_read);
+  });
+  EXPECT_THAT(file.read_vector<double>(Context::cpu()).to_host(), ElementsAre(1));
+  ASSERT_GE(positions.size(), 2);
+  EXPECT_LT(positions[0], positions[1]);
+}
+
 TEST(FileReader, FillsAndAddsUpASparseRow) {
   const ScratchFolder folder;
   const std::string path =

@@ -53,6 +53,21 @@ TEST(PetscBinary, ReadsDenseMatricesByRows) {
             (Rows<>{{1, 2, 3}, {4, 5, 6}}));
 }
 
+TEST(PetscBinary, PassesOverIndexSetsWithAWarning) {
+  for (const PetscBytes file : {PetscBytes{4, 4}, PetscBytes{4, 8}, PetscBytes{8, 4}, PetscBytes{8, 8}}) {
+    const std::string set = file.integers({PetscBytes::index_set, 1, 0});
+    EXPECT_EQ(rows_of(file.triangle({1, 2, 3}) + set), (Rows<>{{1, 2}, {0, 3}}));
+    detail::ObjectReader reader = open_bytes(set + file.triangle({1, 2, 3}) + set + file.pair({4, 5}));
+    EXPECT_EQ(next_rows(reader), (Rows<>{{1, 2}, {0, 3}}));
+    EXPECT_EQ(next_rows(reader), (Rows<>{{4}, {5}}));
+    EXPECT_THAT(reader.warnings().at(0), HasSubstr("2 index sets are passed over"));
+    EXPECT_THAT(refusal_of(set), HasSubstr("only index sets"));
+  }
+  EXPECT_THAT(refusal_of(usual.pair({1, 2}) + usual.integers({PetscBytes::index_set, 9, 0})),
+              HasSubstr("byte 32: the file ends after 1 of the 9 indices"));
+  EXPECT_THAT(refusal_of(usual.integers({PetscBytes::index_set, -2})), HasSubstr("negative"));
+}
+
 TEST(PetscBinary, RefusesAFileCutAtAnyByte) {
   const std::string whole = usual.triangle({1, 2, 3});
   for (std::size_t size = 4; size < whole.size(); ++size) {

@@ -105,8 +105,9 @@ TEST(MatrixMarket, RefusesHugeClaimsWithoutAllocatingForThem) {
       {general("1000000000000 1 0\n"), "line 2: the size 1000000000000 x 1 exceeds the limit"},
       {general("99999999999999999999 1 0\n"), "line 2: \"99999999999999999999\" is too large"},
       {general("2000000000 2000000000 1\n1 1 1\n"), "line 2: the size 2000000000 x 2000000000 is too large"},
-      {general("9 9 999999999999999999\n1 1 1\n"), "line 3: the file ends after 1 of the 999999999999999999"},
-      {market("matrix array real general", "2000000000 2000000000\n1\n"), "line 3: the file ends after 1 of"},
+      {general("9 9 999999999999999999\n1 1 1\n"),
+       "line 2: the header declares 999999999999999999 entries, but a file of 75 bytes is too short"},
+      {market("matrix array real general", "2000000000 2000000000\n1\n"), "line 2: the header declares 4000"},
   });
 }
 

@@ -11,6 +11,7 @@ namespace resolvent::testing {
 struct PetscBytes {
   static constexpr std::int64_t vec = 1211214;
   static constexpr std::int64_t mat = 1211216;
+  static constexpr std::int64_t index_set = 1211218;
 
   int index_bytes = 4;
   int real_bytes = 8;
