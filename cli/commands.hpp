@@ -17,7 +17,10 @@ struct SolveRequest {
   std::string matrix;
   std::optional<std::string> rhs;
   std::optional<std::string> guess;
+  std::optional<std::string> coordinates;
+  std::optional<std::string> near_null_space;
   std::optional<std::string> output;
+  std::optional<std::string> plot;
   std::optional<ScalarType> file_scalar;
   std::optional<Device> device;  ///< Empty for the best there is.
   SolverOptions options;
@@ -28,6 +31,7 @@ struct SolveRequest {
 
 struct InfoRequest {
   std::string file;
+  std::optional<std::string> plot;
   std::optional<ScalarType> file_scalar;
   bool json = false;
 };

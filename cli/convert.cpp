@@ -1,35 +1,46 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "interrupt.hpp"
 #include "messages.hpp"
 #include "resolvent/error.hpp"
 #include "scalar_dispatch.hpp"
+#include "status_line.hpp"
 
 namespace resolvent::cli {
 
 namespace {
 
 void check_nothing_is_lost(const FileReader& input, const ConvertRequest& request) {
-  if (!input.next()) return;
-  const std::string loss = request.input + " holds several objects, and only the first is converted";
-  if (std::error_code ignored; std::filesystem::equivalent(request.input, request.output, ignored)) {
-    throw InputError(loss + "; write it to another file");
+  std::error_code ignored;
+  const bool in_place = std::filesystem::equivalent(request.input, request.output, ignored);
+  if (input.next()) {
+    const std::string loss = request.input + " holds several objects, and only the first is converted";
+    if (in_place) throw InputError(loss + "; write it to another file");
+    print_warning(loss);
+  } else if (in_place && !input.warnings().empty()) {
+    throw InputError(request.input +
+                     " was read with a warning, so it is not replaced; write it to another file");
   }
-  print_warning(loss);
 }
 
 }  // namespace
 
 void convert(const ConvertRequest& request) {
   check_writable(request.output);
-  FileReader input(request.input, request.file_scalar);
+  StatusLine status;
+  FileReader input(request.input, request.file_scalar, status.reading(request.input));
   const ObjectInfo object = input.next().value();
   const auto save = [&](const auto& matrix) {
+    status.clear();
     print_warnings(input);
     check_nothing_is_lost(input, request);
+    const DeferredInterrupt deferred;
+    status.show("writing " + request.output);
     write(request.output, matrix,
           {request.symmetry.value_or(Symmetry::general), request.field.value_or(ValueField::automatic),
            request.wide_indices});
+    status.clear();
     if (object.scalar == ScalarType::c64 && request.output.ends_with(".petsc")) {
       print_warning(request.output + " must be read with --file-scalar c64");
     }

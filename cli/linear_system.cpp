@@ -8,12 +8,14 @@ namespace resolvent::cli {
 namespace {
 
 std::optional<FileReader> open_if_named(const std::optional<std::string>& path,
-                                        std::optional<ScalarType> scalar) {
-  return path ? std::optional<FileReader>(std::in_place, *path, scalar) : std::nullopt;
+                                        std::optional<ScalarType> scalar, StatusLine& status) {
+  return path ? std::optional<FileReader>(std::in_place, *path, scalar, status.reading(*path)) : std::nullopt;
 }
 
+// A sparse matrix that follows another in a PETSc file is no right-hand side.
 bool has_vectors_next(const FileReader& file) {
-  return file.next() && file.next()->storage == Storage::dense;
+  return file.next() &&
+         (file.next()->storage == Storage::dense || file.next()->format == FileFormat::harwell_boeing);
 }
 
 void check_rhs_shape(const std::string& path, const ObjectInfo& rhs, Index matrix_rows) {
@@ -23,11 +25,19 @@ void check_rhs_shape(const std::string& path, const ObjectInfo& rhs, Index matri
       rhs.rows, rhs.cols, matrix_rows));
 }
 
-template <Scalar T>
-DenseMatrix<T> read_columns(FileReader& file, const Context& context) {
-  DenseMatrix<T> columns = file.read_dense<T>(context);
-  print_warnings(file);
-  return columns;
+void check_hints_shape(const SolveRequest& request, const ObjectInfo& hints, Index unknowns) {
+  if (request.coordinates && (hints.cols < 2 || hints.cols > 3 || hints.rows * hints.cols != unknowns)) {
+    throw InputError(
+        fmt::format("{}: the coordinates are {} x {}, but need a row for each node, 2 or 3 columns, and "
+                    "as many entries as the matrix's {} unknowns",
+                    *request.coordinates, hints.rows, hints.cols, unknowns));
+  }
+  if (request.near_null_space && (hints.rows != unknowns || hints.cols == 0)) {
+    throw InputError(
+        fmt::format("{}: the near null space is {} x {}, but needs a row for each of the matrix's {} "
+                    "unknowns, and a column or more",
+                    *request.near_null_space, hints.rows, hints.cols, unknowns));
+  }
 }
 
 template <template <Scalar> class Matrix, Scalar T>
@@ -42,11 +52,15 @@ DenseMatrix<T> times_ones(const Matrix<T>& matrix) {
 
 }  // namespace
 
-SystemFiles::SystemFiles(const SolveRequest& request)
+SystemFiles::SystemFiles(const SolveRequest& request, StatusLine& status)
     : request_(request),
-      matrix_(request.matrix, request.file_scalar),
-      rhs_(open_if_named(request.rhs, request.file_scalar)),
-      guess_(open_if_named(request.guess, request.file_scalar)) {
+      status_(status),
+      matrix_(request.matrix, request.file_scalar, status.reading(request.matrix)),
+      rhs_(open_if_named(request.rhs, request.file_scalar, status)),
+      guess_(open_if_named(request.guess, request.file_scalar, status)),
+      hints_(open_if_named(request.coordinates ? request.coordinates : request.near_null_space,
+                           request.file_scalar, status)) {
+  if (hints_) check_hints_shape(request, *hints_->next(), matrix_.next()->cols);
   if (rhs_) check_rhs_shape(*request.rhs, *rhs_->next(), matrix_.next()->rows);
 }
 
@@ -71,17 +85,25 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
   const ObjectInfo shape = *matrix_.next();
   Matrix matrix = is_for_direct_solve() ? Matrix(matrix_.read_dense<T>(context))
                                         : Matrix(matrix_.read_sparse<T>(context));
-  print_warnings(matrix_);
 
   const bool rhs_follows = !rhs_ && has_vectors_next(matrix_);
   if (rhs_follows) check_rhs_shape(request_.matrix, *matrix_.next(), shape.rows);
-  DenseMatrix<T> rhs = rhs_          ? read_columns<T>(*rhs_, context)
-                       : rhs_follows ? read_columns<T>(matrix_, context)
+  DenseMatrix<T> rhs = rhs_          ? rhs_->read_dense<T>(context)
+                       : rhs_follows ? matrix_.read_dense<T>(context)
                                      : std::visit([](const auto& a) { return times_ones(a); }, matrix);
   std::optional<DenseMatrix<T>> guess = read_guess<T>(context, shape.cols, rhs.cols());
+  std::optional<DenseMatrix<T>> hints;
+  if (hints_) hints = hints_->read_dense<T>(context);
+
+  status_.clear();
+  print_warnings(matrix_);
+  for (const auto* file : {&rhs_, &guess_, &hints_}) {
+    if (*file) print_warnings(**file);
+  }
   return {.matrix = std::move(matrix),
           .rhs = std::move(rhs),
           .guess = std::move(guess),
+          .hints = std::move(hints),
           .rhs_source = request_.rhs.value_or(rhs_follows ? "from the matrix's file" : "A times ones")};
 }
 
@@ -99,7 +121,7 @@ std::optional<DenseMatrix<T>> SystemFiles::read_guess(const Context& context, In
     throw InputError(fmt::format("{}: the initial guess is {} x {}, but the solution is {} x {}", path,
                                  guess.rows, guess.cols, rows, cols));
   }
-  return read_columns<T>(file, context);
+  return file.read_dense<T>(context);
 }
 
 template LinearSystem<float> SystemFiles::read(const Context&) &&;

@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "resolvent/io.hpp"
+#include "status_line.hpp"
 
 namespace resolvent::cli {
 
@@ -15,14 +16,15 @@ struct LinearSystem {
   Matrix matrix;  ///< Dense if it is to be factorised.
   DenseMatrix<T> rhs;
   std::optional<DenseMatrix<T>> guess;
-  std::string rhs_source;  ///< In words, for the report.
+  std::optional<DenseMatrix<T>> hints;  ///< For multigrid: the coordinates, or the near null space.
+  std::string rhs_source;               ///< In words, for the report.
 };
 
 /// The files that a solve names. All are opened before any is read, so that a wrong name or size costs no
 /// time.
 class SystemFiles {
  public:
-  explicit SystemFiles(const SolveRequest& request);
+  SystemFiles(const SolveRequest& request, StatusLine& status);
 
   /// Single precision if the matrix and the right-hand side are, and complex if any file is.
   ScalarType scalar_type() const;
@@ -37,9 +39,11 @@ class SystemFiles {
   std::optional<DenseMatrix<T>> read_guess(const Context& context, Index rows, Index cols);
 
   SolveRequest request_;
+  StatusLine& status_;
   FileReader matrix_;
   std::optional<FileReader> rhs_;
   std::optional<FileReader> guess_;
+  std::optional<FileReader> hints_;
 };
 
 }  // namespace resolvent::cli

@@ -1,22 +1,34 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "commands.hpp"
+#include "interrupt.hpp"
 #include "messages.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
-  resolvent solve A.mtx                    solve for b = A times ones, and report
-  resolvent solve A.mtx.gz b.txt -o x.mtx  solve, and write the solution
-  resolvent solve system.petsc -ksp_type cg -pc_type jacobi -ksp_rtol 1e-10 --json
-  resolvent info A.mtx
-  resolvent convert A.mtx A.petsc
+constexpr const char* solve_examples =
+    R"(  resolvent solve A.mtx                      solve for b = A times ones, and report
+  resolvent solve A.mtx.gz b.txt -o x.mtx    solve, and write the solution
+  resolvent solve A.rua --plot history.svg   draw the residual at each iteration
+  resolvent solve K.mtx f.mtx --coordinates nodes.txt
+  resolvent solve system.petsc -ksp_type cg -pc_type icc -ksp_rtol 1e-10 --json
+)";
 
-Exit status: 0 solved and checked; 1 not solved; 2 bad input or usage.)";
+constexpr const char* info_examples = R"(  resolvent info A.mtx --json
+  resolvent info A.rb --plot pattern.svg     draw where the entries are
+)";
+
+constexpr const char* convert_examples = R"(  resolvent convert A.mtx A.petsc
+  resolvent convert A.rsa A.mtx.gz --symmetry symmetric
+)";
+
+constexpr const char* exit_statuses =
+    "Exit status: 0 solved and checked; 1 not solved; 2 bad input or usage.";
 
 // An option whose value names one of `choices`, or is "auto", which leaves the target empty.
 template <class Enum>
@@ -50,7 +62,18 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
       "The file that holds b, one column or several; by default b is the vector that follows A "
       "in its file, or else A times ones");
   command.add_option("-o,--output", request.output, "Write x, if it was found: .mtx, .mtx.gz or .petsc");
-  command.add_option("--guess", request.guess, "The file that holds an initial guess");
+  command.add_option("--guess", request.guess, "The file that holds an initial guess")->type_name("FILE");
+  CLI::Option* coordinates =
+      command
+          .add_option("--coordinates", request.coordinates,
+                      "For multigrid on elasticity: a row for each node, and a column for each axis")
+          ->type_name("FILE");
+  command
+      .add_option("--near-null-space", request.near_null_space,
+                  "For multigrid: columns that A nearly annihilates")
+      ->type_name("FILE")
+      ->excludes(coordinates);
+  command.add_option("--plot", request.plot, "Draw the residual at each iteration")->type_name("FILE.svg");
   add_choice(command, "--device", request.device, {Device::cpu, Device::gpu, Device::simulated},
              "Where to solve; auto takes the GPU if there is one");
   command.add_option("--repeat", request.repeat, "Set up and solve this many times, and report the fastest")
@@ -58,14 +81,17 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
   add_file_scalar(command, request.file_scalar);
   add_json(command, request.json);
   command.footer(
-      fmt::format("Solver options:\n{}\nWith -log_view, a table of each operation's time follows.\n\n{}",
-                  options_help(), examples));
+      fmt::format("Solver options are spelt as in PETSc, and are also read from "
+                  "RESOLVENT_OPTIONS.\n{}\nExamples:\n{}\n{}",
+                  options_help(), solve_examples, exit_statuses));
   return command;
 }
 
 CLI::App& add_info(CLI::App& app, InfoRequest& request) {
   CLI::App& command = *app.add_subcommand("info", "Check a file, and describe what it holds");
   command.add_option("FILE", request.file, "The file to read")->required();
+  command.add_option("--plot", request.plot, "Draw where the nonzero entries are")->type_name("FILE.svg");
+  command.footer(fmt::format("Examples:\n{}", info_examples));
   add_file_scalar(command, request.file_scalar);
   add_json(command, request.json);
   return command;
@@ -81,6 +107,7 @@ CLI::App& add_convert(CLI::App& app, ConvertRequest& request) {
   add_choice(command, "--field", request.field, {ValueField::integer, ValueField::pattern},
              "Matrix Market: declare this field; auto is real or complex");
   command.add_flag("--wide-indices", request.wide_indices, "PETSc: write 64-bit indices");
+  command.footer(fmt::format("Examples:\n{}", convert_examples));
   add_file_scalar(command, request.file_scalar);
   return command;
 }
@@ -93,19 +120,35 @@ void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& reque
   request.log_view = std::erase(arguments, "-log_view") > 0;
 }
 
+// Like multigrid's other options, its files choose it, and are refused with another preconditioner.
+SolveRequest with_multigrid_for_hints(SolveRequest request) {
+  if (!request.coordinates && !request.near_null_space) return request;
+  const Preconditioner named = request.options.preconditioner.value_or(Preconditioner::gamg);
+  if (named != Preconditioner::gamg) {
+    throw InputError(fmt::format("{} would have no effect with -pc_type {}",
+                                 request.coordinates ? "--coordinates" : "--near-null-space",
+                                 to_string(named)));
+  }
+  request.options.preconditioner = named;
+  return request;
+}
+
 ExitStatus run(std::vector<std::string> arguments) {
   CLI::App app("Solves linear systems on the GPU or the CPU.", "resolvent");
   app.set_version_flag("--version", "resolvent " RESOLVENT_VERSION);
-  app.require_subcommand(0, 1)->footer(examples);
+  app.require_subcommand(0, 1);
 
   SolveRequest solve_request;
   InfoRequest info_request;
   ConvertRequest convert_request;
   ExitStatus status = ExitStatus::success;
-  add_solve(app, solve_request).callback([&] { status = solve(solve_request); });
+  add_solve(app, solve_request).callback([&] { status = solve(with_multigrid_for_hints(solve_request)); });
   add_info(app, info_request).callback([&] { info(info_request); });
   add_convert(app, convert_request).callback([&] { convert(convert_request); });
   app.add_subcommand("devices", "List the devices that can be used")->callback(devices);
+
+  app.footer(
+      fmt::format("Examples:\n{}{}{}\n{}", solve_examples, info_examples, convert_examples, exit_statuses));
 
   take_petsc_options(arguments, solve_request);
   std::ranges::reverse(arguments);  // CLI11 takes them from the back.
@@ -127,6 +170,8 @@ ExitStatus run(std::vector<std::string> arguments) {
 
 int main(int argc, char** argv) {
   using namespace resolvent::cli;
+  handle_interrupts();
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a write past the limit on file size is an error like any other.
   try {
     return static_cast<int>(run({argv + 1, argv + argc}));
   } catch (const resolvent::InputError& error) {

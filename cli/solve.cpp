@@ -4,12 +4,15 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "history_plot.hpp"
+#include "interrupt.hpp"
 #include "linear_system.hpp"
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/solver.hpp"
 #include "scalar_dispatch.hpp"
 #include "solve_report.hpp"
+#include "solve_watcher.hpp"
 
 namespace resolvent::cli {
 
@@ -51,17 +54,35 @@ class DeviceCsr {
   DeviceAccess<T> values_;
 };
 
+// What each run starts from, besides the matrix.
+template <Scalar T>
+struct Job {
+  const SolveRequest& request;
+  const LinearSystem<T>& system;
+  SolveWatcher& watcher;
+
+  SolverOptions options() const {
+    SolverOptions options = request.options;
+    options.use_initial_guess = system.guess.has_value();
+    // The library would print into the JSON.
+    options.print_view = options.print_residuals = options.print_true_residuals = options.print_reason =
+        false;
+    return options;
+  }
+};
+
 // Set-up is all that happens between having the arrays on the device and the first iteration.
 template <Scalar T>
-Run set_up_and_solve(const DeviceCsr<T>& csr, const SolverOptions& options, const Monitor& monitor,
-                     const DenseMatrix<T>& b, DenseMatrix<T>& x) {
-  b.context().wait();
+Run set_up_and_solve(const DeviceCsr<T>& csr, const Job<T>& job, DenseMatrix<T>& x) {
+  x.context().wait();
   const Clock::time_point start = Clock::now();
-  Solver<T> solver(csr.fresh_matrix(), options);
+  Solver<T> solver(csr.fresh_matrix(), job.options());
+  if (job.request.coordinates) solver.set_coordinates(*job.system.hints);
+  if (job.request.near_null_space) solver.set_near_null_space(*job.system.hints);
   const std::chrono::duration<double> construction = Clock::now() - start;
 
-  solver.set_monitor(monitor);
-  Run run{.columns = solver.solve(b, x)};
+  job.watcher.watch(solver);
+  Run run{.columns = solver.solve(job.system.rhs, x)};
   run.view = solver.view();
   run.setup_seconds = construction.count() + run.columns.front().setup_seconds;
   run.solve_seconds = run.columns.front().solve_seconds;
@@ -69,9 +90,8 @@ Run set_up_and_solve(const DeviceCsr<T>& csr, const SolverOptions& options, cons
 }
 
 template <Scalar T>
-Run set_up_and_solve(const DenseMatrix<T>& matrix, const SolverOptions& options, const Monitor& /*monitor*/,
-                     const DenseMatrix<T>& b, DenseMatrix<T>& x) {
-  Run run{.columns = direct_solve(matrix, b, x, options)};
+Run set_up_and_solve(const DenseMatrix<T>& matrix, const Job<T>& job, DenseMatrix<T>& x) {
+  Run run{.columns = direct_solve(matrix, job.system.rhs, x, job.options())};
   run.view = fmt::format("matrix: {} × {}, dense\nmethod: preonly\npreconditioner: {}\n", matrix.rows(),
                          matrix.cols(), to_string(run.columns.front().preconditioner));
   run.setup_seconds = run.columns.front().setup_seconds;
@@ -100,39 +120,48 @@ Index entries_of(const DenseMatrix<T>& matrix) {
   return matrix.rows() * matrix.cols();
 }
 
-// All runs give the same bits, so x is the solution of each.
+// All runs give the same bits, so x is the solution of each. After Ctrl-C, only the last counts.
 template <class MatrixOnDevice, Scalar T>
-Run fastest_run(const SolveRequest& request, const MatrixOnDevice& matrix, const LinearSystem<T>& system,
-                DenseMatrix<T>& x) {
+Run fastest_run(const MatrixOnDevice& matrix, const Job<T>& job, DenseMatrix<T>& x) {
   const Context& context = x.context();
-  SolverOptions options = request.options;
-  options.use_initial_guess = system.guess.has_value();
-  options.print_view = options.print_residuals = false;  // The library would print into the JSON.
-  Monitor monitor;
-  if (request.options.print_residuals) {
-    monitor = [&](const Iterate& iterate) {
-      fmt::print(remarks_stream(request), "{}\n", to_string(iterate));
-    };
-  }
-  system.rhs.device_read();  // Uploads it before the clock starts.
+  job.system.rhs.device_read();  // Uploads it before the clock starts.
 
   std::vector<Run> runs;
-  for (int k = 0; k < request.repeat; ++k) {
-    if (system.guess) x.copy_from(*system.guess);
-    if (request.log_view) context.start_log();
-    runs.push_back(set_up_and_solve(matrix, options, std::exchange(monitor, nullptr), system.rhs, x));
-    if (request.log_view) runs.back().log = context.stop_log();
+  for (int k = 0; k < job.request.repeat; ++k) {
+    if (job.system.guess) x.copy_from(*job.system.guess);
+    if (job.request.log_view) context.start_log();
+    runs.push_back(set_up_and_solve(matrix, job, x));
+    if (job.request.log_view) runs.back().log = context.stop_log();
+    if (was_interrupted()) return runs.back();
   }
   return std::ranges::min(runs, {}, [](const Run& run) { return run.setup_seconds + run.solve_seconds; });
 }
 
 template <class Matrix, Scalar T>
 ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const LinearSystem<T>& system,
-                        ScalarType scalar) {
+                        ScalarType scalar, StatusLine& status) {
+  const DeferredInterrupt deferred;
+  status.show("setting up");
+  SolveWatcher watcher(request, status);
   DenseMatrix<T> x(matrix.context(), matrix.cols(), system.rhs.cols());
-  const Run run = fastest_run(request, on_device(matrix), system, x);
+  const Run run = fastest_run(on_device(matrix), Job<T>{request, system, watcher}, x);
   const bool solved = run.worst().converged();
-  if (solved && request.output) write(*request.output, x);
+  if (solved && request.output) {
+    status.show("writing " + *request.output);
+    write(*request.output, x);
+  }
+  status.clear();
+
+  if (request.plot) {
+    const double tolerance =
+        request.options.relative_tolerance.value_or(is_single_precision(scalar) ? 1e-5 : 1e-8);
+    plot_history(std::filesystem::path(request.matrix).filename(), watcher.history(), run.columns,
+                 run.worst(), tolerance)
+        .save(*request.plot);
+  }
+  if (request.options.print_reason) {
+    for (const Report& column : run.columns) fmt::print(remarks_stream(request), "{}\n", to_string(column));
+  }
   print_report(request,
                {.rows = matrix.rows(),
                 .cols = matrix.cols(),
@@ -144,25 +173,34 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   return solved ? ExitStatus::success : ExitStatus::not_solved;
 }
 
-void check_output(const SolveRequest& request) {
-  check_writable(*request.output);
-  for (const std::string& input : {request.matrix, request.rhs.value_or(request.matrix)}) {
-    if (std::error_code ignored; std::filesystem::equivalent(input, *request.output, ignored)) {
-      throw InputError("the solution would replace " + input + "; write it to another file");
+// The solution may replace the initial guess, and no other input.
+void check_outputs(const SolveRequest& request) {
+  std::vector<std::string> inputs{request.matrix};
+  for (const auto& path : {request.rhs, request.coordinates, request.near_null_space}) {
+    if (path) inputs.push_back(*path);
+  }
+  if (request.output) {
+    check_writable(*request.output);
+    for (const std::string& input : inputs) {
+      if (std::error_code ignored; std::filesystem::equivalent(input, *request.output, ignored))
+        throw InputError("the solution would replace " + input + "; write it to another file");
     }
   }
+  if (request.guess) inputs.push_back(*request.guess);
+  if (request.plot) check_plot_path(*request.plot, inputs);
 }
 
 }  // namespace
 
 ExitStatus solve(const SolveRequest& request) {
-  if (request.output) check_output(request);
-  SystemFiles files(request);
+  check_outputs(request);
+  StatusLine status;
+  SystemFiles files(request, status);
   const Context context = open_device(request.device);
   const ScalarType scalar = files.scalar_type();
   return with_scalar(scalar, [&]<class T>() {
     LinearSystem<T> system = SystemFiles(std::move(files)).read<T>(context);  // Frees the files' buffers.
-    return std::visit([&](auto& matrix) { return solve_system(request, matrix, system, scalar); },
+    return std::visit([&](auto& matrix) { return solve_system(request, matrix, system, scalar, status); },
                       system.matrix);
   });
 }

@@ -1,0 +1,48 @@
+#include "interrupt.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <ctime>
+#include <string_view>
+
+#include "commands.hpp"
+
+namespace resolvent::cli {
+
+namespace {
+
+// The handler may run on any thread, and may use only lock-free atomics and a few system calls.
+std::atomic<int> deferrals = 0;
+std::atomic<double> first_interrupt = 0;
+
+void on_interrupt(int /*signal*/) {
+  // Programs such as `timeout` send the signal twice at once, which is still one request.
+  constexpr double seconds_of_echo = 0.25;
+  timespec clock{};
+  clock_gettime(CLOCK_MONOTONIC, &clock);
+  const double now = static_cast<double>(clock.tv_sec) + 1e-9 * static_cast<double>(clock.tv_nsec);
+  double first = 0;
+  if (first_interrupt.compare_exchange_strong(first, now) ? deferrals > 0 : now - first < seconds_of_echo)
+    return;
+
+  constexpr std::string_view message = "\nresolvent: interrupted\n";
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
+  _exit(static_cast<int>(ExitStatus::not_solved));
+}
+
+}  // namespace
+
+void handle_interrupts() {
+  // A shell has its background jobs ignore the signal.
+  if (std::signal(SIGINT, on_interrupt) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+}
+
+DeferredInterrupt::DeferredInterrupt() { ++deferrals; }
+
+DeferredInterrupt::~DeferredInterrupt() { --deferrals; }
+
+bool was_interrupted() { return first_interrupt != 0; }
+
+}  // namespace resolvent::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+namespace resolvent::cli {
+
+/// From now on, Ctrl-C ends the program with a message and the status `not_solved`.
+void handle_interrupts();
+
+/// While one lives, the first Ctrl-C is only noted, so that work can end in good order. A second still ends
+/// the program.
+class DeferredInterrupt {
+ public:
+  DeferredInterrupt();
+  DeferredInterrupt(const DeferredInterrupt&) = delete;
+  DeferredInterrupt& operator=(const DeferredInterrupt&) = delete;
+  ~DeferredInterrupt();
+};
+
+bool was_interrupted();
+
+}  // namespace resolvent::cli

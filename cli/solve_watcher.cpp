@@ -1,0 +1,26 @@
+#include "solve_watcher.hpp"
+
+#include <fmt/core.h>
+
+#include "interrupt.hpp"
+#include "solve_report.hpp"
+
+namespace resolvent::cli {
+
+bool SolveWatcher::beat(const Iterate& iterate) {
+  if (!prints()) {
+    status_.show(fmt::format("iteration {}, relative residual {:.1e}{}", iterate.iteration,
+                             iterate.relative_residual,
+                             iterate.column > 0 ? fmt::format(" in column {}", iterate.column + 1) : ""));
+  }
+  return !was_interrupted();
+}
+
+void SolveWatcher::note(const Iterate& iterate) {
+  if (request_.plot) history_.push_back(iterate);
+  if (!prints()) return;
+  status_.clear();
+  fmt::print(remarks_stream(request_), "{}\n", to_string(iterate));
+}
+
+}  // namespace resolvent::cli
