@@ -100,7 +100,7 @@ void draw_key(Svg& svg, std::size_t columns, double tolerance) {
     const bool recurs = j + curve_colours.size() < columns;
     svg.label(76 + 110.0 * j, y + 20,
               fmt::format("column {}{}", j + 1, recurs ? fmt::format(", {}, …", j + 7) : ""),
-              fmt::format(R"(fill="{}" font-weight="bold")", curve_colours[j]));
+              fmt::format(R"(fill="{}")", curve_colours[j]));
   }
 }
 

@@ -88,8 +88,15 @@ bool CardReader::split_at_blanks(std::string_view card, std::size_t count) {
     const auto start = std::find_if_not(end, card.end(), is_card_blank);
     if (start == card.end()) break;
     end = std::find_if(start, card.end(), is_card_blank);
+    // A minus after an exponent's digits starts the next number.
+    if (const auto letter = std::find_if(start, end, is_exponent_letter); end - letter > 2)
+      end = std::find(letter + 2, end, '-');
     if (is_exponent_letter(end[-1]) || words_.size() == count) return false;
-    words_.emplace_back(start, end);
+    const FortranField& field = format_->fields[words_.size()];
+    const std::string_view word = words_.emplace_back(start, end);
+    const bool is_several =
+        field.letter == 'I' ? word.size() > field.width : word.find('.') != word.rfind('.');
+    if (is_several) return false;
   }
   return words_.size() == count;
 }

@@ -24,6 +24,7 @@ TEST(HarwellBoeing, ReadsNumbersAsTheirFormatSays) {
                                                         {"( 2 (1X, E7.1) )", "  1.5E+1 -2.5E-1\n"},
                                                         {"(E9.2)", " 1.50E+01\n\n-2.50E-01\n"},
                                                         {"(5F5.2)", " 15.0-0.25      7D 01\n"},
+                                                        {"(2E9.1)", " 1.5E+01-2.5E-01\n"},
                                                         {"(2F4.2)", "1500 -25\n"},
                                                         {"(1P2F6.1)", " 150.0  -2.5\n"},
                                                         {"(4E8.2)", "0.15E+02-.25E+000.00E+00\n"},
@@ -47,6 +48,11 @@ TEST(HarwellBoeing, WarnsOfANumberRightAfterAList) {
   EXPECT_EQ(next_rows(reader), (Rows<>{{1}, {2}}));
   EXPECT_THAT(reader.warnings().at(0), HasSubstr("line 7: \"3.0\" follows the last of the values"));
   EXPECT_THAT(refusal_of(boeing_pair("(3F4.1)", " 1.0-2.25\n")), HasSubstr("it has an extra \"5\""));
+}
+
+TEST(HarwellBoeing, DoesNotCountLeftoversInPlaceOfFieldsThatTouch) {
+  EXPECT_EQ(rows_of(boeing("RRA 2 1 2", "(4I1) (4I1) (4F3.1)\n13 7\n12 7\n1.52.5   7.0\n")),
+            (Rows<>{{1.5}, {2.5}}));
 }
 
 TEST(HarwellBoeing, ReadsPatternsAndIntegersUnderAnyTitle) {

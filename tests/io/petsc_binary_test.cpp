@@ -57,7 +57,8 @@ TEST(PetscBinary, PassesOverIndexSetsWithAWarning) {
   for (const PetscBytes file : {PetscBytes{4, 4}, PetscBytes{4, 8}, PetscBytes{8, 4}, PetscBytes{8, 8}}) {
     const std::string set = file.integers({PetscBytes::index_set, 1, 0});
     EXPECT_EQ(rows_of(file.triangle({1, 2, 3}) + set), (Rows<>{{1, 2}, {0, 3}}));
-    detail::ObjectReader reader = open_bytes(set + file.triangle({1, 2, 3}) + set + file.pair({4, 5}));
+    detail::ObjectReader reader =
+        open_bytes((set + file.triangle({1, 2, 3})).append(set + file.pair({4, 5})));
     EXPECT_EQ(next_rows(reader), (Rows<>{{1, 2}, {0, 3}}));
     EXPECT_EQ(next_rows(reader), (Rows<>{{4}, {5}}));
     EXPECT_THAT(reader.warnings().at(0), HasSubstr("2 index sets are passed over"));
