@@ -1,0 +1,25 @@
+# A libFuzzer program for each reader. It is a project of its own, since it needs clang, and only the readers.
+cmake_minimum_required(VERSION 3.25)
+project(ResolventFuzz LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+set(root ${PROJECT_SOURCE_DIR}/..)
+set(sources
+  boeing_header boeing_reader card_reader file_info fortran_format input_stream matrix_market_header number_list
+  object_reader petsc_reader text text_entries validation)
+list(TRANSFORM sources REPLACE ".+" "${root}/src/io/\\0.cpp")
+add_library(readers OBJECT ${sources} ${root}/src/backend/cpu/host_memory.cpp)
+target_include_directories(readers PUBLIC ${root}/include ${root}/src)
+target_link_libraries(readers PUBLIC fmt::fmt ZLIB::ZLIB)
+
+foreach(format matrix_market harwell_boeing petsc_binary number_list)
+  add_executable(fuzz_${format} fuzz_reader.cpp)
+  target_compile_definitions(fuzz_${format} PRIVATE FUZZED_FORMAT=${format})
+  target_link_libraries(fuzz_${format} PRIVATE readers)
+endforeach()
