@@ -21,6 +21,7 @@ RV_GPU_KERNEL(Generate<NumberRoots>)
 RV_GPU_ROW_KERNEL(JoinAggregates)
 RV_GPU_KERNEL(ForEach<KeyByAggregate>)
 RV_GPU_KERNEL(Generate<CountTentativeEntries>)
+RV_GPU_KERNEL(Reduce<SumShares>)
 RV_GPU_KERNEL(Generate<ScaleWeights<float>>)
 RV_GPU_KERNEL(Generate<ScaleWeights<double>>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<double>>)
@@ -38,6 +39,7 @@ RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
   RV_GPU_KERNEL(ForEachWarp<FitVectors<V>>)      \
   RV_GPU_ROW_KERNEL(BuildProlongatorSmoother<V>) \
   RV_GPU_KERNEL(Generate<ConjugateOfOrigin<V>>)  \
+  RV_GPU_ROW_KERNEL(MirrorEntries<V>)            \
   RV_GPU_ROW_KERNEL(WeighRows<V>)                \
   RV_GPU_KERNEL(Reduce<JudgeWeights<V>>)         \
   RV_GPU_KERNEL(ForEach<StartLanczos<V>>)        \

@@ -6,6 +6,16 @@
 
 namespace resolvent::detail {
 
+namespace {
+
+template <class L>
+bool looks_hermitian(const LevelMatrix<L>& matrix) {
+  constexpr double asymmetry_that_matters = 1e-5;
+  return is_hermitian<L>(matrix.product(), nullptr, asymmetry_that_matters);
+}
+
+}  // namespace
+
 template <class V, class L>
 Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, NearNullSpace<L> near_null_space) {
   Buffer<V> coarse_values;
@@ -29,17 +39,18 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, NearNullSpace<L> near_nu
 }
 
 template <class V, class L>
-Resolution Hierarchy<V, L>::refresh(const Csr<V>& matrix) {
+bool Hierarchy<V, L>::refresh(const Csr<V>& matrix) {
   Buffer<V> coarse_values;
   Csr<V> exact = matrix;
   for (Level& level : levels_) {
     round_values(level, exact);
-    const Resolution resolution = set_solver(level, exact, level.scales.data());
-    if (resolution != Resolution::enough || !level.transfer) return resolution;
+    if (&level == &levels_.front() && is_hermitian_ && !looks_hermitian(level.matrix)) return false;
+    if (set_solver(level, exact, level.scales.data()) != Resolution::enough) return false;
+    if (!level.transfer) break;
     coarse_values = level.transfer->coarse_values(exact, level.scaling);
     exact = {level.transfer->coarse_pattern(), coarse_values.data()};
   }
-  return Resolution::enough;
+  return true;
 }
 
 template <class V, class L>
@@ -53,8 +64,7 @@ void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact) const {
 
 template <class V, class L>
 void Hierarchy<V, L>::choose_defaults(const Level& finest) {
-  constexpr double asymmetry_that_matters = 1e-5;
-  is_hermitian_ = is_hermitian<L>(finest.matrix.product(), nullptr, asymmetry_that_matters);
+  is_hermitian_ = looks_hermitian(finest.matrix);
   // Upwinding leaves few couplings near the largest, and so small aggregates.
   options_.threshold = options_.threshold.value_or(is_hermitian_ ? 0.2 : 0.1);
   options_.smoother = options_.smoother.value_or(is_hermitian_ ? Smoother::chebyshev : Smoother::l1_jacobi);
@@ -89,17 +99,25 @@ auto Hierarchy<V, L>::coarsen(Level& level, const NearNullSpace<L>& near_null_sp
   if (coarse_rows == 0 || 5 * coarse_rows > 4 * a.rows) return std::nullopt;
   auto [tentative, coarse] = fit_near_null_space(backend(), aggregates, near_null_space);
 
-  std::optional<OwnedCsr<L>> smoother;
-  if (options_.prolongator_smoothing > 0) {
-    const double omega = is_hermitian_ ? 1.5 : 1.2;  // Less for convection, where R = Pᴴ leans the wrong way.
-    smoother = prolongator_smoother(a, *couplings, near_null_space, level.weights.data(), omega,
-                                    std::min(threshold, 0.1));
+  const auto smoother_for = [&](const Csr<L>& matrix) {
+    const double omega = is_hermitian_ ? 1.5 : 1.2;  // More is unstable in a strong wind.
+    return prolongator_smoother(matrix, *couplings, near_null_space, level.weights.data(), omega,
+                                std::min(threshold, 0.1));
+  };
+  TransferSmoothers<L> smoothers;
+  if (options_.prolongator_smoothing > 0) smoothers.of_prolongator = smoother_for(a);
+  // Pᴴ would lean downwind, and so give the coarse matrix central differences, which the smoother amplifies.
+  if (smoothers.of_prolongator && !is_hermitian_) {
+    couplings.reset();
+    const NearAdjoint<L> flipped(backend(), a);
+    couplings.emplace(context_, flipped.view(), near_null_space.scales.data(), level.block);
+    smoothers.of_restrictor = smoother_for(flipped.view());
   }
   couplings.reset();
   // In a graph with few short cycles, smoothing makes the coarse matrix nearly dense.
   constexpr Index entries_that_cost_nothing = 100'000;
   const Index most_entries = 2 * a.entries * ceil_div(coarse.block, level.block) + entries_that_cost_nothing;
-  level.transfer.emplace(context_, a, std::move(tentative), std::move(smoother), most_entries);
+  level.transfer.emplace(context_, a, std::move(tentative), std::move(smoothers), most_entries);
   return std::move(coarse);
 }
 

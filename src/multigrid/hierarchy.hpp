@@ -25,8 +25,8 @@ class Hierarchy {
   /// It refers to the matrix's pattern from then on. Unless the result is `enough`, the hierarchy is of no
   /// use. Blocks.
   Resolution build(const Csr<V>& matrix, NearNullSpace<L> near_null_space);
-  /// For new values. No array that a cycle uses moves. Blocks.
-  Resolution refresh(const Csr<V>& matrix);
+  /// For new values. No array that a cycle uses moves. False if they need a new hierarchy. Blocks.
+  bool refresh(const Csr<V>& matrix);
 
   /// Makes room for cycles on up to so many columns.
   void reserve(int columns);

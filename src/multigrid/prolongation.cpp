@@ -88,11 +88,25 @@ OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix) {
   return result;
 }
 
+template <class V>
+NearAdjoint<V>::NearAdjoint(Backend& backend, const Csr<V>& matrix)
+    : pattern_(matrix), mirrored_(backend, matrix.entries) {
+  const Timed timed(backend, "gamg adjoint");
+  constexpr double harmless_share = 0.08;
+  const Buffer<float> lost_shares(backend, matrix.rows);
+  for_each_row(backend, matrix, MirrorEntries<V>{matrix, mirrored_.data(), lost_shares.data()});
+  const double lost = reduce(backend, matrix.rows, SumShares{lost_shares.data()});
+  if (lost <= harmless_share * static_cast<double>(matrix.rows)) return;
+  mirrored_ = {};
+  sorted_ = adjoint(backend, matrix);
+}
+
 #define RV_INSTANTIATE(V)                                                                             \
   template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&);    \
   template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const NearNullSpace<V>&, \
                                             const RealOf<V>*, double, double);                        \
-  template OwnedCsr<V> adjoint(Backend&, const Csr<V>&);
+  template OwnedCsr<V> adjoint(Backend&, const Csr<V>&);                                              \
+  template class NearAdjoint<V>;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -39,4 +39,20 @@ OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& coupling
 template <class V>
 OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix);
 
+/// Aᴴ, nearly. If A is sorted and little of Aᴴ lies outside its pattern, that little is dropped, which saves
+/// a sort and most of the memory.
+template <class V>
+class NearAdjoint {
+ public:
+  /// Blocks.
+  NearAdjoint(Backend& backend, const Csr<V>& matrix);
+
+  Csr<V> view() const { return sorted_ ? sorted_->view() : Csr<V>{pattern_, mirrored_.data()}; }
+
+ private:
+  Pattern pattern_;
+  Buffer<V> mirrored_;
+  std::optional<OwnedCsr<V>> sorted_;
+};
+
 }  // namespace resolvent::detail

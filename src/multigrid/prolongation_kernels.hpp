@@ -194,4 +194,44 @@ struct ConjugateOfOrigin {
   RV_KERNEL V operator()(Index k) const { return conj(values[origins[k]]); }
 };
 
+/// Entry (i, j) of the result is the conjugate of (j, i), or 0. So an entry with no such partner is lost, as
+/// a share of its row's norm that is infinite if the row is out of order.
+template <class V>
+struct MirrorEntries {
+  enum Total { lost, norm };
+  using Sum = Sums<RealOf<V>, 2>;
+  struct Loaded {
+    V partner{};
+    RealOf<V> size = 0;
+    RealOf<V> loss = 0;
+  };
+
+  Csr<V> matrix;
+  V* values;
+  float* lost_shares;
+
+  RV_KERNEL static bool skips(Index /*row*/) { return false; }
+  RV_KERNEL Loaded load(Index row, Index k) const {
+    if (k > matrix.offsets[row] && matrix.columns[k - 1] >= matrix.columns[k])
+      return {V{}, 1, std::numeric_limits<RealOf<V>>::infinity()};
+    const Index mirror = find_entry(matrix, matrix.columns[k], row);
+    const RealOf<V> size = modulus(matrix.values[k]);
+    return mirror == no_entry ? Loaded{V{}, size, size} : Loaded{conj(matrix.values[mirror]), size, 0};
+  }
+  RV_KERNEL void add(Index /*row*/, Index k, const Loaded& entry, Sum& sum) const {
+    values[k] = entry.partner;
+    sum[lost] += entry.loss;
+    sum[norm] += entry.size;
+  }
+  RV_KERNEL void finish(Index row, const Sum& sum) const {
+    lost_shares[row] = static_cast<float>(sum[lost] > 0 ? sum[lost] / sum[norm] : 0);
+  }
+};
+
+struct SumShares {
+  using Sum = double;
+  const float* shares;
+  RV_KERNEL void operator()(Index row, Sum& sum) const { sum += shares[row]; }
+};
+
 }  // namespace resolvent::detail

@@ -49,7 +49,7 @@ class CycleIn final : public ScaledCycle<V> {
     const Index drifted =
         reduce(backend, matrix.rows,
                CountDriftedRows<V, L>{diagonal_of(backend, matrix).data(), factors_.data(), unit()});
-    return drifted == 0 && hierarchy_.refresh(matrix) == Resolution::enough;
+    return drifted == 0 && hierarchy_.refresh(matrix);
   }
 
   void reserve(int columns) override { hierarchy_.reserve(columns); }

@@ -71,7 +71,8 @@ Resolution SmootherWeights<V>::set(const LevelMatrix<V>& matrix, const RealOf<V>
 
   // A bound of 1 holds for any values, so it is kept when they change.
   if (bound_ != 1) bound_ = is_hermitian ? bound_eigenvalues(matrix.product(), data()) : 1;
-  if (bound_ != 1) generate(backend, n, weights_.data(), ScaleWeights<R>{data(), static_cast<R>(1 / bound_)});
+  if (bound_ != 1)
+    generate(backend, n, weights_.data(), ScaleWeights<R>{data(), least_norm_, static_cast<R>(1 / bound_)});
   return rows[JudgeWeights<V>::faint] > 0 ? Resolution::faint : Resolution::enough;
 }
 

@@ -37,11 +37,13 @@ struct JudgeWeights {
   }
 };
 
+/// A faint row is left alone, since a larger weight would only amplify its rounding errors.
 template <class R>
 struct ScaleWeights {
   const R* weights;
+  R least;
   R factor;
-  RV_KERNEL R operator()(Index row) const { return factor * weights[row]; }
+  RV_KERNEL R operator()(Index row) const { return (weights[row] * least >= 1 ? 1 : factor) * weights[row]; }
 };
 
 /// The vectors of Lanczos's method for W A, in which z = W r.

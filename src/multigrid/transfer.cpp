@@ -6,26 +6,36 @@ namespace resolvent::detail {
 
 template <class V, class L>
 Transfer<V, L>::Transfer(Context context, const Pattern& fine, OwnedCsr<L> tentative,
-                         std::optional<OwnedCsr<L>> smoother, Index most_entries)
+                         TransferSmoothers<L> smoothers, Index most_entries)
     : context_(std::move(context)) {
-  if (smoother) {
-    const Timed timed(backend_of(context_), "gamg smooth prolongator");
-    smoothed_.emplace(context_, smoother->view(), tentative.view());
-    smoothed_values_ = smoothed_->values(smoother->view(), tentative.view());
+  Backend& backend = backend_of(context_);
+  const Csr<L> t = tentative.view();
+  if (auto& smoother = smoothers.of_prolongator) {
+    const Timed timed(backend, "gamg smooth prolongator");
+    smoothed_.emplace(context_, smoother->view(), t);
+    smoothed_values_ = smoothed_->values(smoother->view(), t);
     smoother.reset();
+  }
+  if (auto& smoother = smoothers.of_restrictor) {
+    const Timed timed(backend, "gamg smooth restrictor");
+    const PatternOfProduct product(context_, smoother->view(), t);
+    const Buffer<L> values = product.values(smoother->view(), t);
+    smoother.reset();
+    r_.emplace(adjoint<L>(backend, {product.pattern(), values.data()}));
   }
   if (smoothed_ && find_patterns(fine, {smoothed_->pattern(), smoothed_values_.data()}, most_entries)) return;
   smoothed_.reset();
   smoothed_values_ = {};
+  r_.reset();
   if (!find_patterns(fine, unsmoothed_.emplace(std::move(tentative)).view(), max_entries))
     throw InputError("gamg: a coarse matrix would have more entries than its indices can reach");
 }
 
-/// False if R S P has more entries than the limit, or S P more than twice as many.
+/// With no R yet, it is Pᴴ. False if R S P has more entries than the limit, or S P more than twice as many.
 template <class V, class L>
 bool Transfer<V, L>::find_patterns(const Pattern& fine, const Csr<L>& p, Index most_entries) {
   Backend& backend = backend_of(context_);
-  const Csr<L> r = r_.emplace(adjoint(backend, p)).view();
+  const Csr<L> r = (r_ ? *r_ : r_.emplace(adjoint(backend, p))).view();
   {
     const Timed timed(backend, "gamg Galerkin pattern");
     a_p_ = PatternOfProduct::within(2 * most_entries, context_, fine, p);

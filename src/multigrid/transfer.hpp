@@ -7,12 +7,19 @@
 
 namespace resolvent::detail {
 
-/// Between a level and the next coarser one: P, R = Pᴴ, and the pattern of R S P.
+/// P = F T and R = (F′ T)ᴴ. With no F′, R is Pᴴ; and with no F either, P is T.
+template <class L>
+struct TransferSmoothers {
+  std::optional<OwnedCsr<L>> of_prolongator;
+  std::optional<OwnedCsr<L>> of_restrictor;
+};
+
+/// Between a level and the next coarser one: P, R, and the pattern of R S P.
 template <class V, class L>
 class Transfer {
  public:
-  /// P = F T, or T if there is no F, or if F would make the coarse matrix larger than the limit. Blocks.
-  Transfer(Context context, const Pattern& fine, OwnedCsr<L> tentative, std::optional<OwnedCsr<L>> smoother,
+  /// The smoothers are dropped if they would make the coarse matrix larger than the limit. Blocks.
+  Transfer(Context context, const Pattern& fine, OwnedCsr<L> tentative, TransferSmoothers<L> smoothers,
            Index most_entries);
 
   const Pattern& coarse_pattern() const { return r_a_p_->pattern(); }

@@ -35,6 +35,45 @@ TYPED_TEST(MultigridOfEachScalar, SolvesConvectionWhateverTheSignsOfItsRows) {
   });
 }
 
+/// Each entry becomes a full 2 × 2 block.
+HostMatrix<double> two_species(const HostMatrix<double>& one) {
+  HostMatrix<double> two{{2 * one.rows()}};
+  for (Index row = 0; row < 2 * one.rows(); ++row) {
+    for (Index k = one.offsets[row / 2]; k < one.offsets[row / 2 + 1]; ++k) {
+      for (const int species : {0, 1}) {
+        two.columns.push_back(2 * one.columns[k] + species);
+        two.values.push_back(one.values[k] * (species == row % 2 ? 1 : 0.2));
+      }
+    }
+    two.offsets.push_back(two.entries());
+  }
+  return two;
+}
+
+TEST(Multigrid, SolvesConvectionThatSwampsDiffusion) {
+  const auto windy = Diffusion{.width = 64, .wind = 100}.matrix();
+  HostMatrix<double> triangular{{windy.rows()}};
+  for (Index row = 0; row < windy.rows(); ++row) {
+    for (Index k = windy.offsets[row]; k < windy.offsets[row + 1] && windy.columns[k] <= row; ++k) {
+      triangular.columns.push_back(windy.columns[k]);
+      triangular.values.push_back(windy.values[k] - (windy.columns[k] == row ? 2 : 0));
+    }
+    triangular.offsets.push_back(triangular.entries());
+  }
+  on_every_device([&](const Context& context) {
+    expect_multigrid_solves(context, windy, 20);
+    expect_multigrid_solves(context, triangular, 20);
+    expect_multigrid_solves(context, two_species(windy), 30);
+  });
+}
+
+TEST(Multigrid, SolvesWithUnknownsInDifferentUnits) {
+  const auto a = scaled_entries<double>(Diffusion{48}.matrix(), [](Index /*row*/, Index col) {
+    return std::pow(4.0, std::sin(static_cast<double>(col * col)));
+  });
+  on_every_device([&](const Context& context) { expect_multigrid_solves(context, a, 30); });
+}
+
 TEST(Multigrid, NeedsHardlyMoreIterationsOnAFinerGrid) {
   on_every_device([](const Context& context) {
     expect_multigrid_solves(context, Diffusion{24}.matrix(), 13);
@@ -89,6 +128,19 @@ TEST(Multigrid, SolvesPureNeumannWithOrWithoutADeclaredNullSpace) {
       expect_solved(a, b, solution);
       EXPECT_LE(solution.report.iterations, 16);
     }
+  });
+}
+
+TEST(Multigrid, SolvesASingularMatrixOfManyFloatingParts) {
+  const Conductance cut = [](int x, int y, int axis) { return (axis == 0 ? x : y) % 5 == 4 ? 0 : 1; };
+  const auto a = Diffusion{.width = 100, .conductance = cut, .wall = 0}.matrix();
+  const std::vector<double> x = random_values<double>(a.rows(), 1);
+  std::vector<double> b(a.rows());
+  a.for_each_entry([&](Index row, Index k) { b[row] += a.values[k] * x[a.columns[k]]; });
+  on_every_device([&](const Context& context) {
+    const auto solution = solve(context, a, b, parse_options("-pc_type gamg"));
+    expect_solved(a, b, solution);
+    EXPECT_LE(solution.report.iterations, 12);
   });
 }
 

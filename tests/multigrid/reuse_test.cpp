@@ -73,6 +73,14 @@ TEST(MultigridReuse, RebuildsWhereTheValuesHaveOutgrownTheHierarchy) {
   });
 }
 
+TEST(MultigridReuse, RebuildsWhenAWindRises) {
+  on_every_device([](const Context& context) {
+    TimeLoop loop(context, "");
+    EXPECT_LE(loop.step(Diffusion{.wind = 5}.matrix(), "built").report.iterations, 20);
+    EXPECT_LE(loop.step(Diffusion{.wind = 6}.matrix(), "refreshed").report.iterations, 20);
+  });
+}
+
 TEST(MultigridReuse, SolvesSeveralColumnsAsItDoesEach) {
   on_every_device([](const Context& context) {
     TimeLoop loop(context, "");
