@@ -81,8 +81,10 @@ OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& coupling
 template <class V>
 OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix) {
   OwnedCsr<V> result(backend, matrix.cols, matrix.rows, matrix.entries);
+  result.values = {};  // The sort is the peak of the set-up's memory.
   const Buffer<Index> origins(backend, matrix.entries);
   transpose_pattern(backend, matrix, result.offsets.data(), result.columns.data(), origins.data());
+  result.values = Buffer<V>(backend, matrix.entries);
   generate(backend, matrix.entries, result.values.data(),
            ConjugateOfOrigin<V>{matrix.values, origins.data()});
   return result;
