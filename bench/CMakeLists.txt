@@ -11,6 +11,7 @@ endfunction()
 
 resolvent_benchmark(many_columns many_columns.cpp)
 resolvent_benchmark(multigrid multigrid.cpp)
+resolvent_benchmark(time_to_solution time_to_solution.cpp)
 resolvent_benchmark(vector vector.cpp)
 resolvent_benchmark(sparse sparse.cpp eigen_peer.cpp)
 target_link_libraries(bench_sparse PRIVATE Eigen3::Eigen)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "json.hpp"
 #include "messages.hpp"
@@ -10,11 +11,23 @@ namespace resolvent::cli {
 
 namespace {
 
-Json outcome_json(const Report& report) {
-  return {{"converged", report.converged()},
+/// Of a Report or an Attempt.
+Json outcome_json(const auto& report) {
+  return {{"converged", report.reason == StopReason::converged},
           {"reason", to_string(report.reason)},
           {"iterations", report.iterations},
           {"relative_residual", report.relative_residual}};
+}
+
+Json attempts_json(const Report& report) {
+  Json attempts = Json::array();
+  for (const Attempt& attempt : report.attempts) {
+    Json entry{{"options", attempt.options}, {"why", attempt.why}};
+    entry.update(outcome_json(attempt));
+    if (!attempt.detail.empty()) entry["detail"] = attempt.detail;
+    attempts.push_back(entry);
+  }
+  return attempts;
 }
 
 Json report_json(const SolveRequest& request, const SystemSummary& system, const Run& run) {
@@ -22,6 +35,7 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
   Json report = outcome_json(worst);
   report.update({{"method", to_string(worst.method)},
                  {"preconditioner", to_string(worst.preconditioner)},
+                 {"options", worst.options},
                  {"device", to_string(worst.device)},
                  {"setup_seconds", run.setup_seconds},
                  {"solve_seconds", run.solve_seconds},
@@ -33,13 +47,29 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
                  {"cols", system.cols},
                  {"entries", system.entries}});
   if (!worst.detail.empty()) report["detail"] = worst.detail;
-  for (const Report& column : run.columns) report["columns"].push_back(outcome_json(column));
+  report["attempts"] = attempts_json(worst);
+  for (const Report& column : run.columns) {
+    report["columns"].push_back(outcome_json(column));
+    report["columns"].back()["options"] = column.options;
+  }
   return report;
 }
 
-std::string outcome_text(const Report& report) {
+std::string outcome_text(const auto& report) {
   return fmt::format("{} after {} iteration{}, true relative residual {:.2e}", to_string(report.reason),
                      report.iterations, report.iterations == 1 ? "" : "s", report.relative_residual);
+}
+
+void print_attempts(const Report& report) {
+  for (const Attempt& attempt : report.attempts) {
+    if (attempt.reason == StopReason::converged || report.attempts.size() == 1) break;
+    print_field("tried", fmt::format("{}: {}", attempt.options, attempt.why));
+    print_field("", outcome_text(attempt));
+    if (!attempt.detail.empty()) print_field("", attempt.detail);
+  }
+  print_field("solver", report.options);
+  if (report.attempts.size() == 1 || (report.converged() && !report.attempts.empty()))
+    print_field("chosen because", report.attempts.back().why);
 }
 
 void print_text(const SolveRequest& request, const SystemSummary& system, const Run& run) {
@@ -48,8 +78,7 @@ void print_text(const SolveRequest& request, const SystemSummary& system, const 
                                     system.entries, to_string(system.scalar)));
   print_field("right-hand side", system.rhs_source);
   print_field("device", fmt::format("{} ({})", to_string(worst.device), system.device_description));
-  print_field("solver", fmt::format("-ksp_type {} -pc_type {}", to_string(worst.method),
-                                    to_string(worst.preconditioner)));
+  print_attempts(worst);
   if (worst.converged() && !worst.detail.empty()) print_field("note", worst.detail);
   for (std::size_t j = 0; j < run.columns.size(); ++j) {
     print_field(run.columns.size() == 1 ? "result" : fmt::format("column {}", j + 1),
@@ -64,9 +93,10 @@ void print_text(const SolveRequest& request, const SystemSummary& system, const 
 }  // namespace
 
 Report Run::worst() const {
-  Report worst = columns.front();
+  Report worst = std::ranges::max(columns, {}, [](const Report& column) {
+    return column.converged() ? column.attempts.size() : std::numeric_limits<std::size_t>::max();
+  });
   for (const Report& column : columns) {
-    if (worst.converged()) worst.reason = column.reason;
     worst.iterations = std::max(worst.iterations, column.iterations);
     if (std::isnan(column.relative_residual) || column.relative_residual > worst.relative_residual) {
       worst.relative_residual = column.relative_residual;

@@ -17,7 +17,8 @@ struct Run {
   Log log;
   std::string view;  ///< For -ksp_view.
 
-  /// The first failure's reason, the most iterations, and the largest residual.
+  /// The first failure, or else the column with the most attempts; with the most iterations and the largest
+  /// residual of any.
   Report worst() const;
 };
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "resolvent/context.hpp"
 #include "resolvent/options.hpp"
@@ -18,9 +19,10 @@ enum class StopReason {
   indefinite_matrix,          ///< CG, Chebyshev or Cholesky found the matrix to be indefinite or singular.
   indefinite_preconditioner,  ///< A method that needs a definite preconditioner found it not to be.
   not_finite,                 ///< A NaN or an infinity was in the input, or arose by overflow.
-  singular,                   ///< LU or QR lost a pivot.
+  singular,                   ///< LU or QR lost a pivot, or the system proved inconsistent.
   preconditioner_failed,      ///< Any other preconditioner did.
   interrupted,                ///< The heartbeat returned false.
+  too_slow,                   ///< Only in an Attempt: it was given up for something stronger.
 };
 
 /// The enumerator's name.
@@ -28,17 +30,29 @@ std::string_view to_string(StopReason reason);
 /// A sentence for the user: what happened, and what to try.
 std::string_view explain(StopReason reason);
 
+/// One of the ways in which the solver tried to solve for a right-hand side.
+struct Attempt {
+  std::string options;  ///< Such as "-ksp_type cg -pc_type gamg".
+  std::string why;      ///< It was chosen.
+  StopReason reason = StopReason::too_slow;
+  Index iterations = 0;
+  double relative_residual = 0;
+  std::string detail;
+};
+
 /// How the solve for one right-hand side ended.
 struct Report {
   StopReason reason = StopReason::iteration_limit;
-  Index iterations = 0;
+  Index iterations = 0;          ///< Of all attempts together.
   double relative_residual = 0;  ///< ‖b − Ax‖ / ‖b‖ of the x returned, recomputed; 0 when b is 0.
   Method method = Method::cg;
   Preconditioner preconditioner = Preconditioner::none;
   Device device = Device::cpu;
   double setup_seconds = 0;  ///< What this call spent on packing, the preconditioner and work vectors.
   double solve_seconds = 0;  ///< For all right-hand sides of the call together.
-  std::string detail;        ///< More about a failure, a shifted factorisation or least squares.
+  std::string detail;   ///< A failure's likely cause and a remedy; or a note on the factors or least squares.
+  std::string options;  ///< Added to those given, they go straight to the method and preconditioner above.
+  std::vector<Attempt> attempts;  ///< In order, if the solver had anything to choose. A success is the last.
 
   bool converged() const { return reason == StopReason::converged; }
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <complex>
+#include <concepts>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,9 +23,10 @@ class SolverState;
 /// Solves A x = b, for a sparse matrix, which it keeps alive, or for an operator with no matrix. If A is not
 /// square, x is a least-squares solution.
 ///
-/// It sets itself up at the first solve, and follows later changes to the matrix's values. A solve that does
-/// not succeed is no exception: its report gives the reason, and x holds the last finite iterate. An
-/// exception from a callback passes through solve(), and leaves the solver usable.
+/// What the options leave out it chooses, moving to something stronger if that stalls, and it remembers what
+/// won. It sets itself up at the first solve, and follows later changes to the matrix's values. A solve that
+/// does not succeed is no exception: its report gives the reason, and x holds the best finite iterate that an
+/// attempt ended with. An exception from a callback passes through solve(), and leaves the solver usable.
 template <Scalar T>
 class Solver {
  public:
@@ -75,6 +78,13 @@ class Solver {
   /// The same, into a view.
   [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>&& x) { return solve(b, x); }
   [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>&& x) { return solve(b, x); }
+
+  /// For a real matrix, with complex b and x. The two parts are solved side by side, and each must succeed.
+  /// The report is that of the worse.
+  template <std::same_as<std::complex<T>> C>
+  [[nodiscard]] Report solve(const Vector<C>& b, Vector<C>& x);
+  template <std::same_as<std::complex<T>> C>
+  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<C>& b, DenseMatrix<C>& x);
 
   /// Lines of text on the matrix, the method, the preconditioner and the tolerances, as of the last solve.
   std::string view() const;

@@ -20,6 +20,7 @@ template <class V>
 struct UpdateDirection {
   using State = bicgstab::State<V>;
   static constexpr const char* name = "bcgs direction";
+  static constexpr int occupancy = is_complex<V> ? 4 : 3;
   static constexpr Order order = Order::forward;
   static constexpr int multiply_adds = 2;
   int passes() const { return m.divisors != nullptr ? 6 : 4; }

@@ -12,6 +12,7 @@ enum class Stop : int {
   cycle_ended,
   applied,  ///< The preconditioner, once, with no residual to go by.
   iteration_limit,
+  too_slow,
   diverged,
   breakdown,
   indefinite_matrix,
@@ -19,11 +20,26 @@ enum class Stop : int {
   not_finite,
 };
 
+/// From the end of the grace on, the mean rate since then must lead to the goal in `span` more iterations.
+/// After j of them, that is residual ≤ goal^(j / (j + span)). With no span there is no such test.
+struct Pace {
+  int grace = 0;
+  int span = 0;
+
+  RV_KERNEL bool is_missed(Index iterations, double residual, double goal) const {
+    if (span == 0 || iterations < grace) return false;
+    const auto since = static_cast<float>(iterations - grace);
+    return std::log2(static_cast<float>(residual)) * (since + static_cast<float>(span)) >
+           std::log2(static_cast<float>(goal)) * since;
+  }
+};
+
 /// What one run of a method should do for a right-hand side of norm 1. With no iterations it stays idle.
 struct Goal {
   double residual = 0;
   Index iterations = 0;
   double gradient = 0;  ///< For least squares: a ‖Aᴴr‖ / ‖r‖ that will do as well.
+  Pace pace{};
 };
 
 /// The start of every method's state. It lives on the device, once for each right-hand side.
@@ -61,6 +77,7 @@ struct alignas(16) Progress {
     stop_if(residual <= goal.residual, Stop::reached_goal);
     stop_if(residual > 1 / epsilon<V>, Stop::diverged);
     stop_if(iterations >= goal.iterations, Stop::iteration_limit);
+    stop_if(goal.pace.is_missed(iterations, residual, goal.residual), Stop::too_slow);
   }
 };
 

@@ -8,13 +8,18 @@ namespace resolvent::detail {
 template <class V>
 void Jacobi<V>::set_values(const Csr<V>& matrix) {
   const Timed timed(this->backend(), "jacobi diagonal");
-  for_each_warp(this->backend(), matrix.slices(), FindDiagonal<V>{matrix, matrix.rows, divisors_.data()});
-  set_diagonal(divisors_.data());
+  V* diagonal = takes_moduli_ ? signed_.data() : divisors_.data();
+  for_each_warp(this->backend(), matrix.slices(), FindDiagonal<V>{matrix, matrix.rows, diagonal});
+  set_diagonal(diagonal, matrix);
 }
 
 template <class V>
-void Jacobi<V>::set_diagonal(const V* diagonal) {
-  generate(this->backend(), this->rows(), divisors_.data(), OneForZero<V>{diagonal, takes_moduli_});
+void Jacobi<V>::set_diagonal(const V* diagonal, const Csr<V>& matrix) {
+  if (takes_moduli_) {
+    generate(this->backend(), this->rows(), divisors_.data(), DefiniteDiagonal<V>{matrix, diagonal});
+  } else {
+    generate(this->backend(), this->rows(), divisors_.data(), OneForZero<V>{diagonal});
+  }
 }
 
 template <class V>

@@ -5,15 +5,20 @@
 
 namespace resolvent::detail {
 
-/// M = diag(A), with 1 in place of a zero. Its moduli are definite whatever A is.
+/// M = diag(A), with 1 in place of a zero. Its moduli are definite whatever A is; among them a zero
+/// becomes Σⱼ |aᵢⱼ|² / |aⱼⱼ|, the diagonal of a saddle point's Schur complement, which scales as that row
+/// does.
 template <class V>
 class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
  public:
   Jacobi(Backend& backend, Index rows, bool takes_moduli = false)
-      : Operator<V>(backend, rows), divisors_(backend, rows), takes_moduli_(takes_moduli) {}
+      : Operator<V>(backend, rows),
+        divisors_(backend, rows),
+        signed_(backend, takes_moduli ? rows : 0),
+        takes_moduli_(takes_moduli) {}
 
-  /// From device memory.
-  void set_diagonal(const V* diagonal);
+  /// The same as set_values(), from a diagonal in device memory. Only the moduli need the matrix.
+  void set_diagonal(const V* diagonal, const Csr<V>& matrix = {});
   void set_values(const Csr<V>& matrix) override;
   const Operator<V>& inverse() const override { return *this; }
   bool updates_in_place() const override { return true; }
@@ -22,17 +27,31 @@ class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
 
  private:
   Buffer<V> divisors_;
+  Buffer<V> signed_;  // The diagonal itself, where a divisor depends on other rows.
   bool takes_moduli_;
 };
 
 template <class V>
 struct OneForZero {
   const V* diagonal;
-  bool takes_moduli;
 
-  RV_KERNEL V operator()(Index i) const {
-    const V entry = diagonal[i];
-    return entry == V{} ? V{1} : takes_moduli ? V{modulus(entry)} : entry;
+  RV_KERNEL V operator()(Index i) const { return diagonal[i] == V{} ? V{1} : diagonal[i]; }
+};
+
+template <class V>
+struct DefiniteDiagonal {
+  Csr<V> matrix;
+  const V* diagonal;
+
+  RV_KERNEL V operator()(Index row) const {
+    if (!(diagonal[row] == V{})) return V{modulus(diagonal[row])};
+    RealOf<V> sum = 0;
+    for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
+      const RealOf<V> size = modulus(matrix.values[k]);
+      const RealOf<V> pivot = modulus(diagonal[matrix.columns[k]]);
+      sum += pivot > 0 ? size * (size / pivot) : 0;
+    }
+    return V{sum >= std::numeric_limits<RealOf<V>>::min() && is_finite(sum) ? sum : 1};
   }
 };
 

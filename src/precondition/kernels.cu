@@ -12,6 +12,7 @@ RV_GPU_KERNEL(Generate<ColourRows>)
 RV_GPU_KERNEL(ForEach<ListColourColumns>)
 
 #define RV_INSTANTIATE(V)                      \
+  RV_GPU_KERNEL(Generate<DefiniteDiagonal<V>>) \
   RV_GPU_KERNEL(Generate<OneForZero<V>>)       \
   RV_GPU_KERNEL(DivideColumns<V>)              \
   RV_GPU_KERNEL(Reduce<InvertBlocks<V>>)       \

@@ -1,75 +1,28 @@
 #include "solver/choice.hpp"
 
-#include "core/launch.hpp"
-#include "solver/kernels.hpp"
-#include "vector/hermitian.hpp"
+#include "solver/options.hpp"
 
 namespace resolvent::detail {
 
-namespace {
-
-/// `definite` stands for Hermitian with a diagonal of one sign, as a definite matrix is.
-enum class Appearance { general, hermitian, definite };
-
-template <class T>
-Appearance appearance_of(const SystemMatrix<T>& matrix) {
-  using V = Native<T>;
-  const Timed timed(matrix.backend(), "solver choice");
-  const Buffer<V> diagonal(matrix.backend(), matrix.storage() ? matrix.rows() : 0);
-  if (matrix.storage()) matrix.storage()->find_diagonal(*matrix.csr(), diagonal.data());
-  if (!is_hermitian<V>(matrix.exact(), diagonal.data(), std::max(1e-10, 100 * epsilon<V>)))
-    return Appearance::general;
-  const auto signs = reduce(matrix.backend(), diagonal.size(), CountSigns<V>{diagonal.data()});
-  return std::max(signs[0], signs[1]) == matrix.rows() ? Appearance::definite : Appearance::hermitian;
+/// Another matrix's factors are only a preconditioner, and a cycle in single precision is not quite linear.
+Method general_method(Preconditioner kind, bool is_from_other, Side side) {
+  if (is_direct(kind) && !is_from_other) return Method::preonly;
+  const bool may_vary = kind == Preconditioner::gamg || kind == Preconditioner::shell;
+  return may_vary && side == Side::right ? Method::fgmres : Method::gmres;
 }
 
-struct Candidates {
-  Method definite;  ///< For a Hermitian definite matrix.
-  Method general;
-};
-
-Candidates candidates_for(Preconditioner kind) {
-  switch (kind) {
-    case Preconditioner::lu:
-    case Preconditioner::cholesky:
-      return {Method::preonly, Method::preonly};
-    case Preconditioner::ilu:
-      return {Method::gmres, Method::gmres};
-    case Preconditioner::gamg:  // A cycle in single precision is not quite linear.
-      return {Method::cg, Method::fgmres};
-    case Preconditioner::shell:
-      return {Method::fcg, Method::fgmres};
-    default:
-      return {Method::cg, Method::gmres};
-  }
-}
-
-}  // namespace
-
-template <class T>
-Method choose_method(const SystemMatrix<T>& matrix, const SystemMatrix<T>* other, Preconditioner kind,
+Method choose_method(Evidence& evidence, bool is_indefinite, Preconditioner kind, bool is_from_other,
                      Side side) {
-  if (matrix.rows() != matrix.cols()) return Method::lsqr;
-  auto [definite, general] = candidates_for(kind);
-  // Another matrix's factors are only a preconditioner.
-  if (general == Method::preonly && other != nullptr) {
-    definite = kind == Preconditioner::cholesky ? Method::cg : Method::gmres;
-    general = Method::gmres;
-  }
-  if (general == Method::fgmres && side == Side::left) general = Method::gmres;
-  if (definite == general) return general;
-
-  const Appearance own = appearance_of(matrix);
-  if (own == Appearance::general) return general;
-  const bool is_definite = (other != nullptr ? appearance_of(*other) : own) == Appearance::definite;
-  if (is_definite && own == Appearance::definite) return definite;
+  const Method general = general_method(kind, is_from_other, side);
+  if (general == Method::preonly || kind == Preconditioner::ilu || kind == Preconditioner::lu) return general;
+  const MatrixTraits& own = evidence.traits();
+  if (!own.is_hermitian) return general;
+  const bool is_definite = own.looks_definite && !is_indefinite;
+  const bool m_is_definite = is_from_other ? evidence.other_traits()->looks_definite : is_definite;
+  if (is_definite && m_is_definite) return kind == Preconditioner::shell ? Method::fcg : Method::cg;
   // MINRES needs only M to be definite. It takes the moduli of Jacobi's.
-  return is_definite || kind == Preconditioner::none || kind == Preconditioner::jacobi ? Method::minres
-                                                                                       : general;
+  return m_is_definite || kind == Preconditioner::none || kind == Preconditioner::jacobi ? Method::minres
+                                                                                         : general;
 }
-
-#define RV_INSTANTIATE(T) \
-  template Method choose_method(const SystemMatrix<T>&, const SystemMatrix<T>*, Preconditioner, Side);
-RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

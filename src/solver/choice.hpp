@@ -1,14 +1,33 @@
 #pragma once
 
-#include "resolvent/options.hpp"
-#include "solver/system_matrix.hpp"
+#include "factor/forecast.hpp"
+#include "solver/traits.hpp"
 
 namespace resolvent::detail {
 
-/// The method that suits the matrix and the preconditioner. `other` is the matrix that the preconditioner is
-/// built from, or null if that is no other. It may cost two products with each, and block.
-template <class T>
-Method choose_method(const SystemMatrix<T>& matrix, const SystemMatrix<T>* other, Preconditioner kind,
+enum class Factoring { lu, cholesky, normal_equations };
+
+inline Preconditioner kind_of(Factoring what) {
+  return what == Factoring::lu ? Preconditioner::lu : Preconditioner::cholesky;
+}
+
+/// What the choice may ask about the matrix. An answer costs work the first time, so it asks only what it
+/// needs.
+class Evidence {
+ public:
+  virtual ~Evidence() = default;
+
+  virtual const MatrixTraits& traits() = 0;
+  /// Of the matrix that the preconditioner is built from. Null if that is no other.
+  virtual const MatrixTraits* other_traits() = 0;
+  virtual const Forecast& forecast(Factoring what) = 0;
+};
+
+/// The method for a square matrix that need not be Hermitian.
+Method general_method(Preconditioner kind, bool is_from_other, Side side);
+
+/// The method that suits a square matrix and the preconditioner.
+Method choose_method(Evidence& evidence, bool is_indefinite, Preconditioner kind, bool is_from_other,
                      Side side);
 
 }  // namespace resolvent::detail

@@ -10,6 +10,7 @@
 #include "resolvent/dense_factorisations.hpp"
 #include "solver/kernels.hpp"
 #include "solver/options.hpp"
+#include "solver/recipe.hpp"
 #include "solver/verdict.hpp"
 
 namespace resolvent {
@@ -184,6 +185,7 @@ std::vector<Report> direct_solve(const DenseMatrix<T>& a, const DenseMatrix<T>& 
   Report common{.method = Method::preonly,
                 .preconditioner = choose_factorisation(options, a.rows(), a.cols()),
                 .device = is_bound ? Device::cpu : a.context().device()};
+  common.options = Recipe{common.method, common.preconditioner}.options();
   if (b.cols() == 0) return {};
 
   // With any operand bound, all the work follows a copy of the matrix that is bound too.

@@ -1,6 +1,8 @@
 #include "backend/gpu/launch.cuh"
 #include "core/kernels.hpp"
+#include "solver/complex_parts.hpp"
 #include "solver/kernels.hpp"
+#include "solver/survey_kernels.hpp"
 
 namespace resolvent::detail {
 
@@ -8,7 +10,8 @@ namespace resolvent::detail {
   RV_GPU_KERNEL(Reduce<FormResidual<V>>) \
   RV_GPU_KERNEL(Generate<Normalised<V>>) \
   RV_GPU_KERNEL(Generate<Corrected<V>>)  \
-  RV_GPU_KERNEL(Reduce<CountSigns<V>>)
+  RV_GPU_KERNEL(Reduce<SurveyRows<V>>)   \
+  RV_GPU_KERNEL(Reduce<ExamineRows<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 #define RV_INSTANTIATE_SINGLE(V)                     \
@@ -17,5 +20,10 @@ RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
   RV_GPU_KERNEL(ForEach<ConvertEntries<Wide<V>, V>>)
 RV_INSTANTIATE_SINGLE(float)
 RV_INSTANTIATE_SINGLE(Complex<float>)
+
+RV_GPU_KERNEL(ForEach<SplitParts<float>>)
+RV_GPU_KERNEL(ForEach<SplitParts<double>>)
+RV_GPU_KERNEL(ForEach<JoinParts<float>>)
+RV_GPU_KERNEL(ForEach<JoinParts<double>>)
 
 }  // namespace resolvent::detail

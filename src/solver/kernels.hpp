@@ -86,17 +86,4 @@ struct Corrected {
   RV_KERNEL V operator()(Index i) const { return static_cast<V>(widen(x[i]) + scale * widen(correction[i])); }
 };
 
-/// How many entries are real and positive, and how many real and negative.
-template <class V>
-struct CountSigns {
-  using Sum = Sums<Index, 2>;
-  const V* x;
-
-  RV_KERNEL void operator()(Index i, Sum& counts) const {
-    const bool is_real = std::abs(imag(x[i])) <= 16 * epsilon<V> * std::abs(real(x[i]));
-    counts[0] += is_real && real(x[i]) > 0 ? 1 : 0;
-    counts[1] += is_real && real(x[i]) < 0 ? 1 : 0;
-  }
-};
-
 }  // namespace resolvent::detail

@@ -82,7 +82,7 @@ std::vector<Option> method_options() {
 std::vector<Option> preconditioner_options() {
   return {
       {"-pc_type", alternatives(preconditioner_names),
-       "the preconditioner (jacobi; ilu or gamg if one of their options is given; with preonly or a dense "
+       "the preconditioner (chosen; ilu or gamg if one of their options is given; with preonly or a dense "
        "matrix, lu, "
        "or qr if it is not square)",
        [](SolverOptions& to, Given given) {

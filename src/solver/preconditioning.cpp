@@ -91,7 +91,7 @@ void Preconditioning<T>::follow_source() {
 }
 
 template <class T>
-bool Preconditioning<T>::follow_values(Method method) {
+bool Preconditioning<T>::follow_values(Method method, const V* diagonal) {
   if (std::exchange(method_, method) != method && kind_ == Preconditioner::jacobi) {
     inverse_.reset();  // Whether it takes moduli depends on the method.
     version_.reset();
@@ -107,7 +107,12 @@ bool Preconditioning<T>::follow_values(Method method) {
   if (!try_red_black(csr)) {
     if (!inverse_) inverse_ = make_inverse(csr);
     try {
-      inverse_->set_values(csr);
+      if (diagonal != nullptr && kind_ == Preconditioner::jacobi &&
+          ingredients_.role == Ingredients<T>::Role::system) {
+        static_cast<Jacobi<V>&>(*inverse_).set_diagonal(diagonal, csr);
+      } else {
+        inverse_->set_values(csr);
+      }
     } catch (const FactorisationError& error) {
       failure_ = error;
     }
@@ -127,7 +132,8 @@ std::optional<StopReason> Preconditioning<T>::failure() const {
 
 template <class T>
 std::string Preconditioning<T>::remark() const {
-  return failure_ ? failure_->what() : inverse_ ? inverse_->remark() : "";
+  const std::string text = failure_ ? failure_->what() : inverse_ ? inverse_->remark() : "";
+  return !text.empty() && ingredients_.role == Ingredients<T>::Role::factor ? "for AᴴA, " + text : text;
 }
 
 template <class T>

@@ -35,12 +35,13 @@ class Preconditioning {
   /// Throws InputError if the options do not suit the matrix. They must outlive it.
   Preconditioning(Ingredients<T> ingredients, const SolverOptions& options);
 
-  Preconditioner kind() const { return kind_; }
+  bool is_factored_on_host() const { return plan_ && plan_->is_factored_on_host(); }
 
   /// Whether graphs that hold the operators below may outlive the next follow_values().
   bool updates_in_place() const;
   /// Takes up the current values, which the caller guards. False if that replaced the operators.
-  bool follow_values(Method method);
+  /// `diagonal` is A's, or null if it is not at hand.
+  bool follow_values(Method method, const V* diagonal);
   /// Before graphs are made for so many columns.
   void reserve(int columns) const {
     if (inverse_ && !failure_) inverse_->reserve(columns);

@@ -34,7 +34,8 @@ class ReducedIteration final : public Iteration<V> {
       const double norm = norms_[column] = system_.reduce_rhs(right_hand_sides()[column], reduced);
       if (norm <= goals[column].residual) continue;
       generate(system_.backend(), system_.rows(), reduced, Normalised<V>{reduced, norm});
-      inner_goals[column] = {std::max(goals[column].residual / norm, epsilon<V>), goals[column].iterations};
+      inner_goals[column] = {std::max(goals[column].residual / norm, epsilon<V>), goals[column].iterations, 0,
+                             goals[column].pace};
     }
     inner_->run(inner_goals, observer);
     for (int column = 0; column < columns_; ++column) {

@@ -14,7 +14,7 @@ struct Wording {
 };
 
 // In the order of the enumerators.
-constexpr std::array<Wording, 11> wordings{{
+constexpr std::array<Wording, 12> wordings{{
     {"converged", "the residual, recomputed from the matrix, meets the tolerance"},
     {"iteration_limit", "the iteration limit was reached; raise -ksp_max_it, or try another -ksp_type"},
     {"stagnated",
@@ -40,6 +40,7 @@ constexpr std::array<Wording, 11> wordings{{
     {"preconditioner_failed",
      "the preconditioner lost a pivot; try -pc_factor_shift_type, or another -pc_type"},
     {"interrupted", "the solve was stopped on request, before it met the tolerance"},
+    {"too_slow", "it was not on course to finish before something stronger would"},
 }};
 
 }  // namespace

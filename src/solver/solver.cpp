@@ -52,6 +52,18 @@ std::vector<Report> Solver<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x)
 }
 
 template <Scalar T>
+template <std::same_as<std::complex<T>> C>
+Report Solver<T>::solve(const Vector<C>& b, Vector<C>& x) {
+  return present(state_)->solve_by_parts(detail::window_of(b), detail::window_of(x)).front();
+}
+
+template <Scalar T>
+template <std::same_as<std::complex<T>> C>
+std::vector<Report> Solver<T>::solve(const DenseMatrix<C>& b, DenseMatrix<C>& x) {
+  return present(state_)->solve_by_parts(detail::window_of(b), detail::window_of(x));
+}
+
+template <Scalar T>
 void Solver<T>::set_preconditioner(Apply<T> apply) {
   present(state_)->set_preconditioner(std::move(apply));
 }
@@ -108,5 +120,11 @@ std::string Solver<T>::view() const {
 
 #define RV_INSTANTIATE(T) template class Solver<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+#define RV_INSTANTIATE_BY_PARTS(R, C)                             \
+  template Report Solver<R>::solve(const Vector<C>&, Vector<C>&); \
+  template std::vector<Report> Solver<R>::solve(const DenseMatrix<C>&, DenseMatrix<C>&);
+RV_INSTANTIATE_BY_PARTS(float, std::complex<float>)
+RV_INSTANTIATE_BY_PARTS(double, std::complex<double>)
 
 }  // namespace resolvent

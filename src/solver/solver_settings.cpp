@@ -30,7 +30,10 @@ std::string summary_of(const SystemMatrix<T>& matrix) {
 
 template <class T>
 SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const SolverOptions& options)
-    : options_(options), matrix_(std::move(matrix)), hints_(matrix_->context(), matrix_->cols()) {
+    : options_(options),
+      implied_(sparse_preconditioner(options)),
+      matrix_(std::move(matrix)),
+      hints_(matrix_->context(), matrix_->cols()) {
   validate(options);
   if (matrix_->rows() != matrix_->cols() && options.method.value_or(Method::lsqr) != Method::lsqr) {
     throw InputError(fmt::format("the matrix is {} × {}, but {} needs a square one; try -ksp_type lsqr",
@@ -44,8 +47,8 @@ SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const Solve
     set_null_space(window_of(ones), nullptr);
   }
   // Nothing more is awaited here, so options that do not suit the matrix can be refused at once.
-  if (matrix_->storage() && kind() != Preconditioner::shell)
-    preconditioning_.emplace(ingredients(), options_);
+  if (const auto kind = fixed_preconditioner(); matrix_->storage() && kind && kind != Preconditioner::shell)
+    std::ignore = Preconditioning<T>(ingredients(*kind, options.method), options_);
 }
 
 template <class T>
@@ -58,6 +61,9 @@ void SolverState<T>::start_afresh() {
   workspace_.reset();
   versions_.reset();
   preconditioning_.reset();
+  recipe_.reset();
+  ladder_.reset();
+  findings_.reset();
 }
 
 template <class T>
@@ -145,22 +151,37 @@ void SolverState<T>::set_coordinates(const Window& coordinates) {
   start_afresh();
 }
 
-/// A preconditioner would change which of a wide system's solutions is found, from that of least norm.
+/// Empty if the ladder is free to choose. Chebyshev's bounds and Richardson's scale hold for one M only.
 template <class T>
-Preconditioner SolverState<T>::kind() const {
+std::optional<Preconditioner> SolverState<T>::fixed_preconditioner() const {
   if (users_preconditioner_) return Preconditioner::shell;
-  const Preconditioner usual = sparse_preconditioner(options_);
-  const bool is_asked_for =
-      options_.preconditioner || usual != Preconditioner::jacobi || preconditioner_matrix_;
-  return is_asked_for || (matrix_->storage() && matrix_->rows() >= matrix_->cols()) ? usual
-                                                                                    : Preconditioner::none;
+  if (options_.preconditioner || implied_ != Preconditioner::jacobi || preconditioner_matrix_)
+    return implied_;
+  if (!matrix_->storage()) return Preconditioner::none;
+  if (options_.method == Method::chebyshev || options_.richardson_scale) return Preconditioner::jacobi;
+  return std::nullopt;
 }
 
 template <class T>
-Ingredients<T> SolverState<T>::ingredients() const {
+Brief SolverState<T>::brief() const {
+  return {.method = options_.method,
+          .preconditioner = fixed_preconditioner(),
+          .is_from_other = preconditioner_matrix_ != nullptr,
+          .side = options_.side,
+          .may_lengthen_restart = options_.gmres_restart == SolverOptions{}.gmres_restart,
+          .max_iterations = options_.max_iterations,
+          .rows = matrix_->rows(),
+          .cols = matrix_->cols(),
+          .entries = matrix_->storage() ? matrix_->storage()->columns().size() : 0,
+          .on_accelerator = backend().is_accelerator(),
+          .is_single = std::is_same_v<RealOf<V>, float>};
+}
+
+template <class T>
+Ingredients<T> SolverState<T>::ingredients(Preconditioner kind, std::optional<Method> method) const {
   using Role = typename Ingredients<T>::Role;
-  const bool runs_lsqr = options_.method == Method::lsqr || matrix_->rows() != matrix_->cols();
-  return {kind(),
+  const bool runs_lsqr = method == Method::lsqr || matrix_->rows() != matrix_->cols();
+  return {kind,
           (preconditioner_matrix_ ? preconditioner_matrix_ : matrix_)->storage(),
           preconditioner_matrix_ ? Role::other
           : runs_lsqr            ? Role::factor
@@ -175,12 +196,14 @@ std::string SolverState<T>::view() const {
   std::string text = fmt::format("matrix: {}, on {}\n", summary_of(*matrix_), to_string(backend().device()));
   if (null_space_) text += fmt::format("  null space of dimension {}\n", null_space_->dimension());
   if (workspace_) {
-    text += fmt::format("method: {}{}\n{}", to_string(method_), options_.method ? "" : " (chosen)",
+    text += fmt::format("method: {}{}\n{}", to_string(recipe_->method), options_.method ? "" : " (chosen)",
                         indented(workspace_->iteration->describe()));
   } else {
     text += fmt::format("method: {}\n", options_.method ? to_string(*options_.method) : "not yet chosen");
   }
-  text += fmt::format("preconditioner: {}{}\n", to_string(kind()),
+  const auto kind = workspace_ ? recipe_->preconditioner : fixed_preconditioner();
+  text += fmt::format("preconditioner: {}{}{}\n", kind ? to_string(*kind) : "not yet chosen",
+                      kind && !fixed_preconditioner() ? " (chosen)" : "",
                       workspace_ && workspace_->left_preconditioned ? ", on the left" : "");
   if (preconditioner_matrix_)
     text += fmt::format("  from another matrix: {}\n", summary_of(*preconditioner_matrix_));
@@ -190,17 +213,19 @@ std::string SolverState<T>::view() const {
                             options_.max_iterations);
 }
 
-#define RV_INSTANTIATE(T)                                                                       \
-  template SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>>, const SolverOptions&); \
-  template void SolverState<T>::require_idle() const;                                           \
-  template void SolverState<T>::set_preconditioner(Apply<T>);                                   \
-  template void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>&);             \
-  template void SolverState<T>::set_null_space(const Window&, const Window*);                   \
-  template void SolverState<T>::set_monitor(Monitor, Residuals);                                \
-  template void SolverState<T>::set_heartbeat(Heartbeat);                                       \
-  template void SolverState<T>::set_near_null_space(const Window&);                             \
-  template void SolverState<T>::set_coordinates(const Window&);                                 \
-  template Ingredients<T> SolverState<T>::ingredients() const;                                  \
+#define RV_INSTANTIATE(T)                                                                           \
+  template SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>>, const SolverOptions&);     \
+  template void SolverState<T>::require_idle() const;                                               \
+  template void SolverState<T>::set_preconditioner(Apply<T>);                                       \
+  template void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>&);                 \
+  template void SolverState<T>::set_null_space(const Window&, const Window*);                       \
+  template void SolverState<T>::set_monitor(Monitor, Residuals);                                    \
+  template void SolverState<T>::set_heartbeat(Heartbeat);                                           \
+  template void SolverState<T>::set_near_null_space(const Window&);                                 \
+  template void SolverState<T>::set_coordinates(const Window&);                                     \
+  template std::optional<Preconditioner> SolverState<T>::fixed_preconditioner() const;              \
+  template Brief SolverState<T>::brief() const;                                                     \
+  template Ingredients<T> SolverState<T>::ingredients(Preconditioner, std::optional<Method>) const; \
   template std::string SolverState<T>::view() const;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 

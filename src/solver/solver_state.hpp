@@ -3,6 +3,8 @@
 #include "precondition/left_preconditioned.hpp"
 #include "solver/callback_operator.hpp"
 #include "solver/checked_solve.hpp"
+#include "solver/escalation.hpp"
+#include "solver/findings.hpp"
 #include "solver/preconditioning.hpp"
 #include "solver/system_matrix.hpp"
 
@@ -23,10 +25,12 @@ class SolverState {
   void set_heartbeat(Heartbeat heartbeat);
   void set_near_null_space(const Window& vectors);
   void set_coordinates(const Window& coordinates);
-  void set_reuse(Reuse reuse) { options_.multigrid.reuse = reuse; }
+  void set_reuse(Reuse reuse) { options_.multigrid.reuse = active_.multigrid.reuse = reuse; }
 
-  /// b and x are vectors or dense matrices.
-  std::vector<Report> solve(const Window& b, const Window& x);
+  /// b and x are vectors or dense matrices. Both tolerances are multiplied by the share.
+  std::vector<Report> solve(const Window& b, const Window& x, double tolerance_share = 1);
+  /// They are complex, and T is real.
+  std::vector<Report> solve_by_parts(const Window& b, const Window& x);
   std::string view() const;
 
  private:
@@ -51,24 +55,39 @@ class SolverState {
     double norm = 0;
   };
 
+  struct Panel {
+    Columns<const V> b;
+    Columns<V> x;
+    Index first_column;
+  };
+
   Backend& backend() const { return matrix_->backend(); }
   void require_idle() const;
   void start_afresh();
-  Preconditioner kind() const;
-  Ingredients<T> ingredients() const;
+  std::optional<Preconditioner> fixed_preconditioner() const;
+  Brief brief() const;
+  Ingredients<T> ingredients(Preconditioner kind, std::optional<Method> method) const;
   std::shared_ptr<Subspace<V>> subspace_of(const Window& basis, Index rows) const;
   std::pair<Index, Index> versions() const;
 
-  /// Returns the seconds that it took, which are 0 if all was up to date.
-  double set_up(int columns);
+  /// Gets ready to run the recipe that `choose` gives, or else the next that can be built. False if there is
+  /// none.
+  bool set_up(const std::function<std::optional<Recipe>()>& choose, int columns);
   void follow_values();
+  void adopt(Recipe recipe);
+  void build(int columns);
   Products current_products();
   std::unique_ptr<Workspace> make_workspace(int columns) const;
-  CheckedSolve<V> checked_solve(Index first_column) const;
-  Report report_of(const Verdict& verdict) const;
+
+  std::vector<Report> solve_panel(const Panel& panel, int width);
+  std::optional<Setback> attempt(const Panel& panel, std::span<Escalation<V>> columns, bool is_first);
+  CheckedSolve<V> checked_solve(Index iterations_left, Watchers watchers) const;
+  Report report_of(const Verdict& verdict, Index iterations_left) const;
+  Diagnosis diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x, bool is_first);
 
   // What the user gave.
   SolverOptions options_;
+  Preconditioner implied_;  // By the options as they were given.
   std::unique_ptr<SystemMatrix<T>> matrix_;
   std::unique_ptr<SystemMatrix<T>> preconditioner_matrix_;
   std::unique_ptr<CallbackOperator<T>> users_preconditioner_;
@@ -78,12 +97,22 @@ class SolverState {
   Watchers watchers_;
 
   // What follows from it.
-  std::optional<Preconditioning<T>> preconditioning_;
   std::optional<std::pair<Index, Index>> versions_;
-  Method method_ = Method::cg;
+  std::optional<Findings<T>> findings_;
+  std::optional<Ladder> ladder_;
+  std::optional<Recipe> recipe_;
+  SolverOptions active_;  // The user's, with the recipe's.
+  std::optional<Preconditioning<T>> preconditioning_;
+  bool is_built_ = false;  // Whether that and the products are those of the recipe and the values.
   Products products_;
   std::unique_ptr<Workspace> workspace_;
+  Buffer<V> guesses_;
+
+  // Of the solve under way.
   bool is_solving_ = false;
+  double relative_tolerance_ = 0;
+  double absolute_tolerance_ = 0;
+  double setup_seconds_ = 0;
 };
 
 }  // namespace resolvent::detail

@@ -7,6 +7,7 @@ namespace resolvent::detail {
 Verdict::Verdict(const Rules& rules, double rhs_norm, const TrueResidual& residual)
     : rules_(rules),
       rhs_norm_(rhs_norm),
+      first_residual_norm_(residual.norm),
       residual_norm_(residual.norm),
       best_residual_norm_(residual.norm),
       slope_(residual.slope),
@@ -25,13 +26,21 @@ bool Verdict::accepts(const Rules& rules, double rhs_norm, const TrueResidual& r
          (residual.slope && *residual.slope <= rules.relative_tolerance);
 }
 
+bool Verdict::is_behind() const {
+  const double target = std::max(rules_.relative_tolerance * rhs_norm_, rules_.absolute_tolerance);
+  return rules_.pace.is_missed(iterations_, residual_norm_ / first_residual_norm_,
+                               std::max(target / first_residual_norm_, rules_.epsilon));
+}
+
+/// The method keeps the pace in its first run, which may be the only one, and review() after that.
 Goal Verdict::next_goal() const {
   if (reason_) return {};
   const double reduction =
       std::max(rules_.relative_tolerance / relative_residual(), rules_.absolute_tolerance / residual_norm_);
   // No run gains more than the precision, and trying would end in underflow.
   return {std::max(margin_ * std::min(reduction, 0.999), rules_.epsilon), rules_.max_iterations - iterations_,
-          std::max(margin_ * rules_.relative_tolerance, rules_.epsilon) * rules_.matrix_norm};
+          std::max(margin_ * rules_.relative_tolerance, rules_.epsilon) * rules_.matrix_norm,
+          iterations_ == 0 ? rules_.pace : Pace{}};
 }
 
 void Verdict::review(const Progress& outcome, double starting_norm, const TrueResidual& residual) {
@@ -45,6 +54,7 @@ void Verdict::review(const Progress& outcome, double starting_norm, const TrueRe
   reason_ = accepts(rules_, rhs_norm_, residual) ? StopReason::converged
                                                  : reason_to_give_up(outcome, starting_norm);
   if (!reason_ && iterations_ >= rules_.max_iterations) reason_ = StopReason::iteration_limit;
+  if (!reason_ && is_behind()) reason_ = StopReason::too_slow;
   best_residual_norm_ = std::min(best_residual_norm_, residual.norm);
   best_slope_ = std::min(best_slope_, slope_.value_or(1));
   best_starting_norm_ = std::min(best_starting_norm_, starting_norm);
@@ -81,6 +91,8 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, do
       return StopReason::indefinite_preconditioner;
     case Stop::iteration_limit:
       return StopReason::iteration_limit;
+    case Stop::too_slow:
+      return StopReason::too_slow;
     default:
       return StopReason::not_finite;
   }

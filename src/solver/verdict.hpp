@@ -23,6 +23,7 @@ class Verdict {
     Index max_iterations;
     double epsilon;          ///< Of the scalar type.
     double matrix_norm = 0;  ///< For least squares, and else 0.
+    Pace pace{};
   };
 
   Verdict(const Rules& rules, double rhs_norm, const TrueResidual& residual);
@@ -46,14 +47,19 @@ class Verdict {
 
   Index iterations() const { return iterations_; }
   double residual_norm() const { return residual_norm_; }
-  double relative_residual() const { return rhs_norm_ == 0 ? residual_norm_ : residual_norm_ / rhs_norm_; }
+  double rhs_norm() const { return rhs_norm_; }
+  double relative_residual() const { return relative(residual_norm_); }
+  double first_relative_residual() const { return relative(first_residual_norm_); }
   std::optional<double> slope() const { return slope_; }
 
  private:
+  double relative(double norm) const { return rhs_norm_ == 0 ? norm : norm / rhs_norm_; }
+  bool is_behind() const;
   std::optional<StopReason> reason_to_give_up(const Progress& outcome, double starting_norm);
 
   Rules rules_;
   double rhs_norm_;
+  double first_residual_norm_;
   double residual_norm_;
   double best_residual_norm_;
   std::optional<double> slope_;

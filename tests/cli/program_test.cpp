@@ -91,14 +91,27 @@ TEST_F(Program, SolvesTallAndWideSparseSystems) {
 
 TEST_F(Program, TakesAConstantNullSpace) {
   folder.put("free.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n-1\n-1\n1\n");
-  EXPECT_EQ(json_of("solve free.mtx b.txt -ksp_constant_null_space -o x.mtx").at("method"), "cg");
+  EXPECT_EQ(json_of("solve free.mtx b.txt -ksp_constant_null_space -o x.mtx").at("converged"), true);
   expect_solution("x.mtx", {-1.25, 1.25});
   expect_refusal("solve plate.mtx -ksp_constant_null_space", "null vector 0");
 }
 
+TEST_F(Program, ReportsWhatItTriedAndWhy) {
+  folder.put("twice.mtx",
+             "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 1\n1 2 2\n2 1 2\n2 2 4\n");
+  const Json report = json_of("solve twice.mtx");
+  const Json& attempts = report.at("attempts");
+  EXPECT_EQ(attempts.front().at("options"), "-ksp_type preonly -pc_type lu");
+  EXPECT_EQ(attempts.front().at("reason"), "singular");
+  EXPECT_EQ(attempts.back().at("options"), report.at("options"));
+  const std::string text = run("solve twice.mtx").output;
+  EXPECT_THAT(text, HasSubstr("-pc_type lu: the system is small\n"));
+  EXPECT_THAT(text, HasSubstr(attempts.back().at("why").get<std::string>()));
+}
+
 TEST_F(Program, PrintsTheViewAndTheResidualsApartFromJson) {
   const auto shows_both = ::testing::AllOf(HasSubstr("    0 relative residual 1.000000e+00\n    1 relative"),
-                                           HasSubstr("method: cg (chosen)\n"));
+                                           HasSubstr("preconditioner: lu (chosen)\n"));
   EXPECT_EQ(json_of("solve plate.mtx -ksp_view -ksp_monitor --repeat 2").at("converged"), true);
   EXPECT_THAT(folder.get("stderr"), shows_both);
   EXPECT_THAT(run("solve plate.mtx -ksp_view -ksp_monitor").output, shows_both);
@@ -165,7 +178,7 @@ TEST_F(Program, TakesTheRightHandSideGuessAndPrecisionFromAPetscFile) {
 
 TEST_F(Program, AFailedSolveKeepsTheOldFile) {
   folder.put("x.mtx", "precious");
-  const Json report = json_of("solve plate.mtx -ksp_max_it 1 -o x.mtx", 1);
+  const Json report = json_of("solve plate.mtx -ksp_type cg -ksp_max_it 1 -o x.mtx", 1);
   EXPECT_EQ(report.at("converged"), false);
   EXPECT_EQ(report.at("reason"), "iteration_limit");
   EXPECT_THAT(folder.get("stderr"), HasSubstr("x.mtx was not written"));

@@ -1,5 +1,7 @@
 set(eigen_sources complete.cpp minimum_degree.cpp)
-resolvent_sources(${eigen_sources} cuthill_mckee.cpp fill.cpp graph.cpp nested_dissection.cpp threshold.cpp)
+resolvent_sources(
+  ${eigen_sources} column_counts.cpp cuthill_mckee.cpp fill.cpp graph.cpp matching.cpp
+  nested_dissection.cpp threshold.cpp)
 
 # Eigen's namespace is renamed, so that a user's own Eigen, of another version or alignment, cannot replace our
 # instantiations when the library is loaded. -O2 keeps the cold build short.

@@ -6,6 +6,7 @@
 
 #include "factor/host/graph.hpp"
 #include "factor/host/orderings.hpp"
+#include "factor/host/pivoting.hpp"
 #include "factor/host/refusals.hpp"
 
 // When SparseLU fails to grow its factors, Eigen 3.4 frees their memory twice. This grows them in place, and
@@ -66,14 +67,15 @@ class Lu {
     for_each_entry(pattern_, [&](Index row, Index column, Index k) {
       require_finite_entry(name, to_native(values[k]), row, column);
     });
-    const std::vector<double> scales = row_scales(values);
-    const Order& order = order_for(values, scales);
+    const std::vector<double> scales = row_scales(pattern_, values);
+    const Pattern structure = structure_to_factor(pattern_, values);
+    const Order& order = order_for(values, scales, structure);
     const std::vector<LocalIndex> steps = steps_of(order, pattern_.rows());
     const Matrix<S> matrix = gather_columns<S>(pattern_.rows(), [&](auto emit) {
       for_each_entry(pattern_, [&](Index row, Index column, Index k) {
-        // A stored zero causes fill like any other entry. Those on the diagonal stay: Eigen needs a full
-        // structure.
-        if (values[k] != S{} || row == column) emit(steps[column], steps[row], values[k] / scales[row]);
+        if (values[k] != S{} ||
+            (row == column && std::ranges::binary_search(columns_of(structure.view(), row), row)))
+          emit(steps[column], steps[row], values[k] / scales[row]);
       });
     });
 
@@ -93,45 +95,14 @@ class Lu {
  private:
   using Solver = Eigen::SparseLU<Matrix<S>, Eigen::NaturalOrdering<Index>>;
 
-  /// The diagonal entry is the pivot, as the order intends, unless it is below this share of the largest.
-  static constexpr double pivot_threshold = 0.1;
-  static constexpr double weak_share_for_amd = 0.02;
-
-  /// The power of two nearest below each row's largest entry. Dividing by it is exact. A dense row, such as a
-  /// constraint, is scaled far smaller: as an early pivot it would fill all of U.
-  std::vector<double> row_scales(std::span<const S> values) const {
-    std::vector<double> scales(pattern_.rows(), std::numeric_limits<double>::min());
-    for_each_entry(pattern_, [&](Index row, Index, Index k) {
-      scales[row] = std::max({scales[row], std::abs(std::real(values[k])), std::abs(std::imag(values[k]))});
-    });
-    const double dense = 10 * std::sqrt(pattern_.rows());
-    for (Index row = 0; row < pattern_.rows(); ++row) {
-      const bool is_dense = static_cast<double>(pattern_.offsets[row + 1] - pattern_.offsets[row]) > dense;
-      scales[row] = std::ldexp(1.0, std::min(std::ilogb(scales[row]) + (is_dense ? 30 : 0), 1023));
+  const Order& order_for(std::span<const S> values, const std::vector<double>& scales,
+                         const Pattern& structure) {
+    if (is_order_given_ || pivots_on_diagonal(pattern_, values, scales)) return order_;
+    if (structure.offsets != ordered_.offsets || structure.columns != ordered_.columns) {
+      column_order_ = column_minimum_degree(structure.view());
+      ordered_ = structure;
     }
-    return scales;
-  }
-
-  /// AMD gives the least fill while the pivots stay on the diagonal. COLAMD's does not rely on that.
-  const Order& order_for(std::span<const S> values, const std::vector<double>& scales) {
-    if (is_order_given_ || weak_diagonals(values, scales) <= weak_share_for_amd * pattern_.rows())
-      return order_;
-    if (column_order_.empty()) column_order_ = column_minimum_degree(pattern_);
     return column_order_;
-  }
-
-  /// The diagonal entries of A that are too small to be pivots.
-  Index weak_diagonals(std::span<const S> values, const std::vector<double>& scales) const {
-    std::vector<double> largest(pattern_.rows());
-    std::vector<double> diagonal(pattern_.rows());
-    for_each_entry(pattern_, [&](Index row, Index column, Index k) {
-      const double size = std::abs(values[k] / scales[row]);
-      largest[column] = std::max(largest[column], size);
-      if (row == column) diagonal[column] = size;
-    });
-    Index weak = 0;
-    for (Index k = 0; k < pattern_.rows(); ++k) weak += diagonal[k] < pivot_threshold * largest[k];
-    return weak;
   }
 
   /// Eigen has P S⁻¹ A = L̂ Û, with a unit L̂. So D + U = S Û and D + L = S L̂ diag(Û), for the pivot rows' S.
@@ -168,7 +139,8 @@ class Lu {
   PatternView pattern_;
   bool is_order_given_;
   Order order_;
-  Order column_order_;  ///< Made on first use.
+  Order column_order_;  ///< Made on first use,
+  Pattern ordered_;     ///< for this structure.
 };
 
 template <class S>

@@ -1,0 +1,64 @@
+// A real matrix with complex right-hand sides: their real and imaginary parts are solved side by side.
+
+#include "solver/complex_parts.hpp"
+
+#include <numbers>
+
+#include "core/launch.hpp"
+#include "factor/panels.hpp"
+#include "solver/solver_state.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+template <class R>
+Window room_for_parts(const Window& whole) {
+  return {whole.context(), {whole.rows(), 2 * whole.cols(), std::max<Index>(whole.rows(), 1), sizeof(R)}};
+}
+
+/// The kernel is SplitParts or JoinParts.
+template <class Kernel, class From, class To>
+void copy_parts(Backend& backend, const Window& from, const Window& to) {
+  const Lease source = from.lease(Memory::device, Intent::read);
+  const Lease target = to.lease(Memory::device, Intent::overwrite);
+  for_each(backend, from.rows() * std::min(from.cols(), to.cols()),
+           Kernel{from.rows(), panel_of<const From>(source, from, 0, 1), panel_of<To>(target, to, 0, 1)});
+}
+
+/// That of the part which failed, or else which is further from its solution.
+Report joined_report(const Report& re, const Report& im) {
+  const bool takes_im =
+      re.converged() == im.converged() ? im.relative_residual > re.relative_residual : re.converged();
+  Report report = takes_im ? im : re;
+  report.iterations = std::max(re.iterations, im.iterations);
+  return report;
+}
+
+}  // namespace
+
+/// Two parts that each meet a relative tolerance meet it together. An absolute one must be shared.
+template <class T>
+std::vector<Report> SolverState<T>::solve_by_parts(const Window& b, const Window& x) {
+  using R = RealOf<V>;
+  require_idle();
+  require_system(matrix_->context(), matrix_->rows(), matrix_->cols(), nullptr, b, x);
+  x.require_writable();
+  const Window b_parts = room_for_parts<R>(b);
+  const Window x_parts = room_for_parts<R>(x);
+  copy_parts<SplitParts<R>, Complex<R>, R>(backend(), b, b_parts);
+  if (options_.use_initial_guess) copy_parts<SplitParts<R>, Complex<R>, R>(backend(), x, x_parts);
+  const std::vector<Report> parts =
+      solve(b_parts, x_parts, options_.absolute_tolerance > 0 ? 1 / std::numbers::sqrt2 : 1);
+  copy_parts<JoinParts<R>, R, Complex<R>>(backend(), x_parts, x);
+  backend().wait();
+
+  std::vector<Report> reports;
+  for (std::size_t j = 0; j < parts.size(); j += 2) reports.push_back(joined_report(parts[j], parts[j + 1]));
+  return reports;
+}
+
+template std::vector<Report> SolverState<float>::solve_by_parts(const Window&, const Window&);
+template std::vector<Report> SolverState<double>::solve_by_parts(const Window&, const Window&);
+
+}  // namespace resolvent::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <limits>
+
+#include "krylov/progress.hpp"
+#include "resolvent/options.hpp"
+
+namespace resolvent::detail {
+
+/// One way to solve, and how long to try it.
+struct Recipe {
+  static constexpr Index unlimited = std::numeric_limits<Index>::max();
+
+  Method method = Method::cg;
+  Preconditioner preconditioner = Preconditioner::none;
+  std::string why{};
+  Index budget = unlimited;  ///< In iterations.
+  Pace pace{};
+  std::optional<FactorOptions> factor{};  ///< In place of the user's, who then gave none.
+  std::optional<Index> restart{};         ///< Likewise.
+  bool resumes = false;                   ///< It starts from the best x so far.
+
+  SolverOptions added_to(SolverOptions options) const;
+  /// As the user would name it.
+  std::string options() const;
+
+  bool shares_preconditioner(const Recipe& other) const {
+    return preconditioner == other.preconditioner && factor == other.factor &&
+           (method == Method::lsqr) == (other.method == Method::lsqr);
+  }
+};
+
+}  // namespace resolvent::detail

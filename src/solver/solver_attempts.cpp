@@ -1,0 +1,212 @@
+// A solver's solve: one attempt after another, until the ladder or the right-hand sides run out.
+
+#include <fmt/core.h>
+
+#include "factor/panels.hpp"
+#include "solver/options.hpp"
+#include "solver/solver_state.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// Keeps writers away from the matrix's values, if there are any.
+template <class T>
+std::optional<DeviceAccess<const T>> guard_on(const SystemMatrix<T>* matrix) {
+  if (matrix == nullptr || !matrix->storage()) return std::nullopt;
+  return matrix->storage()->read_values();
+}
+
+class RaisedFlag {
+ public:
+  explicit RaisedFlag(bool& flag) : flag_(flag) { flag_ = true; }
+  RaisedFlag(const RaisedFlag&) = delete;
+  RaisedFlag& operator=(const RaisedFlag&) = delete;
+  ~RaisedFlag() { flag_ = false; }
+
+ private:
+  bool& flag_;
+};
+
+/// Counts each column's iterations on from its earlier attempts, whose last one was shown already.
+Watchers counting_on(Watchers watchers, const std::vector<Index>& earlier) {
+  const auto counted_on = [earlier](Iterate iterate) {
+    iterate.iteration += earlier[iterate.column];
+    return iterate;
+  };
+  if (watchers.monitor) {
+    watchers.monitor = [counted_on, show = watchers.monitor](const Iterate& iterate) {
+      if (iterate.iteration > 0) show(counted_on(iterate));
+    };
+  }
+  if (watchers.heartbeat) {
+    watchers.heartbeat = [counted_on, beat = watchers.heartbeat](const Iterate& iterate) {
+      return beat(counted_on(iterate));
+    };
+  }
+  return watchers;
+}
+
+}  // namespace
+
+/// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
+template <class T>
+CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index iterations_left, Watchers watchers) const {
+  const Index iterations = preconditioning_->failure() ? 0 : std::min(iterations_left, recipe_->budget);
+  return {.meter = {matrix_->exact(), matrix_->csr(), products_.exact_adjoint, products_.norm,
+                    workspace_->gradient.data()},
+          .unknowns = matrix_->cols(),
+          .left_preconditioner = workspace_->left_preconditioned ? workspace_->inverse : nullptr,
+          .method = *workspace_->iteration,
+          .rules = {relative_tolerance_, absolute_tolerance_, iterations, epsilon<V>, products_.norm,
+                    recipe_->pace},
+          .use_initial_guess = options_.use_initial_guess || recipe_->resumes,
+          .watchers = std::move(watchers),
+          .null_space = null_space_.get(),
+          .beyond_range = beyond_range_.get(),
+          .projected_rhs = workspace_->projected_rhs.data()};
+}
+
+template <class T>
+Report SolverState<T>::report_of(const Verdict& verdict, Index iterations_left) const {
+  Report report{*verdict.reason(), verdict.iterations(),    verdict.relative_residual(),
+                recipe_->method,   recipe_->preconditioner, backend().device()};
+  report.options = recipe_->options();
+  if (report.reason == StopReason::iteration_limit && report.iterations < iterations_left)
+    report.reason = StopReason::too_slow;
+  if (!report.converged() && report.reason != StopReason::interrupted)
+    report.reason = preconditioning_->failure().value_or(report.reason);
+  report.detail = preconditioning_->remark();
+  const auto add = [&](const std::string& remark) {
+    report.detail += (report.detail.empty() ? "" : "; ") + remark;
+  };
+  if (verdict.slope() && report.relative_residual > relative_tolerance_ && !preconditioning_->failure())
+    add(fmt::format("least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖) = {:.2e}", *verdict.slope()));
+  if (backend().is_accelerator() && preconditioning_->is_factored_on_host() && !preconditioning_->failure())
+    add("the factors were computed on the host");
+  return report;
+}
+
+/// Jacobi's short trial, and a limit that the user set, need no explaining.
+template <class T>
+Diagnosis SolverState<T>::diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x,
+                                       bool is_first) {
+  const bool ran_out = report.reason == StopReason::too_slow || report.reason == StopReason::iteration_limit;
+  if (report.converged() || report.reason == StopReason::interrupted || (ran_out && is_first) ||
+      matrix_->csr() == nullptr) {
+    return {};
+  }
+  const double tolerance = std::max(relative_tolerance_, absolute_tolerance_ / verdict.rhs_norm());
+  const Diagnosis found = diagnose<V>(
+      backend(), {*matrix_->csr(), b, x, verdict, report.method, tolerance, beyond_range_ != nullptr},
+      *findings_);
+  const bool is_chosen = !fixed_preconditioner() && report.method != Method::lsqr;
+  return is_chosen && report.reason == StopReason::singular && found.cause != Diagnosis::Cause::no_solution
+             ? diagnose_lost_pivot(report.detail)
+             : found;
+}
+
+/// Runs the recipe on the open columns, neighbours together. Returns the setback of the worst that stays
+/// open.
+template <class T>
+std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Escalation<V>> columns,
+                                               bool is_first) {
+  std::optional<Setback> worst;
+  bool has_solved = false;
+  for (int first = 0, last = 0; first < panel.b.count; first = ++last) {
+    std::vector<Index> earlier;
+    for (; last < panel.b.count && columns[last].is_open(); ++last)
+      earlier.push_back(columns[last].iterations());
+    if (last == first) continue;
+    const Index left = options_.max_iterations - std::ranges::max(earlier);
+    const Watchers watchers = watchers_.for_panel(panel.first_column + first, options_);
+    const std::vector<Verdict> verdicts =
+        checked_solve(left, is_first ? watchers : counting_on(watchers, earlier))(
+            {panel.b[first], panel.b.stride, last - first}, {panel.x[first], panel.x.stride, last - first});
+    for (int j = first; j < last; ++j) {
+      const Verdict& verdict = verdicts[j - first];
+      const Report report = report_of(verdict, left);
+      const Diagnosis diagnosis = diagnosis_of(report, verdict, panel.b[j], panel.x[j], is_first);
+      columns[j].record(*recipe_, report, verdict, diagnosis);
+      has_solved |= report.converged();
+      if (!columns[j].is_open()) continue;
+      const Index iterations = std::max(report.iterations, worst ? worst->iterations : 0);
+      if (!worst || report.relative_residual > worst->relative_residual) {
+        worst = {report.reason, 0, report.relative_residual, preconditioning_->failure().has_value(),
+                 diagnosis.is_at_rounding_level};
+      }
+      worst->iterations = iterations;
+    }
+  }
+  if (has_solved) ladder_->note_success();
+  return worst;
+}
+
+template <class T>
+std::vector<Report> SolverState<T>::solve_panel(const Panel& panel, int width) {
+  const Index size = matrix_->cols();
+  const bool keeps_guesses = options_.use_initial_guess && ladder_->has_choice();
+  if (keeps_guesses && guesses_.size() < size * width) guesses_ = Buffer<V>(backend(), size * width);
+  std::vector<Escalation<V>> columns;
+  for (int j = 0; j < panel.b.count; ++j) {
+    V* guess = keeps_guesses ? guesses_.data() + j * size : nullptr;
+    if (guess != nullptr) backend().copy(guess, panel.x[j], {size * Index{sizeof(V)}}, Direction::on_device);
+    columns.emplace_back(backend(), panel.x[j], size, guess);
+  }
+
+  for (auto setback = attempt(panel, columns, true); setback; setback = attempt(panel, columns, false)) {
+    if (!set_up([&] { return ladder_->next(*setback); }, width)) break;
+    for (Escalation<V>& column : columns) {
+      if (column.is_open()) column.prepare_for(*recipe_);
+    }
+  }
+  std::vector<Report> reports;
+  reports.reserve(columns.size());
+  for (Escalation<V>& column : columns) reports.push_back(column.finish(ladder_->has_choice()));
+  return reports;
+}
+
+template <class T>
+std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x, double tolerance_share) {
+  require_idle();
+  const RaisedFlag solving(is_solving_);
+  const SharedStorage<T> storage = matrix_->storage();
+  require_system(matrix_->context(), matrix_->rows(), matrix_->cols(),
+                 storage ? &window_of(storage->values()) : nullptr, b, x);
+  if (b.cols() == 0) return {};
+
+  const std::array guards{guard_on(matrix_.get()), guard_on(preconditioner_matrix_.get())};
+  const auto width = static_cast<int>(std::min<Index>(widest_panel(std::max(b.rows(), x.rows())), b.cols()));
+  const auto first_recipe = [&] { return std::optional(ladder_->first(*findings_)); };
+  const Stopwatch stopwatch;
+  relative_tolerance_ = tolerance_share * relative_tolerance<RealOf<V>>(options_);
+  absolute_tolerance_ = tolerance_share * options_.absolute_tolerance;
+  setup_seconds_ = 0;
+  set_up(first_recipe, width);
+
+  const Timed timed(backend(), "solve");
+  const Lease b_lease = b.lease(Memory::device, Intent::read);
+  const Lease x_lease =
+      x.lease(Memory::device, options_.use_initial_guess ? Intent::modify : Intent::overwrite);
+  std::vector<Report> reports;
+  for (Index first = 0; first < b.cols(); first += width) {
+    if (first > 0) set_up(first_recipe, width);
+    const Panel panel{panel_of<const V>(b_lease, b, first, width), panel_of<V>(x_lease, x, first, width),
+                      first};
+    std::ranges::move(solve_panel(panel, width), std::back_inserter(reports));
+  }
+  const double solve_seconds = stopwatch.seconds() - setup_seconds_;
+  for (Report& report : reports) {
+    report.setup_seconds = setup_seconds_;
+    report.solve_seconds = solve_seconds;
+    if (options_.print_reason) fmt::print("{}\n", to_string(report));
+  }
+  if (options_.print_view) fmt::print("{}", view());
+  return reports;
+}
+
+#define RV_INSTANTIATE(T) \
+  template std::vector<Report> SolverState<T>::solve(const Window&, const Window&, double);
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

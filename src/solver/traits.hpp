@@ -1,0 +1,18 @@
+#pragma once
+
+#include "resolvent/types.hpp"
+
+namespace resolvent::detail {
+
+/// What a cheap look tells of a matrix. Of an operator, it tells only whether it is Hermitian.
+struct MatrixTraits {
+  bool is_hermitian = false;
+  /// It is also free of the plain signs of an indefinite matrix: a diagonal with a zero or with both signs,
+  /// or |aᵢⱼ|² > |aᵢᵢ aⱼⱼ| in a sampled row.
+  bool looks_definite = false;
+  Index zero_diagonals = 0;
+  double weak_share = 0;       ///< Of sampled rows, whose diagonal entry is far from dominant.
+  double squared_lengths = 0;  ///< The sum over the rows: the products that AᴴA takes.
+};
+
+}  // namespace resolvent::detail

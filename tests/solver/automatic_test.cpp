@@ -1,0 +1,283 @@
+// The automatic choice, on one small system of each kind.
+
+#include "backend/simulated/simulated_backend.hpp"
+#include "core/internals.hpp"
+#include "solving.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::SizeIs;
+
+/// The 5-point Laplacian less a shift. With free edges its rows add up to zero.
+template <class T = double>
+HostMatrix<T> grid_laplacian(int width, int height, double shift = 0, bool has_free_edges = false) {
+  HostMatrix<T> a{stencil(width, height)};
+  a.for_each_entry([&](Index row, Index k) {
+    const auto degree = static_cast<double>(has_free_edges ? a.offsets[row + 1] - a.offsets[row] - 1 : 4);
+    a.values.push_back(scalar<T>(a.columns[k] == row ? degree - shift : -1));
+  });
+  return a;
+}
+
+/// Jacobi needs about as many iterations as it has rows, and multigrid a few.
+HostMatrix<double> long_chain() { return grid_laplacian(1, 2500, 2); }
+
+template <class T>
+std::vector<T> in_range_of(const HostMatrix<T>& a) {
+  std::vector<T> b;
+  for (const Exact& entry : a.times(random_values<T>(a.cols, 2)))
+    b.push_back(scalar<T>(static_cast<double>(entry.real()), static_cast<double>(entry.imag())));
+  return b;
+}
+
+/// Row i of the result is row i + 7, so no diagonal entry is stored.
+template <class T>
+HostMatrix<T> with_rows_rotated(const HostMatrix<T>& a) {
+  HostMatrix<T> rotated{{a.cols}};
+  for (Index row = 0; row < a.rows(); ++row) {
+    const Index from = (row + 7) % a.rows();
+    for (Index k = a.offsets[from]; k < a.offsets[from + 1]; ++k) {
+      rotated.columns.push_back(a.columns[k]);
+      rotated.values.push_back(a.values[k]);
+    }
+    rotated.offsets.push_back(rotated.entries());
+  }
+  return rotated;
+}
+
+/// Also, the options in its report give the same x by themselves.
+template <class T>
+Report expect_chosen(const Context& context, const HostMatrix<T>& a, const std::vector<T>& b,
+                     const std::string& options = "") {
+  const auto solution = solve(context, a, b, parse_options(options));
+  const Report& report = solution.report;
+  expect_solved(a, b, solution);
+  EXPECT_EQ(report.attempts.back().options, report.options);
+  Index iterations = 0;
+  for (const Attempt& attempt : report.attempts) {
+    iterations += attempt.iterations;
+    EXPECT_FALSE(attempt.why.empty());
+  }
+  EXPECT_EQ(iterations, report.iterations);
+  const auto repeated = solve(context, a, b, parse_options(options + " " + report.options));
+  EXPECT_TRUE(repeated.x == solution.x) << report.options << ": " << report.attempts.back().why;
+  EXPECT_THAT(repeated.report.attempts, SizeIs(0));
+  return report;
+}
+
+template <class T>
+class AutomaticForEachScalar : public ::testing::Test {};
+TYPED_TEST_SUITE(AutomaticForEachScalar, Scalars);
+
+TYPED_TEST(AutomaticForEachScalar, FactorsASmallSystemAndOneWithNoDiagonal) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    for (const auto& a : {dominant_matrix<T>(stencil(6, 6), Symmetry::hermitian),
+                          with_rows_rotated(dominant_matrix<T>(stencil(20, 10), Symmetry::none))}) {
+      const Report report = expect_chosen(context, a, in_range_of(a));
+      EXPECT_EQ(report.options, "-ksp_type preonly -pc_type lu");
+      EXPECT_THAT(report.attempts, SizeIs(1));
+      EXPECT_EQ(report.detail.find("on the host") != std::string::npos, context.device() != Device::cpu);
+    }
+  });
+}
+
+TEST(Automatic, LeavesJacobiForMultigridEarlyAndCountsOn) {
+  on_every_device([](const Context& context) {
+    const auto a = long_chain();
+    const std::vector<double> b(a.rows(), 1);
+    const Report report = expect_chosen(context, a, b);
+    ASSERT_THAT(report.attempts, SizeIs(2));
+    EXPECT_EQ(report.attempts[0].reason, StopReason::too_slow);
+    EXPECT_LT(report.attempts[0].iterations, 60);
+    EXPECT_EQ(report.options, "-ksp_type cg -pc_type gamg");
+
+    Solver<double> solver(a.on(context));
+    Index seen = 0;
+    solver.set_monitor([&](const Iterate& iterate) { EXPECT_EQ(iterate.iteration, seen++); });
+    EXPECT_EQ(solve(solver, context, b).report.iterations, report.iterations);
+    EXPECT_EQ(seen, report.iterations + 1);
+  });
+}
+
+TEST(Automatic, RemembersWhatWonUntilTheMatrixIsOfAnotherKind) {
+  on_every_device([](const Context& context) {
+    SparseMatrix<double> a = long_chain().on(context);
+    const Vector<double> b(context, std::vector<double>(a.rows(), 1));
+    Vector<double> x(context, a.rows());
+    Solver<double> solver(a);
+    ASSERT_THAT(solver.solve(b, x).attempts, SizeIs(2));
+    const std::vector<double> first = x.to_host();
+    const Tally tally(context);
+    EXPECT_THAT(solver.solve(b, x).attempts, SizeIs(1));
+    EXPECT_EQ(tally.allocations(), 0);
+    EXPECT_TRUE(x.to_host() == first);
+
+    a.scale(3);
+    const Report scaled = solver.solve(b, x);
+    EXPECT_THAT(scaled.attempts, SizeIs(1));
+    EXPECT_EQ(scaled.preconditioner, Preconditioner::gamg);
+
+    a.shift(9);
+    a.values().host_modify()[1] = 0;
+    EXPECT_EQ(solver.solve(b, x).options, "-ksp_type gmres -pc_type jacobi");
+  });
+}
+
+TEST(Automatic, TakesEachColumnOnlyAsFarAsItNeeds) {
+  on_every_device([](const Context& context) {
+    const auto a = long_chain();
+    DenseMatrix<double> b(context, a.rows(), 17);
+    DenseMatrix<double> x(context, a.rows(), 17);
+    for (const int j : {0, 3, 16}) b.column(j).set(j + 1);
+    b.column(1).set(not_a_number<double>());
+    const std::vector<Report> reports = Solver<double>(a.on(context)).solve(b, x);
+    for (const int j : {0, 3, 16})
+      expect_solved(a, b.column(j).to_host(), {reports[j], x.column(j).to_host()});
+    EXPECT_EQ(reports[1].reason, StopReason::not_finite);
+    for (int j = 0; j < 17; ++j) EXPECT_THAT(reports[j].attempts, SizeIs(j == 0 || j == 3 ? 2 : 1)) << j;
+  });
+}
+
+TEST(Automatic, NeverReplacesWhatIsNamed) {
+  on_every_device([](const Context& context) {
+    const auto helmholtz = grid_laplacian(14, 14, 0.5);
+    const auto b = random_values<double>(helmholtz.rows(), 1);
+    EXPECT_EQ(expect_chosen(context, helmholtz, b, "-pc_type jacobi").options,
+              "-ksp_type minres -pc_type jacobi");
+    EXPECT_EQ(expect_chosen(context, helmholtz, b, "-pc_type icc").preconditioner, Preconditioner::icc);
+    EXPECT_EQ(expect_chosen(context, helmholtz, b).attempts[0].reason, StopReason::indefinite_matrix);
+    EXPECT_EQ(solve(context, helmholtz, b, {Method::cg}).report.reason, StopReason::indefinite_matrix);
+
+    EXPECT_EQ(expect_chosen(context, with_rows_rotated(helmholtz), b, "-ksp_type bcgs").options,
+              "-ksp_type bcgs -pc_type lu");
+    EXPECT_EQ(expect_chosen(context, long_chain(), std::vector<double>(2500, 1), "-ksp_type fcg").options,
+              "-ksp_type fcg -pc_type gamg");
+  });
+}
+
+// With constraints in any units, the preconditioned matrix is the same.
+TEST(Automatic, ScalesTheZeroBlockOfASaddlePoint) {
+  on_every_device([](const Context& context) {
+    const auto iterations_with = [&](double unit) {
+      std::vector<std::vector<double>> rows(150, std::vector<double>(150));
+      for (int i = 0; i < 100; ++i) {
+        const int constraint = 100 + i / 2;
+        rows[i][i] = 1 + i % 7;
+        rows[i][constraint] = rows[constraint][i] = (1 + i % 3) * std::pow(unit, constraint % 5);
+      }
+      const auto a = small_matrix<double>(rows);
+      const Report report = expect_chosen(context, a, in_range_of(a));
+      EXPECT_EQ(report.options, "-ksp_type minres -pc_type jacobi");
+      return report.iterations;
+    };
+    EXPECT_LE(iterations_with(1), 3);
+    EXPECT_LE(iterations_with(0.1), 3);
+  });
+}
+
+TEST(Automatic, SolvesSingularSystemsThatAreCompatible) {
+  on_every_device([](const Context& context) {
+    auto zero_row = with_rows_rotated(dominant_matrix<double>(stencil(20, 10), Symmetry::none));
+    std::fill(&zero_row.values[zero_row.offsets[30]], &zero_row.values[zero_row.offsets[31]], 0);
+    for (const auto& a : {grid_laplacian(5, 5, 0, true), grid_laplacian(14, 14, 0, true), zero_row,
+                          small_matrix<double>({{0, 1, 0}, {0, 0, 1}, {0, 0, 0}})}) {
+      expect_chosen(context, a, in_range_of(a));
+    }
+  });
+}
+
+TEST(Automatic, FactorsTheNormalEquationsWhereLsqrIsSlow) {
+  on_every_device([](const Context& context) {
+    auto a = grid_laplacian(1, 600, 2);
+    a.columns.push_back(0);
+    a.values.push_back(1);
+    a.offsets.push_back(a.entries());
+    const auto [report, x] = solve(context, a, in_range_of(a), {.max_iterations = 400});
+    EXPECT_EQ(report.reason, StopReason::converged);
+    EXPECT_EQ(report.method, Method::lsqr);
+    EXPECT_EQ(report.preconditioner, Preconditioner::cholesky);
+    EXPECT_LE(a.relative_residual(in_range_of(a), x), 1e-8);
+  });
+}
+
+TEST(Automatic, NamesTheCauseOfAFailureAndReturnsTheBestX) {
+  on_every_device([](const Context& context) {
+    const auto expect_failure = [&](const HostMatrix<double>& a, const char* options, StopReason reason,
+                                    const char* text) {
+      SCOPED_TRACE(text);
+      const auto b = random_values<double>(a.rows(), 1);
+      const auto [report, x] = solve(context, a, b, parse_options(options));
+      EXPECT_EQ(report.reason, reason);
+      EXPECT_THAT(report.detail, HasSubstr(text));
+      EXPECT_LT(report.iterations, 2000);
+      for (const Attempt& attempt : report.attempts)
+        EXPECT_LE(report.relative_residual, attempt.relative_residual);
+    };
+    expect_failure(grid_laplacian(14, 14, 0, true), "", StopReason::singular, "-ksp_constant_null_space");
+    expect_failure(small_matrix<double>({{1, 2}, {0, 0}}), "", StopReason::singular, "row 1 of the matrix");
+    expect_failure(small_matrix<double>({{1, 2}, {2, 4}}), "", StopReason::singular, "inconsistent");
+    expect_failure(grid_laplacian(14, 14), "-ksp_rtol 1e-19", StopReason::stagnated, "try -ksp_rtol");
+    expect_failure(small_matrix<double>({{1, 5}, {-1, -1}}), "-ksp_type cg -pc_type jacobi",
+                   StopReason::indefinite_preconditioner, "needs a Hermitian matrix");
+    auto poisoned_matrix = grid_laplacian(14, 14);
+    poisoned_matrix.values[poisoned_matrix.offsets[9]] = not_a_number<double>();
+    expect_failure(poisoned_matrix, "", StopReason::not_finite, "row 9 of the matrix");
+  });
+}
+
+TEST(Automatic, KeepsTheGuessAndTheLimitOverAllAttempts) {
+  on_every_device([](const Context& context) {
+    const auto a = long_chain();
+    const std::vector<double> b(a.rows(), 1);
+    const std::vector<double> guess = solve(context, a, b, {.relative_tolerance = 1e-2}).x;
+    Vector<double> x(context, guess);
+    const Report report = Solver<double>(a.on(context), "-ksp_initial_guess_nonzero -ksp_max_it 26")
+                              .solve(Vector<double>(context, b), x);
+    EXPECT_EQ(report.reason, StopReason::iteration_limit);
+    EXPECT_EQ(report.iterations, 26);
+    EXPECT_GT(report.attempts.size(), 1U);
+    EXPECT_NEAR(report.relative_residual, a.relative_residual(b, x.to_host()), 1e-9);
+    EXPECT_LE(report.relative_residual, a.relative_residual(b, guess) + 1e-9);
+  });
+}
+
+TEST(Automatic, PassesOverWhatDoesNotFitInMemory) {
+  const Context context = Context::simulated();
+  const auto a = long_chain();
+  const std::vector<double> b(a.rows(), 1);
+  Solver<double> solver(a.on(context));
+  solver.set_monitor([&](const Iterate& iterate) {
+    if (iterate.iteration == 1)
+      static_cast<detail::SimulatedBackend&>(detail::backend_of(context)).fail_allocation_after(5);
+  });
+  const auto solution = solve(solver, context, b);
+  expect_solved(a, b, solution);
+  EXPECT_THAT(solution.report.attempts.at(1).why, HasSubstr("gamg could not be set up"));
+}
+
+TEST(Solver, TakesComplexRightHandSidesForARealMatrix) {
+  using C = std::complex<double>;
+  on_every_device([](const Context& context) {
+    const auto a = dominant_matrix<double>(stencil(20, 10), Symmetry::none);
+    const HostMatrix<C> promoted{a, {a.values.begin(), a.values.end()}};
+    DenseMatrix<C> b(context, 200, 2, 203);
+    DenseMatrix<C> x(context, 200, 2, 201);
+    b.set_random(1);
+    Solver<double> solver(a.on(context), "-ksp_initial_guess_nonzero");
+    const std::vector<Report> reports = solver.solve(b, x);
+    ASSERT_THAT(reports, SizeIs(2));
+    for (const int j : {0, 1}) {
+      EXPECT_EQ(reports[j].reason, StopReason::converged);
+      EXPECT_LE(promoted.relative_residual(b.column(j).to_host(), x.column(j).to_host()),
+                1.001 * reports[j].relative_residual);
+    }
+    Vector<C> solved = x.column(1);
+    EXPECT_EQ(solver.solve(b.column(1), solved).iterations, 0);
+  });
+}
+
+}  // namespace
+}  // namespace resolvent::testing
