@@ -36,7 +36,9 @@ void Escalation<V>::prepare_for(const Recipe& recipe) {
 template <class V>
 Report Escalation<V>::finish(bool had_choice) {
   Report report = last_;
-  if (!report.converged() && attempts_.size() > 1 && !(report.relative_residual <= best_residual_)) {
+  const bool takes_best =
+      attempts_.size() > 1 || (had_choice && diagnosis_.cause >= Diagnosis::Cause::singular);
+  if (!report.converged() && takes_best && !(report.relative_residual <= best_residual_)) {
     load(best_ ? best_x_.data() : guess_);
     report = best_.value_or(last_);
     report.reason = last_.reason;

@@ -69,8 +69,12 @@ std::optional<Recipe> Ladder::next(const Setback& setback) {
   climb_.is_indefinite |= setback.reason == StopReason::indefinite_matrix ||
                           (setback.reason == StopReason::indefinite_preconditioner && brief_.preconditioner);
   // Factors of a singular matrix can give a huge x, whose rounding says nothing of other solutions.
-  const bool is_factored = is_direct(last.recipe.preconditioner) && !brief_.preconditioner;
-  climb_.is_at_rounding_level |= setback.is_at_rounding_level && !is_factored;
+  const bool may_be_huge = is_direct(last.recipe.preconditioner) && !brief_.preconditioner &&
+                           setback.relative_residual > (brief_.is_single ? 1e-4 : 1e-12);
+  climb_.is_at_rounding_level |= setback.is_at_rounding_level && !may_be_huge;
+  // Refinement from complete factors leaves nothing to gain.
+  if (setback.is_at_rounding_level && !may_be_huge && is_direct(last.recipe.preconditioner))
+    return std::nullopt;
   return climb();
 }
 
@@ -109,8 +113,11 @@ auto Ladder::most_promising() const -> const Tried* {
   };
   for (const Tried& tried : climb_.tried) {
     const bool is_refuted = tried.recipe.method == Method::cg && climb_.is_indefinite && !brief_.method;
-    const bool is_lost = tried.setback.relative_residual > 0.5 &&
-                         (tried.recipe.method == Method::bcgs || is_direct(tried.recipe.preconditioner));
+    // Factors that work at all work at once, and BiCGStab does not recover.
+    const double residual = tried.setback.relative_residual;
+    const bool is_lost =
+        (tried.recipe.method == Method::bcgs && residual > 0.5) ||
+        (is_direct(tried.recipe.preconditioner) && residual > 1e-3 && brief_.rows == brief_.cols);
     if (tried.setback.reason != StopReason::too_slow || last_like(tried.recipe) != &tried || is_refuted ||
         is_lost)
       continue;

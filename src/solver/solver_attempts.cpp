@@ -51,7 +51,7 @@ Watchers counting_on(Watchers watchers, const std::vector<Index>& earlier) {
 
 /// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
 template <class T>
-CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index iterations_left, Watchers watchers) const {
+CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index iterations_left, const Watchers& watchers) const {
   const Index iterations = preconditioning_->failure() ? 0 : std::min(iterations_left, recipe_->budget);
   return {.meter = {matrix_->exact(), matrix_->csr(), products_.exact_adjoint, products_.norm,
                     workspace_->gradient.data()},
@@ -61,7 +61,7 @@ CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index iterations_left, Wat
           .rules = {relative_tolerance_, absolute_tolerance_, iterations, epsilon<V>, products_.norm,
                     recipe_->pace},
           .use_initial_guess = options_.use_initial_guess || recipe_->resumes,
-          .watchers = std::move(watchers),
+          .watchers = watchers,
           .null_space = null_space_.get(),
           .beyond_range = beyond_range_.get(),
           .projected_rhs = workspace_->projected_rhs.data()};
@@ -87,12 +87,13 @@ Report SolverState<T>::report_of(const Verdict& verdict, Index iterations_left) 
   return report;
 }
 
-/// Jacobi's short trial, and a limit that the user set, need no explaining.
+/// Jacobi's short trial, and the limit of a solve that the user named in full, need no explaining.
 template <class T>
 Diagnosis SolverState<T>::diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x,
                                        bool is_first) {
-  const bool ran_out = report.reason == StopReason::too_slow || report.reason == StopReason::iteration_limit;
-  if (report.converged() || report.reason == StopReason::interrupted || (ran_out && is_first) ||
+  const bool is_plain = (report.reason == StopReason::too_slow && is_first) ||
+                        (report.reason == StopReason::iteration_limit && !ladder_->has_choice());
+  if (report.converged() || report.reason == StopReason::interrupted || is_plain ||
       matrix_->csr() == nullptr) {
     return {};
   }

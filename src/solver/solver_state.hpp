@@ -81,7 +81,7 @@ class SolverState {
 
   std::vector<Report> solve_panel(const Panel& panel, int width);
   std::optional<Setback> attempt(const Panel& panel, std::span<Escalation<V>> columns, bool is_first);
-  CheckedSolve<V> checked_solve(Index iterations_left, Watchers watchers) const;
+  CheckedSolve<V> checked_solve(Index iterations_left, const Watchers& watchers) const;
   Report report_of(const Verdict& verdict, Index iterations_left) const;
   Diagnosis diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x, bool is_first);
 

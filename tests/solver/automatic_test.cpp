@@ -219,6 +219,11 @@ TEST(Automatic, NamesTheCauseOfAFailureAndReturnsTheBestX) {
     expect_failure(grid_laplacian(14, 14, 0, true), "", StopReason::singular, "-ksp_constant_null_space");
     expect_failure(small_matrix<double>({{1, 2}, {0, 0}}), "", StopReason::singular, "row 1 of the matrix");
     expect_failure(small_matrix<double>({{1, 2}, {2, 4}}), "", StopReason::singular, "inconsistent");
+    expect_failure(dominant_matrix<double>(stencil(20, 10), Symmetry::none), "-ksp_type minres -ksp_max_it 3",
+                   StopReason::iteration_limit, "needs a Hermitian matrix");
+    EXPECT_LE(solve(context, grid_laplacian(5, 5, 0, true), random_values<double>(25, 1), {})
+                  .report.relative_residual,
+              1);
     expect_failure(grid_laplacian(14, 14), "-ksp_rtol 1e-19", StopReason::stagnated, "try -ksp_rtol");
     expect_failure(small_matrix<double>({{1, 5}, {-1, -1}}), "-ksp_type cg -pc_type jacobi",
                    StopReason::indefinite_preconditioner, "needs a Hermitian matrix");
