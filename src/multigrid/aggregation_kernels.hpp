@@ -83,10 +83,10 @@ struct FindLargestCoupling {
 
 /// A node's state in the search for roots. Between these two lie the priorities of the undecided.
 using Standing = std::uint32_t;
-inline constexpr Standing not_root = 0;
-inline constexpr Standing root = ~Standing{0};
+inline constexpr Standing not_a_root = 0;
+inline constexpr Standing a_root = ~Standing{0};
 
-RV_KERNEL bool is_undecided(Standing standing) { return standing != not_root && standing != root; }
+RV_KERNEL bool is_undecided(Standing standing) { return standing != not_a_root && standing != a_root; }
 
 /// A bijection of [0, 2³¹), plus 1: so no two nodes tie.
 RV_KERNEL Standing priority(Index node) {
@@ -113,7 +113,7 @@ struct KeepStrongEdges {
     neighbours[k] = is_strong ? edge.to : static_cast<LocalIndex>(node);
   }
   RV_KERNEL void finish(Index node, Sum /*sum*/) const {
-    standings[node] = largest[node] == left_to_the_smoother ? Standing{not_root} : priority(node);
+    standings[node] = largest[node] == left_to_the_smoother ? Standing{not_a_root} : priority(node);
   }
 };
 
@@ -127,7 +127,7 @@ struct SpreadStandings {
   bool decides;
 
   RV_KERNEL bool skips(Index node) const {
-    return decides ? !is_undecided(results[node]) : results[node] == root;
+    return decides ? !is_undecided(results[node]) : results[node] == a_root;
   }
   RV_KERNEL Standing load(Index /*node*/, Index k) const { return seen[neighbours[k]]; }
   RV_KERNEL static void add(Index /*node*/, Index /*k*/, Standing standing, Sum& sum) { sum += {standing}; }
@@ -135,10 +135,10 @@ struct SpreadStandings {
     highest += {seen[node]};
     if (!decides) {
       results[node] = highest.value;
-    } else if (highest.value == root) {
-      results[node] = not_root;
+    } else if (highest.value == a_root) {
+      results[node] = not_a_root;
     } else if (highest.value == results[node]) {
-      results[node] = root;
+      results[node] = a_root;
     }
   }
 };
@@ -150,13 +150,13 @@ struct CountStandings {
 
   RV_KERNEL void operator()(Index node, Sum& totals) const {
     totals[undecided] += is_undecided(standings[node]) ? 1 : 0;
-    totals[roots] += standings[node] == root ? 1 : 0;
+    totals[roots] += standings[node] == a_root ? 1 : 0;
   }
 };
 
 struct MarkRoots {
   const Standing* standings;
-  RV_KERNEL Index operator()(Index node) const { return standings[node] == root ? 1 : 0; }
+  RV_KERNEL Index operator()(Index node) const { return standings[node] == a_root ? 1 : 0; }
 };
 
 struct NumberRoots {

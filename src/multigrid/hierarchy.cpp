@@ -20,7 +20,8 @@ template <class V, class L>
 Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, NearNullSpace<L> near_null_space) {
   Buffer<V> coarse_values;
   for (Csr<V> exact = matrix;;) {
-    Level& level = levels_.emplace_back(backend(), exact, levels_.empty() ? scaling_ : LevelScaling<L>{});
+    Level& level =
+        levels_.emplace_back(backend(), exact.rows, levels_.empty() ? scaling_ : LevelScaling<L>{});
     level.block = near_null_space.block;
     round_values(level, exact);
     if (levels_.size() == 1) choose_defaults(level);
@@ -33,8 +34,9 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, NearNullSpace<L> near_nu
     if (!coarse) return resolution;
     near_null_space = std::move(*coarse);
     coarse_values = level.transfer->coarse_values(exact, level.scaling);
-    exact = {level.transfer->coarse_pattern(), coarse_values.data()};
     if (options_.reuse != Reuse::refresh) level.transfer->save_memory();
+    if (!level.rounded) round_values(level, matrix);
+    exact = {level.transfer->coarse_pattern(), coarse_values.data()};
   }
 }
 
@@ -44,7 +46,7 @@ bool Hierarchy<V, L>::refresh(const Csr<V>& matrix) {
   Csr<V> exact = matrix;
   for (Level& level : levels_) {
     round_values(level, exact);
-    if (&level == &levels_.front() && is_hermitian_ && !looks_hermitian(level.matrix)) return false;
+    if (&level == &levels_.front() && is_hermitian_ && !looks_hermitian(level.matrix())) return false;
     if (set_solver(level, exact, level.scales.data()) != Resolution::enough) return false;
     if (!level.transfer) break;
     coarse_values = level.transfer->coarse_values(exact, level.scaling);
@@ -56,15 +58,17 @@ bool Hierarchy<V, L>::refresh(const Csr<V>& matrix) {
 template <class V, class L>
 void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact) const {
   const Timed timed(backend(), "gamg round and pack values");
+  if (!level.rounded) level.rounded.emplace(backend(), exact);
   const LevelScaling<L>& scaling = level.scaling;
-  for_each_row(backend(), exact,
-               Rescale<V, L, L>{exact, scaling.unit, scaling.left(), scaling.right(), level.values.data()});
-  level.matrix.values_changed();
+  for_each_row(
+      backend(), exact,
+      Rescale<V, L, L>{exact, scaling.unit, scaling.left(), scaling.right(), level.rounded->values.data()});
+  level.rounded->matrix.values_changed();
 }
 
 template <class V, class L>
 void Hierarchy<V, L>::choose_defaults(const Level& finest) {
-  is_hermitian_ = looks_hermitian(finest.matrix);
+  is_hermitian_ = looks_hermitian(finest.matrix());
   // Upwinding leaves few couplings near the largest, and so small aggregates.
   options_.threshold = options_.threshold.value_or(is_hermitian_ ? 0.2 : 0.1);
   options_.smoother = options_.smoother.value_or(is_hermitian_ ? Smoother::chebyshev : Smoother::l1_jacobi);
@@ -75,7 +79,7 @@ void Hierarchy<V, L>::choose_defaults(const Level& finest) {
 
 template <class V, class L>
 Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact, const RealOf<L>* scales) const {
-  const Resolution resolution = level.weights.set(level.matrix, scales, is_hermitian_ && !level.inverse);
+  const Resolution resolution = level.weights.set(level.matrix(), scales, is_hermitian_ && !level.inverse);
   if (level.inverse) {
     const Buffer<V> scaled(backend(), exact.entries);
     const LevelScaling<L>& scaling = level.scaling;
@@ -90,7 +94,7 @@ Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact, const 
 template <class V, class L>
 auto Hierarchy<V, L>::coarsen(Level& level, const NearNullSpace<L>& near_null_space) const
     -> std::optional<NearNullSpace<L>> {
-  const Csr<L>& a = level.matrix.csr();
+  const Csr<L> a = level.matrix().csr();
   const double threshold = options_.threshold.value_or(0);
   std::optional<Couplings> couplings(std::in_place, context_, a, near_null_space.scales.data(), level.block);
   const bool is_aggressive = std::ssize(levels_) <= options_.aggressive_levels.value_or(std::ssize(levels_));
@@ -107,11 +111,14 @@ auto Hierarchy<V, L>::coarsen(Level& level, const NearNullSpace<L>& near_null_sp
   TransferSmoothers<L> smoothers;
   if (options_.prolongator_smoothing > 0) smoothers.of_prolongator = smoother_for(a);
   // Pᴴ would lean downwind, and so give the coarse matrix central differences, which the smoother amplifies.
-  if (smoothers.of_prolongator && !is_hermitian_) {
-    couplings.reset();
-    const NearAdjoint<L> flipped(backend(), a);
-    couplings.emplace(context_, flipped.view(), near_null_space.scales.data(), level.block);
-    smoothers.of_restrictor = smoother_for(flipped.view());
+  std::optional<NearAdjoint<L>> flipped;
+  if (smoothers.of_prolongator && !is_hermitian_) flipped.emplace(backend(), a);
+  // What follows is the peak of the memory, and needs only a's pattern. build() rounds the values again.
+  if (levels_.size() == 1) level.rounded.reset();
+  if (flipped) {
+    couplings.emplace(context_, flipped->view(), near_null_space.scales.data(), level.block);
+    smoothers.of_restrictor = smoother_for(flipped->view());
+    flipped.reset();
   }
   couplings.reset();
   // In a graph with few short cycles, smoothing makes the coarse matrix nearly dense.
@@ -154,14 +161,14 @@ Columns<const L> Hierarchy<V, L>::cycle_from(std::size_t depth, int columns, Sto
     return x;
   }
   const auto smooth = [&](double omega) {
-    level.matrix.apply(x, {b, -1, {}, x, static_cast<RealOf<L>>(omega), level.weights.data(), spare},
-                       stopped);
+    level.matrix().apply(x, {b, -1, {}, x, static_cast<RealOf<L>>(omega), level.weights.data(), spare},
+                         stopped);
     std::swap(x, spare);
   };
 
   std::for_each(step_lengths_.begin() + 1, step_lengths_.end(), smooth);
   if (level.transfer) {
-    level.matrix.apply(x, {.b = b, .sign = -1, .t = spare}, stopped);
+    level.matrix().apply(x, {.b = b, .sign = -1, .t = spare}, stopped);
     level.transfer->restrictor().apply(spare, start_of(levels_[depth + 1], columns), stopped);
     level.transfer->prolongator().apply(cycle_from(depth + 1, columns, stopped), {.b = x, .t = spare},
                                         stopped);
@@ -175,7 +182,7 @@ template <class V, class L>
 int Hierarchy<V, L>::launches() const {
   int count = 0;
   for (const Level& level : levels_) {
-    count += level.inverse ? 1 : 2 * static_cast<int>(step_lengths_.size()) * level.matrix.launches();
+    count += level.inverse ? 1 : 2 * static_cast<int>(step_lengths_.size()) * level.matrix().launches();
     if (level.transfer)
       count += level.transfer->restrictor().launches() + level.transfer->prolongator().launches();
   }
@@ -189,7 +196,7 @@ std::string Hierarchy<V, L>::describe() const {
   double rows = 0;
   double entries = 0;
   for (int depth = 0; const Level& level : levels_) {
-    const Csr<L>& a = level.matrix.csr();
+    const Csr<L>& a = level.matrix().csr();
     const std::string smoother = fmt::format(
         "{} × {}, bound {:.2f}", step_lengths_.size(),
         options_.smoother == Smoother::chebyshev ? "Chebyshev" : "l1-Jacobi", level.weights.bound());
@@ -202,7 +209,7 @@ std::string Hierarchy<V, L>::describe() const {
     rows += static_cast<double>(a.rows);
     entries += static_cast<double>(a.entries);
   }
-  const Pattern& finest = levels_.front().matrix.csr();
+  const Pattern& finest = levels_.front().matrix().csr();
   return text + fmt::format("grid complexity {:.2f}, operator complexity {:.2f}\n",
                             rows / static_cast<double>(finest.rows),
                             entries / static_cast<double>(std::max<Index>(finest.entries, 1)));

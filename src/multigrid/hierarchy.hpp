@@ -40,16 +40,23 @@ class Hierarchy {
   std::string describe() const;
 
  private:
-  struct Level {
-    Level(Backend& backend, const Pattern& pattern, const LevelScaling<L>& level_scaling)
-        : scaling(level_scaling),
-          values(backend, pattern.entries),
-          matrix(backend, {pattern, values.data()}),
-          weights(backend, pattern.rows, least_row_norm<V, L>) {}
+  /// A level's matrix as the cycle applies it.
+  struct Rounded {
+    Rounded(Backend& backend, const Pattern& pattern)
+        : values(backend, pattern.entries), matrix(backend, {pattern, values.data()}) {}
 
-    LevelScaling<L> scaling;
     Buffer<L> values;
     LevelMatrix<L> matrix;
+  };
+
+  struct Level {
+    Level(Backend& backend, Index rows, const LevelScaling<L>& level_scaling)
+        : scaling(level_scaling), weights(backend, rows, least_row_norm<V, L>) {}
+
+    const LevelMatrix<L>& matrix() const { return rounded->matrix; }
+
+    LevelScaling<L> scaling;
+    std::optional<Rounded> rounded;
     SmootherWeights<L> weights;
     int block = 1;
     Buffer<RealOf<L>> scales;
@@ -64,7 +71,7 @@ class Hierarchy {
   Resolution set_solver(Level& level, const Csr<V>& exact, const RealOf<L>* scales) const;
   std::optional<NearNullSpace<L>> coarsen(Level& level, const NearNullSpace<L>& near_null_space) const;
 
-  static Index stride_of(const Level& level) { return level.matrix.csr().slices() * warp_size; }
+  static Index stride_of(const Level& level) { return level.matrix().csr().slices() * warp_size; }
   Columns<L> vector(const Level& level, int which, int columns) const;
   Update<L> start_of(const Level& level, int columns) const;
   Columns<const L> cycle_from(std::size_t depth, int columns, StopFlags stopped) const;
