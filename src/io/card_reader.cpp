@@ -79,6 +79,9 @@ void CardReader::split_next_card() {
     throw BadData(fmt::format("the file ends within a line of {}: it is cut off", what_));
   if (is_numbered(card) && is_card_blank(card[numbered_from - 1])) card = card.substr(0, numbered_from);
   if (!split_at_blanks(card, count)) split_by_columns(card, count);
+  is_aligned_ = true;
+  for (std::size_t k = 0; k < count; ++k)
+    is_aligned_ &= words_[k].data() - card.data() + words_[k].size() == format_->fields[k].end();
   next_word_ = 0;
 }
 
@@ -146,8 +149,9 @@ double CardReader::real() {
   const int shift = (plain.find('.') == plain.npos ? field.decimals : 0) +
                     (plain.find('E') == plain.npos ? field.scale : 0);
   if (shift == 0 || value == 0 || !std::isfinite(value)) return value;
-  if (field.letter == 'F') return value / std::pow(10.0, shift);
-  // Under E, D and G, no writer means that: such a number comes from %g, or from G's short form.
+  if (field.letter == 'F' && is_aligned_) return value / std::pow(10.0, shift);
+  // Under E, D and G, or out of its columns, no writer means that: such a number comes from %g, or from G's
+  // short form.
   if (!std::exchange(has_unscaled_, true))
     warn("numbers with no point or no exponent are read as written; Fortran would scale them by the format");
   return value;

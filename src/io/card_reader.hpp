@@ -37,6 +37,7 @@ class CardReader {
   InputStream& input_;
   Index line_;
   bool has_line_end_ = true;
+  bool is_aligned_ = true;  // Whether each word of the current line ends where its field does.
   bool has_unscaled_ = false;
   std::vector<std::string> warnings_;
 

@@ -43,6 +43,12 @@ TEST(HarwellBoeing, WarnsWhereFortranWouldReadAnotherValue) {
   EXPECT_THAT(reader.warnings().at(0), HasSubstr("line 7: numbers with no point or no exponent"));
 }
 
+TEST(HarwellBoeing, ImpliesNoPointInALineThatMissesItsColumns) {
+  detail::ObjectReader reader = open_bytes(boeing_pair("(2F8.2)", "1.5 2\n"));
+  EXPECT_EQ(next_rows(reader), (Rows<>{{1.5}, {2}}));
+  EXPECT_THAT(reader.warnings().at(0), HasSubstr("line 7: numbers with no point"));
+}
+
 TEST(HarwellBoeing, WarnsOfANumberRightAfterAList) {
   detail::ObjectReader reader = open_bytes(boeing_pair("(3F4.1)", " 1.0 2.0 3.0\n"));
   EXPECT_EQ(next_rows(reader), (Rows<>{{1}, {2}}));
