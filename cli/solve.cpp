@@ -7,6 +7,7 @@
 #include "history_plot.hpp"
 #include "interrupt.hpp"
 #include "linear_system.hpp"
+#include "resolvent/conversions.hpp"
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/solver.hpp"
@@ -89,6 +90,22 @@ Run set_up_and_solve(const DeviceCsr<T>& csr, const Job<T>& job, DenseMatrix<T>&
   return run;
 }
 
+// A singular system may have solutions, which the automatic choice finds. The lost pivot stays in the report.
+template <Scalar T>
+Run solve_as_sparse(const DenseMatrix<T>& matrix, const Job<T>& job, DenseMatrix<T>& x, const Run& direct) {
+  SparseMatrix<T> sparse = to_sparse(matrix);
+  Run run = set_up_and_solve(DeviceCsr<T>(sparse), job, x);
+  run.setup_seconds += direct.setup_seconds + direct.solve_seconds;
+  for (std::size_t j = 0; j < run.columns.size(); ++j) {
+    const Report& lost = direct.columns[j];
+    std::vector<Attempt>& attempts = run.columns[j].attempts;
+    if (attempts.empty()) continue;  // There was nothing to choose.
+    attempts.insert(attempts.begin(), {lost.options, "the matrix is dense", lost.reason, lost.iterations,
+                                       lost.relative_residual, lost.detail});
+  }
+  return run;
+}
+
 template <Scalar T>
 Run set_up_and_solve(const DenseMatrix<T>& matrix, const Job<T>& job, DenseMatrix<T>& x) {
   Run run{.columns = direct_solve(matrix, job.system.rhs, x, job.options())};
@@ -96,7 +113,11 @@ Run set_up_and_solve(const DenseMatrix<T>& matrix, const Job<T>& job, DenseMatri
                          matrix.cols(), to_string(run.columns.front().preconditioner));
   run.setup_seconds = run.columns.front().setup_seconds;
   run.solve_seconds = run.columns.front().solve_seconds;
-  return run;
+  const bool is_named = job.request.options.method || job.request.options.preconditioner;
+  // Sparse LU may keep a pivot that dense LU gives up, and the reported options must repeat that.
+  const bool may_go_on = !is_named || run.worst().preconditioner == Preconditioner::lu;
+  const bool goes_on = run.worst().reason == StopReason::singular && may_go_on && !was_interrupted();
+  return goes_on ? solve_as_sparse(matrix, job, x, run) : run;
 }
 
 template <Scalar T>

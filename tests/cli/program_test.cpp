@@ -119,10 +119,19 @@ TEST_F(Program, PrintsTheViewAndTheResidualsApartFromJson) {
 
 TEST_F(Program, NamesTheColumnOfASingularDenseMatrix) {
   folder.put("singular.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n2\n2\n4\n");
-  const Json report = json_of("solve singular.mtx -o x.mtx", 1);
+  const Json report = json_of("solve singular.mtx -pc_type qr -o x.mtx", 1);
   EXPECT_EQ(report.at("reason"), "singular");
   EXPECT_THAT(folder.get("stderr"), HasSubstr("column 1 (counting from 0)"));
   EXPECT_FALSE(std::filesystem::exists(folder.path("x.mtx")));
+}
+
+TEST_F(Program, SolvesASingularDenseSystemOnlyIfItIsCompatible) {
+  folder.put("singular.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n2\n2\n4\n");
+  const Json report = json_of("solve singular.mtx");
+  EXPECT_EQ(report.at("attempts").front().at("why"), "the matrix is dense");
+  EXPECT_EQ(json_of("solve singular.mtx " + report.at("options").get<std::string>()).at("converged"), true);
+  folder.put("outside.txt", "1 0\n");
+  EXPECT_EQ(json_of("solve singular.mtx outside.txt", 1).at("reason"), "singular");
 }
 
 TEST_F(Program, SolvesASparseMatrixDirectlyOnRequest) {
