@@ -203,8 +203,11 @@ auto Ladder::cheap_normal_equations() -> Offer {
   const auto lu = std::ranges::find(climb_.tried, Preconditioner::lu,
                                     [](const Tried& tried) { return tried.recipe.preconditioner; });
   if (brief_.method || lu == climb_.tried.end()) return std::nullopt;
-  Offer factors = factored(Factoring::normal_equations, 10 * effort_.small_change());
-  if (factors || lu->setback.reason != StopReason::singular) return factors;
+  // Nothing else is likely to solve a singular system, so the price may follow that of the LU.
+  const bool is_singular = lu->setback.reason == StopReason::singular;
+  const double spent = is_singular ? effort_of(Factoring::lu, out_of_reach) : 0;
+  Offer factors = factored(Factoring::normal_equations, 10 * std::max(effort_.small_change(), spent));
+  if (factors || !is_singular) return factors;
   return limited({Method::lsqr, Preconditioner::jacobi, "it solves any singular system that is compatible"},
                  out_of_reach, 0.75, 0);
 }

@@ -56,6 +56,20 @@ TEST(Ladder, FactorsALargeSystemLateAndOnlyIfTheFillFits) {
   }
 }
 
+TEST(Ladder, FactorsTheNormalEquationsAfterACostlyLuLostAPivot) {
+  StatedEvidence evidence;
+  evidence.stated = {.weak_share = 1, .squared_lengths = 1e5};
+  evidence.factors = {.entries = 1.5e7, .flops = 2e10};
+  detail::Ladder ladder({.max_iterations = 10'000, .rows = 6000, .cols = 6000, .entries = 25'000});
+  Recipe recipe = ladder.first(evidence);
+  while (recipe.method != Method::lsqr) {
+    const bool loses_pivot = recipe.method == Method::preonly;
+    recipe =
+        ladder.next({loses_pivot ? StopReason::singular : StopReason::breakdown, 1, 1, loses_pivot}).value();
+  }
+  EXPECT_EQ(recipe.preconditioner, Preconditioner::cholesky);
+}
+
 TEST(Forecast, CountsTheEntriesOfTheFactors) {
   on_every_device([](const Context& context) {
     const auto expect_forecast = [&](const HostMatrix<double>& host, Preconditioner kind, double slack) {
