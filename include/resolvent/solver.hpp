@@ -80,7 +80,7 @@ class Solver {
   [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>&& x) { return solve(b, x); }
 
   /// For a real matrix, with complex b and x. The two parts are solved side by side, and each must succeed.
-  /// The report is that of the worse.
+  /// The report is that of the worse, with the residual of the whole.
   template <std::same_as<std::complex<T>> C>
   [[nodiscard]] Report solve(const Vector<C>& b, Vector<C>& x);
   template <std::same_as<std::complex<T>> C>

@@ -31,13 +31,14 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, NearNullSpace<L> near_nu
 
     auto coarse = level.inverse ? std::nullopt : coarsen(level, near_null_space);
     level.scales = std::move(near_null_space.scales);
-    if (!coarse) return resolution;
+    if (!coarse) break;
     near_null_space = std::move(*coarse);
     coarse_values = level.transfer->coarse_values(exact, level.scaling);
     if (options_.reuse != Reuse::refresh) level.transfer->save_memory();
-    if (!level.rounded) round_values(level, matrix);
     exact = {level.transfer->coarse_pattern(), coarse_values.data()};
   }
+  if (!levels_.front().rounded) round_values(levels_.front(), matrix);
+  return Resolution::enough;
 }
 
 template <class V, class L>

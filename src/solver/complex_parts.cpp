@@ -6,6 +6,7 @@
 
 #include "core/launch.hpp"
 #include "factor/panels.hpp"
+#include "resolvent/dense_matrix.hpp"
 #include "solver/solver_state.hpp"
 
 namespace resolvent::detail {
@@ -26,12 +27,16 @@ void copy_parts(Backend& backend, const Window& from, const Window& to) {
            Kernel{from.rows(), panel_of<const From>(source, from, 0, 1), panel_of<To>(target, to, 0, 1)});
 }
 
-/// That of the part which failed, or else which is further from its solution.
-Report joined_report(const Report& re, const Report& im) {
+/// That of the part which failed, or else which is further from its solution, with the residual of both.
+Report joined_report(const Report& re, const Report& im, double re_norm, double im_norm) {
   const bool takes_im =
       re.converged() == im.converged() ? im.relative_residual > re.relative_residual : re.converged();
   Report report = takes_im ? im : re;
   report.iterations = std::max(re.iterations, im.iterations);
+  if (const double norm = std::hypot(re_norm, im_norm); norm > 0) {
+    report.relative_residual =
+        std::hypot(re.relative_residual * (re_norm / norm), im.relative_residual * (im_norm / norm));
+  }
   return report;
 }
 
@@ -51,10 +56,12 @@ std::vector<Report> SolverState<T>::solve_by_parts(const Window& b, const Window
   const std::vector<Report> parts =
       solve(b_parts, x_parts, options_.absolute_tolerance > 0 ? 1 / std::numbers::sqrt2 : 1);
   copy_parts<JoinParts<R>, R, Complex<R>>(backend(), x_parts, x);
+  const std::vector<T> norms = DenseMatrix<T>(b_parts).column_norms().to_host();
   backend().wait();
 
   std::vector<Report> reports;
-  for (std::size_t j = 0; j < parts.size(); j += 2) reports.push_back(joined_report(parts[j], parts[j + 1]));
+  for (std::size_t j = 0; j < parts.size(); j += 2)
+    reports.push_back(joined_report(parts[j], parts[j + 1], norms[j], norms[j + 1]));
   return reports;
 }
 

@@ -276,8 +276,8 @@ TEST(Solver, TakesComplexRightHandSidesForARealMatrix) {
     ASSERT_THAT(reports, SizeIs(2));
     for (const int j : {0, 1}) {
       EXPECT_EQ(reports[j].reason, StopReason::converged);
-      EXPECT_LE(promoted.relative_residual(b.column(j).to_host(), x.column(j).to_host()),
-                1.001 * reports[j].relative_residual);
+      EXPECT_NEAR(promoted.relative_residual(b.column(j).to_host(), x.column(j).to_host()),
+                  reports[j].relative_residual, 1e-14);
     }
     Vector<C> solved = x.column(1);
     EXPECT_EQ(solver.solve(b.column(1), solved).iterations, 0);
