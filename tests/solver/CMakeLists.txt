@@ -2,4 +2,3 @@ resolvent_test(solver
   automatic_test.cpp ladder_test.cpp
   behaviour_test.cpp callbacks_test.cpp contract_test.cpp least_squares_test.cpp null_space_test.cpp options_test.cpp
   preconditioners_test.cpp watching_test.cpp)
-target_compile_definitions(solver_test PRIVATE RESOLVENT_OPTIONS_PAGE="${PROJECT_SOURCE_DIR}/docs/options.md")

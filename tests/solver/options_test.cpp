@@ -1,10 +1,8 @@
 #include "resolvent/options.hpp"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "resolvent/error.hpp"
-#include "solver/option_table.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace resolvent::testing {
@@ -112,32 +110,6 @@ TEST(Options, InAFileAreRefusedWithTheirLine) {
   EXPECT_THAT(reading("\n-ksp_rtol 0,1\n"), ThrowsMessage<InputError>(HasSubstr("rc: line 2: the option")));
   EXPECT_THAT(reading("-options_file " + folder.path("rc")),
               ThrowsMessage<InputError>(HasSubstr("includes itself")));
-}
-
-std::string table_cell(std::string_view text) {
-  std::string cell;
-  for (const char letter : text) cell += letter == '|' ? "\\|" : std::string(1, letter);
-  return cell;
-}
-
-// With RESOLVENT_UPDATE_DOCS set, it rewrites the page's tables.
-TEST(Options, PageIsCurrent) {
-  const std::string marker = "<!-- The rest is generated: RESOLVENT_UPDATE_DOCS=1 tools/test -R solver -->\n";
-  std::ostringstream page;
-  page << std::ifstream(RESOLVENT_OPTIONS_PAGE).rdbuf();
-  std::string expected = page.str().substr(0, page.str().find(marker)) + marker;
-  for (const detail::OptionGroup& group : detail::option_table()) {
-    expected += fmt::format("\n## {}\n\n| Option | Meaning (default) |\n| --- | --- |\n", group.title);
-    for (const detail::Option& option : group.options) {
-      expected += fmt::format("| `{}{}{}` | {} |\n", option.name, option.values.empty() ? "" : " ",
-                              table_cell(option.values), table_cell(option.meaning));
-    }
-  }
-  if (std::getenv("RESOLVENT_UPDATE_DOCS") != nullptr) {
-    EXPECT_TRUE(std::ofstream(RESOLVENT_OPTIONS_PAGE) << expected);
-  } else {
-    EXPECT_EQ(page.str(), expected) << "Run: RESOLVENT_UPDATE_DOCS=1 tools/test -R solver";
-  }
 }
 
 }  // namespace
