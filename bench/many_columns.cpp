@@ -21,10 +21,6 @@ void time_products(System& system, const DenseMatrix<double>& b, DenseMatrix<dou
 /// Set-up is left out of both times.
 void time_solves(System& system, const DenseMatrix<double>& b, DenseMatrix<double>& x) {
   Solver<double> solver(system.matrix, {Method::cg, Preconditioner::jacobi});
-  const auto checked = [&](const Report& report) {
-    if (!report.converged()) throw Error(fmt::format("{}: {}", system.name, to_string(report.reason)));
-    return report.iterations;
-  };
 
   // A few iterations load the kernels.
   system.solve({.method = Method::cg, .preconditioner = Preconditioner::jacobi, .max_iterations = 8});
@@ -33,13 +29,13 @@ void time_solves(System& system, const DenseMatrix<double>& b, DenseMatrix<doubl
   for (Index column = 0; column < columns; ++column) {
     const Report report = solver.solve(b.column(column), x.column(column));
     singly += report.solve_seconds;
-    iterations_singly += checked(report);
+    iterations_singly += system.checked(report).iterations;
   }
 
   const std::vector<Report> reports = solver.solve(b, x);
   const double together = reports.front().solve_seconds;
   Index iterations_together = 0;
-  for (const Report& report : reports) iterations_together += checked(report);
+  for (const Report& report : reports) iterations_together += system.checked(report).iterations;
 
   fmt::print(
       "{:<15}cg + jacobi: singly {:.1f} ms for {} iterations, together {:.1f} ms for {}, ratio {:.3f}\n",

@@ -3,44 +3,40 @@
 
 #include <fmt/core.h>
 
+#include <limits>
+
 #include "system.hpp"
-#include "timing.hpp"
 
 namespace resolvent::bench {
 namespace {
-
-Report checked(Report report) {
-  if (!report.converged()) throw Error(fmt::format("not solved: {}", to_string(report.reason)));
-  return report;
-}
 
 /// The least set-up time of three, each after the values have changed.
 double seconds_to_follow_values(System& system, SolverOptions options, Reuse reuse) {
   options.multigrid.reuse = reuse;
   SparseMatrix<double> matrix = system.fresh();
   Solver<double> solver(matrix, options);
-  double least = checked(solver.solve(system.b, system.x)).setup_seconds * 10;
+  system.checked(solver.solve(system.b, system.x));
+  double least = std::numeric_limits<double>::infinity();
   for (int step = 0; step < 3; ++step) {
     matrix.values().values_changed();
-    least = std::min(least, checked(solver.solve(system.b, system.x)).setup_seconds);
+    least = std::min(least, system.checked(solver.solve(system.b, system.x)).setup_seconds);
   }
   return least;
 }
 
-/// The most that was ever in use, b and x included and a GMRES basis aside, over the size of the CSR arrays.
-/// The peak of the build comes before any basis exists, so it is taken from a run of CG that stops at once.
+/// A GMRES basis aside. The peak of the build comes before any basis exists, so it is taken from a run of CG
+/// that stops at once.
 double memory_ratio(System& system, SolverOptions options) {
   options.method = Method::cg;
   options.max_iterations = 1;
   system.solve(options);
-  const Index csr = system.matrix.entries() * 12 + system.matrix.rows() * 8;
-  return static_cast<double>(system.context.counters().peak_bytes_in_use) / static_cast<double>(csr);
+  return system.peak_over_csr();
 }
 
 void measure(const std::string& path, const SolverOptions& options) {
   System system(Context::best(), path);
   const double memory = memory_ratio(system, options);
-  const Report report = checked(system.fastest_solve(options));
+  const Report report = system.checked(system.fastest_solve(options));
   const double refresh = seconds_to_follow_values(system, options, Reuse::refresh);
   const double rebuild = seconds_to_follow_values(system, options, Reuse::rebuild);
   fmt::print("{:<15}{:>7}{:>5}{:>9.2f}{:>9.2f}{:>9.2f}{:>9.2f}{:>9.2f}{:>7.2f}{:>8.2f}\n", system.name,

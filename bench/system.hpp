@@ -22,6 +22,18 @@ struct System {
 
   Report solve(const SolverOptions& options) { return Solver<double>(fresh(), options).solve(b, x); }
 
+  /// Throws unless the solve succeeded, so that no failure is timed.
+  Report checked(Report report) const {
+    if (!report.converged()) throw Error(name + " was not solved: " + std::string(to_string(report.reason)));
+    return report;
+  }
+
+  /// The most device memory that the context has had in use, over the size of the CSR arrays.
+  double peak_over_csr() const {
+    const Index csr = matrix.entries() * 12 + matrix.rows() * 8;
+    return static_cast<double>(context.counters().peak_bytes_in_use) / static_cast<double>(csr);
+  }
+
   static double seconds(const Report& report) { return report.setup_seconds + report.solve_seconds; }
 
   Report fastest_solve(const SolverOptions& options) {

@@ -11,10 +11,8 @@ namespace {
 void measure_choice(const std::string& path, const SolverOptions& options) {
   System system(Context::best(), path);
   system.solve(options);
-  const Report report = system.fastest_solve(options);
-  if (!report.converged()) throw Error(fmt::format("{} was not solved: {}", path, to_string(report.reason)));
-  const double peak = static_cast<double>(system.context.counters().peak_bytes_in_use);
-  const double csr = static_cast<double>(system.matrix.entries() * 12 + system.matrix.rows() * 8);
+  const Report report = system.checked(system.fastest_solve(options));
+  const double memory = system.peak_over_csr();
 
   SolverOptions named = options;
   named.method = report.method;
@@ -24,7 +22,7 @@ void measure_choice(const std::string& path, const SolverOptions& options) {
     attempts += fmt::format("  {} ({})", attempt.options, attempt.iterations);
   fmt::print("{:<15}{:>9.2f}{:>9.2f}{:>9.2f}{:>9.2f}{:>8.2f}{}\n", system.name, 1e3 * report.setup_seconds,
              1e3 * report.solve_seconds, 1e3 * System::seconds(report),
-             1e3 * System::seconds(system.fastest_solve(named)), peak / csr, attempts);
+             1e3 * System::seconds(system.fastest_solve(named)), memory, attempts);
   std::fflush(stdout);
 }
 
