@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Resolvent VERSION 0.1.0 LANGUAGES CXX)
 
 set(RESOLVENT_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever nvcc is found")
+set(RESOLVENT_MPI AUTO CACHE STRING "Build libresolvent_mpi: ON, OFF, or AUTO for wherever MPI is found")
 option(RESOLVENT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -9,6 +10,7 @@ option(RESOLVENT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSani
 option(RESOLVENT_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/toolchain.cmake)
+include(cmake/mpi.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)

@@ -13,6 +13,27 @@ function(resolvent_test name)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 
+# Runs a command on so many ranks, which may outnumber the cores. Open MPI's own leaks are not ours to find.
+function(resolvent_mpi_test name ranks)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+  set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS ${ranks} TIMEOUT 1200)
+endfunction()
+
+# A program whose tests run on 1 to 4 ranks.
+function(resolvent_distributed_test name)
+  add_executable(${name}_mpitest ${ARGN})
+  target_link_libraries(${name}_mpitest PRIVATE mpi_test_support)
+  target_compile_options(${name}_mpitest PRIVATE -O0)
+  resolvent_mpi_test(${name} 4 $<TARGET_FILE:${name}_mpitest> --gtest_brief=1)
+endfunction()
+
+if(RESOLVENT_MPI)
+  add_library(mpi_test_support OBJECT support/mpi_main.cpp)
+  target_link_libraries(mpi_test_support PUBLIC test_support resolvent_mpi)
+  add_subdirectory(distributed)
+endif()
 add_subdirectory(core)
 add_subdirectory(vector)
 add_subdirectory(dense)

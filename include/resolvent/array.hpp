@@ -13,14 +13,19 @@ namespace resolvent {
 ///
 /// Every access states its intent. `read` and `modify` first bring that side up to date; `overwrite` skips
 /// the copy, and the caller must then set every entry. Host guards block until their data has arrived.
+///
+/// In a distributed context, size() counts the entries of all ranks, and a guard shows this rank's own.
 template <class T>
 class Array {
  public:
   /// All zeros.
   Array(const Context& context, Index size) : window_(context, layout(size)) {}
+  explicit Array(const RowLayout& rows) : window_(rows, 1, sizeof(T)) {}
 
   /// A copy of host values.
-  Array(const Context& context, std::span<const T> values) : Array(context, std::ssize(values)) {
+  Array(const Context& context, std::span<const T> values)
+      : Array(detail::on_one_rank(context, "copying values", "Context::local(), and then from_local()"),
+              std::ssize(values)) {
     std::ranges::copy(values, host_overwrite().data());
   }
 
@@ -31,25 +36,34 @@ class Array {
   ~Array() = default;
 
   const Context& context() const { return window_.context(); }
-  Index size() const { return window_.rows(); }
+  Index size() const { return window_.global_rows(); }
+  RowLayout row_layout() const { return window_.row_layout(); }
 
   HostAccess<const T> host_read() const {
-    return {window_.lease(Memory::host, detail::Intent::read), size()};
+    return {window_.lease(Memory::host, detail::Intent::read), window_.rows()};
   }
-  HostAccess<T> host_modify() { return {window_.lease(Memory::host, detail::Intent::modify), size()}; }
-  HostAccess<T> host_overwrite() { return {window_.lease(Memory::host, detail::Intent::overwrite), size()}; }
+  HostAccess<T> host_modify() {
+    return {window_.lease(Memory::host, detail::Intent::modify), window_.rows()};
+  }
+  HostAccess<T> host_overwrite() {
+    return {window_.lease(Memory::host, detail::Intent::overwrite), window_.rows()};
+  }
 
   DeviceAccess<const T> device_read() const {
-    return {window_.lease(Memory::device, detail::Intent::read), size()};
+    return {window_.lease(Memory::device, detail::Intent::read), window_.rows()};
   }
-  DeviceAccess<T> device_modify() { return {window_.lease(Memory::device, detail::Intent::modify), size()}; }
+  DeviceAccess<T> device_modify() {
+    return {window_.lease(Memory::device, detail::Intent::modify), window_.rows()};
+  }
   DeviceAccess<T> device_overwrite() {
-    return {window_.lease(Memory::device, detail::Intent::overwrite), size()};
+    return {window_.lease(Memory::device, detail::Intent::overwrite), window_.rows()};
   }
 
+  /// All size() entries, on every rank.
   std::vector<T> to_host() const {
-    const auto values = host_read();
-    return {values.begin(), values.end()};
+    std::vector<T> values(size());
+    window_.gather(values.data());
+    return values;
   }
 
  protected:

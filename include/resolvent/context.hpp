@@ -12,6 +12,7 @@ namespace resolvent {
 
 namespace detail {
 class Backend;
+class Communicator;
 struct Internals;
 }  // namespace detail
 
@@ -34,6 +35,9 @@ std::vector<GpuInfo> list_gpus();
 
 /// A device, with its stream, memory pool and counters. Copies refer to the same context, and every object
 /// keeps its context alive. One thread at a time may use a context and its objects.
+///
+/// resolvent/mpi.hpp makes contexts that span several ranks. Their vectors and matrices are split by rows,
+/// and whatever computes with those is collective.
 class Context {
  public:
   /// With 0 threads, as many as OpenMP offers.
@@ -51,6 +55,15 @@ class Context {
   std::string description() const;
   /// The `cudaStream_t` that orders all device work; null on other devices.
   void* stream() const;
+
+  int rank() const;
+  int ranks() const;
+  /// Whether its objects are split among ranks.
+  bool is_distributed() const { return communicator_ != nullptr; }
+  /// The same device and stream, for objects that this rank has to itself.
+  Context local() const { return Context(backend_); }
+  /// How device data travels between ranks, such as "nccl"; empty if the context is not distributed.
+  std::string_view transport() const;
 
   /// Blocks until all work given to the device is done.
   void wait() const;
@@ -71,6 +84,7 @@ class Context {
   explicit Context(std::shared_ptr<detail::Backend> backend) : backend_(std::move(backend)) {}
 
   std::shared_ptr<detail::Backend> backend_;
+  std::shared_ptr<const detail::Communicator> communicator_;
 };
 
 }  // namespace resolvent

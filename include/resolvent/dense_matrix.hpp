@@ -68,6 +68,12 @@ class DenseMatrix {
   DenseMatrix(const Context& context, Index rows, Index cols) : DenseMatrix(context, rows, cols, rows) {}
   DenseMatrix(const Context& context, Index rows, Index cols, Index leading_dimension)
       : window_(context, {rows, cols, leading_dimension, sizeof(T)}) {}
+  DenseMatrix(const RowLayout& rows, Index cols) : window_(rows, cols, sizeof(T)) {}
+
+  /// Joins the ranks' rows, which belong to Context::local(), into a matrix that shares their entries.
+  static DenseMatrix from_local(const RowLayout& rows, DenseMatrix part) {
+    return DenseMatrix(part.window_.as_part_of(rows));
+  }
 
   /// All zeros, with its host side in pinned memory, which is copied faster.
   static DenseMatrix pinned(const Context& context, Index rows, Index cols) {
@@ -100,9 +106,14 @@ class DenseMatrix {
   ~DenseMatrix() = default;
 
   const Context& context() const { return window_.context(); }
-  Index rows() const { return window_.rows(); }
+  Index rows() const { return window_.global_rows(); }
   Index cols() const { return window_.cols(); }
   Index leading_dimension() const { return window_.leading_dimension(); }
+  RowLayout row_layout() const { return window_.row_layout(); }
+
+  /// A view of this rank's own rows, which are also what the guards show.
+  DenseMatrix local() { return DenseMatrix(window_.local()); }
+  DenseMatrix local() const { return view(0, 0, rows(), cols()).local(); }
 
   MatrixAccess<const T, Memory::host> host_read() const { return {window_, detail::Intent::read}; }
   MatrixAccess<T, Memory::host> host_modify() { return {window_, detail::Intent::modify}; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "resolvent/vector.hpp"
 
@@ -19,6 +20,9 @@ struct LinearOperator {
   Index cols = 0;
   Apply<T> apply{};          ///< y = A x
   Apply<T> apply_adjoint{};  ///< y = Aᴴx. Only `lsqr` needs it.
+  /// In a distributed context, how y and x are split. By default evenly; or, if A is square, x as y is.
+  std::optional<RowLayout> row_layout{};
+  std::optional<RowLayout> column_layout{};
 };
 
 }  // namespace resolvent

@@ -19,6 +19,9 @@ struct Counters {
   Index allocations = 0;   ///< Requests for device memory, whether or not the pool could serve them.
   Index bytes_in_use = 0;  ///< Of device memory.
   Index peak_bytes_in_use = 0;
+  // A graph's replays add to neither of these.
+  Copies halo_messages;  ///< That this rank sent.
+  Index reductions = 0;  ///< Across ranks, within iterations.
 };
 
 /// The totals of one kind of operation. They include the operations that it calls.

@@ -31,6 +31,9 @@ struct MultigridOptions {
   Index prolongator_smoothing = 1;  ///< -pc_gamg_agg_nsmooths: 0 or 1
   /// -pc_gamg_coarse_eq_limit: a level with no more rows is inverted. By default 500 on a GPU, else 150.
   std::optional<Index> coarsest_rows;
+  /// -pc_gamg_process_eq_limit: a level with fewer rows for each rank that has any is gathered onto fewer
+  /// ranks. By default 10,000 on a GPU, else 500.
+  std::optional<Index> least_rows_per_rank;
   /// -pc_gamg_smoother: by default Chebyshev if the matrix is Hermitian.
   std::optional<Smoother> smoother;
   Index smoothing_steps = 2;  ///< -mg_levels_ksp_max_it: before the coarse correction, and again after it

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,9 +14,30 @@ namespace resolvent {
 
 /// As in PETSc, a direct solve is `preonly` with a complete factorisation for its preconditioner.
 enum class Method { cg, fcg, minres, bcgs, gmres, fgmres, lsqr, chebyshev, richardson, preonly };
-/// `shell` is the user's own, given to Solver::set_preconditioner().
-enum class Preconditioner { none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr, gamg, shell };
+/// `bjacobi` and `schwarz`, which options spell `asm`, have one subdomain for each rank. `shell` is the
+/// user's own, given to Solver::set_preconditioner().
+enum class Preconditioner {
+  none,
+  jacobi,
+  pbjacobi,
+  sor,
+  ilu,
+  icc,
+  lu,
+  cholesky,
+  qr,
+  gamg,
+  bjacobi,
+  schwarz,
+  shell
+};
 enum class Side { left, right };
+
+/// What becomes of a subdomain's solution on the rows that other ranks own.
+enum class SchwarzType {
+  basic,       ///< It is added to theirs, so that M is Hermitian if A is.
+  restricted,  ///< It is dropped, which converges faster and sends half as much.
+};
 
 enum class Ordering {
   natural,
@@ -71,11 +93,16 @@ struct SolverOptions {
   Index gmres_restart = 30;                      ///< -ksp_gmres_restart
   Side side = Side::right;                       ///< -ksp_pc_side
   bool use_initial_guess = false;                ///< -ksp_initial_guess_nonzero
+  bool single_reduction = false;                 ///< -ksp_cg_single_reduction
   FactorOptions factor;
   MultigridOptions multigrid;
-  std::optional<SparseFormat> format;  ///< -mat_format: for this solver, in place of the matrix's own
-  std::optional<double> sor_omega;     ///< -pc_sor_omega
-  std::optional<Index> block_size;     ///< -mat_block_size, for `pbjacobi` and `gamg`
+  std::optional<Index> schwarz_overlap;  ///< -pc_asm_overlap: 1
+  std::optional<SchwarzType>
+      schwarz_type;  ///< -pc_asm_type: `restricted`, unless the method needs a Hermitian M
+  std::shared_ptr<const SolverOptions> sub;  ///< -sub_…: for each subdomain of `bjacobi` or `schwarz`
+  std::optional<SparseFormat> format;        ///< -mat_format: for this solver, in place of the matrix's own
+  std::optional<double> sor_omega;           ///< -pc_sor_omega
+  std::optional<Index> block_size;           ///< -mat_block_size, for `pbjacobi` and `gamg`
   std::optional<EigenvalueBounds> chebyshev_eigenvalues;  ///< -ksp_chebyshev_eigenvalues: else estimated
   std::optional<double> richardson_scale;                 ///< -ksp_richardson_scale: 1
   bool constant_null_space = false;  ///< -ksp_constant_null_space: the ones are a null vector of A and of Aᴴ

@@ -86,6 +86,11 @@ class Solver {
   template <std::same_as<std::complex<T>> C>
   [[nodiscard]] std::vector<Report> solve(const DenseMatrix<C>& b, DenseMatrix<C>& x);
 
+  /// z = M⁻¹r, for use in another library's iteration. Nothing is checked. M is the preconditioner that the
+  /// options name, or else the one that seems to suit the matrix best. It is linear and follows new values.
+  /// Throws FactorisationError if it cannot be built.
+  void precondition(const Vector<T>& r, Vector<T>& z);
+
   /// Lines of text on the matrix, the method, the preconditioner and the tolerances, as of the last solve.
   std::string view() const;
 

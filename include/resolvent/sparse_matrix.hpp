@@ -13,7 +13,9 @@ namespace resolvent {
 namespace detail {
 template <class T>
 class SparseStorage;
-}
+template <class T>
+class SplitMatrix;
+}  // namespace detail
 
 /// The user's indices, 32 or 64 bits wide: a container, or a pointer and a count.
 class IndexSpan {
@@ -42,6 +44,8 @@ class IndexSpan {
 ///
 /// The functions that make one check every index, and throw InputError naming the first that is wrong.
 /// A product or a change in place runs on the CPU if an operand is bound to it.
+///
+/// In a distributed context each rank holds its rows as two blocks: the columns that it owns, and the rest.
 template <Scalar T>
 class SparseMatrix {
  public:
@@ -58,6 +62,21 @@ class SparseMatrix {
                                     IndexSpan column_indices, std::span<const T> values,
                                     Memory where = Memory::host);
 
+  /// Each rank gives its own rows, with global columns. They are copied.
+  static SparseMatrix from_csr(const RowLayout& rows, const RowLayout& cols, IndexSpan row_offsets,
+                               IndexSpan columns, std::span<const T> values, Memory where = Memory::host);
+
+  /// Each rank gives any entries, with global indices, whoever owns their rows.
+  static SparseMatrix from_triplets(const RowLayout& rows, const RowLayout& cols, IndexSpan row_indices,
+                                    IndexSpan column_indices, std::span<const T> values,
+                                    Memory where = Memory::host);
+
+  /// Joins each rank's two blocks, which belong to Context::local(), and shares their arrays. Column j of the
+  /// off-rank block is global column ghost_columns[j], which are on the host, distinct, and other ranks'.
+  static SparseMatrix from_blocks(const RowLayout& rows, const RowLayout& cols,
+                                  const SparseMatrix& local_block, const SparseMatrix& off_rank_block,
+                                  IndexSpan ghost_columns);
+
   /// diag(d)
   static SparseMatrix from_diagonal(const Vector<T>& d);
 
@@ -66,6 +85,7 @@ class SparseMatrix {
 
   explicit SparseMatrix(std::shared_ptr<detail::SparseStorage<T>> storage)
       : implementation_(std::move(storage)) {}
+  explicit SparseMatrix(std::shared_ptr<detail::SplitMatrix<T>> split) : split_(std::move(split)) {}
   SparseMatrix(SparseMatrix&&) noexcept = default;
   SparseMatrix& operator=(SparseMatrix&&) & noexcept = default;
   ~SparseMatrix() = default;
@@ -76,6 +96,15 @@ class SparseMatrix {
   /// The number of stored entries.
   Index entries() const;
 
+  RowLayout row_layout() const;
+  /// That of x in y = A x.
+  RowLayout column_layout() const;
+  /// Views of the blocks, as from_blocks() takes them. A matrix on one rank is its own local block.
+  SparseMatrix local_block() const;
+  SparseMatrix off_rank_block() const;
+  std::span<const Index> ghost_columns() const;
+
+  // A distributed matrix has these only in its blocks.
   const Array<Index>& row_offsets() const;
   const Array<LocalIndex>& columns() const;
   /// A view of the values. The next product or solve sees whatever is written to it.
@@ -112,9 +141,9 @@ class SparseMatrix {
 
   // No change in place adds to the pattern. One that would need to throws InputError, which names the entry.
 
-  void set_zero() { values().set(0); }
-  void conjugate() { values().conjugate(); }
-  void scale(T alpha) { values().scale(alpha); }
+  void set_zero();
+  void conjugate();
+  void scale(T alpha);
   /// this += alpha X. X may be the matrix itself.
   void axpy(T alpha, const SparseMatrix& x);
 
@@ -148,6 +177,7 @@ class SparseMatrix {
   detail::SparseStorage<T>& storage() const;
 
   std::shared_ptr<detail::SparseStorage<T>> implementation_;
+  std::shared_ptr<detail::SplitMatrix<T>> split_;  // In its place, if the matrix is distributed.
 };
 
 }  // namespace resolvent

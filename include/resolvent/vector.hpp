@@ -60,7 +60,16 @@ class Vector : public Array<T> {
     return Vector(detail::Window(context, Vector::layout(size), data, where, release));
   }
 
-  /// Uses size() entries of the user's memory for a scope.
+  /// Joins the ranks' parts, which belong to Context::local(), into a vector that shares their entries.
+  static Vector from_local(const RowLayout& rows, Vector part) {
+    return Vector(part.window().as_part_of(rows));
+  }
+
+  /// A view of this rank's own entries. What is done to it involves no other rank.
+  Vector local() { return Vector(this->window().local()); }
+  Vector local() const { return view(0, this->size()).local(); }
+
+  /// Uses the user's memory for this rank's entries, for a scope.
   Borrowed borrow(T* data, Memory where) { return {this->window(), data, where}; }
 
   /// Says that the user wrote directly to memory that is wrapped or borrowed.

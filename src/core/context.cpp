@@ -7,6 +7,8 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/gpu/gpu.hpp"
 #include "backend/simulated/simulated_backend.hpp"
+#include "core/communicator.hpp"
+#include "core/internals.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent {
@@ -61,17 +63,32 @@ void* Context::stream() const {
   return nullptr;
 }
 
+int Context::rank() const { return detail::ranks_of(*this).rank(); }
+
+int Context::ranks() const { return detail::ranks_of(*this).size(); }
+
+std::string_view Context::transport() const { return communicator_ ? communicator_->transport().name() : ""; }
+
 void Context::wait() const { backend_->wait(); }
 
 void Context::release_unused_memory() const { backend_->release_unused_memory(); }
 
-Counters Context::counters() const { return backend_->counters(); }
+Counters Context::counters() const {
+  Counters totals = backend_->counters();
+  totals.halo_messages = detail::ranks_of(*this).halo_messages;
+  totals.reductions = detail::ranks_of(*this).reductions;
+  return totals;
+}
 
 void Context::start_log() const { backend_->profile = std::make_unique<detail::Profile>(*backend_); }
 
 Log Context::stop_log() const {
   if (!backend_->profile) throw InputError("stop_log() was called with no log running");
   return std::exchange(backend_->profile, nullptr)->finish();
+}
+
+const detail::Communicator& detail::ranks_of(const Context& context) {
+  return context.is_distributed() ? *Internals::communicator(context) : Communicator::alone();
 }
 
 }  // namespace resolvent

@@ -10,6 +10,7 @@
 namespace resolvent::detail {
 
 void Operation::include(const Window& operand) {
+  on_one_rank(operand.context(), name_, "each rank's local()");
   require_same_context(name_, context_, operand.context());
   on_cpu_ = on_cpu_ || operand.bound_to_cpu();
 }
@@ -36,6 +37,22 @@ void* Operation::access(const Window& window, Intent intent, Aliasing aliasing) 
 
 void require_same_context(const char* operation, const Context& a, const Context& b) {
   if (a != b) throw InputError(fmt::format("{}: the operands belong to different contexts", operation));
+}
+
+void require_layout(const char* operation, const char* what, const RowLayout& layout,
+                    const RowLayout& expected) {
+  require_same_context(operation, layout.context(), expected.context());
+  if (layout.rows() != expected.rows()) {
+    throw InputError(
+        fmt::format("{}: {} has {} rows, but must have {}", operation, what, layout.rows(), expected.rows()));
+  }
+  if (layout == expected) return;
+  int rank = 0;
+  while (layout.first_row_of(rank + 1) == expected.first_row_of(rank + 1)) ++rank;
+  const Index first = layout.first_row_of(rank);
+  throw InputError(fmt::format("{}: {} has another layout: rank {} owns {} of its rows, but must own {}",
+                               operation, what, rank, layout.first_row_of(rank + 1) - first,
+                               expected.first_row_of(rank + 1) - first));
 }
 
 void require_size(const char* operation, const char* what, Index size, Index expected) {

@@ -16,7 +16,8 @@ class Operation {
   /// For an output whose entry i depends only on entry i of the inputs, and which may so be one of them.
   enum class Aliasing { refused, entrywise };
 
-  /// Runs on the CPU if any operand is bound to it. Throws InputError if their contexts differ.
+  /// Runs on the CPU if any operand is bound to it. Throws InputError if their contexts differ, or are
+  /// distributed.
   template <class First, class... Rest>
   Operation(const char* name, Cost cost, const First& first, const Rest&... rest)
       : name_(name), context_(first.context()), timed_(backend_of(context_), name, cost) {
@@ -60,6 +61,10 @@ class Operation {
 
 /// Throws InputError unless the two belong to one context.
 void require_same_context(const char* operation, const Context& a, const Context& b);
+
+/// Throws InputError unless the two are equal. `what` is the operand's name, such as "x".
+void require_layout(const char* operation, const char* what, const RowLayout& layout,
+                    const RowLayout& expected);
 
 /// Throws InputError unless the size is as expected: "axpy: the length of x is 5, but must be 6".
 void require_size(const char* operation, const char* what, Index size, Index expected);

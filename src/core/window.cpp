@@ -19,7 +19,20 @@ void require_range(Index first, Index count, Index size, const char* what) {
   }
 }
 
+Window zeros(const Context& context, Layout layout, bool pinned) {
+  const RowLayout rows = RowLayout::even(context, layout.rows);
+  if (layout.leading_dimension != layout.rows)
+    throw InputError("a leading dimension is for one rank's part: give that to from_local()");
+  return {rows, layout.cols, layout.element_size, pinned};
+}
+
 }  // namespace
+
+const Context& on_one_rank(const Context& context, const char* operation, const char* instead) {
+  if (context.is_distributed())
+    throw InputError(fmt::format("{} does not work across ranks; use {}", operation, instead));
+  return context;
+}
 
 Lease::Lease(std::shared_ptr<Mirror> mirror, Memory side, Intent intent, Region region)
     : mirror_(std::move(mirror)) {
@@ -41,12 +54,19 @@ Lease::~Lease() {
   if (mirror_) mirror_->release(ticket_);
 }
 
-Window::Window(const Context& context, Layout layout, bool pinned)
-    : mirror_(std::make_shared<Mirror>(context, layout, pinned)), region_{0, 0, layout.rows, layout.cols} {}
+Window::Window(const Context& context, Layout layout, bool pinned) : region_{0, 0, layout.rows, layout.cols} {
+  if (context.is_distributed()) {
+    *this = zeros(context, layout, pinned);
+  } else {
+    mirror_ = std::make_shared<Mirror>(context, layout, pinned);
+  }
+}
 
 Window::Window(const Context& context, Layout layout, void* data, Memory where,
                std::function<void(void*)> deleter)
-    : mirror_(std::make_shared<Mirror>(context, layout, data, where, std::move(deleter))),
+    : mirror_(std::make_shared<Mirror>(
+          on_one_rank(context, "wrapping memory", "Context::local(), and then from_local()"), layout, data,
+          where, std::move(deleter))),
       region_{0, 0, layout.rows, layout.cols} {}
 
 Mirror& Window::mirror() const {
@@ -56,9 +76,17 @@ Mirror& Window::mirror() const {
 
 Index Window::leading_dimension() const { return mirror().layout().leading_dimension; }
 
-const Context& Window::context() const { return mirror().context(); }
+const Context& Window::context() const {
+  const Context& own = mirror().context();
+  return row_layout_ ? row_layout_->context() : own;
+}
 
 Window Window::view(Region region, bool writable) const {
+  if (row_layout_) {
+    if (region.row != 0 || region.rows != global_rows())
+      on_one_rank(context(), "a view of some rows", "a view of local()");
+    region.rows = rows();
+  }
   require_range(region.row, region.rows, rows(), mirror().layout().cols == 1 ? "entries" : "rows");
   require_range(region.col, region.cols, cols(), "columns");
   Window part = *this;

@@ -6,7 +6,7 @@
 #include "core/operation.hpp"
 #include "factor/factorisation.hpp"
 #include "factor/panels.hpp"
-#include "sparse/sparse_storage.hpp"
+#include "sparse/derived.hpp"
 
 namespace resolvent {
 
@@ -18,7 +18,7 @@ class FactorisedMatrix {
   using V = Native<T>;
 
   FactorisedMatrix(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options)
-      : backend_(backend_of(matrix.context())), matrix_(Internals::implementation(matrix)) {
+      : backend_(backend_of(matrix.context())), matrix_(storage_of(matrix)) {
     if (kind != Preconditioner::ilu && kind != Preconditioner::icc && kind != Preconditioner::lu &&
         kind != Preconditioner::cholesky) {
       throw InputError(

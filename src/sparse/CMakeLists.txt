@@ -3,6 +3,7 @@ resolvent_sources(
   matrix_product.cpp packed_matrix.cpp patterns.cpp products.cpp row_plan.cpp sparse_matrix.cpp
   sparse_operator.cpp sparse_storage.cpp transpose.cpp
   GPU conversion_kernels.cu operations.cu product.cu setup.cu)
+add_subdirectory(split)
 
 # It instantiates the whole class, whose other members are instantiated where they are defined.
 set_source_files_properties(sparse_matrix.cpp TARGET_DIRECTORY resolvent PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -11,9 +11,10 @@ namespace resolvent::detail {
 template <class T>
 using SharedStorage = std::shared_ptr<SparseStorage<T>>;
 
+/// Throws InputError if the matrix was moved from, or is distributed.
 template <class T>
 const SharedStorage<T>& storage_of(const SparseMatrix<T>& matrix) {
-  matrix.context();  // Throws if it was moved from.
+  on_one_rank(matrix.context(), "this operation", "the matrix's local_block() and off_rank_block()");
   return Internals::implementation(matrix);
 }
 

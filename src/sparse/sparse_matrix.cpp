@@ -2,7 +2,7 @@
 
 #include "dense/panel.hpp"
 #include "sparse/assembly.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/split/split_matrix.hpp"
 
 namespace resolvent {
 
@@ -51,28 +51,28 @@ SparseMatrix<T> SparseMatrix<T>::duplicate(Form form) const {
 
 template <Scalar T>
 SparseStorage<T>& SparseMatrix<T>::storage() const {
-  if (!implementation_) throw InputError("this matrix was moved from");
-  return *implementation_;
+  return *storage_of(*this);
 }
 
 template <Scalar T>
 const Context& SparseMatrix<T>::context() const {
-  return storage().context();
+  if (!implementation_ && !split_) throw InputError("this matrix was moved from");
+  return split_ ? split_->context() : implementation_->context();
 }
 
 template <Scalar T>
 Index SparseMatrix<T>::rows() const {
-  return storage().rows();
+  return split_ ? split_->row_layout().rows() : storage().rows();
 }
 
 template <Scalar T>
 Index SparseMatrix<T>::cols() const {
-  return storage().cols();
+  return split_ ? split_->column_layout().rows() : storage().cols();
 }
 
 template <Scalar T>
 Index SparseMatrix<T>::entries() const {
-  return columns().size();
+  return split_ ? split_->entries() : columns().size();
 }
 
 template <Scalar T>
@@ -101,13 +101,28 @@ void SparseMatrix<T>::values_changed() {
 }
 
 template <Scalar T>
+void SparseMatrix<T>::set_zero() {
+  values().set(0);
+}
+
+template <Scalar T>
+void SparseMatrix<T>::conjugate() {
+  values().conjugate();
+}
+
+template <Scalar T>
+void SparseMatrix<T>::scale(T alpha) {
+  values().scale(alpha);
+}
+
+template <Scalar T>
 Vector<T> SparseMatrix<T>::input_vector(Form form) const {
-  return {context(), cols_in(form, *this)};
+  return Vector<T>(transposes(form) ? row_layout() : column_layout());
 }
 
 template <Scalar T>
 Vector<T> SparseMatrix<T>::output_vector(Form form) const {
-  return {context(), rows_in(form, *this)};
+  return Vector<T>(transposes(form) ? column_layout() : row_layout());
 }
 
 template <Scalar T>

@@ -1,5 +1,6 @@
 #include "vector/operator.hpp"
 
+#include "core/communicator.hpp"
 #include "core/launch.hpp"
 
 namespace resolvent::detail {
@@ -14,6 +15,9 @@ Partials<Dots<V>> find_dots(Backend& backend, Index n, Columns<const V> y, DotRe
   launch_teams(backend, {teams, y.count}, DotsKernel<V>{n, y, dots, stopped});
   return {dots.partials, teams};
 }
+
+template <class V>
+Operator<V>::Operator(Backend& backend, Index rows) : Operator(backend, Communicator::alone(), rows) {}
 
 template <class V>
 Partials<Dots<V>> Operator<V>::apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,

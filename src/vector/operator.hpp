@@ -8,6 +8,7 @@
 namespace resolvent::detail {
 
 class Backend;
+class Communicator;
 
 /// Vectors in device memory, `stride` entries apart: one for each right-hand side.
 template <class V>
@@ -48,16 +49,22 @@ struct DotRequest {
 };
 
 /// A linear map between vectors in device memory. Its calls neither allocate nor wait, so a graph can hold
-/// them, unless it says otherwise.
+/// them, unless it says otherwise or the transport between its ranks does.
+///
+/// Each rank passes its own part of the vectors, and gets partial sums of that part only.
 template <class V>
 class Operator {
  public:
-  Operator(Backend& backend, Index rows) : backend_(backend), rows_(rows) {}
+  Operator(Backend& backend, Index rows);
+  Operator(Backend& backend, const Communicator& ranks, Index rows)
+      : backend_(backend), ranks_(ranks), rows_(rows) {}
   Operator(const Operator&) = delete;
   Operator& operator=(const Operator&) = delete;
   virtual ~Operator() = default;
 
   Backend& backend() const { return backend_; }
+  /// Those that apply it together.
+  const Communicator& ranks() const { return ranks_; }
   Index rows() const { return rows_; }
 
   /// y = A x. The two must not overlap.
@@ -78,6 +85,7 @@ class Operator {
 
  private:
   Backend& backend_;
+  const Communicator& ranks_;
   Index rows_;
 };
 

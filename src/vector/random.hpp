@@ -11,7 +11,9 @@ namespace resolvent::detail {
 template <class V>
 class Uniform {
  public:
-  explicit Uniform(std::uint64_t seed) : start_(mix(seed)) {}
+  /// A rank's part of a vector begins at the sequence's entry `first`.
+  explicit Uniform(std::uint64_t seed, Index first = 0)
+      : start_(mix(seed) + static_cast<std::uint64_t>(first) * (is_complex<V> ? 2 : 1) * step) {}
 
   RV_KERNEL V operator()(Index i) const {
     if constexpr (is_complex<V>) {

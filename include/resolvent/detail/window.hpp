@@ -4,8 +4,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
-#include "resolvent/context.hpp"
+#include "resolvent/row_layout.hpp"
 
 namespace resolvent::detail {
 
@@ -47,10 +48,12 @@ class Lease {
 };
 
 /// A region of a mirrored buffer: all of it, or a view. One that was moved from throws on use.
+/// It may be this rank's part of a distributed object, whose rows are then the global ones only by that name.
 class Window {
  public:
-  /// All zeros. Each side is allocated on first use.
+  /// All zeros. Each side is allocated on first use. A distributed context splits the rows evenly.
   Window(const Context& context, Layout layout, bool pinned = false);
+  Window(const RowLayout& rows, Index cols, Index element_size, bool pinned = false);
   /// The user's memory. With no deleter it is only wrapped.
   Window(const Context& context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter);
 
@@ -59,7 +62,17 @@ class Window {
   Index leading_dimension() const;
   const Context& context() const;
 
-  /// The region is relative to this window. Throws InputError if it reaches outside.
+  bool is_distributed() const { return row_layout_.has_value(); }
+  Index global_rows() const { return row_layout_ ? row_layout_->rows() : rows(); }
+  RowLayout row_layout() const;
+  Window local() const;
+  /// Collective, like the next.
+  Window as_part_of(const RowLayout& layout) const;
+  /// Copies the first column's global rows to host memory.
+  void gather(void* whole) const;
+
+  /// The region is relative to this window. Throws InputError if it reaches outside, or leaves out any of a
+  /// distributed object's global rows.
   Window view(Region region, bool writable) const;
   Lease lease(Memory side, Intent intent) const;
 
@@ -82,6 +95,10 @@ class Window {
   std::shared_ptr<Mirror> mirror_;
   Region region_;
   bool writable_ = true;
+  std::optional<RowLayout> row_layout_;
 };
+
+/// Returns the context; but throws InputError if it is distributed, saying what to use instead.
+const Context& on_one_rank(const Context& context, const char* operation, const char* instead);
 
 }  // namespace resolvent::detail

@@ -1,0 +1,9 @@
+# Finds MPI, and leaves RESOLVENT_MPI true or false.
+
+set(MPI_CXX_SKIP_MPICXX ON)
+if(RESOLVENT_MPI STREQUAL "AUTO")
+  find_package(MPI COMPONENTS CXX)
+  set(RESOLVENT_MPI ${MPI_CXX_FOUND})
+elseif(RESOLVENT_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()

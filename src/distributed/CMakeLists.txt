@@ -1,0 +1,1 @@
+resolvent_sources(halo.cpp halo_plan.cpp GPU halo.cu)

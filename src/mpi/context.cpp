@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <thread>
+
+#include "core/communicator.hpp"
+#include "core/internals.hpp"
+#include "core/message_transport.hpp"
+#include "mpi/mpi_network.hpp"
+#include "resolvent/error.hpp"
+#include "resolvent/mpi.hpp"
+
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+namespace resolvent::mpi {
+
+namespace {
+
+using detail::Communicator;
+
+/// Returns the number of ranks.
+int require_usable(MPI_Comm communicator) {
+  int has_begun = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_begun);
+  MPI_Finalized(&has_ended);
+  if (has_begun == 0 || has_ended != 0)
+    throw InputError("a context on MPI must be made between MPI_Init and MPI_Finalize");
+  if (communicator == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
+  int is_inter = 0;
+  MPI_Comm_test_inter(communicator, &is_inter);
+  if (is_inter != 0) throw InputError("the communicator is an inter-communicator; merge it first");
+  int size = 0;
+  MPI_Comm_size(communicator, &size);
+  return size;
+}
+
+std::shared_ptr<Communicator> connect(const Context& local, MPI_Comm communicator) {
+  return std::make_shared<Communicator>(detail::Internals::shared_backend(local),
+                                        detail::make_mpi_network(communicator));
+}
+
+/// The simulated device's memory is the host's, so any MPI can.
+bool reaches_device_memory(Device device) {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  if (MPIX_Query_cuda_support() != 0) return true;
+#endif
+  return device != Device::gpu;
+}
+
+std::unique_ptr<detail::Transport> make_transport(const Context& local, const Communicator& ranks,
+                                                  Transport wanted) {
+  detail::Backend& backend = detail::backend_of(local);
+  const bool is_aware = ranks.all(reaches_device_memory(local.device()));
+  if (wanted == Transport::automatic)
+    wanted = local.device() == Device::gpu && is_aware ? Transport::gpu_aware : Transport::staged;
+  if (wanted == Transport::staged) return detail::make_message_transport(backend, ranks, Memory::host);
+  if (wanted == Transport::gpu_aware) {
+    if (!is_aware)
+      throw DeviceError("the transport gpu_aware cannot be used: this MPI does not say that it is");
+    return detail::make_message_transport(backend, ranks, Memory::device);
+  }
+  throw DeviceError(
+      fmt::format("the transport {} cannot be used: Resolvent was built without it", to_string(wanted)));
+}
+
+int threads_for(const detail::PlaceOnNode& place) {
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return 0;
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / place.ranks;
+  return std::clamp(share, 1, omp_get_max_threads());
+}
+
+}  // namespace
+
+std::string_view to_string(Transport transport) {
+  constexpr std::array names{"auto", "staged", "gpu_aware", "nccl", "nvshmem"};
+  return names.at(static_cast<std::size_t>(transport));
+}
+
+Context context(MPI_Comm communicator, const Options& options) {
+  require_usable(communicator);
+  const detail::PlaceOnNode place = detail::place_on_node(communicator);
+  const auto ranks = connect(Context::cpu(1), communicator);
+  const Context local = ranks->together([&] {
+    const auto gpus =
+        static_cast<int>(options.device.value_or(Device::gpu) == Device::gpu ? list_gpus().size() : 0);
+    const Device device = options.device.value_or(ranks->all(gpus > 0) ? Device::gpu : Device::cpu);
+    if (device == Device::gpu) return Context::gpu(place.rank % std::max(gpus, 1));
+    if (device == Device::simulated) return Context::simulated();
+    return Context::cpu(options.threads != 0 ? options.threads : threads_for(place));
+  });
+  return join(local, communicator, options.transport);
+}
+
+Context join(const Context& local, MPI_Comm communicator, Transport transport) {
+  // One rank has no need of a transport, unless it is to be tried out.
+  if (require_usable(communicator) == 1 && transport == Transport::automatic) return local.local();
+  const auto ranks = connect(local, communicator);
+  ranks->together([&] {
+    ranks->require_same("the kind of device", static_cast<Index>(local.device()));
+    ranks->require_same("the transport", static_cast<Index>(transport));
+    ranks->set_transport(make_transport(local, *ranks, transport));
+  });
+  return detail::Internals::context(local, ranks);
+}
+
+}  // namespace resolvent::mpi

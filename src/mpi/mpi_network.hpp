@@ -1,0 +1,23 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "core/network.hpp"
+
+namespace resolvent::detail {
+
+/// On a copy of the communicator. Collective.
+std::unique_ptr<Network> make_mpi_network(MPI_Comm communicator);
+
+/// Where a rank stands among those on its node.
+struct PlaceOnNode {
+  int rank;
+  int ranks;
+};
+
+/// Collective.
+PlaceOnNode place_on_node(MPI_Comm communicator);
+
+}  // namespace resolvent::detail
