@@ -5,6 +5,7 @@
 #include "dense/entrywise.hpp"
 #include "dense/launch.hpp"
 #include "dense/operands.hpp"
+#include "vector/own_rows.hpp"
 
 namespace resolvent {
 
@@ -48,19 +49,25 @@ void scale_by_diagonal(const char* name, DenseMatrix<T>& a, const Vector<T>& d, 
 
 template <Scalar T>
 void DenseMatrix<T>::set(T value) {
+  if (any_distributed(*this)) return on_own_rows("dense set", &DenseMatrix::set, *this, value);
   Operation operation("dense set", entrywise_cost(*this, 0, 1), *this);
   fill_panel(operation.backend(), overwrite_panel(operation, *this), to_native(value));
 }
 
 template <Scalar T>
 void DenseMatrix<T>::set_random(std::uint64_t seed) {
-  Operation operation("dense random", entrywise_cost(*this, 0, 1), *this);
-  generate_entries(operation.backend(), overwrite_panel(operation, *this),
-                   RandomEntry<Native<T>>{Uniform<Native<T>>(seed), rows()});
+  ranks_among(*this).together([&] {
+    DenseMatrix own = local();
+    Operation operation("dense random", entrywise_cost(own, 0, 1), own);
+    generate_entries(operation.backend(), overwrite_panel(operation, own),
+                     RandomEntry<Native<T>>{Uniform<Native<T>>(seed, first_own_row(*this)), rows()});
+  });
 }
 
 template <Scalar T>
 void DenseMatrix<T>::copy_from(const DenseMatrix& x, Form form) {
+  if (any_distributed(*this, x) && !transposes(form))
+    return on_own_rows("copy_from", &DenseMatrix::copy_from, *this, x, form);
   require_size("copy_from", "the number of rows to copy", rows_in(form, x), rows());
   require_size("copy_from", "the number of columns to copy", cols_in(form, x), cols());
   Operation operation(transposes(form) ? "dense transpose" : "dense copy", entrywise_cost(x, 0, 2), *this, x);
@@ -79,6 +86,7 @@ DenseMatrix<T> DenseMatrix<T>::duplicate(Form form) const {
 template <Scalar T>
 void DenseMatrix<T>::conjugate() {
   if constexpr (is_complex<T>) {
+    if (any_distributed(*this)) return on_own_rows("dense conjugate", &DenseMatrix::conjugate, *this);
     Operation operation("dense conjugate", entrywise_cost(*this, 0, 2), *this);
     const auto a = modify_panel(operation, *this);
     copy_panel(operation.backend(), a, Form::conjugated, a);
@@ -87,6 +95,7 @@ void DenseMatrix<T>::conjugate() {
 
 template <Scalar T>
 void DenseMatrix<T>::scale(T alpha) {
+  if (any_distributed(*this)) return on_own_rows("dense scale", &DenseMatrix::scale, *this, alpha);
   if (alpha == T{0}) return set_zero();
   Operation operation("dense scale", entrywise_cost(*this, 0.5, 2), *this);
   scale_panel(operation.backend(), modify_panel(operation, *this), to_native(alpha));
@@ -94,6 +103,7 @@ void DenseMatrix<T>::scale(T alpha) {
 
 template <Scalar T>
 void DenseMatrix<T>::axpy(T alpha, const DenseMatrix& x) {
+  if (any_distributed(*this, x)) return on_own_rows("dense axpy", &DenseMatrix::axpy, *this, alpha, x);
   require_size("axpy", "the number of rows of X", x.rows(), rows());
   require_size("axpy", "the number of columns of X", x.cols(), cols());
   Operation operation("dense axpy", entrywise_cost(x, 1, 3), *this, x);
@@ -129,6 +139,7 @@ void DenseMatrix<T>::shift(T alpha) {
 
 template <Scalar T>
 void DenseMatrix<T>::scale_rows(const Vector<T>& d) {
+  if (any_distributed(*this, d)) return on_own_rows("dense scale_rows", &DenseMatrix::scale_rows, *this, d);
   require_size("scale_rows", "the length of d", d.size(), rows());
   scale_by_diagonal("dense scale rows", *this, d, true);
 }

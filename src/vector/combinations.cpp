@@ -5,6 +5,7 @@
 #include "resolvent/vector.hpp"
 #include "vector/cost.hpp"
 #include "vector/kernels.hpp"
+#include "vector/own_rows.hpp"
 #include "vector/update_kernels.hpp"
 
 namespace resolvent {
@@ -116,36 +117,45 @@ constexpr const char* of_y = "the length of y";
 
 template <Scalar T>
 void Vector<T>::scale(T alpha) {
+  if (any_distributed(*this)) return on_own_rows("vector scale", &Vector::scale, *this, alpha);
   combine("vector scale", *this, alpha, {});
 }
 
 template <Scalar T>
 void Vector<T>::axpy(T alpha, const Vector& x) {
+  if (any_distributed(*this, x)) return on_own_rows("vector axpy", &Vector::axpy, *this, alpha, x);
   combine("vector axpy", *this, T{1}, {{of_x, alpha, &x}});
 }
 
 template <Scalar T>
 void Vector<T>::aypx(T beta, const Vector& x) {
+  if (any_distributed(*this, x)) return on_own_rows("vector aypx", &Vector::aypx, *this, beta, x);
   combine("vector aypx", *this, beta, {{of_x, T{1}, &x}});
 }
 
 template <Scalar T>
 void Vector<T>::axpby(T alpha, const Vector& x, T beta) {
+  if (any_distributed(*this, x)) return on_own_rows("vector axpby", &Vector::axpby, *this, alpha, x, beta);
   combine("vector axpby", *this, beta, {{of_x, alpha, &x}});
 }
 
 template <Scalar T>
 void Vector<T>::waxpy(T alpha, const Vector& x, const Vector& y) {
+  if (any_distributed(*this, x, y)) return on_own_rows("vector waxpy", &Vector::waxpy, *this, alpha, x, y);
   combine("vector waxpy", *this, T{0}, {{of_y, T{1}, &y}, {of_x, alpha, &x}});
 }
 
 template <Scalar T>
 void Vector<T>::axpbypcz(T alpha, const Vector& x, T beta, const Vector& y, T gamma) {
+  if (any_distributed(*this, x, y))
+    return on_own_rows("vector axpbypcz", &Vector::axpbypcz, *this, alpha, x, beta, y, gamma);
   combine("vector axpbypcz", *this, gamma, {{of_x, alpha, &x}, {of_y, beta, &y}});
 }
 
 template <Scalar T>
 void Vector<T>::multi_axpy(std::span<const T> alphas, std::span<const Vector> xs) {
+  if (any_distributed(*this, xs))
+    return on_own_rows("vector multi_axpy", &Vector::multi_axpy, *this, alphas, xs);
   require_size("vector multi_axpy", "the number of coefficients", std::ssize(alphas), std::ssize(xs));
   std::vector<Operand<T>> operands;
   for (std::size_t j = 0; j < xs.size(); ++j)

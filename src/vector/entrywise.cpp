@@ -5,6 +5,7 @@
 #include "resolvent/vector.hpp"
 #include "vector/cost.hpp"
 #include "vector/kernels.hpp"
+#include "vector/own_rows.hpp"
 #include "vector/random.hpp"
 #include "vector/update_kernels.hpp"
 
@@ -20,14 +21,17 @@ constexpr auto entrywise = Operation::Aliasing::entrywise;
 
 template <Scalar T>
 Vector<T> Vector<T>::duplicate() const {
-  Vector copy(this->context(), this->size());
-  copy.bind_to_cpu(bound_to_cpu());
-  copy.copy_from(*this);
-  return copy;
+  return ranks_among(*this).together([&] {
+    Vector copy = any_distributed(*this) ? Vector(this->row_layout()) : Vector(this->context(), this->size());
+    copy.bind_to_cpu(bound_to_cpu());
+    copy.copy_from(*this);
+    return copy;
+  });
 }
 
 template <Scalar T>
 void Vector<T>::set(T value) {
+  if (any_distributed(*this)) return on_own_rows("vector set", &Vector::set, *this, value);
   Operation operation("vector set", entrywise_cost<T>(this->size(), 0, 1), *this);
   generate(operation.backend(), this->size(), operation.overwrite(*this),
            Constant<Native<T>>{to_native(value)});
@@ -35,12 +39,17 @@ void Vector<T>::set(T value) {
 
 template <Scalar T>
 void Vector<T>::set_random(std::uint64_t seed) {
-  Operation operation("vector set_random", entrywise_cost<T>(this->size(), 0, 1), *this);
-  generate(operation.backend(), this->size(), operation.overwrite(*this), Uniform<Native<T>>(seed));
+  ranks_among(*this).together([&] {
+    Vector own = local();
+    Operation operation("vector set_random", entrywise_cost<T>(own.size(), 0, 1), own);
+    generate(operation.backend(), own.size(), operation.overwrite(own),
+             Uniform<Native<T>>(seed, first_own_row(*this)));
+  });
 }
 
 template <Scalar T>
 void Vector<T>::copy_from(const Vector& x) {
+  if (any_distributed(*this, x)) return on_own_rows("vector copy_from", &Vector::copy_from, *this, x);
   require_size("vector copy_from", "the length of x", x.size(), this->size());
   Operation operation("vector copy", entrywise_cost<T>(x.size(), 0, 2), *this, x);
   const auto* source = operation.read(x);
@@ -51,6 +60,9 @@ void Vector<T>::copy_from(const Vector& x) {
 
 template <Scalar T>
 void Vector<T>::swap_values(Vector& x) {
+  if (any_distributed(*this, x))
+    return on_own_rows(
+        "vector swap_values", [](Vector a, Vector b) { a.swap_values(b); }, *this, x);
   require_size("vector swap_values", "the length of x", x.size(), this->size());
   Operation operation("vector swap", entrywise_cost<T>(x.size(), 0, 4), *this, x);
   for_each(operation.backend(), x.size(),
@@ -59,6 +71,8 @@ void Vector<T>::swap_values(Vector& x) {
 
 template <Scalar T>
 void Vector<T>::pointwise_multiply(const Vector& x, const Vector& y) {
+  if (any_distributed(*this, x, y))
+    return on_own_rows("vector pointwise_multiply", &Vector::pointwise_multiply, *this, x, y);
   require_size("vector pointwise_multiply", "the length of x", x.size(), this->size());
   require_size("vector pointwise_multiply", "the length of y", y.size(), this->size());
   Operation operation("vector pointwise_multiply", entrywise_cost<T>(x.size(), 0.5, 3), *this, x, y);
@@ -68,6 +82,8 @@ void Vector<T>::pointwise_multiply(const Vector& x, const Vector& y) {
 
 template <Scalar T>
 void Vector<T>::pointwise_divide(const Vector& x, const Vector& y) {
+  if (any_distributed(*this, x, y))
+    return on_own_rows("vector pointwise_divide", &Vector::pointwise_divide, *this, x, y);
   require_size("vector pointwise_divide", "the length of x", x.size(), this->size());
   require_size("vector pointwise_divide", "the length of y", y.size(), this->size());
   Operation operation("vector pointwise_divide", entrywise_cost<T>(x.size(), 0.5, 3), *this, x, y);
@@ -79,6 +95,7 @@ void Vector<T>::pointwise_divide(const Vector& x, const Vector& y) {
 
 template <Scalar T>
 void Vector<T>::shift(T alpha) {
+  if (any_distributed(*this)) return on_own_rows("vector shift", &Vector::shift, *this, alpha);
   Operation operation("vector shift", entrywise_cost<T>(this->size(), 0.5, 2), *this);
   auto* x = operation.modify(*this);
   generate(operation.backend(), this->size(), x, updates::Shifted<Native<T>>{to_native(alpha), x});
@@ -87,6 +104,7 @@ void Vector<T>::shift(T alpha) {
 template <Scalar T>
 void Vector<T>::conjugate() {
   if constexpr (is_complex<T>) {
+    if (any_distributed(*this)) return on_own_rows("vector conjugate", &Vector::conjugate, *this);
     Operation operation("vector conjugate", entrywise_cost<T>(this->size(), 0, 2), *this);
     auto* x = operation.modify(*this);
     generate(operation.backend(), this->size(), x, updates::Conjugated<Native<T>>{x});
@@ -95,12 +113,14 @@ void Vector<T>::conjugate() {
 
 template <Scalar T>
 void Vector<T>::abs() {
+  if (any_distributed(*this)) return on_own_rows("vector abs", &Vector::abs, *this);
   Operation operation("vector abs", entrywise_cost<T>(this->size(), 0.5, 2), *this);
   for_each(operation.backend(), this->size(), updates::TakeModulus<Native<T>>{operation.modify(*this)});
 }
 
 template <Scalar T>
 void Vector<T>::reciprocal() {
+  if (any_distributed(*this)) return on_own_rows("vector reciprocal", &Vector::reciprocal, *this);
   Operation operation("vector reciprocal", entrywise_cost<T>(this->size(), 0.5, 2), *this);
   for_each(operation.backend(), this->size(), updates::Invert<Native<T>>{operation.modify(*this)});
 }

@@ -4,8 +4,10 @@
 #include "core/operation.hpp"
 #include "resolvent/vector.hpp"
 #include "vector/cost.hpp"
+#include "vector/global_reduction.hpp"
 #include "vector/kernels.hpp"
 #include "vector/measure_kernels.hpp"
+#include "vector/own_rows.hpp"
 
 namespace resolvent {
 
@@ -15,42 +17,104 @@ namespace {
 
 constexpr std::size_t dots_per_pass = 16;
 
-template <template <class> class Kernel, class T, class... Settings>
-auto measure(const char* name, double multiply_adds, const Vector<T>& x, Settings... settings) {
-  Operation operation(name, entrywise_cost<T>(x.size(), multiply_adds, 1), x);
-  return reduce(operation.backend(), x.size(), Kernel<Native<T>>{operation.read(x), settings...});
+/// `work(parts...)`, for each rank's own rows of the operands.
+template <class Work, class... Operands>
+auto measure_rows(const char* name, Work work, const Operands&... operands) {
+  return any_distributed(operands...) ? on_own_rows(name, work, operands...) : work(operands...);
+}
+
+template <template <class> class Kernel, class T>
+auto measure(const char* name, double multiply_adds, const Vector<T>& x) {
+  const auto work = [&](const Vector<T>& own) {
+    Operation operation(name, entrywise_cost<T>(own.size(), multiply_adds, 1), own);
+    return reduce_globally(x.context(), operation.backend(), own.size(),
+                           Kernel<Native<T>>{operation.read(own)});
+  };
+  return measure_rows(name, work, x);
 }
 
 template <template <class> class Kernel, class T>
 auto measure_pair(const char* name, double multiply_adds, const Vector<T>& x, const Vector<T>& y) {
-  require_size(name, "the length of y", y.size(), x.size());
-  Operation operation(name, entrywise_cost<T>(x.size(), multiply_adds, 2), x, y);
-  return reduce(operation.backend(), x.size(), Kernel<Native<T>>{operation.read(x), operation.read(y)});
+  const auto work = [&](const Vector<T>& own_x, const Vector<T>& own_y) {
+    require_size(name, "the length of y", own_y.size(), own_x.size());
+    Operation operation(name, entrywise_cost<T>(own_x.size(), multiply_adds, 2), own_x, own_y);
+    return reduce_globally(x.context(), operation.backend(), own_x.size(),
+                           Kernel<Native<T>>{operation.read(own_x), operation.read(own_y)});
+  };
+  return measure_rows(name, work, x, y);
+}
+
+/// For a greatest value, which no transport finds: the host compares the ranks' own.
+template <template <class> class Kernel, class T, class... Settings>
+auto greatest(const char* name, const Vector<T>& x, Settings... settings) {
+  const auto work = [&](const Vector<T>& own) {
+    Operation operation(name, entrywise_cost<T>(own.size(), 0, 1), own);
+    auto found = reduce(operation.backend(), own.size(), Kernel<Native<T>>{operation.read(own), settings...});
+    if constexpr (requires { found.index; }) {
+      if (found.index != FirstIndex::none) found.index += first_own_row(x);
+    }
+    return ranks_of(x.context()).total(found);
+  };
+  return measure_rows(name, work, x);
 }
 
 template <class T>
 Extremum<T> extremum(const char* name, const Vector<T>& x, Real<T> sign) {
-  const auto [value, index] = measure<measures::Maximum>(name, 0, x, sign);
+  const auto [value, index] = greatest<measures::Maximum>(name, x, sign);
   return {sign * value, index == FirstIndex::none ? -1 : index};
 }
 
-/// Appends xs[k]ᴴy for each k. The kernel's spare places repeat the last vector, which is then in the cache.
-template <int Width, class T, class V>
-void append_dots(Backend& backend, Index n, std::span<const V* const> xs, const V* y, std::vector<T>& dots) {
-  measures::MultiDot<V, Width> kernel{.y = y};
-  const auto count = static_cast<int>(xs.size());
-  for (int k = 0; k < Width; ++k) kernel.xs[k] = xs[std::min(k, count - 1)];
-  const auto sums = reduce(backend, n, kernel);
-  for (int k = 0; k < count; ++k) dots.push_back(from_native<T>(sums[k]));
-}
+/// Finds dots with one vector y, of which this rank has n entries.
+template <class T>
+struct DotsWith {
+  using V = Native<T>;
 
-/// With the narrowest kernel that holds them.
-template <class T, class V>
-void one_pass(Backend& backend, Index n, std::span<const V* const> xs, const V* y, std::vector<T>& dots) {
-  if (xs.size() == 1) return dots.push_back(from_native<T>(reduce(backend, n, Dot<V>{xs[0], y})));
-  if (xs.size() <= 4) return append_dots<4>(backend, n, xs, y, dots);
-  if (xs.size() <= 8) return append_dots<8>(backend, n, xs, y, dots);
-  append_dots<dots_per_pass>(backend, n, xs, y, dots);
+  const Context& context;
+  Backend& backend;
+  Index n;
+  const V* y;
+  std::vector<T> dots{};
+
+  /// Appends xs[k]ᴴy for each k, with the narrowest kernel that holds them.
+  void one_pass(std::span<const V* const> xs) {
+    if (xs.size() == 1)
+      return dots.push_back(from_native<T>(reduce_globally(context, backend, n, Dot<V>{xs[0], y})));
+    if (xs.size() <= 4) return append<4>(xs);
+    if (xs.size() <= 8) return append<8>(xs);
+    append<dots_per_pass>(xs);
+  }
+
+  /// The kernel's spare places repeat the last vector, which is then in the cache.
+  template <int Width>
+  void append(std::span<const V* const> xs) {
+    measures::MultiDot<V, Width> kernel{.y = y};
+    const auto count = static_cast<int>(xs.size());
+    for (int k = 0; k < Width; ++k) kernel.xs[k] = xs[std::min(k, count - 1)];
+    const auto sums = reduce_globally(context, backend, n, kernel);
+    for (int k = 0; k < count; ++k) dots.push_back(from_native<T>(sums[k]));
+  }
+};
+
+/// The vectors are this rank's parts of those in the context.
+template <class T>
+std::vector<T> dots_of_parts(const Context& context, std::span<const Vector<T>> xs, const Vector<T>& y) {
+  ranks_of(context).require_same("vector multi_dot: the number of vectors", std::ssize(xs));
+  if (xs.empty()) return {};
+  for (const Vector<T>& x : xs)
+    require_size("vector multi_dot", "the length of one of xs", x.size(), y.size());
+  const auto count = static_cast<double>(xs.size());
+  Operation operation("vector multi_dot", entrywise_cost<T>(y.size(), count, count + 1), y);
+  for (const Vector<T>& x : xs) operation.include(window_of(x));
+
+  DotsWith<T> with_y{context, operation.backend(), y.size(), operation.read(y)};
+  std::vector<const Native<T>*> group;
+  for (const Vector<T>& x : xs) {
+    group.push_back(operation.read(x));
+    if (group.size() < dots_per_pass && &x != &xs.back()) continue;
+    with_y.one_pass(group);
+    group.clear();
+  }
+  return std::move(with_y.dots);
 }
 
 }  // namespace
@@ -82,7 +146,7 @@ Real<T> Vector<T>::norm_1() const {
 
 template <Scalar T>
 Real<T> Vector<T>::norm_infinity() const {
-  return measure<measures::NormInfinity>("vector norm_infinity", 0, *this).value;
+  return greatest<measures::NormInfinity>("vector norm_infinity", *this).value;
 }
 
 template <Scalar T>
@@ -113,23 +177,10 @@ DotAndNorm<T> dot_and_norm(const Vector<T>& x, const Vector<T>& y) {
 
 template <Scalar T>
 std::vector<T> multi_dot(std::type_identity_t<std::span<const Vector<T>>> xs, const Vector<T>& y) {
-  if (xs.empty()) return {};
-  for (const Vector<T>& x : xs)
-    require_size("vector multi_dot", "the length of one of xs", x.size(), y.size());
-  const auto count = static_cast<double>(xs.size());
-  Operation operation("vector multi_dot", entrywise_cost<T>(y.size(), count, count + 1), y);
-  for (const Vector<T>& x : xs) operation.include(window_of(x));
-
-  const auto* shared = operation.read(y);
-  std::vector<T> dots;
-  std::vector<const Native<T>*> group;
-  for (const Vector<T>& x : xs) {
-    group.push_back(operation.read(x));
-    if (group.size() < dots_per_pass && &x != &xs.back()) continue;
-    one_pass<T, Native<T>>(operation.backend(), y.size(), group, shared, dots);
-    group.clear();
-  }
-  return dots;
+  const auto work = [&](const Vector<T>& own_y, std::span<const Vector<T>> own_xs) {
+    return dots_of_parts(y.context(), own_xs, own_y);
+  };
+  return measure_rows("vector multi_dot", work, y, xs);
 }
 
 #define RV_INSTANTIATE(T)                                                  \
