@@ -47,10 +47,7 @@ class DeviceReadable {
   /// Throws unless all indices lie in [0, limit). Also narrows them, if given room.
   void require_below(Index limit, const char* what, LocalIndex* narrowed = nullptr) const {
     const FirstIndex wrong = reduce(backend_, size_, CheckIndices{indices(), limit, narrowed});
-    if (wrong.found()) {
-      throw InputError(fmt::format("entry {} has the {} {}, but the matrix has {} {}s, counted from 0",
-                                   wrong.index, what, at(wrong.index), limit, what));
-    }
+    if (wrong.found()) refuse_index(wrong.index, what, at(wrong.index), limit);
   }
 
  private:
@@ -68,10 +65,7 @@ Array<Index> checked_row_offsets(const Context& context, IndexSpan given, Memory
   const FirstIndex wrong =
       reduce(backend_of(context), rows + 1,
              CopyOffsets{staged.indices(), rows, entries, offsets.device_overwrite().data()});
-  if (wrong.found()) {
-    throw InputError(fmt::format("row offset {} is {}, but the offsets must rise from 0 to the {} entries",
-                                 wrong.index, staged.at(wrong.index), entries));
-  }
+  if (wrong.found()) refuse_row_offset(wrong.index, staged.at(wrong.index), entries);
   return offsets;
 }
 
@@ -94,17 +88,30 @@ Array<LocalIndex> checked_columns(const Context& context, IndexSpan given, Memor
 
 template <class T>
 Vector<T> values_of(const UserArrays<T>& given, Ownership ownership) {
-  const Index entries = std::ssize(given.values);
-  if (ownership == Ownership::wrap) {
-    return Vector<T>::wrap(given.context, const_cast<T*>(given.values.data()), entries, given.where);
-  }
-  Vector<T> values(given.context, entries);
-  copy_to_device(backend_of(given.context), values.device_overwrite().data(), given.values.data(),
-                 entries * Index{sizeof(T)}, given.where);
-  return values;
+  if (ownership == Ownership::copy) return copied_values(given.context, given.values, given.where);
+  return Vector<T>::wrap(given.context, const_cast<T*>(given.values.data()), std::ssize(given.values),
+                         given.where);
 }
 
 }  // namespace
+
+void refuse_index(Index entry, const char* what, Index index, Index limit) {
+  throw InputError(fmt::format("entry {} has the {} {}, but the matrix has {} {}s, counted from 0", entry,
+                               what, index, limit, what));
+}
+
+void refuse_row_offset(Index row, Index offset, Index entries) {
+  throw InputError(fmt::format("row offset {} is {}, but the offsets must rise from 0 to the {} entries", row,
+                               offset, entries));
+}
+
+template <class T>
+Vector<T> copied_values(const Context& context, std::span<const T> values, Memory where) {
+  Vector<T> copy(context, std::ssize(values));
+  copy_to_device(backend_of(context), copy.device_overwrite().data(), values.data(),
+                 copy.size() * Index{sizeof(T)}, where);
+  return copy;
+}
 
 template <class T>
 std::shared_ptr<SparseStorage<T>> assemble_csr(const UserArrays<T>& given, Ownership ownership) {
@@ -161,6 +168,7 @@ std::shared_ptr<SparseStorage<T>> assemble_diagonal(const Vector<T>& d) {
 }
 
 #define RV_INSTANTIATE(T)                                                                   \
+  template Vector<T> copied_values(const Context&, std::span<const T>, Memory);             \
   template std::shared_ptr<SparseStorage<T>> assemble_csr(const UserArrays<T>&, Ownership); \
   template std::shared_ptr<SparseStorage<T>> assemble_triplets(const UserArrays<T>&);       \
   template std::shared_ptr<SparseStorage<T>> assemble_diagonal(const Vector<T>&);

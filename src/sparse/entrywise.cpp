@@ -4,6 +4,7 @@
 
 #include "core/launch.hpp"
 #include "sparse/derived.hpp"
+#include "sparse/split/split_operations.hpp"
 #include "sparse/value_kernels.hpp"
 
 namespace resolvent {
@@ -166,6 +167,7 @@ void SparseMatrix<T>::zero_rows(const IndexList& listed, T diagonal) {
 
 template <Scalar T>
 Real<T> SparseMatrix<T>::norm() const {
+  if (split_) return split_->ranks().together([&] { return frobenius_norm(*split_); });
   return derive_sorted(storage_of(*this)).matrix->values().norm();
 }
 

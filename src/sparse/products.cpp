@@ -5,6 +5,7 @@
 #include "dense/operands.hpp"
 #include "sparse/derived.hpp"
 #include "sparse/sparse_operator.hpp"
+#include "sparse/split/split_operations.hpp"
 #include "sparse/value_kernels.hpp"
 
 namespace resolvent {
@@ -68,30 +69,50 @@ void run_product(const char* name, SparseStorage<T>& a, Form form, T alpha, cons
   }
 }
 
+/// After an error, the channels that products keep may differ between the ranks.
+template <class T, class Work>
+void multiply_together(const SparseMatrix<T>& a, Work work) {
+  try {
+    ranks_of(a.context()).together(work);
+  } catch (...) {
+    if (split_of(a)) split_of(a)->drop_products();
+    throw;
+  }
+}
+
 }  // namespace
 
 template <Scalar T>
 void SparseMatrix<T>::multiply(const Vector<T>& x, Vector<T>& y, const VectorProduct<T>& product) const {
-  require_size("multiply", "the length of x", x.size(), cols_in(product.form, *this));
-  require_size("multiply", "the length of y", y.size(), rows_in(product.form, *this));
-  if (product.columns) {
-    throw InputError("multiply: a sparse matrix takes no range of columns; submatrix() selects them");
-  }
-  DenseMatrix<T> output = as_matrix(y);
-  run_product("sparse times vector", storage(), product.form, product.alpha, as_matrix(x), product.beta,
-              output);
+  multiply_together(*this, [&] {
+    require_size("multiply", "the length of x", x.size(), cols_in(product.form, *this));
+    require_size("multiply", "the length of y", y.size(), rows_in(product.form, *this));
+    if (product.columns) {
+      throw InputError("multiply: a sparse matrix takes no range of columns; submatrix() selects them");
+    }
+    DenseMatrix<T> output = as_matrix(y);
+    if (split_)
+      return split_product(*split_, product.form, product.alpha, as_matrix(x), product.beta, output,
+                           {"x", "y"});
+    run_product("sparse times vector", storage(), product.form, product.alpha, as_matrix(x), product.beta,
+                output);
+  });
 }
 
 template <Scalar T>
 void SparseMatrix<T>::multiply(const DenseMatrix<T>& b, DenseMatrix<T>& c,
                                const MatrixProduct<T>& product) const {
-  require_size("multiply", "the inner dimension of B", rows_in(product.right, b),
-               cols_in(product.left, *this));
-  require_size("multiply", "the number of rows of C", c.rows(), rows_in(product.left, *this));
-  require_size("multiply", "the number of columns of C", c.cols(), cols_in(product.right, b));
-  const bool copies = product.alpha != T{0} && (transposes(product.right) || conjugates<T>(product.right));
-  run_product("sparse times dense", storage(), product.left, product.alpha,
-              copies ? b.duplicate(product.right) : shared(b), product.beta, c);
+  multiply_together(*this, [&] {
+    require_size("multiply", "the inner dimension of B", rows_in(product.right, b),
+                 cols_in(product.left, *this));
+    require_size("multiply", "the number of rows of C", c.rows(), rows_in(product.left, *this));
+    require_size("multiply", "the number of columns of C", c.cols(), cols_in(product.right, b));
+    const bool copies = product.alpha != T{0} && (transposes(product.right) || conjugates<T>(product.right));
+    const DenseMatrix<T> right = copies ? b.duplicate(product.right) : shared(b);
+    if (split_)
+      return split_product(*split_, product.left, product.alpha, right, product.beta, c, {"B", "C"});
+    run_product("sparse times dense", storage(), product.left, product.alpha, right, product.beta, c);
+  });
 }
 
 #define RV_INSTANTIATE(T)                                                                                  \

@@ -12,6 +12,7 @@ template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::from_csr(const Context& context, Index rows, Index cols,
                                           IndexSpan row_offsets, IndexSpan columns, std::span<const T> values,
                                           Memory where) {
+  without_layouts(context, "from_csr");
   return SparseMatrix(
       assemble_csr<T>({context, rows, cols, row_offsets, columns, values, where}, Ownership::copy));
 }
@@ -20,6 +21,7 @@ template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::wrap_csr(const Context& context, Index rows, Index cols,
                                           IndexSpan row_offsets, IndexSpan columns, std::span<T> values,
                                           Memory where) {
+  on_one_rank(context, "wrap_csr", "from_csr() with RowLayouts, or wrap each block and call from_blocks()");
   return SparseMatrix(
       assemble_csr<T>({context, rows, cols, row_offsets, columns, values, where}, Ownership::wrap));
 }
@@ -28,6 +30,7 @@ template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::from_triplets(const Context& context, Index rows, Index cols,
                                                IndexSpan row_indices, IndexSpan column_indices,
                                                std::span<const T> values, Memory where) {
+  without_layouts(context, "from_triplets");
   return SparseMatrix(
       assemble_triplets<T>({context, rows, cols, row_indices, column_indices, values, where}));
 }

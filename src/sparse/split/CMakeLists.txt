@@ -1,3 +1,4 @@
 resolvent_sources(
   construction.cpp ghost_rows.cpp joined_rows.cpp split_matrix.cpp split_operator.cpp
+  host_readable.cpp split_measures.cpp split_product.cpp split_triplets.cpp
   GPU kernels.cu)

@@ -1,0 +1,1 @@
+resolvent_distributed_test(distributed_sparse product_test.cpp)
