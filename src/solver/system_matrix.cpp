@@ -88,7 +88,7 @@ std::unique_ptr<SystemMatrix<T>> make_system_matrix(SharedStorage<T> matrix,
 
 template <class T>
 std::unique_ptr<SystemMatrix<T>> make_system_matrix(const LinearOperator<T>& matrix) {
-  const auto& [context, rows, cols, apply, apply_adjoint] = matrix;
+  const auto& [context, rows, cols, apply, apply_adjoint, row_layout, column_layout] = matrix;
   require_shape(rows, cols);
   if (!apply) throw InputError("the operator's apply is empty");
   return std::make_unique<MatrixFree<T>>(
