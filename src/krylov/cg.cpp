@@ -28,7 +28,7 @@ class Cg final : public Recurrence<V, cg::State<V>> {
 
   // Besides the matrix, 11 passes over vectors with Jacobi, and 10 with no preconditioner.
   void iterate(int /*index_in_period*/) override {
-    const auto p_dot_q = this->matrix().apply_with_dots(p_, q_, {p_, this->product_sums()}, this->stopped());
+    const auto p_dot_q = this->quadratic_form(p_, q_);
     auto r_dot_z =
         this->step(p_dot_q, cg::UpdateResidual<V>{(unfolded_ ? r_ : z_).data, q_.data, this->folded()});
     if (unfolded_) {
@@ -55,6 +55,7 @@ class Cg final : public Recurrence<V, cg::State<V>> {
 
 template <class V>
 std::unique_ptr<KrylovMethod<V>> make_cg(const System<V>& system) {
+  if (system.options.single_reduction) return make_cg_single_reduction(system);
   return std::make_unique<Cg<V>>(system);
 }
 

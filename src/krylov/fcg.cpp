@@ -26,7 +26,7 @@ class FlexibleCg final : public Recurrence<V, fcg::State<V>> {
 
   // Besides the operators, 9 passes over vectors.
   void iterate(int /*index_in_period*/) override {
-    const auto p_dot_q = this->matrix().apply_with_dots(p_, q_, {p_, this->product_sums()}, this->stopped());
+    const auto p_dot_q = this->quadratic_form(p_, q_);
     const auto r_dot_r = this->step(p_dot_q, fcg::UpdateResidual<V>{r_.data, q_.data});
     this->template decide<cg::TestResidual<V, fcg::State<V>>>(r_dot_r);
     update_direction(

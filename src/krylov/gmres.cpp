@@ -36,8 +36,9 @@ class Gmres final : public KrylovMethod<V> {
 
   static int cycle_length(const System<V>& system) {
     const SolverOptions& options = system.options;
+    const Index rows = system.matrix.ranks().total(system.matrix.rows());
     return static_cast<int>(
-        std::max<Index>(1, std::min({options.gmres_restart, options.max_iterations, system.matrix.rows()})));
+        std::max<Index>(1, std::min({options.gmres_restart, options.max_iterations, rows})));
   }
 
   static MethodShape shape(const System<V>& system, bool flexible) {
@@ -46,7 +47,8 @@ class Gmres final : public KrylovMethod<V> {
     return {.work_vectors = length + 1 + preconditioned_vectors,
             .own_launches = 4,
             .period = length,
-            .cycles = true};
+            .cycles = true,
+            .sum_bytes = ceil_div(length, Project::group) * Index{sizeof(typename Project::Sum)}};
   }
 
   void start() override {
@@ -67,10 +69,15 @@ class Gmres final : public KrylovMethod<V> {
 
   void project(int j, Partials<Dots<V>> product_dots) {
     const Timed timed(this->backend(), "gmres project", this->cost(2 * (j + 1), j + 2));
+    gmres::FindWeights<V> weights{cycle_, j, this->global_sums().add(product_dots, this->columns())};
     for (int first = 0; first <= j; first += Project::group) {
-      launch(project_teams_, Project{cycle_, j, first, group_sums(first / Project::group)});
+      const auto sums = group_sums(first / Project::group);
+      launch(project_teams_, Project{cycle_, j, first, sums});
+      const auto global = this->global_sums().add(sums, this->columns());
+      if (first == 0) weights.first_group = global;
     }
-    launch(1, gmres::FindWeights<V>{cycle_, j, product_dots, group_sums(0)});
+    this->global_sums().send();
+    launch(1, weights);
   }
 
   void orthogonalise(int j) {
@@ -79,7 +86,7 @@ class Gmres final : public KrylovMethod<V> {
     const Partials<double> square{reinterpret_cast<double*>(this->step_sums()),
                                   teams<gmres::Orthogonalise<V>>()};
     launch(square.count, gmres::Orthogonalise<V>{cycle_, j, this->folded(), preconditioned(j + 1), square});
-    launch(1, gmres::Rotate<V>{cycle_, j, square});
+    launch(1, gmres::Rotate<V>{cycle_, j, this->global_sums()(square, this->columns())});
   }
 
   void finish() override { form_solution(solutions()); }

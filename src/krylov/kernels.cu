@@ -1,6 +1,6 @@
 #include "backend/gpu/launch.cuh"
 #include "krylov/bicgstab.hpp"
-#include "krylov/cg.hpp"
+#include "krylov/cg_single_reduction.hpp"
 #include "krylov/chebyshev.hpp"
 #include "krylov/fcg.hpp"
 #include "krylov/gmres.hpp"
@@ -18,6 +18,8 @@ RV_GPU_KERNEL(ForEach<PublishProgress>)
   RV_GPU_KERNEL(Step<V, cg::UpdateResidual<V>>)                  \
   RV_GPU_KERNEL(Step<V, cg::UpdateDirection<V>>)                 \
   RV_GPU_KERNEL(Decision<V, cg::TestResidual<V, cg::State<V>>>)  \
+  RV_GPU_KERNEL(Step<V, cg::UpdateAll<V>>)                       \
+  RV_GPU_KERNEL(Decision<V, cg::TurnDirection<V>>)               \
   RV_GPU_KERNEL(ForEach<BeginState<fcg::State<V>>>)              \
   RV_GPU_KERNEL(Step<V, fcg::UpdateResidual<V>>)                 \
   RV_GPU_KERNEL(Step<V, fcg::UpdateDirection<V>>)                \

@@ -17,8 +17,10 @@ KrylovMethod<V>::KrylovMethod(const System<V>& system, const MethodShape& shape)
       partials_(backend(), Index{2} * backend().max_teams() * columns()),
       outcomes_(backend(), columns()),
       batch_done_{backend().make_event(), backend().make_event()},
-      uses_graphs_(matrix().can_be_captured() &&
-                   (preconditioner() == nullptr || preconditioner()->can_be_captured())) {
+      global_sums_(backend(), ranks(), columns() * (2 * Index{sizeof(Dots<V>)} + shape.sum_bytes)),
+      has_callbacks_(!ranks().all(matrix().can_be_captured() &&
+                                  (preconditioner() == nullptr || preconditioner()->can_be_captured()))),
+      uses_graphs_(!has_callbacks_ && (ranks().is_alone() || ranks().transport().is_stream_ordered())) {
   partials_.zero();  // A step adds up its input before it knows whether its column has stopped.
   plan_batches();
 }
@@ -40,8 +42,8 @@ template <class V>
 void KrylovMethod<V>::plan_batches() {
   constexpr int launches_in_a_batch = 24;
   const int operators = matrix().launches() + (is_unfolded() ? preconditioner()->launches() : 0);
-  const int launches = shape_.own_launches + shape_.products * operators;
-  const int length = uses_graphs_ ? std::clamp((launches_in_a_batch + launches / 2) / launches, 1, 8) : 1;
+  const auto launches = static_cast<int>(ranks().max(shape_.own_launches + shape_.products * operators));
+  const int length = has_callbacks_ ? 1 : std::clamp((launches_in_a_batch + launches / 2) / launches, 1, 8);
   const int iterations =
       shape_.cycles ? shape_.period : static_cast<int>(ceil_div(length, shape_.period)) * shape_.period;
   for (int first = 0; first < iterations; first += length) {
@@ -49,11 +51,18 @@ void KrylovMethod<V>::plan_batches() {
   }
 }
 
+/// All ranks stop in the same iteration, but their hosts may learn of it a batch apart. The first decides.
 template <class V>
 bool KrylovMethod<V>::any_running() const {
-  return std::any_of(outcomes(), outcomes() + columns(), [](Progress& outcome) {
+  return ranks().all(std::any_of(outcomes(), outcomes() + columns(), [](Progress& outcome) {
     return std::atomic_ref(outcome.stop).load(std::memory_order_relaxed) == Stop::running;
-  });
+  }));
+}
+
+/// Just after any_running(). Only a callback could keep a rank from following the others.
+template <class V>
+void KrylovMethod<V>::enqueue(const std::function<void()>& iterations) const {
+  has_callbacks_ ? iterations() : ranks().in_step(iterations);
 }
 
 /// A graph costs more to make than its kernels do to launch. So a batch becomes one only when it is reached
@@ -63,8 +72,11 @@ void KrylovMethod<V>::launch(Batch& batch) {
   const auto iterations = [this, first = batch.first, last = batch.last] {
     for (int index = first; index < last; ++index) iterate(index);
   };
-  if (uses_graphs_ && batch.has_run && !batch.graph) batch.graph = backend().capture(iterations);
-  batch.graph ? batch.graph() : iterations();
+  if (uses_graphs_ && batch.has_run && !batch.graph) {
+    enqueue([&] { batch.graph = backend().capture(iterations); });
+    ranks().agree();
+  }
+  batch.graph ? batch.graph() : enqueue(iterations);
   batch.has_run = true;
 }
 
@@ -72,7 +84,8 @@ void KrylovMethod<V>::launch(Batch& batch) {
 template <class V>
 bool KrylovMethod<V>::may_go_on(const Observer& observer, Stopwatch& since_last_look) {
   constexpr double seconds_between_looks = 0.1;
-  if (!observer.look || (!observer.every_iteration && since_last_look.seconds() < seconds_between_looks))
+  if (!observer.look ||
+      (!observer.every_iteration && ranks().all(since_last_look.seconds() < seconds_between_looks)))
     return true;
   const StopFlags flags = stopped();
   for_each(backend(), columns(),
@@ -98,7 +111,7 @@ template <class V>
 void KrylovMethod<V>::run_one_by_one(const Observer& observer) {
   Stopwatch since_last_look;
   for (int index = 0; any_running(); index = (index + 1) % shape_.period) {
-    iterate(index);
+    enqueue([&] { iterate(index); });
     if (!may_go_on(observer, since_last_look)) return;
   }
 }
@@ -111,7 +124,8 @@ void KrylovMethod<V>::run(std::span<const Goal> goals, const Observer& observer)
   }
   start();
   // A log times each kernel, and waits for it, which it cannot do inside a graph.
-  backend().profile || observer.every_iteration ? run_one_by_one(observer) : run_in_batches(observer);
+  ranks().any(backend().profile != nullptr) || observer.every_iteration ? run_one_by_one(observer)
+                                                                        : run_in_batches(observer);
   finish();
 }
 

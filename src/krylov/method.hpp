@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/buffer.hpp"
+#include "core/global_sums.hpp"
 #include "krylov/iteration.hpp"
 #include "krylov/method_list.hpp"
 #include "krylov/step.hpp"
@@ -37,6 +37,7 @@ struct MethodShape {
   int products = 1;     ///< With the matrix, and as many with the preconditioner.
   int period = 1;       ///< After so many iterations the same kernels recur, on the same vectors.
   bool cycles = false;  ///< Whether a run ends with the first period.
+  Index sum_bytes = 0;  ///< In one reduction, for one column, beyond two Dots.
 };
 
 /// A Krylov method only says which kernels start, make one iteration of, and finish a run. Its scalars stay
@@ -64,7 +65,10 @@ class KrylovMethod : public Iteration<V> {
 
   Backend& backend() const { return backend_; }
   const Operator<V>& matrix() const { return system_.matrix; }
-  /// The length of x, and of the work vectors.
+  const Communicator& ranks() const { return matrix().ranks(); }
+  /// Pass partial sums through it before a kernel adds them up.
+  const GlobalSums& global_sums() const { return global_sums_; }
+  /// The length of this rank's part of x, and of the work vectors.
   Index rows() const { return (system_.adjoint != nullptr ? *system_.adjoint : matrix()).rows(); }
   int columns() const { return system_.columns; }
   Index stride() const { return stride_; }
@@ -81,6 +85,11 @@ class KrylovMethod : public Iteration<V> {
     const DotRequest<V> dots{r, step_sums(), DotRequest<V>::Norm::of_u};
     return preconditioner() != nullptr ? preconditioner()->apply_with_dots(r, z, dots, stopped())
                                        : find_dots<V>(backend(), rows(), z, dots, stopped());
+  }
+
+  /// y = A x, with xᴴy.
+  Partials<Dots<V>> quadratic_form(Columns<const V> x, Columns<V> y) const {
+    return matrix().apply_with_dots(x, y, {x, product_sums(), DotRequest<V>::Norm::of_u}, stopped());
   }
 
   Columns<V> work_vector(int index) const {
@@ -122,6 +131,7 @@ class KrylovMethod : public Iteration<V> {
 
   void plan_batches();
   bool any_running() const;
+  void enqueue(const std::function<void()>& iterations) const;
   void launch(Batch& batch);
   bool may_go_on(const Observer& observer, Stopwatch& since_last_look);
   void run_in_batches(const Observer& observer);
@@ -135,6 +145,8 @@ class KrylovMethod : public Iteration<V> {
   Buffer<Dots<V>> partials_;
   Mailbox<Progress> outcomes_;
   std::array<std::unique_ptr<Event>, 2> batch_done_;
+  GlobalSums global_sums_;
+  bool has_callbacks_;
   bool uses_graphs_;
   std::vector<Batch> batches_;
 };
@@ -143,6 +155,7 @@ class KrylovMethod : public Iteration<V> {
   template <class V>            \
   std::unique_ptr<KrylovMethod<V>> make_##name(const System<V>& system);
 RV_FOR_EACH_METHOD(RV_DECLARE_METHOD)
+RV_DECLARE_METHOD(cg_single_reduction)
 #undef RV_DECLARE_METHOD
 
 /// Ends a method's file.

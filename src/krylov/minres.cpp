@@ -27,8 +27,7 @@ class Minres final : public Recurrence<V, minres::State<V>> {
 
   // Besides the matrix, 18 passes over vectors with Jacobi.
   void iterate(int k) override {
-    const auto z_dot_q =
-        this->matrix().apply_with_dots(z(k), q_, {z(k), this->product_sums()}, this->stopped());
+    const auto z_dot_q = this->quadratic_form(z(k), q_);
     auto u_dot_z = this->step(z_dot_q, minres::Lanczos<V>{u(k + 1).data, u(k).data, z(k).data, q_.data,
                                                           w(k).data, w(k + 1).data, this->folded()});
     if (this->is_unfolded()) u_dot_z = this->precondition(u(k + 1), z(k + 1));

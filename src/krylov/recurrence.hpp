@@ -35,6 +35,7 @@ class Recurrence : public KrylovMethod<V> {
   Partials<Dots<V>> step(Partials<Dots<V>> input, const Rule& rule, Index length, Index spacing) {
     using Kernel = Step<V, Rule>;
     Backend& backend = this->backend();
+    input = this->global_sums()(input, this->columns());
     const Timed timed(backend, Rule::name, this->cost(Rule::multiply_adds, rule.passes(), length));
     const State* before = states();
     slot_ = (slot_ + 1) % slots_;
@@ -47,6 +48,7 @@ class Recurrence : public KrylovMethod<V> {
 
   template <class Rule>
   void decide(Partials<Dots<V>> input) {
+    input = this->global_sums()(input, this->columns());
     const Timed timed(this->backend(), "solver scalars");
     launch_teams(this->backend(), {1, this->columns()}, Decision<V, Rule>{states(), this->outcomes(), input});
   }

@@ -36,7 +36,7 @@ double quadratic_form(const System<V>& system, const Operator<V>* form, const V*
                                          ? form->apply_with_dots({x}, {y}, request, {})
                                          : find_dots<V>(backend, system.matrix.rows(), {y}, request, {});
   backend.wait();
-  return real(cpu::Team::total(partials.data, partials.count).cross);
+  return system.matrix.ranks().total(real(cpu::Team::total(partials.data, partials.count).cross));
 }
 
 }  // namespace
@@ -47,7 +47,8 @@ Spectrum estimate_spectrum(const System<V>& system) {
   constexpr int most_steps = 300;
   Backend& backend = system.matrix.backend();
   const Index n = system.matrix.rows();
-  if (n == 0) return {};
+  const Communicator& ranks = system.matrix.ranks();
+  if (ranks.total(n) == 0) return {};
   const Timed timed(backend, "chebyshev bounds");
   const Buffer<V> memory(backend, 3 * n);
   memory.zero();
@@ -55,7 +56,7 @@ Spectrum estimate_spectrum(const System<V>& system) {
   V* p = r + n;
   V* q = p + n;
   V* z = system.preconditioner != nullptr ? q : r;
-  generate(backend, n, r, CentredRandom<V>{Uniform<RealOf<V>>(0)});
+  generate(backend, n, r, CentredRandom<V>{Uniform<RealOf<V>>(0, ranks.total_before(n))});
   if (system.beyond_range != nullptr) system.beyond_range->remove_from({r}, {});
 
   LanczosMatrix lanczos;

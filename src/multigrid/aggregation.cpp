@@ -60,8 +60,8 @@ Couplings::Couplings(const Context& context, const Csr<V>& matrix, const RealOf<
 void Couplings::sum_blocks(const Context& context) {
   const Index rows = graph_.rows;
   const Buffer<Index> node_offsets(backend_, rows / block_ + 1);
-  const OwnedCsr<float> to_nodes(backend_, rows, rows / block_, rows);
-  for_each(backend_, rows + 1,
+  const OwnedCsr<float> to_nodes(backend_, graph_.cols, graph_.cols / block_, graph_.cols);
+  for_each(backend_, graph_.cols + 1,
            ListNodes{graph_, block_, node_offsets.data(), to_nodes.offsets.data(), to_nodes.columns.data(),
                      to_nodes.values.data()});
   Csr<float> joined_rows = graph_;

@@ -42,7 +42,8 @@ struct Aggregates {
 };
 
 /// The roots are a maximal set of nodes that lie more than `reach` strong couplings apart, which is 1 or 2.
-/// Each other node joins the neighbour on which it depends most. Blocks.
+/// Each other node joins the neighbour on which it depends most. No aggregate reaches onto another rank.
+/// Blocks.
 Aggregates aggregate(const Couplings& couplings, double threshold, int reach);
 
 }  // namespace resolvent::detail

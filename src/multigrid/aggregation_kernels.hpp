@@ -1,7 +1,7 @@
 #pragma once
 
 // Every kernel here reads only what a node's neighbours held before its launch. So no result depends on the
-// order of the threads, and several ranks would need only to exchange a halo between launches.
+// order of the threads.
 
 #include "multigrid/aggregation.hpp"
 #include "multigrid/for_each_row.hpp"
@@ -26,7 +26,7 @@ struct CoupleEntries {
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
 
-/// Two factors whose product sums the blocks: the rows of each node as one, and a 1 from each row to its
+/// Two factors whose product sums the blocks: the rows of each node as one, and a 1 from each column to its
 /// node.
 struct ListNodes {
   Pattern pattern;
@@ -38,8 +38,8 @@ struct ListNodes {
 
   RV_KERNEL void operator()(Index row) const {
     offsets[row] = row;
-    if (row % block == 0) node_offsets[row / block] = pattern.offsets[row];
-    if (row == pattern.rows) return;
+    if (row % block == 0 && row <= pattern.rows) node_offsets[row / block] = pattern.offsets[row];
+    if (row == pattern.cols) return;
     nodes[row] = static_cast<LocalIndex>(row / block);
     ones[row] = 1;
   }
@@ -97,7 +97,8 @@ RV_KERNEL Standing priority(Index node) {
   return (bits ^ bits >> 16) + 1;
 }
 
-/// Turns each weak edge back on its own node, so that later passes need no test. Starts the search.
+/// Turns each edge that is weak, or leads to a ghost, back on its own node, so that later passes need no
+/// test. Starts the search.
 struct KeepStrongEdges {
   using Sum = NoResult;
   Csr<float> graph;
@@ -109,7 +110,8 @@ struct KeepStrongEdges {
   RV_KERNEL static bool skips(Index /*node*/) { return false; }
   RV_KERNEL Edge load(Index /*node*/, Index k) const { return {graph.columns[k], graph.values[k]}; }
   RV_KERNEL void add(Index node, Index k, Edge edge, Sum& /*sum*/) const {
-    const bool is_strong = edge.coupling > 0 && edge.coupling >= share * largest[node];
+    const bool is_strong =
+        edge.to < graph.rows && edge.coupling > 0 && edge.coupling >= share * largest[node];
     neighbours[k] = is_strong ? edge.to : static_cast<LocalIndex>(node);
   }
   RV_KERNEL void finish(Index node, Sum /*sum*/) const {

@@ -11,25 +11,34 @@ namespace {
 template <class L>
 bool looks_hermitian(const LevelMatrix<L>& matrix) {
   constexpr double asymmetry_that_matters = 1e-5;
-  return is_hermitian<L>(matrix.product(), nullptr, asymmetry_that_matters);
+  return is_hermitian<L>(matrix, nullptr, asymmetry_that_matters);
 }
 
 }  // namespace
 
 template <class V, class L>
-Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, NearNullSpace<L> near_null_space) {
+Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
+                                  NearNullSpace<L> near_null_space) {
   Buffer<V> coarse_values;
   for (Csr<V> exact = matrix;;) {
-    Level& level =
-        levels_.emplace_back(backend(), exact.rows, levels_.empty() ? scaling_ : LevelScaling<L>{});
+    Level& level = levels_.empty()
+                       ? levels_.emplace_back(plan, scaling_)
+                       : levels_.emplace_back(levels_.back().transfer->coarse_plan(), LevelScaling<L>{});
     level.block = near_null_space.block;
+    level.entries = plan.ranks().total(exact.entries);
+    level.column_scales = extended<RealOf<L>>(level.plan, near_null_space.scales.data());
     round_values(level, exact);
     if (levels_.size() == 1) choose_defaults(level);
-    if (exact.rows <= options_.coarsest_rows) level.inverse.emplace(backend(), exact.rows);
-    const Resolution resolution = set_solver(level, exact, near_null_space.scales.data());
+    const auto fewer = on_fewer_ranks(level.layout(), *options_.least_rows_per_rank, *options_.coarsest_rows);
+    level.is_gathered = fewer.has_value();
+    if (!fewer && level.layout().rows() <= options_.coarsest_rows)
+      level.inverse.emplace(backend(), exact.rows);
+    const Resolution resolution = set_solver(level, exact);
     if (resolution != Resolution::enough) return resolution;
 
-    auto coarse = level.inverse ? std::nullopt : coarsen(level, near_null_space);
+    auto coarse = level.inverse ? std::nullopt
+                  : fewer       ? gather(level, near_null_space, *fewer)
+                                : coarsen(level, near_null_space);
     level.scales = std::move(near_null_space.scales);
     if (!coarse) break;
     near_null_space = std::move(*coarse);
@@ -48,7 +57,7 @@ bool Hierarchy<V, L>::refresh(const Csr<V>& matrix) {
   for (Level& level : levels_) {
     round_values(level, exact);
     if (&level == &levels_.front() && is_hermitian_ && !looks_hermitian(level.matrix())) return false;
-    if (set_solver(level, exact, level.scales.data()) != Resolution::enough) return false;
+    if (set_solver(level, exact) != Resolution::enough) return false;
     if (!level.transfer) break;
     coarse_values = level.transfer->coarse_values(exact, level.scaling);
     exact = {level.transfer->coarse_pattern(), coarse_values.data()};
@@ -59,7 +68,7 @@ bool Hierarchy<V, L>::refresh(const Csr<V>& matrix) {
 template <class V, class L>
 void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact) const {
   const Timed timed(backend(), "gamg round and pack values");
-  if (!level.rounded) level.rounded.emplace(backend(), exact);
+  if (!level.rounded) level.rounded.emplace(level.plan, exact);
   const LevelScaling<L>& scaling = level.scaling;
   for_each_row(
       backend(), exact,
@@ -74,13 +83,18 @@ void Hierarchy<V, L>::choose_defaults(const Level& finest) {
   options_.threshold = options_.threshold.value_or(is_hermitian_ ? 0.2 : 0.1);
   options_.smoother = options_.smoother.value_or(is_hermitian_ ? Smoother::chebyshev : Smoother::l1_jacobi);
   // A level costs a GPU six launches, in which time it could multiply by a much larger inverse.
-  options_.coarsest_rows = options_.coarsest_rows.value_or(backend().device() == Device::gpu ? 500 : 150);
+  const bool on_gpu = backend().device() == Device::gpu;
+  options_.coarsest_rows = options_.coarsest_rows.value_or(on_gpu ? 500 : 150);
+  // With fewer rows, a product is over before its halo has arrived.
+  options_.least_rows_per_rank = options_.least_rows_per_rank.value_or(on_gpu ? 10'000 : 500);
   step_lengths_ = step_lengths(*options_.smoother, options_.smoothing_steps);
 }
 
 template <class V, class L>
-Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact, const RealOf<L>* scales) const {
-  const Resolution resolution = level.weights.set(level.matrix(), scales, is_hermitian_ && !level.inverse);
+Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact) const {
+  const bool is_smoothed = !level.inverse && !level.is_gathered;
+  const Resolution resolution =
+      level.weights.set(level.matrix(), level.column_scales.data, is_hermitian_ && is_smoothed);
   if (level.inverse) {
     const Buffer<V> scaled(backend(), exact.entries);
     const LevelScaling<L>& scaling = level.scaling;
@@ -91,56 +105,96 @@ Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact, const 
   return resolution == Resolution::faint && !gives_up_if_faint_ ? Resolution::enough : resolution;
 }
 
+/// Frees the couplings, and the finest level's rounded values: what follows is the peak of the memory.
+/// build() rounds them again.
+template <class V, class L>
+TransferSmoothers<L> Hierarchy<V, L>::smoothers_of(Level& level, std::optional<Couplings>& couplings,
+                                                   bool moves_weak_couplings) const {
+  const auto smoother_for = [&](const Csr<L>& matrix, const RealOf<L>* scales) {
+    const double omega = is_hermitian_ ? 1.5 : 1.2;  // More is unstable in a strong wind.
+    return prolongator_smoother(matrix, *couplings, scales, level.weights.data(), omega,
+                                moves_weak_couplings ? std::min(options_.threshold.value_or(0), 0.1) : 0);
+  };
+  const Csr<L> a = level.matrix().csr();
+  TransferSmoothers<L> smoothers;
+  if (options_.prolongator_smoothing > 0)
+    smoothers.of_prolongator = smoother_for(a, level.column_scales.data);
+  // Pᴴ would lean downwind, and so give the coarse matrix central differences, which the smoother amplifies.
+  std::optional<NearAdjoint<L>> flipped;
+  if (smoothers.of_prolongator && !is_hermitian_) flipped.emplace(a, level.plan, level.block);
+  if (levels_.size() == 1) level.rounded.reset();
+  if (flipped) {
+    const auto scales =
+        extended(smoothers.restrictor_plan.emplace(flipped->take_plan()), level.column_scales.data);
+    couplings.emplace(context_, flipped->view(), scales.data, level.block);
+    smoothers.of_restrictor = smoother_for(flipped->view(), scales.data);
+  }
+  couplings.reset();
+  return smoothers;
+}
+
 /// Returns the next level's near-null space; or nothing if that level would not be worth its cost.
 template <class V, class L>
 auto Hierarchy<V, L>::coarsen(Level& level, const NearNullSpace<L>& near_null_space) const
     -> std::optional<NearNullSpace<L>> {
   const Csr<L> a = level.matrix().csr();
-  const double threshold = options_.threshold.value_or(0);
-  std::optional<Couplings> couplings(std::in_place, context_, a, near_null_space.scales.data(), level.block);
-  const bool is_aggressive = std::ssize(levels_) <= options_.aggressive_levels.value_or(std::ssize(levels_));
-  const Aggregates aggregates = aggregate(*couplings, threshold, is_aggressive ? 2 : 1);
-  const Index coarse_rows = aggregates.count * near_null_space.coarse_block();
-  if (coarse_rows == 0 || 5 * coarse_rows > 4 * a.rows) return std::nullopt;
+  std::optional<Couplings> couplings(std::in_place, context_, a, level.column_scales.data, level.block);
+  const Index depth = std::ranges::count(levels_, false, &Level::is_gathered);
+  const bool is_aggressive = depth <= options_.aggressive_levels.value_or(depth);
+  const Aggregates aggregates = aggregate(*couplings, options_.threshold.value_or(0), is_aggressive ? 2 : 1);
+  const RowLayout layout =
+      RowLayout::from_local_rows(level.plan.context(), aggregates.count * near_null_space.coarse_block());
+  if (layout.rows() == 0 || 5 * layout.rows() > 4 * level.layout().rows()) return std::nullopt;
   auto [tentative, coarse] = fit_near_null_space(backend(), aggregates, near_null_space);
 
-  const auto smoother_for = [&](const Csr<L>& matrix) {
-    const double omega = is_hermitian_ ? 1.5 : 1.2;  // More is unstable in a strong wind.
-    return prolongator_smoother(matrix, *couplings, near_null_space, level.weights.data(), omega,
-                                std::min(threshold, 0.1));
-  };
-  TransferSmoothers<L> smoothers;
-  if (options_.prolongator_smoothing > 0) smoothers.of_prolongator = smoother_for(a);
-  // Pᴴ would lean downwind, and so give the coarse matrix central differences, which the smoother amplifies.
-  std::optional<NearAdjoint<L>> flipped;
-  if (smoothers.of_prolongator && !is_hermitian_) flipped.emplace(backend(), a);
-  // What follows is the peak of the memory, and needs only a's pattern. build() rounds the values again.
-  if (levels_.size() == 1) level.rounded.reset();
-  if (flipped) {
-    couplings.emplace(context_, flipped->view(), near_null_space.scales.data(), level.block);
-    smoothers.of_restrictor = smoother_for(flipped->view());
-    flipped.reset();
-  }
-  couplings.reset();
   // In a graph with few short cycles, smoothing makes the coarse matrix nearly dense.
   constexpr Index entries_that_cost_nothing = 100'000;
   const Index most_entries = 2 * a.entries * ceil_div(coarse.block, level.block) + entries_that_cost_nothing;
-  level.transfer.emplace(context_, a, std::move(tentative), std::move(smoothers), most_entries);
+  level.transfer.emplace(TransferSides{a, level.plan, layout, coarse.block}, std::move(tentative),
+                         smoothers_of(level, couplings, near_null_space.given == 0), most_entries);
   return std::move(coarse);
+}
+
+/// A rank that takes rows has them as R's ghosts, after its own.
+template <class V, class L>
+NearNullSpace<L> Hierarchy<V, L>::gather(Level& level, const NearNullSpace<L>& near_null_space,
+                                         const RowLayout& fewer) const {
+  const Timed timed(backend(), "gamg gather");
+  const auto& [block, scales, vectors, given] = near_null_space;
+  const HaloPlan& plan = level.transfer.emplace(TransferSides{level.matrix().csr(), level.plan, fewer, block})
+                             .restrictor()
+                             .halo();
+  const Index rows = fewer.local_rows();
+  const auto move = [&]<class Value>(const Value* from, Value* to) {
+    backend().copy(to, extended(plan, from).data, {rows * Index{sizeof(Value)}}, Direction::on_device);
+  };
+  NearNullSpace<L> moved{block, {backend(), rows}, {backend(), rows * given}, given};
+  move(scales.data(), moved.scales.data());
+  for (int j = 0; j < given; ++j) move(vectors.data() + j * scales.size(), moved.vectors.data() + j * rows);
+  return moved;
 }
 
 template <class V, class L>
 void Hierarchy<V, L>::reserve(int columns) {
   if (columns <= columns_) return;
   columns_ = 0;
-  for (Level& level : levels_) level.vectors = Buffer<L>(backend(), 3 * columns * stride_of(level));
+  Index prolongated = 0;
+  for (Level& level : levels_) {
+    const Index restricted = level.transfer ? level.transfer->restrictor().csr().cols : 0;
+    level.stride =
+        ceil_div(std::max({level.matrix().csr().cols, restricted, prolongated}), warp_size) * warp_size;
+    level.vectors = Buffer<L>(backend(), 3 * columns * level.stride);
+    if (!level.is_gathered) level.rounded->matrix.reserve(columns);
+    if (!level.transfer) break;
+    level.transfer->reserve(columns);
+    prolongated = level.transfer->prolongator().csr().cols;
+  }
   columns_ = columns;
 }
 
 template <class V, class L>
 Columns<L> Hierarchy<V, L>::vector(const Level& level, int which, int columns) const {
-  const Index stride = stride_of(level);
-  return {level.vectors.data() + which * columns_ * stride, stride, columns};
+  return {level.vectors.data() + which * columns_ * level.stride, level.stride, columns};
 }
 
 template <class V, class L>
@@ -152,27 +206,33 @@ Update<L> Hierarchy<V, L>::start_of(const Level& level, int columns) const {
 }
 
 template <class V, class L>
-Columns<const L> Hierarchy<V, L>::cycle_from(std::size_t depth, int columns, StopFlags stopped) const {
+Columns<L> Hierarchy<V, L>::cycle_from(std::size_t depth, int columns, StopFlags stopped) const {
   const Level& level = levels_[depth];
-  const Columns<const L> b = vector(level, 0, columns);
+  const Columns<L> b = vector(level, 0, columns);
   Columns<L> x = vector(level, 1, columns);
   Columns<L> spare = vector(level, 2, columns);
   if (level.inverse) {
     level.inverse->apply(b, x, stopped);
     return x;
   }
+  const auto coarse_solution = [&](Columns<L> residual) {
+    level.transfer->restrictor().step(residual, start_of(levels_[depth + 1], columns), stopped);
+    return cycle_from(depth + 1, columns, stopped);
+  };
+  if (level.is_gathered) {
+    level.transfer->prolongator().step(coarse_solution(b), {.t = x}, stopped);
+    return x;
+  }
   const auto smooth = [&](double omega) {
-    level.matrix().apply(x, {b, -1, {}, x, static_cast<RealOf<L>>(omega), level.weights.data(), spare},
-                         stopped);
+    level.matrix().step(x, {b, -1, {}, x, static_cast<RealOf<L>>(omega), level.weights.data(), spare},
+                        stopped);
     std::swap(x, spare);
   };
 
   std::for_each(step_lengths_.begin() + 1, step_lengths_.end(), smooth);
   if (level.transfer) {
-    level.matrix().apply(x, {.b = b, .sign = -1, .t = spare}, stopped);
-    level.transfer->restrictor().apply(spare, start_of(levels_[depth + 1], columns), stopped);
-    level.transfer->prolongator().apply(cycle_from(depth + 1, columns, stopped), {.b = x, .t = spare},
-                                        stopped);
+    level.matrix().step(x, {.b = b, .sign = -1, .t = spare}, stopped);
+    level.transfer->prolongator().step(coarse_solution(spare), {.b = x, .t = spare}, stopped);
     std::swap(x, spare);
   }
   std::for_each(step_lengths_.rbegin(), step_lengths_.rend(), smooth);
@@ -197,7 +257,12 @@ std::string Hierarchy<V, L>::describe() const {
   double rows = 0;
   double entries = 0;
   for (int depth = 0; const Level& level : levels_) {
-    const Csr<L>& a = level.matrix().csr();
+    if (level.is_gathered) {
+      text += fmt::format("gathered from {} ranks onto {}\n", ranks_with_rows(level.layout()),
+                          ranks_with_rows(level.transfer->coarse_plan().ghosts().layout));
+      continue;
+    }
+    const Pattern a{.rows = level.layout().rows(), .entries = level.entries};
     const std::string smoother = fmt::format(
         "{} × {}, bound {:.2f}", step_lengths_.size(),
         options_.smoother == Smoother::chebyshev ? "Chebyshev" : "l1-Jacobi", level.weights.bound());
@@ -210,9 +275,9 @@ std::string Hierarchy<V, L>::describe() const {
     rows += static_cast<double>(a.rows);
     entries += static_cast<double>(a.entries);
   }
-  const Pattern& finest = levels_.front().matrix().csr();
+  const Level& finest = levels_.front();
   return text + fmt::format("grid complexity {:.2f}, operator complexity {:.2f}\n",
-                            rows / static_cast<double>(finest.rows),
+                            rows / static_cast<double>(finest.layout().rows()),
                             entries / static_cast<double>(std::max<Index>(finest.entries, 1)));
 }
 

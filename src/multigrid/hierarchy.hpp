@@ -11,6 +11,7 @@
 namespace resolvent::detail {
 
 /// The levels of smoothed aggregation under a matrix that the scaling gives a diagonal of about 1.
+/// Matrices are in joined form, and all calls but describe() are collective.
 template <class V, class L>
 class Hierarchy {
  public:
@@ -22,9 +23,9 @@ class Hierarchy {
         scaling_(scaling),
         gives_up_if_faint_(gives_up_if_faint) {}
 
-  /// It refers to the matrix's pattern from then on. Unless the result is `enough`, the hierarchy is of no
-  /// use. Blocks.
-  Resolution build(const Csr<V>& matrix, NearNullSpace<L> near_null_space);
+  /// It refers to the matrix's pattern and plan from then on. Unless the result is `enough`, the hierarchy is
+  /// of no use. Blocks.
+  Resolution build(const Csr<V>& matrix, const HaloPlan& plan, NearNullSpace<L> near_null_space);
   /// For new values. No array that a cycle uses moves. False if they need a new hierarchy. Blocks.
   bool refresh(const Csr<V>& matrix);
 
@@ -42,39 +43,50 @@ class Hierarchy {
  private:
   /// A level's matrix as the cycle applies it.
   struct Rounded {
-    Rounded(Backend& backend, const Pattern& pattern)
-        : values(backend, pattern.entries), matrix(backend, {pattern, values.data()}) {}
+    Rounded(const HaloPlan& plan, const Pattern& pattern)
+        : values(plan.backend(), pattern.entries), matrix(plan, {pattern, values.data()}) {}
 
     Buffer<L> values;
     LevelMatrix<L> matrix;
   };
 
   struct Level {
-    Level(Backend& backend, Index rows, const LevelScaling<L>& level_scaling)
-        : scaling(level_scaling), weights(backend, rows, least_row_norm<V, L>) {}
+    Level(const HaloPlan& level_plan, const LevelScaling<L>& level_scaling)
+        : plan(level_plan),
+          scaling(level_scaling),
+          weights(plan.backend(), plan.ghosts().own(), least_row_norm<V, L>) {}
 
+    const RowLayout& layout() const { return plan.ghosts().layout; }
     const LevelMatrix<L>& matrix() const { return rounded->matrix; }
 
+    const HaloPlan& plan;
     LevelScaling<L> scaling;
     std::optional<Rounded> rounded;
     SmootherWeights<L> weights;
     int block = 1;
+    Index entries = 0;  ///< Of all ranks.
     Buffer<RealOf<L>> scales;
+    Extended<RealOf<L>> column_scales;
+    bool is_gathered = false;  ///< Its transfer only moves it to fewer ranks, so it is not smoothed.
     std::optional<Transfer<V, L>> transfer;
     std::optional<CoarsestInverse<V, L>> inverse;
     Buffer<L> vectors;  ///< b, and two for x to alternate between.
+    Index stride = 0;   ///< With room for the ghosts of any product.
   };
 
   Backend& backend() const { return backend_of(context_); }
   void round_values(Level& level, const Csr<V>& exact) const;
   void choose_defaults(const Level& finest);
-  Resolution set_solver(Level& level, const Csr<V>& exact, const RealOf<L>* scales) const;
+  Resolution set_solver(Level& level, const Csr<V>& exact) const;
+  TransferSmoothers<L> smoothers_of(Level& level, std::optional<Couplings>& couplings,
+                                    bool moves_weak_couplings) const;
+  NearNullSpace<L> gather(Level& level, const NearNullSpace<L>& near_null_space,
+                          const RowLayout& fewer) const;
   std::optional<NearNullSpace<L>> coarsen(Level& level, const NearNullSpace<L>& near_null_space) const;
 
-  static Index stride_of(const Level& level) { return level.matrix().csr().slices() * warp_size; }
   Columns<L> vector(const Level& level, int which, int columns) const;
   Update<L> start_of(const Level& level, int columns) const;
-  Columns<const L> cycle_from(std::size_t depth, int columns, StopFlags stopped) const;
+  Columns<L> cycle_from(std::size_t depth, int columns, StopFlags stopped) const;
 
   Context context_;
   MultigridOptions options_;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/internals.hpp"
+#include "distributed/halo_plan.hpp"
 #include "factor/panels.hpp"
 
 namespace resolvent::detail {
@@ -12,7 +12,8 @@ void Hints<V>::set_near_null_space(const Window& vectors) {
   constexpr const char* operation = "set_near_null_space";
   constexpr Index most_vectors = 64;
   require_same_context(operation, context_, vectors.context());
-  require_size(operation, "the length of the vectors", vectors.rows(), rows_);
+  require_size(operation, "the length of the vectors", vectors.global_rows(), layout_.rows());
+  require_layout(operation, "the matrix of vectors", vectors.row_layout(), layout_);
   if (vectors.cols() > most_vectors) {
     throw InputError(fmt::format("{}: there are {} vectors, and the limit is {}", operation, vectors.cols(),
                                  most_vectors));
@@ -40,10 +41,17 @@ void Hints<V>::set_coordinates(const Window& coordinates) {
   Backend& backend = backend_of(context_);
   const Lease lease = coordinates.lease(Memory::device, Intent::read);
   const int count = axes == 2 ? 3 : 6;
+  const auto nodes = panel_of<const V>(lease, coordinates, 0, 3);
+  // Turning about a node loses no digits to a distant origin.
+  std::vector<V> first_node(axes);
+  const int owner = layout_.rows() > 0 ? layout_.owner(0) : 0;
+  for (int axis = 0; context_.rank() == owner && rows_ > 0 && axis < axes; ++axis)
+    first_node[axis] = downloaded(backend, nodes[axis], 1).front();
+  ranks_of(context_).broadcast(first_node, owner);
+  const Buffer<V> origin = uploaded(backend, first_node);
   Buffer<V> modes(backend, rows_ * count);
   for (int j = 0; j < count; ++j) {
-    generate(backend, rows_, modes.data() + j * rows_,
-             RigidBodyMode<V>{panel_of<const V>(lease, coordinates, 0, 3), j});
+    generate(backend, rows_, modes.data() + j * rows_, RigidBodyMode<V>{nodes, origin.data(), j});
   }
   normalise_and_keep(operation, std::move(modes), count);
   block_size_ = axes;
@@ -55,7 +63,8 @@ void Hints<V>::normalise_and_keep(const char* operation, Buffer<V> vectors, int 
   Backend& backend = backend_of(context_);
   for (int j = 0; j < count; ++j) {
     V* vector = vectors.data() + j * rows_;
-    const double largest = reduce(backend, rows_, FindLargestEntry<V>{vector}).value;
+    const double largest =
+        ranks_of(context_).total(reduce(backend, rows_, FindLargestEntry<V>{vector})).value;
     if (!std::isfinite(largest)) throw InputError(fmt::format("{}: an entry is not finite", operation));
     if (largest > 0) generate(backend, rows_, vector, DivideByLargest<V>{vector, largest});
   }

@@ -13,7 +13,10 @@ namespace resolvent::detail {
 template <class V>
 class Hints {
  public:
-  Hints(Context context, Index rows) : context_(std::move(context)), rows_(rows) {}
+  explicit Hints(const RowLayout& layout)
+      : layout_(layout), context_(layout.context()), rows_(layout.local_rows()) {}
+
+  const RowLayout& layout() const { return layout_; }
 
   void set_near_null_space(const Window& vectors);
   /// A row for each node, and a column for each axis.
@@ -26,6 +29,7 @@ class Hints {
  private:
   void normalise_and_keep(const char* operation, Buffer<V> vectors, int count);
 
+  RowLayout layout_;
   Context context_;
   Index rows_;
   std::optional<Index> block_size_;
@@ -52,13 +56,14 @@ struct DivideByLargest {
   RV_KERNEL V operator()(Index row) const { return static_cast<V>(widen(vector[row]) / largest); }
 };
 
-/// The first modes move along each axis. The others turn about the first node, from one axis to the next.
+/// The first modes move along each axis. The others turn about the origin, from one axis to the next.
 template <class V>
 struct RigidBodyMode {
   Columns<const V> coordinates;
+  const V* origin;
   int mode;
 
-  RV_KERNEL V offset(int node, int axis) const { return coordinates[axis][node] - coordinates[axis][0]; }
+  RV_KERNEL V offset(int node, int axis) const { return coordinates[axis][node] - origin[axis]; }
 
   RV_KERNEL V operator()(Index row) const {
     const int axes = coordinates.count;

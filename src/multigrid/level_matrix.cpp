@@ -6,11 +6,13 @@
 namespace resolvent::detail {
 
 template <class V>
-LevelMatrix<V>::LevelMatrix(Backend& backend, const Csr<V>& matrix)
-    : csr_(matrix),
-      plan_(backend, matrix),
-      packed_(plan_.suits_slices ? PackedMatrix<V>::make(backend, matrix) : std::nullopt),
-      product_(backend, matrix, plan_, packed_ ? packed_->view() : Packed<V>{}, max_panel_width) {}
+LevelMatrix<V>::LevelMatrix(const HaloPlan& halo, const Csr<V>& matrix)
+    : Operator<V>(halo.backend(), halo.ranks(), matrix.rows),
+      halo_(halo),
+      csr_(matrix),
+      plan_(halo.backend(), matrix),
+      packed_(plan_.suits_slices ? PackedMatrix<V>::make(halo.backend(), matrix) : std::nullopt),
+      product_(halo.backend(), matrix, plan_, packed_ ? packed_->view() : Packed<V>{}, max_panel_width) {}
 
 template <class V>
 void LevelMatrix<V>::values_changed() {
@@ -18,8 +20,23 @@ void LevelMatrix<V>::values_changed() {
 }
 
 template <class V>
-void LevelMatrix<V>::apply(Columns<const V> x, const Update<V>& update, StopFlags stopped) const {
+void LevelMatrix<V>::apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const {
+  if (this->ranks().is_alone()) return product_.apply(x, y, stopped);
+  for (int column = 0; column < y.count; ++column)
+    product_.apply({extended(halo_, x[column]).data}, {y[column]}, {});
+}
+
+/// Where no rank has ghosts, as on the levels that one rank has to itself, nothing is exchanged.
+template <class V>
+void LevelMatrix<V>::reserve(int columns) {
+  if (this->ranks().any(halo_.ghosts().count() > 0)) fetch_.emplace(halo_, columns);
+}
+
+template <class V>
+void LevelMatrix<V>::step(Columns<V> x, const Update<V>& update, StopFlags stopped) const {
   Backend& backend = product_.backend();
+  if (fetch_) (*fetch_)(x, {x.data + halo_.ghosts().own(), x.stride, x.count});
+  if (csr_.rows == 0) return;
   if (!backend.is_accelerator() || x.count > 1 || plan_.pieces.size() > 0) {
     const Columns<V> products = update.t.data != nullptr ? update.t : update.smoothed;
     product_.apply(x, products, stopped);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "distributed/halo.hpp"
 #include "sparse/packed_matrix.hpp"
 #include "sparse/sparse_operator.hpp"
 
@@ -40,23 +41,34 @@ struct Update {
   }
 };
 
-/// A, P or R, packed for the cycle. It refers to the CSR arrays.
+/// A, P or R, packed for the cycle. It refers to the CSR arrays, in joined form, and to the plan for their
+/// ghost columns.
 template <class V>
-class LevelMatrix {
+class LevelMatrix final : public Operator<V> {
  public:
   /// It does not read the values until they are said to have changed. Blocks.
-  LevelMatrix(Backend& backend, const Csr<V>& matrix);
+  LevelMatrix(const HaloPlan& halo, const Csr<V>& matrix);
 
   void values_changed();
 
   const Csr<V>& csr() const { return csr_; }
-  const Operator<V>& product() const { return product_; }
+  const HaloPlan& halo() const { return halo_; }
 
-  /// What the update stores must overlap nothing that it reads, nor x.
-  void apply(Columns<const V> x, const Update<V>& update, StopFlags stopped) const;
-  int launches() const { return plan_.pieces.size() > 0 ? 3 : 1; }
+  /// For the set-up, on vectors with no room for ghosts. On several ranks it allocates.
+  void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
+
+  /// Before steps on so many columns. Collective.
+  void reserve(int columns);
+  /// x has room for its ghosts, which are fetched first. What the update stores must overlap nothing that it
+  /// reads, nor x.
+  void step(Columns<V> x, const Update<V>& update, StopFlags stopped) const;
+  int launches() const override {
+    return (plan_.pieces.size() > 0 ? 3 : 1) + (halo_.ghosts().count() > 0 ? 2 : 0);
+  }
 
  private:
+  const HaloPlan& halo_;
+  std::optional<GhostFetch<V>> fetch_;
   Csr<V> csr_;
   RowPlan plan_;
   std::optional<PackedMatrix<V>> packed_;

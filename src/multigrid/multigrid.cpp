@@ -12,8 +12,16 @@ Reuse Multigrid<V>::intended_reuse() const {
   return cycle_ ? options_.multigrid.reuse.value_or(Reuse::refresh) : Reuse::rebuild;
 }
 
+/// Only the joined pattern is kept. The cycle has its own copy of the values.
 template <class V>
-void Multigrid<V>::set_values(const Csr<V>& matrix) {
+template <class Use>
+auto Multigrid<V>::with_whole_rows(const SplitCsr<V>& matrix, Use use) const {
+  if (!joined_) return use(matrix.local, no_ghosts_);
+  return use({joined_->pattern, joined_->values(matrix.local, matrix.off_rank).data()}, joined_->plan);
+}
+
+template <class V>
+void Multigrid<V>::set_blocks(const SplitCsr<V>& matrix) {
   last_done_ = intended_reuse();
   if (last_done_ == Reuse::keep) return;
   Backend& backend = backend_of(context_);
@@ -22,7 +30,8 @@ void Multigrid<V>::set_values(const Csr<V>& matrix) {
   auto cycle = std::move(cycle_);
   if (last_done_ == Reuse::refresh) {
     const Timed timed(backend, "gamg refresh");
-    if (cycle->refresh(matrix)) cycle_ = std::move(cycle);
+    const auto refresh = [&](const Csr<V>& rows, const HaloPlan& /*plan*/) { return cycle->refresh(rows); };
+    if (with_whole_rows(matrix, refresh)) cycle_ = std::move(cycle);
     bytes_ += backend.counters().bytes_in_use - before;
   }
   cycle.reset();
@@ -30,7 +39,7 @@ void Multigrid<V>::set_values(const Csr<V>& matrix) {
 }
 
 template <class V>
-void Multigrid<V>::rebuild(const Csr<V>& matrix) {
+void Multigrid<V>::rebuild(const SplitCsr<V>& matrix) {
   Backend& backend = backend_of(context_);
   const Timed timed(backend, "gamg build");
   last_done_ = Reuse::rebuild;
@@ -39,9 +48,14 @@ void Multigrid<V>::rebuild(const Csr<V>& matrix) {
   // From the left, the cycle would be given A v, which can have any size.
   if (options_.side == Side::left) options.precision = options.precision.value_or(Precision::full);
   const auto given_block = options_.block_size ? options_.block_size : hints_.block_size();
-  const Unknowns<V> unknowns{block_size_for(backend, matrix, given_block), hints_.near_null_space()};
+  const Unknowns<V> unknowns{block_size_for(backend, ranks_of(context_), matrix.local, given_block),
+                             hints_.near_null_space()};
+  joined_.reset();
   const Index before = backend.counters().bytes_in_use;
-  cycle_ = make_scaled_cycle(context_, matrix, unknowns, options);
+  if (matrix.plan != nullptr) joined_.emplace(matrix, unknowns.block);
+  cycle_ = with_whole_rows(matrix, [&](const Csr<V>& rows, const HaloPlan& plan) {
+    return make_scaled_cycle(rows, plan, unknowns, options);
+  });
   bytes_ = backend.counters().bytes_in_use - before;
 }
 

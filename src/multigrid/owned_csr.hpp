@@ -13,6 +13,11 @@ template <class V>
 struct OwnedCsr {
   OwnedCsr(Backend& backend, Index rows, Index column_count, Index entries)
       : cols(column_count), offsets(backend, rows + 1), columns(backend, entries), values(backend, entries) {}
+  OwnedCsr(Index column_count, Buffer<Index> row_offsets, Buffer<LocalIndex> indices, Buffer<V> entries)
+      : cols(column_count),
+        offsets(std::move(row_offsets)),
+        columns(std::move(indices)),
+        values(std::move(entries)) {}
 
   Csr<V> view() const {
     return {{offsets.size() - 1, cols, columns.size(), offsets.data(), columns.data()}, values.data()};

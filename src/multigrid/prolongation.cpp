@@ -33,12 +33,12 @@ Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
   const Members members{lists.starts.data(), lists.nodes.data(), fine.block};
   const Index rows = fine.scales.size();
   const Index coarse_rows = aggregates.count * fine.coarse_block();
-  const int given = fine.given();
+  const int given = fine.given;
   const int width = std::max(given, 1);
 
   const Index entries = read_back(backend, members.starts + aggregates.count) * fine.block * width;
   Tentative<V> result{{backend, rows, coarse_rows, entries},
-                      {fine.coarse_block(), {backend, coarse_rows}, {backend, coarse_rows * given}}};
+                      {fine.coarse_block(), {backend, coarse_rows}, {backend, coarse_rows * given}, given}};
   const auto& [prolongator, coarse] = result;
   generate(backend, rows, prolongator.offsets.data(),
            CountTentativeEntries{aggregates.of_node.data(), fine.block, width});
@@ -62,19 +62,19 @@ Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
 }
 
 template <class V>
-OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& couplings,
-                                 const NearNullSpace<V>& near_null_space, const RealOf<V>* weights,
-                                 double omega, double threshold) {
+OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& couplings, const RealOf<V>* scales,
+                                 const RealOf<V>* weights, double omega, double threshold) {
   Backend& backend = couplings.backend();
   const Timed timed(backend, "gamg smooth prolongator");
-  OwnedCsr<V> smoother(backend, matrix.rows, matrix.rows, matrix.entries + matrix.rows);
-  const auto share = static_cast<float>(near_null_space.given() > 0 ? 0 : threshold * threshold);
-  const Index longest_smoothed = 16 * ceil_div(matrix.entries, matrix.rows);
-  for_each_row(backend, matrix,
-               BuildProlongatorSmoother<V>{
-                   matrix, couplings.graph(), couplings.largest(), share, couplings.block(),
-                   near_null_space.scales.data(), weights, static_cast<RealOf<V>>(omega), longest_smoothed,
-                   smoother.offsets.data(), smoother.columns.data(), smoother.values.data()});
+  OwnedCsr<V> smoother(backend, matrix.rows, matrix.cols, matrix.entries + matrix.rows);
+  if (matrix.rows == 0) smoother.offsets.zero();
+  const auto share = static_cast<float>(threshold * threshold);
+  const Index longest_smoothed = 16 * ceil_div(matrix.entries, std::max<Index>(matrix.rows, 1));
+  for_each_row(
+      backend, matrix,
+      BuildProlongatorSmoother<V>{matrix, couplings.graph(), couplings.largest(), share, couplings.block(),
+                                  scales, weights, static_cast<RealOf<V>>(omega), longest_smoothed,
+                                  smoother.offsets.data(), smoother.columns.data(), smoother.values.data()});
   return smoother;
 }
 
@@ -91,23 +91,27 @@ OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix) {
 }
 
 template <class V>
-NearAdjoint<V>::NearAdjoint(Backend& backend, const Csr<V>& matrix)
-    : pattern_(matrix), mirrored_(backend, matrix.entries) {
+NearAdjoint<V>::NearAdjoint(const Csr<V>& matrix, const HaloPlan& plan, int block)
+    : pattern_(matrix), layout_(plan.ghosts().layout) {
+  Backend& backend = plan.backend();
   const Timed timed(backend, "gamg adjoint");
-  constexpr double harmless_share = 0.08;
-  const Buffer<float> lost_shares(backend, matrix.rows);
-  for_each_row(backend, matrix, MirrorEntries<V>{matrix, mirrored_.data(), lost_shares.data()});
-  const double lost = reduce(backend, matrix.rows, SumShares{lost_shares.data()});
-  if (lost <= harmless_share * static_cast<double>(matrix.rows)) return;
-  mirrored_ = {};
-  sorted_ = adjoint(backend, matrix);
+  if (!plan.ranks().any(plan.ghosts().count() > 0)) {
+    constexpr double harmless_share = 0.08;
+    mirrored_ = Buffer<V>(backend, matrix.entries);
+    const Buffer<float> lost_shares(backend, matrix.rows);
+    for_each_row(backend, matrix, MirrorEntries<V>{matrix, mirrored_.data(), lost_shares.data()});
+    const double lost = plan.ranks().total(reduce(backend, matrix.rows, SumShares{lost_shares.data()}));
+    if (lost <= harmless_share * static_cast<double>(layout_.rows())) return;
+    mirrored_ = {};
+  }
+  sorted_.emplace(adjoint(matrix, layout_, plan.ghosts(), block));
 }
 
-#define RV_INSTANTIATE(V)                                                                             \
-  template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&);    \
-  template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const NearNullSpace<V>&, \
-                                            const RealOf<V>*, double, double);                        \
-  template OwnedCsr<V> adjoint(Backend&, const Csr<V>&);                                              \
+#define RV_INSTANTIATE(V)                                                                          \
+  template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&); \
+  template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const RealOf<V>*,     \
+                                            const RealOf<V>*, double, double);                     \
+  template OwnedCsr<V> adjoint(Backend&, const Csr<V>&);                                           \
   template class NearAdjoint<V>;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -22,26 +22,27 @@ Buffer<V> diagonal_of(Backend& backend, const Csr<V>& matrix) {
 template <class V, class L>
 class CycleIn final : public ScaledCycle<V> {
  public:
-  CycleIn(const Context& context, const Pattern& pattern, int kappa_exponent, const MultigridOptions& options)
-      : ScaledCycle<V>(backend_of(context), pattern.rows),
+  CycleIn(const Pattern& pattern, const HaloPlan& plan, int kappa_exponent, const MultigridOptions& options)
+      : ScaledCycle<V>(plan.backend(), plan.ranks(), pattern.rows),
         kappa_exponent_(kappa_exponent),
-        factors_(this->backend(), pattern.rows),
-        hierarchy_(context, options, {factors_.data(), unit()}, !options.precision && !std::is_same_v<V, L>) {
-  }
+        factors_(this->backend(), pattern.cols),
+        hierarchy_(plan.context().local(), options, {factors_.data(), unit()},
+                   !options.precision && !std::is_same_v<V, L>) {}
 
-  Resolution build(const Csr<V>& matrix, const Unknowns<V>& unknowns) {
+  Resolution build(const Csr<V>& matrix, const HaloPlan& plan, const Unknowns<V>& unknowns) {
     Backend& backend = this->backend();
     const Index n = matrix.rows;
     const Columns<const V> given = unknowns.near_null_space;
-    NearNullSpace<L> scaled{unknowns.block, {backend, n}, {backend, n * given.count}};
+    NearNullSpace<L> scaled{unknowns.block, {backend, n}, {backend, n * given.count}, given.count};
     for_each(backend, n,
              ChooseScales<V, L>{diagonal_of(backend, matrix).data(), kappa_exponent_, factors_.data(),
                                 scaled.scales.data()});
+    GhostFetch<L>(plan, 1, HaloUse::once)({factors_.data()}, {factors_.data() + n});
     for (int j = 0; j < given.count; ++j) {
       generate(backend, n, scaled.vectors.data() + j * n,
                ScaleNearNullVector<V, L>{given[j], scaled.scales.data()});
     }
-    return hierarchy_.build(matrix, std::move(scaled));
+    return hierarchy_.build(matrix, plan, std::move(scaled));
   }
 
   bool refresh(const Csr<V>& matrix) override {
@@ -49,7 +50,7 @@ class CycleIn final : public ScaledCycle<V> {
     const Index drifted =
         reduce(backend, matrix.rows,
                CountDriftedRows<V, L>{diagonal_of(backend, matrix).data(), factors_.data(), unit()});
-    return drifted == 0 && hierarchy_.refresh(matrix);
+    return this->ranks().all(drifted == 0) && hierarchy_.refresh(matrix);
   }
 
   void reserve(int columns) override { hierarchy_.reserve(columns); }
@@ -93,19 +94,20 @@ class CycleIn final : public ScaledCycle<V> {
 }  // namespace
 
 template <class V>
-std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Context& context, const Csr<V>& matrix,
+std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const HaloPlan& plan,
                                                   const Unknowns<V>& unknowns,
                                                   const MultigridOptions& options) {
-  Backend& backend = backend_of(context);
+  Backend& backend = plan.backend();
   auto range = reduce(backend, matrix.rows, FindExponentRange<V>{diagonal_of(backend, matrix).data()});
+  range.not_finite = range.not_finite.counted_from(plan.ghosts().layout.first_row());
+  range = plan.ranks().total(range);
   if (const Index row = range.not_finite.index; range.not_finite.found())
     refuse(fmt::format("the diagonal entry of row {}, counted from 0, is not finite", row), row);
   if (range.least > range.greatest) range = {0, 0, {}};
 
   const auto build = [&]<class L>(L /*scalar*/) {
-    auto cycle =
-        std::make_unique<CycleIn<V, L>>(context, matrix, (range.least + range.greatest) / 2, options);
-    return cycle->build(matrix, unknowns) == Resolution::enough ? std::move(cycle) : nullptr;
+    auto cycle = std::make_unique<CycleIn<V, L>>(matrix, plan, (range.least + range.greatest) / 2, options);
+    return cycle->build(matrix, plan, unknowns) == Resolution::enough ? std::move(cycle) : nullptr;
   };
   if constexpr (!std::is_same_v<V, InSingle<V>>) {
     // G then lies within 2^±40, which leaves float room for the vectors to shrink and grow.
@@ -123,8 +125,8 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Context& context, const 
   return cycle;
 }
 
-#define RV_INSTANTIATE(V)                                                                   \
-  template std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Context&, const Csr<V>&, \
+#define RV_INSTANTIATE(V)                                                                    \
+  template std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>&, const HaloPlan&, \
                                                              const Unknowns<V>&, const MultigridOptions&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "resolvent/context.hpp"
+#include "distributed/halo_plan.hpp"
 #include "resolvent/multigrid.hpp"
 #include "sparse/csr.hpp"
 #include "vector/operator.hpp"
@@ -33,9 +33,9 @@ class ScaledCycle : public Operator<V> {
 };
 
 /// Throws FactorisationError if the matrix is not finite, or beyond a precision that the options name. It
-/// refers to the matrix's pattern. Blocks.
+/// refers to the matrix's pattern, in joined form, and to the plan for that. Collective, and blocks.
 template <class V>
-std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Context& context, const Csr<V>& matrix,
+std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const HaloPlan& plan,
                                                   const Unknowns<V>& unknowns,
                                                   const MultigridOptions& options);
 

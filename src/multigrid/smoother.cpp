@@ -20,14 +20,14 @@ double bound_eigenvalues(const Operator<V>& matrix, const RealOf<V>* weights) {
   const Buffer<V> memory(backend, 4 * n);
   LanczosVectors<V> v{weights, memory.data(), memory.data() + n, memory.data() + 2 * n,
                       memory.data() + 3 * n};
-  for_each(backend, n, StartLanczos<V>{v, Uniform<R>(0)});
+  for_each(backend, n, StartLanczos<V>{v, Uniform<R>(0, matrix.ranks().total_before(n))});
 
   Tridiagonal lanczos;
   double beta_before = 0;
   double bound = 1;
   for (int step = 0; step < steps; ++step) {
     matrix.apply({v.z}, {v.a_z}, {});
-    const auto dots = reduce(backend, n, MeasureLanczos<V>{v});
+    const auto dots = matrix.ranks().total(reduce(backend, n, MeasureLanczos<V>{v}));
     const double beta = std::sqrt(dots[MeasureLanczos<V>::z_r]);
     if (!(beta > 1e-4)) break;  // The vectors so far span an invariant subspace.
     const double alpha = dots[MeasureLanczos<V>::z_a_z] / (beta * beta);
@@ -62,15 +62,15 @@ std::vector<double> step_lengths(Smoother smoother, Index steps) {
 template <class V>
 Resolution SmootherWeights<V>::set(const LevelMatrix<V>& matrix, const RealOf<V>* scales, bool is_hermitian) {
   using R = RealOf<V>;
-  Backend& backend = matrix.product().backend();
+  Backend& backend = matrix.backend();
   const Timed timed(backend, "gamg smoother");
   const Index n = weights_.size();
   for_each_row(backend, matrix.csr(), WeighRows<V>{matrix.csr(), scales, least_norm_, weights_.data()});
-  const auto rows = reduce(backend, n, JudgeWeights<V>{data(), least_norm_});
+  const auto rows = matrix.ranks().total(reduce(backend, n, JudgeWeights<V>{data(), least_norm_}));
   if (rows[JudgeWeights<V>::not_finite] > 0) return Resolution::not_finite;
 
   // A bound of 1 holds for any values, so it is kept when they change.
-  if (bound_ != 1) bound_ = is_hermitian ? bound_eigenvalues(matrix.product(), data()) : 1;
+  if (bound_ != 1) bound_ = is_hermitian ? bound_eigenvalues<V>(matrix, data()) : 1;
   if (bound_ != 1)
     generate(backend, n, weights_.data(), ScaleWeights<R>{data(), least_norm_, static_cast<R>(1 / bound_)});
   return rows[JudgeWeights<V>::faint] > 0 ? Resolution::faint : Resolution::enough;

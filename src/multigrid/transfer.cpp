@@ -1,49 +1,98 @@
 #include "multigrid/transfer.hpp"
 
-#include "multigrid/prolongation.hpp"
-
 namespace resolvent::detail {
 
+namespace {
+
+/// F T, for a smoother with the plan's ghosts.
+template <class L>
+struct SmoothedTentative {
+  SmoothedTentative(const Csr<L>& smoother, const HaloPlan& plan, const Csr<L>& tentative,
+                    const TransferSides& sides)
+      : rows(tentative, {sides.coarse}, plan, sides.coarse_block),
+        product(plan.context().local(), smoother, rows.pattern()),
+        values(product.values<L>(smoother, {rows.pattern(), rows.values(tentative.values).data})) {}
+
+  GhostRows rows;
+  PatternOfProduct product;
+  Buffer<L> values;
+};
+
+}  // namespace
+
 template <class V, class L>
-Transfer<V, L>::Transfer(Context context, const Pattern& fine, OwnedCsr<L> tentative,
-                         TransferSmoothers<L> smoothers, Index most_entries)
-    : context_(std::move(context)) {
+Transfer<V, L>::Transfer(const TransferSides& sides, OwnedCsr<L> tentative, TransferSmoothers<L> smoothers,
+                         Index most_entries)
+    : sides_(sides), context_(sides.coarse.context().local()) {
   Backend& backend = backend_of(context_);
-  const Csr<L> t = tentative.view();
   if (auto& smoother = smoothers.of_prolongator) {
     const Timed timed(backend, "gamg smooth prolongator");
-    smoothed_.emplace(context_, smoother->view(), t);
-    smoothed_values_ = smoothed_->values(smoother->view(), t);
+    SmoothedTentative<L> p(smoother->view(), sides.fine_plan, tentative.view(), sides);
     smoother.reset();
+    smoothed_.emplace(std::move(p.product));
+    smoothed_values_ = std::move(p.values);
+    p_plan_.emplace(p.rows.columns());
   }
   if (auto& smoother = smoothers.of_restrictor) {
     const Timed timed(backend, "gamg smooth restrictor");
-    const PatternOfProduct product(context_, smoother->view(), t);
-    const Buffer<L> values = product.values(smoother->view(), t);
+    const SmoothedTentative<L> q(smoother->view(), *smoothers.restrictor_plan, tentative.view(), sides);
     smoother.reset();
-    r_.emplace(adjoint<L>(backend, {product.pattern(), values.data()}));
+    r_.emplace(adjoint<L>({q.product.pattern(), q.values.data()}, sides.fine_plan.ghosts().layout,
+                          q.rows.columns(), 1));
   }
-  if (smoothed_ && find_patterns(fine, {smoothed_->pattern(), smoothed_values_.data()}, most_entries)) return;
+  if (smoothed_ && find_patterns({smoothed_->pattern(), smoothed_values_.data()}, most_entries)) return;
   smoothed_.reset();
   smoothed_values_ = {};
   r_.reset();
-  if (!find_patterns(fine, unsmoothed_.emplace(std::move(tentative)).view(), max_entries))
+  unsmoothed_.emplace(std::move(tentative));
+  p_plan_.emplace(Ghosts{sides.coarse});
+  find_patterns_of_unsmoothed();
+}
+
+template <class V, class L>
+Transfer<V, L>::Transfer(const TransferSides& sides)
+    : sides_(sides), context_(sides.coarse.context().local()) {
+  const RowLayout& fine = sides.fine_plan.ghosts().layout;
+  OwnedRows<L> p = identity_between<L>(fine, sides.coarse);
+  unsmoothed_.emplace(std::move(p.arrays));
+  p_plan_.emplace(std::move(p.plan));
+  r_.emplace(identity_between<L>(sides.coarse, fine));
+  find_patterns_of_unsmoothed();
+}
+
+template <class V, class L>
+void Transfer<V, L>::find_patterns_of_unsmoothed() {
+  if (!find_patterns(unsmoothed_->view(), max_entries))
     throw InputError("gamg: a coarse matrix would have more entries than its indices can reach");
+}
+
+template <class V, class L>
+auto Transfer<V, L>::find_fine_product(const Pattern& p, Index most_entries) const
+    -> std::optional<FineProduct> {
+  GhostRows p_rows(p, p_plan_->ghosts(), sides_.fine_plan, sides_.coarse_block);
+  auto product = PatternOfProduct::within(most_entries, context_, sides_.fine, p_rows.pattern());
+  if (!p_plan_->ranks().all(product.has_value())) return std::nullopt;
+  GhostRows with_ghosts(product->pattern(), p_rows.columns(), r_->plan, sides_.coarse_block);
+  return FineProduct{std::move(p_rows), std::move(*product), std::move(with_ghosts)};
 }
 
 /// With no R yet, it is Pᴴ. False if R S P has more entries than the limit, or S P more than twice as many.
 template <class V, class L>
-bool Transfer<V, L>::find_patterns(const Pattern& fine, const Csr<L>& p, Index most_entries) {
-  Backend& backend = backend_of(context_);
-  const Csr<L> r = (r_ ? *r_ : r_.emplace(adjoint(backend, p))).view();
+bool Transfer<V, L>::find_patterns(const Csr<L>& p, Index most_entries) {
+  if (!r_) r_.emplace(adjoint(p, sides_.fine_plan.ghosts().layout, p_plan_->ghosts(), 1));
+  const Csr<L> r = r_->arrays.view();
   {
-    const Timed timed(backend, "gamg Galerkin pattern");
-    a_p_ = PatternOfProduct::within(2 * most_entries, context_, fine, p);
-    if (a_p_) r_a_p_ = PatternOfProduct::within(most_entries, context_, r, a_p_->pattern());
-    if (!r_a_p_) return false;
+    const Timed timed(backend_of(context_), "gamg Galerkin pattern");
+    a_p_ = find_fine_product(p, 2 * most_entries);
+    if (a_p_) r_a_p_ = PatternOfProduct::within(most_entries, context_, r, a_p_->with_ghosts.pattern());
+    if (!p_plan_->ranks().all(a_p_ && r_a_p_)) return false;
   }
-  prolongator_.emplace(backend, p).values_changed();
-  restrictor_.emplace(backend, r).values_changed();
+  // A rank that is left with no rows takes no part in the coarse level's exchanges.
+  coarse_plan_.emplace(r.rows > 0 ? a_p_->with_ghosts.columns() : Ghosts{sides_.coarse});
+  coarse_pattern_ = r_a_p_->pattern();
+  coarse_pattern_.cols = r.rows + coarse_plan_->ghosts().count();
+  prolongator_.emplace(*p_plan_, p).values_changed();
+  restrictor_.emplace(r_->plan, r).values_changed();
   return true;
 }
 
@@ -60,9 +109,14 @@ Buffer<V> Transfer<V, L>::coarse_values(const Csr<V>& fine, const LevelScaling<L
   };
   const Csr<L>& p = prolongator_->csr();
   const Csr<L>& r = restrictor_->csr();
-  if (!a_p_) a_p_.emplace(context_, fine, p);
-  const Buffer<V> a_p = a_p_->values<V>(fine, {p, rescaled(p, scaling.unit, scaling.right(), {}).data()});
-  return r_a_p_->values<V>({r, rescaled(r, 1, {}, scaling.left()).data()}, {a_p_->pattern(), a_p.data()});
+  if (!a_p_) a_p_ = find_fine_product(p, max_entries);
+  const auto& [p_rows, product, with_ghosts] = a_p_.value();
+  const Buffer<V> a_p = product.template values<V>(
+      fine, {p_rows.pattern(), p_rows.values(rescaled(p, scaling.unit, scaling.right(), {}).data()).data});
+  const bool is_scaled = p_plan_->ranks().any(scaling.factors != nullptr);
+  const Extended<L> factors = is_scaled ? extended(r_->plan, scaling.factors) : Extended<L>{};
+  return r_a_p_->values<V>({r, rescaled(r, 1, {}, {factors.data}).data()},
+                           {with_ghosts.pattern(), with_ghosts.values(a_p.data()).data});
 }
 
 #define RV_INSTANTIATE(V, L) template class Transfer<V, L>;

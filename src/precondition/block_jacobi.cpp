@@ -2,25 +2,28 @@
 
 #include <fmt/core.h>
 
+#include "core/communicator.hpp"
 #include "core/launch.hpp"
 
 namespace resolvent::detail {
 
-int block_size_for(Backend& backend, const Pattern& matrix, std::optional<Index> given) {
+int block_size_for(Backend& backend, const Communicator& ranks, const Pattern& matrix,
+                   std::optional<Index> given) {
   if (given && matrix.rows % *given != 0) {
     throw InputError(fmt::format("the block size {} does not divide the {} rows", *given, matrix.rows));
   }
   if (given) return static_cast<int>(*given);
-  const auto against = reduce(backend, matrix.rows, RefuteBlockSizes{matrix});
+  const auto against = ranks.total(reduce(backend, matrix.rows, RefuteBlockSizes{matrix}));
   int size = RefuteBlockSizes::largest;
   while (against[size] > 0) --size;
   return size;
 }
 
 template <class V>
-BlockJacobi<V>::BlockJacobi(Backend& backend, const Pattern& matrix, std::optional<Index> block_size)
-    : Operator<V>(backend, matrix.rows),
-      size_(block_size_for(backend, matrix, block_size)),
+BlockJacobi<V>::BlockJacobi(Backend& backend, const Communicator& ranks, const Pattern& matrix,
+                            std::optional<Index> block_size)
+    : Operator<V>(backend, ranks, matrix.rows),
+      size_(block_size_for(backend, ranks, matrix, block_size)),
       inverses_(backend, matrix.rows * size_) {}
 
 template <class V>
@@ -29,8 +32,9 @@ void BlockJacobi<V>::set_values(const Csr<V>& matrix) {
   const Buffer<V> blocks(this->backend(), inverses_.size());
   blocks.zero();
   inverses_.zero();
-  const FirstIndex row = reduce(this->backend(), matrix.rows / size_,
+  const FirstIndex own = reduce(this->backend(), matrix.rows / size_,
                                 InvertBlocks<V>{matrix, size_, blocks.data(), inverses_.data()});
+  const FirstIndex row = this->ranks().total(own.counted_from(this->ranks().total_before(matrix.rows)));
   if (!row.found()) return;
   throw FactorisationError(
       fmt::format("pbjacobi: the {0} × {0} block that holds row {1}, counted from 0, is singular", size_,

@@ -7,16 +7,18 @@
 
 namespace resolvent::detail {
 
-/// The size given, which must divide the rows. With none, the largest up to 8 whose diagonal blocks are full,
-/// and have rows of one length. Blocks.
-int block_size_for(Backend& backend, const Pattern& matrix, std::optional<Index> given);
+/// The size given, which must divide each rank's rows. With none, the largest up to 8 whose diagonal blocks
+/// are full, and have rows of one length. Collective, and blocks.
+int block_size_for(Backend& backend, const Communicator& ranks, const Pattern& matrix,
+                   std::optional<Index> given);
 
 /// M is the small dense blocks on A's diagonal. Their inverses are kept by columns: entry j of each row
 /// together.
 template <class V>
 class BlockJacobi final : public Operator<V>, public ApproximateInverse<V> {
  public:
-  BlockJacobi(Backend& backend, const Pattern& matrix, std::optional<Index> block_size);
+  BlockJacobi(Backend& backend, const Communicator& ranks, const Pattern& matrix,
+              std::optional<Index> block_size);
 
   void set_values(const Csr<V>& matrix) override;
   const Operator<V>& inverse() const override { return *this; }

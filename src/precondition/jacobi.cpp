@@ -6,11 +6,16 @@
 namespace resolvent::detail {
 
 template <class V>
-void Jacobi<V>::set_values(const Csr<V>& matrix) {
-  const Timed timed(this->backend(), "jacobi diagonal");
-  V* diagonal = takes_moduli_ ? signed_.data() : divisors_.data();
-  for_each_warp(this->backend(), matrix.slices(), FindDiagonal<V>{matrix, matrix.rows, diagonal});
-  set_diagonal(diagonal, matrix);
+void Jacobi<V>::set_blocks(const SplitCsr<V>& matrix, const V* diagonal) {
+  if (diagonal == nullptr) {
+    const Timed timed(this->backend(), "jacobi diagonal");
+    V* found = takes_moduli_ ? signed_.data() : divisors_.data();
+    for_each_warp(this->backend(), matrix.local.slices(), FindDiagonal<V>{matrix.local, this->rows(), found});
+    diagonal = found;
+  }
+  if (!takes_moduli_) return set_diagonal(diagonal);
+  const WholeRows<V> whole(matrix);
+  set_diagonal(whole.extend(diagonal).data, whole.csr());
 }
 
 template <class V>

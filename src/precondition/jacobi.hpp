@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/buffer.hpp"
 #include "factor/approximate_inverse.hpp"
+#include "sparse/split/joined_rows.hpp"
 
 namespace resolvent::detail {
 
@@ -13,13 +13,15 @@ class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
  public:
   Jacobi(Backend& backend, Index rows, bool takes_moduli = false)
       : Operator<V>(backend, rows),
-        divisors_(backend, rows),
+        divisors_(backend, std::max<Index>(rows, 1)),  // It is folded in on a rank with no rows too.
         signed_(backend, takes_moduli ? rows : 0),
         takes_moduli_(takes_moduli) {}
 
   /// The same as set_values(), from a diagonal in device memory. Only the moduli need the matrix.
   void set_diagonal(const V* diagonal, const Csr<V>& matrix = {});
-  void set_values(const Csr<V>& matrix) override;
+  void set_values(const Csr<V>& matrix) override { set_blocks({matrix}, nullptr); }
+  /// The same on any number of ranks. The diagonal is null if it is not at hand.
+  void set_blocks(const SplitCsr<V>& matrix, const V* diagonal);
   const Operator<V>& inverse() const override { return *this; }
   bool updates_in_place() const override { return true; }
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;

@@ -3,6 +3,7 @@
 #include "precondition/jacobi.hpp"
 #include "precondition/null_space_kernels.hpp"
 #include "precondition/red_black_kernels.hpp"
+#include "precondition/schwarz.hpp"
 
 namespace resolvent::detail {
 
@@ -14,6 +15,7 @@ RV_GPU_KERNEL(ForEach<ListColourColumns>)
 #define RV_INSTANTIATE(V)                      \
   RV_GPU_KERNEL(Generate<DefiniteDiagonal<V>>) \
   RV_GPU_KERNEL(Generate<OneForZero<V>>)       \
+  RV_GPU_KERNEL(CopyColumns<V>)                \
   RV_GPU_KERNEL(DivideColumns<V>)              \
   RV_GPU_KERNEL(Reduce<InvertBlocks<V>>)       \
   RV_GPU_KERNEL(MultiplyBlocks<V>)             \

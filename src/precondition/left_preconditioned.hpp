@@ -10,7 +10,7 @@ template <class V>
 class LeftPreconditioned final : public Operator<V> {
  public:
   LeftPreconditioned(const Operator<V>& matrix, const Operator<V>& preconditioner, int max_columns)
-      : Operator<V>(matrix.backend(), matrix.rows()),
+      : Operator<V>(matrix.backend(), matrix.ranks(), matrix.rows()),
         matrix_(matrix),
         preconditioner_(preconditioner),
         product_(matrix.backend(), matrix.rows() * max_columns) {}

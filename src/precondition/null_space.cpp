@@ -8,11 +8,14 @@
 namespace resolvent::detail {
 
 template <class V>
-Subspace<V>::Subspace(Backend& backend, Index rows, Columns<const V> spanning, int max_columns)
+Subspace<V>::Subspace(Backend& backend, const Communicator& ranks, Index rows, Columns<const V> spanning,
+                      int max_columns)
     : backend_(backend),
+      ranks_(ranks),
       rows_(rows),
       basis_(backend, rows * spanning.count),
-      partials_(backend, Index{2} * backend.max_teams() * max_columns) {
+      partials_(backend, Index{2} * backend.max_teams() * max_columns),
+      global_sums_(backend, ranks, max_columns * Index{sizeof(Dots<V>)}) {
   for (int k = 0; k < spanning.count; ++k) append(spanning[k]);
 }
 
@@ -21,7 +24,7 @@ template <class V>
 void Subspace<V>::append(const V* spanning) {
   V* next = basis_.data() + dimension_ * rows_;
   const auto divide = [&](const V* from, double divisor) {
-    return reduce(backend_, rows_, DivideAndMeasure<V>{from, divisor, next}).root();
+    return ranks_.total(reduce(backend_, rows_, DivideAndMeasure<V>{from, divisor, next})).root();
   };
   const auto refuse_if = [&](bool condition, const char* fault) {
     if (condition) throw InputError(fmt::format("null vector {}, counted from 0, {}", dimension_, fault));
@@ -54,7 +57,8 @@ Partials<Dots<V>> Subspace<V>::remove_from(Columns<V> y, Partials<Dots<V>> first
   Partials<Dots<V>> dots = first;
   for (int k = 0; k < dimension_; ++k) {
     const DotRequest<V> next = k + 1 < dimension_ ? dots_with(k + 1, y.count) : wanted;
-    launch_teams(backend_, {teams, y.count}, RemoveComponent<V>{rows_, vector(k), y, dots, next, stopped});
+    launch_teams(backend_, {teams, y.count},
+                 RemoveComponent<V>{rows_, vector(k), y, global_sums_(dots, y.count), next, stopped});
     dots = {next.partials, teams};
   }
   return dots;

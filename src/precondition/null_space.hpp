@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/buffer.hpp"
+#include "core/global_sums.hpp"
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {
@@ -10,7 +10,8 @@ template <class V>
 class Subspace {
  public:
   /// Throws InputError, naming the vector, unless they are finite and independent. Blocks.
-  Subspace(Backend& backend, Index rows, Columns<const V> spanning, int max_columns);
+  Subspace(Backend& backend, const Communicator& ranks, Index rows, Columns<const V> spanning,
+           int max_columns);
 
   int dimension() const { return dimension_; }
   const V* vector(int index) const { return basis_.data() + index * rows_; }
@@ -30,10 +31,12 @@ class Subspace {
   void append(const V* spanning);
 
   Backend& backend_;
+  const Communicator& ranks_;
   Index rows_;
   int dimension_ = 0;
   Buffer<V> basis_;
   Buffer<Dots<V>> partials_;
+  GlobalSums global_sums_;
 };
 
 /// A preconditioner whose results have no part in A's null space. Where M is close to singular too, that part

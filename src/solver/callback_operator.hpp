@@ -15,9 +15,9 @@ class CallbackOperator final : public Operator<Native<T>> {
  public:
   using V = Native<T>;
 
-  CallbackOperator(Context context, Index rows, Index cols, Apply<T> function)
-      : Operator<V>(backend_of(context), rows),
-        context_(std::move(context)),
+  CallbackOperator(const RowLayout& rows, const RowLayout& cols, Apply<T> function)
+      : Operator<V>(backend_of(rows.context()), ranks_of(rows.context()), rows.local_rows()),
+        rows_(rows),
         cols_(cols),
         function_(std::move(function)) {}
 
@@ -39,20 +39,21 @@ class CallbackOperator final : public Operator<Native<T>> {
   void call(const V* x, V* y) const {
     const Timed timed(this->backend(), "solver callback");
     const Vector<T> input = wrapped(const_cast<V*>(x), cols_);
-    const Vector<T> output = wrapped(y, this->rows());
+    const Vector<T> output = wrapped(y, rows_);
     Vector<T> given = shared(output);
-    function_(input.view(0, cols_), given);
+    function_(input.view(0, input.size()), given);
     if (window_of(given) != window_of(output))
       throw InputError(
           "a callback replaced its y with another vector; it must write into y, as y.copy_from() does");
   }
 
-  Vector<T> wrapped(V* data, Index size) const {
-    return Vector<T>::wrap(context_, reinterpret_cast<T*>(data), size, Memory::device);
+  Vector<T> wrapped(V* data, const RowLayout& layout) const {
+    return Vector<T>::from_local(layout, Vector<T>::wrap(layout.context().local(), reinterpret_cast<T*>(data),
+                                                         layout.local_rows(), Memory::device));
   }
 
-  Context context_;
-  Index cols_;
+  RowLayout rows_;
+  RowLayout cols_;
   Apply<T> function_;
 };
 

@@ -108,7 +108,7 @@ std::vector<Verdict> CheckedSolve<V>::operator()(Columns<const V> b, Columns<V> 
     if (iterate.iteration <= std::exchange(shown[iterate.column], iterate.iteration)) return;
     if (recomputes) iterate.true_relative_residual = true_residual;
     if (watchers.monitor) watchers.monitor(iterate);
-    if (watchers.heartbeat && goes_on) goes_on = watchers.heartbeat(iterate);
+    if (watchers.heartbeat && goes_on) goes_on = meter.matrix.ranks().all(watchers.heartbeat(iterate));
   };
   const auto look = [&] {
     const auto residuals = recomputes ? preview_residuals(b, x, scales) : std::vector<TrueResidual>(b.count);

@@ -20,6 +20,7 @@ class Evidence {
   virtual const MatrixTraits& traits() = 0;
   /// Of the matrix that the preconditioner is built from. Null if that is no other.
   virtual const MatrixTraits* other_traits() = 0;
+  /// Its entries are infinite if even the forecast did not fit in memory.
   virtual const Forecast& forecast(Factoring what) = 0;
 };
 

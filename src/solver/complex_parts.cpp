@@ -15,7 +15,7 @@ namespace {
 
 template <class R>
 Window room_for_parts(const Window& whole) {
-  return {whole.context(), {whole.rows(), 2 * whole.cols(), std::max<Index>(whole.rows(), 1), sizeof(R)}};
+  return {whole.row_layout(), 2 * whole.cols(), sizeof(R)};
 }
 
 /// The kernel is SplitParts or JoinParts.
@@ -46,17 +46,18 @@ Report joined_report(const Report& re, const Report& im, double re_norm, double 
 template <class T>
 std::vector<Report> SolverState<T>::solve_by_parts(const Window& b, const Window& x) {
   using R = RealOf<V>;
-  require_idle();
-  require_system(matrix_->context(), matrix_->rows(), matrix_->cols(), nullptr, b, x);
-  x.require_writable();
-  const Window b_parts = room_for_parts<R>(b);
-  const Window x_parts = room_for_parts<R>(x);
-  copy_parts<SplitParts<R>, Complex<R>, R>(backend(), b, b_parts);
-  if (options_.use_initial_guess) copy_parts<SplitParts<R>, Complex<R>, R>(backend(), x, x_parts);
-  const std::vector<Report> parts =
-      solve(b_parts, x_parts, options_.absolute_tolerance > 0 ? 1 / std::numbers::sqrt2 : 1);
-  copy_parts<JoinParts<R>, R, Complex<R>>(backend(), x_parts, x);
-  const std::vector<T> norms = DenseMatrix<T>(b_parts).column_norms().to_host();
+  const auto [parts, norms] = together([&] {
+    require_operands(b, x);
+    x.require_writable();
+    const Window b_parts = room_for_parts<R>(b);
+    const Window x_parts = room_for_parts<R>(x);
+    copy_parts<SplitParts<R>, Complex<R>, R>(backend(), b, b_parts);
+    if (options_.use_initial_guess) copy_parts<SplitParts<R>, Complex<R>, R>(backend(), x, x_parts);
+    auto solved =
+        solve_columns(b_parts, x_parts, options_.absolute_tolerance > 0 ? 1 / std::numbers::sqrt2 : 1);
+    copy_parts<JoinParts<R>, R, Complex<R>>(backend(), x_parts, x);
+    return std::pair(std::move(solved), DenseMatrix<T>(b_parts).column_norms().to_host());
+  });
   backend().wait();
 
   std::vector<Report> reports;

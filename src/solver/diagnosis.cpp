@@ -28,14 +28,24 @@ Diagnosis rounding_diagnosis(double level, double residual, bool is_single) {
           true};
 }
 
+template <class V>
+RowSymptoms<V> examine(Backend& backend, const Failure<V>& failure) {
+  const WholeRows<V> a(failure.matrix);
+  RowSymptoms<V> own =
+      reduce(backend, a.csr().rows, ExamineRows<V>{a.csr(), failure.b, a.extend(failure.x).data});
+  own.not_finite = own.not_finite.counted_from(failure.rows.first_row());
+  own.zero_row = own.zero_row.counted_from(failure.rows.first_row());
+  return ranks_of(failure.rows.context()).total(own);
+}
+
 }  // namespace
 
 template <class V>
 Diagnosis diagnose(Backend& backend, const Failure<V>& failure, Evidence& evidence) {
   using Cause = Diagnosis::Cause;
   const Timed timed(backend, "solver diagnosis");
-  const Csr<V>& a = failure.matrix;
-  const RowSymptoms<V> found = reduce(backend, a.rows, ExamineRows<V>{a, failure.b, failure.x});
+  const Index rows = failure.rows.rows();
+  const RowSymptoms<V> found = examine(backend, failure);
   if (found.not_finite.found()) {
     return {Cause::no_solution, StopReason::not_finite,
             fmt::format("row {} of the matrix, counted from 0, holds a NaN or an infinity",
@@ -43,7 +53,7 @@ Diagnosis diagnose(Backend& backend, const Failure<V>& failure, Evidence& eviden
   }
 
   const double rhs = found.rhs.root();
-  const bool must_be_compatible = a.rows <= a.cols && !failure.has_null_space;
+  const bool must_be_compatible = rows <= failure.cols && !failure.has_null_space;
   if (must_be_compatible && found.unreachable.root() > failure.tolerance * rhs) {
     return {Cause::no_solution, StopReason::singular,
             fmt::format(
@@ -51,7 +61,7 @@ Diagnosis diagnose(Backend& backend, const Failure<V>& failure, Evidence& eviden
                 "is not; give that row an equation, or remove it",
                 found.zero_row.index)};
   }
-  const double mean_part = modulus(found.rhs_total) / std::sqrt(static_cast<double>(a.rows)) / rhs;
+  const double mean_part = modulus(found.rhs_total) / std::sqrt(static_cast<double>(rows)) / rhs;
   if (must_be_compatible && found.unbalanced == 0 &&
       mean_part > std::max(failure.tolerance, 64 * epsilon<V>) && evidence.traits().is_hermitian) {
     return {Cause::no_solution, StopReason::singular,

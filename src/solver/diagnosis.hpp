@@ -6,6 +6,7 @@
 #include "resolvent/report.hpp"
 #include "solver/choice.hpp"
 #include "solver/verdict.hpp"
+#include "sparse/split/joined_rows.hpp"
 
 namespace resolvent::detail {
 
@@ -23,7 +24,9 @@ struct Diagnosis {
 /// A column that is not solved.
 template <class V>
 struct Failure {
-  const Csr<V>& matrix;
+  const SplitCsr<V>& matrix;
+  const RowLayout& rows;
+  Index cols;
   const V* b;
   const V* x;
   const Verdict& verdict;
@@ -32,7 +35,7 @@ struct Failure {
   bool has_null_space;
 };
 
-/// Takes one pass over the matrix, and blocks.
+/// Takes one pass over the matrix, and blocks. Collective.
 template <class V>
 Diagnosis diagnose(Backend& backend, const Failure<V>& failure, Evidence& evidence);
 

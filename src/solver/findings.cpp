@@ -1,6 +1,7 @@
 #include "solver/findings.hpp"
 
 #include "core/launch.hpp"
+#include "precondition/subdomain.hpp"
 #include "solver/normal_matrix.hpp"
 #include "solver/survey_kernels.hpp"
 #include "vector/hermitian.hpp"
@@ -15,10 +16,11 @@ MatrixTraits survey(const SystemMatrix<T>& matrix, Buffer<V>& diagonal) {
   Backend& backend = matrix.backend();
   const Timed timed(backend, "solver choice");
   const Index rows = matrix.rows();
-  const bool is_square = rows == matrix.cols();
+  const Index own_rows = matrix.row_layout().local_rows();
+  const bool is_square = matrix.row_layout() == matrix.column_layout();
   if (is_square && matrix.storage()) {
-    diagonal = Buffer<V>(backend, rows);
-    matrix.storage()->find_diagonal(*matrix.csr(), diagonal.data());
+    diagonal = Buffer<V>(backend, own_rows);
+    matrix.storage()->find_diagonal(matrix.blocks()->local, diagonal.data());
   }
   const bool hermitian =
       is_square && is_hermitian<V>(matrix.exact(), diagonal.data(), std::max(1e-10, 100 * epsilon<V>));
@@ -28,7 +30,9 @@ MatrixTraits survey(const SystemMatrix<T>& matrix, Buffer<V>& diagonal) {
   constexpr Index samples = 2048;
   const auto stride =
       static_cast<int>(rows / samples) | 1;  // Odd, so that it does not keep step with a grid.
-  const auto totals = reduce(backend, rows, Rows{*matrix.csr(), diagonal.data(), stride});
+  const WholeRows<V> whole(*matrix.blocks());
+  const Extended<V> all = is_square ? whole.extend(diagonal.data()) : Extended<V>{};
+  const auto totals = matrix.ranks().total(reduce(backend, own_rows, Rows{whole.csr(), all.data, stride}));
   const bool has_one_sign =
       std::max(totals[Rows::positive], totals[Rows::negative]) == static_cast<double>(rows);
   return {.is_hermitian = hermitian,
@@ -36,6 +40,25 @@ MatrixTraits survey(const SystemMatrix<T>& matrix, Buffer<V>& diagonal) {
           .zero_diagonals = static_cast<Index>(totals[Rows::zero]),
           .weak_share = totals[Rows::weak] / std::max(totals[Rows::sampled], 1.0),
           .squared_lengths = totals[Rows::squared_lengths]};
+}
+
+template <class T>
+Forecast forecast_on_one_rank(const SharedStorage<T>& matrix, Factoring what) {
+  const SharedStorage<T> source =
+      what == Factoring::normal_equations ? derive_normal_matrix(matrix).matrix : matrix;
+  const auto values = source->read_values();
+  return forecast_factors(source->backend(), source->csr(values), kind_of(what), most_factor_entries);
+}
+
+/// The first rank makes it, as it would the factors.
+template <class T>
+Forecast forecast_across_ranks(const SplitMatrix<T>& matrix, Factoring what) {
+  auto whole = Subdomain<T>::gathered(matrix);
+  whole.follow_values();
+  const Communicator& ranks = matrix.ranks();
+  Forecast forecast = ranks.rank() == 0 ? forecast_on_one_rank(whole.matrix(), what) : Forecast{};
+  ranks.broadcast(forecast.order, 0);
+  return {ranks.total(forecast.entries), ranks.total(forecast.flops), std::move(forecast.order)};
 }
 
 }  // namespace
@@ -57,12 +80,15 @@ const MatrixTraits* Findings<T>::other_traits() {
 template <class T>
 const Forecast& Findings<T>::forecast(Factoring what) {
   if (const auto known = forecasts_.find(what); known != forecasts_.end()) return known->second;
-  const SharedStorage<T> source = what == Factoring::normal_equations
-                                      ? derive_normal_matrix(matrix_.storage()).matrix
-                                      : matrix_.storage();
-  const auto values = source->read_values();
-  return forecasts_[what] =
-             forecast_factors(matrix_.backend(), source->csr(values), kind_of(what), most_factor_entries);
+  matrix_.ranks().agree();
+  try {
+    return forecasts_[what] = matrix_.ranks().together([&] {
+      return matrix_.split() ? forecast_across_ranks(*matrix_.split(), what)
+                             : forecast_on_one_rank(matrix_.storage(), what);
+    });
+  } catch (const OutOfMemory&) {
+    return forecasts_[what] = {.entries = std::numeric_limits<double>::infinity()};
+  }
 }
 
 #define RV_INSTANTIATE(T) template class Findings<T>;

@@ -22,23 +22,30 @@ struct FormResidual {
 template <class V>
 struct WideResidual {
   Csr<V> matrix;
+  Csr<V> off_rank;  ///< With no entries on one rank.
   const V* b;
-  const V* x;
+  const V* x;  ///< With its ghosts.
   V* r;
 
   RV_KERNEL Wide<V> products(Index row, int first, int step) const {
     Wide<V> sum{};
-    for (Index k = matrix.begin(row) + first, end = matrix.end(row); k < end; k += step) {
-      sum += widen(matrix.values[k]) * widen(x[matrix.columns[k]]);
-    }
+    const auto add = [&](const Csr<V>& block, const V* part) {
+      for (Index k = block.begin(row) + first, end = block.end(row); k < end; k += step)
+        sum += widen(block.values[k]) * widen(part[block.columns[k]]);
+    };
+    add(matrix, x);
+    if (off_rank.entries > 0) add(off_rank, x + matrix.cols);
     return sum;
+  }
+
+  RV_KERNEL Index length(Index row) const {
+    return matrix.length(row) + (off_rank.entries > 0 ? off_rank.length(row) : 0);
   }
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index slice) const {
     const auto finish = [&](Index row, Wide<V> sum) { r[row] = static_cast<V>(widen(b[row]) - sum); };
-    LaneMask long_rows =
-        warp.ballot([&](int lane) { return is_long(matrix.length(slice * warp_size + lane)); });
+    LaneMask long_rows = warp.ballot([&](int lane) { return is_long(length(slice * warp_size + lane)); });
     warp.each([&](int lane) {
       const Index row = slice * warp_size + lane;
       if (row < matrix.rows && !has_lane(long_rows, lane)) finish(row, products(row, 0, 1));

@@ -58,6 +58,12 @@ Recipe Ladder::first(Evidence& evidence) {
   return winner_->recipe;
 }
 
+Preconditioner Ladder::likeliest(Evidence& evidence) {
+  climb_ = {&evidence, brief_.max_iterations};
+  if (multigrid()) return Preconditioner::gamg;
+  return small_direct() ? Preconditioner::lu : Preconditioner::ilu;
+}
+
 std::optional<Recipe> Ladder::next(const Setback& setback) {
   Tried& last = climb_.tried.back();
   last.setback = setback;

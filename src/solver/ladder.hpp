@@ -21,6 +21,9 @@ struct Brief {
   Index entries = 0;
   bool on_accelerator = false;
   bool is_single = false;
+  int ranks = 1;
+  std::optional<Preconditioner>
+      acts_like{};  ///< For choosing a method, if the preconditioner has subdomains.
 };
 
 /// How an attempt failed.
@@ -37,13 +40,15 @@ struct Setback {
 class Ladder {
  public:
   explicit Ladder(const Brief& brief)
-      : brief_(brief), effort_(brief.rows, brief.entries, brief.on_accelerator) {}
+      : brief_(brief), effort_(brief.rows, brief.entries, brief.on_accelerator, brief.ranks) {}
 
   bool has_choice() const { return !brief_.method || !brief_.preconditioner; }
 
   /// Begins a solve with what won last, if the matrix is still of that kind. The evidence must outlive the
   /// solve.
   Recipe first(Evidence& evidence);
+  /// The preconditioner to take where there is no second try.
+  Preconditioner likeliest(Evidence& evidence);
   /// After the last recipe failed. Empty if nothing is left to try.
   std::optional<Recipe> next(const Setback& setback);
   /// The same, if the last could not be set up.

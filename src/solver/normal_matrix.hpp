@@ -3,7 +3,7 @@
 // What a preconditioner for least squares is built from.
 
 #include "resolvent/sparse_operations.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/split/split_matrix.hpp"
 
 namespace resolvent::detail {
 
@@ -32,6 +32,25 @@ Derived<T> derive_normal_diagonal(const SharedStorage<T>& a) {
   };
   refresh();
   return {diagonal, refresh};
+}
+
+/// This rank's part of it. The off-rank block's sums go to the owners of its columns. Collective.
+template <class T>
+Derived<T> derive_normal_diagonal(const SharedSplit<T>& a) {
+  const Derived<T> own = derive_normal_diagonal(a->local());
+  const Derived<T> others = derive_normal_diagonal(a->off_rank());
+  const auto add_others = [a, own, others] {
+    const auto ghosts = others.matrix->read_values();
+    const auto sums = own.matrix->values().device_modify();
+    GhostReturn<Native<T>>(a->plan(), 1, HaloUse::once)({reinterpret_cast<const Native<T>*>(ghosts.data())},
+                                                        {reinterpret_cast<Native<T>*>(sums.data())}, {});
+  };
+  add_others();
+  return {own.matrix, [own, others, add_others] {
+            own.refresh();
+            others.refresh();
+            add_others();
+          }};
 }
 
 }  // namespace resolvent::detail

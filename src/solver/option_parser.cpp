@@ -66,14 +66,17 @@ class OptionParser {
         others.push_back(*word);
         continue;
       }
-      const detail::Option& option = find(*word);
+      const bool is_for_subdomains = word->starts_with("-sub_");
+      const detail::Option& option = find(is_for_subdomains ? "-" + word->substr(5) : *word);
+      if (is_for_subdomains && option.set == nullptr)
+        throw InputError(fmt::format("there is no option {}", *word));
       const bool has_next = std::next(word) != words.end() && !is_option(*std::next(word));
       const detail::Given given{option.name, has_next ? std::string_view(*std::next(word)) : ""};
       if (!option.values.empty() && !has_next)
         throw InputError(fmt::format("the option {} needs a value: {}", option.name, option.values));
       if (option.values.empty()) refuse_viewer(given);
       if (!option.values.empty() || given.truth()) ++word;
-      apply(option, given);
+      is_for_subdomains ? option.set(sub_options(), given) : apply(option, given);
     }
     return others;
   }
@@ -119,6 +122,11 @@ class OptionParser {
     }
   }
 
+  SolverOptions& sub_options() {
+    if (!sub_) options_.sub = sub_ = std::make_shared<SolverOptions>();
+    return *sub_;
+  }
+
   void apply(const detail::Option& option, const detail::Given& given) {
     if (option.set != nullptr) {
       option.set(options_, given);
@@ -145,6 +153,7 @@ class OptionParser {
 
   std::vector<detail::Option> table_;
   SolverOptions options_;
+  std::shared_ptr<SolverOptions> sub_;
   bool wants_log_ = false;
   Words open_files_;
 };

@@ -17,8 +17,10 @@ using detail::Option;
 #define RV_METHOD_NAME(name) std::string_view(#name),
 constexpr std::array method_names { RV_FOR_EACH_METHOD(RV_METHOD_NAME) };
 #undef RV_METHOD_NAME
-constexpr std::array<std::string_view, 11> preconditioner_names{
-    "none", "jacobi", "pbjacobi", "sor", "ilu", "icc", "lu", "cholesky", "qr", "gamg", "shell"};
+constexpr std::array<std::string_view, 13> preconditioner_names{
+    "none",     "jacobi", "pbjacobi", "sor",     "ilu", "icc",  "lu",
+    "cholesky", "qr",     "gamg",     "bjacobi", "asm", "shell"};
+constexpr std::array<std::string_view, 2> schwarz_names{"basic", "restrict"};
 constexpr std::array<std::string_view, 2> side_names{"left", "right"};
 constexpr std::array<std::string_view, 5> ordering_names{"natural", "rcm", "amd", "nd", "multicolor"};
 constexpr std::array<std::string_view, 4> shift_names{"none", "nonzero", "positive_definite", "inblocks"};
@@ -66,6 +68,9 @@ std::vector<Option> method_options() {
        [](SolverOptions& to, Given given) { to.max_iterations = given.count(); }},
       {"-ksp_gmres_restart", "COUNT", "the iterations between restarts of gmres and fgmres (30)",
        [](SolverOptions& to, Given given) { to.gmres_restart = given.count(); }},
+      {"-ksp_cg_single_reduction", "",
+       "cg sends one reduction an iteration, not two, and makes one more pass",
+       [](SolverOptions& to, Given given) { to.single_reduction = given.truth().value_or(true); }},
       {"-ksp_pc_side", alternatives(side_names), "where bcgs and gmres apply the preconditioner (right)",
        [](SolverOptions& to, Given given) { to.side = given.choice<Side>(side_names); }},
       {"-ksp_initial_guess_nonzero", "", "start from the given x, and not from zero",
@@ -128,6 +133,9 @@ std::vector<Option> multigrid_options() {
        [](SolverOptions& to, Given given) { to.multigrid.prolongator_smoothing = given.count(); }},
       {"-pc_gamg_coarse_eq_limit", "COUNT", "a level with no more rows is inverted (500 on a GPU, else 150)",
        [](SolverOptions& to, Given given) { to.multigrid.coarsest_rows = given.count(); }},
+      {"-pc_gamg_process_eq_limit", "COUNT",
+       "a level with fewer rows a rank is gathered onto fewer ranks (10000 on a GPU, else 500)",
+       [](SolverOptions& to, Given given) { to.multigrid.least_rows_per_rank = given.count(); }},
       {"-pc_gamg_smoother", alternatives(smoother_names),
        "the smoother (chebyshev if the matrix is Hermitian)",
        [](SolverOptions& to, Given given) {
@@ -143,6 +151,20 @@ std::vector<Option> multigrid_options() {
       {"-pc_gamg_reuse", alternatives(reuse_names),
        "what becomes of the hierarchy when values change (refresh)",
        [](SolverOptions& to, Given given) { to.multigrid.reuse = given.choice<Reuse>(reuse_names); }},
+  };
+}
+
+std::vector<Option> subdomain_options() {
+  return {
+      {"-pc_asm_overlap", "COUNT", "how many couplings a subdomain of asm reaches beyond its rank's rows (1)",
+       [](SolverOptions& to, Given given) { to.schwarz_overlap = given.count(); }},
+      {"-pc_asm_type", alternatives(schwarz_names),
+       "whether solutions add up where they overlap (basic if the method needs a Hermitian preconditioner)",
+       [](SolverOptions& to, Given given) { to.schwarz_type = given.choice<SchwarzType>(schwarz_names); }},
+      {"-sub_pc_type", "TYPE",
+       "for each subdomain of bjacobi or asm (ilu; icc if the method needs a Hermitian preconditioner). Any "
+       "other option can take -sub_ too, such as -sub_ksp_type for an inner iteration",
+       nullptr},
   };
 }
 
@@ -168,6 +190,7 @@ std::vector<detail::OptionGroup> detail::option_table() {
   return {{"Methods", method_options()},
           {"Preconditioners", preconditioner_options()},
           {"Multigrid", multigrid_options()},
+          {"Subdomains", subdomain_options()},
           {"Output and files", general_options()}};
 }
 

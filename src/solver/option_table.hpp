@@ -32,7 +32,7 @@ struct Option {
   std::string_view name;
   std::string values;  ///< For the help. A flag has none, and may be followed by true or false.
   std::string_view meaning;
-  void (*set)(SolverOptions&, Given);  ///< Null for the two that are not the solver's to act on.
+  void (*set)(SolverOptions&, Given);  ///< Null for those that the parser acts on itself.
 };
 
 struct OptionGroup {

@@ -29,7 +29,7 @@ constexpr std::string_view petsc_options =
     " -pc_sor_its -pc_sor_lits -pc_sor_symmetric -pc_sor_forward -pc_sor_backward -pc_sor_local_symmetric"
     " -pc_sor_local_forward -pc_sor_local_backward -pc_sor_diagonal_shift -pc_gamg_type -pc_gamg_square_graph"
     " -pc_gamg_sym_graph -pc_gamg_symmetrize_graph -pc_gamg_threshold_scale -pc_gamg_repartition"
-    " -pc_gamg_process_eq_limit -pc_gamg_reuse_interpolation -pc_gamg_asm_use_agg -pc_gamg_eigenvalues"
+    " -pc_gamg_reuse_interpolation -pc_gamg_asm_use_agg -pc_gamg_eigenvalues"
     " -pc_gamg_use_sa_esteig -pc_gamg_aggressive_square_graph -pc_gamg_parallel_coarse_grid_solver"
     " -mat_type -mat_view -mat_no_inode -mat_inode_limit -vec_type -vec_view -options_left -options_view"
     " -options_monitor -options_file_yaml -log_summary -log_trace -log_view_memory -log_view_gpu_time -info"
@@ -37,19 +37,19 @@ constexpr std::string_view petsc_options =
 
 // Every option that starts so belongs to a part of PETSc that has no counterpart.
 constexpr std::string_view petsc_families[] = {
-    "-ksp_view_",   "-ksp_compute_",  "-ksp_plot_",     "-ksp_guess_",
-    "-ksp_cg_",     "-ksp_fcg_",      "-ksp_gcr_",      "-ksp_bcgsl_",
-    "-ksp_lgmres_", "-ksp_dgmres_",   "-ksp_fgmres_",   "-ksp_lsqr_",
-    "-ksp_minres_", "-ksp_hpddm_",    "-pc_jacobi_",    "-pc_bjacobi_",
-    "-pc_asm_",     "-pc_gasm_",      "-pc_mg_",        "-pc_hypre_",
-    "-pc_ml_",      "-pc_amgx_",      "-pc_bddc_",      "-pc_hpddm_",
-    "-pc_svd_",     "-pc_composite_", "-pc_eisenstat_", "-pc_fieldsplit_",
-    "-pc_spai_",    "-pc_redundant_", "-pc_telescope_", "-pc_gamg_esteig_",
-    "-mg_levels_",  "-mg_coarse_",    "-sub_",          "-fieldsplit_",
-    "-mat_mumps_",  "-mat_superlu_",  "-mat_umfpack_",  "-mat_cholmod_",
-    "-mat_mkl_",    "-mat_cusparse_", "-mat_coarsen_",  "-matload_",
-    "-vecload_",    "-malloc_",       "-snes_",         "-ts_",
-    "-dm_",         "-da_",           "-tao_",          "-eps_"};
+    "-ksp_view_",     "-ksp_compute_",  "-ksp_plot_",     "-ksp_guess_",
+    "-ksp_cg_",       "-ksp_fcg_",      "-ksp_gcr_",      "-ksp_bcgsl_",
+    "-ksp_lgmres_",   "-ksp_dgmres_",   "-ksp_fgmres_",   "-ksp_lsqr_",
+    "-ksp_minres_",   "-ksp_hpddm_",    "-pc_jacobi_",    "-pc_bjacobi_",
+    "-pc_asm_",       "-pc_gasm_",      "-pc_mg_",        "-pc_hypre_",
+    "-pc_ml_",        "-pc_amgx_",      "-pc_bddc_",      "-pc_hpddm_",
+    "-pc_svd_",       "-pc_composite_", "-pc_eisenstat_", "-pc_fieldsplit_",
+    "-pc_spai_",      "-pc_redundant_", "-pc_telescope_", "-pc_gamg_esteig_",
+    "-mg_levels_",    "-mg_coarse_",    "-fieldsplit_",   "-mat_mumps_",
+    "-mat_superlu_",  "-mat_umfpack_",  "-mat_cholmod_",  "-mat_mkl_",
+    "-mat_cusparse_", "-mat_coarsen_",  "-matload_",      "-vecload_",
+    "-malloc_",       "-snes_",         "-ts_",           "-dm_",
+    "-da_",           "-tao_",          "-eps_"};
 
 constexpr std::pair<std::string_view, std::string_view> petsc_values[] = {
     {"-ksp_type",
@@ -58,29 +58,28 @@ constexpr std::pair<std::string_view, std::string_view> petsc_values[] = {
      "python"
      " gcr pipegcr tsirm cgls fetidp hpddm "},
     {"-pc_type",
-     " bjacobi vpbjacobi mg eisenstat asm gasm ksp composite redundant spai nn mat hypre parms fieldsplit "
+     " vpbjacobi mg eisenstat gasm ksp composite redundant spai nn mat hypre parms fieldsplit "
      "tfs ml"
      " galerkin exotic cp bfbt lsc python pfmg smg syspfmg redistribute svd bddc kaczmarz telescope patch "
      "lmvm"
      " hmg deflation hpddm h2opus amgx mpi "},
     {"-ksp_pc_side", " symmetric "},
+    {"-pc_asm_type", " interpolate none "},
     {"-pc_factor_mat_ordering_type", " 1wd qmd rowlength wbm spectral metisnd external "}};
 
 constexpr std::pair<std::string_view, std::string_view> substitutes[] = {
     {" hypre ml amgx mg hmg ", "-pc_type gamg"},
-    {" bjacobi asm gasm ", "-pc_type ilu, which is what it does on one process"},
+    {" gasm ", "-pc_type asm"},
     {" vpbjacobi ", "-pc_type pbjacobi"},
     {" eisenstat ", "-pc_type sor"},
     {" redundant ", "-pc_type lu"},
-    {" groppcg pipecg pipecgrr pipelcg pipeprcg pipecg2 ", "-ksp_type cg"},
+    {" groppcg pipecg pipecgrr pipelcg pipeprcg pipecg2 ", "-ksp_type cg -ksp_cg_single_reduction"},
     {" cr pipecr symmlq ", "-ksp_type minres"},
     {" lgmres dgmres pgmres ", "-ksp_type gmres"},
     {" gcr pipegcr pipefgmres ", "-ksp_type fgmres"},
     {" ibcgs qmrcgs fbcgs fbcgsr bcgsl pipebcgs cgs tfqmr tcqmr bicg ", "-ksp_type bcgs"},
     {" cgne cgls ", "-ksp_type lsqr"},
     {" -mat_type -vec_type ", "--device, or in code a Context"},
-    {" -sub_pc_type ", "-pc_type"},
-    {" -sub_pc_factor_levels ", "-pc_factor_levels"},
     {" -pc_gamg_square_graph ", "-pc_gamg_aggressive_coarsening"},
     {" -pc_gamg_reuse_interpolation ", "-pc_gamg_reuse"},
     {" -mg_levels_ksp_type -mg_levels_pc_type ", "-pc_gamg_smoother"},

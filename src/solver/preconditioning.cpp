@@ -8,6 +8,7 @@
 #include "precondition/jacobi.hpp"
 #include "solver/normal_matrix.hpp"
 #include "solver/options.hpp"
+#include "solver/subdomain_solves.hpp"
 
 namespace resolvent::detail {
 
@@ -15,6 +16,7 @@ template <class T>
 Preconditioning<T>::Preconditioning(Ingredients<T> ingredients, const SolverOptions& options)
     : ingredients_(std::move(ingredients)),
       matrix_(ingredients_.matrix),
+      split_(ingredients_.split),
       kind_(ingredients_.kind),
       options_(options) {
   if (kind_ == Preconditioner::qr)
@@ -30,7 +32,8 @@ Preconditioning<T>::Preconditioning(Ingredients<T> ingredients, const SolverOpti
                     to_string(kind_)));
   }
   if (!is_factorisation(kind_)) return;
-  plan_.emplace(matrix_->backend(), matrix_->cols(), kind_, options.factor, options.sor_omega.value_or(1));
+  plan_.emplace(matrix_->backend(), split_ ? split_->column_layout().rows() : matrix_->cols(), kind_,
+                options.factor, options.sor_omega.value_or(1));
   // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
   // solution.
   if (ingredients_.is_singular && plan_->is_factored_on_host() && !options.factor.shift)
@@ -42,13 +45,22 @@ template <class T>
 auto Preconditioning<T>::make_inverse(const Pattern& pattern) const
     -> std::unique_ptr<ApproximateInverse<V>> {
   Backend& backend = matrix_->backend();
+  using Role = typename Ingredients<T>::Role;
+  const bool is_for_normal = ingredients_.role == Role::factor;
+  if (has_subdomains(kind_) || (split_ && (plan_ || is_for_normal))) {
+    Ingredients<T> whole = ingredients_;
+    whole.matrix = matrix_;
+    if (is_for_normal && !split_) whole.role = Role::other;  // AᴴA has been formed.
+    return std::make_unique<SubdomainSolves<T>>(whole, options_, method_);
+  }
   switch (kind_) {
     case Preconditioner::jacobi:
       return std::make_unique<Jacobi<V>>(backend, pattern.rows, method_ == Method::minres);
     case Preconditioner::pbjacobi:
-      return std::make_unique<BlockJacobi<V>>(backend, pattern, options_.block_size);
+      return std::make_unique<BlockJacobi<V>>(backend, split_ ? split_->ranks() : Communicator::alone(),
+                                              pattern, options_.block_size);
     case Preconditioner::gamg:
-      return std::make_unique<Multigrid<V>>(matrix_->context(), options_, *ingredients_.hints);
+      return std::make_unique<Multigrid<V>>(options_, *ingredients_.hints);
     default:
       return make_factorisation<V>(backend, pattern, plan_.value());
   }
@@ -61,7 +73,7 @@ bool Preconditioning<T>::try_red_black(const Csr<V>& csr) {
   const bool method_allows = method_ != Method::preonly && method_ != Method::lsqr &&
                              options_.side == Side::right &&
                              !(method_ == Method::chebyshev && ingredients_.is_singular);
-  if (inverse_ || !plan_ || !plan_->allows_reduction() || !method_allows ||
+  if (inverse_ || split_ || !plan_ || !plan_->allows_reduction() || !method_allows ||
       ingredients_.role != Ingredients<T>::Role::system) {
     return false;
   }
@@ -71,8 +83,13 @@ bool Preconditioning<T>::try_red_black(const Csr<V>& csr) {
 }
 
 template <class T>
+Index Preconditioning<T>::source_version() const {
+  return ingredients_.split ? ingredients_.split->version() : ingredients_.matrix->version();
+}
+
+template <class T>
 bool Preconditioning<T>::is_current() const {
-  return !matrix_ || version_ == ingredients_.matrix->version();
+  return !matrix_ || version_ == source_version();
 }
 
 template <class T>
@@ -84,16 +101,32 @@ template <class T>
 void Preconditioning<T>::follow_source() {
   if (ingredients_.role != Ingredients<T>::Role::factor) return;
   if (refresh_matrix_) return refresh_matrix_();
-  Derived<T> normal =
-      kind_ == Preconditioner::jacobi ? derive_normal_diagonal(matrix_) : derive_normal_matrix(matrix_);
+  if (split_ && kind_ != Preconditioner::jacobi) return;  // The rank that gathers A forms AᴴA.
+  Derived<T> normal = kind_ != Preconditioner::jacobi ? derive_normal_matrix(matrix_)
+                      : split_                        ? derive_normal_diagonal(std::exchange(split_, nullptr))
+                                                      : derive_normal_diagonal(matrix_);
   matrix_ = std::move(normal.matrix);
   refresh_matrix_ = std::move(normal.refresh);
 }
 
 template <class T>
+void Preconditioning<T>::set_values(const Csr<V>& csr, const V* diagonal) {
+  const SplitCsr<V> blocks = split_ ? split_->blocks() : SplitCsr<V>{csr};
+  if (auto* jacobi = dynamic_cast<Jacobi<V>*>(inverse_.get())) {
+    jacobi->set_blocks(blocks, ingredients_.role == Ingredients<T>::Role::system ? diagonal : nullptr);
+  } else if (auto* multigrid = dynamic_cast<Multigrid<V>*>(inverse_.get())) {
+    multigrid->set_blocks(blocks);
+  } else {
+    inverse_->set_values(csr);
+  }
+}
+
+/// A FactorisationError comes to all ranks at the same point.
+template <class T>
 bool Preconditioning<T>::follow_values(Method method, const V* diagonal) {
-  if (std::exchange(method_, method) != method && kind_ == Preconditioner::jacobi) {
-    inverse_.reset();  // Whether it takes moduli depends on the method.
+  if (std::exchange(method_, method) != method &&
+      (kind_ == Preconditioner::jacobi || has_subdomains(kind_))) {
+    inverse_.reset();  // Whether it is made Hermitian and definite depends on the method.
     version_.reset();
   }
   if (is_current()) return true;
@@ -107,18 +140,13 @@ bool Preconditioning<T>::follow_values(Method method, const V* diagonal) {
   if (!try_red_black(csr)) {
     if (!inverse_) inverse_ = make_inverse(csr);
     try {
-      if (diagonal != nullptr && kind_ == Preconditioner::jacobi &&
-          ingredients_.role == Ingredients<T>::Role::system) {
-        static_cast<Jacobi<V>&>(*inverse_).set_diagonal(diagonal, csr);
-      } else {
-        inverse_->set_values(csr);
-      }
+      set_values(csr, diagonal);
     } catch (const FactorisationError& error) {
       failure_ = error;
     }
     in_place = in_place && !was_reduced && updates_in_place();
   }
-  version_ = ingredients_.matrix->version();
+  version_ = source_version();
   return in_place;
 }
 
@@ -132,7 +160,7 @@ std::optional<StopReason> Preconditioning<T>::failure() const {
 
 template <class T>
 std::string Preconditioning<T>::remark() const {
-  const std::string text = failure_ ? failure_->what() : inverse_ ? inverse_->remark() : "";
+  const std::string text = failure_ ? failure_->what() : own_remark();
   return !text.empty() && ingredients_.role == Ingredients<T>::Role::factor ? "for AᴴA, " + text : text;
 }
 
@@ -141,7 +169,7 @@ std::string Preconditioning<T>::describe() const {
   if (red_black_)
     return fmt::format("two colours: the method runs on the {} black unknowns\n", red_black_->rows());
   const std::string note = remark();
-  return (inverse_ && !failure_ ? inverse_->describe() : "") + (note.empty() ? "" : note + "\n");
+  return describe_inverse() + (note.empty() ? "" : note + "\n");
 }
 
 #define RV_INSTANTIATE(T) template class Preconditioning<T>;

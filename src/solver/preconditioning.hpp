@@ -5,7 +5,7 @@
 #include "multigrid/hints.hpp"
 #include "precondition/red_black.hpp"
 #include "resolvent/report.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/split/split_matrix.hpp"
 
 namespace resolvent::detail {
 
@@ -20,6 +20,7 @@ struct Ingredients {
 
   Preconditioner kind;
   SharedStorage<T> matrix;  ///< May be null for `none` and `shell`.
+  SharedSplit<T> split;     ///< If that is the local block of a distributed matrix.
   Role role;
   bool is_singular;
   const Operator<Native<T>>* users;  ///< For `shell`. It must outlive the preconditioning.
@@ -27,6 +28,7 @@ struct Ingredients {
 };
 
 /// Builds the preconditioner that the options name, and keeps it in step with its matrix's values.
+/// What follows the values, or asks about them, is collective.
 template <class T>
 class Preconditioning {
  public:
@@ -55,18 +57,25 @@ class Preconditioning {
 
   /// Why a solve cannot succeed, if the preconditioner failed.
   std::optional<StopReason> failure() const;
+  const FactorisationError* error() const { return failure_ ? &*failure_ : nullptr; }
   std::string remark() const;
   /// Whole lines.
   std::string describe() const;
+  /// Parts of those two, for a preconditioner that holds this one.
+  std::string own_remark() const { return inverse_ ? inverse_->remark() : ""; }
+  std::string describe_inverse() const { return inverse_ && !failure_ ? inverse_->describe() : ""; }
 
  private:
   std::unique_ptr<ApproximateInverse<V>> make_inverse(const Pattern& pattern) const;
   bool try_red_black(const Csr<V>& csr);
   void follow_source();
+  void set_values(const Csr<V>& csr, const V* diagonal);
+  Index source_version() const;
   bool is_current() const;
 
   Ingredients<T> ingredients_;
   SharedStorage<T> matrix_;  // That one, or what is derived from it.
+  SharedSplit<T> split_;     // Likewise.
   std::function<void()> refresh_matrix_;
   std::optional<Index> version_;
   Method method_ = Method::cg;

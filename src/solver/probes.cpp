@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/communicator.hpp"
 #include "core/launch.hpp"
 #include "solver/kernels.hpp"
 #include "vector/hermitian.hpp"
@@ -12,17 +13,20 @@ namespace {
 
 /// Scales x to norm 1 unless it is zero, and returns the norm that it had.
 template <class V>
-double make_unit(Backend& backend, const Buffer<V>& x) {
-  const double norm = reduce(backend, x.size(), FormResidual<V>{x.data(), x.data(), true}).root();
+double make_unit(const Operator<V>& matrix, const Buffer<V>& x) {
+  Backend& backend = matrix.backend();
+  const double norm =
+      matrix.ranks().total(reduce(backend, x.size(), FormResidual<V>{x.data(), x.data(), true})).root();
   if (norm > 0) generate(backend, x.size(), x.data(), Normalised<V>{x.data(), norm});
   return norm;
 }
 
 template <class V>
-Buffer<V> random_unit(Backend& backend, Index n) {
-  Buffer<V> x(backend, n);
-  generate(backend, n, x.data(), RandomProbe<V>{Uniform<RealOf<V>>(0), nullptr});
-  make_unit(backend, x);
+Buffer<V> random_unit(const Operator<V>& matrix, Index n) {
+  Buffer<V> x(matrix.backend(), n);
+  generate(matrix.backend(), n, x.data(),
+           RandomProbe<V>{Uniform<RealOf<V>>(0, matrix.ranks().total_before(n)), nullptr});
+  make_unit(matrix, x);
   return x;
 }
 
@@ -30,14 +34,14 @@ Buffer<V> random_unit(Backend& backend, Index n) {
 template <class V>
 double stretch(const Operator<V>& matrix, const V* x, const Buffer<V>& y) {
   matrix.apply({x}, {y.data()}, {});
-  return make_unit(matrix.backend(), y);
+  return make_unit(matrix, y);
 }
 
 }  // namespace
 
 template <class V>
 double estimate_norm(const Operator<V>& matrix, const Operator<V>& adjoint) {
-  const Buffer<V> x = random_unit<V>(matrix.backend(), adjoint.rows());
+  const Buffer<V> x = random_unit<V>(matrix, adjoint.rows());
   const Buffer<V> y(matrix.backend(), matrix.rows());
   double norm = 0;
   for (int round = 0; round < 3; ++round) {
@@ -51,7 +55,7 @@ double estimate_norm(const Operator<V>& matrix, const Operator<V>& adjoint) {
 template <class V>
 void require_null_vectors(const Operator<V>& matrix, Index cols, const Subspace<V>& null_space) {
   const Buffer<V> y(matrix.backend(), matrix.rows());
-  const double typical = stretch<V>(matrix, random_unit<V>(matrix.backend(), cols).data(), y);
+  const double typical = stretch<V>(matrix, random_unit<V>(matrix, cols).data(), y);
   for (int k = 0; k < null_space.dimension(); ++k) {
     if (const double share = stretch(matrix, null_space.vector(k), y) / typical; share > 1e-3) {
       throw InputError(

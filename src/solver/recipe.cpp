@@ -9,6 +9,8 @@ SolverOptions Recipe::added_to(SolverOptions options) const {
   options.preconditioner = preconditioner;
   options.gmres_restart = restart.value_or(options.gmres_restart);
   if (factor) options.factor = *factor;
+  if (stands_alone && preconditioner == Preconditioner::gamg)
+    options.multigrid.precision = options.multigrid.precision.value_or(Precision::full);
   return options;
 }
 

@@ -19,6 +19,7 @@ struct Recipe {
   std::optional<FactorOptions> factor{};  ///< In place of the user's, who then gave none.
   std::optional<Index> restart{};         ///< Likewise.
   bool resumes = false;                   ///< It starts from the best x so far.
+  bool stands_alone = false;              ///< The preconditioner serves another library, and must be linear.
 
   SolverOptions added_to(SolverOptions options) const;
   /// As the user would name it.
@@ -26,7 +27,7 @@ struct Recipe {
 
   bool shares_preconditioner(const Recipe& other) const {
     return preconditioner == other.preconditioner && factor == other.factor &&
-           (method == Method::lsqr) == (other.method == Method::lsqr);
+           stands_alone == other.stands_alone && (method == Method::lsqr) == (other.method == Method::lsqr);
   }
 };
 

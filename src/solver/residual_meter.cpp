@@ -1,15 +1,28 @@
 #include "solver/residual_meter.hpp"
 
 #include "core/launch.hpp"
-#include "solver/kernels.hpp"
 
 namespace resolvent::detail {
+
+template <class V>
+double ResidualMeter<V>::measure(Index length, const FormResidual<V>& form) const {
+  return matrix.ranks().total(reduce(matrix.backend(), length, form)).root();
+}
+
+template <class V>
+void ResidualMeter<V>::subtract_in_double(const V* b, const V* x, V* r) const {
+  if constexpr (std::is_same_v<RealOf<V>, float>) {
+    const auto& [local, off_rank, plan] = *blocks;
+    const Extended<V> all = plan != nullptr ? extended(*plan, x) : Extended<V>{.data = x};
+    for_each_warp(matrix.backend(), local.slices(), WideResidual<V>{local, off_rank, b, all.data, r});
+  }
+}
 
 template <class V>
 double ResidualMeter<V>::copy(const V* from, V* to) const {
   const auto n = static_cast<double>(matrix.rows());
   const Timed timed(matrix.backend(), "solver norm", {n * flops_per_multiply_add<V>, 2 * n * sizeof(V)});
-  return reduce(matrix.backend(), matrix.rows(), FormResidual<V>{from, to, true}).root();
+  return measure(matrix.rows(), {from, to, true});
 }
 
 /// r is scaled first, since an underflow in Aᴴr would pass for success. A slope below ε is rounding.
@@ -19,7 +32,7 @@ TrueResidual ResidualMeter<V>::finish(V* r, double norm) const {
   Backend& backend = matrix.backend();
   generate(backend, matrix.rows(), r, Normalised<V>{r, norm});
   adjoint->apply({r}, {gradient}, {});
-  const double size = reduce(backend, adjoint->rows(), FormResidual<V>{gradient, gradient, true}).root();
+  const double size = measure(adjoint->rows(), {gradient, gradient, true});
   if (!std::isfinite(size) || !std::isfinite(matrix_norm)) return {norm};
   return {norm, size == 0 ? epsilon<V> : std::max(size / matrix_norm, epsilon<V>)};
 }
@@ -31,17 +44,13 @@ std::vector<TrueResidual> ResidualMeter<V>::operator()(Columns<const V> b, Colum
   const double entries = static_cast<double>(matrix.rows()) * b.count;
   const Timed timed(backend, "solver true residual",
                     {entries * flops_per_multiply_add<V>, 3 * entries * sizeof(V)});
-  constexpr bool is_single = std::is_same_v<RealOf<V>, float>;
-  const bool widens = is_single && csr != nullptr;
+  const bool widens = std::is_same_v<RealOf<V>, float> && blocks != nullptr;
   if (!widens) matrix.apply(x, r, {});
   std::vector<TrueResidual> residuals;
   for (int column = 0; column < b.count; ++column) {
-    if constexpr (is_single) {
-      if (widens)
-        for_each_warp(backend, csr->slices(), WideResidual<V>{*csr, b[column], x[column], r[column]});
-    }
+    if (widens) subtract_in_double(b[column], x[column], r[column]);
     const FormResidual<V> form{widens ? r[column] : b[column], r[column], widens};
-    residuals.push_back(finish(r[column], reduce(backend, matrix.rows(), form).root()));
+    residuals.push_back(finish(r[column], measure(matrix.rows(), form)));
   }
   return residuals;
 }

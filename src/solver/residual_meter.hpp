@@ -2,17 +2,18 @@
 
 #include <vector>
 
+#include "solver/kernels.hpp"
 #include "solver/verdict.hpp"
-#include "sparse/csr.hpp"
-#include "vector/operator.hpp"
+#include "sparse/split/joined_rows.hpp"
 
 namespace resolvent::detail {
 
-/// Recomputes residuals from the matrix's own values. Its calls block, and allocate no device memory.
+/// Recomputes residuals from the matrix's own values. Its calls are collective and block. On one rank they
+/// allocate no device memory.
 template <class V>
 struct ResidualMeter {
   const Operator<V>& matrix;
-  const Csr<V>* csr;  ///< The arrays behind that product, if there are any.
+  const SplitCsr<V>* blocks;  ///< The arrays behind that product, if there are any.
 
   // For least squares only.
   const Operator<V>* adjoint = nullptr;
@@ -26,6 +27,10 @@ struct ResidualMeter {
 
   /// Copies a vector like b, and returns its norm.
   double copy(const V* from, V* to) const;
+
+ private:
+  double measure(Index length, const FormResidual<V>& form) const;
+  void subtract_in_double(const V* b, const V* x, V* r) const;
 };
 
 }  // namespace resolvent::detail

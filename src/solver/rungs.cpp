@@ -40,7 +40,8 @@ std::string Ladder::appearance() const {
 Recipe Ladder::with(Preconditioner kind, std::string why) const {
   const Method method = brief_.method        ? *brief_.method
                         : is_least_squares() ? Method::lsqr
-                                             : choose_method(*climb_.evidence, climb_.is_indefinite, kind,
+                                             : choose_method(*climb_.evidence, climb_.is_indefinite,
+                                                             brief_.acts_like.value_or(kind),
                                                              brief_.is_from_other, brief_.side);
   return {method, kind, std::move(why)};
 }
@@ -71,9 +72,10 @@ Recipe Ladder::for_a_long_run(Recipe recipe, double share_of_left) {
   return limited(std::move(recipe), direct / iteration, share_of_left, share_of_grace);
 }
 
-/// The longest whose basis, for a whole panel, has at most 2²⁷ entries.
+/// The longest whose basis, for a whole panel, has at most 2²⁷ entries on a rank.
 std::optional<Index> Ladder::long_restart() const {
-  const Index vector = std::max<Index>(brief_.rows, 1) * widest_panel(brief_.rows);
+  const Index own_rows = brief_.rows / brief_.ranks;
+  const Index vector = std::max<Index>(own_rows, 1) * widest_panel(own_rows);
   const Index restart = std::min<Index>((Index{1} << 27) / vector, 150);
   return brief_.may_lengthen_restart && restart >= 60 ? std::optional(restart) : std::nullopt;
 }
@@ -98,13 +100,9 @@ double Ladder::effort_of(Factoring what, double allowance) {
     return out_of_reach;
   const double ordering = Effort(brief_.cols, static_cast<Index>(entries), false).ordering();
   if (ordering > allowance) return ordering;
-  try {
-    const Forecast& forecast = climb_.evidence->forecast(what);
-    const bool fits = forecast.entries <= most_factor_entries && forecast.flops <= most_factor_flops;
-    return fits ? Effort::factors(forecast) : out_of_reach;
-  } catch (const OutOfMemory&) {
-    return out_of_reach;
-  }
+  const Forecast& forecast = climb_.evidence->forecast(what);
+  const bool fits = forecast.entries <= most_factor_entries && forecast.flops <= most_factor_flops;
+  return fits ? Effort::factors(forecast) : out_of_reach;
 }
 
 /// A shift so small that refinement undoes it, applied only if a pivot is lost.
@@ -271,13 +269,15 @@ auto Ladder::given_preconditioner() -> Offer {
 auto Ladder::other_method() -> Offer {
   if (climb_.is_at_rounding_level) return std::nullopt;
   const Preconditioner kind = brief_.preconditioner.value();
-  return limited({general_method(kind, true, brief_.side), kind, "it asks the least of the matrix"},
+  return limited({general_method(brief_.acts_like.value_or(kind), true, brief_.side), kind,
+                  "it asks the least of the matrix"},
                  is_direct(kind) ? 90 : out_of_reach, 0.5, 0.125);
 }
 
 auto Ladder::short_recurrence() -> Offer {
   const Preconditioner kind = brief_.preconditioner.value();
-  if (general_method(kind, false, Side::right) != Method::gmres || climb_.is_at_rounding_level)
+  if (general_method(brief_.acts_like.value_or(kind), false, Side::right) != Method::gmres ||
+      climb_.is_at_rounding_level)
     return std::nullopt;
   return limited({Method::bcgs, kind, "it needs no restarts"}, out_of_reach, 0.5, 0);
 }

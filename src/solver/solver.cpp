@@ -13,24 +13,34 @@ const Pointer& present(const Pointer& pointer) {
   return pointer;
 }
 
+template <class T, class MakeMatrix>
+auto make_state(const Context& context, const SolverOptions& options, MakeMatrix make_matrix) {
+  return detail::ranks_of(context).together(
+      [&] { return std::make_unique<detail::SolverState<T>>(make_matrix(), options); });
+}
+
+SolverOptions parsed(const Context& context, std::string_view options) {
+  return detail::ranks_of(context).together([&] { return parse_options(options); });
+}
+
 }  // namespace
 
 template <Scalar T>
 Solver<T>::Solver(const SparseMatrix<T>& matrix, const SolverOptions& options)
-    : state_(std::make_unique<detail::SolverState<T>>(
-          detail::make_system_matrix(detail::storage_of(matrix), options.format), options)) {}
+    : state_(make_state<T>(matrix.context(), options,
+                           [&] { return detail::make_system_matrix(matrix, options.format); })) {}
 
 template <Scalar T>
 Solver<T>::Solver(const SparseMatrix<T>& matrix, std::string_view options)
-    : Solver(matrix, parse_options(options)) {}
+    : Solver(matrix, parsed(matrix.context(), options)) {}
 
 template <Scalar T>
 Solver<T>::Solver(const LinearOperator<T>& matrix, const SolverOptions& options)
-    : state_(std::make_unique<detail::SolverState<T>>(detail::make_system_matrix(matrix), options)) {}
+    : state_(make_state<T>(matrix.context, options, [&] { return detail::make_system_matrix(matrix); })) {}
 
 template <Scalar T>
 Solver<T>::Solver(const LinearOperator<T>& matrix, std::string_view options)
-    : Solver(matrix, parse_options(options)) {}
+    : Solver(matrix, parsed(matrix.context, options)) {}
 
 template <Scalar T>
 Solver<T>::Solver(Solver&&) noexcept = default;
@@ -70,7 +80,7 @@ void Solver<T>::set_preconditioner(Apply<T> apply) {
 
 template <Scalar T>
 void Solver<T>::set_preconditioner_matrix(const SparseMatrix<T>& matrix) {
-  present(state_)->set_preconditioner_matrix(detail::storage_of(matrix));
+  present(state_)->set_preconditioner_matrix(matrix);
 }
 
 template <Scalar T>
@@ -111,6 +121,11 @@ void Solver<T>::set_coordinates(const DenseMatrix<T>& coordinates) {
 template <Scalar T>
 void Solver<T>::set_reuse(Reuse reuse) {
   present(state_)->set_reuse(reuse);
+}
+
+template <Scalar T>
+void Solver<T>::precondition(const Vector<T>& r, Vector<T>& z) {
+  present(state_)->precondition(detail::window_of(r), detail::window_of(z));
 }
 
 template <Scalar T>

@@ -10,24 +10,6 @@ namespace resolvent::detail {
 
 namespace {
 
-/// Keeps writers away from the matrix's values, if there are any.
-template <class T>
-std::optional<DeviceAccess<const T>> guard_on(const SystemMatrix<T>* matrix) {
-  if (matrix == nullptr || !matrix->storage()) return std::nullopt;
-  return matrix->storage()->read_values();
-}
-
-class RaisedFlag {
- public:
-  explicit RaisedFlag(bool& flag) : flag_(flag) { flag_ = true; }
-  RaisedFlag(const RaisedFlag&) = delete;
-  RaisedFlag& operator=(const RaisedFlag&) = delete;
-  ~RaisedFlag() { flag_ = false; }
-
- private:
-  bool& flag_;
-};
-
 /// Counts each column's iterations on from its earlier attempts, whose last one was shown already.
 Watchers counting_on(Watchers watchers, const std::vector<Index>& earlier) {
   const auto counted_on = [earlier](Iterate iterate) {
@@ -53,9 +35,9 @@ Watchers counting_on(Watchers watchers, const std::vector<Index>& earlier) {
 template <class T>
 CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index iterations_left, const Watchers& watchers) const {
   const Index iterations = preconditioning_->failure() ? 0 : std::min(iterations_left, recipe_->budget);
-  return {.meter = {matrix_->exact(), matrix_->csr(), products_.exact_adjoint, products_.norm,
+  return {.meter = {matrix_->exact(), matrix_->blocks(), products_.exact_adjoint, products_.norm,
                     workspace_->gradient.data()},
-          .unknowns = matrix_->cols(),
+          .unknowns = matrix_->column_layout().local_rows(),
           .left_preconditioner = workspace_->left_preconditioned ? workspace_->inverse : nullptr,
           .method = *workspace_->iteration,
           .rules = {relative_tolerance_, absolute_tolerance_, iterations, epsilon<V>, products_.norm,
@@ -94,13 +76,14 @@ Diagnosis SolverState<T>::diagnosis_of(const Report& report, const Verdict& verd
   const bool is_plain = (report.reason == StopReason::too_slow && is_first) ||
                         (report.reason == StopReason::iteration_limit && !ladder_->has_choice());
   if (report.converged() || report.reason == StopReason::interrupted || is_plain ||
-      matrix_->csr() == nullptr) {
+      matrix_->blocks() == nullptr) {
     return {};
   }
   const double tolerance = std::max(relative_tolerance_, absolute_tolerance_ / verdict.rhs_norm());
-  const Diagnosis found = diagnose<V>(
-      backend(), {*matrix_->csr(), b, x, verdict, report.method, tolerance, beyond_range_ != nullptr},
-      *findings_);
+  const Diagnosis found = diagnose<V>(backend(),
+                                      {*matrix_->blocks(), matrix_->row_layout(), matrix_->cols(), b, x,
+                                       verdict, report.method, tolerance, beyond_range_ != nullptr},
+                                      *findings_);
   const bool is_chosen = !fixed_preconditioner() && report.method != Method::lsqr;
   return is_chosen && report.reason == StopReason::singular && found.cause != Diagnosis::Cause::no_solution
              ? diagnose_lost_pivot(report.detail)
@@ -120,7 +103,7 @@ std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Esc
       earlier.push_back(columns[last].iterations());
     if (last == first) continue;
     const Index left = options_.max_iterations - std::ranges::max(earlier);
-    const Watchers watchers = watchers_.for_panel(panel.first_column + first, options_);
+    const Watchers watchers = watchers_.for_panel(panel.first_column + first, options_, ranks());
     const std::vector<Verdict> verdicts =
         checked_solve(left, is_first ? watchers : counting_on(watchers, earlier))(
             {panel.b[first], panel.b.stride, last - first}, {panel.x[first], panel.x.stride, last - first});
@@ -145,7 +128,7 @@ std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Esc
 
 template <class T>
 std::vector<Report> SolverState<T>::solve_panel(const Panel& panel, int width) {
-  const Index size = matrix_->cols();
+  const Index size = matrix_->column_layout().local_rows();
   const bool keeps_guesses = options_.use_initial_guess && ladder_->has_choice();
   if (keeps_guesses && guesses_.size() < size * width) guesses_ = Buffer<V>(backend(), size * width);
   std::vector<Escalation<V>> columns;
@@ -168,16 +151,41 @@ std::vector<Report> SolverState<T>::solve_panel(const Panel& panel, int width) {
 }
 
 template <class T>
-std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x, double tolerance_share) {
-  require_idle();
-  const RaisedFlag solving(is_solving_);
+void SolverState<T>::require_operands(const Window& b, const Window& x) const {
+  const RowLayout& rows = matrix_->row_layout();
+  const RowLayout& cols = matrix_->column_layout();
+  if (!ranks().is_alone() || b.is_distributed() || x.is_distributed()) {
+    require_layout("solve", "b", b.row_layout(), rows);
+    require_layout("solve", "x", x.row_layout(), cols);
+  }
   const SharedStorage<T> storage = matrix_->storage();
-  require_system(matrix_->context(), matrix_->rows(), matrix_->cols(),
-                 storage ? &window_of(storage->values()) : nullptr, b, x);
+  require_system(matrix_->context().local(), rows.local_rows(), cols.local_rows(),
+                 storage ? &window_of(storage->values()) : nullptr, b.local(), x.local());
+}
+
+template <class T>
+std::vector<DeviceAccess<const T>> SolverState<T>::guard_values() const {
+  std::vector<DeviceAccess<const T>> guards;
+  for (const SystemMatrix<T>* matrix : {matrix_.get(), preconditioner_matrix_.get()}) {
+    if (matrix != nullptr && matrix->storage()) guards.push_back(matrix->storage()->read_values());
+    if (matrix != nullptr && matrix->split()) guards.push_back(matrix->split()->off_rank()->read_values());
+  }
+  return guards;
+}
+
+template <class T>
+std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x) {
+  return together([&] { return solve_columns(b, x, 1); });
+}
+
+template <class T>
+std::vector<Report> SolverState<T>::solve_columns(const Window& b, const Window& x, double tolerance_share) {
+  require_operands(b, x);
   if (b.cols() == 0) return {};
 
-  const std::array guards{guard_on(matrix_.get()), guard_on(preconditioner_matrix_.get())};
-  const auto width = static_cast<int>(std::min<Index>(widest_panel(std::max(b.rows(), x.rows())), b.cols()));
+  const auto guards = guard_values();
+  const auto width =
+      static_cast<int>(std::min<Index>(widest_panel(ranks().max(std::max(b.rows(), x.rows()))), b.cols()));
   const auto first_recipe = [&] { return std::optional(ladder_->first(*findings_)); };
   const Stopwatch stopwatch;
   relative_tolerance_ = tolerance_share * relative_tolerance<RealOf<V>>(options_);
@@ -200,14 +208,17 @@ std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x, doub
   for (Report& report : reports) {
     report.setup_seconds = setup_seconds_;
     report.solve_seconds = solve_seconds;
-    if (options_.print_reason) fmt::print("{}\n", to_string(report));
+    if (options_.print_reason && ranks().rank() == 0) fmt::print("{}\n", to_string(report));
   }
-  if (options_.print_view) fmt::print("{}", view());
+  if (options_.print_view && ranks().rank() == 0) fmt::print("{}", view());
   return reports;
 }
 
-#define RV_INSTANTIATE(T) \
-  template std::vector<Report> SolverState<T>::solve(const Window&, const Window&, double);
+#define RV_INSTANTIATE(T)                                                             \
+  template void SolverState<T>::require_operands(const Window&, const Window&) const; \
+  template std::vector<DeviceAccess<const T>> SolverState<T>::guard_values() const;   \
+  template std::vector<Report> SolverState<T>::solve(const Window&, const Window&);   \
+  template std::vector<Report> SolverState<T>::solve_columns(const Window&, const Window&, double);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -21,9 +21,14 @@ std::string indented(const std::string& lines) {
 
 template <class T>
 std::string summary_of(const SystemMatrix<T>& matrix) {
-  return fmt::format(
-      "{} × {}, {}", matrix.rows(), matrix.cols(),
-      matrix.storage() ? fmt::format("{} entries", matrix.storage()->columns().size()) : "an operator");
+  return fmt::format("{} × {}, {}", matrix.rows(), matrix.cols(),
+                     matrix.storage() ? fmt::format("{} entries", matrix.entries()) : "an operator");
+}
+
+void require_same_options(const Communicator& ranks, const SolverOptions& options) {
+  std::string of_first = fingerprint(options);
+  ranks.broadcast(of_first, 0);
+  if (of_first != fingerprint(options)) throw InputError("the solver's options differ from those of rank 0");
 }
 
 }  // namespace
@@ -33,8 +38,11 @@ SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const Solve
     : options_(options),
       implied_(sparse_preconditioner(options)),
       matrix_(std::move(matrix)),
-      hints_(matrix_->context(), matrix_->cols()) {
+      hints_(matrix_->column_layout()) {
   validate(options);
+  if (!ranks().is_alone()) require_same_options(ranks(), options);
+  if (matrix_->rows() == matrix_->cols())
+    require_layout("a square system", "x", matrix_->column_layout(), matrix_->row_layout());
   if (matrix_->rows() != matrix_->cols() && options.method.value_or(Method::lsqr) != Method::lsqr) {
     throw InputError(fmt::format("the matrix is {} × {}, but {} needs a square one; try -ksp_type lsqr",
                                  matrix_->rows(), matrix_->cols(), to_string(*options.method)));
@@ -42,8 +50,8 @@ SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const Solve
   if (options.format && !matrix_->storage())
     throw InputError("-mat_format would have no effect on an operator");
   if (options.constant_null_space && matrix_->cols() > 0) {
-    Vector<T> ones(matrix_->context(), matrix_->cols());
-    ones.set(1);
+    Vector<T> ones(matrix_->column_layout());
+    ones.local().set(1);
     set_null_space(window_of(ones), nullptr);
   }
   // Nothing more is awaited here, so options that do not suit the matrix can be refused at once.
@@ -64,64 +72,85 @@ void SolverState<T>::start_afresh() {
   recipe_.reset();
   ladder_.reset();
   findings_.reset();
+  matrix_->forget_products();
+}
+
+template <class T>
+void SolverState<T>::change_settings(const std::function<void()>& check) {
+  require_idle();
+  ranks().together(check);
+  start_afresh();
 }
 
 template <class T>
 void SolverState<T>::set_preconditioner(Apply<T> apply) {
-  require_idle();
-  if (!apply) throw InputError("set_preconditioner: the function is empty");
-  SolverOptions as_shell = options_;
-  as_shell.preconditioner = options_.preconditioner.value_or(Preconditioner::shell);
-  if (as_shell.preconditioner != Preconditioner::shell) {
-    throw InputError(
-        fmt::format("set_preconditioner: the options name -pc_type {}", to_string(*options_.preconditioner)));
-  }
-  validate(as_shell);
-  start_afresh();
+  change_settings([&] {
+    if (!apply) throw InputError("set_preconditioner: the function is empty");
+    SolverOptions as_shell = options_;
+    as_shell.preconditioner = options_.preconditioner.value_or(Preconditioner::shell);
+    if (as_shell.preconditioner != Preconditioner::shell) {
+      throw InputError(fmt::format("set_preconditioner: the options name -pc_type {}",
+                                   to_string(*options_.preconditioner)));
+    }
+    validate(as_shell);
+  });
   preconditioner_matrix_.reset();
-  users_preconditioner_ = std::make_unique<CallbackOperator<T>>(matrix_->context(), matrix_->cols(),
-                                                                matrix_->cols(), std::move(apply));
+  users_preconditioner_ = std::make_unique<CallbackOperator<T>>(matrix_->column_layout(),
+                                                                matrix_->column_layout(), std::move(apply));
 }
 
 template <class T>
-void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>& matrix) {
+void SolverState<T>::set_preconditioner_matrix(const SparseMatrix<T>& matrix) {
   constexpr const char* call = "set_preconditioner_matrix";
-  require_idle();
-  require_same_context(call, matrix_->context(), matrix->context());
-  require_size(call, "the number of rows", matrix->rows(), matrix_->cols());
-  require_size(call, "the number of columns", matrix->cols(), matrix_->cols());
-  if (options_.preconditioner == Preconditioner::none || options_.preconditioner == Preconditioner::shell) {
-    throw InputError(
-        fmt::format("{}: -pc_type {} uses no matrix", call, to_string(*options_.preconditioner)));
-  }
-  start_afresh();
+  change_settings([&] {
+    require_same_context(call, matrix_->context(), matrix.context());
+    require_size(call, "the number of rows", matrix.rows(), matrix_->cols());
+    require_size(call, "the number of columns", matrix.cols(), matrix_->cols());
+    require_layout(call, "the matrix", matrix.row_layout(), matrix_->column_layout());
+    require_layout(call, "the matrix's input", matrix.column_layout(), matrix_->column_layout());
+    if (options_.preconditioner == Preconditioner::none || options_.preconditioner == Preconditioner::shell) {
+      throw InputError(
+          fmt::format("{}: -pc_type {} uses no matrix", call, to_string(*options_.preconditioner)));
+    }
+  });
   users_preconditioner_.reset();
   preconditioner_matrix_ = make_system_matrix(matrix);
 }
 
 template <class T>
-auto SolverState<T>::subspace_of(const Window& basis, Index rows) const -> std::shared_ptr<Subspace<V>> {
+auto SolverState<T>::subspace_of(const Window& basis, const RowLayout& layout) const
+    -> std::shared_ptr<Subspace<V>> {
   require_same_context("set_null_space", matrix_->context(), basis.context());
-  require_size("set_null_space", "the length of the vectors", basis.rows(), rows);
-  if (basis.cols() > rows) {
-    throw InputError(
-        fmt::format("set_null_space: {} vectors of length {} cannot be independent", basis.cols(), rows));
+  require_size("set_null_space", "the length of the vectors", basis.global_rows(), layout.rows());
+  require_layout("set_null_space", "the basis", basis.row_layout(), layout);
+  if (basis.cols() > layout.rows()) {
+    throw InputError(fmt::format("set_null_space: {} vectors of length {} cannot be independent",
+                                 basis.cols(), layout.rows()));
   }
   if (basis.cols() == 0) return nullptr;
   const Lease lease = basis.lease(Memory::device, Intent::read);
-  return std::make_shared<Subspace<V>>(
-      backend(), rows, panel_of<const V>(lease, basis, 0, static_cast<int>(basis.cols())), most_columns);
+  return std::make_shared<Subspace<V>>(backend(), ranks(), basis.rows(),
+                                       panel_of<const V>(lease, basis, 0, static_cast<int>(basis.cols())),
+                                       most_columns);
 }
 
 template <class T>
 void SolverState<T>::set_null_space(const Window& basis, const Window* adjoint_basis) {
-  require_idle();
-  auto own = subspace_of(basis, matrix_->cols());
-  auto adjoints = matrix_->rows() == matrix_->cols() ? own : nullptr;
-  if (adjoint_basis != nullptr) adjoints = subspace_of(*adjoint_basis, matrix_->rows());
-  start_afresh();
+  std::shared_ptr<Subspace<V>> own;
+  std::shared_ptr<Subspace<V>> adjoints;
+  change_settings([&] {
+    own = subspace_of(basis, matrix_->column_layout());
+    if (matrix_->rows() == matrix_->cols()) adjoints = own;
+    if (adjoint_basis != nullptr) adjoints = subspace_of(*adjoint_basis, matrix_->row_layout());
+  });
   null_space_ = std::move(own);
   beyond_range_ = std::move(adjoints);
+}
+
+template <class T>
+void SolverState<T>::set_reuse(Reuse reuse) {
+  ranks().together([&] { ranks().require_same("set_reuse: the choice", static_cast<Index>(reuse)); });
+  options_.multigrid.reuse = active_.multigrid.reuse = reuse;
 }
 
 template <class T>
@@ -139,16 +168,12 @@ void SolverState<T>::set_heartbeat(Heartbeat heartbeat) {
 
 template <class T>
 void SolverState<T>::set_near_null_space(const Window& vectors) {
-  require_idle();
-  hints_.set_near_null_space(vectors);
-  start_afresh();
+  change_settings([&] { hints_.set_near_null_space(vectors); });
 }
 
 template <class T>
 void SolverState<T>::set_coordinates(const Window& coordinates) {
-  require_idle();
-  hints_.set_coordinates(coordinates);
-  start_afresh();
+  change_settings([&] { hints_.set_coordinates(coordinates); });
 }
 
 /// Empty if the ladder is free to choose. Chebyshev's bounds and Richardson's scale hold for one M only.
@@ -164,25 +189,30 @@ std::optional<Preconditioner> SolverState<T>::fixed_preconditioner() const {
 
 template <class T>
 Brief SolverState<T>::brief() const {
-  return {.method = options_.method,
-          .preconditioner = fixed_preconditioner(),
-          .is_from_other = preconditioner_matrix_ != nullptr,
-          .side = options_.side,
-          .may_lengthen_restart = options_.gmres_restart == SolverOptions{}.gmres_restart,
-          .max_iterations = options_.max_iterations,
-          .rows = matrix_->rows(),
-          .cols = matrix_->cols(),
-          .entries = matrix_->storage() ? matrix_->storage()->columns().size() : 0,
-          .on_accelerator = backend().is_accelerator(),
-          .is_single = std::is_same_v<RealOf<V>, float>};
+  return {
+      .method = options_.method,
+      .preconditioner = fixed_preconditioner(),
+      .is_from_other = preconditioner_matrix_ != nullptr,
+      .side = options_.side,
+      .may_lengthen_restart = options_.gmres_restart == SolverOptions{}.gmres_restart,
+      .max_iterations = options_.max_iterations,
+      .rows = matrix_->rows(),
+      .cols = matrix_->cols(),
+      .entries = matrix_->entries(),
+      .on_accelerator = backend().is_accelerator(),
+      .is_single = std::is_same_v<RealOf<V>, float>,
+      .ranks = ranks().size(),
+      .acts_like = has_subdomains(implied_) ? std::optional(likeness_of_subdomains(options_)) : std::nullopt};
 }
 
 template <class T>
 Ingredients<T> SolverState<T>::ingredients(Preconditioner kind, std::optional<Method> method) const {
   using Role = typename Ingredients<T>::Role;
   const bool runs_lsqr = method == Method::lsqr || matrix_->rows() != matrix_->cols();
+  const SystemMatrix<T>& source = preconditioner_matrix_ ? *preconditioner_matrix_ : *matrix_;
   return {kind,
-          (preconditioner_matrix_ ? preconditioner_matrix_ : matrix_)->storage(),
+          source.storage(),
+          source.split(),
           preconditioner_matrix_ ? Role::other
           : runs_lsqr            ? Role::factor
                                  : Role::system,
@@ -194,6 +224,8 @@ Ingredients<T> SolverState<T>::ingredients(Preconditioner kind, std::optional<Me
 template <class T>
 std::string SolverState<T>::view() const {
   std::string text = fmt::format("matrix: {}, on {}\n", summary_of(*matrix_), to_string(backend().device()));
+  if (!ranks().is_alone())
+    text += fmt::format("  {} ranks, transport {}\n", ranks().size(), matrix_->context().transport());
   if (null_space_) text += fmt::format("  null space of dimension {}\n", null_space_->dimension());
   if (workspace_) {
     text += fmt::format("method: {}{}\n{}", to_string(recipe_->method), options_.method ? "" : " (chosen)",
@@ -217,7 +249,9 @@ std::string SolverState<T>::view() const {
   template SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>>, const SolverOptions&);     \
   template void SolverState<T>::require_idle() const;                                               \
   template void SolverState<T>::set_preconditioner(Apply<T>);                                       \
-  template void SolverState<T>::set_preconditioner_matrix(const SharedStorage<T>&);                 \
+  template void SolverState<T>::set_preconditioner_matrix(const SparseMatrix<T>&);                  \
+  template void SolverState<T>::start_afresh();                                                     \
+  template void SolverState<T>::set_reuse(Reuse);                                                   \
   template void SolverState<T>::set_null_space(const Window&, const Window*);                       \
   template void SolverState<T>::set_monitor(Monitor, Residuals);                                    \
   template void SolverState<T>::set_heartbeat(Heartbeat);                                           \

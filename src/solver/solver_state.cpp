@@ -10,9 +10,7 @@ namespace resolvent::detail {
 
 template <class T>
 std::pair<Index, Index> SolverState<T>::versions() const {
-  const auto version_of = [](const auto& matrix) {
-    return matrix && matrix->storage() ? matrix->storage()->version() : 0;
-  };
+  const auto version_of = [](const auto& matrix) { return matrix ? matrix->version() : 0; };
   return {version_of(matrix_), version_of(preconditioner_matrix_)};
 }
 
@@ -34,9 +32,10 @@ void SolverState<T>::follow_values() {
   versions_.reset();
   is_built_ = false;
   if (kept && !(kept->iteration->outlives_values() && preconditioning_->updates_in_place())) kept.reset();
-  if (!matrix_->follow_values()) kept.reset();
+  if (!ranks().all(matrix_->follow_values())) kept.reset();
   if (preconditioner_matrix_) preconditioner_matrix_->follow_values();
-  if (null_space_) require_null_vectors(matrix_->exact(), matrix_->cols(), *null_space_);
+  if (null_space_)
+    require_null_vectors(matrix_->exact(), matrix_->column_layout().local_rows(), *null_space_);
 
   findings_.emplace(*matrix_, preconditioner_matrix_.get());
   if (!ladder_) ladder_.emplace(brief());
@@ -77,9 +76,12 @@ auto SolverState<T>::make_workspace(int columns) const -> std::unique_ptr<Worksp
   const Method method = recipe_->method;
   auto workspace = std::make_unique<Workspace>();
   workspace->columns = columns;
+  matrix_->reserve(columns);
   preconditioning_->reserve(columns);
-  if (beyond_range_) workspace->projected_rhs = Buffer<V>(backend(), matrix_->rows() * columns);
-  if (products_.exact_adjoint != nullptr) workspace->gradient = Buffer<V>(backend(), matrix_->cols());
+  if (beyond_range_)
+    workspace->projected_rhs = Buffer<V>(backend(), matrix_->row_layout().local_rows() * columns);
+  if (products_.exact_adjoint != nullptr)
+    workspace->gradient = Buffer<V>(backend(), matrix_->column_layout().local_rows());
 
   // A diagonal is never close to singular where A is, so it stays folded in, and x alone is projected.
   const Operator<V>* inverse = preconditioning_->inverse();
@@ -122,14 +124,18 @@ bool SolverState<T>::set_up(const std::function<std::optional<Recipe>()>& choose
     adopt(*recipe);
     if (is_built_ && workspace_ && workspace_->columns == columns) break;
     begin_work();
-    const bool is_dispensable = !fixed_preconditioner() && recipe->preconditioner > Preconditioner::jacobi;
+    const bool is_dispensable =
+        !fixed_preconditioner() && !recipe->stands_alone && recipe->preconditioner > Preconditioner::jacobi;
     const auto pass_over = [&](const Error& error) {
+      workspace_.reset();
       preconditioning_.reset();
+      matrix_->forget_products();
       is_built_ = false;
       recipe = ladder_->pass_over(error.what());
     };
+    ranks().agree();
     try {
-      build(columns);
+      ranks().together([&] { build(columns); });
     } catch (const OutOfMemory& error) {
       if (!is_dispensable) throw;
       pass_over(error);

@@ -10,27 +10,40 @@
 
 namespace resolvent::detail {
 
+class RaisedFlag {
+ public:
+  explicit RaisedFlag(bool& flag) : flag_(flag) { flag_ = true; }
+  RaisedFlag(const RaisedFlag&) = delete;
+  RaisedFlag& operator=(const RaisedFlag&) = delete;
+  ~RaisedFlag() { flag_ = false; }
+
+ private:
+  bool& flag_;
+};
+
 /// Joins a matrix, a preconditioner and a method, and sets them up again as far as a change requires.
-/// A setter that throws InputError has changed nothing.
+/// A setter that throws InputError has changed nothing. All calls are collective, but for the watchers'
+/// setters and view().
 template <class T>
 class SolverState {
  public:
   SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const SolverOptions& options);
 
   void set_preconditioner(Apply<T> apply);
-  void set_preconditioner_matrix(const SharedStorage<T>& matrix);
+  void set_preconditioner_matrix(const SparseMatrix<T>& matrix);
   /// With no basis for Aᴴ, a square matrix's is that for A.
   void set_null_space(const Window& basis, const Window* adjoint_basis);
   void set_monitor(Monitor monitor, Residuals residuals);
   void set_heartbeat(Heartbeat heartbeat);
   void set_near_null_space(const Window& vectors);
   void set_coordinates(const Window& coordinates);
-  void set_reuse(Reuse reuse) { options_.multigrid.reuse = active_.multigrid.reuse = reuse; }
+  void set_reuse(Reuse reuse);
 
-  /// b and x are vectors or dense matrices. Both tolerances are multiplied by the share.
-  std::vector<Report> solve(const Window& b, const Window& x, double tolerance_share = 1);
+  /// b and x are vectors or dense matrices.
+  std::vector<Report> solve(const Window& b, const Window& x);
   /// They are complex, and T is real.
   std::vector<Report> solve_by_parts(const Window& b, const Window& x);
+  void precondition(const Window& r, const Window& z);
   std::string view() const;
 
  private:
@@ -62,12 +75,32 @@ class SolverState {
   };
 
   Backend& backend() const { return matrix_->backend(); }
+  const Communicator& ranks() const { return matrix_->ranks(); }
   void require_idle() const;
+
+  /// Runs a solve. An error leaves each rank's set-up at another stage, so all drop theirs.
+  template <class Work>
+  auto together(Work work) {
+    require_idle();
+    const RaisedFlag solving(is_solving_);
+    try {
+      return ranks().together(work);
+    } catch (...) {
+      if (!ranks().is_alone()) start_afresh();
+      throw;
+    }
+  }
+
+  /// Runs the part of a setter that may refuse its arguments, and drops the set-up if no rank does.
+  void change_settings(const std::function<void()>& check);
+  void require_operands(const Window& b, const Window& x) const;
+  /// Keeps writers away from the matrices' values.
+  std::vector<DeviceAccess<const T>> guard_values() const;
   void start_afresh();
   std::optional<Preconditioner> fixed_preconditioner() const;
   Brief brief() const;
   Ingredients<T> ingredients(Preconditioner kind, std::optional<Method> method) const;
-  std::shared_ptr<Subspace<V>> subspace_of(const Window& basis, Index rows) const;
+  std::shared_ptr<Subspace<V>> subspace_of(const Window& basis, const RowLayout& layout) const;
   std::pair<Index, Index> versions() const;
 
   /// Gets ready to run the recipe that `choose` gives, or else the next that can be built. False if there is
@@ -79,6 +112,8 @@ class SolverState {
   Products current_products();
   std::unique_ptr<Workspace> make_workspace(int columns) const;
 
+  /// Both tolerances are multiplied by the share.
+  std::vector<Report> solve_columns(const Window& b, const Window& x, double tolerance_share);
   std::vector<Report> solve_panel(const Panel& panel, int width);
   std::optional<Setback> attempt(const Panel& panel, std::span<Escalation<V>> columns, bool is_first);
   CheckedSolve<V> checked_solve(Index iterations_left, const Watchers& watchers) const;

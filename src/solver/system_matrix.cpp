@@ -2,7 +2,7 @@
 
 #include "solver/callback_operator.hpp"
 #include "solver/probes.hpp"
-#include "sparse/sparse_operator.hpp"
+#include "sparse/split/split_operator.hpp"
 
 namespace resolvent::detail {
 
@@ -14,25 +14,29 @@ class StoredMatrix final : public SystemMatrix<T> {
   using V = Native<T>;
 
   explicit StoredMatrix(const SharedStorage<T>& storage)
-      : SystemMatrix<T>(storage->context(), storage->rows(), storage->cols()), storage_(storage) {}
+      : SystemMatrix<T>(RowLayout::even(storage->context(), storage->rows()),
+                        RowLayout::even(storage->context(), storage->cols())),
+        storage_(storage) {}
 
+  Index entries() const override { return storage_->columns().size(); }
   SharedStorage<T> storage() const override { return storage_; }
+  Index version() const override { return storage_->version(); }
 
   bool follow_values() override {
     const Csr<V> current = storage_->csr(storage_->read_values());
-    if (exact_ && current.values == csr_.values) return true;
-    csr_ = current;
+    if (exact_ && current.values == blocks_.local.values) return true;
+    blocks_ = {current};
     packed_.reset();
-    exact_.emplace(this->backend(), csr_, storage_->plan(), Packed<V>{}, most_columns);
+    exact_.emplace(this->backend(), current, storage_->plan(), Packed<V>{}, most_columns);
     return false;
   }
 
-  const Csr<V>* csr() const override { return &csr_; }
+  const SplitCsr<V>* blocks() const override { return &blocks_; }
   const Operator<V>& exact() const override { return *exact_; }
 
   const Operator<V>& packed() override {
-    const Packed<V> slices = storage_->packed(csr_);
-    if (!packed_) packed_.emplace(this->backend(), csr_, storage_->plan(), slices, most_columns);
+    const Packed<V> slices = storage_->packed(blocks_.local);
+    if (!packed_) packed_.emplace(this->backend(), blocks_.local, storage_->plan(), slices, most_columns);
     return *packed_;
   }
 
@@ -48,20 +52,80 @@ class StoredMatrix final : public SystemMatrix<T> {
 
  private:
   SharedStorage<T> storage_;
-  Csr<V> csr_{};
+  SplitCsr<V> blocks_{};
   std::optional<SparseOperator<V>> exact_;
   std::optional<SparseOperator<V>> packed_;
   std::unique_ptr<StoredMatrix> adjoint_;
 };
 
 template <class T>
+class DistributedMatrix final : public SystemMatrix<T> {
+ public:
+  using V = Native<T>;
+
+  DistributedMatrix(const SharedSplit<T>& split, Form form)
+      : SystemMatrix<T>(form == Form::plain ? split->row_layout() : split->column_layout(),
+                        form == Form::plain ? split->column_layout() : split->row_layout()),
+        split_(split),
+        exact_(*split, form),
+        packed_(*split, form) {}
+
+  Index entries() const override { return split_->entries(); }
+  SharedStorage<T> storage() const override { return split_->local(); }
+  SharedSplit<T> split() const override { return split_; }
+  Index version() const override { return split_->version(); }
+
+  /// The probe for symmetry takes two columns.
+  bool follow_values() override {
+    blocks_ = split_->blocks();
+    const bool kept_operators = exact_.follow_values(Packing::never);
+    exact_.reserve(2);
+    return kept_operators;
+  }
+
+  void reserve(int columns) override {
+    exact_.reserve(columns);
+    if (is_packed_) packed_.reserve(columns);
+    if (adjoint_) adjoint_->reserve(columns);
+  }
+
+  const SplitCsr<V>* blocks() const override { return &blocks_; }
+  const Operator<V>& exact() const override { return exact_; }
+
+  const Operator<V>& packed() override {
+    packed_.follow_values(Packing::at_once);
+    is_packed_ = true;
+    return packed_;
+  }
+
+  SystemMatrix<T>& adjoint() override {
+    if (!adjoint_) adjoint_ = std::make_unique<DistributedMatrix>(split_, Form::adjoint);
+    adjoint_->follow_values();
+    return *adjoint_;
+  }
+
+  double norm() override { return SparseMatrix<T>(split_).norm(); }
+
+  void forget_products() override {
+    is_packed_ = false;
+    adjoint_.reset();
+  }
+
+ private:
+  SharedSplit<T> split_;
+  SplitCsr<V> blocks_{};
+  SplitOperator<T> exact_;
+  SplitOperator<T> packed_;
+  bool is_packed_ = false;
+  std::unique_ptr<DistributedMatrix> adjoint_;
+};
+
+template <class T>
 class MatrixFree final : public SystemMatrix<T> {
  public:
-  MatrixFree(const Context& context, Index rows, Index cols, Apply<T> apply,
+  MatrixFree(const RowLayout& rows, const RowLayout& cols, Apply<T> apply,
              std::unique_ptr<MatrixFree> adjoint)
-      : SystemMatrix<T>(context, rows, cols),
-        product_(context, rows, cols, std::move(apply)),
-        adjoint_(std::move(adjoint)) {}
+      : SystemMatrix<T>(rows, cols), product_(rows, cols, std::move(apply)), adjoint_(std::move(adjoint)) {}
 
   const Operator<Native<T>>& exact() const override { return product_; }
 
@@ -80,24 +144,39 @@ class MatrixFree final : public SystemMatrix<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<SystemMatrix<T>> make_system_matrix(SharedStorage<T> matrix,
+std::unique_ptr<SystemMatrix<T>> make_system_matrix(const SparseMatrix<T>& matrix,
                                                     std::optional<SparseFormat> format) {
-  if (format && format != matrix->format()) matrix = matrix->with_values(shared(matrix->values()), *format);
-  return std::make_unique<StoredMatrix<T>>(matrix);
+  if (const SharedSplit<T>& split = split_of(matrix))
+    return std::make_unique<DistributedMatrix<T>>(format ? split->in_format(*format) : split, Form::plain);
+  SharedStorage<T> storage = storage_of(matrix);
+  if (format && format != storage->format())
+    storage = storage->with_values(shared(storage->values()), *format);
+  return std::make_unique<StoredMatrix<T>>(storage);
 }
 
 template <class T>
 std::unique_ptr<SystemMatrix<T>> make_system_matrix(const LinearOperator<T>& matrix) {
-  const auto& [context, rows, cols, apply, apply_adjoint, row_layout, column_layout] = matrix;
-  require_shape(rows, cols);
-  if (!apply) throw InputError("the operator's apply is empty");
-  return std::make_unique<MatrixFree<T>>(
-      context, rows, cols, apply,
-      apply_adjoint ? std::make_unique<MatrixFree<T>>(context, cols, rows, apply_adjoint, nullptr) : nullptr);
+  if (!matrix.context.is_distributed()) require_shape(matrix.rows, matrix.cols);
+  if (!matrix.apply) throw InputError("the operator's apply is empty");
+  const auto layout_of = [&](const std::optional<RowLayout>& given, Index size, const char* what) {
+    if (!given) return RowLayout::even(matrix.context, size);
+    require_same_context("an operator", matrix.context, given->context());
+    require_size("an operator", what, given->rows(), size);
+    return *given;
+  };
+  const RowLayout rows = layout_of(matrix.row_layout, matrix.rows, "the size of row_layout");
+  const bool shares_layout = !matrix.column_layout && matrix.rows == matrix.cols;
+  const RowLayout cols =
+      shares_layout ? rows : layout_of(matrix.column_layout, matrix.cols, "the size of column_layout");
+  require_shape(rows.local_rows(), cols.local_rows());
+  auto adjoint = matrix.apply_adjoint
+                     ? std::make_unique<MatrixFree<T>>(cols, rows, matrix.apply_adjoint, nullptr)
+                     : nullptr;
+  return std::make_unique<MatrixFree<T>>(rows, cols, matrix.apply, std::move(adjoint));
 }
 
 #define RV_INSTANTIATE(T)                                                                    \
-  template std::unique_ptr<SystemMatrix<T>> make_system_matrix(SharedStorage<T>,             \
+  template std::unique_ptr<SystemMatrix<T>> make_system_matrix(const SparseMatrix<T>&,       \
                                                                std::optional<SparseFormat>); \
   template std::unique_ptr<SystemMatrix<T>> make_system_matrix(const LinearOperator<T>&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/communicator.hpp"
 #include "resolvent/report.hpp"
 
 namespace resolvent::detail {
@@ -13,9 +14,9 @@ struct Watchers {
   Heartbeat heartbeat;
 
   /// Those for a panel, whose columns count from 0, with the printing that the options ask for. They refer to
-  /// this object.
-  Watchers for_panel(Index first_column, const SolverOptions& options) const {
-    const bool prints = options.print_residuals || options.print_true_residuals;
+  /// this object. The first rank prints, and what any rank watches, all do. Collective.
+  Watchers for_panel(Index first_column, const SolverOptions& options, const Communicator& ranks) const {
+    const bool prints = (options.print_residuals || options.print_true_residuals) && ranks.rank() == 0;
     const auto show = [this, first_column, prints](Iterate iterate) {
       iterate.column += first_column;
       if (prints) fmt::print("{}\n", to_string(iterate));
@@ -23,11 +24,13 @@ struct Watchers {
     };
     const auto beat = [this, first_column](Iterate iterate) {
       iterate.column += first_column;
-      return heartbeat(iterate);
+      return !heartbeat || heartbeat(iterate);
     };
-    return {monitor || prints ? Monitor(show) : Monitor(),
-            options.print_true_residuals ? Residuals::recomputed : residuals,
-            heartbeat ? Heartbeat(beat) : Heartbeat()};
+    return {ranks.any(monitor || prints) ? Monitor(show) : Monitor(),
+            ranks.any(options.print_true_residuals || residuals == Residuals::recomputed)
+                ? Residuals::recomputed
+                : Residuals::estimated,
+            ranks.any(bool{heartbeat}) ? Heartbeat(beat) : Heartbeat()};
   }
 };
 

@@ -1,5 +1,6 @@
 #include "vector/hermitian.hpp"
 
+#include "core/communicator.hpp"
 #include "core/launch.hpp"
 
 namespace resolvent::detail {
@@ -11,11 +12,12 @@ bool is_hermitian(const Operator<V>& matrix, const V* diagonal, double tolerance
   const Buffer<V> memory(backend, 4 * n);
   const Columns<V> probes{memory.data(), n, 2};
   const Columns<V> products{memory.data() + 2 * n, n, 2};
+  const Index first = matrix.ranks().total_before(n);
   for (int k = 0; k < 2; ++k)
-    generate(backend, n, probes[k], RandomProbe<V>{Uniform<RealOf<V>>(k), diagonal});
+    generate(backend, n, probes[k], RandomProbe<V>{Uniform<RealOf<V>>(k, first), diagonal});
   matrix.apply(probes, products, {});
-  const Dots<V> difference =
-      reduce(backend, n, ProbeAsymmetry<V>{probes[0], probes[1], products[0], products[1]});
+  const Dots<V> difference = matrix.ranks().total(
+      reduce(backend, n, ProbeAsymmetry<V>{probes[0], probes[1], products[0], products[1]}));
   return modulus(difference.cross) <= tolerance * std::sqrt(difference.square);
 }
 

@@ -98,6 +98,8 @@ struct FirstIndex {
     return *this;
   }
   bool found() const { return index != none; }
+  /// From a rank's own numbering to the global one.
+  FirstIndex counted_from(Index first) const { return found() ? FirstIndex{first + index} : *this; }
 };
 
 }  // namespace resolvent::detail

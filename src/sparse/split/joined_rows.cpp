@@ -53,24 +53,24 @@ std::vector<LocalIndex> local_indices(const Ghosts& ghosts, const std::vector<In
 }
 
 JoinedRows::JoinedRows(const Pattern& local, const Pattern& off_rank, const Ghosts& ghosts, int block)
-    : plan_(in_whole_nodes(ghosts, block)),
-      offsets_(plan_.backend(), local.rows + 1),
-      columns_(plan_.backend(), local.entries + off_rank.entries),
-      pattern_{local.rows, local.cols + plan_.ghosts().count(), columns_.size(), offsets_.data(),
-               columns_.data()} {
-  Backend& backend = plan_.backend();
-  generate(backend, offsets_.size(), offsets_.data(), AddOffsets{local.offsets, off_rank.offsets});
-  const Buffer<LocalIndex> numbers = uploaded(backend, local_indices(plan_.ghosts(), ghosts.indices));
+    : plan(in_whole_nodes(ghosts, block)),
+      offsets(plan.backend(), local.rows + 1),
+      columns(plan.backend(), local.entries + off_rank.entries),
+      pattern{local.rows, local.cols + plan.ghosts().count(), columns.size(), offsets.data(),
+              columns.data()} {
+  Backend& backend = plan.backend();
+  generate(backend, offsets.size(), offsets.data(), AddOffsets{local.offsets, off_rank.offsets});
+  const Buffer<LocalIndex> numbers = uploaded(backend, local_indices(plan.ghosts(), ghosts.indices));
   const Buffer<LocalIndex> renumbered(backend, off_rank.entries);
   generate(backend, off_rank.entries, renumbered.data(),
            PickEntries<LocalIndex, LocalIndex>{numbers.data(), off_rank.columns});
-  join_entries(backend, local, off_rank, local.columns, renumbered.data(), columns_.data());
+  join_entries(backend, local, off_rank, local.columns, renumbered.data(), columns.data());
 }
 
 template <class V>
 Buffer<V> JoinedRows::values(const Csr<V>& local, const Csr<V>& off_rank) const {
-  Buffer<V> joined(plan_.backend(), pattern_.entries);
-  join_entries(plan_.backend(), local, off_rank, local.values, off_rank.values, joined.data());
+  Buffer<V> joined(plan.backend(), pattern.entries);
+  join_entries(plan.backend(), local, off_rank, local.values, off_rank.values, joined.data());
   return joined;
 }
 

@@ -23,25 +23,20 @@ void add_ghosts(Ghosts& ghosts, std::vector<Index> indices, int block);
 std::vector<LocalIndex> local_indices(const Ghosts& ghosts, const std::vector<Index>& indices);
 
 /// The pattern of two blocks side by side. Its ghosts are whole nodes of `block` columns.
-class JoinedRows {
- public:
+struct JoinedRows {
   /// The off-rank block's columns are the ghosts given. Collective.
   JoinedRows(const Pattern& local, const Pattern& off_rank, const Ghosts& ghosts, int block);
   template <class V>
   explicit JoinedRows(const SplitCsr<V>& matrix, int block = 1)
       : JoinedRows(matrix.local, matrix.off_rank, matrix.plan->ghosts(), block) {}
 
-  const Pattern& pattern() const { return pattern_; }
-  const HaloPlan& plan() const { return plan_; }
-
   template <class V>
   Buffer<V> values(const Csr<V>& local, const Csr<V>& off_rank) const;
 
- private:
-  HaloPlan plan_;
-  Buffer<Index> offsets_;
-  Buffer<LocalIndex> columns_;
-  Pattern pattern_;
+  HaloPlan plan;
+  Buffer<Index> offsets;
+  Buffer<LocalIndex> columns;
+  Pattern pattern;
 };
 
 /// A temporary copy of a distributed matrix in that form, or a view of a matrix on one rank.
@@ -52,13 +47,13 @@ class WholeRows {
   explicit WholeRows(const SplitCsr<V>& matrix) : csr_(matrix.local) {
     if (matrix.plan == nullptr) return;
     values_ = joined_.emplace(matrix).values(matrix.local, matrix.off_rank);
-    csr_ = {joined_->pattern(), values_.data()};
+    csr_ = {joined_->pattern, values_.data()};
   }
 
   const Csr<V>& csr() const { return csr_; }
   /// A vector with an entry for each column.
   Extended<V> extend(const V* own) const {
-    return joined_ ? extended(joined_->plan(), own) : Extended<V>{.data = own};
+    return joined_ ? extended(joined_->plan, own) : Extended<V>{.data = own};
   }
 
  private:

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "distributed/halo_plan.hpp"
 #include "sparse/derived.hpp"
+#include "sparse/split/joined_rows.hpp"
 
 namespace resolvent::detail {
 
@@ -30,6 +30,10 @@ class SplitMatrix {
   const SharedStorage<T>& local() const { return local_; }
   const SharedStorage<T>& off_rank() const { return off_rank_; }
   const HaloPlan& plan() const { return *plan_; }
+  /// With the current values, which the caller guards.
+  SplitCsr<Native<T>> blocks() const {
+    return {local_->csr(local_->read_values()), off_rank_->csr(off_rank_->read_values()), plan_.get()};
+  }
 
   /// Another matrix with the same layouts and ghosts. Collective.
   std::shared_ptr<SplitMatrix> with_blocks(SharedStorage<T> local, SharedStorage<T> off_rank) const {

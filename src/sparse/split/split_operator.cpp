@@ -37,7 +37,7 @@ bool SplitOperator<T>::follow_values(Packing packing) {
 
 template <class T>
 void SplitOperator<T>::reserve(int columns) {
-  if (columns <= columns_) return;
+  if (this->ranks().all(columns <= columns_)) return;  // After an error, some may have less.
   columns_ = 0;
   const HaloPlan& plan = matrix_.plan();
   ghosts_ = Buffer<V>(this->backend(), plan.ghosts().count() * columns);
