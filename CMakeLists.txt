@@ -5,6 +5,7 @@ set(RESOLVENT_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO 
 option(RESOLVENT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(RESOLVENT_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RESOLVENT_WERROR "Treat warnings as errors" OFF)
 
@@ -12,6 +13,7 @@ include(cmake/toolchain.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+include(cmake/install.cmake)
 if(RESOLVENT_TESTS)
   enable_testing()
   add_subdirectory(tests)

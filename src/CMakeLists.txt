@@ -3,7 +3,7 @@ find_package(fmt REQUIRED)
 
 add_library(resolvent SHARED)
 add_library(Resolvent::resolvent ALIAS resolvent)
-target_include_directories(resolvent PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(resolvent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(resolvent PUBLIC cxx_std_20)
 # With CMAKE_UNITY_BUILD, each folder is one translation unit.
 set_target_properties(resolvent PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD_CODE_AFTER_INCLUDE "#undef RV_INSTANTIATE")
@@ -46,3 +46,4 @@ add_subdirectory(multigrid)
 add_subdirectory(krylov)
 add_subdirectory(solver)
 add_subdirectory(io)
+add_subdirectory(c_api)

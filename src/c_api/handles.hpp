@@ -1,0 +1,62 @@
+#pragma once
+
+// What the handles hold, and the checks that the functions share.
+
+#include <fmt/core.h>
+
+#include <variant>
+
+#include "resolvent/resolvent.h"
+#include "resolvent/solver.hpp"
+
+namespace resolvent::c_api {
+
+template <template <class> class Object>
+using OfAnyScalar =
+    std::variant<Object<float>, Object<double>, Object<std::complex<float>>, Object<std::complex<double>>>;
+
+template <class Pointee>
+Pointee* required(Pointee* pointer, const char* name) {
+  if (pointer == nullptr) throw InputError(fmt::format("{} is NULL", name));
+  return pointer;
+}
+
+[[noreturn]] inline void refuse_constant(const char* name, int value, const char* type) {
+  throw InputError(fmt::format("{} is {}, which is no {}", name, value, type));
+}
+
+/// The CPU would follow a GPU's pointer, and crash.
+inline Memory memory_of(resolvent_memory memory, const Context& context) {
+  if (memory == RESOLVENT_MEMORY_HOST) return Memory::host;
+  if (memory != RESOLVENT_MEMORY_DEVICE) refuse_constant("memory", memory, "resolvent_memory");
+  if (context.device() == Device::cpu)
+    throw InputError("memory is RESOLVENT_MEMORY_DEVICE, but the context is on the CPU");
+  return Memory::device;
+}
+
+/// Wraps the user's array of `count` vectors. One that was const must only be read.
+template <class T>
+DenseMatrix<T> users_vectors(const Context& context, const char* name, const void* data, Index length,
+                             Index count, Memory where) try {
+  return DenseMatrix<T>::wrap(context, static_cast<T*>(const_cast<void*>(data)), length, count, length,
+                              where);
+} catch (const InputError& error) {
+  throw InputError(fmt::format("{}: {}", name, error.what()));
+}
+
+}  // namespace resolvent::c_api
+
+struct resolvent_context {
+  resolvent::Context context;
+};
+
+struct resolvent_matrix {
+  resolvent::c_api::OfAnyScalar<resolvent::SparseMatrix> matrix;
+};
+
+struct resolvent_solver {
+  resolvent::c_api::OfAnyScalar<resolvent::Solver> solver;
+  resolvent::Context context;
+  resolvent::Index rows;
+  resolvent::Index cols;
+};

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <limits>
+
+#include "c_api/handles.hpp"
+#include "c_api/status.hpp"
+
+namespace resolvent::c_api {
+
+namespace {
+
+resolvent_reason constant_for(StopReason reason) {
+  switch (reason) {
+    case StopReason::converged:
+      return RESOLVENT_REASON_CONVERGED;
+    case StopReason::iteration_limit:
+    case StopReason::too_slow:     // Only an attempt ends so.
+    case StopReason::interrupted:  // That needs a heartbeat.
+      return RESOLVENT_REASON_ITERATION_LIMIT;
+    case StopReason::stagnated:
+      return RESOLVENT_REASON_STAGNATED;
+    case StopReason::diverged:
+      return RESOLVENT_REASON_DIVERGED;
+    case StopReason::breakdown:
+      return RESOLVENT_REASON_BREAKDOWN;
+    case StopReason::indefinite_matrix:
+      return RESOLVENT_REASON_INDEFINITE_MATRIX;
+    case StopReason::indefinite_preconditioner:
+      return RESOLVENT_REASON_INDEFINITE_PRECONDITIONER;
+    case StopReason::not_finite:
+      return RESOLVENT_REASON_NOT_FINITE;
+    case StopReason::singular:
+      return RESOLVENT_REASON_SINGULAR;
+    case StopReason::preconditioner_failed:
+      return RESOLVENT_REASON_PRECONDITIONER_FAILED;
+  }
+  return RESOLVENT_REASON_ERROR;
+}
+
+resolvent_device constant_for(Device device) {
+  if (device == Device::cpu) return RESOLVENT_DEVICE_CPU;
+  return device == Device::gpu ? RESOLVENT_DEVICE_GPU : RESOLVENT_DEVICE_SIMULATED;
+}
+
+resolvent_report c_report_of(const Report& report) {
+  resolvent_report result{.reason = constant_for(report.reason),
+                          .device = constant_for(report.device),
+                          .iterations = report.iterations,
+                          .relative_residual = report.relative_residual,
+                          .setup_seconds = report.setup_seconds,
+                          .solve_seconds = report.solve_seconds};
+  to_string(report.method).copy(result.method, sizeof result.method - 1);
+  to_string(report.preconditioner).copy(result.preconditioner, sizeof result.preconditioner - 1);
+  return result;
+}
+
+/// On the first right-hand side that failed. Empty if none did.
+std::string complaint_about(const std::vector<Report>& reports) {
+  const auto failed = std::ranges::find_if_not(reports, &Report::converged);
+  if (failed == reports.end()) return {};
+  const std::string which =
+      fmt::format("right-hand side {} of {}: ", failed - reports.begin() + 1, reports.size());
+  return fmt::format("{}{}{}{}", reports.size() > 1 ? which : "", explain(failed->reason),
+                     failed->detail.empty() ? "" : "; ", failed->detail);
+}
+
+/// Calls use(solver, wrap), where wrap(name, data, length) gives `count` of the user's vectors.
+template <class Use>
+auto with_vectors(resolvent_solver* handle, Index count, resolvent_memory memory, Use use) {
+  const Context& context = required(handle, "solver")->context;
+  const Memory where = memory_of(memory, context);
+  if (count < 0) throw InputError(fmt::format("count is {}, which is negative", count));
+  const auto use_typed = [&]<class T>(Solver<T>& solver) {
+    return use(solver, [&](const char* name, const void* data, Index length) {
+      return users_vectors<T>(context, name, data, length, count, where);
+    });
+  };
+  return std::visit(use_typed, handle->solver);
+}
+
+}  // namespace
+
+}  // namespace resolvent::c_api
+
+using namespace resolvent::c_api;
+
+resolvent_status resolvent_solver_create(const resolvent_matrix* matrix, const char* options,
+                                         resolvent_solver** solver) try {
+  *required(solver, "solver") = nullptr;
+  const auto create = [&]<class T>(const resolvent::SparseMatrix<T>& typed) {
+    return new resolvent_solver{resolvent::Solver<T>(typed, options != nullptr ? options : ""),
+                                typed.context(), typed.rows(), typed.cols()};
+  };
+  *solver = std::visit(create, required(matrix, "matrix")->matrix);
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
+void resolvent_solver_destroy(resolvent_solver* solver) { delete solver; }
+
+resolvent_status resolvent_solver_set_null_space(resolvent_solver* solver, int64_t count, const void* vectors,
+                                                 resolvent_memory memory) try {
+  with_vectors(solver, count, memory,
+               [&](auto& typed, auto wrap) { typed.set_null_space(wrap("vectors", vectors, solver->cols)); });
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
+resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, int64_t count,
+                                                      const void* vectors, resolvent_memory memory) try {
+  with_vectors(solver, count, memory, [&](auto& typed, auto wrap) {
+    typed.set_near_null_space(wrap("vectors", vectors, solver->cols));
+  });
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
+resolvent_status resolvent_solver_solve(resolvent_solver* solver, int64_t count, const void* b, void* x,
+                                        resolvent_memory memory, resolvent_report* reports) try {
+  // An earlier solve's success must not outlive an error.
+  if (reports != nullptr) {
+    std::fill_n(reports, count,
+                resolvent_report{.reason = RESOLVENT_REASON_ERROR,
+                                 .relative_residual = std::numeric_limits<double>::quiet_NaN()});
+  }
+  const auto outcomes = with_vectors(solver, count, memory, [&](auto& typed, auto wrap) {
+    auto solutions = wrap("x", x, solver->cols);
+    auto solved = typed.solve(wrap("b", b, solver->rows), solutions);
+    if (memory == RESOLVENT_MEMORY_HOST) solutions.host_read();  // Throws if x could not be downloaded.
+    return solved;
+  });
+  const std::string complaint = complaint_about(outcomes);
+  if (reports != nullptr) std::ranges::transform(outcomes, reports, c_report_of);
+  return complaint.empty() ? RESOLVENT_SUCCESS : fail(RESOLVENT_NOT_CONVERGED, __func__, complaint.c_str());
+} catch (...) {
+  return fail_with_exception(__func__);
+}

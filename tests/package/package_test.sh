@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Installs a build, moves the installed tree, and builds and runs users' programs against it.
+#   package_test.sh BUILD VERSION
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+examples=$here/../../examples
+build=$1
+version=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+echo "== cmake --install"
+cmake --install "$build" --prefix "$scratch/staged" >/dev/null
+mv staged prefix
+export CMAKE_PREFIX_PATH=$scratch/prefix
+PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name resolvent.pc)")
+export PKG_CONFIG_PATH
+libdir=$(pkg-config --variable=libdir resolvent)
+prefix/bin/resolvent solve "$examples/plate.mtx"
+[[ $(ldd prefix/bin/resolvent) == *"libresolvent.so.${version%.*} => $scratch/prefix/"* ]] ||
+  fail "the program does not load the installed library by its versioned name"
+
+echo "== pkg-config, with gcc, g++ and gfortran"
+pkg-config --exact-version="$version" resolvent
+read -ra flags <<<"$(pkg-config --cflags --libs resolvent) -Wl,-rpath,$libdir -Wall -Wextra -pedantic -Werror"
+module=$(pkg-config --variable=fortran_source resolvent)
+gcc -std=c99 "$examples/from_c.c" "${flags[@]}" -o from_c
+g++ -std=c++20 "$examples/poisson.cpp" "${flags[@]}" -o from_cpp
+gfortran -std=f2018 -fcheck=all "$module" "$examples/from_fortran.f90" "${flags[@]}" -o from_fortran
+./from_c
+./from_cpp
+./from_fortran
+
+echo "== Fortran has C's constants and functions"
+names_in() { grep -oP 'RESOLVENT_\w+ = \d+|resolvent_(?!text)\w+(?=\()' "$1" | sort -u; }
+diff <(names_in "${module%.f90}.h") <(names_in "$module")
+
+echo "== find_package"
+configure() { cmake -S "$here/installed" -B "$1" -DEXAMPLES="$examples" -DLANGUAGE="$1" -DWANTED_VERSION="$2"; }
+for language in C CXX Fortran; do
+  configure "$language" "$version" >/dev/null
+  cmake --build "$language"
+  "$language/user"
+done
+if configure C 0.0 &>/dev/null; then fail "the package passed for another minor version"; fi
+
+# The library would take minutes to compile again, so the user's object is linked to the installed one.
+echo "== FetchContent"
+cmake -S "$here/fetched" -B fetched -G Ninja -DRESOLVENT_CUDA=OFF >/dev/null
+plan=$(ninja -C fetched -t commands all)
+[[ $plan == *"-o user "*"/libresolvent.so.$version"* ]] || fail "the user's program does not link the library"
+[[ $plan != *_test* && $plan != *bench_* ]] || fail "the user's project builds our tests or benchmarks"
+object=$(ninja -C fetched -t inputs user | grep '^CMakeFiles/user.dir/.*\.o$')
+ninja -C fetched "$object"
+g++ "fetched/$object" "${flags[@]}" -o from_fetched
+./from_fetched
+cmake --install fetched --prefix "$scratch/users" >/dev/null
+[[ ! -e users ]] || fail "the user's project installs our files"
