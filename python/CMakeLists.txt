@@ -1,0 +1,53 @@
+# The package is put together in this folder's build folder, to be used with PYTHONPATH. For a wheel it is
+# installed as the component "python".
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind 3 CONFIG REQUIRED)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/resolvent)
+
+function(resolvent_python_module name)
+  nanobind_add_module(python${name} NB_DOMAIN resolvent NB_SUPPRESS_WARNINGS ${ARGN})
+  set_target_properties(python${name} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(python${name} PRIVATE resolvent)
+endfunction()
+
+resolvent_python_module(_native
+  binding/block.cpp
+  binding/context.cpp
+  binding/dense.cpp
+  binding/errors.cpp
+  binding/factors.cpp
+  binding/files.cpp
+  binding/module.cpp
+  binding/solver.cpp
+  binding/sparse.cpp)
+target_compile_definitions(python_native PRIVATE RESOLVENT_VERSION="${PROJECT_VERSION}")
+add_custom_target(python_package)
+add_dependencies(python_package python_native resolvent_cli)
+
+# nanobind's own sources are not ours to lint or to warn about.
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+list(FILTER targets INCLUDE REGEX "^nanobind")
+set_target_properties(${targets} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(${targets} PRIVATE -w)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/resolvent
+  resolvent/*.py resolvent/*.pyi resolvent/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/resolvent/${source} ${package}/${source} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
+
+if(RESOLVENT_TESTS)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} TIMEOUT 600)
+endif()
+
+if(SKBUILD)
+  include(wheel.cmake)
+endif()

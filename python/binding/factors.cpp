@@ -1,0 +1,62 @@
+#include "block.hpp"
+#include "parts.hpp"
+#include "resolvent/dense_factorisations.hpp"
+#include "resolvent/sparse_factorisation.hpp"
+
+namespace resolvent::python {
+
+namespace {
+
+/// The options name the kind, as -pc_type.
+template <Scalar T>
+Held<SparseFactorisation<T>> factor_sparse(const Held<SparseMatrix<T>>& a, std::string_view text) {
+  const SolverOptions options = parse_options(text);
+  return {a.context(), [&](const Context&) {
+            SparseFactorisation<T> factors(*a, options.preconditioner.value_or(Preconditioner::lu),
+                                           options.factor);
+            factors.factor();
+            return factors;
+          }};
+}
+
+template <Scalar T>
+Held<DenseFactorisation<T>> factor_dense(const ContextHandle& context, const Block& a,
+                                         std::string_view kind) {
+  return {context, [&](const Context& own) -> DenseFactorisation<T> {
+            const DenseMatrix<T> matrix = a.matrix<T>(own);
+            if (kind == "lu") return DenseLu<T>(matrix);
+            if (kind == "cholesky") return DenseCholesky<T>(matrix);
+            if (kind == "ldlt") return DenseLdlt<T>(matrix);
+            if (kind == "qr") return DenseQr<T>(matrix);
+            throw InputError("the factors of a dense matrix are lu, cholesky, ldlt or qr, not " +
+                             std::string(kind));
+          }};
+}
+
+template <Scalar T, class Factors>
+void solve_with(const Held<Factors>& factors, const Block& b, const Block& x, Form form) {
+  factors.context()->run(
+      [&](const Context& own) { factors->solve(b.matrix<T>(own), x.matrix<T>(own), form); });
+}
+
+}  // namespace
+
+void bind_factors(nb::module_& module) {
+  for_each_scalar(module, []<Scalar T>(nb::module_ typed) {
+    using Sparse = Held<SparseFactorisation<T>>;
+    nb::class_<Sparse>(typed, "SparseFactors")
+        .def("solve", solve_with<T, SparseFactorisation<T>>)
+        .def("entries",
+             [](const Sparse& self) {
+               return self.context()->run([&](const Context&) { return self->entries(); });
+             })
+        .def("shift", [](const Sparse& self) {
+          return self.context()->run([&](const Context&) { return self->shift(); });
+        });
+    nb::class_<Held<DenseFactorisation<T>>>(typed, "DenseFactors")
+        .def("solve", solve_with<T, DenseFactorisation<T>>);
+    typed.def("factor_sparse", factor_sparse<T>).def("factor_dense", factor_dense<T>);
+  });
+}
+
+}  // namespace resolvent::python

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <chrono>
+
+namespace resolvent::python {
+
+/// Lets Ctrl-C end long work. Taking the GIL from a busy thread costs milliseconds, so it looks only so
+/// often.
+class SignalCheck {
+ public:
+  /// Runs Python's signal handlers, and throws what they raise.
+  void operator()() {
+    if (Clock::now() - last_ < std::chrono::milliseconds(50)) return;
+    const nanobind::gil_scoped_acquire locked;
+    last_ = Clock::now();
+    if (locked && PyErr_CheckSignals() != 0) throw nanobind::python_error();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point last_ = Clock::now();
+};
+
+}  // namespace resolvent::python

@@ -1,0 +1,178 @@
+#include "resolvent/solver.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstdio>
+#include <utility>
+
+#include "block.hpp"
+#include "parts.hpp"
+#include "resolvent/direct_solve.hpp"
+#include "signals.hpp"
+
+namespace resolvent::python {
+
+namespace {
+
+/// A solver that calls the methods of a Python object. It holds that object only during a solve, since
+/// Python's collector could not see a cycle through it.
+template <Scalar T>
+class CallingSolver {
+ public:
+  CallingSolver(const SparseMatrix<T>& matrix, std::string_view options)
+      : solver_(matrix, with_guess(options)) {}
+
+  CallingSolver(const Context& context, Index rows, Index cols, std::string_view options)
+      : solver_(LinearOperator<T>{context, rows, cols, calling("apply"), calling("apply_adjoint")},
+                with_guess(options)) {}
+
+  Solver<T>& solver() { return solver_; }
+
+  void call_preconditioner() { solver_.set_preconditioner(calling("precondition")); }
+
+  void call_monitor(bool recomputes) {
+    const auto monitor = [callbacks = callbacks_](const Iterate& at) {
+      const nb::gil_scoped_acquire locked;
+      callbacks->attr("monitor")(at.column, at.iteration, at.relative_residual);
+    };
+    solver_.set_monitor(monitor, recomputes ? Residuals::recomputed : Residuals::estimated);
+  }
+
+  /// x holds the guess. Both may be complex where T is real.
+  std::vector<Report> solve(const Context& context, const Block& b, const Block& x, nb::handle callbacks) {
+    // This also refuses a solve from the solver's own callback, before its callbacks are replaced.
+    solver_.set_heartbeat([check = SignalCheck()](const Iterate&) mutable {
+      check();
+      return true;
+    });
+    *callbacks_ = callbacks;
+    if constexpr (std::floating_point<T>) {
+      if (b.holds<std::complex<T>>()) return solve_as<std::complex<T>>(context, b, x);
+    }
+    return solve_as<T>(context, b, x);
+  }
+
+ private:
+  static SolverOptions with_guess(std::string_view text) {
+    SolverOptions options = parse_options(text);
+    options.use_initial_guess = true;
+    return options;
+  }
+
+  Apply<T> calling(const char* method) const {
+    return [callbacks = callbacks_, method](const Vector<T>& x, Vector<T>& y) {
+      const auto input = x.device_read();
+      const auto output = y.device_overwrite();
+      x.context().wait();  // The method may use any stream, and waits for its own work.
+      const nb::gil_scoped_acquire locked;
+      callbacks->attr(method)(Block::showing(input.data(), input.size()),
+                              Block::showing(output.data(), output.size()));
+    };
+  }
+
+  template <Scalar Value>
+  std::vector<Report> solve_as(const Context& context, const Block& b, const Block& x) {
+    DenseMatrix<Value> solution = x.matrix<Value>(context);
+    std::vector<Report> reports = solver_.solve(b.matrix<Value>(context), solution);
+    std::fflush(stdout);  // What options such as -ksp_monitor printed.
+    return reports;
+  }
+
+  std::shared_ptr<nb::handle> callbacks_ = std::make_shared<nb::handle>();
+  Solver<T> solver_;
+};
+
+template <Scalar T>
+struct SolverOperations {
+  using Self = Held<CallingSolver<T>>;
+
+  static Self of_matrix(const Held<SparseMatrix<T>>& a, std::string_view options) {
+    return {a.context(), [&](const Context&) { return CallingSolver<T>(*a, options); }};
+  }
+
+  static Self of_operator(const ContextHandle& context, Index rows, Index cols, std::string_view options) {
+    return {context, [&](const Context& own) { return CallingSolver<T>(own, rows, cols, options); }};
+  }
+
+  static void call_preconditioner(const Self& self) {
+    self.context()->run([&](const Context&) { self->call_preconditioner(); });
+  }
+
+  static void call_monitor(const Self& self, bool recomputes) {
+    self.context()->run([&](const Context&) { self->call_monitor(recomputes); });
+  }
+
+  static void set_preconditioner_matrix(const Self& self, const Held<SparseMatrix<T>>& p) {
+    self.context()->run([&](const Context&) { self->solver().set_preconditioner_matrix(*p); });
+  }
+
+  template <void (Solver<T>::*Set)(const DenseMatrix<T>&)>
+  static void set_columns(const Self& self, const Block& columns) {
+    self.context()->run([&](const Context& own) { (self->solver().*Set)(columns.matrix<T>(own)); });
+  }
+
+  static std::vector<Report> solve(const Self& self, const Block& b, const Block& x, nb::handle callbacks) {
+    return self.context()->run([&](const Context& own) { return self->solve(own, b, x, callbacks); });
+  }
+
+  static std::string view(const Self& self) {
+    return self.context()->run([&](const Context&) { return self->solver().view(); });
+  }
+
+  static std::vector<Report> solve_dense(const ContextHandle& context, const Block& a, const Block& b,
+                                         const Block& x, std::string_view options) {
+    return context->run([&](const Context& own) {
+      DenseMatrix<T> solution = x.matrix<T>(own);
+      return direct_solve(a.matrix<T>(own), b.matrix<T>(own), solution, parse_options(options));
+    });
+  }
+};
+
+void bind_report(nb::module_& module) {
+  nb::class_<Attempt>(module, "Attempt")
+      .def_ro("options", &Attempt::options)
+      .def_ro("why", &Attempt::why)
+      .def_prop_ro("reason", [](const Attempt& self) { return to_string(self.reason); })
+      .def_ro("iterations", &Attempt::iterations)
+      .def_ro("relative_residual", &Attempt::relative_residual)
+      .def_ro("detail", &Attempt::detail);
+  nb::class_<Report>(module, "Report")
+      .def_prop_ro("reason", [](const Report& self) { return to_string(self.reason); })
+      .def_prop_ro("explanation", [](const Report& self) { return explain(self.reason); })
+      .def_ro("iterations", &Report::iterations)
+      .def_ro("relative_residual", &Report::relative_residual)
+      .def_prop_ro("method", [](const Report& self) { return to_string(self.method); })
+      .def_prop_ro("preconditioner", [](const Report& self) { return to_string(self.preconditioner); })
+      .def_prop_ro("device", [](const Report& self) { return to_string(self.device); })
+      .def_ro("setup_seconds", &Report::setup_seconds)
+      .def_ro("solve_seconds", &Report::solve_seconds)
+      .def_ro("detail", &Report::detail)
+      .def_ro("options", &Report::options)
+      .def_ro("attempts", &Report::attempts);
+}
+
+}  // namespace
+
+void bind_solver(nb::module_& module) {
+  bind_report(module);
+  module.def("allows_direct_solve",
+             [](std::string_view options) { return allows_direct_solve(parse_options(options)); });
+  for_each_scalar(module, []<Scalar T>(nb::module_ typed) {
+    using Operations = SolverOperations<T>;
+    nb::class_<typename Operations::Self>(typed, "Solver")
+        .def_static("of_matrix", &Operations::of_matrix)
+        .def_static("of_operator", &Operations::of_operator)
+        .def("call_preconditioner", &Operations::call_preconditioner)
+        .def("call_monitor", &Operations::call_monitor)
+        .def("set_preconditioner_matrix", &Operations::set_preconditioner_matrix)
+        .def("set_null_space", &Operations::template set_columns<&Solver<T>::set_null_space>)
+        .def("set_near_null_space", &Operations::template set_columns<&Solver<T>::set_near_null_space>)
+        .def("set_coordinates", &Operations::template set_columns<&Solver<T>::set_coordinates>)
+        .def("solve", &Operations::solve)
+        .def("view", &Operations::view);
+    typed.def("solve_dense", &Operations::solve_dense);
+  });
+}
+
+}  // namespace resolvent::python

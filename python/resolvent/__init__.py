@@ -1,0 +1,66 @@
+"""Linear solvers for GPUs, for SciPy, NumPy, CuPy and PyTorch.
+
+    x, report = resolvent.solve(A, b)
+
+A solve is reported as converged only after its residual was recomputed from the matrix.
+"""
+
+from . import _native
+from ._context import Context
+from ._dense import DenseMatrix, Vector
+from ._errors import (
+    ConvergenceError,
+    ConvergenceWarning,
+    DeviceError,
+    Error,
+    FactorisationError,
+    FileError,
+    InputError,
+    OutOfMemoryError,
+)
+from ._factors import Factors
+from ._files import read, read_all, write
+from ._operators import LinearOperator
+from ._report import Attempt, Iterate, Report
+from ._scipy_direct import spilu, splu, spsolve
+from ._scipy_krylov import bicgstab, cg, gmres, minres
+from ._solver import Solver, solve
+from ._sparse import SparseMatrix
+
+__version__: str = _native.version
+
+__all__ = [
+    "Attempt",
+    "Context",
+    "ConvergenceError",
+    "ConvergenceWarning",
+    "DenseMatrix",
+    "DeviceError",
+    "Error",
+    "FactorisationError",
+    "Factors",
+    "FileError",
+    "InputError",
+    "Iterate",
+    "LinearOperator",
+    "OutOfMemoryError",
+    "Report",
+    "Solver",
+    "SparseMatrix",
+    "Vector",
+    "bicgstab",
+    "cg",
+    "gmres",
+    "minres",
+    "read",
+    "read_all",
+    "solve",
+    "spilu",
+    "splu",
+    "spsolve",
+    "write",
+]
+
+# Tracebacks, help() and pickles then use the public names.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

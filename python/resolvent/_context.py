@@ -1,0 +1,110 @@
+"""Devices, and the choice of one."""
+
+import functools
+import re
+import threading
+from contextvars import ContextVar
+from typing import Self, TypeAlias
+
+from . import _native
+from ._errors import InputError
+
+
+class _Defaults(threading.local):
+    def __init__(self) -> None:
+        self.contexts: dict[str, Context] = {}
+
+
+_defaults = _Defaults()
+_entered: ContextVar[tuple["Context", ...]] = ContextVar("resolvent.Context", default=())
+_gpu_count = functools.cache(_native.gpu_count)
+
+
+def _full_name(device: str) -> str:
+    if device == "auto":
+        return "gpu:0" if _gpu_count() else "cpu"
+    if not isinstance(device, str) or not re.fullmatch(r"cpu|simulated|gpu(:(0|[1-9]\d{0,3}))?", device):
+        raise InputError(f"the device must be 'auto', 'cpu', 'gpu' or 'gpu:N', not {device!r}")
+    return "gpu:0" if device == "gpu" else device
+
+
+class Context:
+    """A device, with a stream and a memory pool of its own.
+
+    `device` is "cpu", "gpu", "gpu:N", or "auto" for the first GPU if there is one. A GPU that cannot be used
+    raises DeviceError. `threads` limits the CPU's threads; by default there are as many as OpenMP offers.
+
+    Wherever a `device` is asked for, a Context will do. Within `with context:`, host data go to it by
+    default. Threads may share a context, and then take turns.
+    """
+
+    def __init__(self, device: str = "auto", *, threads: int | None = None) -> None:
+        self._device = _full_name(device)
+        kind, _, ordinal = self._device.partition(":")
+        self._gpu = int(ordinal) if ordinal else None
+        if threads is not None and (kind != "cpu" or threads < 1):
+            raise InputError(f"threads={threads} needs the device 'cpu', and must be at least 1")
+        if self._gpu is not None:
+            self._native = _native.Context.gpu(self._gpu)
+        else:
+            self._native = _native.Context.cpu(threads or 0) if kind == "cpu" else _native.Context.simulated()
+
+    @staticmethod
+    def default(device: str = "auto") -> "Context":
+        """The context that this thread uses when that device is named or chosen."""
+        name = _full_name(device)
+        if name not in _defaults.contexts:
+            _defaults.contexts[name] = Context(name)
+        return _defaults.contexts[name]
+
+    @property
+    def device(self) -> str:
+        """Such as "cpu" or "gpu:0"."""
+        return self._device
+
+    def counters(self) -> dict[str, int]:
+        """`bytes_to_device` and `bytes_to_host` so far, `bytes_in_use` and `peak_bytes_in_use`."""
+        return self._native.counters()
+
+    def release_unused_memory(self) -> None:
+        """Hand the pool's unused memory back, so that other libraries can have it."""
+        self._native.release_unused_memory()
+
+    def __enter__(self) -> Self:
+        _entered.set((*_entered.get(), self))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _entered.set(_entered.get()[:-1])
+
+    def __repr__(self) -> str:
+        return f"<resolvent.Context {self._device}: {self._native.description()}>"
+
+
+Device: TypeAlias = str | Context
+# Where data lie: in a context, on a GPU of that ordinal, or with None on the host.
+Place: TypeAlias = Context | int | None
+
+
+def choose_context(device: Device, *places: Place, for_host: str = "auto") -> Context:
+    """The context named; else that of the first operand that is not host data; else the default."""
+    if isinstance(device, Context):
+        return device
+    entered = _entered.get()[-1:]
+    place = next((place for place in places if place is not None), None)
+    if place is None and device == "auto":
+        return entered[0] if entered else Context.default(for_host)
+
+    own = place.device if isinstance(place, Context) else None if place is None else f"gpu:{place}"
+    name = own if own and device in ("auto", own.partition(":")[0]) else _full_name(device)
+    for context in (place, *entered):
+        if isinstance(context, Context) and context.device == name:
+            return context
+    return Context.default(name)
+
+
+def require_reach(context: Context, place: Place, name: str) -> None:
+    """Host data can go to any device, but data on a GPU never leave it unasked."""
+    gpu = place._gpu if isinstance(place, Context) else place
+    if gpu is not None and gpu != context._gpu:
+        raise InputError(f"{name} is on gpu:{gpu}, but the work is on {context.device}")

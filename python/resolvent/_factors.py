@@ -1,0 +1,90 @@
+"""Complete and incomplete factors."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import DTypeLike
+
+from ._context import Device
+from ._errors import InputError
+from ._maps import BlockMap, Mapping
+from ._native import Form
+from ._operators import LinearOperator
+from ._scalars import typed
+from ._sparse import as_sparse
+from ._system import SystemMatrix
+
+if TYPE_CHECKING:
+    from ._native import _DenseFactors, _SparseFactors
+
+_FORMS = {"N": Form.plain, "T": Form.transposed, "H": Form.adjoint}
+_SPARSE_KINDS = ("lu", "cholesky", "ilu", "icc")
+
+
+class Factors(Mapping):
+    """The factors of a matrix, kept on a device. A bad pivot raises FactorisationError.
+
+    `kind` is "lu" or "cholesky"; for a sparse matrix also "ilu" or "icc"; for a dense one also "ldlt" or
+    "qr". Sparse factors take `options` such as "-pc_factor_levels 1", and follow the updates of a
+    SparseMatrix. They can be a solver's M.
+    """
+
+    def __init__(
+        self,
+        A: Any,
+        kind: str = "lu",
+        *,
+        options: str = "",
+        dtype: DTypeLike | None = None,
+        device: Device = "auto",
+    ) -> None:
+        system = SystemMatrix.of(A)
+        if system.is_operator:
+            raise InputError("an operator has no entries to factor")
+        scalar = system.dtype_with(dtype)
+        context = system.context_with(device)
+        super().__init__(system.shape, scalar, context)
+        self._native: _DenseFactors | _SparseFactors
+        self._sparse: _SparseFactors | None = None
+        if system.dense:
+            if options:
+                raise InputError("the factors of a dense matrix take no options")
+            self._native = typed(scalar).factor_dense(
+                context._native, system.dense.block(context, scalar), kind
+            )
+            return
+        if kind not in _SPARSE_KINDS:
+            raise InputError(f"the factors of a sparse matrix are lu, cholesky, ilu or icc, not {kind}")
+        if other := re.search(r"(?<!\S)-(?!pc_factor_)[a-z]\S*", options):
+            raise InputError(f"factors take only the options -pc_factor_*, not {other.group()}")
+        matrix = as_sparse(system.source, "A", scalar, context)
+        self._native = self._sparse = typed(scalar).factor_sparse(
+            matrix._native, f"{options} -pc_type {kind}"
+        )
+
+    @property
+    def nnz(self) -> int:
+        """The number of entries in the factors."""
+        return self._sparse.entries() if self._sparse else self._shape[0] * self._shape[1]
+
+    @property
+    def shift(self) -> float:
+        """The factors are those of A + shift diag(A). It is 0 unless incomplete factors met a bad pivot."""
+        return self._sparse.shift() if self._sparse else 0.0
+
+    def solve(self, rhs: Any, trans: str = "N") -> Any:
+        """Solve for a vector or columns, with the factors ("N"), their transpose ("T") or adjoint ("H").
+
+        The result is the same kind of array as rhs. Its residual is not checked: a Solver does that.
+        """
+        if trans not in _FORMS:
+            raise InputError(f"trans must be 'N', 'T' or 'H', not {trans!r}")
+        return self._map().of(rhs, "rhs", _FORMS[trans])
+
+    def inverse(self) -> LinearOperator:
+        """solve() as an operator, such as SciPy's solvers take for M."""
+        shape = self._map().shape
+        return LinearOperator(shape, self.solve, lambda x: self.solve(x, "H"), self.solve, self._dtype)
+
+    def _map(self) -> BlockMap:
+        return BlockMap((self._shape[1], self._shape[0]), self._dtype, self._context, self._native.solve)

@@ -1,0 +1,85 @@
+"""How a solve went."""
+
+import math
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple
+
+
+class Iterate(NamedTuple):
+    """What a monitor is told: the column of b, and the method's own estimate of ‖b − Ax‖ / ‖b‖."""
+
+    column: int
+    iteration: int
+    relative_residual: float
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One of the ways that the solver tried: its `options`, `why` it was chosen, and how it ended."""
+
+    options: str
+    why: str
+    reason: str
+    iterations: int
+    relative_residual: float
+    detail: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """How a solve ended; for several columns, how the worst did. It is true only if the solve converged."""
+
+    reason: str
+    """Either "converged", or why not, such as "iteration_limit" or "singular"."""
+    iterations: int
+    relative_residual: float
+    """‖b − Ax‖ / ‖b‖ of the x returned, recomputed from the matrix."""
+    method: str
+    preconditioner: str
+    device: str
+    setup_seconds: float
+    solve_seconds: float
+    detail: str
+    """A failure's likely cause and a remedy; or a note on the factors or least squares."""
+    options: str
+    """Given to a solver, they go straight to this method and preconditioner."""
+    explanation: str = field(repr=False)
+    """The reason, as a sentence."""
+    attempts: tuple[Attempt, ...] = field(repr=False)
+    """In order, if the solver had anything to choose."""
+    columns: tuple["Report", ...] = field(default=(), repr=False)
+    """A report for each column, if b has two dimensions."""
+
+    @property
+    def converged(self) -> bool:
+        """Whether the recomputed residual met the tolerance, in every column."""
+        return self.reason == "converged"
+
+    def __bool__(self) -> bool:
+        return self.converged
+
+    def __str__(self) -> str:
+        outcome = "converged" if self.converged else f"not converged ({self.reason})"
+        summary = (
+            f"{outcome}: relative residual {self.relative_residual:.2e} at iteration {self.iterations} "
+            f"of {self.method} with {self.preconditioner} on {self.device}"
+        )
+        return summary if self.converged else f"{summary}; {self.detail or self.explanation}"
+
+
+def _copied(kind: type, native: Any) -> dict[str, Any]:
+    return {own.name: getattr(native, own.name) for own in fields(kind) if own.name != "columns"}
+
+
+def _badness(report: Report) -> tuple[bool, bool, float]:
+    return not report.converged, math.isnan(report.relative_residual), report.relative_residual
+
+
+def report_of(natives: list[Any], dimensions: int) -> Report:
+    """From the extension's reports on the columns of b."""
+    columns = []
+    for native in natives:
+        values = _copied(Report, native)
+        values["attempts"] = tuple(Attempt(**_copied(Attempt, attempt)) for attempt in native.attempts)
+        columns.append(Report(**values))
+    return columns[0] if dimensions == 1 else replace(max(columns, key=_badness), columns=tuple(columns))

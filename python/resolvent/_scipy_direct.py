@@ -1,0 +1,118 @@
+"""SciPy's direct solvers and factors: the same signatures and return values."""
+
+import importlib
+import math
+import warnings
+from typing import Any
+
+from ._errors import ConvergenceWarning, InputError
+from ._factors import Factors
+from ._operands import is_sparse, is_tensor, operand
+from ._solver import Solver, solver_for
+from ._sparse import SparseMatrix
+from ._system import SystemMatrix
+
+_ORDERINGS = {
+    "NATURAL": "-pc_factor_mat_ordering_type natural",
+    "MMD_AT_PLUS_A": "-pc_factor_mat_ordering_type amd",
+    "MMD_ATA": "",
+    "COLAMD": "",
+}
+_PANEL_WIDTH = 64
+
+
+def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = True) -> Any:
+    """Solve by sparse LU, as `scipy.sparse.linalg.spsolve`, and refine x until its residual is small.
+
+    If A is singular, x is NaN, with SciPy's MatrixRankWarning. Any other x whose relative residual exceeds
+    1e-8 (1e-5 in single precision) comes with a ConvergenceWarning. `use_umfpack` is ignored.
+    """
+    system = SystemMatrix.of(A)
+    system.require_square("spsolve")
+    if is_sparse(b) and (is_tensor(b) or len(b.shape) == 1 or b.shape[1] == 1):
+        b = b.to_dense() if is_tensor(b) else b.toarray()
+    rhs = operand(b.tocoo().data if is_sparse(b) else b, "b")
+    options = _ordering(permc_spec)
+    solver = solver_for(system, rhs, {"method": "preonly", "preconditioner": "lu", "options": options})
+    if not is_sparse(b):
+        return _checked(solver, rhs.first_column().array if rhs.shape[1:] == (1,) else b)
+
+    # Only a panel at a time is dense.
+    sparse = importlib.import_module("scipy.sparse" if rhs.place is None else "cupyx.scipy.sparse")
+    columns, panels = b.tocsc(), []
+    for first in range(0, b.shape[1], _PANEL_WIDTH):
+        panels.append(type(columns)(_checked(solver, columns[:, first : first + _PANEL_WIDTH].toarray())))
+    return sparse.hstack(panels, format="csr" if getattr(A, "format", None) == "csr" else "csc")
+
+
+def splu(
+    A: Any,
+    permc_spec: str | None = None,
+    diag_pivot_thresh: float | None = None,
+    relax: int | None = None,
+    panel_size: int | None = None,
+    options: dict[str, Any] | None = None,
+) -> Factors:
+    """Sparse LU factors, as `scipy.sparse.linalg.splu`, with SuperLU's `solve`, `shape` and `nnz`.
+
+    A singular matrix raises FactorisationError, a RuntimeError. What tunes SuperLU, after `permc_spec`, is
+    ignored.
+    """
+    return Factors(_sparse_copy(A, "splu"), "lu", options=_ordering(permc_spec))
+
+
+def spilu(
+    A: Any,
+    drop_tol: float | None = None,
+    fill_factor: float | None = None,
+    drop_rule: str | None = None,
+    permc_spec: str | None = None,
+    diag_pivot_thresh: float | None = None,
+    relax: int | None = None,
+    panel_size: int | None = None,
+    options: dict[str, Any] | None = None,
+) -> Factors:
+    """Threshold ILU factors, as `scipy.sparse.linalg.spilu`, with SuperLU's `solve`, `shape` and `nnz`.
+
+    Entries below `drop_tol` (1e-4) times their row's norm are dropped, and the factors have at most
+    `fill_factor` (10) times A's entries. There is no pivoting: after a bad pivot the diagonal is shifted.
+    `drop_rule`, and what follows `permc_spec`, is ignored.
+    """
+    fill_factor = 10 if fill_factor is None else fill_factor
+    if not 1 <= fill_factor < math.inf:
+        raise InputError(f"fill_factor must be finite and at least 1, not {fill_factor}")
+    matrix = _sparse_copy(A, "spilu")
+    gain = min(
+        int((fill_factor - 1) * matrix.nnz / max(2 * matrix.shape[0], 1)), matrix.shape[0]
+    )  # In L, and in U.
+    dropping = f"-pc_factor_drop_tolerance {1e-4 if drop_tol is None else float(drop_tol)},0,{gain}"
+    return Factors(matrix, "ilu", options=f"{dropping} {_ordering(permc_spec)}")
+
+
+def _sparse_copy(A: Any, function: str) -> SparseMatrix:
+    """SciPy's factors do not follow their matrix."""
+    system = SystemMatrix.of(A)
+    system.require_square(function)
+    if system.is_operator:
+        raise InputError("an operator has no entries to factor")
+    return SparseMatrix(system.source)
+
+
+def _ordering(permc_spec: str | None) -> str:
+    """Left to itself, LU chooses between AMD and COLAMD."""
+    if permc_spec is not None and permc_spec.upper() not in _ORDERINGS:
+        raise InputError(f"permc_spec must be one of {', '.join(_ORDERINGS)}, not {permc_spec!r}")
+    return _ORDERINGS[(permc_spec or "COLAMD").upper()]
+
+
+def _checked(solver: Solver, b: Any) -> Any:
+    x, report = solver.solve(b)
+    if report.converged:
+        return x
+    if report.reason == "singular":
+        from scipy.sparse.linalg import MatrixRankWarning
+
+        warnings.warn(str(report), MatrixRankWarning, stacklevel=3)
+    else:
+        warnings.warn(str(report), ConvergenceWarning, stacklevel=3)
+    return x * math.nan if report.reason in ("singular", "not_finite") else x

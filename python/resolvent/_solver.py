@@ -1,0 +1,279 @@
+"""Checked solves of A x = b."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypedDict, Unpack
+
+from numpy.typing import DTypeLike
+
+from . import _native
+from ._context import Context, Device
+from ._diagonal import inverse_if_diagonal
+from ._errors import ConvergenceError, InputError
+from ._maps import BlockMap, Mapping
+from ._native import Block, Form
+from ._operands import Operand, operand
+from ._operators import LinearOperator, block_map, factors_inside, is_operator, unwrapped
+from ._report import Iterate, Report, report_of
+from ._scalars import DType, complex_type, typed
+from ._sparse import SparseMatrix, as_sparse
+from ._system import SystemMatrix
+
+Monitor = Callable[[Iterate], object]
+
+
+class Settings(TypedDict, total=False):
+    """The keywords of Solver and solve()."""
+
+    method: str | None
+    preconditioner: str | None
+    rtol: float | None
+    atol: float | None
+    maxiter: int | None
+    options: str
+    M: Any
+    preconditioner_matrix: Any
+    null_space: Any
+    near_null_space: Any
+    coordinates: Any
+    monitor: Monitor | None
+    dtype: DTypeLike | None
+    device: Device
+
+
+_OPTIONS: dict[str, tuple[str, Callable[[Any], object]]] = {
+    "method": ("-ksp_type", str),
+    "preconditioner": ("-pc_type", str),
+    "rtol": ("-ksp_rtol", float),
+    "atol": ("-ksp_atol", float),
+    "maxiter": ("-ksp_max_it", int),
+}
+_ARRAYS = ("null_space", "near_null_space", "coordinates")
+
+
+def _options_of(settings: Settings) -> str:
+    if unknown := settings.keys() - Settings.__annotations__.keys():
+        raise TypeError(f"unknown keyword {min(unknown)!r}; there are {', '.join(Settings.__annotations__)}")
+    words = [settings.get("options", "")]
+    for keyword, (option, convert) in _OPTIONS.items():
+        if (value := settings.get(keyword)) is not None:
+            words.append(f"{option} {convert(value)}")
+    return " ".join(words)
+
+
+@dataclass(frozen=True)
+class _Callbacks:
+    """The methods that the extension calls during one solve."""
+
+    matrix: Any
+    inverse: Any
+    watch: Any
+
+    def apply(self, x: Block, y: Block) -> None:
+        self.matrix.apply(x, y, Form.plain)
+
+    def apply_adjoint(self, x: Block, y: Block) -> None:
+        self.matrix.apply(x, y, Form.adjoint)
+
+    def precondition(self, x: Block, y: Block) -> None:
+        self.inverse.apply(x, y, Form.plain)
+
+    def monitor(self, column: int, iteration: int, relative_residual: float) -> None:
+        self.watch(Iterate(column, iteration, relative_residual))
+
+
+class Solver:
+    """Solves A x = b again and again, keeping its set-up. If A is not square, x is a least-squares solution.
+
+    A is a SparseMatrix, whose updates it follows; a matrix of SciPy, NumPy, CuPy or PyTorch, which it copies
+    into one; or a LinearOperator. The solver chooses what the keywords leave out, and never replaces what
+    they name.
+
+    method, preconditioner
+        Such as "cg" and "gamg": the values of -ksp_type and -pc_type.
+    rtol, atol, maxiter
+        A solve succeeds when ‖b − Ax‖ ≤ max(rtol ‖b‖, atol). By default 1e-8 (1e-5 in single precision), 0
+        and 10,000.
+    options
+        Any others, as text in PETSc's spelling: "-ksp_gmres_restart 60".
+    M
+        Your own preconditioner, which approximates A⁻¹: a matrix, Factors, a LinearOperator or a function.
+    preconditioner_matrix
+        The preconditioner is built from this matrix in place of A.
+    null_space
+        A vector, or columns, that span the null space of A and of Aᴴ.
+    near_null_space, coordinates
+        For multigrid: columns that A nearly annihilates; or, for elasticity, a row of coordinates for each
+        node.
+    monitor
+        Called with an Iterate before the first iteration and after each.
+    dtype, device
+        By default A's type, and the device that holds A. Host data go to the GPU if there is one.
+    """
+
+    def __init__(self, A: Any, **settings: Unpack[Settings]) -> None:
+        system, options = SystemMatrix.of(A), _options_of(settings)
+        inverse = factors_inside(unwrapped(settings.get("M")))
+        self._shape = system.shape
+        self._dtype = system.dtype_with(settings.get("dtype"))
+        self._context = system.context_with(settings.get("device", "auto"), inverse)
+        self._inverse: Any = None
+        self._monitor: Monitor | None = None
+
+        make = typed(self._dtype).Solver
+        if system.is_operator:
+            self._matrix = system.source
+            self._native = make.of_operator(self._context._native, *self._shape, options)
+        else:
+            self._matrix = as_sparse(system.source, "A", self._dtype, self._context)
+            self._native = make.of_matrix(self._matrix._native, options)
+
+        if (other := settings.get("preconditioner_matrix")) is not None:
+            if inverse is not None:
+                raise InputError("give either M or preconditioner_matrix, not both")
+            other = as_sparse(other, "preconditioner_matrix", self._dtype, self._context)
+            self._native.set_preconditioner_matrix(other._native)
+        if inverse is not None:
+            self._set_inverse(inverse)
+        for name in _ARRAYS:
+            if (columns := settings.get(name)) is not None:
+                getattr(self._native, f"set_{name}")(operand(columns, name).block(self._context, self._dtype))
+        if (monitor := settings.get("monitor")) is not None:
+            self._watch(monitor, recomputes=False)
+
+    def solve(self, b: Any, x0: Any = None) -> tuple[Any, Report]:
+        """Solve for a vector b or each column of a matrix, from the guess x0 or from zero.
+
+        x is a new array of b's kind. A failure is no exception: the report says why, and x is the best
+        iterate.
+        """
+        rhs = _right_hand_side(b, self._shape)
+        rhs.require_precision(self._dtype, "the solver")
+        dtype = complex_type(self._dtype) if rhs.dtype.kind == "c" else self._dtype
+        x = _start(rhs, x0, self._shape, dtype, self._context)
+        callbacks = _Callbacks(
+            self._map(self._matrix, "A", rhs),
+            None if self._inverse is None else self._map(self._inverse, "M", rhs),
+            self._monitor,
+        )
+        reports = self._native.solve(
+            rhs.block(self._context, dtype), x.block(self._context, dtype), callbacks
+        )
+        return x.array, report_of(reports, len(rhs.shape))
+
+    def update(self, new: Any) -> None:
+        """Give the matrix new values, as SparseMatrix.update() does. The next solve refreshes the set-up."""
+        if not isinstance(self._matrix, SparseMatrix):
+            raise InputError("an operator has no values to update; it may simply change between solves")
+        self._matrix.update(new)
+
+    def inverse(self) -> LinearOperator:
+        """A⁻¹ as an operator, for SciPy or another solver. A solve that fails raises ConvergenceError."""
+
+        def solved(b: Any) -> Any:
+            x, report = self.solve(b)
+            if not report.converged:
+                raise ConvergenceError(str(report))
+            return x
+
+        return LinearOperator((self._shape[1], self._shape[0]), solved, matmat=solved, dtype=self._dtype)
+
+    def view(self) -> str:
+        """Text on the matrix, the method, the preconditioner and the tolerances, as of the last solve."""
+        return self._native.view()
+
+    def _map(self, matrix: Any, name: str, like: Operand) -> BlockMap:
+        return block_map(matrix, name, self._dtype, self._context, like)
+
+    def _watch(self, monitor: Monitor, recomputes: bool) -> None:
+        self._monitor = monitor
+        self._native.call_monitor(recomputes)
+
+    def _set_inverse(self, given: Any) -> None:
+        self._inverse = as_inverse(given, self._shape[1], self._dtype, self._context)
+        self._native.call_preconditioner()
+        if isinstance(self._inverse, SparseMatrix) and self._inverse is not given:
+            self._fold_if_diagonal(self._inverse._map())
+
+    def _fold_if_diagonal(self, inverse: BlockMap) -> None:
+        """Only for an M that cannot change during this solver's life."""
+        if diagonal := inverse_if_diagonal(inverse, self._context):
+            self._native.set_preconditioner_matrix(diagonal._native)
+            self._inverse = None
+
+
+def as_inverse(given: Any, size: int, dtype: DType, context: Context) -> Any:
+    """M as something that block_map() takes."""
+    inverse = factors_inside(unwrapped(given))
+    if not isinstance(inverse, Mapping) and not is_operator(inverse):
+        inverse = (
+            LinearOperator((size, size), inverse)
+            if callable(inverse)
+            else as_sparse(inverse, "M", dtype, context)
+        )
+    if tuple(inverse.shape) != (size, size):
+        raise InputError(f"M has the shape {inverse.shape}, but must have {(size, size)}")
+    return inverse
+
+
+def _right_hand_side(b: Any, shape: tuple[int, int]) -> Operand:
+    rhs = operand(b, "b")
+    rhs.require_rows(shape[0], f"an A of the shape {shape}")
+    if rhs.shape[1:] == (0,):
+        raise InputError("b has no columns")
+    return rhs
+
+
+def _start(b: Operand, x0: Any, shape: tuple[int, int], dtype: DType, context: Context) -> Operand:
+    """The array that will be returned, holding the guess."""
+    x = b.zeros((shape[1], *b.shape[1:]), dtype)
+    if x0 is not None:
+        guess = operand(x0, "x0")
+        if (*guess.shape, 1)[:2] != (*x.shape, 1)[:2]:
+            raise InputError(f"x0 has the shape {guess.shape}, but must have {x.shape}")
+        typed(dtype).copy(context._native, guess.block(context, dtype), x.block(context, dtype))
+    return x
+
+
+def settled(system: SystemMatrix, b: Operand, settings: Settings) -> tuple[DType, Context]:
+    """The type and the device for one solve, in which b has a say."""
+    dtype = system.dtype_with(settings.get("dtype"), b)
+    return dtype, system.context_with(settings.get("device", "auto"), factors_inside(settings.get("M")), b)
+
+
+def solver_for(system: SystemMatrix, b: Operand, settings: Settings) -> Solver:
+    """A solver for this b alone. No M changes during one solve, so even a function may be folded in."""
+    dtype, context = settled(system, b, settings)
+    settings = settings | {"dtype": dtype, "device": context}
+    solver = Solver(system, **settings)
+    if solver._inverse is not None and not isinstance(solver._inverse, Mapping):
+        solver._fold_if_diagonal(solver._map(solver._inverse, "M", b))
+    elif isinstance(settings.get("M"), SparseMatrix):
+        solver._fold_if_diagonal(solver._map(settings["M"], "M", b))
+    return solver
+
+
+def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple[Any, Report]:
+    """Solve A x = b once, for a vector b or each column of a matrix, and return x and a Report.
+
+    A is a sparse or dense matrix of SciPy, NumPy, CuPy, PyTorch or Resolvent, or a LinearOperator. x is the
+    same kind of array as b. The keywords are Solver's. A dense A is factored by LU or QR, unless they ask for
+    more.
+
+    A failure is no exception: check `report.converged`, which is true only if the residual, recomputed from
+    A, met the tolerance.
+    """
+    system, options = SystemMatrix.of(A), _options_of(settings)
+    rhs = _right_hand_side(b, system.shape)
+    extras = ("M", "preconditioner_matrix", "monitor", *_ARRAYS)
+    is_plain = all(settings.get(name) is None for name in extras)
+    if not (system.dense and is_plain and _native.allows_direct_solve(options)):
+        return solver_for(system, rhs, settings).solve(b, x0)
+
+    dtype, context = settled(system, rhs, settings)
+    rhs.require_precision(dtype, "the solver")
+    x = _start(rhs, x0, system.shape, dtype, context)
+    a_block, b_block, x_block = (array.block(context, dtype) for array in (system.dense, rhs, x))
+    guess = "" if x0 is None else " -ksp_initial_guess_nonzero"
+    reports = typed(dtype).solve_dense(context._native, a_block, b_block, x_block, options + guess)
+    return x.array, report_of(reports, len(rhs.shape))

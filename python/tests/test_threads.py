@@ -1,0 +1,73 @@
+"""The GIL, shared contexts and Ctrl-C."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from systems import general, poisson, random, residual
+
+import resolvent as rv
+
+# The scale is too small to change x, so only an interruption ends this.
+ENDLESS = {
+    "method": "richardson",
+    "preconditioner": "none",
+    "maxiter": 10**15,
+    "options": "-ksp_richardson_scale 1e-300",
+}
+
+
+def test_another_thread_runs_during_a_solve_and_ctrl_c_ends_it(context):
+    A, b = poisson(30), random(900)
+    solver = rv.Solver(A, **ENDLESS)
+    main = threading.get_ident()
+
+    def interrupt_once_solving():
+        sightings = 0
+        while sightings < 3:
+            time.sleep(0.01)
+            sightings += sys._current_frames()[main].f_code is rv.Solver.solve.__code__
+        os.kill(os.getpid(), signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with ThreadPoolExecutor() as pool, pytest.raises(KeyboardInterrupt):
+            pool.submit(interrupt_once_solving)
+            solver.solve(b)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert solver.solve(0 * b)[1].converged
+    assert residual(A, rv.solve(A, b)[0], b) <= 1e-8
+
+
+def test_threads_share_a_solver_and_a_context(context):
+    A = general()
+    shared = rv.Solver(A, M=lambda r: r)
+
+    def worst_residual(seed):
+        b = random(196, seed=seed)
+        solutions = [
+            shared.solve(b)[0],
+            rv.solve(A, b, device=context)[0],
+            rv.solve(A, b, device=context.device)[0],
+        ]
+        return max(residual(A, x, b) for x in solutions)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert max(pool.map(worst_residual, range(12))) <= 1e-8
+
+
+def test_an_object_can_be_dropped_while_another_thread_solves(context):
+    dropped = [rv.Vector(random(100_000))]
+    in_use = context.counters()["bytes_in_use"]
+
+    def drop_from_another_thread(at):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(dropped.clear).result()
+
+    assert rv.solve(general(), random(196), monitor=drop_from_another_thread)[1].converged
+    assert context.counters()["bytes_in_use"] <= in_use - 800_000
