@@ -26,6 +26,11 @@ prefix/bin/resolvent solve "$examples/plate.mtx"
 [[ $(ldd prefix/bin/resolvent) == *"libresolvent.so.${version%.*} => $scratch/prefix/"* ]] ||
   fail "the program does not load the installed library by its versioned name"
 
+if [[ -e $build/bin/petsc_user ]]; then
+  echo "== the PETSc plug-in"
+  "$build/bin/petsc_user" --gtest_brief=1 --gtest_filter='Ksp.GivesPetscsAnswer*' -dll_append "$libdir/libresolvent_petsc.so"
+fi
+
 echo "== pkg-config, with gcc, g++ and gfortran"
 pkg-config --exact-version="$version" resolvent
 read -ra flags <<<"$(pkg-config --cflags --libs resolvent) -Wl,-rpath,$libdir -Wall -Wextra -pedantic -Werror"

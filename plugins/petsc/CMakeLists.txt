@@ -1,0 +1,40 @@
+# PETSc is the one under PETSC_DIR and PETSC_ARCH, or else the one that pkg-config knows.
+find_package(PkgConfig QUIET)
+if(DEFINED ENV{PETSC_DIR})
+  list(PREPEND CMAKE_PREFIX_PATH $ENV{PETSC_DIR}/$ENV{PETSC_ARCH} $ENV{PETSC_DIR})
+endif()
+if(PkgConfig_FOUND)
+  pkg_check_modules(PETSc QUIET IMPORTED_TARGET GLOBAL PETSc>=3.18)
+endif()
+if(NOT PETSc_FOUND)
+  message(STATUS "Building without the PETSc plug-in: PETSc 3.18 or later was not found")
+  return()
+endif()
+
+find_file(petsc_configuration petscconf.h PATHS ${PETSc_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+file(STRINGS ${petsc_configuration} unsuited REGEX "define PETSC_(HAVE_MPIUNI|USE_REAL___)")
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(unsuited OR NOT MPI_FOUND)
+  message(STATUS "Building without the PETSc plug-in: it needs MPI, and single or double precision")
+  return()
+endif()
+message(STATUS "Building the PETSc plug-in for PETSc ${PETSc_VERSION} in ${PETSc_PREFIX}")
+target_link_libraries(PkgConfig::PETSc INTERFACE MPI::MPI_CXX)
+
+add_library(resolvent_petsc MODULE
+  device.cpp
+  errors.cpp
+  followed_matrix.cpp
+  ksp.cpp
+  ksp_hooks.cpp
+  null_spaces.cpp
+  register.cpp
+  settings.cpp
+  system.cpp
+  vectors.cpp
+  watch.cpp)
+target_link_libraries(resolvent_petsc PRIVATE resolvent PkgConfig::PETSc)
+# PETSc unloads it as it finishes, while OpenMP's threads still run the code that it brought in.
+target_link_options(resolvent_petsc PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
+add_dependencies(resolvent_plugins resolvent_petsc)

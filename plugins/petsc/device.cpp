@@ -1,0 +1,42 @@
+#include "device.hpp"
+
+#include <petscdevice.h>
+
+#include "errors.hpp"
+#include "followed_matrix.hpp"
+
+namespace resolvent::petsc {
+
+namespace {
+
+bool is_on_gpu(Mat matrix, Vec vector) {
+  PetscMemType matrix_memory = PETSC_MEMTYPE_HOST;
+  PetscMemType vector_memory = PETSC_MEMTYPE_HOST;
+  const PetscScalar* entries = nullptr;
+  check(MatSeqAIJGetCSRAndMemType(blocks_of(matrix).local, nullptr, nullptr, nullptr, &matrix_memory));
+  check(VecGetArrayReadAndMemType(vector, &entries, &vector_memory));
+  check(VecRestoreArrayReadAndMemType(vector, &entries));
+  return PetscMemTypeDevice(matrix_memory) || PetscMemTypeDevice(vector_memory);
+}
+
+PetscDeviceContext petscs_stream() {
+  PetscDeviceContext current = nullptr;
+  check(PetscDeviceContextGetCurrentContext(&current));
+  return current;
+}
+
+}  // namespace
+
+Context open_context(std::optional<Device> device, Mat matrix, Vec vector) {
+  if (device == Device::cpu) return Context::cpu();
+  if (device == Device::simulated) return Context::simulated();
+  if (is_on_gpu(matrix, vector)) {
+    PetscDevice petscs_gpu = get(PetscDeviceContextGetDevice, petscs_stream());
+    return Context::gpu(static_cast<int>(get(PetscDeviceGetDeviceId, petscs_gpu)));
+  }
+  return device ? Context::gpu() : Context::best();
+}
+
+void wait_for_petsc() { check(PetscDeviceContextSynchronize(petscs_stream())); }
+
+}  // namespace resolvent::petsc

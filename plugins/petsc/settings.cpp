@@ -1,0 +1,92 @@
+#include "settings.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+namespace resolvent::petsc {
+
+namespace {
+
+/// PETSc's names ignore case.
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return text;
+}
+
+std::string with_prefix(PetscObject object, const std::string& name) {
+  const char* prefix = get(PetscObjectGetOptionsPrefix, object);
+  return lower_case(std::string("-") + (prefix != nullptr ? prefix : "") + name.substr(1));
+}
+
+/// What follows -resolvent_ in each word of the database that starts so.
+std::vector<std::string> our_names(PetscObject object) {
+  char* everything = get(PetscOptionsGetAll, get(PetscObjectGetOptions, object));
+  std::istringstream words(lower_case(everything));
+  check(PetscFree(everything));
+  const std::string start = with_prefix(object, "-resolvent_");
+  std::vector<std::string> names;
+  for (std::string word; words >> word;) {
+    if (word.starts_with(start)) names.push_back(word.substr(start.size()));
+  }
+  return names;
+}
+
+std::optional<Device> device_named(const std::string& name) {
+  for (const Device device : {Device::cpu, Device::gpu, Device::simulated}) {
+    if (name == to_string(device)) return device;
+  }
+  if (name == "auto") return std::nullopt;
+  throw InputError("-resolvent_device must be auto, cpu, gpu or simulated, not '" + name + "'");
+}
+
+SolverOptions solver_options(const std::string& text) try {
+  SolverOptions options = parse_options(text);
+  if (options.relative_tolerance || options.absolute_tolerance != 0 || options.use_initial_guess ||
+      options.max_iterations != SolverOptions{}.max_iterations) {
+    throw InputError(
+        "the tolerances, the iteration limit and the initial guess are the KSP's: give -ksp_rtol, -ksp_atol, "
+        "-ksp_max_it and -ksp_initial_guess_nonzero with no resolvent_");
+  }
+  return options;
+} catch (const InputError& error) {
+  throw InputError(std::string("among the -resolvent_ options: ") + error.what());
+}
+
+}  // namespace
+
+bool Settings::fixes_preconditioner() const {
+  return options.preconditioner || options.multigrid != MultigridOptions{} ||
+         options.factor != FactorOptions{};
+}
+
+std::optional<std::string> option_of(PetscObject object, const std::string& name) {
+  const char* value = nullptr;
+  PetscBool is_given = PETSC_FALSE;
+  check(PetscOptionsFindPair(get(PetscObjectGetOptions, object), get(PetscObjectGetOptionsPrefix, object),
+                             name.c_str(), &value, &is_given));
+  if (is_given == PETSC_FALSE) return std::nullopt;
+  return value != nullptr ? value : "";
+}
+
+void rename_option(PetscObject object, const std::string& from, const std::string& to) {
+  const auto value = option_of(object, from);
+  if (!value) return;
+  PetscOptions database = get(PetscObjectGetOptions, object);
+  check(PetscOptionsClearValue(database, with_prefix(object, from).c_str()));
+  check(PetscOptionsSetValue(database, with_prefix(object, to).c_str(), value->c_str()));
+}
+
+Settings read_settings(PetscObject object) {
+  std::ostringstream text;
+  for (const std::string& name : our_names(object)) {
+    const auto value = option_of(object, "-resolvent_" + name);
+    if (!value || name == "device") continue;
+    text << '-' << name << ' ';
+    if (!value->empty()) text << std::quoted(*value) << ' ';
+  }
+  const std::string device = option_of(object, "-resolvent_device").value_or("auto");
+  return {device_named(device), solver_options(text.str()), text.str() + "-device " + device};
+}
+
+}  // namespace resolvent::petsc

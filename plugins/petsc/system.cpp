@@ -1,0 +1,98 @@
+#include "system.hpp"
+
+#include <sstream>
+
+namespace resolvent::petsc {
+
+namespace {
+
+/// Resolvent refuses a block size that would have no effect, and finds one in the pattern when it chooses.
+bool takes_block_size(const SolverOptions& options) {
+  return options.preconditioner == Preconditioner::pbjacobi ||
+         options.preconditioner == Preconditioner::gamg || options.multigrid != MultigridOptions{};
+}
+
+Apply<Number> applying(PC pc, Mat matrix) {
+  Vec input = nullptr;
+  check(MatCreateVecs(matrix, &input, nullptr));
+  const std::shared_ptr petscs_r = OwnedVec(input);
+  const std::shared_ptr petscs_z = OwnedVec(get(VecDuplicate, input));
+  return [=](const Vector<Number>& r, Vector<Number>& z) {
+    modifying(r.context(), petscs_r.get(), [&](Vector<Number>& lent) { lent.copy_from(r); });
+    check(PCApply(pc, petscs_r.get(), petscs_z.get()));
+    reading(r.context(), petscs_z.get(), [&](const Vector<Number>& lent) { z.copy_from(lent); });
+  };
+}
+
+}  // namespace
+
+void System::follow_matrix(Mat matrix, bool values_are_new) {
+  if (matrix_.follow(context_, matrix, values_are_new)) solver_.reset();
+}
+
+void System::follow_preconditioner_matrix(Mat matrix, bool values_are_new) {
+  if (preconditioner_matrix_.follow(context_, matrix, values_are_new)) solver_.reset();
+}
+
+Solver<Number> System::make_solver(const Request& request, PetscInt block_size) const {
+  SolverOptions options = options_;
+  options.relative_tolerance = request.tolerances.relative;
+  options.absolute_tolerance = request.tolerances.absolute;
+  options.max_iterations = request.max_iterations;
+  options.use_initial_guess = true;
+  if (block_size > 1 && !options.block_size && takes_block_size(options)) options.block_size = block_size;
+
+  const SparseMatrix<Number>& matrix = matrix_.matrix();
+  Solver<Number> solver(matrix, options);
+  if (request.petscs_preconditioner != nullptr)
+    solver.set_preconditioner(applying(request.petscs_preconditioner, request.matrix));
+  if (request.preconditioner_matrix != nullptr)
+    solver.set_preconditioner_matrix(preconditioner_matrix_.matrix());
+
+  MatNullSpace null_space = get(MatGetNullSpace, request.matrix);
+  if (null_space != nullptr || request.adjoint_null_space != nullptr) {
+    solver.set_null_space(basis_of(context_, null_space, matrix.cols()),
+                          basis_of(context_, request.adjoint_null_space, matrix.rows()));
+  }
+  if (request.near_null_space != nullptr)
+    solver.set_near_null_space(basis_of(context_, request.near_null_space, matrix.cols()));
+  return solver;
+}
+
+Solver<Number>& System::solver_for(const Request& request) {
+  const bool has_own_matrix = request.preconditioner_matrix != nullptr;
+  const Recipe recipe{has_own_matrix,
+                      request.petscs_preconditioner,
+                      get(MatGetBlockSize, has_own_matrix ? request.preconditioner_matrix : request.matrix),
+                      key_of(get(MatGetNullSpace, request.matrix)),
+                      key_of(request.adjoint_null_space),
+                      key_of(request.near_null_space),
+                      request.tolerances,
+                      request.max_iterations};
+  if (!solver_ || recipe != recipe_) {
+    solver_.reset();
+    solver_ = make_solver(request, recipe.block_size);
+    recipe_ = recipe;
+    ++builds_;
+  }
+  return *solver_;
+}
+
+std::string System::view() const {
+  std::string text =
+      "device: " + std::string(to_string(context_.device())) + ", " + context_.description() + "\n";
+  if (!solver_) return text;
+  text += "solvers built: " + std::to_string(builds_) + "\n";
+  text += matrix_.is_shared() ? "PETSc's matrix: used in place\n" : "PETSc's matrix: copied\n";
+  const std::string solver = solver_->view();
+  return text + solver.substr(0, solver.rfind("tolerances:"));  // PETSc shows its own.
+}
+
+void print_lines(PetscViewer viewer, const std::string& text) {
+  if (!has_type(viewer, PETSCVIEWERASCII)) return;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);)
+    check(PetscViewerASCIIPrintf(viewer, "  %s\n", line.c_str()));
+}
+
+}  // namespace resolvent::petsc

@@ -1,0 +1,13 @@
+#pragma once
+
+// The types that the plug-in registers.
+
+#include <petscksp.h>
+
+namespace resolvent::petsc {
+
+inline constexpr const char* type_name = "resolvent";
+
+PetscErrorCode KSPCreate_Resolvent(KSP ksp);
+
+}  // namespace resolvent::petsc

@@ -1,0 +1,28 @@
+#pragma once
+
+// PETSc's vectors as Resolvent's.
+
+#include <petscvec.h>
+
+#include <functional>
+#include <memory>
+
+#include "resolvent/vector.hpp"
+
+namespace resolvent::petsc {
+
+/// PetscScalar, under the standard library's name.
+using Number = std::conditional_t<std::is_same_v<PetscScalar, PetscReal>, PetscReal, std::complex<PetscReal>>;
+
+struct DestroyVec {
+  void operator()(Vec vector) const { std::ignore = VecDestroy(&vector); }
+};
+using OwnedVec = std::unique_ptr<std::remove_pointer_t<Vec>, DestroyVec>;
+
+// These lend this rank's entries for a call. They stay on the GPU if both the vector and the context are
+// there.
+
+void reading(const Context& context, Vec vector, const std::function<void(const Vector<Number>&)>& use);
+void modifying(const Context& context, Vec vector, const std::function<void(Vector<Number>&)>& use);
+
+}  // namespace resolvent::petsc

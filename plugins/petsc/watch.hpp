@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ksp_hooks.hpp"
+#include "resolvent/solver.hpp"
+#include "system.hpp"
+
+namespace resolvent::petsc {
+
+/// Keeps a KSP's monitors, history and convergence test informed through one KSPSolve(), and gives it the
+/// outcome. A program's test may ask for more than the tolerances, so there can be several runs of the
+/// solver.
+class Watch {
+ public:
+  Watch(KSP ksp, double rhs_norm, Tolerances tolerances, Index max_iterations);
+
+  /// Before each run. This object must last through it.
+  void attach(Solver<Number>& solver);
+
+  /// After each run. Returns whether the KSP now has a reason to stop.
+  bool conclude(const Report& report);
+
+ private:
+  void show(const Iterate& iterate);
+  KSPConvergedReason reason_for(const Report& report, double residual_norm) const;
+  KSPConvergedReason judge_by_test(const Report& report, double residual_norm) const;
+
+  KSP ksp_;
+  Test test_;
+  double rhs_norm_;
+  Tolerances tolerances_;
+  Index max_iterations_;
+  Index earlier_iterations_ = 0;  // Of the runs that have ended.
+  bool has_run_ = false;
+  KSPConvergedReason tests_answer_ = KSP_CONVERGED_ITERATING;  // To the method's latest estimate.
+};
+
+}  // namespace resolvent::petsc

@@ -1,0 +1,82 @@
+#include "petsc/petsc_user.hpp"
+#include "resolvent/context.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+auto is_error(PetscErrorCode code, const std::string& cause) {
+  return ::testing::Pair(code, ::testing::HasSubstr(cause));
+}
+
+auto error_of_solving(KSP ksp, Mat matrix) {
+  return error_of([&] { return KSPSolve(ksp, rough_vector(matrix), rough_vector(matrix)); });
+}
+
+auto error_of_options(const std::string& options) {
+  const auto matrix = grid_matrix();
+  const auto ksp = ksp_with(matrix, options);
+  return error_of([&] {
+    PetscCall(KSPSetType(ksp, "resolvent"));
+    PetscCall(KSPSetFromOptions(ksp));
+    return KSPSolve(ksp, rough_vector(matrix), rough_vector(matrix));
+  });
+}
+
+TEST(Refusals, OfAMatrixThatIsNotAij) {
+  for (const std::string type : {MATDENSE, MATBAIJ}) {
+    const Owned<Mat> converted;
+    ok(MatConvert(grid_matrix(), type.c_str(), MAT_INITIAL_MATRIX, converted.place()));
+    EXPECT_THAT(error_of_solving(ksp_with(converted, "-ksp_type resolvent"), converted),
+                is_error(PETSC_ERR_SUP, type + " is unsupported; it must be AIJ"));
+  }
+}
+
+TEST(Refusals, OfOptions) {
+  EXPECT_THAT(error_of_options("-resolvent_pc_typ gamg"),
+              is_error(PETSC_ERR_ARG_WRONG, "the nearest is -pc_type"));
+  EXPECT_THAT(error_of_options("-resolvent_ksp_type"), is_error(PETSC_ERR_ARG_WRONG, "needs a value"));
+  EXPECT_THAT(error_of_options("-resolvent_ksp_rtol 1e-3"), is_error(PETSC_ERR_ARG_WRONG, "are the KSP's"));
+  EXPECT_THAT(error_of_options("-resolvent_device tpu"), is_error(PETSC_ERR_ARG_WRONG, "not 'tpu'"));
+  for (const std::string type : {"jacobi", "none"}) {
+    EXPECT_THAT(error_of_options("-resolvent_pc_type gamg -pc_type " + type),
+                is_error(PETSC_ERR_ARG_WRONG, "the PC has the type " + type));
+  }
+}
+
+TEST(Refusals, AGpuThatIsMissingIsNotReplacedByTheCpu) {
+  if (!list_gpus().empty()) GTEST_SKIP() << "there is a GPU";
+  EXPECT_THAT(error_of_options("-resolvent_device gpu"), is_error(PETSC_ERR_GPU, "GPU"));
+}
+
+TEST(Refusals, OfAnImplicitTranspose) {
+  const auto matrix = grid_matrix({.wind = 1});
+  const auto ksp = ksp_with(matrix, "-ksp_type resolvent");
+  EXPECT_THAT(error_of([&] { return KSPSolveTranspose(ksp, rough_vector(matrix), rough_vector(matrix)); }),
+              is_error(PETSC_ERR_SUP, "-ksp_use_explicittranspose"));
+  expect_solves(ksp);
+}
+
+TEST(Refusals, OfANullSpaceThatIsNone) {
+  const auto matrix = grid_matrix();
+  const Owned<MatNullSpace> space;
+  ok(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, space.place()));
+  ok(MatSetNullSpace(matrix, space));
+  EXPECT_THAT(error_of_solving(ksp_with(matrix, "-ksp_type resolvent"), matrix),
+              is_error(PETSC_ERR_ARG_WRONG, "null"));
+}
+
+TEST(Refusals, AMonitorIsGivenNoStaleIterateAndItsErrorPassesThrough) {
+  const auto matrix = grid_matrix();
+  const auto ksp = ksp_with(matrix, "-ksp_type resolvent");
+  const auto ask_for_x = [](KSP watched, PetscInt, PetscReal, void*) {
+    Vec x = nullptr;
+    return KSPBuildSolution(watched, nullptr, &x);
+  };
+  ok(KSPMonitorSet(ksp, ask_for_x, nullptr, nullptr));
+  EXPECT_THAT(error_of_solving(ksp, matrix), is_error(PETSC_ERR_SUP, "the iterate is not available"));
+  ok(KSPMonitorCancel(ksp));
+  expect_solves(ksp);
+}
+
+}  // namespace
+}  // namespace resolvent::testing
