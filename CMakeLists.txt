@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(Resolvent VERSION 0.1.0 LANGUAGES CXX)
 
 set(RESOLVENT_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever nvcc is found")
+option(RESOLVENT_HIP "Build the GPU back end for AMD's GPUs, in place of CUDA" OFF)
+set(RESOLVENT_WARP_SIZE AUTO CACHE STRING "The lanes of a warp: 32, 64, or AUTO for 64 with HIP and 32 without")
 option(RESOLVENT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

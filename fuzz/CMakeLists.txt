@@ -16,6 +16,7 @@ set(sources
 list(TRANSFORM sources REPLACE ".+" "${root}/src/io/\\0.cpp")
 add_library(readers OBJECT ${sources} ${root}/src/backend/cpu/host_memory.cpp)
 target_include_directories(readers PUBLIC ${root}/include ${root}/src)
+target_compile_definitions(readers PUBLIC RESOLVENT_HIP=0 RESOLVENT_WARP_SIZE=32)
 target_link_libraries(readers PUBLIC fmt::fmt ZLIB::ZLIB)
 
 foreach(format matrix_market harwell_boeing petsc_binary number_list)

@@ -12,15 +12,15 @@ set_target_properties(resolvent PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD_CO
 add_library(resolvent_internals INTERFACE)
 target_include_directories(resolvent_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(resolvent_internals INTERFACE OpenMP::OpenMP_CXX fmt::fmt)
-target_compile_definitions(resolvent_internals INTERFACE RESOLVENT_HAS_GPU=$<BOOL:${RESOLVENT_CUDA}>)
+target_compile_definitions(resolvent_internals INTERFACE
+  RESOLVENT_HAS_GPU=$<OR:$<BOOL:${RESOLVENT_CUDA}>,$<BOOL:${RESOLVENT_HIP}>>
+  RESOLVENT_HIP=$<BOOL:${RESOLVENT_HIP}>
+  RESOLVENT_WARP_SIZE=${RESOLVENT_WARP_SIZE})
 # Kernels see std::complex arrays as arrays of their own Complex, and never read errno or trap flags.
 # With no fused multiply-add, every instruction set gives the same bits.
 target_compile_options(resolvent_internals INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-fno-math-errno;-fno-trapping-math;-ffp-contract=off>")
-target_link_libraries(resolvent PRIVATE resolvent_internals)
-if(RESOLVENT_CUDA)
-  target_link_libraries(resolvent PRIVATE CUDA::cudart_static)
-endif()
+target_link_libraries(resolvent PRIVATE resolvent_internals ${RESOLVENT_GPU_RUNTIME})
 # A kernel that is launched, but named in no .cu file, fails here.
 target_link_options(resolvent PRIVATE LINKER:--no-undefined)
 
@@ -28,8 +28,12 @@ target_link_options(resolvent PRIVATE LINKER:--no-undefined)
 function(resolvent_sources)
   cmake_parse_arguments(PARSE_ARGV 0 sources "" "" GPU)
   target_sources(resolvent PRIVATE ${sources_UNPARSED_ARGUMENTS})
-  if(RESOLVENT_CUDA)
+  if(RESOLVENT_GPU_RUNTIME)
     target_sources(resolvent PRIVATE ${sources_GPU})
+  endif()
+  if(RESOLVENT_HIP)
+    list(FILTER sources_GPU INCLUDE REGEX "\\.cu$")
+    set_source_files_properties(${sources_GPU} TARGET_DIRECTORY resolvent PROPERTIES LANGUAGE HIP)
   endif()
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   set_source_files_properties(${sources_UNPARSED_ARGUMENTS} TARGET_DIRECTORY resolvent PROPERTIES UNITY_GROUP ${folder})

@@ -7,6 +7,9 @@ namespace resolvent::detail {
 /// The threads of a team on the GPU. On the CPU a team is one thread.
 inline constexpr int gpu_team_size = 256;
 
+/// The most teams in one column of a launch. HIP counts their threads in 32 bits.
+inline constexpr int max_gpu_teams = RESOLVENT_HIP ? (1 << 24) - 1 : 1 << 30;
+
 /// A launch runs `teams` teams for each of `columns` columns.
 struct Grid {
   int teams = 1;

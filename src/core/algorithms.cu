@@ -1,5 +1,11 @@
+#if RESOLVENT_HIP
+#include <hipcub/device/device_radix_sort.hpp>
+#include <hipcub/device/device_scan.hpp>
+namespace cub = hipcub;
+#else
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#endif
 
 #include "backend/gpu/gpu_backend.hpp"
 #include "core/algorithms.hpp"
@@ -23,7 +29,7 @@ void run_cub(Backend& backend, const char* action, Algorithm algorithm) {
 
 void exclusive_scan(Backend& backend, Index* counts, Index n) {
   run_cub(backend, "scan", [&](void* workspace, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceScan::ExclusiveSum(workspace, bytes, counts, n, stream);
+    return cub::DeviceScan::ExclusiveSum(workspace, bytes, counts, counts, n, stream);
   });
 }
 

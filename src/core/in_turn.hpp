@@ -6,7 +6,7 @@
 #include "backend/grid.hpp"
 #include "core/scalar.hpp"
 
-#ifdef __CUDACC__
+#ifdef RV_GPU_COMPILER
 #include "backend/gpu/team.cuh"
 #endif
 
@@ -18,8 +18,8 @@ RV_KERNEL V load_published(const V* address) {
   if constexpr (!std::is_arithmetic_v<V>) {
     return {load_published(&address->re), load_published(&address->im)};
   } else {
-#ifdef __CUDA_ARCH__
-    return *static_cast<const volatile V*>(address);
+#ifdef RV_ON_GPU
+    return gpu::load_coherent(address);
 #else
     V value;
     __atomic_load(address, &value, __ATOMIC_RELAXED);
@@ -34,8 +34,8 @@ RV_KERNEL void publish(V* address, V value) {
     publish(&address->re, value.re);
     publish(&address->im, value.im);
   } else {
-#ifdef __CUDA_ARCH__
-    *static_cast<volatile V*>(address) = value;
+#ifdef RV_ON_GPU
+    gpu::store_coherent(address, value);
 #else
     __atomic_store(address, &value, __ATOMIC_RELAXED);
 #endif
@@ -44,7 +44,7 @@ RV_KERNEL void publish(V* address, V value) {
 
 /// Whoever sees what this thread publishes next also sees what it has written so far.
 RV_KERNEL void finish_writes() {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
   __threadfence();
 #endif
 }
@@ -53,12 +53,12 @@ RV_KERNEL void finish_writes() {
 enum class Pause { no, yes };
 
 /// Repeats `attempt()` until it succeeds. On the host items run one after another, so the first attempt is
-/// final.
+/// final. A lane must not wait in it for another lane of its warp: on AMD's GPUs that one could not go on.
 template <class Attempt>
 RV_KERNEL void keep_trying(Attempt attempt, [[maybe_unused]] Pause pause = Pause::no) {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
   while (!attempt()) {
-    if (pause == Pause::yes) __nanosleep(100);
+    if (pause == Pause::yes) gpu::sleep_for<100>();
   }
 #else
   attempt();
@@ -82,11 +82,11 @@ struct InTurn {
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
     __shared__ unsigned ticket;
     if (team.leads()) ticket = atomicAdd(tickets + team.column(), 1);
     team.sync();
-    const Index i = Index{ticket} * items_per_team + __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
+    const Index i = Index{ticket} * items_per_team + gpu::Warp::index_in_team();
     if (i < n) kernel(gpu::Warp{}, team.column(), i);
 #else
     team.for_each_warp(n, [&](auto warp, Index i) { kernel(warp, team.column(), i); });

@@ -27,8 +27,8 @@ void launch_teams(Backend& backend, Grid grid, const Kernel& kernel) {
 /// With no sums to leave, a GPU does best with one team a tile, and balances the load itself.
 inline Grid grid_of_tiles(const Backend& backend, Index n, int items_per_thread = 1) {
   if (backend.device() != Device::gpu) return {backend.teams(n, max_occupancy)};
-  return {
-      static_cast<int>(std::clamp<Index>(ceil_div(n, Index{gpu_team_size} * items_per_thread), 1, 1 << 30))};
+  const Index tiles = ceil_div(n, Index{gpu_team_size} * items_per_thread);
+  return {static_cast<int>(std::clamp<Index>(tiles, 1, max_gpu_teams))};
 }
 
 /// `kernel(i)` for i in [0, n), in any order.

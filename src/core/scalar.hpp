@@ -176,13 +176,11 @@ RV_KERNEL bool is_finite(V value) {
 /// Host code is compiled without fusing.
 template <class V>
 RV_KERNEL V unfused_product(V a, V b) {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
   if constexpr (is_complex<V>) {
     return {fma(a.re, b.re, -unfused_product(a.im, b.im)), fma(a.re, b.im, unfused_product(a.im, b.re))};
-  } else if constexpr (std::is_same_v<V, float>) {
-    return __fmul_rn(a, b);
   } else {
-    return __dmul_rn(a, b);
+    return gpu::multiply_unfused(a, b);
   }
 #else
   return a * b;

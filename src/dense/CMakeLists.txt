@@ -23,5 +23,12 @@ target_include_directories(resolvent SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR} ${LAPAC
 target_link_libraries(resolvent PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(vendor/openblas.cpp TARGET_DIRECTORY resolvent
   PROPERTIES COMPILE_DEFINITIONS RESOLVENT_OPENBLAS_FOLDER="${openblas_folder}")
-set_source_files_properties(vendor/gpu_blas.cpp TARGET_DIRECTORY resolvent
-  PROPERTIES COMPILE_DEFINITIONS RESOLVENT_TOOLKIT_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+if(RESOLVENT_HIP)
+  target_include_directories(resolvent SYSTEM PRIVATE ${hipblas_INCLUDE_DIRS} ${hipsolver_INCLUDE_DIRS})
+  set(toolkit RESOLVENT_TOOLKIT_FOLDER="$<TARGET_FILE_DIR:roc::hipblas>"
+    RESOLVENT_HIPBLAS_FILE="$<TARGET_SONAME_FILE_NAME:roc::hipblas>"
+    RESOLVENT_HIPSOLVER_FILE="$<TARGET_SONAME_FILE_NAME:roc::hipsolver>")
+else()
+  set(toolkit RESOLVENT_TOOLKIT_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+endif()
+set_source_files_properties(vendor/gpu_blas.cpp TARGET_DIRECTORY resolvent PROPERTIES COMPILE_DEFINITIONS "${toolkit}")

@@ -32,7 +32,7 @@ struct GenerateEntries {
   RV_KERNEL void operator()([[maybe_unused]] Warp warp, Index item) const {
     Index col = item * run / out.rows;
     Index row = item * run - col * out.rows;
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
     if (row >= first_row(col) && row + run <= out.rows) {
       within_column(row + warp.lane(), col);
     } else if (row + run > first_row(col)) {

@@ -19,7 +19,7 @@ struct CheckedEntry {
   RV_KERNEL V operator()(Index i, Index j) const { return a(i, j); }
 
   RV_KERNEL void inspect(V value) const {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
     if (!is_finite(value)) *not_finite = 1;
 #else
     if (!is_finite(value)) std::atomic_ref(*not_finite).store(1, std::memory_order_relaxed);

@@ -1,4 +1,5 @@
 #include "backend/gpu/launch.cuh"
+#include "core/in_turn.hpp"
 #include "dense/substitution.hpp"
 
 namespace resolvent::detail {
@@ -11,7 +12,7 @@ class BlockRow {
   __device__ explicit BlockRow(const Substitution<V>& system) : system_(system) {}
 
   __device__ __forceinline__ void solve() {
-    __shared__ alignas(Shared) char memory[sizeof(Shared)];
+    alignas(Shared) __shared__ char memory[sizeof(Shared)];
     Shared& shared = *reinterpret_cast<Shared*>(memory);
     if (thread() == 0) shared.first = static_cast<Index>(atomicAdd(system_.tickets, 1)) * block;
     __syncthreads();
@@ -29,7 +30,7 @@ class BlockRow {
     load_diagonal_block(shared);
     shared.remainders[share_][row_] = subtract_tiles(b, shared);
     __syncthreads();
-    if (thread() < warp_size) substitute(shared);
+    if (thread() < warp_size) block == warp_size ? substitute(shared) : substitute_by_halves(shared);
   }
 
  private:
@@ -55,7 +56,7 @@ class BlockRow {
   /// conj(T) x = b is solved as T conj(x) = conj(b).
   __device__ V conjugated(V value) const { return system_.conjugate ? conj(value) : value; }
 
-  __device__ volatile Slot& slot(Index i, int word) const { return system_.slots[i + word * system_.n]; }
+  __device__ Slot* slot(Index i, int word) const { return &system_.slots[i + word * system_.n]; }
 
   __device__ V entry(Index first_col, int k) const {
     return load_streaming(entries_ + (first_col + k * shares) * system_.col_step);
@@ -89,8 +90,17 @@ class BlockRow {
     return remainder;
   }
 
-  /// One warp, whose lanes each have a row in the block's top half and one in its bottom half.
+  /// One warp, whose lanes each have a row of the block.
   __device__ __forceinline__ void substitute(Shared& shared) const {
+    const int lane = thread();
+    V remainder{};
+#pragma unroll
+    for (const auto& remainders : shared.remainders) remainder += remainders[lane];
+    post(first_ + lane, eliminate(remainder, shared.row(lane), [](int, V) {}));
+  }
+
+  /// One warp, whose lanes each have a row in the block's top half and one in its bottom half.
+  __device__ __forceinline__ void substitute_by_halves(Shared& shared) const {
     const int lane = thread();
     V top{};
     V bottom{};
@@ -125,14 +135,14 @@ class BlockRow {
     unsigned bits[words];
     memcpy(bits, &unknown, sizeof unknown);
 #pragma unroll
-    for (int word = 0; word < words; ++word) slot(i, word) = arrived | bits[word];
+    for (int word = 0; word < words; ++word) publish(slot(i, word), arrived | bits[word]);
     system_.x[i * system_.x_step] = conjugated(unknown);
   }
 
   /// Hundreds of teams wait for the same few cache lines. Those whose turn is far off watch a single slot,
   /// and so leave the lines to the team that is next.
   __device__ __forceinline__ void sleep_until_posted(Index i) const {
-    while ((slot(i, 0) & arrived) == 0) __nanosleep(back_off_nanoseconds);
+    while ((load_published(slot(i, 0)) & arrived) == 0) gpu::sleep_for<back_off_nanoseconds>();
   }
 
   /// The wait ends, since the unknown belongs to an earlier ticket, whose team posts even a NaN.
@@ -142,7 +152,7 @@ class BlockRow {
       all = arrived;
 #pragma unroll
       for (int word = 0; word < words; ++word) {
-        const Slot posted = slot(i, word);
+        const Slot posted = load_published(slot(i, word));
         bits[word] = static_cast<unsigned>(posted);
         all &= posted;
       }
@@ -164,7 +174,7 @@ class BlockRow {
 template <class V>
 template <class Team>
 RV_KERNEL void Substitution<V>::operator()(Team /*team*/) const {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
   BlockRow<V>(*this).solve();
 #endif
 }

@@ -19,7 +19,7 @@ struct Substitution {
   /// fence is needed.
   using Slot = unsigned long long;
 
-  static constexpr int block = 2 * warp_size;
+  static constexpr int block = 64;  ///< Its triangle must fit in shared memory.
   static constexpr int slots_per_unknown = sizeof(V) / sizeof(unsigned);
   static constexpr int occupancy = 2;
 

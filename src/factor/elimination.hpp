@@ -93,17 +93,17 @@ struct GreedyColour {
   Pattern pattern;
 
   struct Seen {
-    Sums<LaneMask, colours / 32> used;
+    Sums<LaneMask, colours / warp_size> used;
 
     RV_KERNEL void add(int colour) {
       RV_UNROLL
-      for (int word = 0; word < colours / 32; ++word)
-        used[word] |= word == colour / 32 ? 1U << colour % 32 : 0;
+      for (int word = 0; word < colours / warp_size; ++word)
+        used[word] |= word == colour / warp_size ? LaneMask{1} << colour % warp_size : 0;
     }
     RV_KERNEL int label() const {
       RV_UNROLL
-      for (int word = 0; word < colours / 32; ++word) {
-        if (used[word] != all_lanes) return 32 * word + first_lane(~used[word]);
+      for (int word = 0; word < colours / warp_size; ++word) {
+        if (used[word] != all_lanes) return warp_size * word + first_lane(~used[word]);
       }
       return colours - 1;
     }

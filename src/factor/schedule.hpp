@@ -55,7 +55,7 @@ class Schedule {
 };
 
 /// A group is the rows of one level that have one shift, and is numbered level × shifts + shift.
-inline constexpr int shifts = 6;
+inline constexpr int shifts = warp_bits + 1;
 
 struct Level {
   Pattern pattern;

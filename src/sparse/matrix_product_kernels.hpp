@@ -12,7 +12,7 @@ namespace resolvent::detail {
 
 /// These two are atomic among a warp's lanes, which on the CPU take turns.
 RV_KERNEL unsigned compare_and_swap(unsigned* word, unsigned expected, unsigned value) {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
   return atomicCAS(word, expected, value);
 #else
   const unsigned old = *word;
@@ -22,7 +22,7 @@ RV_KERNEL unsigned compare_and_swap(unsigned* word, unsigned expected, unsigned 
 }
 
 RV_KERNEL void set_bits(unsigned* word, unsigned bits) {
-#ifdef __CUDA_ARCH__
+#ifdef RV_ON_GPU
   atomicOr(word, bits);
 #else
   *word |= bits;
@@ -83,7 +83,7 @@ struct TermBatch {
 /// With no columns to write, it replaces each row's number of terms in `offsets` by its number of entries.
 struct FindProductColumns {
   static constexpr int occupancy = 4;
-  static constexpr int slot_bits = 10;
+  static constexpr int slot_bits = warp_bits + 5;  // 32 KiB for a team.
   static constexpr int slots = 1 << slot_bits;
   static constexpr int crowded = -1;
 
@@ -142,7 +142,7 @@ struct FindProductColumns {
     constexpr unsigned empty = ~0U;
     constexpr int most_probes = 64;
     constexpr unsigned golden_ratio = 2654435761U;
-    int bits = 5;
+    int bits = warp_bits;
     while (bits < slot_bits && Index{1} << bits < 2 * most) ++bits;
     const int size = 1 << bits;
     fill(warp, table, size, empty);
@@ -186,7 +186,8 @@ struct FindProductColumns {
   /// One pass over the terms for each window of columns that holds any.
   template <class Warp>
   RV_KERNEL int mark_columns(Warp warp, Index row, unsigned* bitmap, LocalIndex* found) const {
-    constexpr int window = slots * warp_size;
+    constexpr int word_bits = 32;
+    constexpr int window = slots * word_bits;
     int count = 0;
     for (int start = 0; start != INT_MAX;) {
       fill(warp, bitmap, slots, 0);
@@ -195,7 +196,7 @@ struct FindProductColumns {
         visit_terms(row, lane, [&](int column) {
           const int bit = column - start;
           if (bit >= window && column < beyond) beyond = column;
-          if (bit >= 0 && bit < window) set_bits(bitmap + bit / warp_size, 1U << bit % warp_size);
+          if (bit >= 0 && bit < window) set_bits(bitmap + bit / word_bits, 1U << bit % word_bits);
           return true;
         });
         return beyond;
@@ -208,7 +209,7 @@ struct FindProductColumns {
           const LaneMask bits = bitmap[word];
           warp.each([&](int lane) {
             if (found == nullptr || !has_lane(bits, lane)) return;
-            found[count + count_lanes(bits & lanes_below(lane))] = start + word * warp_size + lane;
+            found[count + count_lanes(bits & lanes_below(lane))] = start + word * word_bits + lane;
           });
           count += count_lanes(bits);
         }

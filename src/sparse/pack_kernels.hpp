@@ -10,6 +10,8 @@
 
 namespace resolvent::detail {
 
+static_assert((long_row - 1) * warp_size <= Slice::max_count, "a slice must be able to count its entries");
+
 /// The columns of one lane's row, which is not long.
 struct ShortRow {
   const LocalIndex* columns = nullptr;

@@ -10,7 +10,7 @@ namespace {
 /// Spreads each row over more lanes until there are enough warps, or a warp's entries are one round of loads.
 int choose_lanes_per_row(const Backend& backend, Index rows, Index short_entries) {
   if (!backend.is_accelerator()) return 1;
-  constexpr Index entries_in_a_round = 256;
+  constexpr Index entries_in_a_round = 8 * warp_size;
   const Index enough_lanes = Index{backend.max_teams()} * gpu_team_size / 4;
   int lanes = 1;
   while (lanes < warp_size && rows * lanes < enough_lanes &&

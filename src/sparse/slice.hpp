@@ -33,6 +33,8 @@ inline constexpr int max_run = 5;
 /// consecutive rows only the first, a leader, stores the index.
 class alignas(16) Slice {
  public:
+  static constexpr int max_count = 0x3FFF;
+
   Slice() = default;
   RV_KERNEL Slice(SliceKind kind, int count, int run = 1, LaneMask leaders = 0)
       : fields_(static_cast<int>(kind) | run << 3 | count << 6), leaders_(leaders) {}
@@ -45,7 +47,7 @@ class alignas(16) Slice {
   RV_KERNEL SliceKind kind() const { return static_cast<SliceKind>(fields_ & 7); }
   RV_KERNEL int run() const { return static_cast<int>(fields_) >> 3 & 7; }
   /// Of steps if the slice is padded, else of entries.
-  RV_KERNEL int count() const { return static_cast<int>(fields_) >> 6 & 0x3FFF; }
+  RV_KERNEL int count() const { return static_cast<int>(fields_) >> 6 & max_count; }
   /// In the padded values, or else in the CSR values.
   RV_KERNEL Index first_value() const { return fields_ >> 20; }
   RV_KERNEL Index first_quad() const { return first_quad_; }

@@ -1,9 +1,8 @@
 // What only a GPU can show: offsets past 2³¹, and the user's stream and device memory.
 
-#include <cuda_runtime_api.h>
-
 #include <algorithm>
 
+#include "backend/gpu/vendor.hpp"
 #include "dense/reference.hpp"
 #include "resolvent/dense_factorisations.hpp"
 #include "resolvent/error.hpp"

@@ -1,5 +1,6 @@
 #include "backend/simulated/simulated_backend.hpp"
 #include "resolvent/sparse_operations.hpp"
+#include "sparse/matrix_product_kernels.hpp"
 #include "sparse/reference.hpp"
 #include "support/devices.hpp"
 #include "support/placement.hpp"
@@ -143,8 +144,9 @@ TYPED_TEST(Operations, MultipliesMatrices) {
 
 TEST(Operations, MultipliesWhereRowsOutgrowTheScratchMemory) {
   const auto left = with_random_values<double>(from_rows(9, {{0}, {4, 1}, {}, {8, 2, 5, 2, 0}, {3, 6, 7}}));
-  for (const int cols : {1030, 200'000}) {
-    const auto right = with_random_values<double>(scattered(9, cols, 300, 1000, cols));
+  constexpr int slots = detail::FindProductColumns::slots;
+  for (const int cols : {slots + 6, 200'000}) {
+    const auto right = with_random_values<double>(scattered(9, cols, slots / 3, slots - 24, cols));
     const Reference expected = Reference(left) * Reference(right);
     on_every_device([&](const Context& context) {
       const SparseMatrix<double> c = multiply(left.on(context), right.on(context));

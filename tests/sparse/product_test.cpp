@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "backend/cpu/cpu_backend.hpp"
 #include "core/internals.hpp"
 #include "resolvent/sparse_operations.hpp"
@@ -96,7 +98,8 @@ TEST(Packing, PadsEllToTheLongestRowAndSlicedEllToTheLongestInASlice) {
       return (context.counters().bytes_in_use - before) / a.rows() / Index{sizeof(double) + 2};
     };
     EXPECT_EQ(values_per_row(SparseFormat::csr), 0);
-    EXPECT_EQ(values_per_row(SparseFormat::sliced_ell), 3);
+    const int padding = detail::warp_size * (100 - 2);  // In the one slice that has the long row.
+    EXPECT_EQ(values_per_row(SparseFormat::sliced_ell), std::lround(2 + padding / 3200.0));
     EXPECT_EQ(values_per_row(SparseFormat::ell), 100);
   });
 }

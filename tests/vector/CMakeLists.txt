@@ -1,5 +1,5 @@
 resolvent_test(vector edge_cases_test.cpp grid_test.cpp listed_entries_test.cpp users_memory_test.cpp)
-if(RESOLVENT_CUDA)
+if(RESOLVENT_GPU_RUNTIME)
   target_sources(vector_test PRIVATE gpu_test.cpp)
-  target_link_libraries(vector_test PRIVATE CUDA::cudart_static)
+  target_link_libraries(vector_test PRIVATE ${RESOLVENT_GPU_RUNTIME})
 endif()

@@ -1,7 +1,6 @@
 #include "backend/gpu/gpu_backend.hpp"
 
 #include <fmt/core.h>
-#include <nvtx3/nvToolsExt.h>
 
 #include <cstdlib>
 #include <limits>
@@ -17,6 +16,9 @@ namespace {
 /// Pinning takes longer than a small solve, so blocks up to this size are kept for reuse.
 constexpr Index mailbox_bytes = Index{1} << 18;
 
+constexpr const char* missing_driver =
+    RESOLVENT_HIP ? "the AMD driver is missing or too old" : "the NVIDIA driver is missing or too old";
+
 cudaDeviceProp properties_of(int ordinal) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "read the properties");
@@ -27,7 +29,7 @@ void require_device(int ordinal) {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
     throw DeviceError(fmt::format("no GPU can be used: {}", status == cudaErrorInsufficientDriver
-                                                                ? "the NVIDIA driver is missing or too old"
+                                                                ? missing_driver
                                                                 : cudaGetErrorString(status)));
   }
   if (ordinal < 0 || ordinal >= count) {
@@ -78,7 +80,7 @@ GpuBackend::GpuBackend(int ordinal, std::optional<void*> user_stream)
   name_ = properties.name;
   multiprocessors_ = properties.multiProcessorCount;
   max_pitch_ = static_cast<Index>(properties.memPitch);
-  overlaps_launches_ = kernel_architecture() >= 90;
+  overlaps_launches_ = can_overlap_launches();
 
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
   own_stream_.reset(stream_);
@@ -88,23 +90,13 @@ GpuBackend::GpuBackend(int ordinal, std::optional<void*> user_stream)
 
 GpuBackend::~GpuBackend() {
   const CurrentDevice current(ordinal_);
-  cudaStreamSynchronize(stream_);
+  static_cast<void>(cudaStreamSynchronize(stream_));
   handles_.clear();
 }
 
 void GpuBackend::launch(const void* function, Grid grid, const void* argument) {
   const CurrentDevice current(ordinal_);
-  // Programmatic dependent launch: the kernel's start-up overlaps the end of the one before.
-  cudaLaunchAttribute overlap{};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t configuration{.gridDim = dim3(grid.teams, grid.columns),
-                                         .blockDim = dim3(gpu_team_size),
-                                         .stream = stream_,
-                                         .attrs = &overlap,
-                                         .numAttrs = overlaps_launches_ ? 1U : 0U};
-  void* arguments = const_cast<void*>(argument);
-  check(cudaLaunchKernelExC(&configuration, function, &arguments), "launch a kernel");
+  launch_on(stream_, function, grid, argument, overlaps_launches_);
 }
 
 int GpuBackend::teams(Index items, int occupancy) const {
@@ -116,8 +108,9 @@ void* GpuBackend::do_allocate(Index bytes) {
   const CurrentDevice current(ordinal_);
   void* pointer = nullptr;
   const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_.get(), stream_);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();
+  // When HIP 5 runs out, it reports success and gives a null pointer.
+  if (status == cudaErrorMemoryAllocation || (status == cudaSuccess && pointer == nullptr && bytes > 0)) {
+    clear_last_error();
     throw OutOfMemory(fmt::format("out of GPU memory: {} more were needed, with {} in use by this context",
                                   format_bytes(bytes), format_bytes(counters().bytes_in_use)));
   }
@@ -127,7 +120,7 @@ void* GpuBackend::do_allocate(Index bytes) {
 
 void GpuBackend::do_deallocate(void* pointer) noexcept {
   const CurrentDevice current(ordinal_);
-  cudaFreeAsync(pointer, stream_);
+  static_cast<void>(cudaFreeAsync(pointer, stream_));
 }
 
 void GpuBackend::release_unused_memory() {
@@ -156,16 +149,14 @@ void GpuBackend::deallocate_pinned(void* pointer, Index bytes) noexcept {
 
 void GpuBackend::require_location(const void* pointer, Memory where) const {
   if (pointer == nullptr) return;
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, pointer), "look up a pointer");
-  const bool on_a_gpu = attributes.type == cudaMemoryTypeDevice;
+  const PointerHome home = home_of(pointer);
+  const bool on_a_gpu = home.gpu >= 0;
   if (where == Memory::host && on_a_gpu) throw InputError("a pointer given as host memory is on the GPU");
-  if (where == Memory::device && attributes.type == cudaMemoryTypeUnregistered) {
+  if (where == Memory::device && home.is_plain_host) {
     throw InputError("a pointer given as device memory is on the host");
   }
-  if (on_a_gpu && attributes.device != ordinal_) {
-    throw InputError(
-        fmt::format("a pointer is on GPU {}, but the context is on GPU {}", attributes.device, ordinal_));
+  if (on_a_gpu && home.gpu != ordinal_) {
+    throw InputError(fmt::format("a pointer is on GPU {}, but the context is on GPU {}", home.gpu, ordinal_));
   }
 }
 
@@ -224,8 +215,9 @@ Graph GpuBackend::do_capture(std::function<void()> work) {
   check(status, "capture a graph");
 
   cudaGraphExec_t executable = nullptr;
-  check(cudaGraphInstantiate(&executable, nodes, 0), "instantiate a graph");
-  const std::shared_ptr<CUgraphExec_st> graph(executable, cudaGraphExecDestroy);
+  check(cudaGraphInstantiateWithFlags(&executable, nodes, 0), "instantiate a graph");
+  const std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> graph(executable,
+                                                                      Destroyer<cudaGraphExecDestroy>{});
   check(cudaGraphUpload(executable, stream_), "upload a graph");
   return [this, graph] {
     const CurrentDevice launching(ordinal_);
@@ -233,9 +225,9 @@ Graph GpuBackend::do_capture(std::function<void()> work) {
   };
 }
 
-void GpuBackend::open_range(const char* name) { nvtxRangePushA(name); }
+void GpuBackend::open_range(const char* name) { push_range(name); }
 
-void GpuBackend::close_range() { nvtxRangePop(); }
+void GpuBackend::close_range() { pop_range(); }
 
 std::vector<GpuInfo> list_devices() {
   int count = 0;

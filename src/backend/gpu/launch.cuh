@@ -5,17 +5,10 @@
 
 namespace resolvent::detail::gpu {
 
-/// Waits for the previous kernel's results, and lets the next kernel start up in its turn.
-__device__ __forceinline__ void follow_previous_kernel() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
+/// To HIP the second bound counts warps for each SIMD. CDNA has four SIMDs, and there a team has four warps.
 template <class Kernel>
 __global__ void __launch_bounds__(gpu_team_size, occupancy<Kernel>)
-    run(const __grid_constant__ Kernel kernel) {
+    run(const RV_GRID_CONSTANT Kernel kernel) {
   follow_previous_kernel();
   kernel(Team{});
 }

@@ -1,3 +1,10 @@
+#if RESOLVENT_HIP
+#include <hip/hip_runtime.h>
+#include <roctracer/roctx.h>
+#else
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 #include <string>
 
 #include "backend/gpu/runtime.hpp"
@@ -9,20 +16,79 @@ namespace {
 
 __global__ void probe() {}
 
+cudaFuncAttributes load_probe() {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe)),
+        "load this build's kernels");
+  return attributes;
+}
+
 }  // namespace
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Cleared, so that it is not blamed on the user's next launch.
+  clear_last_error();
   const std::string message = std::string("cannot ") + action + " on the GPU: " + cudaGetErrorString(status);
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
   throw DeviceError(message);
 }
 
-int kernel_architecture() {
-  cudaFuncAttributes attributes;
-  check(cudaFuncGetAttributes(&attributes, probe), "load this build's kernels");
-  return attributes.ptxVersion;
+PointerHome home_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  const cudaError_t status = cudaPointerGetAttributes(&attributes, pointer);
+#if RESOLVENT_HIP && HIP_VERSION_MAJOR < 6
+  if (status == hipErrorInvalidValue) {  // Its answer for all memory that it does not know.
+    clear_last_error();
+    return {.is_plain_host = true};
+  }
+  check(status, "look up a pointer");
+#else
+  check(status, "look up a pointer");
+  if (attributes.type == cudaMemoryTypeUnregistered) return {.is_plain_host = true};
+#endif
+  return {.gpu = attributes.type == cudaMemoryTypeDevice ? attributes.device : -1};
 }
+
+#if !RESOLVENT_HIP
+
+bool can_overlap_launches() { return load_probe().ptxVersion >= 90; }
+
+void launch_on(cudaStream_t stream, const void* function, Grid grid, const void* argument, bool overlaps) {
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t configuration{.gridDim = dim3(grid.teams, grid.columns),
+                                         .blockDim = dim3(gpu_team_size),
+                                         .stream = stream,
+                                         .attrs = &overlap,
+                                         .numAttrs = overlaps ? 1U : 0U};
+  void* arguments = const_cast<void*>(argument);
+  check(cudaLaunchKernelExC(&configuration, function, &arguments), "launch a kernel");
+}
+
+void push_range(const char* name) { nvtxRangePushA(name); }
+void pop_range() { nvtxRangePop(); }
+
+#else
+
+bool can_overlap_launches() {
+  load_probe();
+  return false;
+}
+
+void launch_on(cudaStream_t stream, const void* function, Grid grid, const void* argument,
+               bool /*overlaps*/) {
+  if (grid.teams > max_gpu_teams) {
+    throw DeviceError("a kernel needs " + std::to_string(grid.teams) + " teams, more than HIP can launch");
+  }
+  void* arguments = const_cast<void*>(argument);
+  check(hipLaunchKernel(function, dim3(grid.teams, grid.columns), dim3(gpu_team_size), &arguments, 0, stream),
+        "launch a kernel");
+}
+
+void push_range(const char* name) { roctxRangePushA(name); }
+void pop_range() { roctxRangePop(); }
+
+#endif
 
 }  // namespace resolvent::detail::gpu

@@ -2,10 +2,11 @@
 
 // Checked, owning wrappers of the vendor's runtime.
 
-#include <cuda_runtime_api.h>
-
 #include <memory>
 #include <type_traits>
+
+#include "backend/gpu/vendor.hpp"
+#include "backend/grid.hpp"
 
 namespace resolvent::detail::gpu {
 
@@ -16,7 +17,7 @@ template <auto Destroy>
 struct Destroyer {
   template <class Handle>
   void operator()(Handle handle) const noexcept {
-    Destroy(handle);
+    static_cast<void>(Destroy(handle));
   }
 };
 
@@ -29,13 +30,13 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>
 class CurrentDevice {
  public:
   explicit CurrentDevice(int ordinal) noexcept : ordinal_(ordinal), previous_(ordinal) {
-    cudaGetDevice(&previous_);
-    if (previous_ != ordinal_) cudaSetDevice(ordinal_);
+    static_cast<void>(cudaGetDevice(&previous_));
+    if (previous_ != ordinal_) static_cast<void>(cudaSetDevice(ordinal_));
   }
   CurrentDevice(const CurrentDevice&) = delete;
   CurrentDevice& operator=(const CurrentDevice&) = delete;
   ~CurrentDevice() {
-    if (previous_ != ordinal_) cudaSetDevice(previous_);
+    if (previous_ != ordinal_) static_cast<void>(cudaSetDevice(previous_));
   }
 
  private:
@@ -43,7 +44,27 @@ class CurrentDevice {
   int previous_;
 };
 
-/// The architecture whose code the current GPU runs, such as 90. Throws if the build holds none for it.
-int kernel_architecture();
+/// So that a failure is not blamed on the user's next launch.
+inline void clear_last_error() { static_cast<void>(cudaGetLastError()); }
+
+// The vendors' runtimes differ in these by more than their names.
+
+/// Whether the current GPU can start a kernel while the one before ends. Throws if the build holds no code
+/// for that GPU.
+bool can_overlap_launches();
+
+/// Launches a kernel of one argument, with gpu_team_size threads a team.
+void launch_on(cudaStream_t stream, const void* function, Grid grid, const void* argument, bool overlaps);
+
+/// Who owns the memory at a pointer.
+struct PointerHome {
+  bool is_plain_host = false;  ///< Neither pinned nor managed, so that no GPU can reach it.
+  int gpu = -1;                ///< Or -1, unless it is one GPU's own memory.
+};
+PointerHome home_of(const void* pointer);
+
+/// Ranges for the vendor's profilers: NVTX or ROCTX.
+void push_range(const char* name);
+void pop_range();
 
 }  // namespace resolvent::detail::gpu

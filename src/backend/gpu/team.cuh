@@ -23,7 +23,7 @@ __device__ __forceinline__ V shuffle_words(const V& value, Shuffle shuffle) {
 
 template <class V>
 __device__ __forceinline__ V shuffle_down(const V& value, int distance) {
-  return shuffle_words(value, [=](unsigned word) { return __shfl_down_sync(all_lanes, word, distance); });
+  return shuffle_words(value, [=](unsigned word) { return word_further_on(word, distance); });
 }
 
 struct Warp {
@@ -36,6 +36,8 @@ struct Warp {
   };
 
   __device__ static int lane() { return static_cast<int>(threadIdx.x % warp_size); }
+  /// The shuffle tells the compiler that the lanes agree.
+  __device__ static unsigned index_in_team() { return word_of_lane(threadIdx.x / warp_size, 0); }
 
   template <class V>
   __device__ static PerLane<V> per_lane() {
@@ -44,10 +46,10 @@ struct Warp {
 
   template <class V, int Size>
   __device__ static V* scratch() {
-    __shared__ alignas(V) char memory[warps_per_team][Size * sizeof(V)];
+    alignas(V) __shared__ char memory[warps_per_team][Size * sizeof(V)];
     return reinterpret_cast<V*>(memory[threadIdx.x / warp_size]);
   }
-  __device__ static void sync() { __syncwarp(); }
+  __device__ static void sync() { sync_lanes(); }
 
   template <class F>
   __device__ __forceinline__ static void each(F f) {
@@ -56,27 +58,27 @@ struct Warp {
 
   template <class F>
   __device__ static LaneMask ballot(F holds) {
-    return __ballot_sync(all_lanes, holds(lane()));
+    return lanes_where(holds(lane()));
   }
 
   template <class F>
   __device__ static int min(F value) {
-    return __reduce_min_sync(all_lanes, value(lane()));
+    return min_of_lanes(value(lane()));
   }
 
   template <class F>
   __device__ static int max(F value) {
-    return __reduce_max_sync(all_lanes, value(lane()));
+    return max_of_lanes(value(lane()));
   }
 
   template <class F>
   __device__ static int sum(F value) {
-    return __reduce_add_sync(all_lanes, value(lane()));
+    return sum_of_lanes(value(lane()));
   }
 
   template <class V>
   __device__ static V broadcast(const PerLane<V>& values, int lane) {
-    return shuffle_words(values.value, [=](unsigned word) { return __shfl_sync(all_lanes, word, lane); });
+    return shuffle_words(values.value, [=](unsigned word) { return word_of_lane(word, lane); });
   }
 
   template <class V>
@@ -168,8 +170,7 @@ struct Team {
   template <class Item, class F>
   __device__ __forceinline__ static void for_each_warp(const Item* items, int n, F f) {
     const int stride = count() * warps_per_team;
-    // The shuffle tells the compiler that the lanes agree.
-    int i = index() * warps_per_team + __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
+    int i = index() * warps_per_team + Warp::index_in_team();
     if (i >= n) return;
     for (Item next = items[i]; i < n; i += stride) {
       const Item item = next;
@@ -209,7 +210,7 @@ struct Team {
 
   template <class Sum>
   __device__ __forceinline__ static Sum sum(Sum own) {
-    __shared__ alignas(Sum) char memory[warps_per_team * sizeof(Sum)];
+    alignas(Sum) __shared__ char memory[warps_per_team * sizeof(Sum)];
     auto* warp_sums = reinterpret_cast<Sum*>(memory);
 #pragma unroll
     for (int distance = warp_size / 2; distance > 0; distance /= 2) own += shuffle_down(own, distance);
