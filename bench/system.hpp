@@ -46,12 +46,18 @@ struct System {
     return solve({.preconditioner = Preconditioner::jacobi, .max_iterations = 0}).method == Method::cg;
   }
 
+  Vector<double> read_rhs() {
+    if (file.next()) return file.read_vector<double>(context);
+    Vector<double> ones = matrix.output_vector();
+    ones.set(1);
+    return ones;
+  }
+
   Context context;
   std::string name;
   FileReader file;
   SparseMatrix<double> matrix = file.read_sparse<double>(context);
-  Vector<double> b = file.next() ? file.read_vector<double>(context)
-                                 : Vector<double>(context, std::vector<double>(matrix.rows(), 1));
+  Vector<double> b = read_rhs();
   Vector<double> x{context, matrix.cols()};
 };
 

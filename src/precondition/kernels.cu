@@ -3,7 +3,6 @@
 #include "precondition/jacobi.hpp"
 #include "precondition/null_space_kernels.hpp"
 #include "precondition/red_black_kernels.hpp"
-#include "precondition/schwarz.hpp"
 
 namespace resolvent::detail {
 
@@ -15,7 +14,6 @@ RV_GPU_KERNEL(ForEach<ListColourColumns>)
 #define RV_INSTANTIATE(V)                      \
   RV_GPU_KERNEL(Generate<DefiniteDiagonal<V>>) \
   RV_GPU_KERNEL(Generate<OneForZero<V>>)       \
-  RV_GPU_KERNEL(CopyColumns<V>)                \
   RV_GPU_KERNEL(DivideColumns<V>)              \
   RV_GPU_KERNEL(Reduce<InvertBlocks<V>>)       \
   RV_GPU_KERNEL(MultiplyBlocks<V>)             \

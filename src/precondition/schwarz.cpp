@@ -1,6 +1,7 @@
 #include "precondition/schwarz.hpp"
 
 #include "core/launch.hpp"
+#include "precondition/red_black_kernels.hpp"
 
 namespace resolvent::detail {
 
@@ -33,8 +34,9 @@ void Schwarz<V>::copy(Columns<const V> from, Columns<V> to, Index rows, StopFlag
 
 template <class V>
 void Schwarz<V>::solve(Columns<const V> x, Columns<V> y, Index rows, StopFlags stopped) const {
-  inverse_ != nullptr ? inverse_->apply(x, y, stopped)
-                      : copy(is_empty_ ? Columns<const V>{} : x, y, rows, stopped);
+  if (inverse_ != nullptr) return inverse_->apply(x, y, stopped);
+  if (!is_empty_) return copy(x, y, rows, stopped);
+  this->backend().zero(y.data, {rows * y.count * Index{sizeof(V)}});
 }
 
 template <class V>

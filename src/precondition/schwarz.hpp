@@ -37,20 +37,4 @@ class Schwarz final : public Operator<V> {
   Buffer<V> vectors_;
 };
 
-/// With no source, it writes zeros.
-template <class V>
-struct CopyColumns {
-  Index rows;
-  Columns<const V> from;
-  Columns<V> to;
-  StopFlags stopped;
-
-  template <class Team>
-  RV_KERNEL void operator()(Team team) const {
-    const int column = team.column();
-    if (stopped[column]) return;
-    team.for_each(rows, [&](Index i) { to[column][i] = from.data != nullptr ? from[column][i] : V{}; });
-  }
-};
-
 }  // namespace resolvent::detail

@@ -154,7 +154,7 @@ std::vector<Option> multigrid_options() {
   };
 }
 
-std::vector<Option> subdomain_options() {
+std::vector<Option> schwarz_options() {
   return {
       {"-pc_asm_overlap", "COUNT", "how many couplings a subdomain of asm reaches beyond its rank's rows (1)",
        [](SolverOptions& to, Given given) { to.schwarz_overlap = given.count(); }},
@@ -190,7 +190,7 @@ std::vector<detail::OptionGroup> detail::option_table() {
   return {{"Methods", method_options()},
           {"Preconditioners", preconditioner_options()},
           {"Multigrid", multigrid_options()},
-          {"Subdomains", subdomain_options()},
+          {"Subdomains", schwarz_options()},
           {"Output and files", general_options()}};
 }
 

@@ -12,6 +12,9 @@ using ::testing::Each;
 constexpr std::array configurations{
     "-ksp_type cg -pc_type none",
     "-ksp_type cg -pc_type jacobi",
+    "-ksp_type cg -pc_type none -ksp_cg_single_reduction",
+    "-ksp_type cg -pc_type jacobi -ksp_cg_single_reduction",
+    "-ksp_type cg -pc_type bjacobi -ksp_cg_single_reduction",
     "-ksp_type bcgs -pc_type none",
     "-ksp_type bcgs -pc_type jacobi",
     "-ksp_type bcgs -pc_type jacobi -ksp_pc_side left",
