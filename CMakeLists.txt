@@ -3,6 +3,8 @@ project(Resolvent VERSION 0.1.0 LANGUAGES CXX)
 
 set(RESOLVENT_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever nvcc is found")
 set(RESOLVENT_MPI AUTO CACHE STRING "Build libresolvent_mpi: ON, OFF, or AUTO for wherever MPI is found")
+set(RESOLVENT_NCCL AUTO CACHE STRING "Build the NCCL transport: ON, OFF, or AUTO for wherever it is found")
+set(RESOLVENT_NVSHMEM AUTO CACHE STRING "Build the NVSHMEM transport: ON, OFF, or AUTO for wherever it is found")
 option(RESOLVENT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

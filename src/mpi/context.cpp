@@ -9,13 +9,11 @@
 #include "core/communicator.hpp"
 #include "core/internals.hpp"
 #include "core/message_transport.hpp"
+#include "mpi/gpu_awareness.hpp"
 #include "mpi/mpi_network.hpp"
+#include "mpi/stream_transports.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/mpi.hpp"
-
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 
 namespace resolvent::mpi {
 
@@ -45,28 +43,32 @@ std::shared_ptr<Communicator> connect(const Context& local, MPI_Comm communicato
                                         detail::make_mpi_network(communicator));
 }
 
-/// The simulated device's memory is the host's, so any MPI can.
-bool reaches_device_memory(Device device) {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  if (MPIX_Query_cuda_support() != 0) return true;
-#endif
-  return device != Device::gpu;
+[[noreturn]] void refuse(Transport transport, std::string_view cause) {
+  throw DeviceError(fmt::format("the transport {} cannot be used: {}", to_string(transport), cause));
 }
 
 std::unique_ptr<detail::Transport> make_transport(const Context& local, const Communicator& ranks,
                                                   Transport wanted) {
   detail::Backend& backend = detail::backend_of(local);
-  const bool is_aware = ranks.all(reaches_device_memory(local.device()));
+  const bool is_on_gpu = local.device() == Device::gpu;
+  // The simulated device's memory is the host's, so any MPI reaches it.
+  const bool is_aware = !is_on_gpu || ranks.all(detail::is_mpi_gpu_aware());
   if (wanted == Transport::automatic)
-    wanted = local.device() == Device::gpu && is_aware ? Transport::gpu_aware : Transport::staged;
+    wanted = is_on_gpu && is_aware ? Transport::gpu_aware : Transport::staged;
   if (wanted == Transport::staged) return detail::make_message_transport(backend, ranks, Memory::host);
   if (wanted == Transport::gpu_aware) {
-    if (!is_aware)
-      throw DeviceError("the transport gpu_aware cannot be used: this MPI does not say that it is");
+    if (!is_aware) refuse(wanted, "this MPI does not say that it is");
     return detail::make_message_transport(backend, ranks, Memory::device);
   }
-  throw DeviceError(
-      fmt::format("the transport {} cannot be used: Resolvent was built without it", to_string(wanted)));
+  if (!is_on_gpu)
+    refuse(wanted, fmt::format("it needs a GPU, but the device is {}", to_string(local.device())));
+  if constexpr (detail::is_nccl_built) {
+    if (wanted == Transport::nccl) return detail::make_nccl_transport(backend, ranks);
+  }
+  if constexpr (detail::is_nvshmem_built) {
+    if (wanted == Transport::nvshmem) return detail::make_nvshmem_transport(backend, ranks);
+  }
+  refuse(wanted, "Resolvent was built without it");
 }
 
 int threads_for(const detail::PlaceOnNode& place) {

@@ -1,2 +1,3 @@
 add_subdirectory(solver)
 add_subdirectory(sparse)
+add_subdirectory(transport)

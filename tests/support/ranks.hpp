@@ -31,7 +31,8 @@ void on_every_group(Test test) {
   int size = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  for (int ranks = 1; ranks <= size; ++ranks) {
+  // NVSHMEM serves only one set of ranks in a process.
+  for (int ranks = tested_transport() == mpi::Transport::nvshmem ? size : 1; ranks <= size; ++ranks) {
     MPI_Comm group = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, rank < ranks ? 0 : MPI_UNDEFINED, rank, &group);
     if (group == MPI_COMM_NULL) continue;
