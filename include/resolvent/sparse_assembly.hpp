@@ -12,6 +12,9 @@ namespace resolvent {
 namespace detail {
 class BlockPattern;
 struct MappedPattern;
+template <class T>
+class SplitAssembly;
+struct SplitTriplets;
 }  // namespace detail
 
 struct AssemblyOptions {
@@ -30,6 +33,9 @@ template <Scalar T>
 class SparseAssembler {
  public:
   SparseAssembler(const Context& context, Index rows, Index cols, const AssemblyOptions& options = {});
+  /// Each rank may write any entries, with global indices. Those in its own rows take effect at once. The
+  /// rest do at the next assemble() or update(), rank after rank; and only those two and this are collective.
+  SparseAssembler(const RowLayout& rows, const RowLayout& cols, const AssemblyOptions& options = {});
   SparseAssembler(SparseAssembler&&) noexcept;
   SparseAssembler& operator=(SparseAssembler&&) & noexcept;
   ~SparseAssembler();
@@ -55,15 +61,17 @@ class SparseAssembler {
   /// A new matrix of the entries so far. Each row's columns ascend.
   SparseMatrix<T> assemble();
   /// Gives the current values to a matrix that assemble() made since the pattern last grew.
-  void update(SparseMatrix<T>& matrix) const;
+  void update(SparseMatrix<T>& matrix);
 
  private:
   detail::BlockPattern& pattern() const;
+  void reserve();
   void write(IndexSpan rows, IndexSpan cols, bool in_blocks, std::span<const T> values, bool adds);
   void copy_values(Vector<T> target) const;
 
   std::unique_ptr<detail::BlockPattern> pattern_;
   std::vector<T> values_;
+  std::unique_ptr<detail::SplitAssembly<T>> split_;  // If the matrix is distributed.
 };
 
 /// The positions of a list of triplets, sorted once on the device. New values then cost one pass, which does
@@ -72,6 +80,10 @@ class TripletPattern {
  public:
   /// Throws InputError naming the first index that is wrong.
   TripletPattern(const Context& context, Index rows, Index cols, IndexSpan row_indices,
+                 IndexSpan column_indices, Memory where = Memory::host);
+  /// Each rank gives any triplets, with global indices, and later their values in a vector of its
+  /// Context::local(). They count as one list, in the order of the ranks. Every call is collective.
+  TripletPattern(const RowLayout& rows, const RowLayout& cols, IndexSpan row_indices,
                  IndexSpan column_indices, Memory where = Memory::host);
 
   /// A new matrix, from one value for each triplet. It shares this pattern's arrays.
@@ -90,6 +102,7 @@ class TripletPattern {
   const detail::MappedPattern& pattern() const;
 
   std::shared_ptr<const detail::MappedPattern> pattern_;
+  std::shared_ptr<const detail::SplitTriplets> split_;  // In its place, if the matrix is distributed.
 };
 
 }  // namespace resolvent

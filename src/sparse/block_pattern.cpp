@@ -8,18 +8,25 @@
 
 namespace resolvent::detail {
 
-BlockPattern::BlockPattern(Context context, Index rows, Index cols, const AssemblyOptions& options)
-    : context_(std::move(context)), rows_(rows), cols_(cols), options_(options) {
-  require_shape(rows, cols);
+BlockPattern::BlockPattern(const RowLayout& rows, const RowLayout& cols, const AssemblyOptions& options)
+    : context_(rows.context().local()), rows_(rows.rows()), cols_(cols.rows()), options_(options) {
+  require_same_context("assembly", rows.context(), cols.context());
+  require_shape(rows.local_rows(), cols.local_rows());
   const Index size = options.block_size;
-  if (size < 1 || size > std::numeric_limits<LocalIndex>::max() || rows % size != 0 || cols % size != 0) {
-    throw InputError(fmt::format("a {} × {} matrix cannot be made of blocks of size {}", rows, cols, size));
+  if (size < 1 || size > std::numeric_limits<LocalIndex>::max() || rows_ % size != 0 || cols_ % size != 0) {
+    throw InputError(fmt::format("a {} × {} matrix cannot be made of blocks of size {}", rows_, cols_, size));
+  }
+  for (int rank = 1; rank < rows.context().ranks(); ++rank) {
+    if (const Index first = rows.first_row_of(rank); first % size != 0)
+      throw InputError(
+          fmt::format("the rows of rank {} begin at {}, within a block of size {}", rank, first, size));
   }
   if (options.entries_per_row < 0) {
     throw InputError(fmt::format("entries_per_row is {}, but must not be negative", options.entries_per_row));
   }
-  options_.entries_per_row = std::min(options.entries_per_row, cols);
-  block_rows_.resize(rows / size);
+  options_.entries_per_row = std::min(options.entries_per_row, cols_);
+  first_block_row_ = rows.first_row() / size;
+  block_rows_.resize(rows.local_rows() / size);
 }
 
 void BlockPattern::split(IndexSpan given, bool in_blocks, const char* what, Index limit,
@@ -45,7 +52,7 @@ void BlockPattern::split(IndexSpan given, bool in_blocks, const char* what, Inde
 }
 
 Index BlockPattern::number_of_block(Split row, Split col) {
-  std::vector<Block>& blocks = block_rows_[row.block];
+  std::vector<Block>& blocks = block_rows_[row.block - first_block_row_];
   const Index position = std::ranges::lower_bound(blocks, col.block, {}, &Block::col) - blocks.begin();
   if (position < std::ssize(blocks) && blocks[position].col == col.block) return blocks[position].number;
   const Index size = options_.block_size;
@@ -69,6 +76,11 @@ const std::vector<Index>& BlockPattern::places(IndexSpan rows, IndexSpan cols, b
   const Index size = options_.block_size;
   auto place = places_.begin();
   for (const Split row : selected_rows_) {
+    if (row.block >= 0 &&
+        (row.block < first_block_row_ || row.block - first_block_row_ >= std::ssize(block_rows_))) {
+      for (const Split col : selected_cols_) *place++ = col.block < 0 ? skipped : elsewhere;
+      continue;
+    }
     Block last{skipped, 0};
     for (const Split col : selected_cols_) {
       const bool is_skipped = row.block < 0 || col.block < 0;
@@ -77,6 +89,12 @@ const std::vector<Index>& BlockPattern::places(IndexSpan rows, IndexSpan cols, b
     }
   }
   return places_;
+}
+
+std::pair<Index, Index> BlockPattern::position_of(Index value) const {
+  const Split row = selected_rows_[value / std::ssize(selected_cols_)];
+  const Split col = selected_cols_[value % std::ssize(selected_cols_)];
+  return {row.block * options_.block_size + row.within, col.block * options_.block_size + col.within};
 }
 
 const BlockPattern::Arrays& BlockPattern::arrays() {
@@ -97,6 +115,10 @@ const BlockPattern::Arrays& BlockPattern::arrays() {
 
 bool BlockPattern::is_current(const Array<LocalIndex>& columns) const {
   return arrays_ && window_of(arrays_->columns) == window_of(columns);
+}
+
+void BlockPattern::refuse_update() {
+  throw InputError("update: this assembler did not make the matrix, or its pattern has grown since");
 }
 
 }  // namespace resolvent::detail

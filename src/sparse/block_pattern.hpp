@@ -11,23 +11,29 @@ namespace resolvent::detail {
 /// values lie together, row by row: so a value's place never changes.
 class BlockPattern {
  public:
-  BlockPattern(Context context, Index rows, Index cols, const AssemblyOptions& options);
+  /// It holds this rank's rows, with global columns.
+  BlockPattern(const RowLayout& rows, const RowLayout& cols, const AssemblyOptions& options);
 
   const AssemblyOptions& options() const { return options_; }
+  Index own_rows() const { return std::ssize(block_rows_) * options_.block_size; }
   Index cols() const { return cols_; }
   Index entries() const { return blocks_ * options_.block_size * options_.block_size; }
   bool frozen = false;
 
-  /// Where each of a dense array's values goes, row by row; or `skipped`. It first checks the indices and the
-  /// number of values, and then takes in the new entries, unless it is frozen.
+  /// Where each of a dense array's values goes, row by row; or `skipped`, or `elsewhere` in another rank's
+  /// row. It first checks the indices and the number of values, and then takes in the new entries, unless it
+  /// is frozen.
   const std::vector<Index>& places(IndexSpan rows, IndexSpan cols, bool in_blocks, Index values);
   static constexpr Index skipped = -1;
+  static constexpr Index elsewhere = -2;
+  /// The row and the column of a value in the last call of places().
+  std::pair<Index, Index> position_of(Index value) const;
 
-  /// `visit(row, col, place)`, in CSR order.
+  /// `visit(own row, col, place)`, in CSR order.
   template <class Visit>
   void for_each_entry(Visit visit) const {
     const Index size = options_.block_size;
-    for (Index row = 0; row < rows_; ++row) {
+    for (Index row = 0; row < own_rows(); ++row) {
       for (const Block& block : block_rows_[row / size]) {
         const Index first = (block.number * size + row % size) * size;
         for (Index j = 0; j < size; ++j) visit(row, block.col * size + j, first + j);
@@ -43,6 +49,7 @@ class BlockPattern {
   /// The CSR arrays, which stay the same until the pattern grows.
   const Arrays& arrays();
   bool is_current(const Array<LocalIndex>& columns) const;
+  [[noreturn]] static void refuse_update();
 
  private:
   struct Block {
@@ -63,6 +70,7 @@ class BlockPattern {
   Index rows_;
   Index cols_;
   AssemblyOptions options_;
+  Index first_block_row_ = 0;
   std::vector<std::vector<Block>> block_rows_;  // Each is sorted by column.
   Index blocks_ = 0;
   std::optional<Arrays> arrays_;

@@ -11,6 +11,7 @@ using namespace detail;
 
 template <Scalar T>
 DenseMatrix<T> to_dense(const SparseMatrix<T>& matrix) {
+  on_one_rank(matrix.context(), "to_dense", "each rank's local_block() and off_rank_block()");
   const Vector<T> values = matrix.values();
   auto dense = made_from<DenseMatrix<T>>(values, matrix.rows(), matrix.cols());
   Cost cost = entrywise_cost(dense, 0, 1);
@@ -28,6 +29,7 @@ DenseMatrix<T> to_dense(const SparseMatrix<T>& matrix) {
 template <Scalar T>
 SparseMatrix<T> to_sparse(const DenseMatrix<T>& matrix) {
   using V = Native<T>;
+  on_one_rank(matrix.context(), "to_sparse", "each rank's local()");
   Operation operation("dense to sparse", entrywise_cost(matrix, 0, 1), matrix);
   Backend& backend = operation.backend();
   const RowPieces<V> pieces{read_panel(operation, matrix), ceil_div(matrix.cols(), RowPieces<V>::length)};

@@ -12,6 +12,11 @@ namespace detail {
 
 namespace {
 
+template <class... Matrices>
+void require_one_rank(const char* operation, const Matrices&... operands) {
+  (on_one_rank(operands.context(), operation, "each rank's local_block() and off_rank_block()"), ...);
+}
+
 template <class T>
 Derived<T> computed(SharedStorage<T> matrix, std::function<void()> refresh) {
   refresh();
@@ -128,21 +133,25 @@ using namespace detail;
 
 template <Scalar T>
 DerivedMatrix<T> transpose(const SparseMatrix<T>& a) {
+  on_one_rank(a.context(), "transpose", "duplicate(Form::transposed), or a product in that form");
   return published(derive_form(*storage_of(a), Form::transposed), a);
 }
 
 template <Scalar T>
 DerivedMatrix<T> adjoint(const SparseMatrix<T>& a) {
+  on_one_rank(a.context(), "adjoint", "duplicate(Form::adjoint), or a product in that form");
   return published(derive_form(*storage_of(a), Form::adjoint), a);
 }
 
 template <Scalar T>
 DerivedMatrix<T> submatrix(const SparseMatrix<T>& a, const IndexList& rows, const IndexList& cols) {
+  require_one_rank("submatrix", a);
   return select("submatrix", a, rows, cols);
 }
 
 template <Scalar T>
 DerivedMatrix<T> permute(const SparseMatrix<T>& a, const IndexList& rows, const IndexList& cols) {
+  require_one_rank("permute", a);
   require_size("permute", "the length of the list of rows", rows.size(), a.rows());
   require_size("permute", "the length of the list of columns", cols.size(), a.cols());
   ranks_in_list("permute", "row", a.context(), rows, a.rows());
@@ -153,6 +162,7 @@ template <Scalar T>
 DerivedMatrix<T> add(std::type_identity_t<T> alpha, const SparseMatrix<T>& a, std::type_identity_t<T> beta,
                      const SparseMatrix<T>& b) {
   using V = Native<T>;
+  require_one_rank("add", a, b);
   require_size("add", "the number of rows of B", b.rows(), a.rows());
   require_size("add", "the number of columns of B", b.cols(), a.cols());
   require_same_context("add", a.context(), b.context());
@@ -180,6 +190,7 @@ DerivedMatrix<T> add(std::type_identity_t<T> alpha, const SparseMatrix<T>& a, st
 
 template <Scalar T>
 DerivedMatrix<T> multiply(const SparseMatrix<T>& a, const SparseMatrix<T>& b) {
+  require_one_rank("the product of two sparse matrices", a, b);
   require_size("multiply", "the number of rows of B", b.rows(), a.cols());
   require_same_context("multiply", a.context(), b.context());
   return published(derive_product(storage_of(a), storage_of(b)), a, b);
@@ -187,6 +198,7 @@ DerivedMatrix<T> multiply(const SparseMatrix<T>& a, const SparseMatrix<T>& b) {
 
 template <Scalar T>
 DerivedMatrix<T> galerkin_product(const SparseMatrix<T>& a, const SparseMatrix<T>& p, Form left) {
+  require_one_rank("galerkin_product", a, p);
   require_size("galerkin_product", "the number of columns of A", a.cols(), a.rows());
   require_size("galerkin_product", "the number of rows of P", p.rows(), a.rows());
   require_same_context("galerkin_product", a.context(), p.context());

@@ -4,6 +4,7 @@
 
 #include "core/launch.hpp"
 #include "sparse/derived.hpp"
+#include "sparse/missing_entries.hpp"
 #include "sparse/split/split_operations.hpp"
 #include "sparse/value_kernels.hpp"
 
@@ -30,9 +31,7 @@ Buffer<Index> locate_diagonal(const char* name, Backend& backend, const Pattern&
                               const Index* rows, Index count) {
   Buffer<Index> places(backend, count);
   const FirstIndex missing = reduce(backend, count, LocateDiagonal{pattern, sorted, rows, places.data()});
-  if (missing.found()) {
-    throw InputError(fmt::format("{}: row {} has no diagonal entry in the pattern", name, missing.index));
-  }
+  if (missing.found()) refuse_missing_diagonal(name, missing.index);
   return places;
 }
 
@@ -57,36 +56,44 @@ void scale_by_index(Operation& operation, Vector<T>& values, const LocalIndex* i
   generate(operation.backend(), values.size(), scaled, ScaleByIndex<Native<T>>{scaled, indices, factors});
 }
 
-[[noreturn]] void refuse_entry_of_x(const MappedPattern& both, Index entry) {
-  const auto offsets = both.offsets.host_read();
-  const Index row = std::ranges::upper_bound(offsets, entry) - offsets.begin() - 1;
-  throw InputError(fmt::format(
-      "axpy: X has the entry ({}, {}), which is not in this matrix's pattern; add() makes a new one", row,
-      both.columns.host_read()[entry]));
+template <class T>
+SparseMatrix<double> moduli_of(const SparseMatrix<T>& matrix) {
+  const SharedStorage<T> a = derive_sorted(storage_of(matrix)).matrix;
+  Vector<double> values(a->context(), a->columns().size());
+  generate(a->backend(), values.size(), values.device_overwrite().data(),
+           ModulusOfValue<Native<T>>{a->csr(a->read_values()).values});
+  return SparseMatrix<double>(a->with_values(std::move(values), SparseFormat::csr));
 }
 
 /// ‖form(|A|) 1‖∞, in double precision.
 template <class T>
-Real<T> largest_sum_of_moduli(const SharedStorage<T>& matrix, Form form) {
-  const SharedStorage<T> a = derive_sorted(matrix).matrix;
-  Vector<double> values(a->context(), a->columns().size());
-  generate(a->backend(), values.size(), values.device_overwrite().data(),
-           ModulusOfValue<Native<T>>{a->csr(a->read_values()).values});
-  const SparseMatrix<double> moduli(a->with_values(std::move(values), SparseFormat::csr));
-  Vector<double> ones = moduli.input_vector(form);
-  Vector<double> sums = moduli.output_vector(form);
-  ones.set(1);
-  moduli.multiply(ones, sums, {.form = form});
-  return static_cast<Real<T>>(sums.norm_infinity());
+Real<T> largest_sum_of_moduli(const SparseMatrix<T>& a, Form form) {
+  return ranks_of(a.context()).together([&] {
+    const SparseMatrix<double> moduli =
+        split_of(a)
+            ? SparseMatrix<double>::from_blocks(a.row_layout(), a.column_layout(), moduli_of(a.local_block()),
+                                                moduli_of(a.off_rank_block()), a.ghost_columns())
+            : moduli_of(a);
+    Vector<double> ones = moduli.input_vector(form);
+    Vector<double> sums = moduli.output_vector(form);
+    ones.set(1);
+    moduli.multiply(ones, sums, {.form = form});
+    return static_cast<Real<T>>(sums.norm_infinity());
+  });
 }
 
 template <class T>
-bool equals_its_mirror(const SharedStorage<T>& matrix, bool conjugate, double tolerance) {
-  if (!(tolerance >= 0)) {
-    throw InputError(fmt::format("the tolerance of a symmetry test is {}, but must be 0 or more", tolerance));
-  }
-  if (matrix->rows() != matrix->cols()) return false;
-  const SharedStorage<T> a = derive_sorted(matrix).matrix;
+bool equals_its_mirror(const SparseMatrix<T>& matrix, bool conjugate, double tolerance) {
+  ranks_of(matrix.context()).together([&] {
+    if (!(tolerance >= 0))
+      throw InputError(
+          fmt::format("the tolerance of a symmetry test is {}, but must be 0 or more", tolerance));
+  });
+  if (split_of(matrix))
+    return split_equals_its_mirror(*split_of(matrix), conjugate ? Reflection::conjugated : Reflection::plain,
+                                   tolerance);
+  if (matrix.rows() != matrix.cols()) return false;
+  const SharedStorage<T> a = derive_sorted(storage_of(matrix)).matrix;
   const Timed timed(a->backend(), "sparse symmetry test", {.bytes = 2 * csr_bytes<T>(a->pattern())});
   const Buffer<LocalIndex> rows = entry_rows(a->backend(), a->pattern());
   const auto values = a->read_values();
@@ -100,6 +107,7 @@ bool equals_its_mirror(const SharedStorage<T>& matrix, bool conjugate, double to
 template <Scalar T>
 void SparseMatrix<T>::axpy(T alpha, const SparseMatrix& x) {
   using V = Native<T>;
+  if (split_) return split_axpy(*split_, alpha, x);
   require_size("axpy", "the number of rows of X", x.rows(), rows());
   require_size("axpy", "the number of columns of X", x.cols(), cols());
   require_same_context("axpy", context(), x.context());
@@ -123,17 +131,21 @@ void SparseMatrix<T>::axpy(T alpha, const SparseMatrix& x) {
 
 template <Scalar T>
 void SparseMatrix<T>::set_diagonal(const Vector<T>& d) {
+  if (split_) return split_update_diagonal<T>("set_diagonal", *split_, &d, 0);
   require_size("set_diagonal", "the length of d", d.size(), std::min(rows(), cols()));
   update_diagonal<T>("set_diagonal", storage(), &d, 0);
 }
 
 template <Scalar T>
 void SparseMatrix<T>::shift(T alpha) {
-  if (alpha != T{0}) update_diagonal<T>("shift", storage(), nullptr, alpha);
+  if (alpha == T{0}) return;
+  if (split_) return split_update_diagonal<T>("shift", *split_, nullptr, alpha);
+  update_diagonal<T>("shift", storage(), nullptr, alpha);
 }
 
 template <Scalar T>
 void SparseMatrix<T>::scale_rows(const Vector<T>& d) {
+  if (split_) return split_scale_rows(*split_, d);
   require_size("scale_rows", "the length of d", d.size(), rows());
   Operation operation("sparse scale rows", passes_over<T>(entries(), 2, 2 * sizeof(LocalIndex)),
                       storage().values(), d);
@@ -143,6 +155,7 @@ void SparseMatrix<T>::scale_rows(const Vector<T>& d) {
 
 template <Scalar T>
 void SparseMatrix<T>::scale_columns(const Vector<T>& d) {
+  if (split_) return split_scale_columns(*split_, d);
   require_size("scale_columns", "the length of d", d.size(), cols());
   Operation operation("sparse scale columns", passes_over<T>(entries(), 2, sizeof(LocalIndex)),
                       storage().values(), d);
@@ -151,6 +164,7 @@ void SparseMatrix<T>::scale_columns(const Vector<T>& d) {
 
 template <Scalar T>
 void SparseMatrix<T>::zero_rows(const IndexList& listed, T diagonal) {
+  if (split_) return split_zero_rows(*split_, listed, diagonal);
   require_listed_within("zero_rows", "row", context(), listed, rows());
   Operation operation("sparse zero rows", {}, storage().values());
   Backend& backend = operation.backend();
@@ -167,28 +181,28 @@ void SparseMatrix<T>::zero_rows(const IndexList& listed, T diagonal) {
 
 template <Scalar T>
 Real<T> SparseMatrix<T>::norm() const {
-  if (split_) return split_->ranks().together([&] { return frobenius_norm(*split_); });
+  if (split_) return split_norm(*split_);
   return derive_sorted(storage_of(*this)).matrix->values().norm();
 }
 
 template <Scalar T>
 Real<T> SparseMatrix<T>::norm_1() const {
-  return largest_sum_of_moduli(storage_of(*this), Form::transposed);
+  return largest_sum_of_moduli(*this, Form::transposed);
 }
 
 template <Scalar T>
 Real<T> SparseMatrix<T>::norm_infinity() const {
-  return largest_sum_of_moduli(storage_of(*this), Form::plain);
+  return largest_sum_of_moduli(*this, Form::plain);
 }
 
 template <Scalar T>
 bool SparseMatrix<T>::is_symmetric(Real<T> tolerance) const {
-  return equals_its_mirror(storage_of(*this), false, tolerance);
+  return equals_its_mirror(*this, false, tolerance);
 }
 
 template <Scalar T>
 bool SparseMatrix<T>::is_hermitian(Real<T> tolerance) const {
-  return equals_its_mirror(storage_of(*this), true, tolerance);
+  return equals_its_mirror(*this, true, tolerance);
 }
 
 #define RV_INSTANTIATE(T)                                         \

@@ -2,11 +2,17 @@
 
 #include "dense/panel.hpp"
 #include "sparse/assembly.hpp"
-#include "sparse/split/split_matrix.hpp"
+#include "sparse/split/split_operations.hpp"
 
 namespace resolvent {
 
 using namespace detail;
+
+namespace {
+
+constexpr const char* its_blocks = "those of local_block() and off_rank_block()";
+
+}  // namespace
 
 template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::from_csr(const Context& context, Index rows, Index cols,
@@ -37,11 +43,16 @@ SparseMatrix<T> SparseMatrix<T>::from_triplets(const Context& context, Index row
 
 template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::from_diagonal(const Vector<T>& d) {
-  return SparseMatrix(assemble_diagonal(d));
+  if (!d.context().is_distributed()) return SparseMatrix(assemble_diagonal(d));
+  return ranks_of(d.context()).together([&] {
+    const SparseMatrix own(assemble_diagonal(d.local()));
+    return from_blocks(d.row_layout(), d.row_layout(), own, own.off_rank_block(), own.ghost_columns());
+  });
 }
 
 template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::duplicate(Form form) const {
+  if (split_) return SparseMatrix(split_duplicate(*split_, form));
   if (transposes(form)) return SparseMatrix(derive_form(storage(), form).matrix);
   // The columns are copied too, since they may be the user's memory.
   const auto own = storage().read_values();
@@ -80,41 +91,49 @@ Index SparseMatrix<T>::entries() const {
 
 template <Scalar T>
 const Array<Index>& SparseMatrix<T>::row_offsets() const {
+  on_one_rank(context(), "row_offsets()", its_blocks);
   return storage().row_offsets();
 }
 
 template <Scalar T>
 const Array<LocalIndex>& SparseMatrix<T>::columns() const {
+  on_one_rank(context(), "columns()", its_blocks);
   return storage().columns();
 }
 
 template <Scalar T>
 Vector<T> SparseMatrix<T>::values() {
+  on_one_rank(context(), "values()", its_blocks);
   return storage().values().view(0, entries());
 }
 
 template <Scalar T>
 Vector<T> SparseMatrix<T>::values() const {
+  on_one_rank(context(), "values()", its_blocks);
   return std::as_const(storage().values()).view(0, entries());
 }
 
 template <Scalar T>
 void SparseMatrix<T>::values_changed() {
+  if (split_) return for_each_block(*split_, [](SparseMatrix block) { block.values_changed(); });
   storage().values().values_changed();
 }
 
 template <Scalar T>
 void SparseMatrix<T>::set_zero() {
+  if (split_) return for_each_block(*split_, [](SparseMatrix block) { block.set_zero(); });
   values().set(0);
 }
 
 template <Scalar T>
 void SparseMatrix<T>::conjugate() {
+  if (split_) return for_each_block(*split_, [](SparseMatrix block) { block.conjugate(); });
   values().conjugate();
 }
 
 template <Scalar T>
 void SparseMatrix<T>::scale(T alpha) {
+  if (split_) return for_each_block(*split_, [&](SparseMatrix block) { block.scale(alpha); });
   values().scale(alpha);
 }
 
@@ -130,26 +149,32 @@ Vector<T> SparseMatrix<T>::output_vector(Form form) const {
 
 template <Scalar T>
 SparseFormat SparseMatrix<T>::format() const {
-  return storage().format();
+  return split_ ? split_->local()->format() : storage().format();
 }
 
 template <Scalar T>
 void SparseMatrix<T>::set_format(SparseFormat format) {
-  if (format == storage().format()) return;
+  const Communicator& ranks = ranks_of(context());
+  if (ranks.together([&] { return ranks.all(format == this->format()); })) return;
   // A solver's graphs point into the present packed copy, so that must stay as it is.
-  SparseMatrix changed(storage().with_values(shared(storage().values()), format));
-  if (format == SparseFormat::ell || format == SparseFormat::sliced_ell) changed.pack();
-  *this = std::move(changed);
+  *this = ranks.together([&] {
+    SparseMatrix changed = split_ ? SparseMatrix(split_->in_format(format))
+                                  : SparseMatrix(storage().with_values(shared(storage().values()), format));
+    if (format == SparseFormat::ell || format == SparseFormat::sliced_ell) changed.local_block().pack();
+    return changed;
+  });
 }
 
 template <Scalar T>
 bool SparseMatrix<T>::pack() const {
+  if (split_) return split_->ranks().together([&] { return split_->ranks().any(local_block().pack()); });
   SparseStorage<T>& visited = storage().without_empty_rows();
   return visited.packed(visited.csr(visited.read_values())).slices != nullptr;
 }
 
 template <Scalar T>
 Vector<T> SparseMatrix<T>::diagonal() const {
+  if (split_) return split_diagonal(*split_);
   Vector<T> diagonal(context(), std::min(rows(), cols()));
   storage().find_diagonal(storage().csr(storage().values().device_read()),
                           reinterpret_cast<Native<T>*>(diagonal.device_overwrite().data()));

@@ -51,7 +51,6 @@ SplitTriplets analyse_triplets(const RowLayout& rows, const RowLayout& cols, Ind
                                IndexSpan column_indices, Memory where) {
   const Context& context = rows.context();
   const Index count = row_indices.size();
-  require_same_context("triplets", context, cols.context());
   require_shape(rows.local_rows(), cols.local_rows());
   require_size("triplets", "the number of column indices", column_indices.size(), count);
   const HostReadable i(backend_of(context), row_indices, where);

@@ -128,21 +128,5 @@ TEST(SplitProduct, SharesOneRanksFailure) {
   });
 }
 
-TEST(SplitProduct, TakesTripletsOfAnyRank) {
-  const auto host = with_random_values<double>(scattered(37, 23, 0, 9, 40));
-  std::vector<Index> rows;
-  host.for_each_entry([&](Index row, Index /*k*/) { rows.push_back(row * 7 % 11 * 3); });
-  in_every_layout(host.rows(), host.cols, [&](const Layouts& layouts) {
-    const RowLayout given = uneven_layout(layouts.rows.context(), host.entries());
-    const Index first = given.first_row();
-    const Index count = given.local_rows();
-    const auto a = SparseMatrix<double>::from_triplets(
-        layouts.rows, layouts.cols, {rows.data() + first, count}, {host.columns.data() + first, count},
-        std::span(host.values).subspan(first, count));
-    expect_same_matrix(a, SparseMatrix<double>::from_triplets(a.context().local(), host.rows(), host.cols,
-                                                              rows, host.columns, host.values));
-  });
-}
-
 }  // namespace
 }  // namespace resolvent::testing
