@@ -5,6 +5,8 @@ set(RESOLVENT_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO 
 set(RESOLVENT_MPI AUTO CACHE STRING "Build libresolvent_mpi: ON, OFF, or AUTO for wherever MPI is found")
 option(RESOLVENT_HIP "Build the GPU back end for AMD's GPUs, in place of CUDA" OFF)
 set(RESOLVENT_WARP_SIZE AUTO CACHE STRING "The lanes of a warp: 32, 64, or AUTO for 64 with HIP and 32 without")
+set(RESOLVENT_NCCL AUTO CACHE STRING "Build the NCCL transport: ON, OFF, or AUTO for wherever it is found")
+set(RESOLVENT_NVSHMEM AUTO CACHE STRING "Build the NVSHMEM transport: ON, OFF, or AUTO for wherever it is found")
 option(RESOLVENT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RESOLVENT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
