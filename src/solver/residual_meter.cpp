@@ -6,6 +6,7 @@ namespace resolvent::detail {
 
 template <class V>
 double ResidualMeter<V>::measure(Index length, const FormResidual<V>& form) const {
+  if (length == 0) matrix.backend().wait();  // As a reduction would: the method's outcome is read next.
   return matrix.ranks().total(reduce(matrix.backend(), length, form)).root();
 }
 
