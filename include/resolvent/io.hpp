@@ -3,6 +3,8 @@
 // Matrix Market, Harwell-Boeing and PETSc binary files, and plain lists of numbers, gzipped or not. Reading
 // tells the format from the content. Every function here blocks, and throws FileError with the name, the
 // place and the cause.
+//
+// In a distributed context they are collective, and read rows as RowLayout::even splits them.
 
 #include <memory>
 #include <optional>
@@ -16,7 +18,7 @@
 namespace resolvent {
 
 namespace detail {
-class ObjectReader;
+class SharedReader;
 }
 
 /// Reads a file's matrices and vectors one after another, in one pass. PETSc and Harwell-Boeing files may
@@ -29,6 +31,10 @@ class FileReader {
   /// that fits the file's length.
   explicit FileReader(const std::string& path, std::optional<ScalarType> petsc_scalar = {},
                       ReadProgress progress = {});
+  /// The same for a context's ranks together. The file may then be a pipe, or on the first rank's node alone.
+  /// Having seen next(), that rank may instead read all by itself, into its Context::local().
+  FileReader(const Context& context, const std::string& path, std::optional<ScalarType> petsc_scalar = {},
+             ReadProgress progress = {});
   FileReader(FileReader&&) noexcept;
   FileReader& operator=(FileReader&&) noexcept;
   ~FileReader();
@@ -49,23 +55,23 @@ class FileReader {
   const std::vector<std::string>& warnings() const;
 
  private:
-  std::unique_ptr<detail::ObjectReader> reader_;
+  std::unique_ptr<detail::SharedReader> reader_;
 };
 
 /// The first object of a file.
 template <Scalar T>
 SparseMatrix<T> read_sparse(const Context& context, const std::string& path) {
-  return FileReader(path).read_sparse<T>(context);
+  return FileReader(context, path).read_sparse<T>(context);
 }
 
 template <Scalar T>
 DenseMatrix<T> read_dense(const Context& context, const std::string& path) {
-  return FileReader(path).read_dense<T>(context);
+  return FileReader(context, path).read_dense<T>(context);
 }
 
 template <Scalar T>
 Vector<T> read_vector(const Context& context, const std::string& path) {
-  return FileReader(path).read_vector<T>(context);
+  return FileReader(context, path).read_vector<T>(context);
 }
 
 /// The path's ending sets the format: .mtx, .mtx.gz or .petsc. The file is written whole or not at all, and

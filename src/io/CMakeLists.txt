@@ -5,6 +5,7 @@ resolvent_sources(
   boeing_header.cpp
   boeing_reader.cpp
   card_reader.cpp
+  deal_rows.cpp
   file_info.cpp
   file_reader.cpp
   fortran_format.cpp
@@ -17,6 +18,8 @@ resolvent_sources(
   output_file.cpp
   petsc_reader.cpp
   petsc_writer.cpp
+  shared_output.cpp
+  shared_reader.cpp
   text.cpp
   text_entries.cpp
   validation.cpp

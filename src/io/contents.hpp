@@ -49,6 +49,8 @@ struct DenseArray {
 template <Scalar T>
 using Contents = std::variant<TripletArrays<T>, CsrArrays<T>, DenseArray<T>>;
 
+// The arrays of these two hold one rank's rows, from `first_row` on. The sizes are the whole object's.
+
 template <Scalar T>
 struct SparseOutput {
   Index rows = 0;
@@ -57,6 +59,9 @@ struct SparseOutput {
   std::span<const LocalIndex> columns;
   std::span<const T> values;
   WriteOptions options;
+  Index first_row = 0;
+
+  Index own_rows() const { return std::ssize(row_offsets) - 1; }
 };
 
 template <Scalar T>
@@ -65,6 +70,9 @@ struct DenseOutput {
   Index cols = 0;
   std::span<const T> values;  ///< Column after column.
   WriteOptions options;
+  Index first_row = 0;
+
+  Index own_rows() const { return cols > 0 ? std::ssize(values) / cols : 0; }
 };
 
 /// Turns the rows × cols values of a matrix, row after row, into column after column.

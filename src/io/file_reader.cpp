@@ -5,7 +5,7 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "core/internals.hpp"
-#include "io/object_reader.hpp"
+#include "io/shared_reader.hpp"
 #include "resolvent/io.hpp"
 
 namespace resolvent {
@@ -25,53 +25,73 @@ int host_threads(const Context& context) {
 }
 
 template <Scalar T>
-SparseMatrix<T> to_sparse(const Context& context, const ObjectInfo& shape, const TripletArrays<T>& a) {
-  return SparseMatrix<T>::from_triplets(context, shape.rows, shape.cols, a.rows, a.columns, a.values);
+SparseMatrix<T> to_sparse(const RowLayout& rows, const RowLayout& cols, const TripletArrays<T>& a) {
+  return SparseMatrix<T>::from_triplets(rows, cols, a.rows, a.columns, a.values);
 }
 
 template <Scalar T>
-SparseMatrix<T> to_sparse(const Context& context, const ObjectInfo& shape, const CsrArrays<T>& a) {
-  return SparseMatrix<T>::from_csr(context, shape.rows, shape.cols, a.row_offsets, a.columns, a.values);
+SparseMatrix<T> to_sparse(const RowLayout& rows, const RowLayout& cols, const CsrArrays<T>& a) {
+  return SparseMatrix<T>::from_csr(rows, cols, a.row_offsets, a.columns, a.values);
 }
 
 template <Scalar T>
-SparseMatrix<T> to_sparse(const Context& context, const ObjectInfo& shape, const DenseArray<T>& a) {
+SparseMatrix<T> to_sparse(const RowLayout& rows, const RowLayout& cols, const DenseArray<T>& a) {
   TripletArrays<T> nonzeros;
-  for (LocalIndex j = 0; j < shape.cols; ++j) {
-    for (LocalIndex i = 0; i < shape.rows; ++i) {
-      if (const T value = a.values[i + j * shape.rows]; value != T{}) nonzeros.add(i, j, value);
+  const auto first = static_cast<LocalIndex>(rows.first_row());
+  const Index own = rows.local_rows();
+  for (LocalIndex j = 0; j < cols.rows(); ++j) {
+    for (LocalIndex i = 0; i < own; ++i) {
+      if (const T value = a.values[i + j * own]; value != T{}) nonzeros.add(first + i, j, value);
     }
   }
-  return to_sparse(context, shape, nonzeros);
+  return to_sparse(rows, cols, nonzeros);
 }
 
-// Each of these sets every entry of a column-major array.
+// Each of these sets every entry of this rank's rows, in a column-major array.
 
 template <Scalar T>
-void expand(const ObjectInfo& shape, const TripletArrays<T>& a, T* dense) {
-  std::fill_n(dense, shape.rows * shape.cols, T{});
+void expand(const RowLayout& rows, Index cols, const TripletArrays<T>& a, T* dense) {
+  const Index first = rows.first_row();
+  const Index own = rows.local_rows();
+  std::fill_n(dense, own * cols, T{});
   for (std::size_t k = 0; k < a.values.size(); ++k)
-    dense[a.rows[k] + a.columns[k] * shape.rows] += a.values[k];
+    dense[a.rows[k] - first + a.columns[k] * own] += a.values[k];
 }
 
 template <Scalar T>
-void expand(const ObjectInfo& shape, const CsrArrays<T>& a, T* dense) {
-  std::fill_n(dense, shape.rows * shape.cols, T{});
-  for (Index i = 0; i < shape.rows; ++i) {
+void expand(const RowLayout& rows, Index cols, const CsrArrays<T>& a, T* dense) {
+  const Index own = rows.local_rows();
+  std::fill_n(dense, own * cols, T{});
+  for (Index i = 0; i < own; ++i) {
     for (Index k = a.row_offsets[i]; k < a.row_offsets[i + 1]; ++k)
-      dense[i + a.columns[k] * shape.rows] += a.values[k];
+      dense[i + a.columns[k] * own] += a.values[k];
   }
 }
 
 template <Scalar T>
-void expand(const ObjectInfo& /*shape*/, const DenseArray<T>& a, T* dense) {
+void expand(const RowLayout& /*rows*/, Index /*cols*/, const DenseArray<T>& a, T* dense) {
   std::ranges::copy(a.values, dense);
+}
+
+template <Scalar T>
+DenseMatrix<T> read_rows(detail::SharedReader& reader, const RowLayout& rows, Index cols) {
+  const detail::Contents<T> contents = reader.read<T>(rows, host_threads(rows.context()));
+  DenseMatrix<T> matrix(rows, cols);
+  std::visit([&](const auto& arrays) { expand(rows, cols, arrays, matrix.host_overwrite().data()); },
+             contents);
+  return matrix;
 }
 
 }  // namespace
 
 FileReader::FileReader(const std::string& path, std::optional<ScalarType> petsc_scalar, ReadProgress progress)
-    : reader_(std::make_unique<detail::ObjectReader>(path, petsc_scalar, std::move(progress))) {}
+    : reader_(std::make_unique<detail::SharedReader>(path, petsc_scalar, std::move(progress))) {}
+
+FileReader::FileReader(const Context& context, const std::string& path,
+                       std::optional<ScalarType> petsc_scalar, ReadProgress progress)
+    : reader_(detail::ranks_of(context).together([&] {
+        return std::make_unique<detail::SharedReader>(context, path, petsc_scalar, std::move(progress));
+      })) {}
 
 FileReader::FileReader(FileReader&&) noexcept = default;
 FileReader& FileReader::operator=(FileReader&&) noexcept = default;
@@ -83,40 +103,42 @@ const std::vector<std::string>& FileReader::warnings() const { return reader_->w
 
 template <Scalar T>
 SparseMatrix<T> FileReader::read_sparse(const Context& context) {
-  const ObjectInfo object = reader_->expect_next();
-  if (object.format == FileFormat::number_list) {
-    reader_->fail(
-        "the file has no %%MatrixMarket banner, and a plain list of numbers is not read as a sparse matrix");
-  }
-  return std::visit([&](const auto& arrays) { return to_sparse(context, object, arrays); },
-                    reader_->read<T>(host_threads(context)));
+  return detail::ranks_of(context).together([&] {
+    const ObjectInfo object = reader_->expect_next(context);
+    if (object.format == FileFormat::number_list) {
+      reader_->fail(
+          "the file has no %%MatrixMarket banner, and a plain list of numbers is not read as a sparse "
+          "matrix");
+    }
+    const RowLayout rows = RowLayout::even(context, object.rows);
+    const RowLayout cols = RowLayout::even(context, object.cols);
+    return std::visit([&](const auto& arrays) { return to_sparse(rows, cols, arrays); },
+                      reader_->read<T>(rows, host_threads(context)));
+  });
 }
 
 template <Scalar T>
 DenseMatrix<T> FileReader::read_dense(const Context& context) {
-  const ObjectInfo object = reader_->expect_next();
-  if (object.storage == Storage::sparse &&
-      object.rows * object.cols - object.stored_entries > max_zeros_to_fill) {
-    reader_->fail(
-        fmt::format("a sparse {} x {} matrix is too large to read as a dense one", object.rows, object.cols));
-  }
-  const detail::Contents<T> contents = reader_->read<T>(host_threads(context));
-  DenseMatrix<T> matrix(context, object.rows, object.cols);
-  std::visit([&](const auto& arrays) { expand(object, arrays, matrix.host_overwrite().data()); }, contents);
-  return matrix;
+  return detail::ranks_of(context).together([&] {
+    const ObjectInfo object = reader_->expect_next(context);
+    if (object.storage == Storage::sparse &&
+        object.rows * object.cols - object.stored_entries > max_zeros_to_fill) {
+      reader_->fail(fmt::format("a sparse {} x {} matrix is too large to read as a dense one", object.rows,
+                                object.cols));
+    }
+    return read_rows<T>(*reader_, RowLayout::even(context, object.rows), object.cols);
+  });
 }
 
 template <Scalar T>
 Vector<T> FileReader::read_vector(const Context& context) {
-  const ObjectInfo object = reader_->expect_next();
-  if (object.rows != 1 && object.cols != 1) {
-    reader_->fail(
-        fmt::format("a vector was expected, but this is a {} x {} matrix", object.rows, object.cols));
-  }
-  const detail::Contents<T> contents = reader_->read<T>(host_threads(context));
-  Vector<T> vector(context, object.rows * object.cols);
-  std::visit([&](const auto& arrays) { expand(object, arrays, vector.host_overwrite().data()); }, contents);
-  return vector;
+  return detail::ranks_of(context).together([&] {
+    const ObjectInfo object = reader_->expect_next(context);
+    if (object.rows != 1 && object.cols != 1)
+      reader_->fail(
+          fmt::format("a vector was expected, but this is a {} x {} matrix", object.rows, object.cols));
+    return read_rows<T>(*reader_, RowLayout::even(context, object.rows * object.cols), 1).column(0);
+  });
 }
 
 #define RV_INSTANTIATE(T)                                           \

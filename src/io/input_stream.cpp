@@ -1,7 +1,9 @@
 #include "io/input_stream.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -13,12 +15,30 @@
 
 namespace resolvent::detail {
 
+namespace {
+
+constexpr std::size_t bytes_between_reports = 1 << 20;
+
+}  // namespace
+
+void fail_in_file(const std::string& path, std::string_view cause) {
+  throw FileError(fmt::format("{}: {}", path, cause));
+}
+
 InputStream::InputStream(std::string path, ReadProgress progress)
-    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose), progress_(std::move(progress)) {
-  if (!file_) fail("cannot open: " + std::generic_category().message(errno));
+    : path_(std::move(path)),
+      descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)),
+      file_(nullptr, gzclose),
+      progress_(std::move(progress)) {
+  if (descriptor_ < 0) fail("cannot open: " + std::generic_category().message(errno));
+  file_.reset(gzdopen(descriptor_, "rb"));
+  if (!file_) {
+    close(descriptor_);
+    throw std::bad_alloc();
+  }
   gzbuffer(file_.get(), 64 << 10);
   struct stat status {};
-  if (stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode)) size_on_disk_ = status.st_size;
+  if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) size_on_disk_ = status.st_size;
 }
 
 std::optional<Index> InputStream::most_bytes() const {
@@ -42,6 +62,31 @@ std::string_view InputStream::peek_all() {
   }
 }
 
+bool InputStream::is_seekable() const {
+  return size_on_disk_ > 0 && !has_skipped_ && gzdirect(file_.get()) != 0;
+}
+
+std::string_view InputStream::bytes_at(Index position, Index count, std::vector<char>& room) {
+  if (!is_seekable()) return peek_all().substr(position, count);
+  room.resize(count);
+  Index received = 0;
+  while (received < count) {
+    const ssize_t more = pread(descriptor_, room.data() + received, count - received, position + received);
+    if (more == 0) break;
+    if (more < 0 && errno != EINTR) fail("cannot read: " + std::generic_category().message(errno));
+    received += std::max<Index>(more, 0);
+  }
+  if (is_time_to_report(received)) progress_(position + received, size_on_disk_);
+  return {room.data(), static_cast<std::size_t>(received)};
+}
+
+bool InputStream::is_time_to_report(std::size_t more_bytes) {
+  bytes_unreported_ += more_bytes;
+  if (!progress_ || bytes_unreported_ < bytes_between_reports) return false;
+  bytes_unreported_ = 0;
+  return true;
+}
+
 // Moves the unread bytes to the front of a buffer that holds at least `count`.
 void InputStream::make_room(std::size_t count) {
   const std::string_view unread(buffer_.get() + begin_, end_ - begin_);
@@ -56,16 +101,12 @@ void InputStream::make_room(std::size_t count) {
 }
 
 std::size_t InputStream::read(char* destination, std::size_t count) {
-  constexpr std::size_t piece = 1 << 20;
   std::size_t received = 0;
   for (std::size_t more = 1; more > 0 && received < count; received += more) {
-    more = gzfread(destination + received, 1, std::min(piece, count - received), file_.get());
+    more = gzfread(destination + received, 1, std::min(bytes_between_reports, count - received), file_.get());
     check_stream();
-    bytes_unreported_ += more;
-    if (progress_ && bytes_unreported_ >= piece) {
-      bytes_unreported_ = 0;
+    if (is_time_to_report(more))
       progress_(size_on_disk_ > 0 ? gzoffset(file_.get()) : gztell(file_.get()), size_on_disk_);
-    }
   }
   return received;
 }
@@ -84,7 +125,7 @@ std::string InputStream::at_line(Index line, std::string_view text) const {
   return fmt::format("{}: line {}: {}", path_, line, text);
 }
 
-void InputStream::fail(std::string_view cause) const { throw FileError(fmt::format("{}: {}", path_, cause)); }
+void InputStream::fail(std::string_view cause) const { fail_in_file(path_, cause); }
 
 void InputStream::fail_at_line(Index line, std::string_view cause) const {
   throw FileError(at_line(line, cause));

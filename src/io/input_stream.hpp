@@ -4,12 +4,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "resolvent/file_info.hpp"
 
 struct gzFile_s;
 
 namespace resolvent::detail {
+
+/// Throws FileError: "path: cause".
+[[noreturn]] void fail_in_file(const std::string& path, std::string_view cause);
 
 /// The bytes of a file or pipe, read once from front to back, and decompressed if they are gzip.
 /// Throws FileError where they cannot be read.
@@ -21,7 +25,17 @@ class InputStream {
   std::string_view peek(std::size_t count);
   std::string_view peek_all();
   /// Passes over bytes that were peeked at.
-  void skip(std::size_t count) { begin_ += count; }
+  void skip(std::size_t count) {
+    begin_ += count;
+    has_skipped_ = true;
+  }
+
+  /// Whether the next two leave the rest of the file on the disk. Otherwise they hold all of it in memory.
+  bool is_seekable() const;
+  /// These count from the first byte that was not skipped.
+  Index bytes_left() { return is_seekable() ? size_on_disk_ : std::ssize(peek_all()); }
+  /// Fewer than `count` where the file ends. They may lie in `room`.
+  std::string_view bytes_at(Index position, Index count, std::vector<char>& room);
 
   /// 0 for a pipe.
   Index size_on_disk() const { return size_on_disk_; }
@@ -39,8 +53,10 @@ class InputStream {
   void make_room(std::size_t count);
   std::size_t read(char* destination, std::size_t count);
   void check_stream() const;
+  bool is_time_to_report(std::size_t more_bytes);
 
   std::string path_;
+  int descriptor_;  // Owned by file_.
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   Index size_on_disk_ = 0;
   ReadProgress progress_;
@@ -50,6 +66,7 @@ class InputStream {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   bool exhausted_ = false;
+  bool has_skipped_ = false;
 };
 
 }  // namespace resolvent::detail

@@ -10,7 +10,7 @@ namespace resolvent::detail {
 namespace {
 
 // The shortest text that reads back as the same number.
-void put(OutputFile& file, auto number, char separator) {
+void put(SharedOutput& file, auto number, char separator) {
   std::array<char, 32> text{};
   char* end = std::to_chars(text.data(), &text.back(), number).ptr;
   *end++ = separator;
@@ -20,7 +20,7 @@ void put(OutputFile& file, auto number, char separator) {
 // Ends an entry's line. A float is written as the double that equals it, so that it has the same value in
 // either precision.
 template <Scalar T>
-void put_value(OutputFile& file, T value, ValueField field) {
+void put_value(SharedOutput& file, T value, ValueField field) {
   const double real = std::real(value);
   if (field == ValueField::pattern) {
     if (value != T{1}) file.fail("a value is not 1, so a pattern would lose it");
@@ -38,7 +38,7 @@ void put_value(OutputFile& file, T value, ValueField field) {
 }
 
 template <Scalar T>
-void put_banner(OutputFile& file, std::string_view storage, const WriteOptions& options) {
+void put_banner(SharedOutput& file, std::string_view storage, const WriteOptions& options) {
   if (options.wide_indices) file.fail("only a PETSc file has a width of indices");
   const bool complex = is_complex<T> && options.field == ValueField::automatic;
   const std::string_view field = options.field != ValueField::automatic ? to_string(options.field)
@@ -58,39 +58,52 @@ bool is_listed(Index row, Index col, Symmetry symmetry) {
 }  // namespace
 
 template <Scalar T>
-void write_matrix_market(OutputFile& file, const SparseOutput<T>& matrix) {
+void write_matrix_market(SharedOutput& file, const SparseOutput<T>& matrix) {
   const auto for_each_listed = [&](auto visit) {
-    for (Index i = 0; i < matrix.rows; ++i) {
+    for (Index i = 0; i < matrix.own_rows(); ++i) {
       for (Index k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
-        if (is_listed(i, matrix.columns[k], matrix.options.symmetry)) visit(i, k);
+        if (is_listed(matrix.first_row + i, matrix.columns[k], matrix.options.symmetry))
+          visit(matrix.first_row + i, k);
       }
     }
   };
   Index listed = 0;
   for_each_listed([&](Index, Index) { ++listed; });
-  put_banner<T>(file, "coordinate", matrix.options);
-  file.write(fmt::format("{} {} {}\n", matrix.rows, matrix.cols, listed));
-  for_each_listed([&](Index i, Index k) {
-    put(file, i + 1, ' ');
-    put(file, Index{matrix.columns[k]} + 1, ' ');
-    put_value(file, matrix.values[k], matrix.options.field);
+  listed = file.ranks().total(listed);
+  file.once([&] {
+    put_banner<T>(file, "coordinate", matrix.options);
+    file.write(fmt::format("{} {} {}\n", matrix.rows, matrix.cols, listed));
+  });
+  file.in_turn([&] {
+    for_each_listed([&](Index i, Index k) {
+      put(file, i + 1, ' ');
+      put(file, Index{matrix.columns[k]} + 1, ' ');
+      put_value(file, matrix.values[k], matrix.options.field);
+    });
   });
 }
 
 template <Scalar T>
-void write_matrix_market(OutputFile& file, const DenseOutput<T>& matrix) {
-  if (matrix.options.field == ValueField::pattern) file.fail("a dense matrix has no pattern");
-  put_banner<T>(file, "array", matrix.options);
-  file.write(fmt::format("{} {}\n", matrix.rows, matrix.cols));
-  for (Index k = 0; k < std::ssize(matrix.values); ++k) {
-    if (is_listed(k % matrix.rows, k / matrix.rows, matrix.options.symmetry))
-      put_value(file, matrix.values[k], matrix.options.field);
+void write_matrix_market(SharedOutput& file, const DenseOutput<T>& matrix) {
+  file.once([&] {
+    if (matrix.options.field == ValueField::pattern) file.fail("a dense matrix has no pattern");
+    put_banner<T>(file, "array", matrix.options);
+    file.write(fmt::format("{} {}\n", matrix.rows, matrix.cols));
+  });
+  const Index rows = matrix.own_rows();
+  for (Index j = 0; j < matrix.cols && matrix.rows > 0; ++j) {
+    file.in_turn([&] {
+      for (Index i = 0; i < rows; ++i) {
+        if (is_listed(matrix.first_row + i, j, matrix.options.symmetry))
+          put_value(file, matrix.values[i + j * rows], matrix.options.field);
+      }
+    });
   }
 }
 
-#define RV_INSTANTIATE(T)                                                 \
-  template void write_matrix_market(OutputFile&, const SparseOutput<T>&); \
-  template void write_matrix_market(OutputFile&, const DenseOutput<T>&);
+#define RV_INSTANTIATE(T)                                                   \
+  template void write_matrix_market(SharedOutput&, const SparseOutput<T>&); \
+  template void write_matrix_market(SharedOutput&, const DenseOutput<T>&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "io/contents.hpp"
-#include "io/output_file.hpp"
+#include "io/shared_output.hpp"
 
 namespace resolvent::detail {
 
 template <Scalar T>
-void write_matrix_market(OutputFile& file, const SparseOutput<T>& matrix);
+void write_matrix_market(SharedOutput& file, const SparseOutput<T>& matrix);
 
 template <Scalar T>
-void write_matrix_market(OutputFile& file, const DenseOutput<T>& matrix);
+void write_matrix_market(SharedOutput& file, const DenseOutput<T>& matrix);
 
 }  // namespace resolvent::detail

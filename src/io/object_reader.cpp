@@ -7,6 +7,7 @@
 #include "io/matrix_market_header.hpp"
 #include "io/number_list.hpp"
 #include "io/text.hpp"
+#include "io/validation.hpp"
 
 namespace resolvent::detail {
 
@@ -90,18 +91,21 @@ std::optional<ObjectInfo> ObjectReader::next() const {
   return objects_[objects_read_];
 }
 
-ObjectInfo ObjectReader::expect_next() const {
-  const std::optional<ObjectInfo> object = next();
-  if (!object) fail("no further matrix or vector follows");
-  return *object;
+std::vector<ObjectInfo> ObjectReader::objects_left() const {
+  return {objects_.begin() + static_cast<Index>(objects_read_), objects_.end()};
+}
+
+std::vector<PetscLayout> ObjectReader::seekable_objects_left() const {
+  const auto* layouts = std::get_if<std::vector<PetscLayout>>(&format_);
+  if (layouts == nullptr || !input_.is_seekable()) return {};
+  return {layouts->begin() + static_cast<Index>(objects_read_), layouts->end()};
 }
 
 template <Scalar T>
 Contents<T> ObjectReader::read(int threads) {
-  const ObjectInfo object = expect_next();
-  if (is_complex_type(object.scalar) && !is_complex<T>) {
-    fail("the values are complex, and cannot be read into a real type");
-  }
+  if (!next()) fail(no_object_left);
+  const ObjectInfo object = objects_[objects_read_];
+  check_scalar_type<T>(input_.path(), object);
   const std::size_t place = std::exchange(objects_read_, objects_.size());
   Contents<T> contents;
   if (const auto* text = std::get_if<TextLayout>(&format_)) {

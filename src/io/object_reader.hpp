@@ -13,6 +13,8 @@
 
 namespace resolvent::detail {
 
+inline constexpr std::string_view no_object_left = "no further matrix or vector follows";
+
 /// Reads the objects of a file of any format, in order, into host arrays. Throws FileError.
 class ObjectReader {
  public:
@@ -23,10 +25,12 @@ class ObjectReader {
 
   /// The object that read() returns next, if any is left.
   std::optional<ObjectInfo> next() const;
-  /// Throws if none is left.
-  ObjectInfo expect_next() const;
+  std::vector<ObjectInfo> objects_left() const;
+  /// Where those lie, if this is a PETSc file that can be read in parts; else none.
+  std::vector<PetscLayout> seekable_objects_left() const;
+  Index size_on_disk() const { return input_.size_on_disk(); }
 
-  /// If the object is bad, none is left afterwards.
+  /// Throws if none is left. If the object is bad, none is left afterwards.
   template <Scalar T>
   Contents<T> read(int threads);
 

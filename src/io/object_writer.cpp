@@ -31,17 +31,18 @@ void check_output_path(const std::string& path) {
 }
 
 template <class Output>
-void write_object(const std::string& path, const Output& object) {
+void write_object(const std::string& path, const Output& object, const Communicator& ranks) {
   const FileFormat format = format_named_by(path);
-  OutputFile file(path, path.ends_with(".gz"));
-  if (!all_finite(object.values)) file.fail("a value is NaN or infinite, so the file could not be read back");
+  SharedOutput file(ranks, path, path.ends_with(".gz"));
+  if (!ranks.all(all_finite(object.values)))
+    file.fail("a value is NaN or infinite, so the file could not be read back");
   format == FileFormat::matrix_market ? write_matrix_market(file, object) : write_petsc(file, object);
   file.commit();
 }
 
-#define RV_INSTANTIATE(T)                                                 \
-  template void write_object(const std::string&, const SparseOutput<T>&); \
-  template void write_object(const std::string&, const DenseOutput<T>&);
+#define RV_INSTANTIATE(T)                                                                      \
+  template void write_object(const std::string&, const SparseOutput<T>&, const Communicator&); \
+  template void write_object(const std::string&, const DenseOutput<T>&, const Communicator&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -64,8 +64,8 @@ void OutputFile::require(bool system_call_succeeded) const {
   if (!system_call_succeeded) fail(std::generic_category().message(errno));
 }
 
-void OutputFile::fail(std::string_view cause) const {
-  throw FileError(fmt::format("{}: cannot write: {}", path_, cause));
+void fail_to_write(const std::string& path, std::string_view cause) {
+  throw FileError(fmt::format("{}: cannot write: {}", path, cause));
 }
 
 }  // namespace resolvent::detail

@@ -8,6 +8,8 @@ struct gzFile_s;
 
 namespace resolvent::detail {
 
+[[noreturn]] void fail_to_write(const std::string& path, std::string_view cause);
+
 /// A file that is written whole or not at all: the bytes go to a temporary file beside it, which takes its
 /// place on commit(), and is removed otherwise. Throws FileError.
 class OutputFile {
@@ -24,7 +26,7 @@ class OutputFile {
 
   void commit();
 
-  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause) const { fail_to_write(path_, cause); }
 
  private:
   static constexpr std::size_t batch_bytes = 256 << 10;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/petsc_format.hpp"
+#include "io/same_error.hpp"
 #include "io/validation.hpp"
 
 namespace resolvent::detail {
@@ -18,12 +19,19 @@ Index scalar_bytes(ScalarType type) {
 // Steps through the numbers of a file, and remembers where the last one began.
 class ByteCursor {
  public:
-  ByteCursor(std::string_view file, Index position, Index index_bytes, ScalarType scalar)
-      : file_(file), next_(position), last_(position), index_bytes_(index_bytes), scalar_(scalar) {}
+  ByteCursor(InputStream& input, Index index_bytes, ScalarType scalar)
+      : input_(input), size_(input.bytes_left()), index_bytes_(index_bytes), scalar_(scalar) {}
+
+  // Moves to the next so many bytes that are wanted. It reads ahead only that far.
+  void seek(Index position, Index bytes) {
+    next_ = last_ = position;
+    wanted_end_ = position + bytes;
+    window_end_ = 0;
+  }
 
   Index next() const { return next_; }
   Index last() const { return last_; }
-  bool at_end() const { return next_ == std::ssize(file_); }
+  bool at_end() const { return next_ == size_; }
 
   Index integer() { return index_bytes_ == 4 ? number<std::int32_t>() : number<std::int64_t>(); }
 
@@ -38,8 +46,9 @@ class ByteCursor {
 
   // Whether the file ends, or another object starts, after that many values.
   bool object_ends_after(Index count, ScalarType type) const {
-    if (count > (std::ssize(file_) - next_) / scalar_bytes(type)) return false;
-    const std::string_view rest = file_.substr(next_ + count * scalar_bytes(type));
+    if (count > (size_ - next_) / scalar_bytes(type)) return false;
+    std::vector<char> room;
+    const std::string_view rest = input_.bytes_at(next_ + count * scalar_bytes(type), sizeof(Index), room);
     return rest.empty() || starts_with_petsc_object(rest);
   }
 
@@ -49,13 +58,22 @@ class ByteCursor {
   template <class Number>
   Number number() {
     last_ = std::exchange(next_, next_ + sizeof(Number));
-    if (next_ > std::ssize(file_)) throw BadData("the file ends within a header");
-    return petsc::from_big_endian<Number>(file_.data() + last_);
+    if (next_ > window_end_) move_window();
+    return petsc::from_big_endian<Number>(window_.data() + (last_ - window_start_));
+  }
+
+  void move_window() {
+    constexpr Index widest = 256 << 10;
+    if (next_ > size_) throw BadData("the file ends within a header");
+    window_ = input_.bytes_at(last_, std::clamp(wanted_end_ - last_, next_ - last_, widest), room_);
+    window_start_ = last_;
+    window_end_ = last_ + std::ssize(window_);
+    if (next_ > window_end_) throw BadData("the file ends here: it was cut off after it was opened");
   }
 
   void skip(Index count, Index width, std::string_view what) {
     last_ = next_;
-    const Index available = (std::ssize(file_) - next_) / width;
+    const Index available = (size_ - next_) / width;
     if (count > available) {
       throw BadData(
           fmt::format("the file ends after {} of the {} {} that start here", available, count, what));
@@ -63,11 +81,17 @@ class ByteCursor {
     next_ += count * width;
   }
 
-  std::string_view file_;
-  Index next_;
-  Index last_;
+  InputStream& input_;
+  Index size_;
   Index index_bytes_;
   ScalarType scalar_;
+  Index next_ = 0;
+  Index last_ = 0;
+  Index wanted_end_ = 0;
+  std::vector<char> room_;
+  std::string_view window_;
+  Index window_start_ = 0;
+  Index window_end_ = 0;
 };
 
 // The class id comes first and is small, so as a 64-bit number it starts with four zero bytes.
@@ -119,9 +143,9 @@ struct Survey {
   Index fault_byte = 0;
 };
 
-Survey survey(std::string_view file, ScalarType scalar) {
-  const Index index_bytes = index_bytes_of(file);
-  ByteCursor cursor(file, 0, index_bytes, scalar);
+Survey survey(InputStream& input, ScalarType scalar) {
+  const Index index_bytes = index_bytes_of(input.peek(sizeof(Index)));
+  ByteCursor cursor(input, index_bytes, scalar);
   PetscObjects objects;
   try {
     while (!cursor.at_end()) {
@@ -147,25 +171,38 @@ Survey survey(std::string_view file, ScalarType scalar) {
   return {.objects = std::move(objects)};
 }
 
-std::vector<Index> read_row_offsets(ByteCursor& cursor, const ObjectInfo& object) {
-  std::vector<Index> offsets(object.rows + 1);
-  for (Index i = 0; i < object.rows; ++i) {
-    const Index length = cursor.integer();
-    if (length < 0 || length > object.stored_entries - offsets[i]) {
-      throw BadData(fmt::format("the row length {} does not fit the {} entries that the header declares",
-                                length, object.stored_entries));
-    }
-    offsets[i + 1] = offsets[i] + length;
+// Reads the lengths into the places of the offsets. Their sum stops just past the object's entries.
+Index read_row_lengths(ByteCursor& cursor, const ObjectInfo& object, std::vector<Index>& offsets) {
+  const Index too_many = object.stored_entries + 1;
+  Index sum = 0;
+  for (Index& length : std::span(offsets).subspan(1)) {
+    length = cursor.integer();
+    sum += std::clamp<Index>(length, 0, too_many - sum);
   }
-  if (offsets.back() != object.stored_entries) {
-    throw BadData(fmt::format("the row lengths add up to {}, but the header declares {} entries",
-                              offsets.back(), object.stored_entries));
-  }
-  return offsets;
+  return sum;
 }
 
-std::vector<LocalIndex> read_columns(ByteCursor& cursor, const ObjectInfo& object) {
-  std::vector<LocalIndex> columns(object.stored_entries);
+// Adds up the lengths of the rows from `first` on, which have so many entries before them.
+void add_up_row_lengths(ByteCursor& cursor, const PetscLayout& layout, Index first, Index before,
+                        std::vector<Index>& offsets) {
+  const Index entries = layout.object.stored_entries;
+  const Index rows = std::ssize(offsets) - 1;
+  for (Index i = 0; i < rows; ++i) {
+    if (const Index length = offsets[i + 1]; length < 0 || length > entries - before - offsets[i]) {
+      cursor.seek(layout.body + (first + i) * layout.index_bytes, 0);
+      throw BadData(fmt::format("the row length {} does not fit the {} entries that the header declares",
+                                length, entries));
+    }
+    offsets[i + 1] += offsets[i];
+  }
+  if (first + rows == layout.object.rows && before + offsets.back() != entries) {
+    throw BadData(fmt::format("the row lengths add up to {}, but the header declares {} entries",
+                              before + offsets.back(), entries));
+  }
+}
+
+std::vector<LocalIndex> read_columns(ByteCursor& cursor, const ObjectInfo& object, Index count) {
+  std::vector<LocalIndex> columns(count);
   for (LocalIndex& column : columns) {
     const Index j = cursor.integer();
     if (j < 0 || j >= object.cols) {
@@ -188,17 +225,18 @@ std::vector<T> read_values(ByteCursor& cursor, Index count) {
 
 bool starts_with_petsc_object(std::string_view bytes) {
   const Index index_bytes = index_bytes_of(bytes);
-  return std::ssize(bytes) >= index_bytes && is_class_id(ByteCursor(bytes, 0, index_bytes, {}).integer());
+  if (std::ssize(bytes) < index_bytes) return false;
+  return is_class_id(index_bytes == 4 ? petsc::from_big_endian<std::int32_t>(bytes.data())
+                                      : petsc::from_big_endian<std::int64_t>(bytes.data()));
 }
 
 PetscObjects find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar) {
-  const std::string_view file = input.peek_all();
   const ScalarType expected = scalar.value_or(ScalarType::f64);
-  const Survey first = survey(file, expected);
+  const Survey first = survey(input, expected);
   PetscObjects best = first.objects;
   // A wider type can fit by chance, if its values swallow the objects after them.
   for (const ScalarType other : {ScalarType::f32, ScalarType::c128}) {
-    if (const Survey next = survey(file, other); !scalar && next.objects.count() > best.count())
+    if (const Survey next = survey(input, other); !scalar && next.objects.count() > best.count())
       best = next.objects;
   }
   if (best.count() > 0) return best;
@@ -207,22 +245,45 @@ PetscObjects find_petsc_objects(InputStream& input, std::optional<ScalarType> sc
 }
 
 template <Scalar T>
-Contents<T> read_petsc_object(InputStream& input, const PetscLayout& layout) {
+Contents<T> read_petsc_rows(InputStream& input, const PetscLayout& layout, Index first, Index rows,
+                            const Communicator& ranks) {
   const ObjectInfo& object = layout.object;
-  ByteCursor cursor(input.peek_all(), layout.body, layout.index_bytes, object.scalar);
-  try {
-    if (object.storage == Storage::dense) {
-      return from_row_major(object.rows, object.cols, read_values<T>(cursor, object.stored_entries));
-    }
-    return CsrArrays<T>{.row_offsets = read_row_offsets(cursor, object),
-                        .columns = read_columns(cursor, object),
-                        .values = read_values<T>(cursor, object.stored_entries)};
-  } catch (const BadData& error) {
-    input.fail_at_byte(cursor.last(), error.what());
+  const Index index_bytes = layout.index_bytes;
+  const Index value_bytes = scalar_bytes(object.scalar);
+  ByteCursor cursor(input, index_bytes, object.scalar);
+  const auto step = [&](const std::function<void()>& work) {
+    with_same_error(ranks, [&] {
+      try {
+        work();
+      } catch (const BadData& error) {
+        input.fail_at_byte(cursor.last(), error.what());
+      }
+    });
+  };
+
+  CsrArrays<T> own;
+  if (object.storage == Storage::dense) {
+    cursor.seek(layout.body + first * object.cols * value_bytes, rows * object.cols * value_bytes);
+    step([&] { own.values = read_values<T>(cursor, rows * object.cols); });
+    return from_row_major(rows, object.cols, std::move(own.values));
   }
+  Index count = 0;
+  own.row_offsets.resize(rows + 1);
+  cursor.seek(layout.body + first * index_bytes, rows * index_bytes);
+  step([&] { count = read_row_lengths(cursor, object, own.row_offsets); });
+  const Index before = ranks.total_before(count);
+  step([&] { add_up_row_lengths(cursor, layout, first, before, own.row_offsets); });
+
+  const Index columns = layout.body + object.rows * index_bytes;
+  cursor.seek(columns + before * index_bytes, count * index_bytes);
+  step([&] { own.columns = read_columns(cursor, object, count); });
+  cursor.seek(columns + object.stored_entries * index_bytes + before * value_bytes, count * value_bytes);
+  step([&] { own.values = read_values<T>(cursor, count); });
+  return own;
 }
 
-#define RV_INSTANTIATE(T) template Contents<T> read_petsc_object(InputStream&, const PetscLayout&);
+#define RV_INSTANTIATE(T) \
+  template Contents<T> read_petsc_rows(InputStream&, const PetscLayout&, Index, Index, const Communicator&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/communicator.hpp"
 #include "io/contents.hpp"
 #include "io/input_stream.hpp"
 #include "resolvent/file_info.hpp"
@@ -29,7 +30,15 @@ bool starts_with_petsc_object(std::string_view bytes);
 /// unless that is given, it is the first of f64, f32 and c128 that fits with the most objects.
 PetscObjects find_petsc_objects(InputStream& input, std::optional<ScalarType> scalar);
 
+/// Reads `rows` rows from `first` on, and no other's bytes. The ranks' rows follow one another, and make up
+/// the object. Of several faults, all report the one that comes first in the file. Collective.
 template <Scalar T>
-Contents<T> read_petsc_object(InputStream& input, const PetscLayout& layout);
+Contents<T> read_petsc_rows(InputStream& input, const PetscLayout& layout, Index first, Index rows,
+                            const Communicator& ranks);
+
+template <Scalar T>
+Contents<T> read_petsc_object(InputStream& input, const PetscLayout& layout) {
+  return read_petsc_rows<T>(input, layout, 0, layout.object.rows, Communicator::alone());
+}
 
 }  // namespace resolvent::detail

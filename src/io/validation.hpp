@@ -26,6 +26,12 @@ void check_entry_count(const ObjectInfo& object);
 /// Refuses a count of things, each of at least `bytes_each`, for which the file is too short.
 void check_room(const InputStream& input, Index count, Index bytes_each, std::string_view what);
 
+template <Scalar T>
+void check_scalar_type(const std::string& path, const ObjectInfo& object) {
+  if (is_complex_type(object.scalar) && !is_complex<T>)
+    fail_in_file(path, "the values are complex, and cannot be read into a real type");
+}
+
 [[noreturn]] void refuse_value(double value);
 
 /// Rounds to R, and refuses what is not finite then.
