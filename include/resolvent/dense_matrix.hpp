@@ -172,8 +172,11 @@ class DenseMatrix {
   Real<T> norm_1() const;
   /// The largest sum of moduli in a row.
   Real<T> norm_infinity() const;
-  /// The 2-norm of each column.
+  /// The 2-norm of each column, as a vector that every rank holds whole.
   Vector<Real<T>> column_norms() const;
+
+  // If this matrix is distributed, the operand that matches its columns may have any layout, or be a local
+  // object that every rank holds whole. So may d in set_diagonal and scale_columns.
 
   /// y = this x, or the product described, such as `{.form = Form::adjoint, .beta = 1}`.
   void multiply(const Vector<T>& x, Vector<T>& y, const VectorProduct<T>& product = {}) const;

@@ -10,12 +10,12 @@ template <Scalar T>
 class Vector;
 
 /// A fixed list of positions in a vector. It is examined and uploaded once, so that each gather or scatter
-/// is checked at no cost and does not wait for the device.
+/// is checked at no cost and does not wait for the device. Each rank has a list of its own.
 class IndexList {
  public:
   /// Both throw InputError if an index is negative.
   IndexList(const Context& context, std::span<const Index> indices)
-      : IndexList(Array<Index>(context, indices)) {}
+      : IndexList(Array<Index>(context.local(), indices)) {}
   explicit IndexList(Array<Index> indices);
 
   Index size() const { return indices_.size(); }

@@ -8,6 +8,7 @@
 #include "resolvent/dense_matrix.hpp"
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
+#include "resolvent/exchange.hpp"
 #include "resolvent/io.hpp"
 #include "resolvent/linear_operator.hpp"
 #include "resolvent/solver.hpp"

@@ -126,7 +126,8 @@ class Vector : public Array<T> {
   /// this[i] = 1 / this[i], but a zero stays zero.
   void reciprocal();
 
-  /// this[k] = x[indices[k]]. Here and in the scatters, x may not be this vector.
+  /// this[k] = x[indices[k]]. Here and in the scatters, x may not be this vector, and neither may be
+  /// distributed: see Scatter.
   void gather(const Vector& x, const IndexList& indices);
   /// this[indices[k]] = x[k]. Whatever writes to listed entries refuses a repeated index.
   void scatter(const Vector& x, const IndexList& indices);
@@ -134,6 +135,7 @@ class Vector : public Array<T> {
   void scatter_add(const Vector& x, const IndexList& indices);
 
   /// These two move no other entries between host and device, and leave neither side out of date.
+  /// Of a distributed vector, each rank may list any entries.
   std::vector<T> get_values(const IndexList& indices) const;
   void set_values(const IndexList& indices, std::span<const T> values);
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/fault.hpp"
+#include "core/global_sums.hpp"
 #include "core/message_transport.hpp"
 
 namespace resolvent::detail {
@@ -140,6 +141,12 @@ void Communicator::in_step(const std::function<void()>& work) const {
   is_in_step_ = true;
   work();
   is_in_step_ = false;
+}
+
+const GlobalSums& Communicator::shared_sums() const {
+  if (!shared_sums_)
+    shared_sums_ = together([&] { return std::make_shared<GlobalSums>(*backend_, *this, shared_sum_bytes); });
+  return *shared_sums_;
 }
 
 void Communicator::fail() const {

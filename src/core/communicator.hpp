@@ -13,6 +13,7 @@
 namespace resolvent::detail {
 
 class Backend;
+class GlobalSums;
 
 /// A context's ranks, and what they do together on the host. Every call is collective and blocks. Values are
 /// trivially copyable.
@@ -124,6 +125,10 @@ class Communicator {
   /// Runs work that throws on no rank, just after a collective, with no need for that.
   void in_step(const std::function<void()>& work) const;
 
+  /// For sums that are read at once, of up to so many bytes. The first call is collective.
+  const GlobalSums& shared_sums() const;
+  static constexpr Index shared_sum_bytes = 256;
+
   mutable Copies halo_messages;
   mutable Index reductions = 0;
 
@@ -158,6 +163,7 @@ class Communicator {
   mutable Index round_ = 0;
   mutable bool is_in_step_ = false;
   mutable std::exception_ptr agreed_error_;
+  mutable std::shared_ptr<const GlobalSums> shared_sums_;
 };
 
 }  // namespace resolvent::detail

@@ -59,10 +59,10 @@ Window Window::as_part_of(const RowLayout& layout) const {
 }
 
 void Window::gather(void* whole) const {
-  const Communicator& ranks = ranks_of(context());
-  const Index width = mirror().layout().element_size;
   const RowLayout layout = row_layout();
+  const Communicator& ranks = ranks_of(layout.context());
   ranks.together([&] {
+    const Index width = mirror().layout().element_size;
     const Lease own = lease(Memory::host, Intent::read);
     const auto part_of = [&](int rank) {
       const Index first = layout.first_row_of(rank);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/communicator.hpp"
+#include "core/internals.hpp"
 #include "core/mirror.hpp"
 #include "resolvent/access.hpp"
 #include "resolvent/error.hpp"
@@ -21,8 +23,10 @@ void require_range(Index first, Index count, Index size, const char* what) {
 
 Window zeros(const Context& context, Layout layout, bool pinned) {
   const RowLayout rows = RowLayout::even(context, layout.rows);
-  if (layout.leading_dimension != layout.rows)
-    throw InputError("a leading dimension is for one rank's part: give that to from_local()");
+  ranks_of(context).together([&] {
+    if (layout.leading_dimension != layout.rows)
+      throw InputError("a leading dimension is for one rank's part: give that to from_local()");
+  });
   return {rows, layout.cols, layout.element_size, pinned};
 }
 

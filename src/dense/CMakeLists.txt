@@ -1,6 +1,8 @@
 resolvent_sources(
   cholesky.cpp
   dense_matrix.cpp
+  diagonal.cpp
+  distributed_product.cpp
   entrywise.cpp
   factors.cpp
   ldlt.cpp
@@ -8,6 +10,8 @@ resolvent_sources(
   norms.cpp
   products.cpp
   qr.cpp
+  redistribute.cpp
+  row_exchange.cpp
   triangular_solve.cpp
   vendor/openblas.cpp
   vendor/shared_library.cpp

@@ -1,10 +1,11 @@
-// DenseMatrix's entrywise and diagonal operations.
+// DenseMatrix's entrywise operations.
 
 #include "resolvent/dense_matrix.hpp"
 
 #include "dense/entrywise.hpp"
 #include "dense/launch.hpp"
 #include "dense/operands.hpp"
+#include "dense/row_exchange.hpp"
 #include "vector/own_rows.hpp"
 
 namespace resolvent {
@@ -15,34 +16,19 @@ namespace {
 
 constexpr auto entrywise = Operation::Aliasing::entrywise;
 
+/// Each rank's rows of the transpose come from the rows of all.
 template <class T>
-Index diagonal_length(const DenseMatrix<T>& a) {
-  return std::min(a.rows(), a.cols());
-}
-
-template <class T>
-Cost diagonal_cost(const DenseMatrix<T>& a, double additions) {
-  const auto n = static_cast<double>(diagonal_length(a));
-  return {n * additions * (is_complex<T> ? 2 : 1), n * 2 * sizeof(T)};
-}
-
-/// As a matrix of one row.
-template <class V>
-Panel<V> diagonal_of(Panel<V> a) {
-  return {a.data, 1, std::min(a.rows, a.cols), a.stride + 1};
-}
-
-template <class V>
-Panel<V> as_row(V* data, Index size) {
-  return {data, 1, size, 1};
+void transpose_across_ranks(const DenseMatrix<T>& x, Form form, DenseMatrix<T>& out) {
+  require_same_context("copy_from", out.context(), x.context());
+  require_apart("copy_from", window_of(out), window_of(x));
+  DenseMatrix<T> own = out.local();
+  fetch_rows(out.context(), x, form, first_own_row(out), own);
 }
 
 template <class T>
-void scale_by_diagonal(const char* name, DenseMatrix<T>& a, const Vector<T>& d, bool scales_rows) {
-  Operation operation(name, entrywise_cost(a, 0.5, 2), a, d);
-  const auto* diagonal = operation.read(d);
-  const auto x = modify_panel(operation, a);
-  generate_entries(operation.backend(), x, DiagonallyScaledEntry<Native<T>>{x, diagonal, scales_rows});
+void require_sizes_of_copy(const DenseMatrix<T>& x, Form form, const DenseMatrix<T>& out) {
+  require_size("copy_from", "the number of rows to copy", rows_in(form, x), out.rows());
+  require_size("copy_from", "the number of columns to copy", cols_in(form, x), out.cols());
 }
 
 }  // namespace
@@ -66,10 +52,14 @@ void DenseMatrix<T>::set_random(std::uint64_t seed) {
 
 template <Scalar T>
 void DenseMatrix<T>::copy_from(const DenseMatrix& x, Form form) {
-  if (any_distributed(*this, x) && !transposes(form))
-    return on_own_rows("copy_from", &DenseMatrix::copy_from, *this, x, form);
-  require_size("copy_from", "the number of rows to copy", rows_in(form, x), rows());
-  require_size("copy_from", "the number of columns to copy", cols_in(form, x), cols());
+  if (any_distributed(*this, x)) {
+    if (!transposes(form)) return on_own_rows("copy_from", &DenseMatrix::copy_from, *this, x, form);
+    return ranks_among(*this, x).together([&] {
+      require_sizes_of_copy(x, form, *this);
+      transpose_across_ranks(x, form, *this);
+    });
+  }
+  require_sizes_of_copy(x, form, *this);
   Operation operation(transposes(form) ? "dense transpose" : "dense copy", entrywise_cost(x, 0, 2), *this, x);
   const auto source = read_panel(operation, x);
   const auto aliasing = transposes(form) ? Operation::Aliasing::refused : entrywise;
@@ -78,9 +68,14 @@ void DenseMatrix<T>::copy_from(const DenseMatrix& x, Form form) {
 
 template <Scalar T>
 DenseMatrix<T> DenseMatrix<T>::duplicate(Form form) const {
-  auto copy = made_from<DenseMatrix>(*this, rows_in(form, *this), cols_in(form, *this));
-  copy.copy_from(*this, form);
-  return copy;
+  return ranks_among(*this).together([&] {
+    const bool keeps_layout = any_distributed(*this) && rows_in(form, *this) == rows();
+    DenseMatrix copy = keeps_layout ? DenseMatrix(row_layout(), cols_in(form, *this))
+                                    : DenseMatrix(context(), rows_in(form, *this), cols_in(form, *this));
+    copy.bind_to_cpu(bound_to_cpu());
+    copy.copy_from(*this, form);
+    return copy;
+  });
 }
 
 template <Scalar T>
@@ -113,44 +108,14 @@ void DenseMatrix<T>::axpy(T alpha, const DenseMatrix& x) {
   generate_entries(operation.backend(), y, AxpyEntry<Native<T>>{to_native(alpha), added, y});
 }
 
-template <Scalar T>
-Vector<T> DenseMatrix<T>::diagonal() const {
-  auto d = made_from<Vector<T>>(*this, diagonal_length(*this));
-  Operation operation("dense diagonal", diagonal_cost(*this, 0), *this);
-  const auto a = read_panel(operation, *this);
-  copy_panel(operation.backend(), diagonal_of(a), Form::plain, as_row(operation.overwrite(d), d.size()));
-  return d;
-}
-
-template <Scalar T>
-void DenseMatrix<T>::set_diagonal(const Vector<T>& d) {
-  require_size("set_diagonal", "the length of d", d.size(), diagonal_length(*this));
-  Operation operation("dense set diagonal", diagonal_cost(*this, 0), *this, d);
-  const auto source = as_row(operation.read(d), d.size());
-  copy_panel(operation.backend(), source, Form::plain, diagonal_of(modify_panel(operation, *this)));
-}
-
-template <Scalar T>
-void DenseMatrix<T>::shift(T alpha) {
-  Operation operation("dense shift", diagonal_cost(*this, 1), *this);
-  const auto d = diagonal_of(modify_panel(operation, *this));
-  generate_entries(operation.backend(), d, ShiftedEntry<Native<T>>{to_native(alpha), d});
-}
-
-template <Scalar T>
-void DenseMatrix<T>::scale_rows(const Vector<T>& d) {
-  if (any_distributed(*this, d)) return on_own_rows("dense scale_rows", &DenseMatrix::scale_rows, *this, d);
-  require_size("scale_rows", "the length of d", d.size(), rows());
-  scale_by_diagonal("dense scale rows", *this, d, true);
-}
-
-template <Scalar T>
-void DenseMatrix<T>::scale_columns(const Vector<T>& d) {
-  require_size("scale_columns", "the length of d", d.size(), cols());
-  scale_by_diagonal("dense scale columns", *this, d, false);
-}
-
-#define RV_INSTANTIATE(T) template class DenseMatrix<T>;
+#define RV_INSTANTIATE(T)                                            \
+  template void DenseMatrix<T>::set(T);                              \
+  template void DenseMatrix<T>::set_random(std::uint64_t);           \
+  template void DenseMatrix<T>::copy_from(const DenseMatrix&, Form); \
+  template DenseMatrix<T> DenseMatrix<T>::duplicate(Form) const;     \
+  template void DenseMatrix<T>::conjugate();                         \
+  template void DenseMatrix<T>::scale(T);                            \
+  template void DenseMatrix<T>::axpy(T, const DenseMatrix&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent

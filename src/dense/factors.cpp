@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "dense/entrywise.hpp"
+#include "vector/own_rows.hpp"
 
 namespace resolvent {
 
@@ -14,9 +15,12 @@ namespace {
 
 using Cause = FactorisationError::Cause;
 
+constexpr const char* instead_of_factors = "collect() to bring the rows to one rank";
+
 /// Room for the factors, with long columns padded to start on cache lines.
 template <class T>
 DenseMatrix<T> storage_for(const FactorisationKind& kind, const DenseMatrix<T>& a) {
+  refuse_distributed(kind.factor_operation, instead_of_factors, a);
   if (!kind.takes_any_shape && a.rows() != a.cols()) {
     throw InputError(
         fmt::format("{} needs a square matrix, but this one is {} × {}", kind.name, a.rows(), a.cols()));
@@ -114,6 +118,7 @@ void Factors<T>::refuse_entry(Backend& backend, Panel<const V> a) const {
 
 template <class T>
 void Factors<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form) const {
+  refuse_distributed(kind_.solve_operation, instead_of_factors, b, x);
   require_size("solve", "the number of rows of b", b.rows(), rows_in(form, *this));
   require_size("solve", "the number of rows of x", x.rows(), cols_in(form, *this));
   require_size("solve", "the number of columns of x", x.cols(), b.cols());

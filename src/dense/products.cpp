@@ -1,6 +1,8 @@
+#include "dense/distributed_product.hpp"
 #include "dense/entrywise.hpp"
 #include "dense/operands.hpp"
 #include "dense/vendor/blas.hpp"
+#include "vector/own_rows.hpp"
 
 namespace resolvent {
 
@@ -62,24 +64,33 @@ void run_product(const char* name, const DenseMatrix<T>& a, const DenseMatrix<T>
 
 template <Scalar T>
 void DenseMatrix<T>::multiply(const Vector<T>& x, Vector<T>& y, const VectorProduct<T>& product) const {
-  require_size("multiply", "the length of x", x.size(), cols_in(product.form, *this));
-  require_size("multiply", "the length of y", y.size(), rows_in(product.form, *this));
-  const auto [first, count] = product.columns.value_or(ColumnRange{0, cols()});
-  const DenseMatrix columns = view(0, first, rows(), count);
-  const bool transposed = transposes(product.form);
-  const DenseMatrix in = transposed ? as_matrix(x) : as_matrix(x.view(first, count));
-  DenseMatrix out = transposed ? as_matrix(y.view(first, count)) : as_matrix(y);
-  run_product<T>("dense times vector", columns, in, out,
-                 {product.form, Form::plain, product.alpha, product.beta});
+  ranks_among(*this, x, y).together([&] {
+    require_size("multiply", "the length of x", x.size(), cols_in(product.form, *this));
+    require_size("multiply", "the length of y", y.size(), rows_in(product.form, *this));
+    const auto [first, count] = product.columns.value_or(ColumnRange{0, cols()});
+    const DenseMatrix columns = view(0, first, rows(), count);
+    const MatrixProduct<T> as_matrices{product.form, Form::plain, product.alpha, product.beta};
+    if (any_distributed(*this, x, y)) {
+      DenseMatrix whole = as_matrix(y);
+      return multiply_across_ranks(columns, as_matrix(x), whole, as_matrices, first);
+    }
+    const bool transposed = transposes(product.form);
+    const DenseMatrix in = transposed ? as_matrix(x) : as_matrix(x.view(first, count));
+    DenseMatrix out = transposed ? as_matrix(y.view(first, count)) : as_matrix(y);
+    run_product("dense times vector", columns, in, out, as_matrices);
+  });
 }
 
 template <Scalar T>
 void DenseMatrix<T>::multiply(const DenseMatrix& b, DenseMatrix& c, const MatrixProduct<T>& product) const {
-  require_size("multiply", "the inner dimension of B", rows_in(product.right, b),
-               cols_in(product.left, *this));
-  require_size("multiply", "the number of rows of C", c.rows(), rows_in(product.left, *this));
-  require_size("multiply", "the number of columns of C", c.cols(), cols_in(product.right, b));
-  run_product("dense times dense", *this, b, c, product);
+  ranks_among(*this, b, c).together([&] {
+    require_size("multiply", "the inner dimension of B", rows_in(product.right, b),
+                 cols_in(product.left, *this));
+    require_size("multiply", "the number of rows of C", c.rows(), rows_in(product.left, *this));
+    require_size("multiply", "the number of columns of C", c.cols(), cols_in(product.right, b));
+    if (any_distributed(*this, b, c)) return multiply_across_ranks(*this, b, c, product, 0);
+    run_product("dense times dense", *this, b, c, product);
+  });
 }
 
 #define RV_INSTANTIATE(T)                                                                              \

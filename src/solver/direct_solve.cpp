@@ -12,6 +12,7 @@
 #include "solver/options.hpp"
 #include "solver/recipe.hpp"
 #include "solver/verdict.hpp"
+#include "vector/own_rows.hpp"
 
 namespace resolvent {
 
@@ -178,6 +179,7 @@ std::optional<DenseFactorisation<T>> factorise(const DenseMatrix<T>& a, Report& 
 template <Scalar T>
 std::vector<Report> direct_solve(const DenseMatrix<T>& a, const DenseMatrix<T>& b, DenseMatrix<T>& x,
                                  const SolverOptions& options) {
+  refuse_distributed("direct_solve", "collect() to bring the rows to one rank", a, b, x);
   require_size("direct_solve", "the number of rows of b", b.rows(), a.rows());
   require_size("direct_solve", "the number of rows of x", x.rows(), a.cols());
   require_size("direct_solve", "the number of columns of x", x.cols(), b.cols());

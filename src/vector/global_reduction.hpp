@@ -11,6 +11,7 @@ template <class Kernel>
 typename Kernel::Sum reduce_globally(const Context& context, Backend& backend, Index n,
                                      const Kernel& kernel) {
   using Sum = typename Kernel::Sum;
+  static_assert(sizeof(Sum) <= Communicator::shared_sum_bytes);
   const Communicator& ranks = ranks_of(context);
   if (ranks.is_alone() || !ranks.transport().is_stream_ordered())
     return ranks.total(reduce(backend, n, kernel));
@@ -19,7 +20,7 @@ typename Kernel::Sum reduce_globally(const Context& context, Backend& backend, I
   Backend& device = backend_of(context);
   const bool sums_on_device = n > 0 && &backend == &device;
   const int teams = sums_on_device ? device.teams(n, occupancy<Kernel>) : 1;
-  const GlobalSums global(device, ranks, sizeof(Sum));
+  const GlobalSums& global = ranks.shared_sums();
   const Buffer<Sum> buffer(device, teams);
   const Partials<Sum> partials{buffer.data(), teams};
   Sum sum{};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/internals.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent {
@@ -29,7 +30,7 @@ std::optional<Index> find_repeat(std::span<const Index> indices, Index largest) 
 
 }  // namespace
 
-IndexList::IndexList(Array<Index> indices) : indices_(std::move(indices)) {
+IndexList::IndexList(Array<Index> indices) : indices_(detail::window_of(indices).local()) {
   const auto list = indices_.host_read();
   for (Index k = 0; k < size(); ++k) {
     if (list[k] < 0) {

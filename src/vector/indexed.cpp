@@ -5,6 +5,8 @@
 #include "core/operation.hpp"
 #include "resolvent/vector.hpp"
 #include "vector/cost.hpp"
+#include "vector/own_rows.hpp"
+#include "vector/remote_values.hpp"
 #include "vector/update_kernels.hpp"
 
 namespace resolvent {
@@ -12,6 +14,8 @@ namespace resolvent {
 using namespace detail;
 
 namespace {
+
+constexpr const char* instead_of_lists = "a Scatter for global indices, or local() for this rank's";
 
 /// Each listed entry's index is read too.
 template <class T>
@@ -61,6 +65,7 @@ std::vector<T> download_listed(const void* source, const IndexList& indices) {
 template <Scalar T>
 void Vector<T>::gather(const Vector& x, const IndexList& indices) {
   constexpr const char* name = "vector gather";
+  refuse_distributed(name, instead_of_lists, *this, x);
   require_size(name, "the length of the index list", indices.size(), this->size());
   indices.require_within(name, x.size());
   Operation operation(name, listed_cost<T>(indices), *this, x, indices.array());
@@ -71,12 +76,14 @@ void Vector<T>::gather(const Vector& x, const IndexList& indices) {
 
 template <Scalar T>
 void Vector<T>::scatter(const Vector& x, const IndexList& indices) {
+  refuse_distributed("vector scatter", instead_of_lists, *this, x);
   indices.require_distinct_within("vector scatter", this->size());
   scatter_checked<false>("vector scatter", *this, x, indices);
 }
 
 template <Scalar T>
 void Vector<T>::scatter_add(const Vector& x, const IndexList& indices) {
+  refuse_distributed("vector scatter_add", instead_of_lists, *this, x);
   indices.require_distinct_within("vector scatter_add", this->size());
   scatter_checked<true>("vector scatter_add", *this, x, indices);
 }
@@ -84,6 +91,13 @@ void Vector<T>::scatter_add(const Vector& x, const IndexList& indices) {
 template <Scalar T>
 std::vector<T> Vector<T>::get_values(const IndexList& indices) const {
   constexpr const char* name = "vector get_values";
+  if (any_distributed(*this)) {
+    return ranks_among(*this).together([&] {
+      indices.require_within(name, this->size());
+      const auto list = indices.array().host_read();
+      return get_from_owners(*this, list);
+    });
+  }
   indices.require_within(name, this->size());
   const Operation operation(name, listed_cost<T>(indices), *this, indices.array());
   Mirror& mirror = this->window().mirror();
@@ -109,9 +123,17 @@ std::vector<T> Vector<T>::get_values(const IndexList& indices) const {
 template <Scalar T>
 void Vector<T>::set_values(const IndexList& indices, std::span<const T> values) {
   constexpr const char* name = "vector set_values";
-  require_size(name, "the number of values", std::ssize(values), indices.size());
-  indices.require_distinct_within(name, this->size());
-  this->window().require_writable();
+  ranks_among(*this).together([&] {
+    require_size(name, "the number of values", std::ssize(values), indices.size());
+    indices.require_distinct_within(name, this->size());
+    this->window().require_writable();
+  });
+  if (any_distributed(*this)) {
+    return ranks_among(*this).together([&] {
+      const auto list = indices.array().host_read();
+      set_at_owners(*this, list, values);
+    });
+  }
   const Operation operation(name, listed_cost<T>(indices), *this, indices.array());
   const Array<T> staged(this->context(), values);
   const Mirror::Sides sides = this->window().mirror().as_it_stands(Intent::modify, this->window().region());

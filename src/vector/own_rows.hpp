@@ -76,6 +76,13 @@ auto on_own_rows(const char* operation, Work work, First& first, Rest&... rest) 
   });
 }
 
+/// Throws InputError on all ranks if an operand is distributed, saying what to use instead.
+template <class... Operands>
+void refuse_distributed(const char* operation, const char* instead, const Operands&... operands) {
+  if (!any_distributed(operands...)) return;
+  ranks_among(operands...).together([&] { (on_one_rank(operands.context(), operation, instead), ...); });
+}
+
 /// The global index of this rank's first row.
 template <class Container>
 Index first_own_row(const Container& operand) {
