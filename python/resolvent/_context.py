@@ -17,12 +17,12 @@ class _Defaults(threading.local):
 
 _defaults = _Defaults()
 _entered: ContextVar[tuple["Context", ...]] = ContextVar("resolvent.Context", default=())
-_gpu_count = functools.cache(_native.gpu_count)
+gpu_count = functools.cache(_native.gpu_count)
 
 
 def _full_name(device: str) -> str:
     if device == "auto":
-        return "gpu:0" if _gpu_count() else "cpu"
+        return "gpu:0" if gpu_count() else "cpu"
     if not isinstance(device, str) or not re.fullmatch(r"cpu|simulated|gpu(:(0|[1-9]\d{0,3}))?", device):
         raise InputError(f"the device must be 'auto', 'cpu', 'gpu' or 'gpu:N', not {device!r}")
     return "gpu:0" if device == "gpu" else device
@@ -86,18 +86,22 @@ Device: TypeAlias = str | Context
 Place: TypeAlias = Context | int | None
 
 
+def entered_context() -> Context | None:
+    return next(reversed(_entered.get()), None)
+
+
 def choose_context(device: Device, *places: Place, for_host: str = "auto") -> Context:
     """The context named; else that of the first operand that is not host data; else the default."""
     if isinstance(device, Context):
         return device
-    entered = _entered.get()[-1:]
-    place = next((place for place in places if place is not None), None)
+    entered = entered_context()
+    place = next((place for place in places if place is not None), entered)
     if place is None and device == "auto":
-        return entered[0] if entered else Context.default(for_host)
+        return Context.default(for_host)
 
     own = place.device if isinstance(place, Context) else None if place is None else f"gpu:{place}"
     name = own if own and device in ("auto", own.partition(":")[0]) else _full_name(device)
-    for context in (place, *entered):
+    for context in (place, entered):
         if isinstance(context, Context) and context.device == name:
             return context
     return Context.default(name)

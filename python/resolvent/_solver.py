@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from numpy.typing import DTypeLike
 
@@ -18,6 +18,9 @@ from ._report import Iterate, Report, report_of
 from ._scalars import DType, complex_type, typed
 from ._sparse import SparseMatrix, as_sparse
 from ._system import SystemMatrix
+
+if TYPE_CHECKING:
+    from ._native import _Solver, _Sparse
 
 Monitor = Callable[[Iterate], object]
 
@@ -62,9 +65,21 @@ def _options_of(settings: Settings) -> str:
 
 
 @dataclass(frozen=True)
-class _Callbacks:
-    """The methods that the extension calls during one solve."""
+class _Parts:
+    """What a solver is built from, and does not keep."""
 
+    options: str
+    preconditioner_matrix: SparseMatrix | None
+    arrays: dict[str, Block]
+    inverse_is_copied: bool
+
+
+@dataclass(frozen=True)
+class _Call:
+    """One solve's operands, and the methods that the extension calls during it."""
+
+    x: Operand
+    blocks: tuple[Block, Block]
     matrix: Any
     inverse: Any
     watch: Any
@@ -112,34 +127,7 @@ class Solver:
     """
 
     def __init__(self, A: Any, **settings: Unpack[Settings]) -> None:
-        system, options = SystemMatrix.of(A), _options_of(settings)
-        inverse = factors_inside(unwrapped(settings.get("M")))
-        self._shape = system.shape
-        self._dtype = system.dtype_with(settings.get("dtype"))
-        self._context = system.context_with(settings.get("device", "auto"), inverse)
-        self._inverse: Any = None
-        self._monitor: Monitor | None = None
-
-        make = typed(self._dtype).Solver
-        if system.is_operator:
-            self._matrix = system.source
-            self._native = make.of_operator(self._context._native, *self._shape, options)
-        else:
-            self._matrix = as_sparse(system.source, "A", self._dtype, self._context)
-            self._native = make.of_matrix(self._matrix._native, options)
-
-        if (other := settings.get("preconditioner_matrix")) is not None:
-            if inverse is not None:
-                raise InputError("give either M or preconditioner_matrix, not both")
-            other = as_sparse(other, "preconditioner_matrix", self._dtype, self._context)
-            self._native.set_preconditioner_matrix(other._native)
-        if inverse is not None:
-            self._set_inverse(inverse)
-        for name in _ARRAYS:
-            if (columns := settings.get(name)) is not None:
-                getattr(self._native, f"set_{name}")(operand(columns, name).block(self._context, self._dtype))
-        if (monitor := settings.get("monitor")) is not None:
-            self._watch(monitor, recomputes=False)
+        self._build(self._take(SystemMatrix.of(A), settings))
 
     def solve(self, b: Any, x0: Any = None) -> tuple[Any, Report]:
         """Solve for a vector b or each column of a matrix, from the guess x0 or from zero.
@@ -147,19 +135,7 @@ class Solver:
         x is a new array of b's kind. A failure is no exception: the report says why, and x is the best
         iterate.
         """
-        rhs = _right_hand_side(b, self._shape)
-        rhs.require_precision(self._dtype, "the solver")
-        dtype = complex_type(self._dtype) if rhs.dtype.kind == "c" else self._dtype
-        x = _start(rhs, x0, self._shape, dtype, self._context)
-        callbacks = _Callbacks(
-            self._map(self._matrix, "A", rhs),
-            None if self._inverse is None else self._map(self._inverse, "M", rhs),
-            self._monitor,
-        )
-        reports = self._native.solve(
-            rhs.block(self._context, dtype), x.block(self._context, dtype), callbacks
-        )
-        return x.array, report_of(reports, len(rhs.shape))
+        return self._run(self._call(b, x0))
 
     def update(self, new: Any) -> None:
         """Give the matrix new values, as SparseMatrix.update() does. The next solve refreshes the set-up."""
@@ -182,18 +158,78 @@ class Solver:
         """Text on the matrix, the method, the preconditioner and the tolerances, as of the last solve."""
         return self._native.view()
 
+    # Checking the input is kept apart from using it, so that resolvent.mpi's ranks can agree in between.
+
+    def _take(self, system: SystemMatrix, settings: Settings) -> _Parts:
+        options, given_inverse = _options_of(settings), factors_inside(unwrapped(settings.get("M")))
+        self._shape = self._shape_of(system)
+        self._dtype = dtype = system.dtype_with(settings.get("dtype"))
+        self._context = context = system.context_with(settings.get("device", "auto"), given_inverse)
+        self._matrix = system.source if system.is_operator else as_sparse(system.source, "A", dtype, context)
+        self._monitor = settings.get("monitor")
+
+        self._inverse: Any = None
+        other = settings.get("preconditioner_matrix")
+        if given_inverse is not None:
+            if other is not None:
+                raise InputError("give either M or preconditioner_matrix, not both")
+            self._inverse = as_inverse(given_inverse, self._shape[1], dtype, context)
+        given = {name: settings.get(name) for name in _ARRAYS if settings.get(name) is not None}
+        return _Parts(
+            options,
+            None if other is None else as_sparse(other, "preconditioner_matrix", dtype, context),
+            {name: operand(columns, name).block(context, dtype) for name, columns in given.items()},
+            inverse_is_copied=isinstance(self._inverse, SparseMatrix) and self._inverse is not given_inverse,
+        )
+
+    def _build(self, parts: _Parts) -> None:
+        self._native = self._native_solver(parts.options)
+        if parts.preconditioner_matrix is not None:
+            self._native.set_preconditioner_matrix(self._native_matrix(parts.preconditioner_matrix))
+        if self._inverse is not None:
+            self._native.call_preconditioner()
+        if parts.inverse_is_copied:
+            self._fold_if_diagonal(self._inverse._map())
+        for name, columns in parts.arrays.items():
+            getattr(self._native, f"set_{name}")(columns)
+        if self._monitor is not None:
+            self._watch(self._monitor, recomputes=False)
+
+    def _call(self, b: Any, x0: Any) -> _Call:
+        rhs = _right_hand_side(b, self._shape)
+        rhs.require_precision(self._dtype, "the solver")
+        dtype = complex_type(self._dtype) if rhs.dtype.kind == "c" else self._dtype
+        x = _start(rhs, x0, self._shape, dtype, self._context)
+        return _Call(
+            x,
+            (rhs.block(self._context, dtype), x.block(self._context, dtype)),
+            self._map(self._matrix, "A", rhs),
+            None if self._inverse is None else self._map(self._inverse, "M", rhs),
+            self._monitor,
+        )
+
+    def _run(self, call: _Call) -> tuple[Any, Report]:
+        return call.x.array, report_of(self._native.solve(*call.blocks, call), len(call.x.shape))
+
+    def _shape_of(self, system: SystemMatrix) -> tuple[int, int]:
+        """The lengths of b and x."""
+        return system.shape
+
+    def _native_matrix(self, matrix: SparseMatrix) -> "_Sparse":
+        return matrix._native
+
+    def _native_solver(self, options: str) -> "_Solver":
+        make = typed(self._dtype).Solver
+        if isinstance(self._matrix, SparseMatrix):
+            return make.of_matrix(self._matrix._native, options)
+        return make.of_operator(self._context._native, *self._shape, options)
+
     def _map(self, matrix: Any, name: str, like: Operand) -> BlockMap:
         return block_map(matrix, name, self._dtype, self._context, like)
 
     def _watch(self, monitor: Monitor, recomputes: bool) -> None:
         self._monitor = monitor
         self._native.call_monitor(recomputes)
-
-    def _set_inverse(self, given: Any) -> None:
-        self._inverse = as_inverse(given, self._shape[1], self._dtype, self._context)
-        self._native.call_preconditioner()
-        if isinstance(self._inverse, SparseMatrix) and self._inverse is not given:
-            self._fold_if_diagonal(self._inverse._map())
 
     def _fold_if_diagonal(self, inverse: BlockMap) -> None:
         """Only for an M that cannot change during this solver's life."""

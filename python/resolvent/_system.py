@@ -62,10 +62,11 @@ class SystemMatrix:
             return self.dtype
         return np.promote_types(self.dtype, b.scalar_type)
 
+    def is_on_host(self, b: Operand | None) -> bool:
+        """Whether, with host data, its products are computed on the host. A solve is then best run there."""
+        return self.is_operator and (b is not None or is_from_scipy(self.source))
+
     def context_with(self, device: Device, inverse: Any = None, b: Operand | None = None) -> Context:
-        """Products that are computed on the host are best solved with there."""
-        on_host = self.is_operator and (b is not None or is_from_scipy(self.source))
         own = inverse.context if isinstance(inverse, Mapping) else None
-        return choose_context(
-            device, self.place, b.place if b else None, own, for_host="cpu" if on_host else "auto"
-        )
+        for_host = "cpu" if self.is_on_host(b) else "auto"
+        return choose_context(device, self.place, b.place if b else None, own, for_host=for_host)

@@ -27,10 +27,13 @@ def test_another_thread_runs_during_a_solve_and_ctrl_c_ends_it(context):
     main = threading.get_ident()
 
     def interrupt_once_solving():
-        sightings = 0
-        while sightings < 3:
-            time.sleep(0.01)
-            sightings += sys._current_frames()[main].f_code is rv.Solver.solve.__code__
+        earlier = None
+        while True:
+            frame = sys._current_frames()[main]
+            if (frame, frame.f_lasti) == earlier and frame.f_globals["__package__"] == "resolvent":
+                break
+            earlier = frame, frame.f_lasti
+            time.sleep(0.1)
         os.kill(os.getpid(), signal.SIGINT)
 
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
