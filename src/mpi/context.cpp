@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <thread>
 
+#include "backend/gpu/gpu.hpp"
+#include "backend/gpu/thread_device.hpp"
 #include "core/communicator.hpp"
 #include "core/internals.hpp"
 #include "core/message_transport.hpp"
@@ -71,6 +73,15 @@ std::unique_ptr<detail::Transport> make_transport(const Context& local, const Co
   refuse(wanted, "Resolvent was built without it");
 }
 
+/// With no GPUs, Context::gpu() names the cause.
+Context gpu_for(const detail::PlaceOnNode& place, int gpus) {
+  const int ordinal = place.rank % std::max(gpus, 1);
+  if constexpr (detail::gpu::is_built) {
+    if (gpus > 0) detail::gpu::make_current(ordinal);
+  }
+  return Context::gpu(ordinal);
+}
+
 int threads_for(const detail::PlaceOnNode& place) {
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return 0;
   const int share = static_cast<int>(std::thread::hardware_concurrency()) / place.ranks;
@@ -92,7 +103,7 @@ Context context(MPI_Comm communicator, const Options& options) {
     const auto gpus =
         static_cast<int>(options.device.value_or(Device::gpu) == Device::gpu ? list_gpus().size() : 0);
     const Device device = options.device.value_or(ranks->all(gpus > 0) ? Device::gpu : Device::cpu);
-    if (device == Device::gpu) return Context::gpu(place.rank % std::max(gpus, 1));
+    if (device == Device::gpu) return gpu_for(place, gpus);
     if (device == Device::simulated) return Context::simulated();
     return Context::cpu(options.threads != 0 ? options.threads : threads_for(place));
   });

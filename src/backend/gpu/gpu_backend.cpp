@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backend/cpu/host_memory.hpp"
+#include "backend/gpu/thread_device.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::detail::gpu {
@@ -243,6 +244,8 @@ std::vector<GpuInfo> list_devices() {
 std::shared_ptr<Backend> make_backend(int ordinal, std::optional<void*> user_stream) {
   return std::make_shared<GpuBackend>(ordinal, user_stream);
 }
+
+void make_current(int ordinal) { check(cudaSetDevice(ordinal), "start the runtime"); }
 
 void* stream_of(Backend& backend) { return as_gpu(backend).stream(); }
 
