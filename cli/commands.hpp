@@ -11,6 +11,8 @@
 
 namespace resolvent::cli {
 
+class Ranks;
+
 enum class ExitStatus { success = 0, not_solved = 1, bad_input = 2 };
 
 struct SolveRequest {
@@ -23,6 +25,7 @@ struct SolveRequest {
   std::optional<std::string> plot;
   std::optional<ScalarType> file_scalar;
   std::optional<Device> device;  ///< Empty for the best there is.
+  std::string transport = "auto";
   SolverOptions options;
   int repeat = 1;
   bool json = false;
@@ -45,7 +48,7 @@ struct ConvertRequest {
   bool wide_indices = false;
 };
 
-ExitStatus solve(const SolveRequest& request);
+ExitStatus solve(const SolveRequest& request, Ranks& ranks);
 void info(const InfoRequest& request);
 void convert(const ConvertRequest& request);
 void devices();

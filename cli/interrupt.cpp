@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "commands.hpp"
+#include "launcher.hpp"
 
 namespace resolvent::cli {
 
@@ -16,6 +17,7 @@ namespace {
 // The handler may run on any thread, and may use only lock-free atomics and a few system calls.
 std::atomic<int> deferrals = 0;
 std::atomic<double> first_interrupt = 0;
+std::atomic<bool> says_so = true;
 
 void on_interrupt(int /*signal*/) {
   // Programs such as `timeout` send the signal twice at once, which is still one request.
@@ -28,15 +30,22 @@ void on_interrupt(int /*signal*/) {
     return;
 
   constexpr std::string_view message = "\nresolvent: interrupted\n";
-  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), says_so ? message.size() : 0);
   _exit(static_cast<int>(ExitStatus::not_solved));
 }
 
 }  // namespace
 
 void handle_interrupts() {
+  says_so = is_first_rank();
+  if (launch()) std::signal(SIGTERM, on_interrupt);  // Open MPI passes Ctrl-C on as this.
   // A shell has its background jobs ignore the signal.
   if (std::signal(SIGINT, on_interrupt) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+}
+
+void ignore_interrupts() {
+  std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGTERM, SIG_IGN);
 }
 
 DeferredInterrupt::DeferredInterrupt() { ++deferrals; }

@@ -4,6 +4,7 @@ namespace resolvent::cli {
 
 /// From now on, Ctrl-C ends the program with a message and the status `not_solved`.
 void handle_interrupts();
+void ignore_interrupts();
 
 /// While one lives, the first Ctrl-C is only noted, so that work can end in good order. A second still ends
 /// the program.

@@ -2,14 +2,16 @@
 
 #include "messages.hpp"
 #include "resolvent/error.hpp"
+#include "resolvent/exchange.hpp"
 
 namespace resolvent::cli {
 
 namespace {
 
-std::optional<FileReader> open_if_named(const std::optional<std::string>& path,
+std::optional<FileReader> open_if_named(const Context& context, const std::optional<std::string>& path,
                                         std::optional<ScalarType> scalar, StatusLine& status) {
-  return path ? std::optional<FileReader>(std::in_place, *path, scalar, status.reading(*path)) : std::nullopt;
+  return path ? std::optional<FileReader>(std::in_place, context, *path, scalar, status.reading(*path))
+              : std::nullopt;
 }
 
 // A sparse matrix that follows another in a PETSc file is no right-hand side.
@@ -40,6 +42,15 @@ void check_hints_shape(const SolveRequest& request, const ObjectInfo& hints, Ind
   }
 }
 
+// Each rank gets the nodes whose unknowns it owns.
+template <Scalar T>
+DenseMatrix<T> beside_their_unknowns(const DenseMatrix<T>& coordinates) {
+  const Context& context = coordinates.context();
+  const RowLayout unknowns = RowLayout::even(context, coordinates.rows() * coordinates.cols());
+  return redistribute(coordinates,
+                      RowLayout::from_local_rows(context, unknowns.local_rows() / coordinates.cols()));
+}
+
 template <template <Scalar> class Matrix, Scalar T>
 DenseMatrix<T> times_ones(const Matrix<T>& matrix) {
   Vector<T> ones(matrix.context(), matrix.cols());
@@ -52,13 +63,13 @@ DenseMatrix<T> times_ones(const Matrix<T>& matrix) {
 
 }  // namespace
 
-SystemFiles::SystemFiles(const SolveRequest& request, StatusLine& status)
+SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, StatusLine& status)
     : request_(request),
       status_(status),
-      matrix_(request.matrix, request.file_scalar, status.reading(request.matrix)),
-      rhs_(open_if_named(request.rhs, request.file_scalar, status)),
-      guess_(open_if_named(request.guess, request.file_scalar, status)),
-      hints_(open_if_named(request.coordinates ? request.coordinates : request.near_null_space,
+      matrix_(context, request.matrix, request.file_scalar, status.reading(request.matrix)),
+      rhs_(open_if_named(context, request.rhs, request.file_scalar, status)),
+      guess_(open_if_named(context, request.guess, request.file_scalar, status)),
+      hints_(open_if_named(context, request.coordinates ? request.coordinates : request.near_null_space,
                            request.file_scalar, status)) {
   if (hints_) check_hints_shape(request, *hints_->next(), matrix_.next()->cols);
   if (rhs_) check_rhs_shape(*request.rhs, *rhs_->next(), matrix_.next()->rows);
@@ -70,6 +81,17 @@ ScalarType SystemFiles::scalar_type() const {
   const auto is_single = [](const FileReader& file) { return is_single_precision(file.next()->scalar); };
   if (is_single(matrix_) && (!rhs_ || is_single(*rhs_))) return complex ? ScalarType::c64 : ScalarType::f32;
   return complex ? ScalarType::c128 : ScalarType::f64;
+}
+
+std::optional<std::string> SystemFiles::obstacle_to_splitting(const Context& context) const {
+  if (!context.is_distributed()) return {};
+  if (is_for_direct_solve()) return "a dense matrix is factorised whole";
+  if (!request_.coordinates) return {};
+  const RowLayout unknowns = RowLayout::even(context, matrix_.next()->cols);
+  for (int rank = 1; rank < context.ranks(); ++rank) {
+    if (unknowns.first_row_of(rank) % hints_->next()->cols != 0) return "there are too few nodes to split";
+  }
+  return {};
 }
 
 // A plain list of numbers is no matrix, and read_sparse says so.
@@ -94,6 +116,7 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
   std::optional<DenseMatrix<T>> guess = read_guess<T>(context, shape.cols, rhs.cols());
   std::optional<DenseMatrix<T>> hints;
   if (hints_) hints = hints_->read_dense<T>(context);
+  if (request_.coordinates && context.is_distributed()) hints = beside_their_unknowns(*hints);
 
   status_.clear();
   print_warnings(matrix_);

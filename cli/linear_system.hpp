@@ -24,10 +24,14 @@ struct LinearSystem {
 /// time.
 class SystemFiles {
  public:
-  SystemFiles(const SolveRequest& request, StatusLine& status);
+  /// The context gives the ranks that share the files.
+  SystemFiles(const Context& context, const SolveRequest& request, StatusLine& status);
 
   /// Single precision if the matrix and the right-hand side are, and complex if any file is.
   ScalarType scalar_type() const;
+
+  /// Why the system cannot be split among the context's ranks, if it cannot. The first then reads it alone.
+  std::optional<std::string> obstacle_to_splitting(const Context& context) const;
 
   template <Scalar T>
   LinearSystem<T> read(const Context& context) &&;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
@@ -5,7 +7,8 @@
 
 #include "commands.hpp"
 #include "interrupt.hpp"
-#include "messages.hpp"
+#include "launcher.hpp"
+#include "ranks.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::cli {
@@ -17,6 +20,7 @@ constexpr const char* solve_examples =
   resolvent solve A.rua --plot history.svg   draw the residual at each iteration
   resolvent solve K.mtx f.mtx --coordinates nodes.txt
   resolvent solve system.petsc -ksp_type cg -pc_type icc -ksp_rtol 1e-10 --json
+  mpirun -n 4 resolvent solve system.petsc -o x.petsc
 )";
 
 constexpr const char* info_examples = R"(  resolvent info A.mtx --json
@@ -76,6 +80,8 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
   command.add_option("--plot", request.plot, "Draw the residual at each iteration")->type_name("FILE.svg");
   add_choice(command, "--device", request.device, {Device::cpu, Device::gpu, Device::simulated},
              "Where to solve; auto takes the GPU if there is one");
+  command.add_option("--transport", request.transport, "Under mpirun: how device data travels between ranks")
+      ->check(CLI::IsMember({"auto", "staged", "gpu_aware", "nccl", "nvshmem"}));
   command.add_option("--repeat", request.repeat, "Set up and solve this many times, and report the fastest")
       ->check(CLI::Range(1, 1'000'000));
   add_file_scalar(command, request.file_scalar);
@@ -133,7 +139,16 @@ SolveRequest with_multigrid_for_hints(SolveRequest request) {
   return request;
 }
 
-ExitStatus run(std::vector<std::string> arguments) {
+using Command = std::function<ExitStatus()>;
+
+Command on_first_rank_alone(std::function<void()> work) {
+  return [work = std::move(work)] {
+    if (is_first_rank()) work();
+    return ExitStatus::success;
+  };
+}
+
+Command parse(std::vector<std::string> arguments, Ranks& ranks) {
   CLI::App app("Solves linear systems on the GPU or the CPU.", "resolvent");
   app.set_version_flag("--version", "resolvent " RESOLVENT_VERSION);
   app.require_subcommand(0, 1);
@@ -141,11 +156,19 @@ ExitStatus run(std::vector<std::string> arguments) {
   SolveRequest solve_request;
   InfoRequest info_request;
   ConvertRequest convert_request;
-  ExitStatus status = ExitStatus::success;
-  add_solve(app, solve_request).callback([&] { status = solve(with_multigrid_for_hints(solve_request)); });
-  add_info(app, info_request).callback([&] { info(info_request); });
-  add_convert(app, convert_request).callback([&] { convert(convert_request); });
-  app.add_subcommand("devices", "List the devices that can be used")->callback(devices);
+  Command command;
+  add_solve(app, solve_request).callback([&] {
+    command = std::bind_front(solve, with_multigrid_for_hints(solve_request), std::ref(ranks));
+  });
+  add_info(app, info_request).callback([&] {
+    command = on_first_rank_alone(std::bind_front(info, info_request));
+  });
+  add_convert(app, convert_request).callback([&] {
+    command = on_first_rank_alone(std::bind_front(convert, convert_request));
+  });
+  app.add_subcommand("devices", "List the devices that can be used")->callback([&] {
+    command = on_first_rank_alone(devices);
+  });
 
   app.footer(
       fmt::format("Examples:\n{}{}{}\n{}", solve_examples, info_examples, convert_examples, exit_statuses));
@@ -155,14 +178,30 @@ ExitStatus run(std::vector<std::string> arguments) {
   try {
     app.parse(arguments);
   } catch (const CLI::Success& help_or_version) {
-    app.exit(help_or_version);
-    return ExitStatus::success;
+    if (is_first_rank()) app.exit(help_or_version);
+    return [] { return ExitStatus::success; };
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
   if (app.get_subcommands().empty()) throw InputError("a command is needed\n\n" + app.help());
-  if (std::fflush(stdout) != 0) throw FileError("cannot write to standard output");
-  return status;
+  return command;
+}
+
+// No rank starts the command unless all have understood it: a file of options may be missing on one.
+ExitStatus run(const std::vector<std::string>& arguments) {
+  Ranks ranks;
+  Command command;
+  const ExitStatus parsed = ranks.run([&] {
+    ranks.join();
+    command = parse(arguments, ranks);
+    return ExitStatus::success;
+  });
+  if (parsed != ExitStatus::success) return parsed;
+  return ranks.run([&] {
+    const ExitStatus status = command();
+    if (std::fflush(stdout) != 0) throw FileError("cannot write to standard output");
+    return status;
+  });
 }
 
 }  // namespace
@@ -172,15 +211,5 @@ int main(int argc, char** argv) {
   using namespace resolvent::cli;
   handle_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // So that a write past the limit on file size is an error like any other.
-  try {
-    return static_cast<int>(run({argv + 1, argv + argc}));
-  } catch (const resolvent::InputError& error) {
-    print_message(error.what());
-    return static_cast<int>(ExitStatus::bad_input);
-  } catch (const std::bad_alloc&) {
-    print_message("out of host memory");
-  } catch (const std::exception& error) {
-    print_message(error.what());
-  }
-  return static_cast<int>(ExitStatus::not_solved);
+  return static_cast<int>(run({argv + 1, argv + argc}));
 }

@@ -4,13 +4,16 @@
 
 #include <cstdio>
 
+#include "launcher.hpp"
 #include "resolvent/io.hpp"
 
 namespace resolvent::cli {
 
 inline void print_message(std::string_view text) { fmt::print(stderr, "resolvent: {}\n", text); }
 
-inline void print_warning(std::string_view text) { print_message(fmt::format("warning: {}", text)); }
+inline void print_warning(std::string_view text) {
+  if (is_first_rank()) print_message(fmt::format("warning: {}", text));
+}
 
 inline void print_warnings(const FileReader& file) {
   for (const std::string& warning : file.warnings()) print_warning(warning);

@@ -4,9 +4,13 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "core/internals.hpp"
 #include "history_plot.hpp"
 #include "interrupt.hpp"
+#include "io/same_error.hpp"
 #include "linear_system.hpp"
+#include "messages.hpp"
+#include "ranks.hpp"
 #include "resolvent/conversions.hpp"
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
@@ -20,6 +24,7 @@ namespace resolvent::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using detail::ranks_of;
 
 Context open_device(std::optional<Device> device) {
   if (!device) return Context::best();
@@ -32,15 +37,15 @@ Context open_device(std::optional<Device> device) {
   }
 }
 
-// A matrix's CSR arrays, held on the device as an application would hold its own.
+// A block's CSR arrays, held on the device as an application would hold its own.
 template <Scalar T>
-class DeviceCsr {
+class DeviceBlock {
  public:
-  explicit DeviceCsr(SparseMatrix<T>& owner)
-      : owner_(owner),
-        row_offsets_(owner.row_offsets().device_read()),
-        columns_(owner.columns().device_read()),
-        values_(owner.values().device_modify()) {}
+  explicit DeviceBlock(SparseMatrix<T> owner)
+      : owner_(std::move(owner)),
+        row_offsets_(owner_.row_offsets().device_read()),
+        columns_(owner_.columns().device_read()),
+        values_(owner_.values().device_modify()) {}
 
   // Shares the arrays, and nothing that was derived from them.
   SparseMatrix<T> fresh_matrix() const {
@@ -49,10 +54,30 @@ class DeviceCsr {
   }
 
  private:
-  const SparseMatrix<T>& owner_;
+  SparseMatrix<T> owner_;
   DeviceAccess<const Index> row_offsets_;
   DeviceAccess<const LocalIndex> columns_;
   DeviceAccess<T> values_;
+};
+
+template <Scalar T>
+class DeviceCsr {
+ public:
+  explicit DeviceCsr(SparseMatrix<T>& owner) : owner_(owner), local_(owner.local_block()) {
+    if (owner.context().is_distributed()) off_rank_.emplace(owner.off_rank_block());
+  }
+
+  // The plan of the exchange is made anew too.
+  SparseMatrix<T> fresh_matrix() const {
+    if (!off_rank_) return local_.fresh_matrix();
+    return SparseMatrix<T>::from_blocks(owner_.row_layout(), owner_.column_layout(), local_.fresh_matrix(),
+                                        off_rank_->fresh_matrix(), owner_.ghost_columns());
+  }
+
+ private:
+  const SparseMatrix<T>& owner_;
+  DeviceBlock<T> local_;
+  std::optional<DeviceBlock<T>> off_rank_;
 };
 
 // What each run starts from, besides the matrix.
@@ -76,6 +101,7 @@ struct Job {
 template <Scalar T>
 Run set_up_and_solve(const DeviceCsr<T>& csr, const Job<T>& job, DenseMatrix<T>& x) {
   x.context().wait();
+  ranks_of(x.context()).agree();  // So that no rank's clock counts the wait for another.
   const Clock::time_point start = Clock::now();
   Solver<T> solver(csr.fresh_matrix(), job.options());
   if (job.request.coordinates) solver.set_coordinates(*job.system.hints);
@@ -153,9 +179,24 @@ Run fastest_run(const MatrixOnDevice& matrix, const Job<T>& job, DenseMatrix<T>&
     if (job.request.log_view) context.start_log();
     runs.push_back(set_up_and_solve(matrix, job, x));
     if (job.request.log_view) runs.back().log = context.stop_log();
-    if (was_interrupted()) return runs.back();
+    if (ranks_of(context).any(was_interrupted())) return runs.back();
   }
   return std::ranges::min(runs, {}, [](const Run& run) { return run.setup_seconds + run.solve_seconds; });
+}
+
+void present(const SolveRequest& request, const SystemSummary& system, const Run& run,
+             const SolveWatcher& watcher) {
+  if (request.plot) {
+    const double tolerance =
+        request.options.relative_tolerance.value_or(is_single_precision(system.scalar) ? 1e-5 : 1e-8);
+    plot_history(std::filesystem::path(request.matrix).filename(), watcher.history(), run.columns,
+                 run.worst(), tolerance)
+        .save(*request.plot);
+  }
+  if (request.options.print_reason) {
+    for (const Report& column : run.columns) fmt::print(remarks_stream(request), "{}\n", to_string(column));
+  }
+  print_report(request, system, run);
 }
 
 template <class Matrix, Scalar T>
@@ -173,24 +214,16 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   }
   status.clear();
 
-  if (request.plot) {
-    const double tolerance =
-        request.options.relative_tolerance.value_or(is_single_precision(scalar) ? 1e-5 : 1e-8);
-    plot_history(std::filesystem::path(request.matrix).filename(), watcher.history(), run.columns,
-                 run.worst(), tolerance)
-        .save(*request.plot);
-  }
-  if (request.options.print_reason) {
-    for (const Report& column : run.columns) fmt::print(remarks_stream(request), "{}\n", to_string(column));
-  }
-  print_report(request,
-               {.rows = matrix.rows(),
-                .cols = matrix.cols(),
-                .entries = entries_of(matrix),
-                .scalar = scalar,
-                .rhs_source = system.rhs_source,
-                .device_description = matrix.context().description()},
-               run);
+  const Context& context = matrix.context();
+  const SystemSummary summary{.rows = matrix.rows(),
+                              .cols = matrix.cols(),
+                              .entries = entries_of(matrix),
+                              .scalar = scalar,
+                              .rhs_source = system.rhs_source,
+                              .device_description = context.description(),
+                              .ranks = context.ranks(),
+                              .transport = std::string(context.transport())};
+  detail::on_first_rank(ranks_of(context), [&] { present(request, summary, run, watcher); });
   return solved ? ExitStatus::success : ExitStatus::not_solved;
 }
 
@@ -211,19 +244,35 @@ void check_outputs(const SolveRequest& request) {
   if (request.plot) check_plot_path(*request.plot, inputs);
 }
 
-}  // namespace
-
-ExitStatus solve(const SolveRequest& request) {
-  check_outputs(request);
-  StatusLine status;
-  SystemFiles files(request, status);
-  const Context context = open_device(request.device);
+ExitStatus read_and_solve(const SolveRequest& request, SystemFiles& files, const Context& context,
+                          StatusLine& status) {
   const ScalarType scalar = files.scalar_type();
   return with_scalar(scalar, [&]<class T>() {
     LinearSystem<T> system = SystemFiles(std::move(files)).read<T>(context);  // Frees the files' buffers.
     return std::visit([&](auto& matrix) { return solve_system(request, matrix, system, scalar, status); },
                       system.matrix);
   });
+}
+
+}  // namespace
+
+ExitStatus solve(const SolveRequest& request, Ranks& ranks) {
+  // A process that is alone opens its device only once the files have passed, since that takes a while.
+  const std::optional<Context> shared = ranks.shared_context(request);
+  const Context readers = shared.value_or(Context::cpu(1));
+  std::optional<StatusLine> status;
+  std::optional<SystemFiles> files;
+  const std::optional<std::string> obstacle = ranks_of(readers).together([&] {
+    detail::on_first_rank<InputError>(ranks_of(readers), [&] { check_outputs(request); });
+    return files.emplace(readers, request, status.emplace()).obstacle_to_splitting(readers);
+  });
+  if (obstacle && !is_first_rank()) return ExitStatus::success;
+  if (obstacle && readers.ranks() > 1) {
+    status->clear();
+    print_warning(*obstacle + ", so the first rank solves alone");
+  }
+  const Context context = !shared ? open_device(request.device) : obstacle ? shared->local() : *shared;
+  return ranks_of(context).together([&] { return read_and_solve(request, *files, context, *status); });
 }
 
 }  // namespace resolvent::cli

@@ -40,6 +40,8 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
                  {"setup_seconds", run.setup_seconds},
                  {"solve_seconds", run.solve_seconds},
                  {"device_description", system.device_description},
+                 {"ranks", system.ranks},
+                 {"transport", system.transport.empty() ? "none" : system.transport},
                  {"matrix", request.matrix},
                  {"rhs", system.rhs_source},
                  {"scalar", to_string(system.scalar)},
@@ -78,6 +80,8 @@ void print_text(const SolveRequest& request, const SystemSummary& system, const 
                                     system.entries, to_string(system.scalar)));
   print_field("right-hand side", system.rhs_source);
   print_field("device", fmt::format("{} ({})", to_string(worst.device), system.device_description));
+  if (!system.transport.empty())
+    print_field("ranks", fmt::format("{}, with the transport {}", system.ranks, system.transport));
   print_attempts(worst);
   if (worst.converged() && !worst.detail.empty()) print_field("note", worst.detail);
   for (std::size_t j = 0; j < run.columns.size(); ++j) {

@@ -29,6 +29,8 @@ struct SystemSummary {
   ScalarType scalar = ScalarType::f64;
   std::string rhs_source;
   std::string device_description;
+  int ranks = 1;
+  std::string transport;  ///< Empty if the system is not distributed.
 };
 
 /// Where what -ksp_view, -ksp_monitor and -log_view ask for goes.

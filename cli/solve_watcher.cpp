@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "interrupt.hpp"
+#include "launcher.hpp"
 #include "solve_report.hpp"
 
 namespace resolvent::cli {
@@ -17,6 +18,7 @@ bool SolveWatcher::beat(const Iterate& iterate) {
 }
 
 void SolveWatcher::note(const Iterate& iterate) {
+  if (!is_first_rank()) return;
   if (request_.plot) history_.push_back(iterate);
   if (!prints()) return;
   status_.clear();

@@ -1,5 +1,6 @@
 #include "status_line.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -11,26 +12,43 @@
 #include <utility>
 
 #include "interrupt.hpp"
+#include "launcher.hpp"
 
 namespace resolvent::cli {
 
 namespace {
 
-bool can_redraw() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+// A launcher gives its ranks pipes, so the terminal is the launcher's own standard error.
+int open_standard_error() {
+  if (!launch() || isatty(STDERR_FILENO) != 0) return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  const std::string path = fmt::format("/proc/{}/fd/{}", getppid(), STDERR_FILENO);
+  std::error_code ignored;
+  return std::filesystem::is_character_file(path, ignored)
+             ? open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)
+             : -1;
+}
+
+// Null if there is none that can redraw a line.
+std::FILE* open_terminal() {
+  const char* kind = std::getenv("TERM");
+  if (!is_first_rank() || (kind != nullptr && std::string_view(kind) == "dumb")) return nullptr;
+  const int descriptor = open_standard_error();
+  std::FILE* terminal = isatty(descriptor) != 0 ? fdopen(descriptor, "w") : nullptr;
+  if (terminal != nullptr) std::setvbuf(terminal, nullptr, _IONBF, 0);
+  if (terminal == nullptr && descriptor >= 0) close(descriptor);
+  return terminal;
 }
 
 // A line that wraps could not be erased.
-std::size_t usable_columns() {
+std::size_t usable_columns(std::FILE* terminal) {
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1 : 79;
+  return ioctl(fileno(terminal), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1 : 79;
 }
 
 }  // namespace
 
-StatusLine::StatusLine() {
-  if (can_redraw()) painter_ = std::jthread([this](const std::stop_token& stop) { keep_drawing(stop); });
+StatusLine::StatusLine() : terminal_(open_terminal(), std::fclose) {
+  if (terminal_) painter_ = std::jthread([this](const std::stop_token& stop) { keep_drawing(stop); });
 }
 
 void StatusLine::show(std::string text) {
@@ -52,7 +70,7 @@ ReadProgress StatusLine::reading(const std::string& path) {
 }
 
 void StatusLine::erase() {
-  if (std::exchange(is_drawn_, false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(is_drawn_, false)) std::fputs("\r\033[K", terminal_.get());
 }
 
 void StatusLine::keep_drawing(const std::stop_token& stop) {
@@ -66,7 +84,8 @@ void StatusLine::keep_drawing(const std::stop_token& stop) {
     const std::string line =
         fmt::format("[{} s] {}{}", (std::chrono::steady_clock::now() - start) / 1s,
                     was_interrupted() ? "stopping (Ctrl-C again quits at once); " : "", text_);
-    std::fputs(fmt::format("\r{}\033[K", line.substr(0, usable_columns())).c_str(), stderr);
+    std::fputs(fmt::format("\r{}\033[K", line.substr(0, usable_columns(terminal_.get()))).c_str(),
+               terminal_.get());
     is_drawn_ = true;
   }
   erase();

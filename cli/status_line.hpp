@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -9,7 +11,8 @@
 namespace resolvent::cli {
 
 /// A line on standard error that says what the program is doing, and for how long it has run. It appears only
-/// on a terminal, and only after half a second. Any thread may use it.
+/// on a terminal, and only after half a second. Under a launcher the first rank draws it. Any thread may use
+/// it.
 class StatusLine {
  public:
   StatusLine();
@@ -25,6 +28,7 @@ class StatusLine {
   void keep_drawing(const std::stop_token& stop);
   void erase();
 
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> terminal_;
   std::mutex mutex_;
   std::string text_;
   bool is_drawn_ = false;

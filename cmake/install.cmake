@@ -30,6 +30,10 @@ install(TARGETS resolvent_cli RUNTIME COMPONENT runtime)
 install(TARGETS resolvent EXPORT ResolventTargets
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET resolvent_cli_mpi)
+  set_target_properties(resolvent_cli_mpi PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS resolvent_cli_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)
+endif()
 if(TARGET resolvent_petsc)
   set_target_properties(resolvent_petsc PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS resolvent_petsc LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT petsc)

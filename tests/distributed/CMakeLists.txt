@@ -1,3 +1,4 @@
+add_subdirectory(cli)
 add_subdirectory(solver)
 add_subdirectory(sparse)
 add_subdirectory(transport)
