@@ -34,7 +34,7 @@ std::unique_ptr<MpiWorld> start_mpi() {
 
 struct Ending {
   ExitStatus status = ExitStatus::not_solved;
-  std::optional<std::string> message;
+  std::optional<std::string> message{};
 };
 
 Ending ending_of(const std::function<ExitStatus()>& work) {

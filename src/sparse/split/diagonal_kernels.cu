@@ -1,4 +1,5 @@
 #include "backend/gpu/launch.cuh"
+#include "core/kernels.hpp"
 #include "sparse/split/diagonal_kernels.hpp"
 
 namespace resolvent::detail {
