@@ -74,7 +74,7 @@ elseif(RESOLVENT_HIP)
   find_package(hipblas REQUIRED)
   find_package(hipsolver REQUIRED)
   find_library(ROCTX_LIBRARY roctx64 REQUIRED)
-  # Clang too must allow for kernels that see one type's array as another's.
+  # Kernels see one type's array as another's.
   add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:-Wall;-Wextra;-fno-strict-aliasing>")
   set(RESOLVENT_GPU_RUNTIME hip::host ${ROCTX_LIBRARY})
 endif()

@@ -7,3 +7,7 @@ add_subdirectory(split)
 
 # It instantiates the whole class, whose other members are instantiated where they are defined.
 set_source_files_properties(sparse_matrix.cpp TARGET_DIRECTORY resolvent PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Clang declines to unroll a loop of the panel product, which can cost only speed.
+set_source_files_properties(product.cu TARGET_DIRECTORY resolvent
+  PROPERTIES COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:HIP>:-Wno-pass-failed>)

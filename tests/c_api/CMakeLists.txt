@@ -1,6 +1,6 @@
 resolvent_test(c_api refusals_test.cpp solving_test.cpp)
 target_compile_definitions(c_api_test PRIVATE RESOLVENT_VERSION="${PROJECT_VERSION}")
-if(RESOLVENT_CUDA)
+if(RESOLVENT_GPU_RUNTIME)
   target_sources(c_api_test PRIVATE gpu_test.cpp)
-  target_link_libraries(c_api_test PRIVATE CUDA::cudart_static)
+  target_link_libraries(c_api_test PRIVATE ${RESOLVENT_GPU_RUNTIME})
 endif()
