@@ -55,6 +55,8 @@ void Communicator::require_same(const char* what, Index value) const {
 
 void Communicator::exchange(std::span<const Message> sends, std::span<const Message> receives,
                             const std::function<void()>& meanwhile) const {
+  if (error_depth_ > 0) std::rethrow_exception(agreed_error_);
+  agreed_error_ = nullptr;  // It was handled, and the same object may be thrown anew.
   try {
     network_->post(sends, receives);
     if (meanwhile) meanwhile();
@@ -149,9 +151,14 @@ const GlobalSums& Communicator::shared_sums() const {
   return *shared_sums_;
 }
 
+Communicator::Nesting::~Nesting() {
+  if (ranks.error_depth_ == ranks.depth_--) ranks.error_depth_ = 0;
+  if (ranks.depth_ == 0) ranks.agreed_error_ = nullptr;
+}
+
 void Communicator::fail() const {
   const std::exception_ptr error = std::current_exception();
-  if (error == agreed_error_) std::rethrow_exception(error);
+  if (error_depth_ > 0 || error == agreed_error_) std::rethrow_exception(agreed_error_);
   network_->raise_alarm(round_);
   throw_together(error);
 }
@@ -166,6 +173,8 @@ void Communicator::throw_together(const std::exception_ptr& own) const {
   broadcast(fault.message, first);
   if (!all(own && own_fault.message == fault.message))
     fault.message = fmt::format("rank {}: {}", first, fault.message);
+  const Index outermost = -max(-depth_);
+  error_depth_ = depth_ > 0 ? static_cast<int>(std::max<Index>(outermost, 1)) : 0;
   agreed_error_ = own && own_fault.type.kind == Fault::Kind::foreign ? own : fault.exception();
   std::rethrow_exception(agreed_error_);
 }

@@ -20,7 +20,8 @@ class GlobalSums;
 ///
 /// A rank that fails inside together() raises an alarm, which ends whatever the others are waiting for. So
 /// code between collectives may throw freely. Code that catches must first have called agree(), and must
-/// catch from a together() of its own.
+/// catch from a together() of its own. If a user's callback catches an error that was raised further out,
+/// every collective throws it again until it has got there.
 class Communicator {
  public:
   /// One rank with no network, on which every call returns at once.
@@ -40,6 +41,7 @@ class Communicator {
   template <class Work>
   auto together(Work work) const {
     if (is_alone()) return work();
+    const Nesting nesting(*this);
     try {
       if constexpr (std::is_void_v<decltype(work())>) {
         work();
@@ -133,6 +135,12 @@ class Communicator {
   mutable Index reductions = 0;
 
  private:
+  struct Nesting {
+    explicit Nesting(const Communicator& of) : ranks(of) { ++ranks.depth_; }
+    ~Nesting();
+    const Communicator& ranks;
+  };
+
   using Join = void (*)(void* left, const void* right, std::size_t bytes);
 
   template <class Value>
@@ -162,6 +170,8 @@ class Communicator {
   std::unique_ptr<Transport> transport_;
   mutable Index round_ = 0;
   mutable bool is_in_step_ = false;
+  mutable int depth_ = 0;        // How many calls of together() are open.
+  mutable int error_depth_ = 0;  // That of the one which the agreed error has yet to leave, or 0.
   mutable std::exception_ptr agreed_error_;
   mutable std::shared_ptr<const GlobalSums> shared_sums_;
 };

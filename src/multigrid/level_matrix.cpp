@@ -22,8 +22,14 @@ void LevelMatrix<V>::values_changed() {
 template <class V>
 void LevelMatrix<V>::apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const {
   if (this->ranks().is_alone()) return product_.apply(x, y, stopped);
-  for (int column = 0; column < y.count; ++column)
-    product_.apply({extended(halo_, x[column]).data}, {y[column]}, {});
+  if (!set_up_fetch_) set_up_fetch_.emplace(halo_, 1, HaloUse::once);
+  const Index own = halo_.ghosts().own();
+  const Buffer<V> whole(this->backend(), csr_.cols);
+  for (int column = 0; column < y.count; ++column) {
+    this->backend().copy(whole.data(), x[column], {own * Index{sizeof(V)}}, Direction::on_device);
+    (*set_up_fetch_)({x[column]}, {whole.data() + own});
+    product_.apply({whole.data()}, {y[column]}, {});
+  }
 }
 
 /// Where no rank has ghosts, as on the levels that one rank has to itself, nothing is exchanged.

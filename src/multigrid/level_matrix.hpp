@@ -69,6 +69,7 @@ class LevelMatrix final : public Operator<V> {
  private:
   const HaloPlan& halo_;
   std::optional<GhostFetch<V>> fetch_;
+  mutable std::optional<GhostFetch<V>> set_up_fetch_;
   Csr<V> csr_;
   RowPlan plan_;
   std::optional<PackedMatrix<V>> packed_;

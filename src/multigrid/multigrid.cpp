@@ -50,6 +50,10 @@ void Multigrid<V>::rebuild(const SplitCsr<V>& matrix) {
   const auto given_block = options_.block_size ? options_.block_size : hints_.block_size();
   const Unknowns<V> unknowns{block_size_for(backend, ranks_of(context_), matrix.local, given_block),
                              hints_.near_null_space()};
+  const Communicator& ranks = ranks_of(context_);
+  const auto off_rank = static_cast<double>(ranks.total(matrix.off_rank.entries));
+  off_rank_share_ =
+      off_rank / std::max(off_rank + static_cast<double>(ranks.total(matrix.local.entries)), 1.0);
   joined_.reset();
   const Index before = backend.counters().bytes_in_use;
   if (matrix.plan != nullptr) joined_.emplace(matrix, unknowns.block);
@@ -66,6 +70,17 @@ void Multigrid<V>::reserve(int columns) {
   cycle_->reserve(columns);
   bytes_ += counters.bytes_in_use - before;
   is_reserved_ = true;
+}
+
+template <class V>
+std::string Multigrid<V>::remark() const {
+  constexpr double share_that_hurts = 0.25;
+  if (off_rank_share_ < share_that_hurts) return {};
+  return fmt::format(
+      "{:.0f}% of the entries couple different ranks, which costs multigrid time and memory; number the "
+      "unknowns "
+      "so that each rank's lie together",
+      100 * off_rank_share_);
 }
 
 template <class V>

@@ -22,6 +22,7 @@ class Multigrid final : public ApproximateInverse<V> {
   void reserve(int columns) override;
   const Operator<V>& inverse() const override { return *cycle_; }
   bool updates_in_place() const override { return is_reserved_ && intended_reuse() != Reuse::rebuild; }
+  std::string remark() const override;
   std::string describe() const override;
 
  private:
@@ -39,6 +40,7 @@ class Multigrid final : public ApproximateInverse<V> {
   bool is_reserved_ = false;  ///< Until then, no graph holds the cycle.
   Reuse last_done_ = Reuse::rebuild;
   Index bytes_ = 0;
+  double off_rank_share_ = 0;
 };
 
 }  // namespace resolvent::detail

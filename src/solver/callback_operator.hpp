@@ -41,7 +41,7 @@ class CallbackOperator final : public Operator<Native<T>> {
     const Vector<T> input = wrapped(const_cast<V*>(x), cols_);
     const Vector<T> output = wrapped(y, rows_);
     Vector<T> given = shared(output);
-    function_(input.view(0, input.size()), given);
+    this->ranks().together([&] { function_(input.view(0, input.size()), given); });
     if (window_of(given) != window_of(output))
       throw InputError(
           "a callback replaced its y with another vector; it must write into y, as y.copy_from() does");

@@ -9,17 +9,15 @@ namespace resolvent::detail {
 inline constexpr double most_factor_entries = 1e8;
 inline constexpr double most_factor_flops = 2e11;
 
-/// Weighs work by its counts, so that no choice depends on the clock. The unit is roughly a nanosecond.
+/// Weighs work by its counts, so that no choice depends on the clock or the ranks. The unit is roughly a
+/// nanosecond.
 class Effort {
  public:
-  Effort(Index rows, Index entries, bool on_accelerator, int ranks = 1)
-      : size_(static_cast<double>(rows + entries)), on_accelerator_(on_accelerator), ranks_(ranks) {}
+  Effort(Index rows, Index entries, bool on_accelerator)
+      : size_(static_cast<double>(rows + entries)), on_accelerator_(on_accelerator) {}
 
-  /// Of CG with Jacobi. Messages take several times as long as launches.
-  double plain_iteration() const {
-    const double latency = (on_accelerator_ ? 6000 : 1000) * (ranks_ > 1 ? 8 : 1);
-    return latency + size_ / ranks_ / (on_accelerator_ ? 190 : 1);
-  }
+  /// Of CG with Jacobi.
+  double plain_iteration() const { return on_accelerator_ ? 6000 + size_ / 190 : 1000 + size_; }
 
   double iteration(const Recipe& recipe) const {
     const Method method = recipe.method;
@@ -47,7 +45,6 @@ class Effort {
  private:
   double size_;
   bool on_accelerator_;
-  int ranks_;
 };
 
 }  // namespace resolvent::detail

@@ -50,14 +50,13 @@ Forecast forecast_on_one_rank(const SharedStorage<T>& matrix, Factoring what) {
   return forecast_factors(source->backend(), source->csr(values), kind_of(what), most_factor_entries);
 }
 
-/// The first rank makes it, as it would the factors.
+/// The first rank makes it, as it would the factors, and alone keeps the order.
 template <class T>
 Forecast forecast_across_ranks(const SplitMatrix<T>& matrix, Factoring what) {
   auto whole = Subdomain<T>::gathered(matrix);
   whole.follow_values();
   const Communicator& ranks = matrix.ranks();
   Forecast forecast = ranks.rank() == 0 ? forecast_on_one_rank(whole.matrix(), what) : Forecast{};
-  ranks.broadcast(forecast.order, 0);
   return {ranks.total(forecast.entries), ranks.total(forecast.flops), std::move(forecast.order)};
 }
 

@@ -40,7 +40,7 @@ struct Setback {
 class Ladder {
  public:
   explicit Ladder(const Brief& brief)
-      : brief_(brief), effort_(brief.rows, brief.entries, brief.on_accelerator, brief.ranks) {}
+      : brief_(brief), effort_(brief.rows, brief.entries, brief.on_accelerator) {}
 
   bool has_choice() const { return !brief_.method || !brief_.preconditioner; }
 

@@ -114,18 +114,19 @@ std::string detail::fingerprint(const SolverOptions& options) {
   const MultigridOptions& gamg = options.multigrid;
   const auto [least, greatest] = options.chebyshev_eigenvalues.value_or(EigenvalueBounds{0, 0});
   return fmt::format(
-      "{}", fmt::join(std::tuple(number(options.method), static_cast<int>(sparse_preconditioner(options)),
-                                 number(options.preconditioner), number(options.relative_tolerance),
-                                 options.absolute_tolerance, options.max_iterations, options.gmres_restart,
-                                 static_cast<int>(options.side), options.use_initial_guess,
-                                 options.single_reduction, number(options.schwarz_overlap),
-                                 number(options.schwarz_type), number(options.block_size), least, greatest,
-                                 number(options.richardson_scale), options.constant_null_space,
-                                 number(gamg.aggressive_levels), gamg.prolongator_smoothing,
-                                 number(gamg.coarsest_rows), number(gamg.least_rows_per_rank),
-                                 number(gamg.smoother), gamg.smoothing_steps, number(gamg.precision),
-                                 number(gamg.reuse), static_cast<int>(likeness_of_subdomains(options))),
-                      " "));
+      "{}",
+      fmt::join(
+          std::tuple(number(options.method), static_cast<int>(sparse_preconditioner(options)),
+                     number(options.preconditioner), number(options.relative_tolerance),
+                     options.absolute_tolerance, options.max_iterations, options.gmres_restart,
+                     static_cast<int>(options.side), options.use_initial_guess, options.single_reduction,
+                     number(options.schwarz_overlap), number(options.schwarz_type),
+                     number(options.block_size), least, greatest, number(options.richardson_scale),
+                     options.constant_null_space, number(gamg.aggressive_levels), gamg.prolongator_smoothing,
+                     number(gamg.coarsest_rows), number(gamg.least_rows_per_rank), number(gamg.smoother),
+                     gamg.smoothing_steps, number(gamg.precision), number(gamg.reuse), number(options.format),
+                     static_cast<int>(likeness_of_subdomains(options))),
+          " "));
 }
 
 bool detail::is_factorisation(Preconditioner preconditioner) {

@@ -5,7 +5,7 @@
 namespace resolvent::detail {
 
 SolverOptions Recipe::added_to(SolverOptions options) const {
-  options.method = method;
+  if (!stands_alone) options.method = method;  // Else the user's says what the other library will run.
   options.preconditioner = preconditioner;
   options.gmres_restart = restart.value_or(options.gmres_restart);
   if (factor) options.factor = *factor;

@@ -1,6 +1,7 @@
 #include "resolvent/solver.hpp"
 
 #include "core/internals.hpp"
+#include "solver/options.hpp"
 #include "solver/solver_state.hpp"
 
 namespace resolvent {
@@ -13,10 +14,21 @@ const Pointer& present(const Pointer& pointer) {
   return pointer;
 }
 
+void require_same_options(const detail::Communicator& ranks, const SolverOptions& options) {
+  if (ranks.is_alone()) return;
+  const std::string own = detail::fingerprint(options);
+  std::string of_first = own;
+  ranks.broadcast(of_first, 0);
+  if (!ranks.all(own == of_first)) throw InputError("the solver's options differ between ranks");
+}
+
 template <class T, class MakeMatrix>
 auto make_state(const Context& context, const SolverOptions& options, MakeMatrix make_matrix) {
-  return detail::ranks_of(context).together(
-      [&] { return std::make_unique<detail::SolverState<T>>(make_matrix(), options); });
+  const detail::Communicator& ranks = detail::ranks_of(context);
+  return ranks.together([&] {
+    require_same_options(ranks, options);
+    return std::make_unique<detail::SolverState<T>>(make_matrix(), options);
+  });
 }
 
 SolverOptions parsed(const Context& context, std::string_view options) {

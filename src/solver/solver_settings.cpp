@@ -25,12 +25,6 @@ std::string summary_of(const SystemMatrix<T>& matrix) {
                      matrix.storage() ? fmt::format("{} entries", matrix.entries()) : "an operator");
 }
 
-void require_same_options(const Communicator& ranks, const SolverOptions& options) {
-  std::string of_first = fingerprint(options);
-  ranks.broadcast(of_first, 0);
-  if (of_first != fingerprint(options)) throw InputError("the solver's options differ from those of rank 0");
-}
-
 }  // namespace
 
 template <class T>
@@ -40,7 +34,6 @@ SolverState<T>::SolverState(std::unique_ptr<SystemMatrix<T>> matrix, const Solve
       matrix_(std::move(matrix)),
       hints_(matrix_->column_layout()) {
   validate(options);
-  if (!ranks().is_alone()) require_same_options(ranks(), options);
   if (matrix_->rows() == matrix_->cols())
     require_layout("a square system", "x", matrix_->column_layout(), matrix_->row_layout());
   if (matrix_->rows() != matrix_->cols() && options.method.value_or(Method::lsqr) != Method::lsqr) {

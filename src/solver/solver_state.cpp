@@ -46,7 +46,7 @@ void SolverState<T>::follow_values() {
 /// Frees what the last recipe built, unless this one needs it too.
 template <class T>
 void SolverState<T>::adopt(Recipe recipe) {
-  const bool shares = recipe_ && recipe_->shares_preconditioner(recipe);
+  const bool shares = ranks().all(recipe_ && recipe_->shares_preconditioner(recipe));
   if (!shares || recipe_->method != recipe.method || recipe_->restart != recipe.restart) {
     workspace_.reset();
     if (!shares) preconditioning_.reset();

@@ -9,7 +9,8 @@ namespace resolvent::detail {
 
 namespace {
 
-bool needs_hermitian_inverse(Method method) {
+bool needs_hermitian_inverse(const SolverOptions& options) {
+  const Method method = options.method.value_or(Method::preonly);
   return method == Method::cg || method == Method::fcg || method == Method::minres ||
          method == Method::lsqr || method == Method::chebyshev;
 }
@@ -22,13 +23,14 @@ SubdomainSolves<T>::SubdomainSolves(const Ingredients<T>& whole, const SolverOpt
       method_(method),
       is_gathered_(whole.split && (is_direct(whole.kind) || whole.role == Ingredients<T>::Role::factor)),
       was_named_(has_subdomains(whole.kind) && !is_gathered_),
-      options_(was_named_ ? subdomain_options(options, needs_hermitian_inverse(method)) : options) {
+      outer_options_(options),
+      options_(was_named_ ? subdomain_options(options, needs_hermitian_inverse(options)) : options) {
   if (!was_named_) options_.preconditioner = whole.kind;
   const Index overlap = whole.kind == Preconditioner::schwarz ? options.schwarz_overlap.value_or(1) : 0;
-  const SchwarzType type =
-      is_gathered_ ? SchwarzType::basic
-                   : options.schwarz_type.value_or(needs_hermitian_inverse(method) ? SchwarzType::basic
-                                                                                   : SchwarzType::restricted);
+  const SchwarzType type = is_gathered_ ? SchwarzType::basic
+                                        : options.schwarz_type.value_or(needs_hermitian_inverse(options)
+                                                                            ? SchwarzType::basic
+                                                                            : SchwarzType::restricted);
   if (is_gathered_) {
     subdomain_.emplace(Subdomain<T>::gathered(*whole.split));
   } else if (whole.split) {
@@ -36,7 +38,7 @@ SubdomainSolves<T>::SubdomainSolves(const Ingredients<T>& whole, const SolverOpt
   } else {
     no_ghosts_.emplace(Ghosts{RowLayout::even(whole.matrix->context(), whole.matrix->cols())});
   }
-  schwarz_.emplace(subdomain_ ? subdomain_->plan() : *no_ghosts_, type);
+  schwarz_.emplace(plan(), type);
   make_inner(whole, subdomain_ ? subdomain_->matrix() : whole.matrix);
 
   if (is_gathered_) return;
@@ -47,18 +49,37 @@ SubdomainSolves<T>::SubdomainSolves(const Ingredients<T>& whole, const SolverOpt
 }
 
 template <class T>
+DenseMatrix<T> SubdomainSolves<T>::near_null_space(const Hints<V>& hints) const {
+  const Columns<const V> own = hints.near_null_space();
+  const Index rows = plan().ghosts().own() + plan().ghosts().count();
+  DenseMatrix<T> vectors(plan().context().local(), rows, own.count);
+  for (int j = 0; j < own.count; ++j) {
+    plan().backend().copy(vectors.column(j).device_overwrite().data(), extended(plan(), own[j]).data,
+                          {rows * Index{sizeof(V)}}, Direction::on_device);
+  }
+  return vectors;
+}
+
+template <class T>
 void SubdomainSolves<T>::make_inner(const Ingredients<T>& whole, const SharedStorage<T>& matrix) {
   using Role = typename Ingredients<T>::Role;
+  std::optional<DenseMatrix<T>> vectors;
+  if (ranks_.all(options_.preconditioner == Preconditioner::gamg)) {
+    vectors.emplace(near_null_space(*whole.hints));
+    if (!options_.block_size) options_.block_size = whole.hints->block_size();
+  }
   if (matrix->cols() == 0) return;
   const Context& context = matrix->context();
   if (was_named_ && iterates_in_subdomains(options_)) {
     solver_.emplace(SparseMatrix<T>(matrix), options_);
+    if (vectors) solver_->set_near_null_space(*vectors);
     // The outer method needs only an approximation, so it is no failure if this stops short.
     solves_.emplace(RowLayout::even(context, matrix->rows()), RowLayout::even(context, matrix->rows()),
                     [this](const Vector<T>& b, Vector<T>& x) { std::ignore = solver_->solve(b, x); });
     return;
   }
   hints_.emplace(RowLayout::even(context, matrix->cols()));
+  if (vectors) hints_->set_near_null_space(window_of(*vectors));
   preconditioning_.emplace(Ingredients<T>{*options_.preconditioner, matrix, nullptr,
                                           whole.role == Role::factor ? Role::factor : Role::other,
                                           whole.is_singular, nullptr, &*hints_},
@@ -71,18 +92,25 @@ std::string SubdomainSolves<T>::first_of(std::string text) const {
       ranks_.size() - static_cast<int>(ranks_.max(text.empty() ? 0 : ranks_.size() - ranks_.rank()));
   if (first == ranks_.size()) return {};
   ranks_.broadcast(text, first);
-  return is_gathered_ || ranks_.size() == 1 ? text : fmt::format("in rank {}'s subdomain, {}", first, text);
+  if (is_gathered_ || ranks_.size() == 1) return text;
+  return fmt::format("in rank {}'s subdomain, whose row 0 is the matrix's row {}, {}", first,
+                     plan().ghosts().layout.first_row_of(first), text);
 }
 
 template <class T>
 void SubdomainSolves<T>::set_values(const Csr<V>& /*matrix*/) {
   if (subdomain_) subdomain_->follow_values();
+  if (const std::optional<Reuse> reuse = outer_options_.multigrid.reuse) {
+    options_.multigrid.reuse = reuse;
+    if (solver_) solver_->set_reuse(*reuse);
+  }
   kept_operators_ = ranks_.all(!preconditioning_ || preconditioning_->follow_values(method_, nullptr));
   const Operator<V>* inner = solves_ ? &*solves_ : preconditioning_ ? preconditioning_->inverse() : nullptr;
   schwarz_->set_inverse(inner, !solves_ && !preconditioning_);
 
   const FactorisationError* error = preconditioning_ ? preconditioning_->error() : nullptr;
-  const Fault own = error != nullptr ? Fault::of(std::make_exception_ptr(*error)) : Fault{};
+  Fault own = error != nullptr ? Fault::of(std::make_exception_ptr(*error)) : Fault{};
+  if (error != nullptr) own.type.column = plan().ghosts().global(error->column());
   if (const std::string message = first_of(own.message); !message.empty()) {
     const std::vector<Fault::Type> types = ranks_.all_gather(own.type);
     const auto failed = std::ranges::find(types, Fault::Kind::factorisation, &Fault::Type::kind);

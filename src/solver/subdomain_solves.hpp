@@ -16,6 +16,7 @@ class SubdomainSolves final : public ApproximateInverse<Native<T>> {
  public:
   using V = Native<T>;
 
+  /// The options must outlive it.
   SubdomainSolves(const Ingredients<T>& whole, const SolverOptions& options, Method method);
 
   /// It takes the values from the ingredients.
@@ -27,6 +28,9 @@ class SubdomainSolves final : public ApproximateInverse<Native<T>> {
   std::string describe() const override;
 
  private:
+  const HaloPlan& plan() const { return subdomain_ ? subdomain_->plan() : *no_ghosts_; }
+  /// The user's near-null vectors, on this rank's subdomain.
+  DenseMatrix<T> near_null_space(const Hints<V>& hints) const;
   void make_inner(const Ingredients<T>& whole, const SharedStorage<T>& matrix);
   /// That of the first rank that has any, with its place.
   std::string first_of(std::string text) const;
@@ -35,6 +39,7 @@ class SubdomainSolves final : public ApproximateInverse<Native<T>> {
   Method method_;
   bool is_gathered_;
   bool was_named_;  // As `bjacobi` or `schwarz`.
+  const SolverOptions& outer_options_;
   SolverOptions options_;
   std::string title_;
   std::optional<Subdomain<T>> subdomain_;

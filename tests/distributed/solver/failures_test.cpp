@@ -77,6 +77,28 @@ TEST(DistributedFailures, ACallbackMayThrowOnOneRank) {
   });
 }
 
+TEST(DistributedFailures, ACallbackCannotKeepAnotherRanksErrorFromTheCaller) {
+  on_every_group([](const Context& context) {
+    const Problem problem(context);
+    const std::exception_ptr stored = std::make_exception_ptr(InputError("no product today"));
+    for (const bool swallows : {false, true}) {
+      LinearOperator<double> product = operator_of(problem.matrix);
+      product.apply = [&](const Vector<double>& x, Vector<double>& y) {
+        if (is_last(context)) std::rethrow_exception(stored);
+        try {
+          problem.matrix.multiply(x, y);
+        } catch (const Error&) {
+          if (!swallows) throw std::domain_error("another error");
+        }
+      };
+      Solver<double> solver(product);
+      for (int time = 0; time < 2; ++time)
+        expect_error("no product today", [&] { solve(solver, problem.layouts, problem.b); });
+    }
+    expect_solves(problem.layouts.rows, problem.a, "");
+  });
+}
+
 TEST(DistributedFailures, OneRankMayWatchAndInterrupt) {
   on_every_group([](const Context& context) {
     const Problem problem(context);
@@ -99,6 +121,8 @@ TEST(DistributedFailures, WrongArgumentsOnOneRankAreRefusedOnAll) {
     const bool errs = is_last(context);
     expect_error("unknown option", [&] { Solver<double>(problem.matrix, errs ? "-ksp_typo cg" : ""); });
     expect_error("options differ", [&] { Solver<double>(problem.matrix, errs ? "-ksp_rtol 1e-3" : ""); });
+
+    expect_error("options differ", [&] { Solver<double>(problem.matrix, errs ? "-mat_format csr" : ""); });
 
     Solver<double> solver(problem.matrix, "-pc_type jacobi");
     Vector<double> b = spread(problem.b, problem.layouts.rows);

@@ -65,6 +65,28 @@ TEST(Subdomains, TakeTheirOwnOptionsAndSuitTheMethod) {
   });
 }
 
+TEST(Subdomains, AreHermitianForAnotherLibrarysCgAndTakeTheHints) {
+  const auto a = Truss{.width = 12, .height = 12}.matrix();
+  const auto u = random_values<double>(a.rows(), 1);
+  const auto v = random_values<double>(a.rows(), 2);
+  on_every_group([&](const Context& context) {
+    const RowLayout layout = RowLayout::even(context, a.rows());
+    Solver<double> solver(spread(a, {layout, layout}),
+                          "-ksp_type cg -pc_type asm -sub_pc_type gamg -sub_pc_gamg_coarse_eq_limit 20 "
+                          "-sub_pc_gamg_precision full");
+    DenseMatrix<double> vectors(layout, 5);
+    vectors.set_random(1);
+    solver.set_near_null_space(vectors);
+    const auto form = [&](const std::vector<double>& left, const std::vector<double>& right) {
+      Vector<double> z(layout);
+      solver.precondition(spread(right, layout), z);
+      return dot(spread(left, layout), z);
+    };
+    EXPECT_NEAR(form(u, v) / form(v, u), 1, 1e-8);
+    EXPECT_THAT(solver.view(), HasSubstr("     5  "));  // The coarse block.
+  });
+}
+
 TEST(Subdomains, ServeForFactorisations) {
   const auto a = dominant_matrix<Complex>(stencil(12, 11), Symmetry::none);
   in_both_layouts(a.rows(), [&](const RowLayout& layout) {
