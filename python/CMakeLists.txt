@@ -7,12 +7,15 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind 3 CONFIG REQUIRED)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/resolvent)
+add_custom_target(python_package)
+add_dependencies(python_package resolvent_cli)
 
 function(resolvent_python_module name)
   nanobind_add_module(python${name} NB_DOMAIN resolvent NB_SUPPRESS_WARNINGS ${ARGN})
   set_target_properties(python${name} PROPERTIES
     OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(python${name} PRIVATE resolvent)
+  add_dependencies(python_package python${name})
 endfunction()
 
 resolvent_python_module(_native
@@ -26,8 +29,11 @@ resolvent_python_module(_native
   binding/solver.cpp
   binding/sparse.cpp)
 target_compile_definitions(python_native PRIVATE RESOLVENT_VERSION="${PROJECT_VERSION}")
-add_custom_target(python_package)
-add_dependencies(python_package python_native resolvent_cli)
+
+if(RESOLVENT_MPI)
+  resolvent_python_module(_mpi binding/mpi.cpp)
+  target_link_libraries(python_mpi PRIVATE resolvent_mpi)
+endif()
 
 # nanobind's own sources are not ours to lint or to warn about.
 get_directory_property(targets BUILDSYSTEM_TARGETS)
@@ -46,6 +52,10 @@ file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
 if(RESOLVENT_TESTS)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} TIMEOUT 600)
+  if(RESOLVENT_MPI)
+    resolvent_mpi_test(python_mpi 2 ${Python_EXECUTABLE} -m pytest --quiet ${CMAKE_CURRENT_SOURCE_DIR}/tests/on_ranks.py)
+    set_property(TEST python_mpi APPEND PROPERTY ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
+  endif()
 endif()
 
 if(SKBUILD)

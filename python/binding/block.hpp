@@ -67,9 +67,12 @@ class Block {
     return Vector<T>::wrap(context, values<T>().data(), rows_ * cols_, where_);
   }
 
+  /// In a distributed context this is collective, and the block is this rank's rows.
   template <Scalar T>
   DenseMatrix<T> matrix(const Context& context) const {
-    return DenseMatrix<T>::wrap(context, values<T>().data(), rows_, cols_, rows_, where_);
+    auto own = DenseMatrix<T>::wrap(context.local(), values<T>().data(), rows_, cols_, rows_, where_);
+    if (!context.is_distributed()) return own;
+    return DenseMatrix<T>::from_local(RowLayout::from_local_rows(context, rows_), std::move(own));
   }
 
   /// A DLPack producer that shares the memory, on the given GPU or with -1 on the host.

@@ -21,6 +21,7 @@ void bind_context(nb::module_& module) {
   using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
   module.def(
       "gpu_count", [] { return list_gpus().size(); }, WithoutGil());
+  nb::class_<Ranks>(module, "Ranks");  // NOLINT(bugprone-unused-raii)
   nb::class_<ContextHandle>(module, "Context")
       .def_static("cpu", [](int threads) { return ContextHandle(Context::cpu(threads)); })
       .def_static("simulated", [] { return ContextHandle(Context::simulated()); })

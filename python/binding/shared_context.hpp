@@ -108,4 +108,7 @@ class Held {
   std::shared_ptr<Object> object_;
 };
 
+/// A context that spans ranks. It shares the device, and so the turns, of the one that holds it.
+using Ranks = Held<Context>;
+
 }  // namespace resolvent::python

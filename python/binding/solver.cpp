@@ -21,12 +21,15 @@ template <Scalar T>
 class CallingSolver {
  public:
   CallingSolver(const SparseMatrix<T>& matrix, std::string_view options)
-      : solver_(matrix, with_guess(options)) {}
+      : context_(matrix.context()), solver_(matrix, with_guess(options)) {}
 
-  CallingSolver(const Context& context, Index rows, Index cols, std::string_view options)
-      : solver_(LinearOperator<T>{context, rows, cols, calling("apply"), calling("apply_adjoint")},
+  CallingSolver(const RowLayout& rows, const RowLayout& cols, std::string_view options)
+      : context_(rows.context()),
+        solver_(LinearOperator<T>{context_, rows.rows(), cols.rows(), calling("apply"),
+                                  calling("apply_adjoint"), rows, cols},
                 with_guess(options)) {}
 
+  const Context& context() const { return context_; }
   Solver<T>& solver() { return solver_; }
 
   void call_preconditioner() { solver_.set_preconditioner(calling("precondition")); }
@@ -40,7 +43,7 @@ class CallingSolver {
   }
 
   /// x holds the guess. Both may be complex where T is real.
-  std::vector<Report> solve(const Context& context, const Block& b, const Block& x, nb::handle callbacks) {
+  std::vector<Report> solve(const Block& b, const Block& x, nb::handle callbacks) {
     // This also refuses a solve from the solver's own callback, before its callbacks are replaced.
     solver_.set_heartbeat([check = SignalCheck()](const Iterate&) mutable {
       check();
@@ -48,9 +51,9 @@ class CallingSolver {
     });
     *callbacks_ = callbacks;
     if constexpr (std::floating_point<T>) {
-      if (b.holds<std::complex<T>>()) return solve_as<std::complex<T>>(context, b, x);
+      if (b.holds<std::complex<T>>()) return solve_as<std::complex<T>>(b, x);
     }
-    return solve_as<T>(context, b, x);
+    return solve_as<T>(b, x);
   }
 
  private:
@@ -72,14 +75,15 @@ class CallingSolver {
   }
 
   template <Scalar Value>
-  std::vector<Report> solve_as(const Context& context, const Block& b, const Block& x) {
-    DenseMatrix<Value> solution = x.matrix<Value>(context);
-    std::vector<Report> reports = solver_.solve(b.matrix<Value>(context), solution);
+  std::vector<Report> solve_as(const Block& b, const Block& x) {
+    DenseMatrix<Value> solution = x.matrix<Value>(context_);
+    std::vector<Report> reports = solver_.solve(b.matrix<Value>(context_), solution);
     std::fflush(stdout);  // What options such as -ksp_monitor printed.
     return reports;
   }
 
   std::shared_ptr<nb::handle> callbacks_ = std::make_shared<nb::handle>();
+  Context context_;
   Solver<T> solver_;
 };
 
@@ -92,7 +96,16 @@ struct SolverOperations {
   }
 
   static Self of_operator(const ContextHandle& context, Index rows, Index cols, std::string_view options) {
-    return {context, [&](const Context& own) { return CallingSolver<T>(own, rows, cols, options); }};
+    return {context, [&](const Context& own) {
+              return CallingSolver<T>(RowLayout::even(own, rows), RowLayout::even(own, cols), options);
+            }};
+  }
+
+  static Self of_distributed_operator(const Ranks& ranks, Index local_rows, std::string_view options) {
+    return {ranks.context(), [&](const Context&) {
+              const RowLayout rows = RowLayout::from_local_rows(*ranks, local_rows);
+              return CallingSolver<T>(rows, rows, options);
+            }};
   }
 
   static void call_preconditioner(const Self& self) {
@@ -109,11 +122,11 @@ struct SolverOperations {
 
   template <void (Solver<T>::*Set)(const DenseMatrix<T>&)>
   static void set_columns(const Self& self, const Block& columns) {
-    self.context()->run([&](const Context& own) { (self->solver().*Set)(columns.matrix<T>(own)); });
+    self.context()->run([&](const Context&) { (self->solver().*Set)(columns.matrix<T>(self->context())); });
   }
 
   static std::vector<Report> solve(const Self& self, const Block& b, const Block& x, nb::handle callbacks) {
-    return self.context()->run([&](const Context& own) { return self->solve(own, b, x, callbacks); });
+    return self.context()->run([&](const Context&) { return self->solve(b, x, callbacks); });
   }
 
   static std::string view(const Self& self) {
@@ -163,6 +176,7 @@ void bind_solver(nb::module_& module) {
     nb::class_<typename Operations::Self>(typed, "Solver")
         .def_static("of_matrix", &Operations::of_matrix)
         .def_static("of_operator", &Operations::of_operator)
+        .def_static("of_distributed_operator", &Operations::of_distributed_operator)
         .def("call_preconditioner", &Operations::call_preconditioner)
         .def("call_monitor", &Operations::call_monitor)
         .def("set_preconditioner_matrix", &Operations::set_preconditioner_matrix)

@@ -37,6 +37,27 @@ struct SparseOperations {
     return {context, [&](const Context& own) { return to_sparse(a.matrix<T>(own)); }};
   }
 
+  /// The square matrix of which each rank has these rows.
+  static SparseMatrix<T> joined(const RowLayout& rows, const SparseMatrix<T>& own) {
+    const auto values = own.values().device_read();
+    return SparseMatrix<T>::from_csr(rows, rows, own.row_offsets().device_read(), own.columns().device_read(),
+                                     {values.data(), values.size()}, Memory::device);
+  }
+
+  static Matrix as_rows_of(const Matrix& own, const Ranks& ranks) {
+    return {own.context(),
+            [&](const Context&) { return joined(RowLayout::from_local_rows(*ranks, own->rows()), *own); }};
+  }
+
+  /// Gives the result of as_rows_of() the current values of those rows.
+  static void assign_rows(const Matrix& whole, const Matrix& own) {
+    whole.context()->run([&](const Context&) {
+      const SparseMatrix<T> current = joined(whole->row_layout(), *own);
+      whole->set_zero();
+      whole->axpy(1, current);
+    });
+  }
+
   static Matrix duplicate(const Matrix& a, Form form) {
     return {a.context(), [&](const Context&) { return a->duplicate(form); }};
   }
@@ -114,6 +135,8 @@ void bind_sparse(nb::module_& module) {
         .def_static("from_dense", &Operations::from_dense)
         .def("shape", [](const Matrix& a) { return nb::make_tuple(a->rows(), a->cols()); })
         .def("entries", [](const Matrix& a) { return a->entries(); })
+        .def("as_rows_of", &Operations::as_rows_of)
+        .def("assign_rows", &Operations::assign_rows)
         .def("duplicate", &Operations::duplicate)
         .def("scaled", &Operations::scaled)
         .def("plus", &Operations::plus)

@@ -23,8 +23,19 @@ assert resolvent.__version__ == version("resolvent")
 assert (package / "py.typed").exists()
 assert (package / "_native.pyi").exists()
 
-loaded = {Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines()}
-for library in loaded:
-    assert not library.name.startswith("libmpi"), library
+
+def loaded():
+    return {Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines()}
+
+
+assert not any(library.name.startswith("libmpi") for library in loaded())
+if any(package.glob("_mpi.*.so")):
+    from mpi4py import MPI
+
+    import resolvent.mpi
+
+    assert resolvent.mpi.solve(A, b, MPI.COMM_SELF)[1].converged
+
+for library in loaded():
     if library.name.startswith(("libresolvent", "libfmt", "libmetis")):
         assert library.parent == package / "lib", library
