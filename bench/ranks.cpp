@@ -66,17 +66,19 @@ void measure_ranks(const mpi::Options& where, const std::string& path, const std
 int run_ranks(int argc, char** argv) try {
   using enum mpi::Transport;
   std::map<std::string, mpi::Transport> transports;
-  for (const auto transport : {automatic, staged, gpu_aware, nccl, nvshmem})
-    transports.emplace(to_string(transport), transport);
-  const std::map<std::string, Device> devices{{"cpu", Device::cpu}, {"gpu", Device::gpu}};
-  mpi::Options where;
+  for (const auto known : {automatic, staged, gpu_aware, nccl, nvshmem})
+    transports.emplace(to_string(known), known);
+  std::string device;
+  std::string transport = "auto";
   std::vector<std::string> files;
   CLI::App app;
-  app.add_option("--device", where.device)->transform(CLI::CheckedTransformer(devices));
-  app.add_option("--transport", where.transport)->transform(CLI::CheckedTransformer(transports));
+  app.add_option("--device", device)->check(CLI::IsMember({"cpu", "gpu"}));
+  app.add_option("--transport", transport)->check(CLI::IsMember(transports));
   app.add_option("files", files)->required();
   CLI11_PARSE(app, argc, argv);
 
+  mpi::Options where{.transport = transports.at(transport)};
+  if (!device.empty()) where.device = device == "gpu" ? Device::gpu : Device::cpu;
   const Context context = mpi::context(MPI_COMM_WORLD, {.device = where.device});
   if (context.rank() == 0) {
     fmt::print("{}; memory and traffic are the largest of any rank\n", context.description());
