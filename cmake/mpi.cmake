@@ -37,3 +37,7 @@ endfunction()
 resolvent_find_transport(NCCL nccl.h libnccl.so.2 ${CUDAToolkit_LIBRARY_ROOT})
 # tools/install puts NVIDIA's wheel there.
 resolvent_find_transport(NVSHMEM nvshmem_host.h libnvshmem_host.so.3 ${PROJECT_SOURCE_DIR}/build/nvshmem/nvidia/nvshmem)
+
+# For tests, whose ranks may outnumber the cores. Open MPI's own leaks are not ours to find.
+set(mpi_test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)

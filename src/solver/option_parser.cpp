@@ -67,7 +67,7 @@ class OptionParser {
         continue;
       }
       const bool is_for_subdomains = word->starts_with("-sub_");
-      const detail::Option& option = find(is_for_subdomains ? "-" + word->substr(5) : *word);
+      const detail::Option& option = find(is_for_subdomains ? fmt::format("-{}", word->substr(5)) : *word);
       if (is_for_subdomains && option.set == nullptr)
         throw InputError(fmt::format("there is no option {}", *word));
       const bool has_next = std::next(word) != words.end() && !is_option(*std::next(word));
