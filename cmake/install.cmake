@@ -8,6 +8,9 @@ endif()
 # Before 1.0, any minor release may change the C++ ABI.
 set(abi_version ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set(libraries resolvent)
+if(TARGET resolvent_mpi)
+  list(APPEND libraries resolvent_mpi)
+endif()
 set_target_properties(${libraries} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${abi_version})
 
 if(NOT RESOLVENT_INSTALL)
@@ -51,3 +54,11 @@ install(FILES ${generated}/ResolventConfig.cmake ${generated}/ResolventConfigVer
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(${CMAKE_CURRENT_LIST_DIR}/resolvent.pc.in ${generated}/resolvent.pc @ONLY)
 install(FILES ${generated}/resolvent.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
+
+# Its targets are in a file of their own, so that a program on one rank need not find MPI.
+if(TARGET resolvent_mpi)
+  install(TARGETS resolvent_mpi EXPORT ResolventMpiTargets LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
+  install(EXPORT ResolventMpiTargets NAMESPACE Resolvent:: DESTINATION ${package_folder} COMPONENT development)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/resolvent-mpi.pc.in ${generated}/resolvent-mpi.pc @ONLY)
+  install(FILES ${generated}/resolvent-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
+endif()

@@ -13,9 +13,7 @@ endif()
 
 find_file(petsc_configuration petscconf.h PATHS ${PETSc_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 file(STRINGS ${petsc_configuration} unsuited REGEX "define PETSC_(HAVE_MPIUNI|USE_REAL___)")
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI QUIET COMPONENTS CXX)
-if(unsuited OR NOT MPI_FOUND)
+if(unsuited OR NOT TARGET resolvent_mpi)
   message(STATUS "Building without the PETSc plug-in: it needs MPI, and single or double precision")
   return()
 endif()
@@ -25,16 +23,18 @@ target_link_libraries(PkgConfig::PETSc INTERFACE MPI::MPI_CXX)
 add_library(resolvent_petsc MODULE
   device.cpp
   errors.cpp
+  followed_block.cpp
   followed_matrix.cpp
   ksp.cpp
   ksp_hooks.cpp
   null_spaces.cpp
+  pc.cpp
   register.cpp
   settings.cpp
   system.cpp
   vectors.cpp
   watch.cpp)
-target_link_libraries(resolvent_petsc PRIVATE resolvent PkgConfig::PETSc)
+target_link_libraries(resolvent_petsc PRIVATE resolvent_mpi PkgConfig::PETSc)
 # PETSc unloads it as it finishes, while OpenMP's threads still run the code that it brought in.
 target_link_options(resolvent_petsc PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 add_dependencies(resolvent_plugins resolvent_petsc)

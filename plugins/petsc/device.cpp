@@ -27,14 +27,13 @@ PetscDeviceContext petscs_stream() {
 
 }  // namespace
 
-Context open_context(std::optional<Device> device, Mat matrix, Vec vector) {
-  if (device == Device::cpu) return Context::cpu();
-  if (device == Device::simulated) return Context::simulated();
-  if (is_on_gpu(matrix, vector)) {
-    PetscDevice petscs_gpu = get(PetscDeviceContextGetDevice, petscs_stream());
-    return Context::gpu(static_cast<int>(get(PetscDeviceGetDeviceId, petscs_gpu)));
-  }
-  return device ? Context::gpu() : Context::best();
+Context open_context(const mpi::Options& wanted, Mat matrix, Vec vector) {
+  MPI_Comm communicator = PetscObjectComm(as_object(matrix));
+  if (wanted.device.value_or(Device::gpu) != Device::gpu || !on_any_rank(matrix, is_on_gpu(matrix, vector)))
+    return mpi::context(communicator, wanted);
+  PetscDevice petscs_gpu = get(PetscDeviceContextGetDevice, petscs_stream());
+  const auto ordinal = static_cast<int>(get(PetscDeviceGetDeviceId, petscs_gpu));
+  return mpi::join(Context::gpu(ordinal), communicator, wanted.transport);
 }
 
 void wait_for_petsc() { check(PetscDeviceContextSynchronize(petscs_stream())); }

@@ -4,15 +4,13 @@
 
 #include <petscmat.h>
 
-#include <optional>
-
-#include "resolvent/context.hpp"
+#include "resolvent/mpi.hpp"
 
 namespace resolvent::petsc {
 
-/// With no device named, it is PETSc's GPU if the matrix or the vector is there, or else any GPU, or else the
-/// CPU.
-Context open_context(std::optional<Device> device, Mat matrix, Vec vector);
+/// On the matrix's ranks. Where the matrix or the vector is on a GPU, that is the device, unless another kind
+/// is named.
+Context open_context(const mpi::Options& wanted, Mat matrix, Vec vector);
 
 /// Waits for PETSc's work on the GPU, since Resolvent has a stream of its own.
 void wait_for_petsc();

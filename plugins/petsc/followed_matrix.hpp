@@ -2,59 +2,39 @@
 
 // PETSc's AIJ matrices as Resolvent's.
 
-#include <petscmat.h>
-
-#include <optional>
-
-#include "resolvent/sparse_matrix.hpp"
-#include "vectors.hpp"
+#include "followed_block.hpp"
 
 namespace resolvent::petsc {
 
 /// This rank's rows, in sequential AIJ matrices.
 struct Blocks {
   Mat local = nullptr;
+  Mat off_rank = nullptr;                   ///< Null on one rank.
+  const PetscInt* ghost_columns = nullptr;  ///< The global index of each of its columns.
 };
 
 /// Throws Unsupported if the matrix is not AIJ.
 Blocks blocks_of(Mat matrix);
 
+/// Whether it holds on any of the matrix's ranks.
+bool on_any_rank(Mat matrix, bool holds);
+
 /// A matrix that keeps up with one of PETSc's.
 class FollowedMatrix {
  public:
-  enum class Storage {
-    shared,  ///< It uses PETSc's arrays where they lie on its device, so it must follow before every use.
-    copied,  ///< It keeps its values until it follows again.
-  };
+  explicit FollowedMatrix(Storage storage) : local_(storage), off_rank_(storage) {}
 
-  explicit FollowedMatrix(Storage storage) : storage_(storage) {}
-
-  /// Returns whether it had to make a new matrix, for a new pattern.
+  /// Returns whether it had to make a new matrix, for a new pattern. Collective.
   bool follow(const Context& context, Mat source, bool values_are_new);
 
-  const SparseMatrix<Number>& matrix() const { return matrix_.value(); }
-  bool is_shared() const { return identity_.shared.values != nullptr; }
-
-  struct Arrays {
-    const PetscInt* columns = nullptr;
-    PetscScalar* values = nullptr;
-    friend bool operator==(const Arrays&, const Arrays&) = default;
-  };
+  const SparseMatrix<Number>& matrix() const { return joined_ ? *joined_ : local_.matrix(); }
+  bool is_shared() const { return local_.is_shared(); }
 
  private:
-  /// PETSc's count of changes to a pattern starts again where it replaces a matrix's insides.
-  struct Identity {
-    PetscObjectId id = 0;
-    PetscObjectState pattern_state = 0;
-    const PetscInt* host_columns = nullptr;
-    Index entries = 0;
-    Arrays shared;
-    friend bool operator==(const Identity&, const Identity&) = default;
-  };
-
-  Storage storage_;
-  Identity identity_;
-  std::optional<SparseMatrix<Number>> matrix_;
+  FollowedBlock local_;
+  FollowedBlock off_rank_;
+  std::optional<SparseMatrix<Number>> joined_;
+  PetscObjectState pattern_state_ = 0;
 };
 
 }  // namespace resolvent::petsc

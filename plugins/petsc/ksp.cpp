@@ -14,10 +14,12 @@ namespace {
 class ValueTracker {
  public:
   bool has_changed(Mat matrix) {
-    // A program may also write to a parallel matrix's blocks.
+    // A program may also write to a parallel matrix's blocks, on some ranks only.
+    const Blocks blocks = blocks_of(matrix);
+    const PetscObjectState off_rank = blocks.off_rank != nullptr ? state_of(blocks.off_rank) : 0;
     const std::pair now(get(PetscObjectGetId, as_object(matrix)),
-                        state_of(matrix) + state_of(blocks_of(matrix).local));
-    return std::exchange(seen_, now) != now;
+                        state_of(matrix) + state_of(blocks.local) + off_rank);
+    return on_any_rank(matrix, std::exchange(seen_, now) != now);
   }
 
  private:
@@ -50,23 +52,12 @@ Report solve_scaled(Solver<Number>& solver, const Vector<Number>& b, Vector<Numb
   return report;
 }
 
-void refuse_two_preconditioners(const Settings& settings, const std::string& pc_type) {
-  if (settings.fixes_preconditioner())
-    throw InputError("the -resolvent_ options ask for one preconditioner, but the PC has the type " +
-                     pc_type);
-}
-
 class ResolventKsp final : public KspType {
  public:
   explicit ResolventKsp(KSP ksp) : ksp_(ksp) {}
 
   void set_from_options() override {
     Settings settings = read_settings(as_object(ksp_));
-    if (option_of(as_object(ksp_), "-pc_type") == PCNONE) {
-      refuse_two_preconditioners(settings, PCNONE);
-      settings.options.preconditioner = Preconditioner::none;
-      settings.text += " -pc_type none";
-    }
     if (settings.text != settings_.text) reset();
     settings_ = std::move(settings);
   }
@@ -116,8 +107,12 @@ class ResolventKsp final : public KspType {
   /// The PC, unless it stands for our own.
   PC petscs_preconditioner() const {
     PC pc = get(KSPGetPC, ksp_);
-    if (has_type(pc, PCNONE)) return nullptr;
-    refuse_two_preconditioners(settings_, get(PCGetType, pc));
+    if (has_type(pc, type_name)) return nullptr;
+    if (settings_.fixes_preconditioner()) {
+      throw InputError(
+          std::string("the -resolvent_ options ask for one preconditioner, but the PC has the type ") +
+          get(PCGetType, pc));
+    }
     return pc;
   }
 
@@ -134,8 +129,8 @@ class ResolventKsp final : public KspType {
     Mat other = nullptr;
     check(KSPGetOperators(ksp_, &request.matrix, &other));
     if (!state_) {
-      state_.emplace(State{System(open_context(settings_.device, request.matrix, get(KSPGetRhs, ksp_)),
-                                  settings_.options, FollowedMatrix::Storage::shared)});
+      state_.emplace(State{System(open_context(settings_.place, request.matrix, get(KSPGetRhs, ksp_)),
+                                  settings_.options, Storage::shared)});
     }
     const bool values_are_new = state_->matrix_values.has_changed(request.matrix);
     state_->system.follow_matrix(request.matrix, values_are_new);
@@ -149,9 +144,7 @@ class ResolventKsp final : public KspType {
                                                   !lags && state_->preconditioner_values.has_changed(other));
     }
     request.adjoint_null_space = follow_adjoint_null_space(request.matrix, values_are_new);
-    request.near_null_space = get(MatGetNearNullSpace, other);
-    if (request.near_null_space == nullptr)
-      request.near_null_space = get(MatGetNearNullSpace, request.matrix);
+    request.near_null_space = near_null_space(request.matrix, other);
     return request;
   }
 
@@ -187,9 +180,9 @@ class ResolventKsp final : public KspType {
     watch.attach(solver);
 
     state_->is_solving = true;
-    const Context& context = state_->system.context();
-    reading(context, get(KSPGetRhs, ksp_), [&](const Vector<Number>& b) {
-      modifying(context, get(KSPGetSolution, ksp_), [&](Vector<Number>& x) {
+    const SparseMatrix<Number>& matrix = state_->system.matrix();
+    reading(matrix.row_layout(), get(KSPGetRhs, ksp_), [&](const Vector<Number>& b) {
+      modifying(matrix.column_layout(), get(KSPGetSolution, ksp_), [&](Vector<Number>& x) {
         if (from_zero) x.set(0);
         state_->report = solve_scaled(solver, b, x, scale.value_or(1));
       });
@@ -212,8 +205,9 @@ PetscErrorCode KSPCreate_Resolvent(KSP ksp) {
     check(KSPSetSupportedNorm(ksp, KSP_NORM_UNPRECONDITIONED, PC_LEFT, 2));
     check(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_RIGHT, 1));
     check(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_LEFT, 1));
-    // PETSc would otherwise build its default, or the program's, for nothing.
-    if (!option_of(as_object(ksp), "-pc_type")) check(PCSetType(get(KSPGetPC, ksp), PCNONE));
+    // PETSc would otherwise build its default, or the program's, for nothing. Ours builds nothing until it is
+    // applied.
+    if (!option_of(as_object(ksp), "-pc_type")) check(PCSetType(get(KSPGetPC, ksp), type_name));
     // PETSc's monitor would ask for each iterate.
     rename_option(as_object(ksp), "-ksp_monitor_true_residual", "-resolvent_ksp_monitor_true_residual");
   });

@@ -34,13 +34,12 @@ NullSpaceKey key_of(MatNullSpace space) {
   return {has_constants, vectors.empty() ? 0 : get(PetscObjectGetId, as_object(space))};
 }
 
-DenseMatrix<Number> basis_of(const Context& context, MatNullSpace space, Index rows) {
+DenseMatrix<Number> basis_of(MatNullSpace space, const RowLayout& rows) {
   const Spanning given = spanning(space);
   const Index count = std::ssize(given.vectors);
-  DenseMatrix<Number> basis(context, rows, count + (given.has_constants ? 1 : 0));
+  DenseMatrix<Number> basis(rows, count + (given.has_constants ? 1 : 0));
   for (Index j = 0; j < count; ++j)
-    reading(context, given.vectors[j],
-            [&](const Vector<Number>& vector) { basis.column(j).copy_from(vector); });
+    reading(rows, given.vectors[j], [&](const Vector<Number>& vector) { basis.column(j).copy_from(vector); });
   if (given.has_constants) basis.column(count).set(1);
   return basis;
 }
@@ -67,6 +66,11 @@ bool adjoint_annihilates(Mat matrix, MatNullSpace space) {
   const OwnedVec ones(get(VecDuplicate, product.get()));
   check(VecSet(ones.get(), 1));
   return annihilates(ones.get());
+}
+
+MatNullSpace near_null_space(Mat matrix, Mat preconditioner_matrix) {
+  MatNullSpace space = get(MatGetNearNullSpace, preconditioner_matrix);
+  return space != nullptr ? space : get(MatGetNearNullSpace, matrix);
 }
 
 double norm_outside(MatNullSpace space, Vec b) {

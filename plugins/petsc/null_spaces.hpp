@@ -17,15 +17,18 @@ struct NullSpaceKey {
   friend bool operator==(const NullSpaceKey&, const NullSpaceKey&) = default;
 };
 
-// Each of these takes null for no null space.
+// Null stands for no null space.
 
 NullSpaceKey key_of(MatNullSpace space);
 
-/// A column for each vector of the space, with this rank's `rows` entries.
-DenseMatrix<Number> basis_of(const Context& context, MatNullSpace space, Index rows);
+/// A column for each vector of the space.
+DenseMatrix<Number> basis_of(MatNullSpace space, const RowLayout& rows);
 
 /// Whether A's null space is that of Aᴴ too. To assume so would take from b a part that can be solved for.
 bool adjoint_annihilates(Mat matrix, MatNullSpace space);
+
+/// The preconditioner's matrix has the first say.
+MatNullSpace near_null_space(Mat matrix, Mat preconditioner_matrix);
 
 /// ‖b‖, less its part in the space.
 double norm_outside(MatNullSpace space, Vec b);

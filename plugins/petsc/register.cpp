@@ -47,5 +47,6 @@ extern "C" PetscErrorCode PetscDLLibraryRegister_resolvent_petsc() {
   return for_petsc([] {
     require_same_petsc();
     check(KSPRegister(type_name, KSPCreate_Resolvent));
+    check(PCRegister(type_name, PCCreate_Resolvent));
   });
 }

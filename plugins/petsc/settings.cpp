@@ -32,12 +32,24 @@ std::vector<std::string> our_names(PetscObject object) {
   return names;
 }
 
-std::optional<Device> device_named(const std::string& name) {
-  for (const Device device : {Device::cpu, Device::gpu, Device::simulated}) {
-    if (name == to_string(device)) return device;
+/// Empty for `auto`.
+template <class Enum>
+std::optional<Enum> choice_of(PetscObject object, const std::string& name,
+                              std::initializer_list<Enum> choices) {
+  const std::string value = option_of(object, name).value_or("auto");
+  if (value == "auto") return std::nullopt;
+  std::string names = "auto";
+  for (const Enum choice : choices) {
+    if (value == to_string(choice)) return choice;
+    names.append(", ").append(to_string(choice));
   }
-  if (name == "auto") return std::nullopt;
-  throw InputError("-resolvent_device must be auto, cpu, gpu or simulated, not '" + name + "'");
+  throw InputError(name + " must be one of " + names + ", not '" + value + "'");
+}
+
+mpi::Options place_for(PetscObject object) {
+  using enum mpi::Transport;
+  return {choice_of(object, "-resolvent_device", {Device::cpu, Device::gpu, Device::simulated}),
+          choice_of(object, "-resolvent_transport", {staged, gpu_aware, nccl, nvshmem}).value_or(automatic)};
 }
 
 SolverOptions solver_options(const std::string& text) try {
@@ -57,7 +69,7 @@ SolverOptions solver_options(const std::string& text) try {
 
 bool Settings::fixes_preconditioner() const {
   return options.preconditioner || options.multigrid != MultigridOptions{} ||
-         options.factor != FactorOptions{};
+         options.factor != FactorOptions{} || options.sub || options.schwarz_overlap || options.schwarz_type;
 }
 
 std::optional<std::string> option_of(PetscObject object, const std::string& name) {
@@ -78,15 +90,16 @@ void rename_option(PetscObject object, const std::string& from, const std::strin
 }
 
 Settings read_settings(PetscObject object) {
-  std::ostringstream text;
+  std::ostringstream for_solver;
+  std::ostringstream for_place;
   for (const std::string& name : our_names(object)) {
     const auto value = option_of(object, "-resolvent_" + name);
-    if (!value || name == "device") continue;
-    text << '-' << name << ' ';
-    if (!value->empty()) text << std::quoted(*value) << ' ';
+    if (!value) continue;
+    std::ostream& text = name == "device" || name == "transport" ? for_place : for_solver;
+    text << " -" << name;
+    if (!value->empty()) text << ' ' << std::quoted(*value);
   }
-  const std::string device = option_of(object, "-resolvent_device").value_or("auto");
-  return {device_named(device), solver_options(text.str()), text.str() + "-device " + device};
+  return {place_for(object), solver_options(for_solver.str()), for_solver.str() + for_place.str()};
 }
 
 }  // namespace resolvent::petsc

@@ -5,13 +5,13 @@
 #include <optional>
 
 #include "errors.hpp"
-#include "resolvent/context.hpp"
+#include "resolvent/mpi.hpp"
 #include "resolvent/options.hpp"
 
 namespace resolvent::petsc {
 
 struct Settings {
-  std::optional<Device> device;  ///< -resolvent_device
+  mpi::Options place;  ///< -resolvent_device and -resolvent_transport
   SolverOptions options;
   std::string text;  ///< All that was given, without the prefix.
 

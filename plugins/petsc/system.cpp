@@ -18,9 +18,9 @@ Apply<Number> applying(PC pc, Mat matrix) {
   const std::shared_ptr petscs_r = OwnedVec(input);
   const std::shared_ptr petscs_z = OwnedVec(get(VecDuplicate, input));
   return [=](const Vector<Number>& r, Vector<Number>& z) {
-    modifying(r.context(), petscs_r.get(), [&](Vector<Number>& lent) { lent.copy_from(r); });
+    modifying(r.row_layout(), petscs_r.get(), [&](Vector<Number>& lent) { lent.copy_from(r); });
     check(PCApply(pc, petscs_r.get(), petscs_z.get()));
-    reading(r.context(), petscs_z.get(), [&](const Vector<Number>& lent) { z.copy_from(lent); });
+    reading(r.row_layout(), petscs_z.get(), [&](const Vector<Number>& lent) { z.copy_from(lent); });
   };
 }
 
@@ -34,44 +34,48 @@ void System::follow_preconditioner_matrix(Mat matrix, bool values_are_new) {
   if (preconditioner_matrix_.follow(context_, matrix, values_are_new)) solver_.reset();
 }
 
-Solver<Number> System::make_solver(const Request& request, PetscInt block_size) const {
+Solver<Number> System::make_solver(const Request& request, const Recipe& recipe) const {
   SolverOptions options = options_;
   options.relative_tolerance = request.tolerances.relative;
   options.absolute_tolerance = request.tolerances.absolute;
   options.max_iterations = request.max_iterations;
   options.use_initial_guess = true;
-  if (block_size > 1 && !options.block_size && takes_block_size(options)) options.block_size = block_size;
+  if (recipe.is_unpreconditioned) options.preconditioner = Preconditioner::none;
+  if (recipe.block_size > 1 && !options.block_size && takes_block_size(options))
+    options.block_size = recipe.block_size;
 
   const SparseMatrix<Number>& matrix = matrix_.matrix();
   Solver<Number> solver(matrix, options);
-  if (request.petscs_preconditioner != nullptr)
+  if (request.petscs_preconditioner != nullptr && !recipe.is_unpreconditioned)
     solver.set_preconditioner(applying(request.petscs_preconditioner, request.matrix));
   if (request.preconditioner_matrix != nullptr)
     solver.set_preconditioner_matrix(preconditioner_matrix_.matrix());
 
   MatNullSpace null_space = get(MatGetNullSpace, request.matrix);
   if (null_space != nullptr || request.adjoint_null_space != nullptr) {
-    solver.set_null_space(basis_of(context_, null_space, matrix.cols()),
-                          basis_of(context_, request.adjoint_null_space, matrix.rows()));
+    solver.set_null_space(basis_of(null_space, matrix.column_layout()),
+                          basis_of(request.adjoint_null_space, matrix.row_layout()));
   }
   if (request.near_null_space != nullptr)
-    solver.set_near_null_space(basis_of(context_, request.near_null_space, matrix.cols()));
+    solver.set_near_null_space(basis_of(request.near_null_space, matrix.column_layout()));
   return solver;
 }
 
 Solver<Number>& System::solver_for(const Request& request) {
   const bool has_own_matrix = request.preconditioner_matrix != nullptr;
-  const Recipe recipe{has_own_matrix,
-                      request.petscs_preconditioner,
-                      get(MatGetBlockSize, has_own_matrix ? request.preconditioner_matrix : request.matrix),
-                      key_of(get(MatGetNullSpace, request.matrix)),
-                      key_of(request.adjoint_null_space),
-                      key_of(request.near_null_space),
-                      request.tolerances,
-                      request.max_iterations};
+  const Recipe recipe{
+      has_own_matrix,
+      request.petscs_preconditioner,
+      request.petscs_preconditioner != nullptr && has_type(request.petscs_preconditioner, PCNONE),
+      get(MatGetBlockSize, has_own_matrix ? request.preconditioner_matrix : request.matrix),
+      key_of(get(MatGetNullSpace, request.matrix)),
+      key_of(request.adjoint_null_space),
+      key_of(request.near_null_space),
+      request.tolerances,
+      request.max_iterations};
   if (!solver_ || recipe != recipe_) {
     solver_.reset();
-    solver_ = make_solver(request, recipe.block_size);
+    solver_ = make_solver(request, recipe);
     recipe_ = recipe;
     ++builds_;
   }

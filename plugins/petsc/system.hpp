@@ -30,10 +30,10 @@ struct Request {
 
 class System {
  public:
-  System(Context context, const SolverOptions& options, FollowedMatrix::Storage storage)
+  System(Context context, const SolverOptions& options, Storage storage)
       : context_(std::move(context)), options_(options), matrix_(storage) {}
 
-  const Context& context() const { return context_; }
+  const SparseMatrix<Number>& matrix() const { return matrix_.matrix(); }
 
   /// With `values_are_new` false, they look only for another matrix or pattern.
   void follow_matrix(Mat matrix, bool values_are_new);
@@ -51,6 +51,7 @@ class System {
   struct Recipe {
     bool has_preconditioner_matrix;
     PC petscs_preconditioner;
+    bool is_unpreconditioned;
     PetscInt block_size;
     NullSpaceKey null_space, adjoint_null_space, near_null_space;
     Tolerances tolerances;
@@ -58,12 +59,12 @@ class System {
     friend bool operator==(const Recipe&, const Recipe&) = default;
   };
 
-  Solver<Number> make_solver(const Request& request, PetscInt block_size) const;
+  Solver<Number> make_solver(const Request& request, const Recipe& recipe) const;
 
   Context context_;
   SolverOptions options_;
   FollowedMatrix matrix_;
-  FollowedMatrix preconditioner_matrix_{FollowedMatrix::Storage::copied};
+  FollowedMatrix preconditioner_matrix_{Storage::copied};
   std::optional<Recipe> recipe_;
   std::optional<Solver<Number>> solver_;
   Index builds_ = 0;

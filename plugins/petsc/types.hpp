@@ -9,5 +9,6 @@ namespace resolvent::petsc {
 inline constexpr const char* type_name = "resolvent";
 
 PetscErrorCode KSPCreate_Resolvent(KSP ksp);
+PetscErrorCode PCCreate_Resolvent(PC pc);
 
 }  // namespace resolvent::petsc

@@ -22,7 +22,7 @@ using OwnedVec = std::unique_ptr<std::remove_pointer_t<Vec>, DestroyVec>;
 // These lend this rank's entries for a call. They stay on the GPU if both the vector and the context are
 // there.
 
-void reading(const Context& context, Vec vector, const std::function<void(const Vector<Number>&)>& use);
-void modifying(const Context& context, Vec vector, const std::function<void(Vector<Number>&)>& use);
+void reading(const RowLayout& rows, Vec vector, const std::function<void(const Vector<Number>&)>& use);
+void modifying(const RowLayout& rows, Vec vector, const std::function<void(Vector<Number>&)>& use);
 
 }  // namespace resolvent::petsc

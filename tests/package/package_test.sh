@@ -55,6 +55,18 @@ for language in C CXX Fortran; do
 done
 if configure C 0.0 &>/dev/null; then fail "the package passed for another minor version"; fi
 
+if [[ -e $libdir/libresolvent_mpi.so ]]; then
+  echo "== MPI, with pkg-config and with find_package"
+  read -ra mpi_flags <<<"$(pkg-config --cflags --libs resolvent-mpi) -Wl,-rpath,$libdir"
+  mpicxx -std=c++20 "$examples/distributed.cpp" "${mpi_flags[@]}" -o from_mpicxx
+  cmake -S "$here/on_ranks" -B on_ranks -DEXAMPLES="$examples" >/dev/null
+  cmake --build on_ranks
+  mpiexec -n 2 ./from_mpicxx
+  mpiexec -n 2 on_ranks/user
+  [[ $(mpiexec -n 2 prefix/bin/resolvent solve "$examples/plate.mtx" | grep -c converged) == 1 ]] ||
+    fail "the installed program does not solve as one on two ranks"
+fi
+
 # The library would take minutes to compile again, so the user's object is linked to the installed one.
 echo "== FetchContent"
 cmake -S "$here/fetched" -B fetched -G Ninja -DRESOLVENT_CUDA=OFF >/dev/null

@@ -9,16 +9,18 @@ if(petsc_scalar MATCHES SINGLE)
 endif()
 
 add_executable(petsc_user
-  files_test.cpp main.cpp null_spaces_test.cpp petsc_user.cpp refresh_test.cpp refusals_test.cpp solving_test.cpp
-  watching_test.cpp)
+  files_test.cpp main.cpp null_spaces_test.cpp petsc_user.cpp preconditioner_test.cpp refresh_test.cpp
+  refusals_test.cpp solving_test.cpp watching_test.cpp)
 target_include_directories(petsc_user PRIVATE ..)
 target_link_libraries(petsc_user PRIVATE resolvent PkgConfig::PETSc GTest::gmock)
 target_compile_options(petsc_user PRIVATE -O0)
 set_target_properties(petsc_user PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)  # The headers are most of it.
 add_dependencies(petsc_user resolvent_petsc)
 
-add_test(NAME petsc COMMAND petsc_user --gtest_brief=1 -dll_append $<TARGET_FILE:resolvent_petsc>)
-set_tests_properties(petsc PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)  # MPI leaks.
+foreach(ranks 1 2)
+  resolvent_mpi_test(petsc_on_${ranks} ${ranks}
+    $<TARGET_FILE:petsc_user> --gtest_brief=1 -dll_append $<TARGET_FILE:resolvent_petsc>)
+endforeach()
 
 # PETSc's tutorials, built as they are from its own installation.
 set(tutorials ${PETSc_PREFIX}/share/petsc/examples/src)
@@ -35,5 +37,8 @@ foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 snes/tutorials/ex1
   set_target_properties(petsc_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${programs} EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 endforeach()
-add_test(NAME petsc_tutorials
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorials_test.sh ${programs} $<TARGET_FILE:resolvent_petsc>)
+foreach(ranks 1 2)
+  add_test(NAME petsc_tutorials_on_${ranks} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorials_test.sh
+    ${programs} $<TARGET_FILE:resolvent_petsc> ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+  set_tests_properties(petsc_tutorials_on_${ranks} PROPERTIES ENVIRONMENT "${mpi_test_environment}" PROCESSORS ${ranks})
+endforeach()

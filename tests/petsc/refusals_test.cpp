@@ -26,8 +26,10 @@ TEST(Refusals, OfAMatrixThatIsNotAij) {
   for (const std::string type : {MATDENSE, MATBAIJ}) {
     const Owned<Mat> converted;
     ok(MatConvert(grid_matrix(), type.c_str(), MAT_INITIAL_MATRIX, converted.place()));
-    EXPECT_THAT(error_of_solving(ksp_with(converted, "-ksp_type resolvent"), converted),
-                is_error(PETSC_ERR_SUP, type + " is unsupported; it must be AIJ"));
+    for (const char* options : {"-ksp_type resolvent", "-pc_type resolvent"}) {
+      EXPECT_THAT(error_of_solving(ksp_with(converted, options), converted),
+                  is_error(PETSC_ERR_SUP, type + " is unsupported; it must be AIJ"));
+    }
   }
 }
 
@@ -37,10 +39,17 @@ TEST(Refusals, OfOptions) {
   EXPECT_THAT(error_of_options("-resolvent_ksp_type"), is_error(PETSC_ERR_ARG_WRONG, "needs a value"));
   EXPECT_THAT(error_of_options("-resolvent_ksp_rtol 1e-3"), is_error(PETSC_ERR_ARG_WRONG, "are the KSP's"));
   EXPECT_THAT(error_of_options("-resolvent_device tpu"), is_error(PETSC_ERR_ARG_WRONG, "not 'tpu'"));
+  EXPECT_THAT(error_of_options("-resolvent_transport post"), is_error(PETSC_ERR_ARG_WRONG, "auto, staged"));
   for (const std::string type : {"jacobi", "none"}) {
     EXPECT_THAT(error_of_options("-resolvent_pc_type gamg -pc_type " + type),
                 is_error(PETSC_ERR_ARG_WRONG, "the PC has the type " + type));
   }
+}
+
+TEST(Refusals, OfAMethodsOptionsUnderPetscsMethod) {
+  const auto matrix = grid_matrix();
+  EXPECT_THAT(error_of_solving(ksp_with(matrix, "-pc_type resolvent -resolvent_ksp_type cg"), matrix),
+              is_error(PETSC_ERR_ARG_WRONG, "no effect without -ksp_type resolvent"));
 }
 
 TEST(Refusals, AGpuThatIsMissingIsNotReplacedByTheCpu) {

@@ -5,7 +5,6 @@ set -euo pipefail
 programs=$1
 plug_in=$2
 launcher=("${@:3}")
-choices=(-ksp_type)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -15,7 +14,7 @@ compare() {
   local run=("${launcher[@]}" "$programs/$1" "${@:3}" -ksp_rtol 1e-10 -ksp_error_if_not_converged -ksp_view)
   local keep=-$2_view_solution choice
   "${run[@]}" "$keep" :petscs.m:ascii_matlab >log
-  for choice in "${choices[@]}"; do
+  for choice in -ksp_type -pc_type; do
     "${run[@]}" "$keep" :ours.m:ascii_matlab -dll_append "$plug_in" "$choice" resolvent >log
     [[ $(grep 'solvers built:' log | tail -1) == *": 1" ]] || { cat log && false; }
     paste <(grep '^-\?[0-9]' petscs.m) <(grep '^-\?[0-9]' ours.m) | awk -v name="$1 $choice resolvent" '
