@@ -41,7 +41,8 @@ bool solve_poisson() try {
   rv::Solver<double> solver(laplacian(rows, width), "-pc_type gamg");
   const rv::Report report = solver.solve(b, x);
   const double peak = x.max().value;
-  if (context.rank() == 0) std::cout << solver.view() << to_string(report) << "\nthe peak is " << peak << '\n';
+  if (context.rank() == 0)
+    std::cout << solver.view() << to_string(report) << "\nthe peak is " << peak << '\n';
   return report.converged();
 } catch (const rv::Error& error) {
   std::cerr << error.what() << '\n';

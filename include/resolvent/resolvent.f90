@@ -48,6 +48,7 @@ module resolvent
     integer(c_int64_t) :: iterations
     real(c_double) :: relative_residual, setup_seconds, solve_seconds
     character(kind=c_char) :: method(32), preconditioner(32)  ! resolvent_text() reads them.
+    integer(c_int64_t) :: reserved(8)
   end type
 
   interface

@@ -80,6 +80,7 @@ typedef struct resolvent_report {
   double solve_seconds;
   char method[32]; /* As options spell them, such as "cg" and "gamg". */
   char preconditioner[32];
+  int64_t reserved[8]; /* Zeros: room for later releases. */
 } resolvent_report;
 
 /* Of the library that is loaded, such as "0.1.0". */

@@ -1,6 +1,8 @@
 // -ksp_type resolvent
 
 #include <cmath>
+#include <string_view>
+#include <tuple>
 
 #include "device.hpp"
 #include "types.hpp"
@@ -10,6 +12,19 @@ namespace resolvent::petsc {
 
 namespace {
 
+/// A program can change values on the host without PETSc's count of changes, by MatRetrieveValues() or
+/// through an array of its own, and PETSc's solvers then see them.
+std::size_t checksum_of_values(Mat block) {
+  if (block == nullptr || !has_type(block, MATSEQAIJ)) return 0;
+  MatInfo info;
+  check(MatGetInfo(block, MAT_LOCAL, &info));
+  const PetscScalar* values = get(MatSeqAIJGetArrayRead, block);
+  const std::size_t bytes = static_cast<std::size_t>(info.nz_used) * sizeof(PetscScalar);
+  const std::size_t checksum = std::hash<std::string_view>()({reinterpret_cast<const char*>(values), bytes});
+  check(MatSeqAIJRestoreArrayRead(block, &values));
+  return checksum;
+}
+
 /// Tells whether a matrix's values may have changed since the last look.
 class ValueTracker {
  public:
@@ -17,13 +32,14 @@ class ValueTracker {
     // A program may also write to a parallel matrix's blocks, on some ranks only.
     const Blocks blocks = blocks_of(matrix);
     const PetscObjectState off_rank = blocks.off_rank != nullptr ? state_of(blocks.off_rank) : 0;
-    const std::pair now(get(PetscObjectGetId, as_object(matrix)),
-                        state_of(matrix) + state_of(blocks.local) + off_rank);
+    const std::tuple now(get(PetscObjectGetId, as_object(matrix)),
+                         state_of(matrix) + state_of(blocks.local) + off_rank,
+                         checksum_of_values(blocks.local), checksum_of_values(blocks.off_rank));
     return on_any_rank(matrix, std::exchange(seen_, now) != now);
   }
 
  private:
-  std::pair<PetscObjectId, PetscObjectState> seen_{-1, 0};
+  std::tuple<PetscObjectId, PetscObjectState, std::size_t, std::size_t> seen_{-1, 0, 0, 0};
 };
 
 /// A solver's tolerances are fixed when it is made, while inexact Newton changes them at each step. So a
@@ -167,6 +183,9 @@ class ResolventKsp final : public KspType {
       request.tolerances = {tightening * request.tolerances.relative,
                             tightening * request.tolerances.absolute};
     }
+    // The solver knows its vectors, but not a function given with MatNullSpaceSetFunction().
+    if (MatNullSpace space = get(MatGetNullSpace, request.matrix))
+      check(MatNullSpaceRemove(space, get(KSPGetSolution, ksp_)));
   }
 
   const Report& run(Request request, double rhs_norm, bool from_zero, Watch& watch) {

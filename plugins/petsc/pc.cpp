@@ -48,7 +48,8 @@ class ResolventPc {
     Mat source = nullptr;
     check(PCGetOperators(pc_, &matrix, &source));
     const Settings settings = read_settings(as_object(pc_));
-    if (settings.text.find(" -ksp_") != std::string::npos)
+    if (settings.text.find(" -ksp_") != std::string::npos &&
+        option_of(as_object(pc_), "-ksp_type") != type_name)
       throw InputError("the -resolvent_ksp_ options would have no effect without -ksp_type resolvent");
     if (!system_ || settings.text != options_text_)
       system_.emplace(open_context(settings.place, source, r), settings.options, Storage::copied);

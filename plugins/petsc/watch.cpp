@@ -68,7 +68,9 @@ KSPConvergedReason Watch::reason_for(const Report& report, double residual_norm)
     return fits_only ? least_squares_converged : KSP_CONVERGED_RTOL;
   }
   if (get(PCGetFailedReason, get(KSPGetPC, ksp_)) != PC_NOERROR) return KSP_DIVERGED_PC_FAILED;
-  if (test_ == Test::none && report.reason == StopReason::iteration_limit) return KSP_CONVERGED_ITS;
+  const bool is_exact = report.relative_residual <= 100 * PETSC_MACHINE_EPSILON;
+  if (test_ == Test::none && (report.reason == StopReason::iteration_limit || is_exact))
+    return KSP_CONVERGED_ITS;
   return failure_for(report.reason);
 }
 

@@ -84,16 +84,22 @@ template <Scalar T>
 void write_sparse(const std::string& path, const SparseMatrix<T>& matrix, const WriteOptions& options) {
   require_file_extents(path, matrix.rows(), matrix.cols());
   require_symmetry(path, matrix, options.symmetry);
-  if (const auto& split = detail::split_of(matrix)) {
-    const detail::CsrArrays<T> own = with_global_columns(*split);
-    return write_object(path,
-                        detail::SparseOutput<T>{matrix.rows(), matrix.cols(), own.row_offsets, own.columns,
-                                                own.values, options, split->row_layout().first_row()},
-                        split->ranks());
-  }
-  const Vector<T> values = matrix.values();
-  write_object(path, detail::SparseOutput<T>{matrix.rows(), matrix.cols(), matrix.row_offsets().host_read(),
-                                             matrix.columns().host_read(), values.host_read(), options});
+  const auto write_rows = [&](const SparseMatrix<T>& given) {
+    // PETSc loads rows as they are, and gives wrong results unless each ascends with no repeats.
+    const auto& storage = detail::storage_of(given);
+    const SparseMatrix<T> rows(path.ends_with(".petsc") ? detail::derive_sorted(storage).matrix : storage);
+    const Vector<T> values = rows.values();
+    write_object(path,
+                 detail::SparseOutput<T>{matrix.rows(), matrix.cols(), rows.row_offsets().host_read(),
+                                         rows.columns().host_read(), values.host_read(), options,
+                                         matrix.row_layout().first_row()},
+                 detail::ranks_of(matrix.context()));
+  };
+  const auto& split = detail::split_of(matrix);
+  if (!split) return write_rows(matrix);
+  detail::CsrArrays<T> own = with_global_columns(*split);
+  write_rows(SparseMatrix<T>::wrap_csr(Context::cpu(1), split->local()->rows(), matrix.cols(),
+                                       own.row_offsets, own.columns, own.values));
 }
 
 template <Scalar T>

@@ -63,6 +63,13 @@ TEST_F(Files, ASparseMatrixBothWays) {
   EXPECT_EQ(std::vector(on_host.data(), on_host.data() + read_back.rows() * read_back.cols()), expected);
 }
 
+TEST_F(Files, UnsortedAndRepeatedColumns) {
+  const auto ours =
+      SparseMatrix<Entry>::from_csr(context, 3, 4, std::vector{0, 4, 4, 6}, std::vector{3, 0, 3, 1, 2, 1}, v);
+  const std::vector<Entry> expected{v[1], 0, 0, v[3], 0, v[5], 0, 0, v[4], v[0] + v[2], 0, 0};
+  EXPECT_EQ(entries_of(load_matrix(written_by_us(ours), MATSEQAIJ)), expected);
+}
+
 TEST_F(Files, ADenseMatrix) {
   DenseMatrix<Entry> ours(context, 3, 2);
   std::ranges::copy(v, ours.host_overwrite().data());

@@ -27,6 +27,18 @@ void expect_recovers(KSP ksp, Mat matrix, Vec inconsistency = nullptr) {
   EXPECT_LE(distance(outcome.x, x), 1e-6);
 }
 
+TEST(NullSpaces, OneGivenAsAFunctionIsTakenFromX) {
+  const auto matrix = grid_matrix({.is_insulated = true});
+  const Owned<MatNullSpace> space;
+  ok(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, 0, nullptr, space.place()));
+  const auto remove_mean = [](MatNullSpace /*space*/, Vec x, void* /*context*/) {
+    return MatNullSpaceRemove(constants(), x);
+  };
+  ok(MatNullSpaceSetFunction(space, remove_mean, nullptr));
+  ok(MatSetNullSpace(matrix, space));
+  expect_recovers(ksp_with(matrix, "-ksp_type resolvent -ksp_rtol 1e-10 -resolvent_pc_type jacobi"), matrix);
+}
+
 TEST(NullSpaces, ThatOfAHermitianMatrixIsTakenFromB) {
   with_each_device([](const std::string& device) {
     const auto matrix = grid_matrix({.is_insulated = true});

@@ -34,6 +34,20 @@ TEST(Refresh, NewValuesRefreshTheSameSolver) {
   });
 }
 
+TEST(Refresh, SeesValuesThatPetscDoesNotCountAsNew) {
+  if (petsc_is_on_gpu()) GTEST_SKIP() << "PETSc's own copy on the GPU would not see them either";
+  with_each_device([](const std::string& device) {
+    const auto matrix = grid_matrix({.side = 30});
+    ok(MatSetOption(matrix, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
+    ok(MatStoreValues(matrix));
+    ok(MatShift(matrix, 3));
+    const auto ksp = ksp_with(matrix, with_multigrid + device);
+    expect_solves(ksp);
+    ok(MatRetrieveValues(matrix));
+    expect_solves(ksp);
+  });
+}
+
 TEST(Refresh, ANewPatternOrMatrixBuildsAnother) {
   with_each_device([](const std::string& device) {
     const auto matrix = grid_matrix();
