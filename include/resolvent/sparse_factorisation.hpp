@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "resolvent/dense_matrix.hpp"
 #include "resolvent/options.hpp"
@@ -12,6 +13,15 @@ namespace detail {
 template <class T>
 class FactorisedMatrix;
 }
+
+/// Factors M in their order of elimination: M(i, j) = (lower × upper)(row_positions[i], column_positions[j]).
+template <Scalar T>
+struct TriangularFactors {
+  SparseMatrix<T> lower;  ///< With ones on its diagonal.
+  SparseMatrix<T> upper;
+  std::vector<Index> row_positions;
+  std::vector<Index> column_positions;
+};
 
 /// The complete or incomplete factors M of a square sparse matrix, which it keeps alive and whose values it
 /// follows.
@@ -36,6 +46,8 @@ class SparseFactorisation {
   double shift();
   /// The entries of L and U, with one diagonal.
   Index entries();
+  /// A copy of the factors, made through the host. Blocks.
+  TriangularFactors<T> triangles();
 
   /// Solves form(M) x = b.
   void solve(const Vector<T>& b, Vector<T>& x, Form form = Form::plain);

@@ -21,6 +21,10 @@ class Factorisation : public ApproximateInverse<V> {
   const LocalIndex* pivot_rows() const { return pivot_rows_.data(); }
   double shift() const { return shift_; }
   Index entries() const { return factors_->values.size(); }
+  const FactorPattern& pattern() const { return factors_->pattern; }
+  const V* values() const { return factors_->values.data(); }
+  const V* pivots() const { return factors_->pivots.data(); }
+  const Elimination& elimination() const { return factors_->elimination; }
 
  protected:
   Factorisation(Backend& backend, FactorPlan plan) : backend_(backend), plan_(std::move(plan)) {}

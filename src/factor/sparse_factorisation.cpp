@@ -5,6 +5,7 @@
 #include "core/launch.hpp"
 #include "core/operation.hpp"
 #include "factor/factorisation.hpp"
+#include "factor/launch.hpp"
 #include "factor/panels.hpp"
 #include "sparse/derived.hpp"
 
@@ -68,7 +69,53 @@ class FactorisedMatrix {
     }
   }
 
+  /// The triangles are I + L D⁻¹ and D + U, renumbered.
+  TriangularFactors<T> triangles() {
+    const Factorisation<V>& factors = current();
+    const Index n = matrix_->rows();
+    const host::Pattern pattern = factors.pattern().on_host(backend_);
+    const auto values = download(backend_, reinterpret_cast<const T*>(factors.values()), factors.entries());
+    const auto pivots = download(backend_, reinterpret_cast<const T*>(factors.pivots()), n);
+    const host::Order order = factors.elimination().on_host(backend_);
+    std::vector<Index> steps(n);
+    for (Index step = 0; step < n; ++step) steps[order[step]] = step;
+
+    Triplets lower;
+    Triplets upper;
+    for (Index row = 0; row < n; ++row) {
+      lower.add(steps[row], steps[row], T{1});
+      upper.add(steps[row], steps[row], pivots[row]);
+      for (Index k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
+        const Index column = pattern.columns[k];
+        if (steps[column] < steps[row]) lower.add(steps[row], steps[column], values[k] / pivots[column]);
+        if (steps[column] > steps[row]) upper.add(steps[row], steps[column], values[k]);
+      }
+    }
+    std::vector<Index> row_steps = steps;
+    if (factors.pivot_rows() != nullptr) {
+      const auto origins = download(backend_, factors.pivot_rows(), n);
+      for (Index row = 0; row < n; ++row) row_steps[origins[row]] = steps[row];
+    }
+    return {lower.matrix(matrix_->context(), n), upper.matrix(matrix_->context(), n), std::move(row_steps),
+            std::move(steps)};
+  }
+
  private:
+  struct Triplets {
+    std::vector<Index> rows;
+    std::vector<Index> columns;
+    std::vector<T> values;
+
+    void add(Index row, Index column, T value) {
+      rows.push_back(row);
+      columns.push_back(column);
+      values.push_back(value);
+    }
+    SparseMatrix<T> matrix(const Context& context, Index size) const {
+      return SparseMatrix<T>::from_triplets(context, size, size, rows, columns, values);
+    }
+  };
+
   Backend& backend_;
   std::shared_ptr<SparseStorage<T>> matrix_;
   std::unique_ptr<Factorisation<V>> factorisation_;
@@ -110,6 +157,11 @@ double SparseFactorisation<T>::shift() {
 template <Scalar T>
 Index SparseFactorisation<T>::entries() {
   return implementation().current().entries();
+}
+
+template <Scalar T>
+TriangularFactors<T> SparseFactorisation<T>::triangles() {
+  return implementation().triangles();
 }
 
 template <Scalar T>

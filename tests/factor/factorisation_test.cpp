@@ -61,6 +61,35 @@ void expect_factors(const Context& context, const HostMatrix<T>& a, Precondition
   }
 }
 
+TYPED_TEST(Factors, TrianglesMultiplyToWhatASolveInverts) {
+  using T = TypeParam;
+  const auto check = [](const Context& context, const HostMatrix<T>& a, Preconditioner kind) {
+    SparseFactorisation<T> factors(a.on(context), kind, {.ordering = Ordering::rcm});
+    const TriangularFactors<T> found = factors.triangles();
+    EXPECT_EQ(found.lower.entries() + found.upper.entries(), factors.entries() + a.rows());
+    EXPECT_THAT(found.lower.diagonal().to_host(), ::testing::Each(T{1}));
+
+    const auto b = random_values<T>(a.rows(), 1);
+    const auto x = solved(factors, context, b);
+    std::vector<T> ordered(x.size());
+    for (Index j = 0; j < a.rows(); ++j) ordered[found.column_positions[j]] = x[j];
+    Vector<T> product(context, ordered);
+    Vector<T> between = poisoned<T>(context, a.rows());
+    found.upper.multiply(product, between);
+    found.lower.multiply(between, product);
+    const auto actual = product.to_host();
+    for (Index i = 0; i < a.rows(); ++i)
+      EXPECT_LE(std::abs(actual[found.row_positions[i]] - b[i]), 200 * roundoff<T>);
+  };
+  const HostMatrix<T> dominant = unsorted_matrix<T>(stencil(6, 5));
+  HostMatrix<T> needs_pivots = dominant;
+  for (LocalIndex& column : needs_pivots.columns) column = (column + 7) % 30;
+  for (const Context& context : contexts()) {
+    check(context, dominant, Preconditioner::ilu);
+    check(context, needs_pivots, Preconditioner::lu);
+  }
+}
+
 const std::vector<NamedPattern>& square_patterns() {
   static const std::vector<NamedPattern> all{
       {"1 × 1", stencil(1, 1)},
