@@ -23,11 +23,12 @@ Block Block::from_host(nb::handle array) { return imported(array, Memory::host);
 Block Block::from_gpu(const ContextHandle& context, nb::handle array) {
   // It takes a turn, since another thread may be capturing the stream as a graph.
   return context->start([&](const Context& own) {
-    const nb::gil_scoped_acquire locked;
     constexpr std::uintptr_t default_stream = 1;  // DLPack's name for the null stream.
     const auto stream = reinterpret_cast<std::uintptr_t>(own.stream());
-    return imported(array.attr("__dlpack__")(nb::arg("stream") = stream != 0 ? stream : default_stream),
-                    Memory::device);
+    return WithoutGil::interrupt([&] {
+      return imported(array.attr("__dlpack__")(nb::arg("stream") = stream != 0 ? stream : default_stream),
+                      Memory::device);
+    });
   });
 }
 

@@ -18,15 +18,15 @@ nb::dict counters_of(const ContextHandle& handle) {
 }  // namespace
 
 void bind_context(nb::module_& module) {
-  using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+  using Unlocked = nb::call_guard<WithoutGil>;
   module.def(
-      "gpu_count", [] { return list_gpus().size(); }, WithoutGil());
+      "gpu_count", [] { return list_gpus().size(); }, Unlocked());
   nb::class_<Ranks>(module, "Ranks");  // NOLINT(bugprone-unused-raii)
   nb::class_<ContextHandle>(module, "Context")
       .def_static("cpu", [](int threads) { return ContextHandle(Context::cpu(threads)); })
       .def_static("simulated", [] { return ContextHandle(Context::simulated()); })
       .def_static(
-          "gpu", [](int ordinal) { return ContextHandle(Context::gpu(ordinal)); }, WithoutGil())
+          "gpu", [](int ordinal) { return ContextHandle(Context::gpu(ordinal)); }, Unlocked())
       .def("description", [](const ContextHandle& self) { return self->context().description(); })
       .def("counters", counters_of)
       .def("release_unused_memory", [](const ContextHandle& self) {

@@ -56,7 +56,7 @@ void bind_files(nb::module_& module) {
   nb::class_<FileReader>(module, "FileReader")
       .def("next", &FileReader::next)
       .def("warnings", &FileReader::warnings);
-  module.def("open_file", open_file, nb::arg(), nb::arg().none(), nb::call_guard<nb::gil_scoped_release>());
+  module.def("open_file", open_file, nb::arg(), nb::arg().none(), nb::call_guard<WithoutGil>());
   for_each_scalar(module, []<Scalar T>(nb::module_ typed) {
     using Operations = FileOperations<T>;
     typed.def("read_sparse", &Operations::read_sparse)

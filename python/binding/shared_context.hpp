@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "gil.hpp"
 #include "resolvent/context.hpp"
 
 namespace resolvent::python {
@@ -24,7 +25,7 @@ class SharedContext {
   /// Runs work(context) in this thread's turn, and leaves the device busy with it.
   template <class Work>
   auto start(Work work) {
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     const Turn turn(*this);
     return work(context_);
   }

@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "gil.hpp"
+
 namespace resolvent::python {
 
 /// Lets Ctrl-C end long work. Taking the GIL from a busy thread costs milliseconds, so it looks only so
@@ -13,9 +15,10 @@ class SignalCheck {
   /// Runs Python's signal handlers, and throws what they raise.
   void operator()() {
     if (Clock::now() - last_ < std::chrono::milliseconds(50)) return;
-    const nanobind::gil_scoped_acquire locked;
-    last_ = Clock::now();
-    if (locked && PyErr_CheckSignals() != 0) throw nanobind::python_error();
+    WithoutGil::interrupt([&] {
+      last_ = Clock::now();
+      if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
+    });
   }
 
  private:

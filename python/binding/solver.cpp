@@ -36,8 +36,8 @@ class CallingSolver {
 
   void call_monitor(bool recomputes) {
     const auto monitor = [callbacks = callbacks_](const Iterate& at) {
-      const nb::gil_scoped_acquire locked;
-      callbacks->attr("monitor")(at.column, at.iteration, at.relative_residual);
+      WithoutGil::interrupt(
+          [&] { callbacks->attr("monitor")(at.column, at.iteration, at.relative_residual); });
     };
     solver_.set_monitor(monitor, recomputes ? Residuals::recomputed : Residuals::estimated);
   }
@@ -68,9 +68,10 @@ class CallingSolver {
       const auto input = x.device_read();
       const auto output = y.device_overwrite();
       x.context().wait();  // The method may use any stream, and waits for its own work.
-      const nb::gil_scoped_acquire locked;
-      callbacks->attr(method)(Block::showing(input.data(), input.size()),
-                              Block::showing(output.data(), output.size()));
+      WithoutGil::interrupt([&] {
+        callbacks->attr(method)(Block::showing(input.data(), input.size()),
+                                Block::showing(output.data(), output.size()));
+      });
     };
   }
 

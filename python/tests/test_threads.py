@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -74,3 +75,36 @@ def test_an_object_can_be_dropped_while_another_thread_solves(context):
 
     assert rv.solve(general(), random(196), monitor=drop_from_another_thread)[1].converged
     assert context.counters()["bytes_in_use"] <= in_use - 800_000
+
+
+DAEMON = """
+import threading, time
+import numpy as np, scipy.sparse as sp
+import resolvent as rv
+
+A, b, started = sp.diags_array(np.arange(1.0, 100)).tocsr(), np.ones(99), threading.Event()
+
+def work():
+    while True:
+        started.set()
+        rv.solve(A, b, device="cpu", {})
+
+class SlowExit:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+
+rv.slow_exit = SlowExit()
+threading.Thread(target=work, daemon=True).start()
+started.wait()
+time.sleep(0.1)
+"""
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    ["", f"**{ENDLESS}", "monitor=lambda at: time.sleep(0.01)"],
+    ids=["between calls", "in a solve", "in a callback"],
+)
+def test_python_exits_while_a_daemon_thread_solves(keywords):
+    ended = subprocess.run([sys.executable, "-c", DAEMON.format(keywords)], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")
