@@ -10,10 +10,10 @@ install(TARGETS resolvent resolvent_cli
   RUNTIME DESTINATION resolvent/bin COMPONENT python)
 if(RESOLVENT_MPI)
   # MPI itself is the system's, and is looked for where the build found it.
-  set_target_properties(resolvent_mpi PROPERTIES INSTALL_RPATH $ORIGIN)
-  set_target_properties(python_mpi resolvent_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(resolvent_mpi resolvent_cli_mpi PROPERTIES INSTALL_RPATH $ORIGIN)
+  set_target_properties(python_mpi resolvent_mpi resolvent_cli_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS python_mpi LIBRARY DESTINATION resolvent COMPONENT python)
-  install(TARGETS resolvent_mpi LIBRARY DESTINATION resolvent/lib COMPONENT python)
+  install(TARGETS resolvent_mpi resolvent_cli_mpi LIBRARY DESTINATION resolvent/lib COMPONENT python)
 endif()
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES LIBRARIES "$<TARGET_FILE:resolvent>" RESOLVED_DEPENDENCIES_VAR carried

@@ -35,6 +35,7 @@ if any(package.glob("_mpi.*.so")):
     import resolvent.mpi
 
     assert resolvent.mpi.solve(A, b, MPI.COMM_SELF)[1].converged
+    assert (package / "lib" / "libresolvent_cli_mpi.so").exists()  # The command loads it under mpirun.
 
 for library in loaded():
     if library.name.startswith(("libresolvent", "libfmt", "libmetis")):
