@@ -1,5 +1,7 @@
 """Sparse matrices that stay on a device."""
 
+import re
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,7 +82,7 @@ class SparseMatrix(Matrix):
         """Take new values. Solvers and factors of this matrix follow them, without analysing it again.
 
         `new` is a matrix, in any format, with no entry outside this one's pattern. If this one was made from
-        CSR, it may also be the values alone, in their order there.
+        CSR with sorted indices and no repeated entry, it may also be the values alone, in their order there.
         """
         if new is self:
             return
@@ -96,7 +98,16 @@ class SparseMatrix(Matrix):
             raise InputError(f"the update has the shape {source.shape}, but the matrix has {self._shape}")
         if isinstance(source, MatrixInput):
             source.values.require_precision(self._dtype, "the matrix")
-        self._native.assign(as_sparse(source, "the update", self._dtype, self._context)._native)
+        matrix = as_sparse(source, "the update", self._dtype, self._context)
+        try:
+            self._native.assign(matrix._native)
+        except InputError as error:
+            if entry := re.search(r"the entry \(\d+, \d+\)", str(error)):
+                raise InputError(
+                    f"the update has {entry.group()}, which is outside the matrix's pattern; a new pattern "
+                    "needs a new Solver or SparseMatrix"
+                ) from None
+            raise
 
     def to_scipy(self) -> Any:
         """A copy on the host, as a `scipy.sparse.csr_array`."""
@@ -154,10 +165,21 @@ class SparseMatrix(Matrix):
                 f"{context.device}"
             )
 
+    @cached_property
+    def _is_canonical(self) -> bool:
+        """Judged from the copy, since the source's own flag may be stale or missing."""
+        return bool(self.to_scipy().has_canonical_format)
+
     def _set_values(self, new: Any) -> None:
         values = operand(new, "the update")
         if not self._keeps_order:
             raise InputError("values alone would be out of order, as the matrix was not CSR; give a matrix")
+        if not self._is_canonical:
+            # SciPy and CuPy sort a matrix in place, even in calls that seem only to read it.
+            raise InputError(
+                "values alone may be out of order, as the matrix had unsorted or repeated indices; give a "
+                "matrix, or call sum_duplicates() on the first one before it is copied"
+            )
         if values.shape[0] != self.nnz:
             raise InputError(
                 f"the update has {values.shape[0]} values, but the matrix has {self.nnz} entries"

@@ -99,7 +99,7 @@ def test_a_refused_update_changes_nothing():
     A = general()
     matrix = rv.SparseMatrix(A)
     for message, new in {
-        r"\(0, 100\)": sp.eye_array(196, k=100),
+        r"the update has the entry \(0, 100\), which is outside": sp.eye_array(196, k=100),
         "the shape": A[:5],
         "3 values": [1, 2, 3],
         "complex": 1j * A,
@@ -115,6 +115,17 @@ def test_values_alone_need_a_known_order(layout):
     A = general().asformat(layout)
     with pytest.raises(rv.InputError, match="out of order"):
         rv.SparseMatrix(A).update(A.data.ravel())
+
+
+@pytest.mark.parametrize("columns", [[1, 0, 1], [0, 0, 1]], ids=["unsorted", "repeated"])
+def test_values_alone_need_canonical_csr(columns):
+    A = sp.csr_array(([1.0, 2.0, 3.0], columns, [0, 2, 3]), shape=(2, 2))
+    solver = rv.Solver(A)
+    A.sum_duplicates()  # As abs(A) does.
+    with pytest.raises(rv.InputError, match="unsorted or repeated"):
+        solver.update(A.data)
+    solver.update(2 * A)
+    assert residual(2 * A, solver.solve(np.ones(2))[0], np.ones(2)) <= 1e-8
 
 
 def test_update_where_entries_repeat():
