@@ -1,3 +1,5 @@
+#include <nanobind/stl/vector.h>
+
 #include "block.hpp"
 #include "parts.hpp"
 #include "resolvent/dense_factorisations.hpp"
@@ -39,6 +41,18 @@ void solve_with(const Held<Factors>& factors, const Block& b, const Block& x, Fo
       [&](const Context& own) { factors->solve(b.matrix<T>(own), x.matrix<T>(own), form); });
 }
 
+/// L, U, and the positions of A's rows and columns in them.
+template <Scalar T>
+nb::tuple triangles_of(const Held<SparseFactorisation<T>>& factors) {
+  const Held<TriangularFactors<T>> found(factors.context(),
+                                         [&](const Context&) { return factors->triangles(); });
+  const auto held = [&](SparseMatrix<T>& triangle) {
+    return Held<SparseMatrix<T>>(factors.context(), [&](const Context&) { return std::move(triangle); });
+  };
+  return nb::make_tuple(held(found->lower), held(found->upper), found->row_positions,
+                        found->column_positions);
+}
+
 }  // namespace
 
 void bind_factors(nb::module_& module) {
@@ -46,6 +60,7 @@ void bind_factors(nb::module_& module) {
     using Sparse = Held<SparseFactorisation<T>>;
     nb::class_<Sparse>(typed, "SparseFactors")
         .def("solve", solve_with<T, SparseFactorisation<T>>)
+        .def("triangles", triangles_of<T>)
         .def("entries",
              [](const Sparse& self) {
                return self.context()->run([&](const Context&) { return self->entries(); });

@@ -20,7 +20,7 @@ from ._errors import (
 )
 from ._factors import Factors
 from ._files import read, read_all, write
-from ._operators import LinearOperator
+from ._linear_operator import LinearOperator
 from ._report import Attempt, Iterate, Report
 from ._scipy_direct import spilu, splu, spsolve
 from ._scipy_krylov import bicgstab, cg, gmres, minres

@@ -7,9 +7,9 @@ from numpy.typing import DTypeLike
 
 from ._context import Device
 from ._errors import InputError
+from ._linear_operator import LinearOperator
 from ._maps import BlockMap, Mapping
 from ._native import Form
-from ._operators import LinearOperator
 from ._scalars import typed
 from ._sparse import as_sparse
 from ._system import SystemMatrix
@@ -77,9 +77,10 @@ class Factors(Mapping):
 
         The result is the same kind of array as rhs. Its residual is not checked: a Solver does that.
         """
-        if trans not in _FORMS:
+        form = _FORMS.get(str(trans).upper())
+        if form is None:
             raise InputError(f"trans must be 'N', 'T' or 'H', not {trans!r}")
-        return self._map().of(rhs, "rhs", _FORMS[trans])
+        return self._map().of(rhs, "rhs", form)
 
     def inverse(self) -> LinearOperator:
         """solve() as an operator, such as SciPy's solvers take for M."""

@@ -5,11 +5,14 @@ import math
 import warnings
 from typing import Any
 
-from ._errors import ConvergenceWarning, InputError
-from ._factors import Factors
+import numpy as np
+
+from ._dense import DenseMatrix
+from ._errors import ConvergenceWarning, FactorisationError, InputError
 from ._operands import is_sparse, is_tensor, operand
 from ._solver import Solver, solver_for
 from ._sparse import SparseMatrix
+from ._superlu import SuperLU
 from ._system import SystemMatrix
 
 _ORDERINGS = {
@@ -52,13 +55,13 @@ def splu(
     relax: int | None = None,
     panel_size: int | None = None,
     options: dict[str, Any] | None = None,
-) -> Factors:
-    """Sparse LU factors, as `scipy.sparse.linalg.splu`, with SuperLU's `solve`, `shape` and `nnz`.
+) -> SuperLU:
+    """Sparse LU factors, as `scipy.sparse.linalg.splu`, with SuperLU's `solve` and attributes.
 
     A singular matrix raises FactorisationError, a RuntimeError. What tunes SuperLU, after `permc_spec`, is
     ignored.
     """
-    return Factors(_sparse_copy(A, "splu"), "lu", options=_ordering(permc_spec))
+    return SuperLU(_sparse_copy(A, "splu"), "lu", options=_ordering(permc_spec))
 
 
 def spilu(
@@ -71,12 +74,14 @@ def spilu(
     relax: int | None = None,
     panel_size: int | None = None,
     options: dict[str, Any] | None = None,
-) -> Factors:
-    """Threshold ILU factors, as `scipy.sparse.linalg.spilu`, with SuperLU's `solve`, `shape` and `nnz`.
+) -> SuperLU:
+    """Threshold ILU factors, as `scipy.sparse.linalg.spilu`, with SuperLU's `solve` and attributes.
 
     Entries below `drop_tol` (1e-4) times their row's norm are dropped, and the factors have at most
-    `fill_factor` (10) times A's entries. There is no pivoting: after a bad pivot the diagonal is shifted.
-    `drop_rule`, and what follows `permc_spec`, is ignored.
+    `fill_factor` (10) times A's entries. `drop_rule`, and what follows `permc_spec`, is ignored.
+
+    Incomplete factors do not pivot. If they meet a bad pivot, or fail a trial as a preconditioner, the result
+    is splu()'s complete factors, with a ConvergenceWarning.
     """
     fill_factor = 10 if fill_factor is None else fill_factor
     if not 1 <= fill_factor < math.inf:
@@ -86,7 +91,28 @@ def spilu(
         int((fill_factor - 1) * matrix.nnz / max(2 * matrix.shape[0], 1)), matrix.shape[0]
     )  # In L, and in U.
     dropping = f"-pc_factor_drop_tolerance {1e-4 if drop_tol is None else float(drop_tol)},0,{gain}"
-    return Factors(matrix, "ilu", options=f"{dropping} {_ordering(permc_spec)}")
+    ordering = _ordering(permc_spec)
+    try:
+        factors = SuperLU(matrix, "ilu", options=f"{dropping} {ordering} -pc_factor_shift_type none")
+        if _preconditions(factors, matrix):
+            return factors
+        cause = "they failed a trial as a preconditioner"
+    except FactorisationError as error:
+        cause = str(error)
+    complete = SuperLU(matrix, "lu", options=ordering)
+    warnings.warn(
+        f"spilu gives complete LU factors, whatever drop_tol and fill_factor say, since incomplete ones "
+        f"without pivoting are of no use for this matrix: {cause}",
+        ConvergenceWarning,
+        stacklevel=2,
+    )
+    return complete
+
+
+def _preconditions(factors: SuperLU, matrix: SparseMatrix) -> bool:
+    """Whether a cycle of GMRES gains three digits. b is in A's range, as A may be singular."""
+    b = matrix @ np.random.default_rng(0).standard_normal(matrix.shape[0]).astype(matrix.dtype)
+    return Solver(matrix, M=factors, method="gmres", rtol=1e-3, maxiter=30).solve(b)[1].converged
 
 
 def _sparse_copy(A: Any, function: str) -> SparseMatrix:
@@ -115,4 +141,15 @@ def _checked(solver: Solver, b: Any) -> Any:
         warnings.warn(str(report), MatrixRankWarning, stacklevel=3)
     else:
         warnings.warn(str(report), ConvergenceWarning, stacklevel=3)
-    return x * math.nan if report.reason in ("singular", "not_finite") else x
+    lost = [j for j, own in enumerate(report.columns or [report]) if own.reason in ("singular", "not_finite")]
+    return _with_nan(x, lost) if lost else x
+
+
+def _with_nan(x: Any, columns: list[int]) -> Any:
+    if len(x.shape) == 1 or len(columns) == x.shape[1]:
+        return x * math.nan
+    if isinstance(x, DenseMatrix):
+        return DenseMatrix(_with_nan(x.numpy(), columns), device=x.context)
+    for column in columns:
+        x[:, column] = math.nan
+    return x

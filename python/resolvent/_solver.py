@@ -10,10 +10,11 @@ from . import _native
 from ._context import Context, Device
 from ._diagonal import inverse_if_diagonal
 from ._errors import ConvergenceError, InputError
+from ._linear_operator import LinearOperator
 from ._maps import BlockMap, Mapping
 from ._native import Block, Form
 from ._operands import Operand, operand
-from ._operators import LinearOperator, block_map, factors_inside, is_operator, unwrapped
+from ._operators import block_map, factors_inside, is_operator, unwrapped
 from ._report import Iterate, Report, report_of
 from ._scalars import DType, complex_type, typed
 from ._sparse import SparseMatrix, as_sparse
@@ -33,7 +34,7 @@ class Settings(TypedDict, total=False):
     rtol: float | None
     atol: float | None
     maxiter: int | None
-    options: str
+    options: str | None
     M: Any
     preconditioner_matrix: Any
     null_space: Any
@@ -45,7 +46,7 @@ class Settings(TypedDict, total=False):
 
 
 _OPTIONS: dict[str, tuple[str, Callable[[Any], object]]] = {
-    "method": ("-ksp_type", str),
+    "method": ("-ksp_type", lambda name: "bcgs" if name == "bicgstab" else name),
     "preconditioner": ("-pc_type", str),
     "rtol": ("-ksp_rtol", float),
     "atol": ("-ksp_atol", float),
@@ -57,7 +58,10 @@ _ARRAYS = ("null_space", "near_null_space", "coordinates")
 def _options_of(settings: Settings) -> str:
     if unknown := settings.keys() - Settings.__annotations__.keys():
         raise TypeError(f"unknown keyword {min(unknown)!r}; there are {', '.join(Settings.__annotations__)}")
-    words = [settings.get("options", "")]
+    options = settings.get("options")
+    if not isinstance(options, str | None):
+        raise InputError(f"options must be text, such as '-ksp_gmres_restart 60', not {options!r}")
+    words = [options or ""]
     for keyword, (option, convert) in _OPTIONS.items():
         if (value := settings.get(keyword)) is not None:
             words.append(f"{option} {convert(value)}")
@@ -127,13 +131,15 @@ class Solver:
     """
 
     def __init__(self, A: Any, **settings: Unpack[Settings]) -> None:
-        self._build(self._take(SystemMatrix.of(A), settings))
+        system = SystemMatrix.of(A)
+        self._build(self._take(system.probed() if settings.get("dtype") is None else system, settings))
 
     def solve(self, b: Any, x0: Any = None) -> tuple[Any, Report]:
         """Solve for a vector b or each column of a matrix, from the guess x0 or from zero.
 
-        x is a new array of b's kind. A failure is no exception: the report says why, and x is the best
-        iterate.
+        x is a new array of b's kind. A failure is no exception: the report says why, and x is the last
+        finite iterate, which may be worse than the guess; or, if the solver tried several ways, the best
+        of their results.
         """
         return self._run(self._call(b, x0))
 
@@ -273,7 +279,8 @@ def _start(b: Operand, x0: Any, shape: tuple[int, int], dtype: DType, context: C
 
 def settled(system: SystemMatrix, b: Operand, settings: Settings) -> tuple[DType, Context]:
     """The type and the device for one solve, in which b has a say."""
-    dtype = system.dtype_with(settings.get("dtype"), b)
+    named = settings.get("dtype")
+    dtype = (system.probed(b) if named is None else system).dtype_with(named, b)
     return dtype, system.context_with(settings.get("device", "auto"), factors_inside(settings.get("M")), b)
 
 

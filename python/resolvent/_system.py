@@ -1,6 +1,6 @@
 """What a user gives as a system's matrix, looked at once to choose the type and the device."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,11 @@ from numpy.typing import DTypeLike
 
 from ._context import Context, Device, Place, choose_context
 from ._errors import InputError
+from ._linear_operator import LinearOperator, declared_dtype, shape_of
 from ._maps import Mapping, Matrix
-from ._operands import Operand
-from ._operators import is_from_scipy, is_operator, shape_of, unwrapped
-from ._scalars import DType, scalar_type
+from ._operands import Operand, operand
+from ._operators import is_from_scipy, is_operator, unwrapped
+from ._scalars import DType, complex_type, scalar_type
 from ._sparse import SparseMatrix
 from ._sparse_input import MatrixInput, matrix_input
 
@@ -33,7 +34,7 @@ class SystemMatrix:
         if isinstance(matrix, SparseMatrix):
             return SystemMatrix(matrix, shape_of(matrix.shape, name), matrix.dtype, matrix.context)
         if is_operator(matrix):
-            dtype = getattr(matrix, "dtype", None)
+            dtype = declared_dtype(matrix)
             known = None if dtype is None else scalar_type(dtype, name)
             return SystemMatrix(matrix, shape_of(matrix.shape, name), known, None)
         source = matrix_input(matrix, name)
@@ -51,6 +52,18 @@ class SystemMatrix:
     def require_square(self, function: str) -> None:
         if self.shape[0] != self.shape[1]:
             raise InputError(f"{function} needs a square matrix, but the shape of A is {self.shape}")
+
+    def probed(self, b: Operand | None = None) -> "SystemMatrix":
+        """One product tells whether a LinearOperator that was given no type is complex."""
+        if self.dtype is not None or not isinstance(self.source, LinearOperator):
+            return self
+        if b is None:
+            found = self.source.dtype
+        else:
+            zeros = b.zeros((self.shape[1],), b.scalar_type).array
+            found = operand(self.source.matvec(zeros), "the result of A's matvec").dtype
+        is_complex = found is not None and found.kind == "c"
+        return replace(self, dtype=complex_type(self.dtype_with(None, b))) if is_complex else self
 
     def dtype_with(self, named: DTypeLike | None, b: Operand | None = None) -> DType:
         """Unless a type is named, A's and b's are promoted as in NumPy; but a SparseMatrix keeps its own."""

@@ -43,6 +43,9 @@ class ndarray:
         view = self._memory[index]
         return ndarray(view) if isinstance(view, np.ndarray) else self.get()[index]
 
+    def __setitem__(self, index, value):
+        _queue.append((self._memory[index], value))
+
     def __dlpack__(self, *, stream):
         assert type(stream) is int
         assert stream > 0

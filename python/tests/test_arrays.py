@@ -145,3 +145,12 @@ def test_an_unknown_library_on_a_gpu_is_refused():
 
     with pytest.raises(rv.InputError, match="b is a Unknown on a GPU"):
         rv.solve(general(), Unknown())
+
+
+def test_spsolve_keeps_the_good_columns(kind):
+    A, B = general(), random((196, 3))
+    B[5, 1] = np.nan
+    with pytest.warns(rv.ConvergenceWarning, match="not_finite"):
+        X = kind.to_numpy(rv.spsolve(kind.sparse(A), kind.dense(B)))
+    assert np.isnan(X[:, 1]).all()
+    assert residual(A, X[:, ::2], B[:, ::2]) <= 1e-12

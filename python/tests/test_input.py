@@ -79,7 +79,7 @@ def corrupted(matrix, array, position, value):
 
 
 def operator(function):
-    return rv.LinearOperator(A.shape, function)
+    return rv.LinearOperator(A.shape, function, dtype=float)
 
 
 REFUSALS = {
@@ -105,6 +105,8 @@ REFUSALS = {
     r"A's matvec has the shape \(5,\)": lambda: rv.solve(operator(lambda x: x[:5]), b),
     "A's matvec is complex": lambda: rv.solve(operator(lambda x: 1j * x), b),
     "A's matvec must be an array, not a NoneType": lambda: rv.solve(operator(lambda x: None), b),
+    "options must be text": lambda: rv.solve(A, b, options=["-ksp_monitor"]),
+    "M is only float32": lambda: rv.solve(A, b, M=rv.Factors(A, dtype="f4")),
     "no values to update": lambda: rv.Solver(spla.LinearOperator(A.shape, A.dot)).update(A),
     "the nearest is -ksp_rtol": lambda: rv.solve(A, b, options="-ksp_rtoll 1e-3"),
     "-ksp_type.*newton": lambda: rv.solve(A, b, method="newton"),
@@ -122,6 +124,11 @@ def test_refusal(message):
     with pytest.raises(rv.InputError, match=message) as caught:
         REFUSALS[message]()
     assert isinstance(caught.value, ValueError)
+
+
+def test_other_spellings():
+    report = rv.solve(A, b, method="bicgstab", options=None)[1]
+    assert (report.converged, report.method) == (True, "bcgs")
 
 
 def test_an_unknown_keyword():

@@ -162,14 +162,35 @@ def test_spsolve_warns_of_a_wrong_answer():
         assert np.isfinite(rv.spsolve(hilbert, random(11))).all()
 
 
-@pytest.mark.parametrize("trans", "NTH")
+@pytest.mark.parametrize("trans", "NTHt")
 @pytest.mark.parametrize("ordering", [None, "NATURAL", "MMD_AT_PLUS_A"])
 def test_splu(ordering, trans):
     A, B = general(np.complex128).tocsc(), random((196, 2), np.complex128)
     ours, theirs = rv.splu(A, ordering), spla.splu(A, ordering)
     assert ours.shape == theirs.shape
     assert theirs.nnz / 2 < ours.nnz < theirs.nnz * 2
-    assert_close(ours.solve(B, trans), theirs.solve(B, trans), 1e-13)
+    assert_close(ours.solve(B, trans), theirs.solve(B, trans.upper()), 1e-13)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("name", ["splu", "spilu"])
+def test_triangles_and_permutations(name, dtype):
+    A = general(dtype)[np.roll(np.arange(196), 30 if name == "splu" else 0)]
+    lu = rv.splu(A) if name == "splu" else rv.spilu(A, 0, 100, permc_spec="MMD_AT_PLUS_A")
+    assert (lu.L.format, lu.U.format, lu.L.dtype) == ("csc", "csc", dtype)
+    assert sp.triu(lu.L, 1).nnz == sp.tril(lu.U, -1).nnz == 0
+    assert (lu.L.diagonal() == 1).all()
+    Pr = sp.csc_array((np.ones(196), (lu.perm_r, np.arange(196))))
+    Pc = sp.csc_array((np.ones(196), (np.arange(196), lu.perm_c)))
+    assert_close((lu.L @ lu.U).toarray(), (Pr @ A @ Pc).toarray(), 100 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize(("diagonal", "cause"), [(0, "pivot.*zero"), (0.1, "trial")])
+def test_spilu_of_a_matrix_that_needs_pivoting(diagonal, cause):
+    A = general()[np.random.default_rng(0).permutation(196)] + diagonal * sp.eye_array(196)
+    with pytest.warns(rv.ConvergenceWarning, match=f"complete LU.*{cause}"):
+        factors = rv.spilu(A, fill_factor=2)
+    assert residual(A, factors.solve(b), b) <= 1e-10
 
 
 def test_splu_refuses_as_scipy_does():
