@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Print a model of one CG iteration on many GPUs, for 7-point diffusion with a cube of unknowns on each.
 
-The counts are those that bench_ranks shows, and the one-GPU times are measured on an H100. The network is assumed.
+The counts are those that bench_ranks shows, and one GPU's times are an H100's. The network is assumed.
 """
 
 import math
