@@ -20,7 +20,7 @@ class GlobalSums {
   Partials<Sum> add(Partials<Sum> own, int columns) const {
     static_assert(sizeof(Sum) % sizeof(double) == 0);
     if (!adder_ || own.data == nullptr || holds(own.data)) return own;
-    const double* totals =
+    const double* totals =  // NOLINTNEXTLINE(bugprone-sizeof-expression): Sum may be one double.
         add_teams({reinterpret_cast<double*>(own.data), own.count}, columns, sizeof(Sum) / sizeof(double));
     return {reinterpret_cast<Sum*>(const_cast<double*>(totals)), 1};
   }

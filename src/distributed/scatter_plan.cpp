@@ -25,7 +25,7 @@ Ghosts ScatterPlan::ghosts_among(const RowLayout& source_rows, const std::vector
     if (!ghosts.is_own(pair.source)) ghosts.indices.push_back(pair.source);
   }
   std::ranges::sort(ghosts.indices);
-  ghosts.indices.erase(std::ranges::unique(ghosts.indices).begin(), ghosts.indices.end());
+  ghosts.indices.erase(std::unique(ghosts.indices.begin(), ghosts.indices.end()), ghosts.indices.end());
   return ghosts;
 }
 

@@ -42,8 +42,8 @@ TEST(Collectives, JoinTheRanksInTheirOrder) {
 TEST(Collectives, DeliverListsOfAnyLength) {
   on_every_context([](const Context& context) {
     const auto list = [](int from, int to) { return std::vector((from + to) % 3 * 5000, 10 * from + to); };
-    std::vector<std::vector<int>> lists;
-    for (int peer = 0; peer < context.ranks(); ++peer) lists.push_back(list(context.rank(), peer));
+    std::vector<std::vector<int>> lists(context.ranks());
+    for (int peer = 0; peer < context.ranks(); ++peer) lists[peer] = list(context.rank(), peer);
     lists = ranks_of(context).all_to_all(std::move(lists));
     for (int peer = 0; peer < context.ranks(); ++peer)
       EXPECT_TRUE(lists.at(peer) == list(peer, context.rank()));
@@ -55,7 +55,8 @@ TEST(Layouts, CoverTheRowsInOrder) {
     for (const Index count : {0, 2, 101, 3000}) {
       const RowLayout rows = RowLayout::even(context, count);
       EXPECT_EQ(rows.rows(), count);
-      EXPECT_NEAR(rows.local_rows(), count / context.ranks(), 1 + count / context.ranks() / 8);
+      const Index share = count / context.ranks();
+      EXPECT_LE(std::abs(rows.local_rows() - share), 1 + share / 8);
       EXPECT_EQ(rows, RowLayout::from_local_rows(context, rows.local_rows()));
       EXPECT_TRUE(count != 3000 || rows.first_row() % 6 == 0);
     }

@@ -58,6 +58,7 @@ TEST(OneRankFails, WithABadArgument) {
     EXPECT_REFUSED(collect(x.split, is_faulty), InputError, "the rank differs");
 
     const std::optional taken = is_faulty ? std::optional(std::move(y)) : std::nullopt;
+    // NOLINTNEXTLINE(bugprone-use-after-move)
     EXPECT_REFUSED(y.norm(), InputError, refused("this object was moved from"));
     EXPECT_REFUSED(y.to_host(), InputError, refused("this object was moved from"));
     EXPECT_TRUE(is_near(x.split.norm(), x.whole.norm()));

@@ -15,8 +15,10 @@ void expect_halos_to_work(const Context& context) {
   const Index own = rows.local_rows();
   const Index stride = own + plan.ghosts().count();
   std::vector<double> expected;
-  for (Index k = 0; k < columns * stride; ++k)
-    expected.push_back(static_cast<double>(k / stride * 100 + plan.ghosts().global(k % stride)));
+  for (Index k = 0; k < columns * stride; ++k) {
+    const Index label = k / stride * 100 + plan.ghosts().global(k % stride);
+    expected.push_back(static_cast<double>(label));
+  }
   std::vector<double> start = expected;
   for (Index k = 0; k < columns * stride; ++k) start[k] = k % stride < own ? start[k] : -1;
 

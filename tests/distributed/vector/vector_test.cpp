@@ -60,6 +60,7 @@ void expect_sums_of_one_rank(const Twins<Vector<T>>& x, const Twins<Vector<T>>& 
   EXPECT_TRUE(is_near(cross, dot(x.whole, y.whole)));
   EXPECT_TRUE(is_near(norm, y.whole.norm()));
   std::vector<Vector<T>> xs;
+  xs.reserve(17);
   for (int j = 0; j < 17; ++j) xs.push_back((j % 2 == 0 ? x : y).split.view(0, x.split.size()));
   const std::vector<T> dots = multi_dot(xs, y.split);
   for (int j = 0; j < 17; ++j) EXPECT_TRUE(is_near(dots.at(j), dot((j % 2 == 0 ? x : y).whole, y.whole)));
