@@ -4,6 +4,7 @@ project(ResolventFuzz LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
@@ -14,10 +15,14 @@ set(sources
   boeing_header boeing_reader card_reader file_info fortran_format input_stream matrix_market_header number_list
   object_reader petsc_reader text text_entries validation)
 list(TRANSFORM sources REPLACE ".+" "${root}/src/io/\\0.cpp")
-add_library(readers OBJECT ${sources} ${root}/src/backend/cpu/host_memory.cpp)
+set(support
+  backend/backend backend/profile backend/cpu/cpu_backend backend/cpu/host_memory backend/simulated/simulated_backend
+  core/communicator core/fault core/global_sums core/message_transport)
+list(TRANSFORM support REPLACE ".+" "${root}/src/\\0.cpp")
+add_library(readers OBJECT ${sources} ${support})
 target_include_directories(readers PUBLIC ${root}/include ${root}/src)
-target_compile_definitions(readers PUBLIC RESOLVENT_HIP=0 RESOLVENT_WARP_SIZE=32)
-target_link_libraries(readers PUBLIC fmt::fmt ZLIB::ZLIB)
+target_compile_definitions(readers PUBLIC RESOLVENT_HAS_GPU=0 RESOLVENT_HIP=0 RESOLVENT_WARP_SIZE=32)
+target_link_libraries(readers PUBLIC fmt::fmt OpenMP::OpenMP_CXX ZLIB::ZLIB)
 
 foreach(format matrix_market harwell_boeing petsc_binary number_list)
   add_executable(fuzz_${format} fuzz_reader.cpp)
