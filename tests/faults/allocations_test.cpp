@@ -59,7 +59,7 @@ TEST(FailedAllocations, InASolverThatFollowsNewValues) {
       expect_to_survive([&](const Context& context) {
         SparseMatrix<double> a = small_system().on(context);
         const auto solver = std::make_shared<Solver<double>>(a, options);
-        const auto call = [=] {
+        auto call = [=] {
           Vector<double> x(context, small_system().rows());
           EXPECT_TRUE(solver->solve(rhs_on(context), x).converged());
           return x.to_host();
