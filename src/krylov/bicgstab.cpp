@@ -18,7 +18,7 @@ class BiCgStab final : public Recurrence<V, bicgstab::State<V>> {
   Columns<V> right_hand_sides() const override { return r_; }
   Columns<V> solutions() const override { return preconditioned_ ? p_hat_ : y_; }
   void preview(Columns<V> x) const override {
-    preconditioned_ ? this->preconditioner()->apply(y_, x, {}) : this->copy_out(x, y_);
+    preconditioned_ ? this->preconditioner()->apply(y_, x, {}) : this->copy(x, y_);
   }
 
  private:

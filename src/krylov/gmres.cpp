@@ -101,7 +101,7 @@ class Gmres final : public KrylovMethod<V> {
     if (this->preconditioner() != nullptr && !flexible_) {
       this->preconditioner()->apply(basis(length_), x, {});
     } else if (x.data != basis(length_).data) {
-      this->copy_out(x, basis(length_));
+      this->copy(x, basis(length_));
     }
   }
 

@@ -52,7 +52,7 @@ class KrylovMethod : public Iteration<V> {
 
   void run(std::span<const Goal> goals, const Observer& observer) final;
   Progress outcome(int column) const final { return outcomes_[column]; }
-  void preview(Columns<V> x) const override { copy_out(x, this->solutions()); }
+  void preview(Columns<V> x) const override { copy(x, this->solutions()); }
 
  protected:
   KrylovMethod(const System<V>& system, const MethodShape& shape);
@@ -99,10 +99,6 @@ class KrylovMethod : public Iteration<V> {
     backend().zero(vectors.data, {stride_ * columns() * Index{sizeof(V)}});
   }
   void copy(Columns<V> target, Columns<V> source) const {
-    backend().copy(target.data, source.data, {stride_ * columns() * Index{sizeof(V)}}, Direction::on_device);
-  }
-  /// To vectors that are not work vectors.
-  void copy_out(Columns<V> target, Columns<V> source) const {
     for (int column = 0; column < columns(); ++column)
       backend().copy(target[column], source[column], {rows() * Index{sizeof(V)}}, Direction::on_device);
   }
