@@ -69,22 +69,11 @@ void run_product(const char* name, SparseStorage<T>& a, Form form, T alpha, cons
   }
 }
 
-/// After an error, the channels that products keep may differ between the ranks.
-template <class T, class Work>
-void multiply_together(const SparseMatrix<T>& a, Work work) {
-  try {
-    ranks_of(a.context()).together(work);
-  } catch (...) {
-    if (split_of(a)) split_of(a)->drop_products();
-    throw;
-  }
-}
-
 }  // namespace
 
 template <Scalar T>
 void SparseMatrix<T>::multiply(const Vector<T>& x, Vector<T>& y, const VectorProduct<T>& product) const {
-  multiply_together(*this, [&] {
+  ranks_of(context()).together([&] {
     require_size("multiply", "the length of x", x.size(), cols_in(product.form, *this));
     require_size("multiply", "the length of y", y.size(), rows_in(product.form, *this));
     if (product.columns) {
@@ -102,7 +91,7 @@ void SparseMatrix<T>::multiply(const Vector<T>& x, Vector<T>& y, const VectorPro
 template <Scalar T>
 void SparseMatrix<T>::multiply(const DenseMatrix<T>& b, DenseMatrix<T>& c,
                                const MatrixProduct<T>& product) const {
-  multiply_together(*this, [&] {
+  ranks_of(context()).together([&] {
     require_size("multiply", "the inner dimension of B", rows_in(product.right, b),
                  cols_in(product.left, *this));
     require_size("multiply", "the number of rows of C", c.rows(), rows_in(product.left, *this));

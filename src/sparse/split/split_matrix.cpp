@@ -25,15 +25,8 @@ SharedSplit<T> SplitMatrix<T>::in_format(SparseFormat format) const {
 template <class T>
 SplitOperator<T>& SplitMatrix<T>::product(Form form) {
   std::unique_ptr<SplitOperator<T>>& kept = products_.at(static_cast<std::size_t>(form));
-  // Such a transport's channels are opened together, and a rank that failed before a product kept its own.
-  if (ranks().transport().is_stream_ordered() && ranks().any(!kept)) kept.reset();
   if (!kept) kept = std::make_unique<SplitOperator<T>>(*this, form);
   return *kept;
-}
-
-template <class T>
-void SplitMatrix<T>::drop_products() {
-  products_ = {};
 }
 
 #define RV_INSTANTIATE(T) template class SplitMatrix<T>;

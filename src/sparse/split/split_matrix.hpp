@@ -47,8 +47,6 @@ class SplitMatrix {
 
   /// The one that SparseMatrix::multiply() uses. It is kept, for its channel.
   SplitOperator<T>& product(Form form);
-  /// After an error, which may have left the ranks' channels different.
-  void drop_products();
 
  private:
   RowLayout rows_;
