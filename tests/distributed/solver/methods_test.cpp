@@ -49,6 +49,15 @@ TEST(DistributedMethods, ForGeneralMatricesMatchOneRank) {
                          "-ksp_type lsqr -pc_type jacobi", "-ksp_type richardson -pc_type jacobi"});
 }
 
+TEST(DistributedMethods, TakeSinglePrecisionComplexNumbers) {
+  const auto a = dominant_matrix<std::complex<float>>(stencil(16, 15), Symmetry::hermitian);
+  expect_as_on_one_rank(a, {"-ksp_type cg -pc_type jacobi", "-ksp_type gmres -pc_type jacobi"});
+  in_both_layouts(a.rows(), [&](const RowLayout& layout) {
+    for (const char* options : {"-pc_type asm", "-pc_gamg_coarse_eq_limit 20 -pc_gamg_process_eq_limit 20"})
+      expect_solves(layout, a, options);
+  });
+}
+
 TEST(DistributedMethods, TakeFewerRowsThanRanks) {
   const auto a = small_matrix<double>({{2, -1}, {-1, 3}});
   in_both_layouts(2, [&](const RowLayout& layout) {
