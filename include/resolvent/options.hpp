@@ -33,6 +33,12 @@ enum class Preconditioner {
 };
 enum class Side { left, right };
 
+/// How a solve is judged.
+enum class NormType {
+  equilibrated,      ///< By the residual, the equilibrated residual and the estimated error.
+  unpreconditioned,  ///< By ‖b − Ax‖ alone, as in other solvers. A few large rows can then hide a wrong x.
+};
+
 /// What becomes of a subdomain's solution on the rows that other ranks own.
 enum class SchwarzType {
   basic,       ///< It is added to theirs, so that M is Hermitian if A is.
@@ -80,9 +86,10 @@ struct EigenvalueBounds {
   double max = 1;
 };
 
-/// A solve succeeds when r = b − Ax has ‖r‖ ≤ max(relative_tolerance ‖b‖, absolute_tolerance); or, if A has
-/// more rows than columns, when ‖Aᴴr‖ ≤ relative_tolerance ‖A‖ ‖r‖.
-/// The solver chooses what is left empty, and never replaces what is given.
+/// A solve succeeds when r = b − Ax has ‖r‖ ≤ max(relative_tolerance ‖b‖, absolute_tolerance), r is also
+/// small once the rows are equilibrated, and the estimated error of x is at most 1e-4 (1e-2 in single
+/// precision; a looser tolerance allows more in proportion). An x that is as accurate as rounding allows
+/// succeeds too. The solver chooses what is left empty, and never replaces what is given.
 struct SolverOptions {
   std::optional<Method> method;                  ///< -ksp_type
   std::optional<Preconditioner> preconditioner;  ///< -pc_type
@@ -109,6 +116,7 @@ struct SolverOptions {
   bool print_residuals = false;      ///< -ksp_monitor: a line on standard output for each iteration
   bool print_true_residuals = false;  ///< -ksp_monitor_true_residual: the same, with the recomputed residual
   bool print_reason = false;  ///< -ksp_converged_reason: a line on standard output for each right-hand side
+  NormType norm_type = NormType::equilibrated;  ///< -ksp_norm_type
 };
 
 /// Whether direct_solve() takes the options: they name no Krylov method, no null space, nothing for sparse

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace resolvent {
 
 enum class StopReason {
-  converged,                  ///< The true residual was recomputed from the matrix, and met the tolerance.
+  converged,                  ///< x passed the tests that SolverOptions describes.
   iteration_limit,            ///< -ksp_max_it iterations were not enough.
   stagnated,                  ///< Restarting no longer reduces the true residual.
   diverged,                   ///< The residual grew past all hope of recovery.
@@ -53,6 +54,9 @@ struct Report {
   std::string detail;   ///< A failure's likely cause and a remedy; or a note on the factors or least squares.
   std::string options;  ///< Added to those given, they go straight to the method and preconditioner above.
   std::vector<Attempt> attempts;  ///< In order, if the solver had anything to choose. A success is the last.
+  /// An estimate of max |x − x*| / max |x|, where x* is the exact solution. It errs on the high side, and 1
+  /// means that no digit is certain. Empty if there is no estimate.
+  std::optional<double> estimated_error{};
 
   bool converged() const { return reason == StopReason::converged; }
 };

@@ -22,6 +22,7 @@ constexpr std::array<std::string_view, 13> preconditioner_names{
     "cholesky", "qr",     "gamg",     "bjacobi", "asm", "shell"};
 constexpr std::array<std::string_view, 2> schwarz_names{"basic", "restrict"};
 constexpr std::array<std::string_view, 2> side_names{"left", "right"};
+constexpr std::array<std::string_view, 2> norm_names{"equilibrated", "unpreconditioned"};
 constexpr std::array<std::string_view, 5> ordering_names{"natural", "rcm", "amd", "nd", "multicolor"};
 constexpr std::array<std::string_view, 4> shift_names{"none", "nonzero", "positive_definite", "inblocks"};
 constexpr std::array<std::string_view, 4> format_names{"auto", "csr", "ell", "sell"};
@@ -60,10 +61,13 @@ std::vector<Option> method_options() {
       {"-ksp_type", alternatives(method_names),
        "the method (chosen to suit the matrix and the preconditioner)",
        [](SolverOptions& to, Given given) { to.method = given.choice<Method>(method_names); }},
-      {"-ksp_rtol", "NUMBER", "succeed when |b - Ax| <= NUMBER |b| (1e-8; 1e-5 in single precision)",
+      {"-ksp_rtol", "NUMBER", "require |b - Ax| <= NUMBER |b| (1e-8; 1e-5 in single precision)",
        [](SolverOptions& to, Given given) { to.relative_tolerance = given.number(); }},
-      {"-ksp_atol", "NUMBER", "or when |b - Ax| <= NUMBER (0)",
+      {"-ksp_atol", "NUMBER", "or else |b - Ax| <= NUMBER (0)",
        [](SolverOptions& to, Given given) { to.absolute_tolerance = given.number(); }},
+      {"-ksp_norm_type", alternatives(norm_names),
+       "unpreconditioned tests |b - Ax| alone, and not the equilibrated residual or the error (equilibrated)",
+       [](SolverOptions& to, Given given) { to.norm_type = given.choice<NormType>(norm_names); }},
       {"-ksp_max_it", "COUNT", "the limit on iterations (10000)",
        [](SolverOptions& to, Given given) { to.max_iterations = given.count(); }},
       {"-ksp_gmres_restart", "COUNT", "the iterations between restarts of gmres and fgmres (30)",

@@ -12,7 +12,7 @@ namespace {
 // Each list has a space on both sides of every word.
 
 constexpr std::string_view petsc_options =
-    " -ksp_divtol -ksp_min_it -ksp_norm_type -ksp_check_norm_iteration -ksp_lag_norm -ksp_knoll"
+    " -ksp_divtol -ksp_min_it -ksp_check_norm_iteration -ksp_lag_norm -ksp_knoll"
     " -ksp_error_if_not_converged -ksp_convergence_test -ksp_reuse_preconditioner -ksp_diagonal_scale"
     " -ksp_diagonal_scale_fix -ksp_converged_rate -ksp_converged_maxits "
     "-ksp_converged_use_initial_residual_norm"
@@ -63,6 +63,7 @@ constexpr std::pair<std::string_view, std::string_view> petsc_values[] = {
      " galerkin exotic cp bfbt lsc python pfmg smg syspfmg redistribute svd bddc kaczmarz telescope patch "
      "lmvm"
      " hmg deflation hpddm h2opus amgx mpi "},
+    {"-ksp_norm_type", " none preconditioned natural default "},
     {"-ksp_pc_side", " symmetric "},
     {"-pc_asm_type", " interpolate none "},
     {"-pc_factor_mat_ordering_type", " 1wd qmd rowlength wbm spectral metisnd external "}};
