@@ -19,6 +19,10 @@ Json outcome_json(const auto& report) {
           {"relative_residual", report.relative_residual}};
 }
 
+Json error_json(const Report& report) {
+  return report.estimated_error ? Json(*report.estimated_error) : Json();
+}
+
 Json attempts_json(const Report& report) {
   Json attempts = Json::array();
   for (const Attempt& attempt : report.attempts) {
@@ -33,7 +37,8 @@ Json attempts_json(const Report& report) {
 Json report_json(const SolveRequest& request, const SystemSummary& system, const Run& run) {
   const Report worst = run.worst();
   Json report = outcome_json(worst);
-  report.update({{"method", to_string(worst.method)},
+  report.update({{"estimated_error", error_json(worst)},
+                 {"method", to_string(worst.method)},
                  {"preconditioner", to_string(worst.preconditioner)},
                  {"options", worst.options},
                  {"device", to_string(worst.device)},
@@ -52,6 +57,7 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
   report["attempts"] = attempts_json(worst);
   for (const Report& column : run.columns) {
     report["columns"].push_back(outcome_json(column));
+    report["columns"].back()["estimated_error"] = error_json(column);
     report["columns"].back()["options"] = column.options;
   }
   return report;
@@ -60,6 +66,19 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
 std::string outcome_text(const auto& report) {
   return fmt::format("{} after {} iteration{}, true relative residual {:.2e}", to_string(report.reason),
                      report.iterations, report.iterations == 1 ? "" : "s", report.relative_residual);
+}
+
+/// The line follows the solver's name, so it gives that solver's own iterations.
+std::string result_text(Report report) {
+  const Index in_all = report.iterations;
+  const auto own = std::find_if(report.attempts.rbegin(), report.attempts.rend(),
+                                [&](const Attempt& attempt) { return attempt.options == report.options; });
+  if (own != report.attempts.rend()) report.iterations = own->iterations;
+  std::string text = outcome_text(report);
+  if (report.estimated_error) text += fmt::format(", estimated error {:.0e}", *report.estimated_error);
+  if (report.attempts.size() > 1)
+    text += fmt::format(" ({} iteration{} in all attempts)", in_all, in_all == 1 ? "" : "s");
+  return text;
 }
 
 void print_attempts(const Report& report) {
@@ -86,7 +105,7 @@ void print_text(const SolveRequest& request, const SystemSummary& system, const 
   if (worst.converged() && !worst.detail.empty()) print_field("note", worst.detail);
   for (std::size_t j = 0; j < run.columns.size(); ++j) {
     print_field(run.columns.size() == 1 ? "result" : fmt::format("column {}", j + 1),
-                outcome_text(run.columns[j]));
+                result_text(run.columns[j]));
   }
   print_field(
       "time",
@@ -104,6 +123,11 @@ Report Run::worst() const {
     worst.iterations = std::max(worst.iterations, column.iterations);
     if (std::isnan(column.relative_residual) || column.relative_residual > worst.relative_residual) {
       worst.relative_residual = column.relative_residual;
+    }
+    if (worst.estimated_error &&
+        (!column.estimated_error || column.estimated_error > worst.estimated_error)) {
+      worst.estimated_error = column.estimated_error;
+      if (worst.converged()) worst.detail = column.detail;
     }
   }
   return worst;

@@ -15,7 +15,7 @@ struct Observer {
   bool every_iteration = false;  ///< Else it looks too seldom to slow the run.
 };
 
-/// Improves on x = 0 for A x = b with ‖b‖ = 1, on several columns at once.
+/// Improves on x = 0 for A x = b with a b of norm 1, on several columns at once.
 template <class V>
 class Iteration {
  public:

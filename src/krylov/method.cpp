@@ -37,6 +37,16 @@ Cost KrylovMethod<V>::cost(double multiply_adds, double passes, Index length) co
   return {entries * multiply_adds * flops_per_multiply_add<V>, entries * passes * sizeof(V)};
 }
 
+template <class V>
+Partials<Dots<V>> KrylovMethod<V>::weighed(Partials<Dots<V>> sums, Columns<const V> r,
+                                           const V* divisors) const {
+  if (system_.norm.shares == nullptr) return sums;
+  const Timed timed(backend(), "solver weighted norm", cost(2, divisors != nullptr ? 2 : 1));
+  launch_teams(backend(), {sums.count, columns()},
+               WeighResidual<V>{system_.norm, rows(), r, divisors, stopped(), sums.data});
+  return sums;
+}
+
 /// A batch is long enough to hide the launch of the next, and short enough that little runs idle after the
 /// last.
 template <class V>

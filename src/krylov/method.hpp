@@ -7,6 +7,7 @@
 #include "core/global_sums.hpp"
 #include "krylov/iteration.hpp"
 #include "krylov/method_list.hpp"
+#include "krylov/steering.hpp"
 #include "krylov/step.hpp"
 #include "precondition/null_space.hpp"
 #include "resolvent/options.hpp"
@@ -22,10 +23,18 @@ struct System {
   const SolverOptions& options;               ///< Read only while the method is made.
   const Operator<V>* adjoint = nullptr;       ///< Aᴴ, for lsqr only.
   const Subspace<V>* beyond_range = nullptr;  ///< The null space of Aᴴ, if one was declared.
+  SteeringNorm norm{};                        ///< For the methods that `weighs_its_residual` names.
 
   /// Whether the preconditioner needs calls of its own.
   bool is_unfolded() const { return preconditioner != nullptr && preconditioner->divisors() == nullptr; }
 };
+
+/// These methods' iterates do not depend on the norm of the residual, so only their stop needs the rows'
+/// weights. The others minimise the residual, and are given a matrix with scaled rows.
+inline bool weighs_its_residual(Method method) {
+  return method == Method::cg || method == Method::fcg || method == Method::minres ||
+         method == Method::chebyshev || method == Method::richardson;
+}
 
 /// An odd number of whole slices, so that vectors are aligned but do not fall on the same cache sets.
 inline Index padded_length(Index rows) { return (ceil_div(rows, warp_size) | 1) * warp_size; }
@@ -90,6 +99,11 @@ class KrylovMethod : public Iteration<V> {
     return preconditioner() != nullptr ? preconditioner()->apply_with_dots(r, z, dots, stopped())
                                        : find_dots<V>(backend(), rows(), z, dots, stopped());
   }
+
+  /// The same sums, with the square of the steering norm in place of rᴴr. With divisors, `r` holds the
+  /// residual over them.
+  Partials<Dots<V>> weighed(Partials<Dots<V>> sums, Columns<const V> r, const V* divisors = nullptr) const;
+  const SteeringNorm& steering_norm() const { return system_.norm; }
 
   /// y = A x, with xᴴy.
   Partials<Dots<V>> quadratic_form(Columns<const V> x, Columns<V> y) const {

@@ -50,6 +50,8 @@ Subdomain<T> Subdomain<T>::gathered(const SplitMatrix<T>& whole) {
   Subdomain subdomain(whole, HaloPlan(everything_else(whole.column_layout())));
   subdomain.select(joined_rows_of(whole), HaloPlan(everything_else(whole.row_layout())),
                    whole.context().rank() > 0);
+  if (whole.row_layout().rows() < whole.column_layout().rows())
+    subdomain.plan_ = HaloPlan(everything_else(whole.row_layout()));
   return subdomain;
 }
 

@@ -13,7 +13,8 @@ class Subdomain {
  public:
   /// The rank's rows, and those up to so many couplings away. The matrix is square.
   static Subdomain overlapping(const SplitMatrix<T>& whole, Index overlap);
-  /// All of the matrix on the first rank, in its own order, and none of it on the others.
+  /// All of the matrix on the first rank, in its own order, and none of it on the others. A wide matrix is
+  /// solved with as A Aᴴ, so its plan is that of its rows.
   static Subdomain gathered(const SplitMatrix<T>& whole);
 
   const SharedStorage<T>& matrix() const { return matrix_; }

@@ -1,7 +1,8 @@
+add_subdirectory(check)
 resolvent_sources(
-  checked_solve.cpp choice.cpp direct_solve.cpp options.cpp preconditioning.cpp probes.cpp report.cpp
-  residual_meter.cpp solver.cpp solver_settings.cpp solver_state.cpp solver_view.cpp system_matrix.cpp verdict.cpp
+  choice.cpp direct_solve.cpp options.cpp preconditioning.cpp report.cpp
+  solver.cpp solver_settings.cpp solver_state.cpp solver_view.cpp system_matrix.cpp workspace.cpp
   option_parser.cpp option_table.cpp option_values.cpp petsc_only.cpp
-  complex_parts.cpp diagnosis.cpp escalation.cpp findings.cpp ladder.cpp recipe.cpp rungs.cpp solver_attempts.cpp
+  complex_parts.cpp escalation.cpp findings.cpp ladder.cpp recipe.cpp rungs.cpp solver_attempts.cpp
   solver_precondition.cpp subdomain_solves.cpp
   GPU kernels.cu)

@@ -33,6 +33,9 @@ Report joined_report(const Report& re, const Report& im, double re_norm, double 
       re.converged() == im.converged() ? im.relative_residual > re.relative_residual : re.converged();
   Report report = takes_im ? im : re;
   report.iterations = std::max(re.iterations, im.iterations);
+  report.estimated_error = re.estimated_error && im.estimated_error
+                               ? std::max(re.estimated_error, im.estimated_error)
+                               : std::nullopt;
   if (const double norm = std::hypot(re_norm, im_norm); norm > 0) {
     report.relative_residual =
         std::hypot(re.relative_residual * (re_norm / norm), im.relative_residual * (im_norm / norm));

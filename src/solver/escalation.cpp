@@ -11,24 +11,28 @@ void Escalation<V>::load(const V* from) const {
 template <class V>
 void Escalation<V>::record(const Recipe& recipe, const Report& report, const Verdict& verdict,
                            Diagnosis diagnosis) {
-  if (attempts_.empty()) best_residual_ = verdict.first_relative_residual();
+  if (attempts_.empty()) {
+    best_residual_ = verdict.first_worst_residual();
+    first_relative_residual_ = verdict.first_relative_residual();
+  }
+  last_residual_ = verdict.worst_residual();
   last_ = report;
   iterations_ += report.iterations;
   attempts_.push_back({report.options, recipe.why, report.reason, report.iterations, report.relative_residual,
                        report.detail});
   if (diagnosis.cause >= diagnosis_.cause) diagnosis_ = std::move(diagnosis);
   is_open_ = !report.converged() && report.reason != StopReason::interrupted &&
-             report.reason != StopReason::iteration_limit && std::isfinite(best_residual_) &&
+             report.reason != StopReason::iteration_limit && std::isfinite(first_relative_residual_) &&
              diagnosis_.cause != Diagnosis::Cause::no_solution;
 }
 
 template <class V>
 void Escalation<V>::prepare_for(const Recipe& recipe) {
-  if (last_.relative_residual < best_residual_) {
+  if (last_residual_ < best_residual_) {
     if (best_x_.size() == 0) best_x_ = Buffer<V>(backend_, size_);
     backend_.copy(best_x_.data(), x_, {best_x_.bytes()}, Direction::on_device);
     best_ = last_;
-    best_residual_ = last_.relative_residual;
+    best_residual_ = last_residual_;
   }
   load(recipe.resumes && best_ ? best_x_.data() : guess_);
 }
@@ -38,12 +42,15 @@ Report Escalation<V>::finish(bool had_choice) {
   Report report = last_;
   const bool takes_best =
       attempts_.size() > 1 || (had_choice && diagnosis_.cause >= Diagnosis::Cause::singular);
-  if (!report.converged() && takes_best && !(report.relative_residual <= best_residual_)) {
+  if (!report.converged() && takes_best && !(last_residual_ <= best_residual_)) {
     load(best_ ? best_x_.data() : guess_);
     report = best_.value_or(last_);
     report.reason = last_.reason;
     report.detail = last_.detail;
-    report.relative_residual = best_residual_;
+    if (!best_) {
+      report.relative_residual = first_relative_residual_;
+      report.estimated_error.reset();
+    }
   }
   report.iterations = iterations_;
   if (report.reason == StopReason::too_slow) report.reason = StopReason::stagnated;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/buffer.hpp"
-#include "solver/diagnosis.hpp"
+#include "solver/check/diagnosis.hpp"
 #include "solver/ladder.hpp"
 
 namespace resolvent::detail {
@@ -43,7 +43,9 @@ class Escalation {
 
   Buffer<V> best_x_;  // Empty while the start is the best.
   std::optional<Report> best_;
-  double best_residual_ = 0;
+  double best_residual_ = 0;  // These two are the verdicts' worst residuals.
+  double last_residual_ = 0;
+  double first_relative_residual_ = 0;
 };
 
 }  // namespace resolvent::detail

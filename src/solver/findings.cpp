@@ -33,13 +33,21 @@ MatrixTraits survey(const SystemMatrix<T>& matrix, Buffer<V>& diagonal) {
   const WholeRows<V> whole(*matrix.blocks());
   const Extended<V> all = is_square ? whole.extend(diagonal.data()) : Extended<V>{};
   const auto totals = matrix.ranks().total(reduce(backend, own_rows, Rows{whole.csr(), all.data, stride}));
+  double squared_lengths = totals[Rows::squared_lengths];
+  if (rows < matrix.cols()) {
+    SparseStorage<T>& flipped = matrix.storage()->in_form(Form::adjoint);
+    const Csr<V> columns = flipped.csr(flipped.read_values());
+    const double own = reduce(backend, columns.rows, Rows{columns, nullptr, 1})[Rows::squared_lengths];
+    // A rank sees only its share of each column.
+    squared_lengths = matrix.ranks().total(own) * matrix.ranks().size() * matrix.ranks().size();
+  }
   const bool has_one_sign =
       std::max(totals[Rows::positive], totals[Rows::negative]) == static_cast<double>(rows);
   return {.is_hermitian = hermitian,
           .looks_definite = hermitian && has_one_sign && totals[Rows::negative_minors] == 0,
           .zero_diagonals = static_cast<Index>(totals[Rows::zero]),
           .weak_share = totals[Rows::weak] / std::max(totals[Rows::sampled], 1.0),
-          .squared_lengths = totals[Rows::squared_lengths]};
+          .squared_lengths = squared_lengths};
 }
 
 template <class T>

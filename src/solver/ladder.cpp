@@ -76,6 +76,7 @@ std::optional<Recipe> Ladder::next(const Setback& setback) {
                           (setback.reason == StopReason::indefinite_preconditioner && brief_.preconditioner);
   // Factors of a singular matrix can give a huge x, whose rounding says nothing of other solutions.
   const bool may_be_huge = is_direct(last.recipe.preconditioner) && !brief_.preconditioner &&
+                           !brief_.tests_error &&
                            setback.relative_residual > (brief_.is_single ? 1e-4 : 1e-12);
   climb_.is_at_rounding_level |= setback.is_at_rounding_level && !may_be_huge;
   // Refinement from complete factors leaves nothing to gain.
@@ -86,7 +87,8 @@ std::optional<Recipe> Ladder::next(const Setback& setback) {
 
 std::optional<Recipe> Ladder::pass_over(const std::string& because) {
   const Preconditioner kind = climb_.tried.back().recipe.preconditioner;
-  climb_.passed_over += "; " + std::string(to_string(kind)) + " could not be set up: " + because;
+  climb_.obstacle = std::string(to_string(kind)) + " could not be set up: " + because;
+  climb_.passed_over += "; " + climb_.obstacle;
   return climb();
 }
 

@@ -21,6 +21,7 @@ struct Brief {
   Index entries = 0;
   bool on_accelerator = false;
   bool is_single = false;
+  bool tests_error = true;
   int ranks = 1;
   std::optional<Preconditioner>
       acts_like{};  ///< For choosing a method, if the preconditioner has subdomains.
@@ -55,6 +56,8 @@ class Ladder {
   std::optional<Recipe> next(const Setback& setback);
   /// The same, if the last could not be set up.
   std::optional<Recipe> pass_over(const std::string& because);
+  /// Why a preconditioner that the solve could have used was left out, if one was.
+  const std::string& obstacle() const { return climb_.obstacle; }
   /// The last recipe solved a system.
   void note_success();
 
@@ -80,6 +83,7 @@ class Ladder {
     std::size_t position = 0;
     std::vector<Tried> tried{};
     std::string passed_over{};  ///< Since the last recipe.
+    std::string obstacle{};
     bool is_indefinite = false;
     bool is_at_rounding_level = false;
   };

@@ -31,9 +31,13 @@ Preconditioning<T>::Preconditioning(Ingredients<T> ingredients, const SolverOpti
                     "set_preconditioner_matrix()",
                     to_string(kind_)));
   }
+  if (!matrix_) return;
+  const Index rows = split_ ? split_->row_layout().rows() : matrix_->rows();
+  const Index cols = split_ ? split_->column_layout().rows() : matrix_->cols();
+  is_for_rows_ = rows < cols;
   if (!is_factorisation(kind_)) return;
-  plan_.emplace(matrix_->backend(), split_ ? split_->column_layout().rows() : matrix_->cols(), kind_,
-                options.factor, options.sor_omega.value_or(1));
+  plan_.emplace(matrix_->backend(), std::min(rows, cols), kind_, options.factor,
+                options.sor_omega.value_or(1));
   // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
   // solution.
   if (ingredients_.is_singular && plan_->is_factored_on_host() && !options.factor.shift)
@@ -71,7 +75,7 @@ template <class T>
 bool Preconditioning<T>::try_red_black(const Csr<V>& csr) {
   // Chebyshev's estimate would need the reduced system's null space.
   const bool method_allows = method_ != Method::preonly && method_ != Method::lsqr &&
-                             options_.side == Side::right &&
+                             options_.side == Side::right && !ingredients_.has_row_weights &&
                              !(method_ == Method::chebyshev && ingredients_.is_singular);
   if (inverse_ || split_ || !plan_ || !plan_->allows_reduction() || !method_allows ||
       ingredients_.role != Ingredients<T>::Role::system) {
@@ -103,8 +107,8 @@ void Preconditioning<T>::follow_source() {
   if (refresh_matrix_) return refresh_matrix_();
   if (split_ && kind_ != Preconditioner::jacobi) return;  // The rank that gathers A forms AᴴA.
   Derived<T> normal = kind_ != Preconditioner::jacobi ? derive_normal_matrix(matrix_)
-                      : split_                        ? derive_normal_diagonal(std::exchange(split_, nullptr))
-                                                      : derive_normal_diagonal(matrix_);
+                      : split_ ? derive_normal_diagonal(std::exchange(split_, nullptr), is_for_rows_)
+                               : derive_normal_diagonal(matrix_, is_for_rows_);
   matrix_ = std::move(normal.matrix);
   refresh_matrix_ = std::move(normal.refresh);
 }
@@ -161,7 +165,9 @@ std::optional<StopReason> Preconditioning<T>::failure() const {
 template <class T>
 std::string Preconditioning<T>::remark() const {
   const std::string text = failure_ ? failure_->what() : own_remark();
-  return !text.empty() && ingredients_.role == Ingredients<T>::Role::factor ? "for AᴴA, " + text : text;
+  return !text.empty() && ingredients_.role == Ingredients<T>::Role::factor
+             ? (is_for_rows_ ? "for A Aᴴ, " : "for AᴴA, ") + text
+             : text;
 }
 
 template <class T>

@@ -15,7 +15,7 @@ struct Ingredients {
   enum class Role {
     system,  ///< The matrix is A.
     other,   ///< It stands in for A, or for AᴴA.
-    factor,  ///< It is A, and the preconditioner is for AᴴA.
+    factor,  ///< It is A, and the preconditioner is for AᴴA, or for A Aᴴ if A is wide.
   };
 
   Preconditioner kind;
@@ -25,6 +25,7 @@ struct Ingredients {
   bool is_singular;
   const Operator<Native<T>>* users;  ///< For `shell`. It must outlive the preconditioning.
   const Hints<Native<T>>* hints;     ///< For `gamg`. So must they.
+  bool has_row_weights = false;      ///< The method steers by them.
 };
 
 /// Builds the preconditioner that the options name, and keeps it in step with its matrix's values.
@@ -81,6 +82,7 @@ class Preconditioning {
   Method method_ = Method::cg;
   Preconditioner kind_;
   const SolverOptions& options_;
+  bool is_for_rows_ = false;  // It stands for A Aᴴ.
   std::optional<FactorPlan> plan_;
   std::unique_ptr<ApproximateInverse<V>> inverse_;
   std::unique_ptr<RedBlackSystem<V>> red_black_;  // In place of inverse_.

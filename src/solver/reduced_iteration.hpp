@@ -5,7 +5,6 @@
 #include "core/launch.hpp"
 #include "krylov/iteration.hpp"
 #include "precondition/red_black.hpp"
-#include "solver/kernels.hpp"
 #include "vector/kernels.hpp"
 
 namespace resolvent::detail {

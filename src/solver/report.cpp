@@ -15,7 +15,9 @@ struct Wording {
 
 // In the order of the enumerators.
 constexpr std::array<Wording, 12> wordings{{
-    {"converged", "the residual, recomputed from the matrix, meets the tolerance"},
+    {"converged",
+     "the recomputed residual and the estimated error are as small as the tolerance asks, or as rounding "
+     "allows"},
     {"iteration_limit", "the iteration limit was reached; raise -ksp_max_it, or try another -ksp_type"},
     {"stagnated",
      "the residual stopped falling: the matrix is singular, the tolerance is below what rounding allows, or "

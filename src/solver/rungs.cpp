@@ -93,12 +93,13 @@ Factoring Ladder::factoring() const {
 double Ladder::effort_of(Factoring what, double allowance) {
   const bool is_normal = what == Factoring::normal_equations;
   // A product adds to an entry of AᴴA, of which there are no more than columns squared.
-  const auto cols = static_cast<double>(brief_.cols);
+  const Index order = std::min(brief_.rows, brief_.cols);
+  const auto cols = static_cast<double>(order);
   const double entries =
       is_normal ? std::min(traits().squared_lengths, cols * cols) : static_cast<double>(brief_.entries);
   if (entries > most_factor_entries || (is_normal && traits().squared_lengths > most_factor_flops / 10))
     return out_of_reach;
-  const double ordering = Effort(brief_.cols, static_cast<Index>(entries), false).ordering();
+  const double ordering = Effort(order, static_cast<Index>(entries), false).ordering();
   if (ordering > allowance) return ordering;
   const Forecast& forecast = climb_.evidence->forecast(what);
   const bool fits = forecast.entries <= most_factor_entries && forecast.flops <= most_factor_flops;
@@ -114,20 +115,27 @@ FactorOptions Ladder::shifted(FactorOptions options) const {
 
 auto Ladder::factored(Factoring what, double allowance) -> Offer {
   const double effort = effort_of(what, allowance);
-  if (effort == out_of_reach && allowance == out_of_reach)
+  if (effort == out_of_reach && allowance == out_of_reach) {
     climb_.passed_over = "; complete factors would be too large";
+    climb_.obstacle = fmt::format(
+        "complete factors were not tried, as they would take too much memory or time; name -pc_type {} to "
+        "try them anyway",
+        to_string(kind_of(what)));
+  }
   if (effort == out_of_reach || effort > allowance) return std::nullopt;
   const Forecast& forecast = climb_.evidence->forecast(what);
   const bool is_normal = what == Factoring::normal_equations;
   Recipe recipe =
       with(kind_of(what), fmt::format("complete factors{} are within reach, at about {:.1e} entries",
-                                      is_normal ? " of AᴴA" : "", forecast.entries));
+                                      !is_normal                  ? ""
+                                      : brief_.rows < brief_.cols ? " of A Aᴴ"
+                                                                  : " of AᴴA",
+                                      forecast.entries));
   recipe.factor = {.order = forecast.order};
   if (is_normal) {
     recipe.method = Method::lsqr;
     recipe.factor = shifted(*recipe.factor);
   }
-  if (brief_.rows < brief_.cols) recipe.why += "; x is a solution, but not that of least norm";
   return limited(std::move(recipe), is_normal ? 200 : 50, 0.5, 0);
 }
 
@@ -143,11 +151,8 @@ auto Ladder::small_direct() -> Offer {
 /// which suits it and does not suit multigrid.
 auto Ladder::diagonal() -> Offer {
   if (is_least_squares()) {
-    // A preconditioner would change which of a wide system's solutions is found, from that of least norm.
-    const bool is_wide = brief_.rows < brief_.cols;
-    const Recipe recipe = with(is_wide ? Preconditioner::none : Preconditioner::jacobi, appearance());
-    const double iterations = 300 + 2 * effort_.ordering() / effort_.iteration(recipe);
-    return limited(recipe, is_wide ? out_of_reach : iterations, is_wide ? 0.5 : 0.25, 0);
+    const Recipe recipe = with(Preconditioner::jacobi, appearance());
+    return limited(recipe, 300 + 2 * effort_.ordering() / effort_.iteration(recipe), 0.25, 0);
   }
   if (!allows_factors() || (!traits().is_hermitian && traits().weak_share > 0.5)) return std::nullopt;
   const Recipe recipe = with(Preconditioner::jacobi, appearance());

@@ -31,22 +31,58 @@ Watchers counting_on(Watchers watchers, const std::vector<Index>& earlier) {
 
 }  // namespace
 
+template <class T>
+ResidualMeter<Native<T>> SolverState<T>::residual_meter() const {
+  return {matrix_->checked(), tests_error() ? conditioning_.equilibration().weights() : RowWeights{},
+          matrix_->rows(),    products_.exact_adjoint,
+          products_.norm,     workspace_->gradient()};
+}
+
+template <class T>
+MethodFacts<Native<T>> SolverState<T>::method_facts() {
+  using Strength = typename MethodFacts<V>::Strength;
+  const Method method = recipe_->method;
+  const Preconditioner kind = recipe_->preconditioner;
+  const Operator<V>* inverse = workspace_->inverse();
+  const bool is_diagonal = inverse == nullptr || inverse->divisors() != nullptr;
+  Strength strength = is_diagonal                    ? Strength::weak
+                      : kind == Preconditioner::gamg ? Strength::multigrid
+                                                     : Strength::local;
+  if (is_direct(kind)) strength = Strength::complete;
+  if (preconditioner_matrix_ || users_preconditioner_ || method == Method::lsqr) strength = Strength::unknown;
+  const bool takes_it_for_hermitian =
+      method == Method::cg || method == Method::fcg || method == Method::minres;
+  return {.strength = strength,
+          .inverse = is_diagonal ? nullptr : inverse,
+          .products = method == Method::bcgs ? 2 : 1,
+          .is_hermitian =
+              [this, takes_it_for_hermitian] {
+                return takes_it_for_hermitian || findings_->traits().is_hermitian;
+              },
+          .is_a_trial = !fixed_preconditioner() && recipe_->budget != Recipe::unlimited};
+}
+
 /// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
 template <class T>
-CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index iterations_left, const Watchers& watchers) const {
-  const Index iterations = preconditioning_->failure() ? 0 : std::min(iterations_left, recipe_->budget);
-  return {.meter = {matrix_->exact(), matrix_->blocks(), products_.exact_adjoint, products_.norm,
-                    workspace_->gradient.data()},
-          .unknowns = matrix_->column_layout().local_rows(),
-          .left_preconditioner = workspace_->left_preconditioned ? workspace_->inverse : nullptr,
-          .method = *workspace_->iteration,
-          .rules = {relative_tolerance_, absolute_tolerance_, iterations, epsilon<V>, products_.norm,
-                    recipe_->pace},
+CheckedSolve<Native<T>> SolverState<T>::checked_solve(Index iterations_left, const Watchers& watchers) {
+  const bool has_failed = preconditioning_->failure().has_value();
+  const MethodFacts<V> facts = method_facts();
+  const bool is_complete = facts.strength == MethodFacts<V>::Strength::complete;
+  return {.meter = residual_meter(),
+          .method = workspace_->iteration(),
+          .rules = {relative_tolerance_, absolute_tolerance_,
+                    has_failed ? 0 : std::min(iterations_left, recipe_->budget), epsilon<V>,
+                    tests_error() ? Criterion::error : Criterion::residual, products_.norm, recipe_->pace,
+                    is_complete || recipe_->method == Method::preonly, is_complete, has_failed},
           .use_initial_guess = options_.use_initial_guess || recipe_->resumes,
+          .conditioning = conditioning_,
+          .facts = facts,
+          .steering = workspace_->steering(),
+          .left_preconditioner = workspace_->preconditions_on_the_left() ? workspace_->inverse() : nullptr,
           .watchers = watchers,
           .null_space = null_space_.get(),
           .beyond_range = beyond_range_.get(),
-          .projected_rhs = workspace_->projected_rhs.data()};
+          .projected_rhs = workspace_->projected_rhs()};
 }
 
 template <class T>
@@ -54,16 +90,20 @@ Report SolverState<T>::report_of(const Verdict& verdict, Index iterations_left) 
   Report report{*verdict.reason(), verdict.iterations(),    verdict.relative_residual(),
                 recipe_->method,   recipe_->preconditioner, backend().device()};
   report.options = recipe_->options();
+  report.estimated_error = verdict.estimated_error();
   if (report.reason == StopReason::iteration_limit && report.iterations < iterations_left)
     report.reason = StopReason::too_slow;
-  if (!report.converged() && report.reason != StopReason::interrupted)
+  if (!report.converged() && report.reason != StopReason::interrupted &&
+      report.reason != StopReason::not_finite)
     report.reason = preconditioning_->failure().value_or(report.reason);
   report.detail = preconditioning_->remark();
   const auto add = [&](const std::string& remark) {
-    report.detail += (report.detail.empty() ? "" : "; ") + remark;
+    if (!remark.empty()) report.detail += (report.detail.empty() ? "" : "; ") + remark;
   };
-  if (verdict.slope() && report.relative_residual > relative_tolerance_ && !preconditioning_->failure())
-    add(fmt::format("least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖) = {:.2e}", *verdict.slope()));
+  add(remark_on_success(verdict));
+  const std::optional<double>& slope = verdict.residual().slope;
+  if (slope && report.relative_residual > relative_tolerance_ && !preconditioning_->failure())
+    add(fmt::format("least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖) = {:.2e}", *slope));
   if (backend().is_accelerator() && preconditioning_->is_factored_on_host() && !preconditioning_->failure())
     add("the factors were computed on the host");
   return report;
@@ -73,19 +113,17 @@ Report SolverState<T>::report_of(const Verdict& verdict, Index iterations_left) 
 template <class T>
 Diagnosis SolverState<T>::diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x,
                                        bool is_first) {
-  const bool is_plain = (report.reason == StopReason::too_slow && is_first) ||
-                        (report.reason == StopReason::iteration_limit && !ladder_->has_choice());
-  if (report.converged() || report.reason == StopReason::interrupted || is_plain ||
-      matrix_->blocks() == nullptr) {
-    return {};
-  }
-  const double tolerance = std::max(relative_tolerance_, absolute_tolerance_ / verdict.rhs_norm());
-  const Diagnosis found = diagnose<V>(backend(),
-                                      {*matrix_->blocks(), matrix_->row_layout(), matrix_->cols(), b, x,
-                                       verdict, report.method, tolerance, beyond_range_ != nullptr},
-                                      *findings_);
+  const bool is_plain =
+      (report.reason == StopReason::too_slow && is_first) ||
+      (report.reason == StopReason::iteration_limit && !ladder_->has_choice() && matrix_->storage());
+  if (report.converged() || report.reason == StopReason::interrupted) return {};
+  if (is_plain) return diagnose(verdict);
+  const Diagnosis found = diagnose<V>({residual_meter(), matrix_->row_layout(), matrix_->column_layout(), b,
+                                       x, verdict, report.method, beyond_range_ != nullptr,
+                                       [&] { return findings_->traits().is_hermitian; }});
   const bool is_chosen = !fixed_preconditioner() && report.method != Method::lsqr;
-  return is_chosen && report.reason == StopReason::singular && found.cause != Diagnosis::Cause::no_solution
+  return is_chosen && preconditioning_->failure() == StopReason::singular &&
+                 found.cause != Diagnosis::Cause::no_solution
              ? diagnose_lost_pivot(report.detail)
              : found;
 }
@@ -115,8 +153,8 @@ std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Esc
       has_solved |= report.converged();
       if (!columns[j].is_open()) continue;
       const Index iterations = std::max(report.iterations, worst ? worst->iterations : 0);
-      if (!worst || report.relative_residual > worst->relative_residual) {
-        worst = {report.reason, 0, report.relative_residual, preconditioning_->failure().has_value(),
+      if (!worst || verdict.worst_residual() > worst->relative_residual) {
+        worst = {report.reason, 0, verdict.worst_residual(), preconditioning_->failure().has_value(),
                  diagnosis.is_at_rounding_level};
       }
       worst->iterations = iterations;
@@ -146,7 +184,11 @@ std::vector<Report> SolverState<T>::solve_panel(const Panel& panel, int width) {
   }
   std::vector<Report> reports;
   reports.reserve(columns.size());
-  for (Escalation<V>& column : columns) reports.push_back(column.finish(ladder_->has_choice()));
+  for (Escalation<V>& column : columns) {
+    Report& report = reports.emplace_back(column.finish(ladder_->has_choice()));
+    if (!report.converged() && report.reason != StopReason::interrupted && !ladder_->obstacle().empty())
+      report.detail += (report.detail.empty() ? "" : "; ") + ladder_->obstacle();
+  }
   return reports;
 }
 
@@ -191,6 +233,10 @@ std::vector<Report> SolverState<T>::solve_columns(const Window& b, const Window&
   relative_tolerance_ = tolerance_share * relative_tolerance<RealOf<V>>(options_);
   absolute_tolerance_ = tolerance_share * options_.absolute_tolerance;
   setup_seconds_ = 0;
+  // An operator has no version, but what is known of its conditioning must not outlive a change.
+  if (versions_ && tests_error() && !matrix_->storage() &&
+      !conditioning_.equilibration().is_current(matrix_->checked()))
+    versions_.reset();
   set_up(first_recipe, width);
 
   const Timed timed(backend(), "solve");

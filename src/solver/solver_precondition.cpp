@@ -21,8 +21,9 @@ void SolverState<T>::precondition(const Window& r, const Window& z) {
     const Timed timed(backend(), "precondition");
     const Lease input = r.lease(Memory::device, Intent::read);
     const Lease output = z.lease(Memory::device, Intent::overwrite);
-    if (workspace_->inverse != nullptr) {
-      workspace_->inverse->apply({static_cast<const V*>(input.data())}, {static_cast<V*>(output.data())}, {});
+    if (workspace_->inverse() != nullptr) {
+      workspace_->inverse()->apply({static_cast<const V*>(input.data())}, {static_cast<V*>(output.data())},
+                                   {});
     } else {
       backend().copy(output.data(), input.data(), {r.rows() * Index{sizeof(V)}}, Direction::on_device);
     }

@@ -200,6 +200,7 @@ Brief SolverState<T>::brief() const {
       .entries = matrix_->entries(),
       .on_accelerator = backend().is_accelerator(),
       .is_single = std::is_same_v<RealOf<V>, float>,
+      .tests_error = tests_error(),
       .ranks = ranks().size(),
       .acts_like = has_subdomains(implied_) ? std::optional(likeness_of_subdomains(options_)) : std::nullopt};
 }
@@ -217,7 +218,8 @@ Ingredients<T> SolverState<T>::ingredients(Preconditioner kind, std::optional<Me
                                  : Role::system,
           null_space_ != nullptr,
           users_preconditioner_.get(),
-          &hints_};
+          preconditions_rows() ? &no_hints_ : &hints_,
+          steering_weights_.has_value()};
 }
 
 #define RV_INSTANTIATE(T)                                                                       \

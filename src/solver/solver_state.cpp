@@ -2,9 +2,7 @@
 
 #include "solver/solver_state.hpp"
 
-#include "krylov/method.hpp"
-#include "solver/probes.hpp"
-#include "solver/reduced_iteration.hpp"
+#include "solver/check/probes.hpp"
 
 namespace resolvent::detail {
 
@@ -28,16 +26,35 @@ auto SolverState<T>::current_products() -> Products {
 /// The workspace, with its graphs, survives only if every operator that it refers to does.
 template <class T>
 void SolverState<T>::follow_values() {
-  std::unique_ptr<Workspace> kept = std::move(workspace_);
+  std::unique_ptr<Workspace<V>> kept = std::move(workspace_);
   versions_.reset();
   is_built_ = false;
-  if (kept && !(kept->iteration->outlives_values() && preconditioning_->updates_in_place())) kept.reset();
+  if (kept && !(kept->iteration().outlives_values() && preconditioning_->updates_in_place())) kept.reset();
   if (!ranks().all(matrix_->follow_values())) kept.reset();
   if (preconditioner_matrix_) preconditioner_matrix_->follow_values();
-  if (null_space_)
-    require_null_vectors(matrix_->exact(), matrix_->column_layout().local_rows(), *null_space_);
-
   findings_.emplace(*matrix_, preconditioner_matrix_.get());
+
+  if (tests_error() || null_space_ || beyond_range_) {
+    const bool is_square = matrix_->rows() == matrix_->cols();
+    const bool shows_own_fields = matrix_->storage() || !preconditioner_matrix_;
+    const auto is_definite = [this, shows_own_fields] {
+      return (shows_own_fields ? findings_->traits() : *findings_->other_traits()).looks_definite;
+    };
+    const SystemMatrix<T>& entries = shows_own_fields ? *matrix_ : *preconditioner_matrix_;
+    conditioning_.follow_values(matrix_->checked(), {is_square ? entries.blocks() : nullptr, is_definite});
+  }
+  if (null_space_ || beyond_range_)
+    require_null_spaces(matrix_->checked(), conditioning_.equilibration(), null_space_.get(),
+                        beyond_range_.get());
+  const std::optional<RowWeights> weights =
+      tests_error() ? conditioning_.equilibration().steering_weights() : std::nullopt;
+  if (kept && !ranks().all(kept->weights() == weights)) kept.reset();
+  if (weights.has_value() != steering_weights_.has_value()) {
+    preconditioning_.reset();  // The red-black reduction takes no weights.
+    recipe_.reset();
+  }
+  steering_weights_ = weights;
+
   if (!ladder_) ladder_.emplace(brief());
   workspace_ = std::move(kept);
   versions_ = versions();
@@ -49,6 +66,7 @@ void SolverState<T>::adopt(Recipe recipe) {
   const bool shares = ranks().all(recipe_ && recipe_->shares_preconditioner(recipe));
   if (!shares || recipe_->method != recipe.method || recipe_->restart != recipe.restart) {
     workspace_.reset();
+    conditioning_.method = {};
     if (!shares) preconditioning_.reset();
     is_built_ = false;
     active_ = recipe.added_to(options_);
@@ -58,8 +76,8 @@ void SolverState<T>::adopt(Recipe recipe) {
 
 template <class T>
 void SolverState<T>::build(int columns) {
-  std::unique_ptr<Workspace> kept = std::move(workspace_);
-  if (kept && kept->columns != columns) kept.reset();
+  std::unique_ptr<Workspace<V>> kept = std::move(workspace_);
+  if (kept && kept->columns() != columns) kept.reset();
   if (!is_built_) {
     const Buffer<V> diagonal = findings_->take_diagonal();
     if (!preconditioning_)
@@ -72,38 +90,22 @@ void SolverState<T>::build(int columns) {
 }
 
 template <class T>
-auto SolverState<T>::make_workspace(int columns) const -> std::unique_ptr<Workspace> {
-  const Method method = recipe_->method;
-  auto workspace = std::make_unique<Workspace>();
-  workspace->columns = columns;
+auto SolverState<T>::make_workspace(int columns) const -> std::unique_ptr<Workspace<V>> {
   matrix_->reserve(columns);
   preconditioning_->reserve(columns);
-  if (beyond_range_)
-    workspace->projected_rhs = Buffer<V>(backend(), matrix_->row_layout().local_rows() * columns);
-  if (products_.exact_adjoint != nullptr)
-    workspace->gradient = Buffer<V>(backend(), matrix_->column_layout().local_rows());
-
-  // A diagonal is never close to singular where A is, so it stays folded in, and x alone is projected.
-  const Operator<V>* inverse = preconditioning_->inverse();
-  if (null_space_ && inverse != nullptr && inverse->divisors() == nullptr)
-    inverse = &workspace->projected.emplace(*inverse, *null_space_);
-  workspace->inverse = inverse;
-
-  const auto method_on = [&](const Operator<V>& matrix, const Operator<V>* on_the_right) {
-    return make_method<V>(
-        method, {matrix, on_the_right, columns, active_, products_.iterated_adjoint, beyond_range_.get()});
-  };
-  const bool has_sides = method == Method::bcgs || method == Method::gmres;
-  if (const RedBlackSystem<V>* reduced = preconditioning_->reduction()) {
-    workspace->iteration =
-        std::make_unique<ReducedIteration<V>>(*reduced, method_on(*reduced, &reduced->preconditioner()));
-  } else if (has_sides && options_.side == Side::left && inverse != nullptr) {
-    workspace->iteration =
-        method_on(workspace->left_preconditioned.emplace(*products_.iterated, *inverse, columns), nullptr);
-  } else {
-    workspace->iteration = method_on(*products_.iterated, inverse);
-  }
-  return workspace;
+  return std::make_unique<Workspace<V>>(
+      IterationPlan<V>{.method = recipe_->method,
+                       .options = active_,
+                       .columns = columns,
+                       .matrix = *products_.iterated,
+                       .adjoint = products_.iterated_adjoint,
+                       .inverse = preconditioning_->inverse(),
+                       .reduction = preconditioning_->reduction(),
+                       .null_space = null_space_.get(),
+                       .beyond_range = beyond_range_.get(),
+                       .weights = steering_weights_,
+                       .is_least_squares = products_.exact_adjoint != nullptr,
+                       .preconditions_rows = preconditions_rows()});
 }
 
 /// Where the ladder chose a preconditioner that does not fit in memory, or that refuses the matrix, it
@@ -122,7 +124,7 @@ bool SolverState<T>::set_up(const std::function<std::optional<Recipe>()>& choose
   std::optional<Recipe> recipe = choose();
   while (recipe) {
     adopt(*recipe);
-    if (is_built_ && workspace_ && workspace_->columns == columns) break;
+    if (is_built_ && workspace_ && workspace_->columns() == columns) break;
     begin_work();
     const bool is_dispensable =
         !fixed_preconditioner() && !recipe->stands_alone && recipe->preconditioner > Preconditioner::jacobi;

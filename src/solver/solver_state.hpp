@@ -1,12 +1,11 @@
 #pragma once
 
-#include "precondition/left_preconditioned.hpp"
 #include "solver/callback_operator.hpp"
-#include "solver/checked_solve.hpp"
 #include "solver/escalation.hpp"
 #include "solver/findings.hpp"
 #include "solver/preconditioning.hpp"
 #include "solver/system_matrix.hpp"
+#include "solver/workspace.hpp"
 
 namespace resolvent::detail {
 
@@ -50,17 +49,6 @@ class SolverState {
 
  private:
   using V = Native<T>;
-
-  /// All that depends on the number of columns, or refers to the operators.
-  struct Workspace {
-    int columns;
-    const Operator<V>* inverse;  ///< M⁻¹ as it is applied, or null.
-    std::optional<Projected<V>> projected;
-    std::optional<LeftPreconditioned<V>> left_preconditioned;
-    Buffer<V> projected_rhs;
-    Buffer<V> gradient;
-    std::unique_ptr<Iteration<V>> iteration;
-  };
 
   /// The products that the method and the check apply.
   struct Products {
@@ -112,13 +100,20 @@ class SolverState {
   void adopt(Recipe recipe);
   void build(int columns);
   Products current_products();
-  std::unique_ptr<Workspace> make_workspace(int columns) const;
+  std::unique_ptr<Workspace<V>> make_workspace(int columns) const;
+  bool tests_error() const { return options_.norm_type == NormType::equilibrated; }
+  /// Whether M is built from a wide A, and so stands for A Aᴴ.
+  bool preconditions_rows() const {
+    return matrix_->rows() < matrix_->cols() && !preconditioner_matrix_ && !users_preconditioner_;
+  }
 
   /// Both tolerances are multiplied by the share.
   std::vector<Report> solve_columns(const Window& b, const Window& x, double tolerance_share);
   std::vector<Report> solve_panel(const Panel& panel, int width);
   std::optional<Setback> attempt(const Panel& panel, std::span<Escalation<V>> columns, bool is_first);
-  CheckedSolve<V> checked_solve(Index iterations_left, const Watchers& watchers) const;
+  CheckedSolve<V> checked_solve(Index iterations_left, const Watchers& watchers);
+  ResidualMeter<V> residual_meter() const;
+  MethodFacts<V> method_facts();
   Report report_of(const Verdict& verdict, Index iterations_left) const;
   Diagnosis diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x, bool is_first);
 
@@ -131,18 +126,21 @@ class SolverState {
   std::shared_ptr<Subspace<V>> null_space_;
   std::shared_ptr<Subspace<V>> beyond_range_;
   Hints<V> hints_;
+  Hints<V> no_hints_{matrix_->row_layout()};  // For A Aᴴ, of whose unknowns the user has said nothing.
   Watchers watchers_;
 
   // What follows from it.
   std::optional<std::pair<Index, Index>> versions_;
   std::optional<Findings<T>> findings_;
+  Conditioning<V> conditioning_;
+  std::optional<RowWeights> steering_weights_;
   std::optional<Ladder> ladder_;
   std::optional<Recipe> recipe_;
   SolverOptions active_;  // The user's, with the recipe's.
   std::optional<Preconditioning<T>> preconditioning_;
   bool is_built_ = false;  // Whether that and the products are those of the recipe and the values.
   Products products_;
-  std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<Workspace<V>> workspace_;
   Buffer<V> guesses_;
 
   // Of the solve under way.

@@ -34,17 +34,20 @@ std::string SolverState<T>::view() const {
   if (null_space_) text += fmt::format("  null space of dimension {}\n", null_space_->dimension());
   if (workspace_) {
     text += fmt::format("method: {}{}\n{}", to_string(recipe_->method), options_.method ? "" : " (chosen)",
-                        indented(workspace_->iteration->describe()));
+                        indented(workspace_->iteration().describe()));
   } else {
     text += fmt::format("method: {}\n", options_.method ? to_string(*options_.method) : "not yet chosen");
   }
   const auto kind = workspace_ ? recipe_->preconditioner : fixed_preconditioner();
   text += fmt::format("preconditioner: {}{}{}\n", kind ? to_string(*kind) : "not yet chosen",
                       kind && !fixed_preconditioner() ? " (chosen)" : "",
-                      workspace_ && workspace_->left_preconditioned ? ", on the left" : "");
+                      workspace_ && workspace_->preconditions_on_the_left() ? ", on the left" : "");
   if (preconditioner_matrix_)
     text += fmt::format("  from another matrix: {}\n", summary_of(*preconditioner_matrix_));
   if (workspace_) text += indented(preconditioning_->describe());
+  if (workspace_ && workspace_->steering().weights)
+    text += "rows: equilibrated, as their sizes differ widely\n";
+  if (!tests_error()) text += "test: the unpreconditioned residual alone\n";
   return text + fmt::format("tolerances: relative {:g}, absolute {:g}, at most {} iterations\n",
                             relative_tolerance<RealOf<V>>(options_), options_.absolute_tolerance,
                             options_.max_iterations);

@@ -26,6 +26,7 @@ SubdomainSolves<T>::SubdomainSolves(const Ingredients<T>& whole, const SolverOpt
       outer_options_(options),
       options_(was_named_ ? subdomain_options(options, needs_hermitian_inverse(options)) : options) {
   if (!was_named_) options_.preconditioner = whole.kind;
+  if (options.norm_type == NormType::unpreconditioned) options_.norm_type = options.norm_type;
   const Index overlap = whole.kind == Preconditioner::schwarz ? options.schwarz_overlap.value_or(1) : 0;
   const SchwarzType type = is_gathered_ ? SchwarzType::basic
                                         : options.schwarz_type.value_or(needs_hermitian_inverse(options)
@@ -78,7 +79,7 @@ void SubdomainSolves<T>::make_inner(const Ingredients<T>& whole, const SharedSto
                     [this](const Vector<T>& b, Vector<T>& x) { std::ignore = solver_->solve(b, x); });
     return;
   }
-  hints_.emplace(RowLayout::even(context, matrix->cols()));
+  hints_.emplace(RowLayout::even(context, std::min(matrix->rows(), matrix->cols())));
   if (vectors) hints_->set_near_null_space(window_of(*vectors));
   preconditioning_.emplace(Ingredients<T>{*options_.preconditioner, matrix, nullptr,
                                           whole.role == Role::factor ? Role::factor : Role::other,

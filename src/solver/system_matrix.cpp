@@ -1,7 +1,7 @@
 #include "solver/system_matrix.hpp"
 
 #include "solver/callback_operator.hpp"
-#include "solver/probes.hpp"
+#include "solver/check/probes.hpp"
 #include "sparse/split/split_operator.hpp"
 
 namespace resolvent::detail {

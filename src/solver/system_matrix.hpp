@@ -1,7 +1,7 @@
 #pragma once
 
 #include "resolvent/linear_operator.hpp"
-#include "sparse/split/joined_rows.hpp"
+#include "solver/check/equilibration.hpp"
 #include "sparse/split/split_matrix.hpp"
 
 namespace resolvent::detail {
@@ -45,6 +45,7 @@ class SystemMatrix {
   virtual const SplitCsr<V>* blocks() const { return nullptr; }
   /// The product with the matrix's own arrays.
   virtual const Operator<V>& exact() const = 0;
+  CheckedMatrix<V> checked() const { return {exact(), blocks(), cols_.local_rows(), rows() == cols()}; }
   /// The quickest product.
   virtual const Operator<V>& packed() { return exact(); }
   /// Aᴴ, which has followed the values. It serves only for products.

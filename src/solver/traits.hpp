@@ -12,7 +12,7 @@ struct MatrixTraits {
   bool looks_definite = false;
   Index zero_diagonals = 0;
   double weak_share = 0;       ///< Of sampled rows, whose diagonal entry is far from dominant.
-  double squared_lengths = 0;  ///< The sum over the rows: the products that AᴴA takes.
+  double squared_lengths = 0;  ///< The products that AᴴA takes, or A Aᴴ if A is wide.
 };
 
 }  // namespace resolvent::detail

@@ -23,17 +23,19 @@ class Cg final : public Recurrence<V, cg::State<V>> {
     this->begin_state();
     this->zero(x_);
     this->zero(p_);
-    update_direction(this->precondition(r_, z_));
+    update_direction(this->weighed(this->precondition(r_, z_), r_));
   }
 
   // Besides the matrix, 11 passes over vectors with Jacobi, and 10 with no preconditioner.
   void iterate(int /*index_in_period*/) override {
     const auto p_dot_q = this->quadratic_form(p_, q_);
+    const Columns<V> updated = unfolded_ ? r_ : z_;
     auto r_dot_z =
-        this->step(p_dot_q, cg::UpdateResidual<V>{(unfolded_ ? r_ : z_).data, q_.data, this->folded()});
+        this->weighed(this->step(p_dot_q, cg::UpdateResidual<V>{updated.data, q_.data, this->folded()}),
+                      updated, this->folded().divisors);
     if (unfolded_) {
       this->template decide<cg::TestResidual<V, cg::State<V>>>(r_dot_z);
-      r_dot_z = this->precondition(r_, z_);
+      r_dot_z = this->weighed(this->precondition(r_, z_), r_);
     }
     update_direction(r_dot_z);
   }

@@ -43,6 +43,7 @@ struct Resident {
 
   EvenRows<V> matrix;
   Folded<V> m;
+  SteeringNorm norm;
   V* x;
   V* p;
   V* q;
@@ -90,7 +91,10 @@ struct Resident {
         },
         [&] { return iterations == 0 || rule.advance(state, {p_dot_q.total(team, edition(state))}); },
         [&](Index row, const auto& inputs, Dots<V>& own) {
+          const double square = own.square;
           rule(state, {row, row}, inputs, own);
+          if (norm.shares != nullptr)
+            own.square = square + norm.squared_term(*norm.shares, row, m.times(inputs.d, z[row]));
           posted_z.post(row, edition(state), z[row]);
         });
     if (updated) r_dot_z.post_sum(team, edition(state), {{real(dots.cross), dots.square}});
@@ -189,6 +193,7 @@ class ResidentCg final : public Recurrence<V, cg::State<V>> {
     launch_resident(this->backend(), teams_,
                     Kernel{even_rows(),
                            this->folded(),
+                           this->steering_norm(),
                            x_.data,
                            p_.data,
                            q_.data,

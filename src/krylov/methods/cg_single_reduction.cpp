@@ -80,7 +80,7 @@ class SingleReductionCg final : public Recurrence<V, cg::State<V>> {
   void start() override {
     this->begin_state();
     for (const Columns<V> vectors : {x_, p_, s_}) this->zero(vectors);
-    multiply_and_test(this->precondition(r_, z_));
+    multiply_and_test(this->weighed(this->precondition(r_, z_), r_));
   }
 
   // Besides the matrix, 12 passes over vectors with Jacobi.
@@ -88,7 +88,8 @@ class SingleReductionCg final : public Recurrence<V, cg::State<V>> {
     const auto r_dot_z =
         this->step(z_dot_w_, cg::UpdateAll<V>{x_.data, p_.data, s_.data, (unfolded_ ? r_ : z_).data, z_.data,
                                               w_.data, this->folded()});
-    multiply_and_test(unfolded_ ? this->precondition(r_, z_) : r_dot_z);
+    multiply_and_test(unfolded_ ? this->weighed(this->precondition(r_, z_), r_)
+                                : this->weighed(r_dot_z, z_, this->folded().divisors));
   }
 
   /// The decision sends both sums.

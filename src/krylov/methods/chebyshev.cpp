@@ -136,9 +136,9 @@ class ChebyshevIteration final : public Recurrence<V, chebyshev::State<V>> {
   // Besides the matrix, 10 passes over vectors with Jacobi.
   void iterate(int /*index_in_period*/) override {
     this->matrix().apply(d_, q_, this->stopped());
-    this->template decide<chebyshev::TestResidual<V>>(
-        this->step({}, chebyshev::UpdateSolution<V>{x_.data, r_.data, d_.data, q_.data, this->folded(),
-                                                    !this->is_unfolded()}));
+    const auto r_dot_r = this->step({}, chebyshev::UpdateSolution<V>{x_.data, r_.data, d_.data, q_.data,
+                                                                     this->folded(), !this->is_unfolded()});
+    this->template decide<chebyshev::TestResidual<V>>(this->weighed(r_dot_r, r_));
     if (this->is_unfolded()) update_direction();
   }
 

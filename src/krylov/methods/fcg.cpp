@@ -119,7 +119,7 @@ class FlexibleCg final : public Recurrence<V, fcg::State<V>> {
   void iterate(int /*index_in_period*/) override {
     const auto p_dot_q = this->quadratic_form(p_, q_);
     const auto r_dot_r = this->step(p_dot_q, fcg::UpdateResidual<V>{r_.data, q_.data});
-    this->template decide<cg::TestResidual<V, fcg::State<V>>>(r_dot_r);
+    this->template decide<cg::TestResidual<V, fcg::State<V>>>(this->weighed(r_dot_r, r_));
     update_direction(
         this->preconditioner()->apply_with_dots(r_, z_, {q_, this->product_sums()}, this->stopped()));
   }

@@ -13,7 +13,7 @@ struct State : Progress {
   double alpha = 1;
   double beta = 1;
   double rho_bar = 0;
-  double norm = 0;             ///< The largest ‖p‖ so far, which is about ‖A‖.
+  double norm = 0;  ///< The largest α or β so far, which is about the preconditioned matrix's norm.
   Sums<RealOf<V>, 3> weights;  ///< Of the vectors in the current step.
 };
 
@@ -117,13 +117,15 @@ struct UpdateSolution {
       ++state.iterations;
       state.template test<V>(sine * state.residual);
     }
+    state.norm = std::fmax(state.norm, state.has_begun ? std::fmax(alpha, state.beta) : alpha);
     state.has_begun = true;
     state.rho_bar = -cosine * alpha;
 
-    const double p_norm = std::sqrt(p_dot_z.square);
-    state.norm = std::fmax(state.norm, p_norm);
-    state.stop_if(std::abs(cosine) * p_norm <= std::fmax(state.goal.gradient, epsilon<V> * state.norm),
-                  state.goal.gradient > 0 ? Stop::reached_goal : Stop::breakdown);
+    // The level of rounding is that of the preconditioned matrix, which the units of the columns do not
+    // change.
+    const bool is_stationary = std::abs(cosine) * std::sqrt(p_dot_z.square) <= state.goal.gradient ||
+                               std::abs(cosine) * alpha <= epsilon<V> * state.norm;
+    state.stop_if(is_stationary, state.goal.gradient > 0 ? Stop::reached_goal : Stop::breakdown);
     state.require_divisor(alpha, Stop::indefinite_preconditioner);
     return true;
   }

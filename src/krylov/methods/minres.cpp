@@ -183,8 +183,9 @@ class Minres final : public Recurrence<V, minres::State<V>> {
     auto u_dot_z = this->step(z_dot_q, minres::Lanczos<V>{u(k + 1).data, u(k).data, z(k).data, q_.data,
                                                           w(k).data, w(k + 1).data, this->folded()});
     if (this->is_unfolded()) u_dot_z = this->precondition(u(k + 1), z(k + 1));
-    this->template decide<minres::TestResidual<V>>(
-        this->step(u_dot_z, minres::UpdateSolution<V>{x_.data, r_.data, w(k).data, u(k + 1).data}));
+    const auto r_dot_r =
+        this->step(u_dot_z, minres::UpdateSolution<V>{x_.data, r_.data, w(k).data, u(k + 1).data});
+    this->template decide<minres::TestResidual<V>>(this->weighed(r_dot_r, r_));
   }
 
   Columns<V> u(int k) const { return this->work_vector(3 + k % 2); }

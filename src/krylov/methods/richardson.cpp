@@ -7,7 +7,8 @@ template <class V>
 std::unique_ptr<KrylovMethod<V>> make_richardson(const System<V>& system) {
   const double eigenvalue = 1 / system.options.richardson_scale.value_or(1);
   const SolverOptions options{.chebyshev_eigenvalues = EigenvalueBounds{eigenvalue, eigenvalue}};
-  return make_chebyshev<V>({system.matrix, system.preconditioner, system.columns, options});
+  return make_chebyshev<V>(
+      {system.matrix, system.preconditioner, system.columns, options, nullptr, nullptr, system.norm});
 }
 
 #define RV_INSTANTIATE(V) RV_METHOD(richardson, V)

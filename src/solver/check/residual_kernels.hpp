@@ -1,20 +1,89 @@
 #pragma once
 
+#include "krylov/steering.hpp"
 #include "sparse/long_rows.hpp"
-#include "vector/random.hpp"
 #include "vector/reductions.hpp"
 
 namespace resolvent::detail {
 
-/// r = b − Ax, where r holds Ax, or x is zero; with its norm.
+/// The modulus, with infinity for a NaN, which a maximum would drop.
+template <class V>
+RV_KERNEL double size_of(V value) {
+  return is_finite(value) ? modulus(widen(value)) : std::numeric_limits<double>::infinity();
+}
+
+struct ResidualSums {
+  SumOfSquares plain;
+  SumOfSquares weighted;
+  Highest<double> largest;
+  Highest<double> x_largest;
+
+  RV_KERNEL ResidualSums& operator+=(const ResidualSums& other) {
+    plain += other.plain;
+    weighted += other.weighted;
+    largest += other.largest;
+    x_largest += other.x_largest;
+    return *this;
+  }
+};
+
+/// r = b − Ax, where r holds Ax, or x is zero; with its norms.
 template <class V>
 struct FormResidual {
-  using Sum = SumOfSquares;
+  static constexpr int occupancy = 4;
+  using Sum = ResidualSums;
   const V* b;
   V* r;
   bool x_is_zero;
+  RowWeights weights;
+  const V* x;  ///< Null unless it is as long as r, and its largest entry is wanted.
 
-  RV_KERNEL void operator()(Index i, Sum& sum) const { sum.add(r[i] = x_is_zero ? b[i] : b[i] - r[i]); }
+  struct Loaded {
+    V residual;
+    V x;
+    double weight;
+  };
+  RV_KERNEL Loaded load(Index i) const {
+    return {x_is_zero ? b[i] : b[i] - r[i], x != nullptr ? x[i] : V{}, weights(i)};
+  }
+
+  RV_KERNEL void operator()(Index i, const Loaded& own, Sum& sum) const {
+    r[i] = own.residual;
+    const double weighted = own.weight * modulus(widen(own.residual));
+    sum.plain.add(own.residual);
+    sum.weighted.add(weighted);
+    sum.largest += {weighted};
+    sum.x_largest += {size_of(own.x)};
+  }
+};
+
+template <class V>
+struct FindLargestModulus {
+  using Sum = Highest<double>;
+  const V* x;
+
+  RV_KERNEL void operator()(Index i, Sum& largest) const { largest += {size_of(x[i])}; }
+};
+
+/// y = factor W x, or factor W⁻¹ x, for each column that has not stopped. y may be x.
+template <class V>
+struct WeighRowsOf {
+  Index rows;
+  RowWeights weights;
+  bool divides;
+  double factor;
+  Columns<const V> x;
+  Columns<V> y;
+  StopFlags stopped;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    const int column = team.column();
+    if (stopped[column]) return;
+    team.generate(rows, y[column], [&](Index i) {
+      return static_cast<V>(widen(x[column][i]) * (divides ? 1 / weights(i) : weights(i)) * factor);
+    });
+  }
 };
 
 /// r = b − Ax, summed in double precision. In single, the rounding is as large as the usual tolerances, and
@@ -59,18 +128,6 @@ struct WideResidual {
         if (lane == 0) finish(row, sums[lane]);
       });
     }
-  }
-};
-
-/// A column-major matrix's entries, in another precision.
-template <class From, class To>
-struct ConvertEntries {
-  Index rows;
-  Columns<const From> from;
-  Columns<To> to;
-
-  RV_KERNEL void operator()(Index k) const {
-    to.data[k / rows * to.stride + k % rows] = static_cast<To>(from.data[k / rows * from.stride + k % rows]);
   }
 };
 

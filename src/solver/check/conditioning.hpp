@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+
+#include "solver/check/error_kernels.hpp"
+#include "solver/check/fields.hpp"
+#include "solver/check/residual_meter.hpp"
+
+namespace resolvent::detail {
+
+/// What solves with one method and preconditioner have shown of them.
+struct MethodFindings {
+  std::optional<double> condition_from_rate{};  ///< Of M⁻¹A.
+  std::optional<bool> reduces_noise{};          ///< Whether a few iterations reduce a random residual.
+  bool probe_has_failed = false;
+  bool probe_has_diverged = false;
+};
+
+/// What the check knows of one set of a matrix's values: the rows' weights, the fields, and how much the
+/// inverse can amplify a residual. The calls that do work are collective, and block.
+template <class V>
+class Conditioning {
+ public:
+  /// The entries that show the fields: A's, or else those that the preconditioner is built from.
+  struct FieldSource {
+    const SplitCsr<V>* blocks = nullptr;
+    std::function<bool()> is_definite{};
+  };
+
+  void follow_values(const CheckedMatrix<V>& matrix, FieldSource source);
+  const Equilibration<V>& equilibration() const { return equilibration_; }
+
+  /// They are good until the next call that takes an x.
+  FieldScales field_scales(const ResidualMeter<V>& meter, const V* b, const V* x, double x_largest);
+  /// How many times smaller than x its smallest field is.
+  double field_ratio(const ResidualMeter<V>& meter, const V* b, const V* x, double x_largest);
+  /// W (|A| |x| + |b|). It is good as long as the scales are.
+  RowTerms<V> terms(const ResidualMeter<V>& meter, const V* b, const V* x);
+
+  /// Adds the backward error to a residual, and sharpens the bound on its rounding where that matters.
+  void add_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x, const V* r,
+                          TrueResidual& residual);
+  /// Just after that: zeroes the rows of r that are down to their rounding, whose noise would drown a small
+  /// field.
+  void drop_resolved_rows(const ResidualMeter<V>& meter, V* r) const;
+
+  /// A factor that bounds max |A⁻¹r| by ‖W r‖, once a probe has found it.
+  std::optional<double> amplification;
+  MethodFindings method;
+
+ private:
+  Equilibration<V> equilibration_;
+  FieldSource source_;
+  std::optional<Fields<V>> fields_;
+  Buffer<V> envelope_;
+  Buffer<RealOf<V>> terms_;
+  RowTerms<V> last_terms_{};
+};
+
+}  // namespace resolvent::detail

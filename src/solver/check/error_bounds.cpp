@@ -1,0 +1,173 @@
+// The estimates that turn a residual into a bound on the error.
+
+#include "core/launch.hpp"
+#include "solver/check/error_check.hpp"
+#include "vector/kernels.hpp"
+
+namespace resolvent::detail {
+
+/// CG reduces the error by δ in k = ½ √κ ln(2/δ) iterations, and no other method does better. A run that was
+/// too short to cross the mesh has met only a part of the spectrum.
+template <class V>
+std::optional<double> ErrorCheck<V>::condition_from_rate(const Verdict& verdict) {
+  std::optional<double>& known = conditioning().method.condition_from_rate;
+  const auto steps = static_cast<double>(solve_.facts.products * verdict.iterations());
+  const double fewest = solve_.facts.strength == Strength::multigrid ? 3 : std::cbrt(meter().all_rows) / 2;
+  if (steps >= fewest && verdict.reduction() <= 1e-2) {
+    const double root = 2 * steps / std::log(2 / std::max(verdict.reduction(), 1e-8));
+    known = std::max(root * root, 2.0);
+  }
+  return known;
+}
+
+template <class V>
+auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
+  if (!meter().matrix.is_square) return {};
+  const Verdict& verdict = verdicts_[column];
+  const MethodFacts<V>& facts = solve_.facts;
+  const bool is_multigrid = facts.strength == Strength::multigrid;
+  const bool is_local = facts.strength == Strength::weak || facts.strength == Strength::local;
+  const bool rate_tells =
+      std::isfinite(structure().contrast) && (is_multigrid || (is_local && structure().is_dominant));
+  const std::optional<double> condition = rate_tells ? condition_from_rate(verdict) : std::nullopt;
+
+  const V* r = solve_.method.right_hand_sides()[column];
+  V* z = condition && facts.inverse != nullptr ? solve_.method.solutions()[column] : nullptr;
+  // Multigrid in single precision needs a residual of about norm 1.
+  const double norm = z != nullptr && verdict.residual().norms.plain > 0 ? verdict.residual().norms.plain : 1;
+  if (z != nullptr) {
+    V* unit = solve_.method.right_hand_sides()[column];
+    generate(solve_.backend(), solve_.rows(), unit, Normalised<V>{r, norm});
+    facts.inverse->apply({unit}, {z}, {});
+  }
+  const LocalErrors local =
+      meter().ranks().total(reduce(solve_.backend(), solve_.rows(),
+                                   FindLocalErrors<V>{b_[column], x_[column], r, z, norm, meter().weights,
+                                                      conditioning().equilibration().margin_weights()}));
+
+  CheapEvidence evidence{.reciprocal_of_x = local.reciprocal_of_x.value};
+  if (structure().is_strictly_dominant) {
+    // Varah's bound (1975), row by row: max |e| ≤ max |rᵢ| / marginᵢ.
+    const double bound = local.r_over_margin.value + structure().dominance_ratio * meter().summing_epsilon() *
+                                                         verdict.residual().x_largest;
+    evidence.by_dominance = {bound, bound * evidence.reciprocal_of_x};
+  }
+  // Without symmetry, slow modes can lie behind barriers that no entry shows. They have one sign (Perron and
+  // Frobenius), so a source of one sign in nearly every row excites them all.
+  const bool excites_all = is_multigrid && structure().is_dominant &&
+                           10'000 * local.unloaded_rows <= meter().all_rows &&
+                           local.signs_of_b[0].value + local.signs_of_b[1].value == 1;
+  if (condition && (excites_all || facts.is_hermitian())) {
+    // W r is between a quarter and a half of D⁻¹r.
+    const double factor = *condition * (z != nullptr ? 1 : 4);
+    evidence.by_rate = {factor * local.z_largest.value, factor * local.z_over_x.value};
+  }
+  return evidence;
+}
+
+/// The estimate may be too low by the factor `doubt`. Fields are looked for only if the entries' own sizes do
+/// not settle the matter.
+template <class V>
+bool ErrorCheck<V>::accept(int column, const Estimate& estimate, double doubt,
+                           std::optional<double>& field_ratio) {
+  Verdict& verdict = verdicts_[column];
+  const double x_largest = verdict.residual().x_largest;
+  const double error = estimate.absolute / x_largest;
+  if (!(doubt * error <= std::min(verdict.allowed_error(), 1.0))) return false;
+  const double reported = is_known_singular() ? 1 : error;
+  if (verdict.accept(reported, estimate.entrywise)) return true;
+  if (!field_ratio) field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], x_largest);
+  return verdict.accept(reported, error * *field_ratio);
+}
+
+/// Multigrid may be blind to a large part of the space, as it is to the gradients of a curl-curl matrix, and
+/// yet converge for a b that has nothing there. A random vector has.
+template <class V>
+bool ErrorCheck<V>::reduces_noise(int column) {
+  std::optional<bool>& known = conditioning().method.reduces_noise;
+  if (!known) {
+    const bool succeeds = solve_for_noise(column, 0.25, 8).first.reason() == StopReason::converged;
+    if (is_interrupted_) return false;
+    known = succeeds;
+  }
+  return *known;
+}
+
+/// For a random g of variance 1, entry i of v = (W A)⁻¹g is about the 2-norm of row i of that inverse, so
+/// max |e| ≲ max |v| ‖W r‖ (as in Kenney and Laub's statistical condition estimates). g has a part of about 1
+/// in every mode, so a residual far below 1 shows that the solve has met them all.
+template <class V>
+void ErrorCheck<V>::probe(int column) {
+  MethodFindings& findings = conditioning().method;
+  if (conditioning().amplification || findings.probe_has_failed || is_known_singular()) return;
+  Verdict& verdict = verdicts_[column];
+  const auto [outcome, largest] = solve_for_noise(column, 0.01 / root_of_rows(), budget(verdict));
+  if (is_interrupted_) return;
+  if (outcome.reason() == StopReason::converged) {
+    conditioning().amplification = 2 * std::max(largest, 1.0);
+  } else if (outcome.reason() == StopReason::iteration_limit && solve_.facts.is_a_trial &&
+             solve_.facts.strength == Strength::weak && 4 * verdict.iterations() < outcome.iterations()) {
+    verdict.conclude(StopReason::too_slow);  // Only this b was easy.
+  } else {
+    findings.probe_has_failed = true;
+    findings.probe_has_diverged = largest * epsilon<V> > 1e-6 || outcome.equilibrated_residual() > 1e3 ||
+                                  outcome.reason() == StopReason::indefinite_matrix ||
+                                  outcome.reason() == StopReason::breakdown;
+  }
+}
+
+/// A singular system is seldom compatible to the last digit, and a method that goes on then blows up. So x is
+/// kept, if the tolerance holds in every field by itself.
+template <class V>
+void ErrorCheck<V>::hold_if_compatible(int column) {
+  Verdict& verdict = verdicts_[column];
+  if (histories_[column].saved_residual) return;
+  V* r = solve_.method.right_hand_sides()[column];
+  TrueResidual residual = meter()({b_[column]}, {x_[column]}, {r}).front();
+  conditioning().add_backward_error(meter(), b_[column], x_[column], r, residual);
+  if (!(residual.backward->componentwise <= 10 * verdict.tolerance())) return;
+  save(column, residual);
+  histories_[column].saved_is_singular = true;
+  verdict.limit_iterations(2 * verdict.iterations() + 50);
+}
+
+/// False if x is at the level of rounding, and no bound is small enough.
+template <class V>
+bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
+  Verdict& verdict = verdicts_[column];
+  const TrueResidual residual = verdict.residual();
+  const bool is_loose = verdict.allowed_error() >= 1;
+  std::optional<double> field_ratio;
+  if (accept(column, cheap.by_dominance, 1, field_ratio)) return true;
+  const bool rate_may_do =
+      structure().contrast * cheap.by_rate.absolute <= verdict.allowed_error() * residual.x_largest;
+  if (rate_may_do && (structure().is_dominant || is_loose || reduces_noise(column)) &&
+      accept(column, cheap.by_rate, structure().contrast, field_ratio)) {
+    return true;
+  }
+
+  if (!verdict.is_backward_stable() && !is_loose && !is_interrupted_) probe(column);
+  if (verdict.reason() || is_interrupted_) return true;
+  const double amplification = conditioning().amplification.value_or(std::numeric_limits<double>::infinity());
+  const double bound = amplification * (residual.norms.weighted + residual.rounding);
+  if (accept(column, {bound, bound * cheap.reciprocal_of_x}, 1, field_ratio)) return true;
+  if (verdict.accept(std::nullopt, std::numeric_limits<double>::infinity())) return true;
+  if (verdict.is_backward_stable()) return false;
+
+  const bool looks_singular =
+      is_known_singular() || conditioning().method.probe_has_diverged ||
+      (conditioning().amplification && amplification * epsilon<V> > 1e-3 && epsilon<V> < 1e-10);
+  if (looks_singular) hold_if_compatible(column);
+  if (!field_ratio)
+    field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], residual.x_largest);
+  const double allowed = std::min(verdict.allowed_error(), 0.1) * residual.x_largest / *field_ratio;
+  verdict.demand(allowed / amplification / 3, bound / residual.x_largest);
+  return true;
+}
+
+#define RV_INSTANTIATE(V)                                          \
+  template auto ErrorCheck<V>::cheap_evidence(int)->CheapEvidence; \
+  template bool ErrorCheck<V>::judge_by_bounds(int, const CheapEvidence&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "solver/check/checked_solve.hpp"
+
+namespace resolvent::detail {
+
+/// Estimates the error of each x whose residual will do, and gives the verdict that. It takes the cheapest
+/// evidence that can be trusted:
+///
+/// 1. A bound from diagonal dominance, or an estimate from the rate of convergence where the matrix leaves no
+///    room for an eigenvalue that the iteration has not met.
+/// 2. A bound from a probe: one solve with a random right-hand side, for each set of values.
+/// 3. For an x at the level of rounding, a step of refinement from a residual that is perturbed by its
+/// rounding.
+///
+/// Least squares instead solves for a known vector along with the error. All calls are collective, and block.
+template <class V>
+class ErrorCheck {
+ public:
+  ErrorCheck(const CheckedSolve<V>& solve, Columns<const V> b, Columns<V> x, std::span<Verdict> verdicts)
+      : solve_(solve), b_(b), x_(x), verdicts_(verdicts), histories_(verdicts.size()) {}
+
+  /// Leaves no verdict waiting for an estimate. False if the user interrupted it.
+  bool estimate();
+  /// Once all have ended: goes back to a singular system's solution where going on has only spoilt it.
+  void finish();
+
+ private:
+  using Strength = typename MethodFacts<V>::Strength;
+
+  /// max |x − x*|, and that over the size of each entry of x, where the evidence gives it.
+  struct Estimate {
+    double absolute = std::numeric_limits<double>::infinity();
+    double entrywise = std::numeric_limits<double>::infinity();
+  };
+
+  /// What is nearly free while the method's vectors still hold the residual.
+  struct CheapEvidence {
+    Estimate by_dominance;
+    Estimate by_rate;
+    double reciprocal_of_x = std::numeric_limits<double>::infinity();  ///< Of its least entry.
+  };
+
+  struct History {
+    Buffer<V> saved_x;
+    std::optional<TrueResidual> saved_residual;
+    bool saved_is_singular = false;
+    double last_correction = std::numeric_limits<double>::infinity();
+  };
+
+  const ResidualMeter<V>& meter() const { return solve_.meter; }
+  Conditioning<V>& conditioning() const { return solve_.conditioning; }
+  const RowStructure& structure() const { return conditioning().equilibration().structure(); }
+  bool is_known_singular() const { return structure().rows_sum_to_zero && solve_.null_space == nullptr; }
+  double root_of_rows() const { return std::sqrt(static_cast<double>(meter().all_rows)); }
+  Uniform<double> noise(std::uint64_t seed, Index own) const {
+    return Uniform<double>(seed, meter().ranks().total_before(own));
+  }
+
+  std::vector<Verdict> solve_auxiliary(int column, Columns<V> b, Columns<V> x, double tolerance,
+                                       Index iterations);
+  Index budget(const Verdict& verdict) const;
+  std::pair<Verdict, double> solve_for_noise(int column, double tolerance, Index iterations);
+  void save(int column, const TrueResidual& residual);
+  void restore(int column);
+
+  // In error_bounds.cpp.
+  CheapEvidence cheap_evidence(int column);
+  std::optional<double> condition_from_rate(const Verdict& verdict);
+  bool accept(int column, const Estimate& estimate, double doubt, std::optional<double>& field_ratio);
+  bool reduces_noise(int column);
+  void probe(int column);
+  bool judge_by_bounds(int column, const CheapEvidence& cheap);
+  void hold_if_compatible(int column);
+
+  // In error_refinement.cpp.
+  void refine(const std::vector<int>& columns);
+  void judge_correction(int column, const V* correction, const Verdict& outcome);
+  void judge_least_squares(int column);
+
+  const CheckedSolve<V>& solve_;
+  Columns<const V> b_;
+  Columns<V> x_;
+  std::span<Verdict> verdicts_;
+  std::vector<History> histories_;
+  bool has_used_method_ = false;
+  bool is_interrupted_ = false;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,161 @@
+#pragma once
+
+#include "solver/check/equilibration_kernels.hpp"
+#include "solver/check/field_kernels.hpp"
+#include "solver/check/residual_kernels.hpp"
+
+namespace resolvent::detail {
+
+/// The size of each row's terms, against which its residual counts: W (|A| u + |b|).
+template <class V>
+struct RowTerms {
+  const RealOf<V>* of_matrix;
+  const V* b;
+  RowWeights weights;
+  FieldScales scales;
+
+  RV_KERNEL double operator()(Index row) const {
+    const double own = scales.label(row) == isolated_label ? scales.x_largest : 0;
+    return of_matrix[row] + own + weights(row) * modulus(widen(b[row]));
+  }
+
+  RV_KERNEL bool is_resolved(Index row, V residual) const {
+    return weights(row) * modulus(widen(residual)) <= 2 * epsilon<V> * (*this)(row);
+  }
+};
+
+/// `largest` is the backward error, and the norms are those of the rows that are not resolved.
+template <class V>
+struct FindBackwardError {
+  static constexpr int occupancy = 2;
+  using Sum = ResidualSums;
+  RowTerms<V> terms;
+  const V* r;
+
+  RV_KERNEL void operator()(Index row, Sum& sum) const {
+    const double weighted = terms.weights(row) * modulus(widen(r[row]));
+    if (weighted > 0) sum.largest += {weighted / terms(row)};
+    if (terms.is_resolved(row, r[row])) return;
+    sum.plain.add(r[row]);
+    sum.weighted.add(weighted);
+  }
+};
+
+template <class V>
+struct DropResolvedRows {
+  RowTerms<V> terms;
+  const V* r;
+
+  RV_KERNEL V operator()(Index row) const { return terms.is_resolved(row, r[row]) ? V{} : r[row]; }
+};
+
+/// r, with a random change of each row by as much as its rounding.
+template <class V>
+struct PerturbByRounding {
+  RowTerms<V> terms;
+  Uniform<double> uniform;
+  const V* r;
+
+  RV_KERNEL V operator()(Index row) const {
+    return r[row] +
+           static_cast<RealOf<V>>(epsilon<V> * centred(uniform, row) * terms(row) / terms.weights(row));
+  }
+};
+
+/// W⁻¹ g, for a random g with that mean and a variance of 1.
+template <class V>
+struct EquilibratedNoise {
+  Uniform<double> uniform;
+  double mean;
+  RowWeights weights;
+
+  RV_KERNEL V operator()(Index row) const {
+    constexpr double root_of_three = 1.7320508;
+    return static_cast<RealOf<V>>((mean + root_of_three * centred(uniform, row)) / weights(row));
+  }
+};
+
+/// A random vector in which each unknown has the size that it has in x, or would need to show in b.
+template <class V>
+struct KnownSolution {
+  Uniform<double> uniform;
+  const V* x;
+  const RealOf<V>* column_norms;  ///< Of W A.
+  double rhs_size;                ///< Of an entry of W b.
+
+  RV_KERNEL V operator()(Index i) const {
+    const double felt = rhs_size / (column_norms[i] > 0 ? column_norms[i] : 1);
+    return static_cast<RealOf<V>>(centred(uniform, i) * (modulus(widen(x[i])) + felt));
+  }
+};
+
+/// What a residual, and a rough solution z of A z = r, show entry by entry.
+struct LocalErrors {
+  Highest<double> z_largest;
+  Highest<double> z_over_x;
+  Highest<double> reciprocal_of_x;
+  Highest<double> r_over_margin;
+  Sums<Highest<int>, 2> signs_of_b;
+  Index unloaded_rows = 0;  ///< Where r is not small beside b.
+
+  RV_KERNEL LocalErrors& operator+=(const LocalErrors& other) {
+    z_largest += other.z_largest;
+    z_over_x += other.z_over_x;
+    reciprocal_of_x += other.reciprocal_of_x;
+    r_over_margin += other.r_over_margin;
+    signs_of_b += other.signs_of_b;
+    unloaded_rows += other.unloaded_rows;
+    return *this;
+  }
+};
+
+template <class V>
+struct FindLocalErrors {
+  static constexpr int occupancy = 3;
+  using Sum = LocalErrors;
+  const V* b;
+  const V* x;
+  const V* r;
+  const V* z;    ///< Null for W r.
+  double scale;  ///< What r and z have been divided by.
+  RowWeights weights;
+  RowWeights margin_weights;
+
+  struct Loaded {
+    V b, x, r, z;
+    double weight, margin_weight;
+  };
+  RV_KERNEL Loaded load(Index i) const {
+    return {b[i], x[i], r[i], z != nullptr ? z[i] : V{}, weights(i), margin_weights(i)};
+  }
+
+  RV_KERNEL void operator()(Index /*i*/, const Loaded& own, Sum& sum) const {
+    const double residual = scale * modulus(widen(own.r));
+    const double size = z != nullptr ? scale * size_of(own.z) : own.weight * residual;
+    const double reciprocal = 1 / modulus(widen(own.x));
+    sum.z_largest += {size};
+    sum.z_over_x += {size > 0 ? size * reciprocal : 0};
+    sum.reciprocal_of_x += {reciprocal};
+    sum.r_over_margin += {own.margin_weight * residual};
+    sum.signs_of_b[0] += {real(own.b) > 0 || imag(own.b) != 0 ? 1 : 0};
+    sum.signs_of_b[1] += {real(own.b) < 0 || imag(own.b) != 0 ? 1 : 0};
+    sum.unloaded_rows += 100 * residual >= modulus(widen(own.b)) ? 1 : 0;
+  }
+};
+
+/// The largest modulus of a correction: as it is, and over the size of its field.
+template <class V>
+struct MeasureCorrection {
+  static constexpr int occupancy = 4;
+  using Sum = Sums<Highest<double>, 2>;
+  const V* correction;
+  FieldScales scales;
+
+  RV_KERNEL void operator()(Index i, Sum& largest) const {
+    const double size = size_of(correction[i]);
+    largest[0] += {size};
+    if (scales.of_field(i) > 0) largest[1] += {size / scales(i)};
+  }
+};
+
+}  // namespace resolvent::detail

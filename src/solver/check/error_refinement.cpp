@@ -1,0 +1,126 @@
+// The estimates that solve for the error itself.
+
+#include "core/launch.hpp"
+#include "solver/check/error_check.hpp"
+
+namespace resolvent::detail {
+
+/// The correction is the error of x, plus the change that rounding A and b would make. It is applied only
+/// while it is too large and keeps shrinking (Demmel and others, ACM TOMS 32(2), 2006).
+template <class V>
+void ErrorCheck<V>::judge_correction(int column, const V* correction, const Verdict& outcome) {
+  Verdict& verdict = verdicts_[column];
+  History& history = histories_[column];
+  const TrueResidual residual = verdict.residual();
+  const FieldScales scales = conditioning().field_scales(meter(), b_[column], x_[column], residual.x_largest);
+  const auto sizes = meter().ranks().total(
+      reduce(solve_.backend(), solve_.unknowns(), MeasureCorrection<V>{correction, scales}));
+  const bool is_solved = outcome.reason() == StopReason::converged;
+  // Where rounding x swamps b, x is a null vector, however little it moves.
+  const bool is_swamped =
+      residual.rounding * (epsilon<V> / meter().summing_epsilon()) > verdict.rhs().weighted;
+  const double error = is_solved && !is_swamped ? 2 * sizes[0].value / residual.x_largest : 1;
+  const double field_error = std::max(error, 2 * sizes[1].value);
+  if (verdict.accept(error, field_error)) return;
+
+  if (is_solved && !is_swamped && field_error < history.last_correction / 2) {
+    if (!history.saved_residual) save(column, residual);
+    history.last_correction = field_error;
+    generate(solve_.backend(), solve_.unknowns(), x_[column], Corrected<V>{x_[column], correction, 1});
+    verdict.demand(0, error);
+  } else if (error >= 0.1 && history.saved_residual) {
+    restore(column);  // The corrections were noise along a null vector.
+  } else {
+    verdict.settle(error);
+  }
+}
+
+template <class V>
+void ErrorCheck<V>::refine(const std::vector<int>& columns) {
+  if (is_known_singular()) {
+    for (const int column : columns) verdicts_[column].settle(1);
+    return;
+  }
+  Backend& backend = solve_.backend();
+  const auto count = static_cast<int>(columns.size());
+  const Buffer<V> memory(backend, (solve_.rows() + solve_.unknowns()) * count);
+  const Columns<V> residuals{memory.data(), solve_.rows(), count};
+  const Columns<V> corrections{residuals[count], solve_.unknowns(), count};
+  Index iterations = 0;
+  for (int j = 0; j < count; ++j) {
+    const int column = columns[j];
+    meter()({b_[column]}, {x_[column]}, {residuals[j]});
+    const RowTerms<V> terms = conditioning().terms(meter(), b_[column], x_[column]);
+    const std::uint64_t seed = histories_[column].saved_residual ? 13 : 12;
+    generate(backend, solve_.rows(), residuals[j],
+             PerturbByRounding<V>{terms, noise(seed, solve_.rows()), residuals[j]});
+    iterations = std::max(iterations, budget(verdicts_[column]));
+  }
+  const std::vector<Verdict> outcomes =
+      solve_auxiliary(columns.front(), residuals, corrections, 0.03 / root_of_rows(), iterations);
+  for (int j = 0; j < count && !is_interrupted_; ++j)
+    judge_correction(columns[j], corrections[j], outcomes[j]);
+}
+
+/// A gradient says little of the error: weighted rows and large columns hide the rest of it. So the method
+/// solves for the residual plus A p, with a known random p. What it finds beside p is the error of x, plus
+/// whatever part of p it cannot see.
+template <class V>
+void ErrorCheck<V>::judge_least_squares(int column) {
+  Verdict& verdict = verdicts_[column];
+  if (verdict.accept(std::nullopt, std::numeric_limits<double>::infinity())) return;
+  Backend& backend = solve_.backend();
+  const Index rows = solve_.rows();
+  const Index unknowns = solve_.unknowns();
+  const Buffer<V> memory(backend, rows + 3 * unknowns);
+  V* rhs = memory.data();
+  V* known = rhs + rows;
+  V* found = known + unknowns;
+  V* spare = found + unknowns;
+
+  auto* column_norms = reinterpret_cast<RealOf<V>*>(spare);
+  sample_terms<V>(*meter().adjoint, rows, nullptr, {}, meter().weights, column_norms);
+  generate(backend, unknowns, known,
+           KnownSolution<V>{noise(14, unknowns), x_[column], column_norms,
+                            verdict.rhs().weighted / root_of_rows()});
+  if (solve_.null_space != nullptr) solve_.null_space->remove_from({known}, {});
+  const auto weighted_product = [&](const V* vector) {
+    meter().matrix.product.apply({vector}, {rhs}, {});
+    return meter().copy(rhs, rhs).norms.weighted;
+  };
+  const double of_known = weighted_product(known);
+
+  ResidualMeter<V> unscaled = meter();
+  unscaled.adjoint = nullptr;
+  generate(backend, unknowns, spare, Corrected<V>{x_[column], known, -1});
+  unscaled({b_[column]}, {spare}, {rhs});
+  const bool goes_to_the_end = verdict.was_in_doubt();
+  const double tolerance = goes_to_the_end ? 0 : verdict.tolerance() / 100;
+  const Verdict outcome = solve_auxiliary(column, {rhs}, {found}, tolerance, budget(verdict)).front();
+  if (is_interrupted_) return;
+  generate(backend, unknowns, found, Corrected<V>{found, known, -1});
+
+  const double size =
+      std::max(verdict.residual().x_largest, std::sqrt(epsilon<V>) * meter().largest_entry(known));
+  const double error = size > 0 ? 2 * meter().largest_entry(found) / size : 0;
+  if (verdict.accept(error, error)) return;
+  double& last = histories_[column].last_correction;
+  if (!goes_to_the_end || (verdict.is_backward_stable() && error < last / 2)) {
+    if (goes_to_the_end) last = error;
+    return verdict.demand(0, error);
+  }
+  // What is left is the problem's own if A all but annihilates it, and else the method has missed it.
+  const bool is_null_vector = weighted_product(found) <= std::pow(epsilon<V>, 2.0 / 3) * of_known;
+  if (outcome.reason() == StopReason::converged && is_null_vector) {
+    verdict.settle(error);
+  } else {
+    verdict.conclude(StopReason::stagnated, error);
+  }
+}
+
+#define RV_INSTANTIATE(V)                                       \
+  template void ErrorCheck<V>::refine(const std::vector<int>&); \
+  template void ErrorCheck<V>::judge_least_squares(int);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

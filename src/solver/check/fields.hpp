@@ -1,0 +1,35 @@
+#pragma once
+
+#include "solver/check/field_kernels.hpp"
+#include "sparse/split/joined_rows.hpp"
+
+namespace resolvent::detail {
+
+/// The sets of unknowns that share their units, as far as a square matrix shows them: entries of comparable
+/// size join the unknowns of a field. So a solution that dies away is one field, and its tail need not be
+/// accurate by itself; a weakly coupled temperature beside a displacement is another. All calls are
+/// collective, and block.
+template <class V>
+class Fields {
+ public:
+  /// The plan of the blocks must outlive it.
+  Fields(Backend& backend, const SplitCsr<V>& matrix, RowWeights weights, bool is_definite);
+
+  /// They are good until the next call.
+  FieldScales scales(const V* x, double x_largest, const V* b, RowWeights weights) const;
+  /// How many times smaller than x its smallest field is.
+  double ratio(const FieldScales& scales) const;
+
+ private:
+  const Communicator& ranks() const { return plan_ != nullptr ? plan_->ranks() : Communicator::alone(); }
+  void share_maxima(const FieldScales& scales) const;
+
+  Backend& backend_;
+  const HaloPlan* plan_;
+  Index own_;
+  Buffer<LocalIndex> labels_;  // Of the own unknowns, and then the ghosts.
+  Buffer<double> units_;
+  Buffer<double> largest_;
+};
+
+}  // namespace resolvent::detail

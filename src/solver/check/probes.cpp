@@ -1,0 +1,115 @@
+#include "solver/check/probes.hpp"
+
+#include <fmt/core.h>
+
+#include "core/communicator.hpp"
+#include "core/launch.hpp"
+#include "solver/check/residual_meter.hpp"
+#include "solver/check/symptom_kernels.hpp"
+#include "vector/hermitian.hpp"
+#include "vector/kernels.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// Scales x to norm 1 unless it is zero, and returns the norm that it had.
+template <class V>
+double make_unit(const Operator<V>& matrix, const Buffer<V>& x) {
+  Backend& backend = matrix.backend();
+  const double norm = matrix.ranks().total(reduce(backend, x.size(), Norm2<V>{x.data()})).root();
+  if (norm > 0) generate(backend, x.size(), x.data(), Normalised<V>{x.data(), norm});
+  return norm;
+}
+
+template <class V>
+Buffer<V> random_unit(const Operator<V>& matrix, Index n, std::uint64_t seed = 0) {
+  Buffer<V> x(matrix.backend(), n);
+  generate(matrix.backend(), n, x.data(),
+           RandomProbe<V>{Uniform<RealOf<V>>(seed, matrix.ranks().total_before(n)), nullptr});
+  make_unit(matrix, x);
+  return x;
+}
+
+/// y = A x / ‖A x‖. Returns ‖A x‖.
+template <class V>
+double stretch(const Operator<V>& matrix, const V* x, const Buffer<V>& y) {
+  matrix.apply({x}, {y.data()}, {});
+  return make_unit(matrix, y);
+}
+
+}  // namespace
+
+template <class V>
+double estimate_norm(const Operator<V>& matrix, const Operator<V>& adjoint) {
+  const Buffer<V> x = random_unit<V>(matrix, adjoint.rows());
+  const Buffer<V> y(matrix.backend(), matrix.rows());
+  double norm = 0;
+  for (int round = 0; round < 3; ++round) {
+    stretch<V>(matrix, x.data(), y);
+    norm = stretch<V>(adjoint, y.data(), x);
+  }
+  return norm;
+}
+
+template <class V>
+double measure_nonlinearity(const Operator<V>& matrix, Index cols) {
+  Backend& backend = matrix.backend();
+  const Buffer<V> u = random_unit<V>(matrix, cols, 1);
+  const Buffer<V> v = random_unit<V>(matrix, cols, 2);
+  const Buffer<V> sum(backend, cols);
+  generate(backend, cols, sum.data(), Axpy<V>{V{1}, u.data(), v.data()});
+  const Buffer<V> difference(backend, matrix.rows());
+  const Buffer<V> product(backend, matrix.rows());
+  const double size = stretch<V>(matrix, sum.data(), difference);
+  for (const Buffer<V>* part : {&u, &v}) {
+    const auto share = static_cast<RealOf<V>>(stretch<V>(matrix, part->data(), product) / size);
+    generate(backend, matrix.rows(), difference.data(),
+             Axpy<V>{V{-share}, product.data(), difference.data()});
+  }
+  return make_unit(matrix, difference);
+}
+
+/// The bar is high enough for entries that were rounded to seven digits. Aᴴ is not at hand, so its vectors
+/// are tested against a random vector in the range of A.
+template <class V>
+void require_null_spaces(const CheckedMatrix<V>& matrix, const Equilibration<V>& rows,
+                         const Subspace<V>* null_space, const Subspace<V>* beyond_range) {
+  constexpr double bar = std::max(1e-6, 64 * epsilon<V>);
+  const ResidualMeter<V> meter{matrix, rows.weights(), 0};
+  Backend& backend = meter.backend();
+  const Buffer<V> y(backend, meter.rows());
+  for (int k = 0; null_space != nullptr && k < null_space->dimension(); ++k) {
+    const V* vector = null_space->vector(k);
+    matrix.product.apply({vector}, {y.data()}, {});
+    const double share = meter.copy(y.data(), y.data()).largest / meter.largest_entry(vector);
+    if (share > (matrix.blocks != nullptr ? bar : 30 * bar)) {
+      throw InputError(fmt::format(
+          "null vector {}, counted from 0, is none: its product with a row of the matrix is {:.1e} times "
+          "that row's norm, for a largest entry of 1",
+          k, share));
+    }
+  }
+  if (beyond_range == nullptr) return;
+  stretch<V>(matrix.product, random_unit<V>(matrix.product, matrix.unknowns).data(), y);
+  for (int k = 0; k < beyond_range->dimension(); ++k) {
+    const V* vector = beyond_range->vector(k);
+    const Dots<V> overlap =
+        meter.ranks().total(reduce(backend, y.size(), MeasureOverlap<V>{vector, y.data()}));
+    if (modulus(overlap.cross) <= 100 * bar * std::sqrt(overlap.square) + 4 * epsilon<V>) continue;
+    throw InputError(
+        fmt::format("null vector {}, counted from 0, is not in the null space of the adjoint Aᴴ{}", k,
+                    beyond_range == null_space ? ", which for this matrix differs from that of A; give both "
+                                                 "to set_null_space(), or declare neither"
+                                               : ""));
+  }
+}
+
+#define RV_INSTANTIATE(V)                                                                                 \
+  template double estimate_norm(const Operator<V>&, const Operator<V>&);                                  \
+  template double measure_nonlinearity(const Operator<V>&, Index);                                        \
+  template void require_null_spaces(const CheckedMatrix<V>&, const Equilibration<V>&, const Subspace<V>*, \
+                                    const Subspace<V>*);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail
