@@ -10,7 +10,13 @@ void Escalation<V>::load(const V* from) const {
 
 template <class V>
 void Escalation<V>::record(const Recipe& recipe, const Report& report, const Verdict& verdict,
-                           Diagnosis diagnosis) {
+                           Diagnosis diagnosis, bool is_provisional) {
+  if (has_provisional_success() && !(report.converged() && report.estimated_error < best_->estimated_error)) {
+    load(best_x_.data());
+    last_ = *best_;
+    is_open_ = false;
+    return;
+  }
   if (attempts_.empty()) {
     best_residual_ = verdict.first_worst_residual();
     first_relative_residual_ = verdict.first_relative_residual();
@@ -21,14 +27,14 @@ void Escalation<V>::record(const Recipe& recipe, const Report& report, const Ver
   attempts_.push_back({report.options, recipe.why, report.reason, report.iterations, report.relative_residual,
                        report.detail});
   if (diagnosis.cause >= diagnosis_.cause) diagnosis_ = std::move(diagnosis);
-  is_open_ = !report.converged() && report.reason != StopReason::interrupted &&
+  is_open_ = (is_provisional || !report.converged()) && report.reason != StopReason::interrupted &&
              report.reason != StopReason::iteration_limit && std::isfinite(first_relative_residual_) &&
              diagnosis_.cause != Diagnosis::Cause::no_solution;
 }
 
 template <class V>
 void Escalation<V>::prepare_for(const Recipe& recipe) {
-  if (last_residual_ < best_residual_) {
+  if (last_residual_ < best_residual_ || last_.converged()) {
     if (best_x_.size() == 0) best_x_ = Buffer<V>(backend_, size_);
     backend_.copy(best_x_.data(), x_, {best_x_.bytes()}, Direction::on_device);
     best_ = last_;

@@ -21,8 +21,11 @@ class Escalation {
   bool is_open() const { return is_open_; }
   Index iterations() const { return iterations_; }
 
-  /// Takes the report of an attempt, as it would be had the user named the recipe.
-  void record(const Recipe& recipe, const Report& report, const Verdict& verdict, Diagnosis diagnosis);
+  /// Takes the report of an attempt, as it would be had the user named the recipe. A provisional success has
+  /// few digits, and gets one more attempt, which must do better to replace it.
+  void record(const Recipe& recipe, const Report& report, const Verdict& verdict, Diagnosis diagnosis,
+              bool is_provisional);
+  bool has_provisional_success() const { return best_ && best_->converged(); }
   /// Before another attempt: saves x if it is the best, and gives it the value to start from.
   void prepare_for(const Recipe& recipe);
   /// Leaves the best x. Without a choice, the report lists no attempts.

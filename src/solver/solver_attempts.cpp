@@ -128,6 +128,13 @@ Diagnosis SolverState<T>::diagnosis_of(const Report& report, const Verdict& verd
              : found;
 }
 
+/// Whether complete factors, if they are cheap, might confirm or improve a success that has few digits.
+template <class T>
+bool SolverState<T>::factors_may_add_digits() const {
+  return !fixed_preconditioner() && !is_direct(recipe_->preconditioner) &&
+         !conditioning_.factors_add_nothing && !conditioning_.equilibration().structure().rows_sum_to_zero;
+}
+
 /// Runs the recipe on the open columns, neighbours together. Returns the setback of the worst that stays
 /// open.
 template <class T>
@@ -149,13 +156,17 @@ std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Esc
       const Verdict& verdict = verdicts[j - first];
       const Report report = report_of(verdict, left);
       const Diagnosis diagnosis = diagnosis_of(report, verdict, panel.b[j], panel.x[j], is_first);
-      columns[j].record(*recipe_, report, verdict, diagnosis);
-      has_solved |= report.converged();
+      const bool is_second_opinion = columns[j].has_provisional_success();
+      const bool lacks_digits = report.converged() && verdict.estimated_error() > verdict.allowed_error();
+      conditioning_.factors_add_nothing |= is_second_opinion && (lacks_digits || !report.converged());
+      const bool is_provisional = lacks_digits && !is_second_opinion && factors_may_add_digits();
+      columns[j].record(*recipe_, report, verdict, diagnosis, is_provisional);
+      has_solved |= report.converged() && !(is_second_opinion && lacks_digits);
       if (!columns[j].is_open()) continue;
       const Index iterations = std::max(report.iterations, worst ? worst->iterations : 0);
       if (!worst || verdict.worst_residual() > worst->relative_residual) {
         worst = {report.reason, 0, verdict.worst_residual(), preconditioning_->failure().has_value(),
-                 diagnosis.is_at_rounding_level};
+                 diagnosis.is_at_rounding_level || is_provisional};
       }
       worst->iterations = iterations;
     }

@@ -114,6 +114,7 @@ class SolverState {
   CheckedSolve<V> checked_solve(Index iterations_left, const Watchers& watchers);
   ResidualMeter<V> residual_meter() const;
   MethodFacts<V> method_facts();
+  bool factors_may_add_digits() const;
   Report report_of(const Verdict& verdict, Index iterations_left) const;
   Diagnosis diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x, bool is_first);
 

@@ -10,6 +10,7 @@ void Conditioning<V>::follow_values(const CheckedMatrix<V>& matrix, FieldSource 
   source_ = std::move(source);
   fields_.reset();
   amplification.reset();
+  factors_add_nothing = false;
   method = {};
   equilibration_.follow_values(matrix);
 }

@@ -46,6 +46,7 @@ class Conditioning {
 
   /// A factor that bounds max |A⁻¹r| by ‖W r‖, once a probe has found it.
   std::optional<double> amplification;
+  bool factors_add_nothing = false;  ///< They have given no more digits than an iteration.
   MethodFindings method;
 
  private:

@@ -110,9 +110,10 @@ void ErrorCheck<V>::probe(int column) {
     verdict.conclude(StopReason::too_slow);  // Only this b was easy.
   } else {
     findings.probe_has_failed = true;
-    findings.probe_has_diverged = largest * epsilon<V> > 1e-6 || outcome.equilibrated_residual() > 1e3 ||
-                                  outcome.reason() == StopReason::indefinite_matrix ||
-                                  outcome.reason() == StopReason::breakdown;
+    // In single precision a sound matrix can give as large a v.
+    findings.probe_has_diverged =
+        largest * epsilon<double> > 1e-4 || outcome.reason() == StopReason::indefinite_matrix ||
+        outcome.reason() == StopReason::breakdown || outcome.reason() == StopReason::diverged;
   }
 }
 
@@ -154,9 +155,8 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   if (verdict.accept(std::nullopt, std::numeric_limits<double>::infinity())) return true;
   if (verdict.is_backward_stable()) return false;
 
-  const bool looks_singular =
-      is_known_singular() || conditioning().method.probe_has_diverged ||
-      (conditioning().amplification && amplification * epsilon<V> > 1e-3 && epsilon<V> < 1e-10);
+  const bool looks_singular = is_known_singular() || conditioning().method.probe_has_diverged ||
+                              (conditioning().amplification && amplification * epsilon<double> > 1e-3);
   if (looks_singular) hold_if_compatible(column);
   if (!field_ratio)
     field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], residual.x_largest);

@@ -110,10 +110,10 @@ double Verdict::wanted_reduction(const ResidualNorms& from) const {
 }
 
 bool Verdict::is_behind() const {
-  const double first = worst_of(first_);
+  const double reached =
+      rules_.criterion == Criterion::residual ? residual_.norms.plain / first_.plain : reduction();
   return !was_in_doubt_ && !residual_.backward &&
-         rules_.pace.is_missed(iterations_, worst_residual() / first,
-                               std::max(wanted_reduction(first_), rules_.epsilon));
+         rules_.pace.is_missed(iterations_, reached, std::max(wanted_reduction(first_), rules_.epsilon));
 }
 
 /// The method keeps the pace in its first run, which may be the only one, and review() after that.
