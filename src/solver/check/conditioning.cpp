@@ -10,7 +10,7 @@ void Conditioning<V>::follow_values(const CheckedMatrix<V>& matrix, FieldSource 
   source_ = std::move(source);
   fields_.reset();
   amplification.reset();
-  factors_add_nothing = false;
+  seems_singular = factors_add_nothing = false;
   method = {};
   equilibration_.follow_values(matrix);
 }
@@ -34,6 +34,12 @@ RowTerms<V> Conditioning<V>::terms(const ResidualMeter<V>& meter, const V* b, co
   if (terms_.size() != meter.rows()) terms_ = Buffer<RealOf<V>>(meter.backend(), meter.rows());
   equilibration_.find_terms(meter.matrix, x, terms_.data());
   return {terms_.data(), b, meter.weights, {}};
+}
+
+template <class V>
+double Conditioning<V>::largest_term(const ResidualMeter<V>& meter, const V* x) {
+  const FindLargestModulus<RealOf<V>> find{terms(meter, nullptr, x).of_matrix};
+  return meter.ranks().total(reduce(meter.backend(), meter.rows(), find)).value;
 }
 
 template <class V>

@@ -13,7 +13,6 @@ struct MethodFindings {
   std::optional<double> condition_from_rate{};  ///< Of M⁻¹A.
   std::optional<bool> reduces_noise{};          ///< Whether a few iterations reduce a random residual.
   bool probe_has_failed = false;
-  bool probe_has_diverged = false;
 };
 
 /// What the check knows of one set of a matrix's values: the rows' weights, the fields, and how much the
@@ -37,6 +36,9 @@ class Conditioning {
   /// W (|A| |x| + |b|). It is good as long as the scales are.
   RowTerms<V> terms(const ResidualMeter<V>& meter, const V* b, const V* x);
 
+  /// The largest entry of W |A| |x|.
+  double largest_term(const ResidualMeter<V>& meter, const V* x);
+
   /// Adds the backward error to a residual, and sharpens the bound on its rounding where that matters.
   void add_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x, const V* r,
                           TrueResidual& residual);
@@ -46,6 +48,7 @@ class Conditioning {
 
   /// A factor that bounds max |A⁻¹r| by ‖W r‖, once a probe has found it.
   std::optional<double> amplification;
+  bool seems_singular = false;       ///< A probe has found a null vector.
   bool factors_add_nothing = false;  ///< They have given no more digits than an iteration.
   MethodFindings method;
 

@@ -86,7 +86,8 @@ template <class V>
 bool ErrorCheck<V>::reduces_noise(int column) {
   std::optional<bool>& known = conditioning().method.reduces_noise;
   if (!known) {
-    const bool succeeds = solve_for_noise(column, 0.25, 8).first.reason() == StopReason::converged;
+    const Buffer<V> v(solve_.backend(), solve_.unknowns());
+    const bool succeeds = solve_for_noise(column, 0.25, 8, v.data()).reason() == StopReason::converged;
     if (is_interrupted_) return false;
     known = succeeds;
   }
@@ -101,8 +102,16 @@ void ErrorCheck<V>::probe(int column) {
   MethodFindings& findings = conditioning().method;
   if (conditioning().amplification || findings.probe_has_failed || is_known_singular()) return;
   Verdict& verdict = verdicts_[column];
-  const auto [outcome, largest] = solve_for_noise(column, 0.01 / root_of_rows(), budget(verdict));
+  const Buffer<V> v(solve_.backend(), solve_.unknowns());
+  const Verdict outcome = solve_for_noise(column, 0.01 / root_of_rows(), budget(verdict), v.data());
   if (is_interrupted_) return;
+  const double largest = outcome.residual().x_largest;
+  // If rounding in double precision all but swamps g, v is a null vector. Small units of its unknowns do not
+  // do that.
+  constexpr double swamps_from = 1e-4 / epsilon<double>;
+  conditioning().seems_singular |=
+      (largest > swamps_from && conditioning().largest_term(meter(), v.data()) > swamps_from) ||
+      outcome.reason() == StopReason::indefinite_matrix;
   if (outcome.reason() == StopReason::converged) {
     conditioning().amplification = 2 * std::max(largest, 1.0);
   } else if (outcome.reason() == StopReason::iteration_limit && solve_.facts.is_a_trial &&
@@ -110,10 +119,6 @@ void ErrorCheck<V>::probe(int column) {
     verdict.conclude(StopReason::too_slow);  // Only this b was easy.
   } else {
     findings.probe_has_failed = true;
-    // In single precision a sound matrix can give as large a v.
-    findings.probe_has_diverged =
-        largest * epsilon<double> > 1e-4 || outcome.reason() == StopReason::indefinite_matrix ||
-        outcome.reason() == StopReason::breakdown || outcome.reason() == StopReason::diverged;
   }
 }
 
@@ -140,8 +145,9 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   const bool is_loose = verdict.allowed_error() >= 1;
   std::optional<double> field_ratio;
   if (accept(column, cheap.by_dominance, 1, field_ratio)) return true;
-  const bool rate_may_do =
-      structure().contrast * cheap.by_rate.absolute <= verdict.allowed_error() * residual.x_largest;
+  // A residual that rounding keeps above the tolerance may be that of a null vector, which no rate shows.
+  const bool rate_may_do = verdict.meets_requirements() && structure().contrast * cheap.by_rate.absolute <=
+                                                               verdict.allowed_error() * residual.x_largest;
   if (rate_may_do && (structure().is_dominant || is_loose || reduces_noise(column)) &&
       accept(column, cheap.by_rate, structure().contrast, field_ratio)) {
     return true;
@@ -155,9 +161,7 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   if (verdict.accept(std::nullopt, std::numeric_limits<double>::infinity())) return true;
   if (verdict.is_backward_stable()) return false;
 
-  const bool looks_singular = is_known_singular() || conditioning().method.probe_has_diverged ||
-                              (conditioning().amplification && amplification * epsilon<double> > 1e-3);
-  if (looks_singular) hold_if_compatible(column);
+  if (is_known_singular() || conditioning().seems_singular) hold_if_compatible(column);
   if (!field_ratio)
     field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], residual.x_largest);
   const double allowed = std::min(verdict.allowed_error(), 0.1) * residual.x_largest / *field_ratio;

@@ -43,18 +43,17 @@ Index ErrorCheck<V>::budget(const Verdict& verdict) const {
              : enough;
 }
 
-/// Solves A v = W⁻¹g, and returns the outcome with max |v|. The mean of g shows in the slow modes of one
+/// Solves A v = W⁻¹g. The mean of g shows in the slow modes of one
 /// sign, which are the commonest, three times as much as its noise does.
 template <class V>
-std::pair<Verdict, double> ErrorCheck<V>::solve_for_noise(int column, double tolerance, Index iterations) {
+Verdict ErrorCheck<V>::solve_for_noise(int column, double tolerance, Index iterations, V* v) {
   Backend& backend = solve_.backend();
   const Timed timed(backend, "solver probe");
   const Buffer<V> b(backend, solve_.rows());
-  const Buffer<V> v(backend, solve_.unknowns());
+
   generate(backend, b.size(), b.data(),
            EquilibratedNoise<V>{noise(11, b.size()), 3 / root_of_rows(), meter().weights});
-  const Verdict outcome = solve_auxiliary(column, {b.data()}, {v.data()}, tolerance, iterations).front();
-  return {outcome, outcome.residual().x_largest};
+  return solve_auxiliary(column, {b.data()}, {v}, tolerance, iterations).front();
 }
 
 template <class V>

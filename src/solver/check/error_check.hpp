@@ -45,6 +45,7 @@ class ErrorCheck {
     Buffer<V> saved_x;
     std::optional<TrueResidual> saved_residual;
     bool saved_is_singular = false;
+    int corrections = 0;
     double last_correction = std::numeric_limits<double>::infinity();
   };
 
@@ -60,7 +61,7 @@ class ErrorCheck {
   std::vector<Verdict> solve_auxiliary(int column, Columns<V> b, Columns<V> x, double tolerance,
                                        Index iterations);
   Index budget(const Verdict& verdict) const;
-  std::pair<Verdict, double> solve_for_noise(int column, double tolerance, Index iterations);
+  Verdict solve_for_noise(int column, double tolerance, Index iterations, V* v);
   void save(int column, const TrueResidual& residual);
   void restore(int column);
 

@@ -143,18 +143,30 @@ struct FindLocalErrors {
   }
 };
 
-/// The largest modulus of a correction: as it is, and over the size of its field.
+/// The largest moduli of a correction: as it is, and over the size of its field. Where that share is large, x
+/// is undetermined; the other sums are the largest of x and of W b there, and of both elsewhere.
 template <class V>
 struct MeasureCorrection {
   static constexpr int occupancy = 4;
-  using Sum = Sums<Highest<double>, 2>;
+  enum Total { absolute, by_field, undetermined_x, undetermined_b, determined };
+  using Sum = Sums<Highest<double>, 5>;
   const V* correction;
   FieldScales scales;
+  const V* x;
+  const V* b;  ///< Null unless the matrix is square.
+  RowWeights weights;
 
   RV_KERNEL void operator()(Index i, Sum& largest) const {
     const double size = size_of(correction[i]);
-    largest[0] += {size};
-    if (scales.of_field(i) > 0) largest[1] += {size / scales(i)};
+    const double share = scales.of_field(i) > 0 ? size / scales(i) : 0;
+    largest[absolute] += {size};
+    largest[by_field] += {share};
+    if (b == nullptr) return;
+    const double source = weights(i) * size_of(b[i]);
+    const bool is_undetermined = share > 1e-3;
+    largest[undetermined_x] += {is_undetermined ? size_of(x[i]) : 0};
+    largest[undetermined_b] += {is_undetermined ? source : 0};
+    largest[determined] += {is_undetermined ? 0 : std::fmax(source, size_of(x[i]))};
   }
 };
 

@@ -13,19 +13,30 @@ void ErrorCheck<V>::judge_correction(int column, const V* correction, const Verd
   History& history = histories_[column];
   const TrueResidual residual = verdict.residual();
   const FieldScales scales = conditioning().field_scales(meter(), b_[column], x_[column], residual.x_largest);
+  using Measure = MeasureCorrection<V>;
   const auto sizes = meter().ranks().total(
-      reduce(solve_.backend(), solve_.unknowns(), MeasureCorrection<V>{correction, scales}));
+      reduce(solve_.backend(), solve_.unknowns(),
+             Measure{correction, scales, x_[column], meter().matrix.is_square ? b_[column] : nullptr,
+                     meter().weights}));
   const bool is_solved = outcome.reason() == StopReason::converged;
   // Where rounding x swamps b, x is a null vector, however little it moves.
   const bool is_swamped =
       residual.rounding * (epsilon<V> / meter().summing_epsilon()) > verdict.rhs().weighted;
-  const double error = is_solved && !is_swamped ? 2 * sizes[0].value / residual.x_largest : 1;
-  const double field_error = std::max(error, 2 * sizes[1].value);
+  const double error = is_solved && !is_swamped ? 2 * sizes[Measure::absolute].value / residual.x_largest : 1;
+  const double field_error = std::max(error, 2 * sizes[Measure::by_field].value);
   if (verdict.accept(error, field_error)) return;
 
+  // A part that floats, with a load too small to show beside the others, grows until its own rounding hides
+  // that.
+  const double undetermined = sizes[Measure::undetermined_x].value;
+  const bool hides_a_load =
+      error >= 0.1 && undetermined > 100 * sizes[Measure::determined].value &&
+      epsilon<V> * undetermined > 10 * verdict.tolerance() * sizes[Measure::undetermined_b].value;
+  if (hides_a_load && !history.saved_residual) return verdict.conclude(StopReason::singular, 1);
   if (is_solved && !is_swamped && field_error < history.last_correction / 2) {
     if (!history.saved_residual) save(column, residual);
     history.last_correction = field_error;
+    ++history.corrections;
     generate(solve_.backend(), solve_.unknowns(), x_[column], Corrected<V>{x_[column], correction, 1});
     verdict.demand(0, error);
   } else if (error >= 0.1 && history.saved_residual) {
@@ -49,9 +60,9 @@ void ErrorCheck<V>::refine(const std::vector<int>& columns) {
   Index iterations = 0;
   for (int j = 0; j < count; ++j) {
     const int column = columns[j];
-    meter()({b_[column]}, {x_[column]}, {residuals[j]});
+    meter().subtract_precisely(b_[column], x_[column], residuals[j]);
     const RowTerms<V> terms = conditioning().terms(meter(), b_[column], x_[column]);
-    const std::uint64_t seed = histories_[column].saved_residual ? 13 : 12;
+    const std::uint64_t seed = 100 + histories_[column].corrections;
     generate(backend, solve_.rows(), residuals[j],
              PerturbByRounding<V>{terms, noise(seed, solve_.rows()), residuals[j]});
     iterations = std::max(iterations, budget(verdicts_[column]));
@@ -90,10 +101,8 @@ void ErrorCheck<V>::judge_least_squares(int column) {
   };
   const double of_known = weighted_product(known);
 
-  ResidualMeter<V> unscaled = meter();
-  unscaled.adjoint = nullptr;
   generate(backend, unknowns, spare, Corrected<V>{x_[column], known, -1});
-  unscaled({b_[column]}, {spare}, {rhs});
+  meter().subtract_precisely(b_[column], spare, rhs);
   const bool goes_to_the_end = verdict.was_in_doubt();
   const double tolerance = goes_to_the_end ? 0 : verdict.tolerance() / 100;
   const Verdict outcome = solve_auxiliary(column, {rhs}, {found}, tolerance, budget(verdict)).front();

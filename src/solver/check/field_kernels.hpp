@@ -2,7 +2,7 @@
 
 #include "core/in_turn.hpp"
 #include "krylov/steering.hpp"
-#include "sparse/csr.hpp"
+#include "sparse/long_rows.hpp"
 
 namespace resolvent::detail {
 
@@ -87,32 +87,76 @@ struct RootOfDiagonal {
   }
 };
 
-/// Joins the unknowns of each entry that is comparable with its row's diagonal entry. A definite matrix is
-/// scaled to a unit diagonal first.
+/// Which entries are comparable with their row's diagonal entry. A definite matrix is scaled to a unit
+/// diagonal first.
+template <class V>
+struct Couplings {
+  Csr<V> local;
+  Csr<V> off_rank;
+  const double* roots;  ///< Of the own unknowns' diagonal entries, and then the ghosts'.
+  bool is_definite;
+
+  RV_KERNEL bool is_strong(Index row, Index column, V value) const {
+    const double scale = roots[row] * roots[is_definite ? column : row];
+    const double size = modulus(widen(value));
+    return scale > 0 && roots[column] > 0 && size >= comparable_share * scale &&
+           comparable_share * size <= scale;
+  }
+
+  /// Whether the column's own row has a strong entry for this one. A long row is not searched.
+  RV_KERNEL bool is_returned(Index row, Index column) const {
+    if (is_definite || is_long(local.length(column))) return true;
+    const Index k = find_entry(local, column, row, false);
+    return k != no_entry && is_strong(column, row, local.values[k]);
+  }
+
+  /// `visit(ghost)` for the row's strong entries in other ranks' columns.
+  template <class Visit>
+  RV_KERNEL void for_each_strong_ghost(Index row, Visit visit) const {
+    for (Index k = off_rank.begin(row), end = off_rank.end(row); k < end; ++k) {
+      const Index ghost = local.cols + off_rank.columns[k];
+      if (is_strong(row, ghost, off_rank.values[k])) visit(ghost);
+    }
+  }
+};
+
+/// Joins unknowns that are strongly coupled both ways. Given the labels that this led to, it joins those that
+/// were left alone along a coupling one way, as in pure advection.
 template <class V>
 struct JoinFields {
   using Sum = int;
-  Csr<V> block;
-  LocalIndex first_column;
-  const double* roots;
-  bool is_definite;
+  Couplings<V> couplings;
   DisjointSets sets;
+  const LocalIndex* labels;
 
-  RV_KERNEL bool skips(Index row) const { return roots[row] == 0; }
+  RV_KERNEL bool skips(Index row) const {
+    return labels != nullptr ? labels[row] != isolated_label : couplings.roots[row] == 0;
+  }
 
   /// The column to join, or none.
   RV_KERNEL LocalIndex load(Index row, Index k) const {
-    const LocalIndex column = first_column + block.columns[k];
-    const double other = roots[column];
-    const double scale = roots[row] * (is_definite ? other : roots[row]);
-    const bool joins = other > 0 && modulus(widen(block.values[k])) >= comparable_share * scale;
-    return joins && (is_definite ? column < row || first_column > 0 : column != row) ? column : -1;
+    const LocalIndex column = couplings.local.columns[k];
+    const bool is_candidate =
+        labels != nullptr ? column != row && labels[column] == isolated_label : column < row;
+    return is_candidate && couplings.is_strong(row, column, couplings.local.values[k]) ? column : -1;
   }
 
   RV_KERNEL void add(Index row, Index /*k*/, LocalIndex column, Sum& /*sum*/) const {
-    if (column >= 0) sets.join(static_cast<LocalIndex>(row), column);
+    const auto own = static_cast<LocalIndex>(row);
+    if (column < 0 || sets.root_of(own) == sets.root_of(column)) return;
+    if (labels != nullptr || couplings.is_returned(row, column)) sets.join(own, column);
   }
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
+};
+
+template <class V>
+struct MarkGhostCompany {
+  Couplings<V> couplings;
+  DisjointSets sets;
+
+  RV_KERNEL void operator()(Index row) const {
+    couplings.for_each_strong_ghost(row, [&](Index /*ghost*/) { sets.has_company[row] = 1; });
+  }
 };
 
 struct LabelFields {
@@ -174,15 +218,18 @@ struct ListFieldMaxima {
   }
 };
 
-/// Takes the maxima that the ghosts' owners know. Its sum is 1 if any field's rose.
+/// Gives each field the maxima of the ghosts that it depends on. Its sum is 1 if any field's rose.
+template <class V>
 struct TakeGhostMaxima {
   using Sum = Highest<int>;
-  const LocalIndex* labels;
-  const double* maxima;
-  double* largest;
+  Couplings<V> couplings;
+  FieldScales scales;
+  const double* maxima;  ///< Of the own unknowns' fields, and then the ghosts'.
 
-  RV_KERNEL void operator()(Index ghost, Sum& has_risen) const {
-    has_risen += {labels[ghost] >= 0 && raise_to(largest + labels[ghost], maxima[ghost]) ? 1 : 0};
+  RV_KERNEL void operator()(Index row, Sum& has_risen) const {
+    couplings.for_each_strong_ghost(row, [&](Index ghost) {
+      has_risen += {raise_to(scales.largest + scales.labels[row], maxima[ghost]) ? 1 : 0};
+    });
   }
 };
 

@@ -10,50 +10,49 @@ Fields<V>::Fields(Backend& backend, const SplitCsr<V>& matrix, RowWeights weight
     : backend_(backend),
       plan_(matrix.plan),
       own_(matrix.local.rows),
-      labels_(backend, own_ + (plan_ != nullptr ? plan_->ghosts().count() : 0)),
-      units_(backend, labels_.size()) {
+      roots_(backend, own_ + (plan_ != nullptr ? plan_->ghosts().count() : 0)),
+      couplings_{matrix.local, matrix.off_rank, roots_.data(), is_definite},
+      labels_(backend, own_),
+      largest_(backend, own_) {
   const Timed timed(backend, "solver fields");
   {
     const Buffer<V> diagonal(backend, own_);
     for_each_warp(backend, matrix.local.slices(), FindDiagonal<V>{matrix.local, own_, diagonal.data()});
-    generate(backend, own_, units_.data(), RootOfDiagonal<V>{diagonal.data(), weights, is_definite});
+    generate(backend, own_, roots_.data(), RootOfDiagonal<V>{diagonal.data(), weights, is_definite});
   }
-  if (plan_ != nullptr) GhostFetch<double>(*plan_, 1, HaloUse::once)({units_.data()}, {units_.data() + own_});
-  {
-    const Index all = labels_.size();
-    const Buffer<LocalIndex> memory(backend, 2 * all);
-    const DisjointSets sets{memory.data(), memory.data() + all};
-    for_each(backend, all, BeginSets{sets});
-    const auto join = [&](const Csr<V>& block, Index first_column) {
-      if (block.entries == 0) return;
-      for_each_row(
-          backend, block,
-          JoinFields<V>{block, static_cast<LocalIndex>(first_column), units_.data(), is_definite, sets});
-    };
-    join(matrix.local, 0);
-    join(matrix.off_rank, own_);
-    generate(backend, all, labels_.data(), LabelFields{sets, units_.data()});
+  if (plan_ != nullptr) GhostFetch<double>(*plan_, 1, HaloUse::once)({roots_.data()}, {roots_.data() + own_});
+
+  // Until there is an x, the maxima's memory holds the sets.
+  auto* memory = reinterpret_cast<LocalIndex*>(largest_.data());
+  const DisjointSets sets{memory, memory + own_};
+  const auto label = [&] { generate(backend, own_, labels_.data(), LabelFields{sets, roots_.data()}); };
+  for_each(backend, own_, BeginSets{sets});
+  for_each_row(backend, matrix.local, JoinFields<V>{couplings_, sets, nullptr});
+  if (!is_definite) {
+    label();
+    for_each_row(backend, matrix.local, JoinFields<V>{couplings_, sets, labels_.data()});
   }
-  if (!is_definite) units_ = {};
-  largest_ = Buffer<double>(backend, labels_.size());
+  if (matrix.off_rank.entries > 0) for_each(backend, own_, MarkGhostCompany<V>{couplings_, sets});
+  label();
 }
 
 /// A field that spans ranks has a part on each, and a round takes its maximum to the next part.
 template <class V>
 void Fields<V>::share_maxima(const FieldScales& scales) const {
-  const Buffer<double> maxima(backend_, labels_.size());
+  const Buffer<double> maxima(backend_, roots_.size());
   const GhostFetch<double> fetch(*plan_, 1, HaloUse::once);
-  const TakeGhostMaxima take{labels_.data() + own_, maxima.data() + own_, largest_.data()};
+  const TakeGhostMaxima<V> take{couplings_, scales, maxima.data()};
   do {
     generate(backend_, own_, maxima.data(), ListFieldMaxima{scales});
     fetch({maxima.data()}, {maxima.data() + own_});
-  } while (ranks().any(reduce(backend_, labels_.size() - own_, take).value != 0));
+  } while (ranks().any(reduce(backend_, couplings_.off_rank.entries > 0 ? own_ : 0, take).value != 0));
 }
 
 template <class V>
 FieldScales Fields<V>::scales(const V* x, double x_largest, const V* b, RowWeights weights) const {
   const Timed timed(backend_, "solver field scales");
-  FieldScales scales{x_largest, labels_.data(), units_.data(), largest_.data()};
+  FieldScales scales{x_largest, labels_.data(), couplings_.is_definite ? roots_.data() : nullptr,
+                     largest_.data()};
   largest_.zero();
   const auto maxima = ranks().total(reduce(backend_, own_, FindFieldMaxima<V>{scales, x, b, weights}));
   if (plan_ != nullptr) share_maxima(scales);

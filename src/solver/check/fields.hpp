@@ -6,13 +6,13 @@
 namespace resolvent::detail {
 
 /// The sets of unknowns that share their units, as far as a square matrix shows them: entries of comparable
-/// size join the unknowns of a field. So a solution that dies away is one field, and its tail need not be
-/// accurate by itself; a weakly coupled temperature beside a displacement is another. All calls are
-/// collective, and block.
+/// size, both ways, join the unknowns of a field. So a solution that dies away is one field, and its tail
+/// need not be accurate by itself; a weakly coupled temperature beside a displacement is another. All calls
+/// are collective, and block.
 template <class V>
 class Fields {
  public:
-  /// The plan of the blocks must outlive it.
+  /// The matrix must outlive it.
   Fields(Backend& backend, const SplitCsr<V>& matrix, RowWeights weights, bool is_definite);
 
   /// They are good until the next call.
@@ -27,8 +27,9 @@ class Fields {
   Backend& backend_;
   const HaloPlan* plan_;
   Index own_;
-  Buffer<LocalIndex> labels_;  // Of the own unknowns, and then the ghosts.
-  Buffer<double> units_;
+  Buffer<double> roots_;
+  Couplings<V> couplings_;
+  Buffer<LocalIndex> labels_;
   Buffer<double> largest_;
 };
 

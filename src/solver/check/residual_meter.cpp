@@ -19,12 +19,15 @@ TrueResidual measure(const Operator<V>& matrix, const FormResidual<V>& form) {
 }  // namespace
 
 template <class V>
-void ResidualMeter<V>::subtract_in_double(const V* b, const V* x, V* r) const {
-  if constexpr (std::is_same_v<RealOf<V>, float>) {
-    const auto& [local, off_rank, plan] = *matrix.blocks;
-    const Extended<V> all = plan != nullptr ? extended(*plan, x) : Extended<V>{.data = x};
-    for_each_warp(backend(), local.slices(), WideResidual<V>{local, off_rank, b, all.data, r});
+void ResidualMeter<V>::subtract_precisely(const V* b, const V* x, V* r) const {
+  if (subtract_dense) return subtract_dense({b}, {x}, {r});
+  if (matrix.blocks == nullptr) {
+    matrix.product.apply({x}, {r}, {});
+    return generate(backend(), rows(), r, Corrected<V>{b, r, -1});
   }
+  const auto& [local, off_rank, plan] = *matrix.blocks;
+  const Extended<V> all = plan != nullptr ? extended(*plan, x) : Extended<V>{.data = x};
+  for_each_warp(backend(), local.slices(), WideResidual<V>{local, off_rank, b, all.data, r});
 }
 
 template <class V>
@@ -62,7 +65,7 @@ std::vector<TrueResidual> ResidualMeter<V>::operator()(Columns<const V> b, Colum
   if (subtract_dense) subtract_dense(b, x, r);
   std::vector<TrueResidual> residuals;
   for (int column = 0; column < b.count; ++column) {
-    if (widens && !subtract_dense) subtract_in_double(b[column], x[column], r[column]);
+    if (widens && !subtract_dense) subtract_precisely(b[column], x[column], r[column]);
     TrueResidual residual = measure<V>(matrix.product, {widens ? r[column] : b[column], r[column], widens,
                                                         weights, matrix.is_square ? x[column] : nullptr});
     if (!matrix.is_square) residual.x_largest = largest_entry(x[column]);

@@ -42,8 +42,8 @@ struct ResidualMeter {
   /// Of a vector like x.
   double largest_entry(const V* x) const;
 
- private:
-  void subtract_in_double(const V* b, const V* x, V* r) const;
+  /// r = b − Ax alone, in twice the precision if the matrix has sparse entries.
+  void subtract_precisely(const V* b, const V* x, V* r) const;
 };
 
 }  // namespace resolvent::detail

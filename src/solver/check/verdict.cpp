@@ -213,9 +213,9 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, do
 }
 
 bool Verdict::accept(std::optional<double> error, double field_error) {
-  const bool needs_no_estimate = allowed_error() >= 1 && is_within(required_, residual_);
+  const bool needs_no_estimate = allowed_error() >= 1 && meets_requirements();
   const bool is_accurate =
-      field_error <= std::min(allowed_error(), 0.1) && (is_stable_ || is_within(required_, residual_));
+      field_error <= std::min(allowed_error(), 0.1) && (is_stable_ || meets_requirements());
   if (!needs_no_estimate && !is_accurate) return false;
   conclude(StopReason::converged, error);
   return true;
@@ -235,13 +235,13 @@ void Verdict::demand(double weighted_norm, double error) {
 
 void Verdict::settle(double error) {
   constexpr double no_digit_from = 0.1;
-  const bool succeeds = error <= std::min(allowed_error(), no_digit_from) || is_within(required_, residual_);
+  const bool succeeds = error <= std::min(allowed_error(), no_digit_from) || meets_requirements();
   conclude(succeeds ? StopReason::converged : StopReason::stagnated, error);
 }
 
 void Verdict::accept_singular(const TrueResidual& residual) {
   residual_ = residual;
-  conclude(is_within(required_, residual) ? StopReason::converged : StopReason::singular, 1);
+  conclude(meets_requirements() ? StopReason::converged : StopReason::singular, 1);
 }
 
 void Verdict::conclude(StopReason reason, std::optional<double> error) {

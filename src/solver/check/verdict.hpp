@@ -65,6 +65,9 @@ class Verdict {
   /// Whether that residual would end the iteration.
   bool meets_tolerances(const TrueResidual& residual) const;
 
+  /// Whether the present one meets the tolerances that the user gave.
+  bool meets_requirements() const { return is_within(required_, residual_); }
+
   /// Takes the residual of an x that no run has just left: the first, or one that was measured again.
   void take(const TrueResidual& residual);
   /// Takes the outcome of a run, the norm of the residual that it started from (r, or on the left M⁻¹r), and
