@@ -47,8 +47,9 @@ int main(void) {
     assemble(0.1 * step);
     check(resolvent_matrix_set_values(matrix, values, RESOLVENT_MEMORY_HOST));
     check(resolvent_solver_solve(solver, 1, b, x, RESOLVENT_MEMORY_HOST, &report));
-    printf("%s with %s: %lld iterations, residual %.1e\n", report.method, report.preconditioner,
-           (long long)report.iterations, report.relative_residual);
+    printf("%s with %s: %lld iterations, residual %.1e, estimated error %.1e\n", report.method,
+           report.preconditioner, (long long)report.iterations, report.relative_residual,
+           report.estimated_error);
     for (int row = 0; row < n; ++row) wrong += !(x[row] > 1 - 1e-7 && x[row] < 1 + 1e-7);
   }
 

@@ -20,10 +20,11 @@ program from_fortran
   call check(resolvent_solver_create(matrix, "-pc_type gamg -ksp_rtol 1e-10", solver))
 
   call check(resolvent_solver_solve(solver, count, b, x, RESOLVENT_MEMORY_HOST, reports))
-  print '(4a, 2i4, a, 2es9.1)', resolvent_text(reports(1)%method), " with ", &
+  print '(4a, 2i4, 2(a, 2es9.1))', resolvent_text(reports(1)%method), " with ", &
       resolvent_text(reports(1)%preconditioner), ": iterations", reports%iterations, ", residuals", &
-      reports%relative_residual
+      reports%relative_residual, ", estimated errors", reports%estimated_error
   if (.not. all(abs(x - exact) < 1d-7)) error stop "x is wrong"
+  if (.not. all(reports%estimated_error <= 1d-4)) error stop "the reports do not vouch for x"
 
   call check(resolvent_matrix_set_values(matrix, 2 * values, RESOLVENT_MEMORY_HOST))
   call check(resolvent_solver_solve(solver, count, b, x, RESOLVENT_MEMORY_HOST))

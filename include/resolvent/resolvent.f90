@@ -48,7 +48,8 @@ module resolvent
     integer(c_int64_t) :: iterations
     real(c_double) :: relative_residual, setup_seconds, solve_seconds
     character(kind=c_char) :: method(32), preconditioner(32)  ! resolvent_text() reads them.
-    integer(c_int64_t) :: reserved(8)
+    real(c_double) :: estimated_error  ! NaN if there is no estimate.
+    integer(c_int64_t) :: reserved(7)
   end type
 
   interface

@@ -57,7 +57,7 @@ enum { RESOLVENT_INT32 = 400, RESOLVENT_INT64 = 401 };
 /* Why a solve ended. Later releases may add failures. */
 typedef int resolvent_reason;
 enum {
-  RESOLVENT_REASON_CONVERGED = 500, /* The residual, recomputed from the matrix, met the tolerance. */
+  RESOLVENT_REASON_CONVERGED = 500, /* x passed the tests of its recomputed residual and its error. */
   RESOLVENT_REASON_ITERATION_LIMIT = 501,
   RESOLVENT_REASON_STAGNATED = 502,
   RESOLVENT_REASON_DIVERGED = 503,
@@ -80,7 +80,10 @@ typedef struct resolvent_report {
   double solve_seconds;
   char method[32]; /* As options spell them, such as "cg" and "gamg". */
   char preconditioner[32];
-  int64_t reserved[8]; /* Zeros: room for later releases. */
+  /* An estimate of max |x - x*| / max |x|, where x* is the exact solution. It errs on the high side, and 1
+   * means that no digit is certain. NaN if there is no estimate. */
+  double estimated_error;
+  int64_t reserved[7]; /* Zeros: room for later releases. */
 } resolvent_report;
 
 /* Of the library that is loaded, such as "0.1.0". */

@@ -8,6 +8,8 @@ namespace resolvent::c_api {
 
 namespace {
 
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+
 resolvent_reason constant_for(StopReason reason) {
   switch (reason) {
     case StopReason::converged:
@@ -47,7 +49,8 @@ resolvent_report c_report_of(const Report& report) {
                           .iterations = report.iterations,
                           .relative_residual = report.relative_residual,
                           .setup_seconds = report.setup_seconds,
-                          .solve_seconds = report.solve_seconds};
+                          .solve_seconds = report.solve_seconds,
+                          .estimated_error = report.estimated_error.value_or(no_number)};
   to_string(report.method).copy(result.method, sizeof result.method - 1);
   to_string(report.preconditioner).copy(result.preconditioner, sizeof result.preconditioner - 1);
   return result;
@@ -138,9 +141,10 @@ resolvent_status resolvent_solver_solve(resolvent_solver* solver, int64_t count,
                                         resolvent_memory memory, resolvent_report* reports) try {
   // An earlier solve's success must not outlive an error.
   if (reports != nullptr) {
-    std::fill_n(reports, count,
-                resolvent_report{.reason = RESOLVENT_REASON_ERROR,
-                                 .relative_residual = std::numeric_limits<double>::quiet_NaN()});
+    std::fill_n(
+        reports, count,
+        resolvent_report{
+            .reason = RESOLVENT_REASON_ERROR, .relative_residual = no_number, .estimated_error = no_number});
   }
   const auto outcomes = with_vectors(solver, count, memory, [&](auto& typed, auto wrap) {
     auto solutions = wrap("x", x, solver->cols);

@@ -37,6 +37,7 @@ RV_HOLD_FIELD(24, setup_seconds, double);
 RV_HOLD_FIELD(32, solve_seconds, double);
 RV_HOLD_FIELD(40, method, Name);
 RV_HOLD_FIELD(72, preconditioner, Name);
+RV_HOLD_FIELD(104, estimated_error, double);
 static_assert(sizeof(resolvent_report) == 168);
 
 void use_c_functions() {

@@ -109,6 +109,7 @@ TEST(CRefusals, ARefusedSolveLeavesNoReportOfSuccessAndAUsableSolver) {
   EXPECT_EQ(solve_from(b.data(), x.data()), RESOLVENT_SUCCESS);
   expect_refusal(solve_from(nullptr, x.data()), "b: the pointer");
   EXPECT_EQ(report.reason, RESOLVENT_REASON_ERROR);
+  EXPECT_TRUE(std::isnan(report.estimated_error));
   expect_refusal(solve_from(b.data(), nullptr), "x: the pointer");
   expect_refusal(solve_from(b.data(), &b[1]), "x uses the same memory");
   expect_refusal(solve_from(b.data(), x.data(), -1), "count is -1");

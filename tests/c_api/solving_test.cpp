@@ -89,6 +89,27 @@ TEST(CInterface, ReportsWhatRanAndTheTrueResidual) {
   });
 }
 
+TEST(CInterface, PenaltyRowsHideNoErrorUnlessThePlainTestIsAskedFor) {
+  for_every_user([](const CUser& user) {
+    // A rod whose ends are held at 1.
+    constexpr Index n = 300;
+    auto rod = tridiagonal(n, n, -1.0, 2.0, -1.0);
+    std::vector<double> b(n);
+    rod.values[1] = rod.values[rod.values.size() - 2] = b.front() = b.back() = 1e30;
+    const MatrixHandle matrix = make_matrix(user, rod);
+
+    const auto solved = solve(user, make_solver(matrix, ""), b, std::vector(n, 0.0));
+    EXPECT_EQ(message_of(solved.status), "");
+    EXPECT_LE(solved.reports[0].estimated_error, 1e-4);
+    expect_close(solved.x, std::vector(n, 1.0), std::max(solved.reports[0].estimated_error, 1e-12));
+
+    const char* plain = "-ksp_type cg -pc_type jacobi -ksp_norm_type unpreconditioned";
+    const auto hidden = solve(user, make_solver(matrix, plain), b, std::vector(n, 0.0));
+    EXPECT_EQ(message_of(hidden.status), "");
+    EXPECT_EQ(hidden.reports[0].iterations, 1);
+  });
+}
+
 TEST(CInterface, OneFailureAmongRightHandSidesFailsTheCall) {
   for_every_user([](const CUser& user) {
     const SolverHandle solver = make_solver(make_matrix(user, tridiagonal(2, 2, 0.0, 2.0, 0.0)), "");
@@ -97,6 +118,7 @@ TEST(CInterface, OneFailureAmongRightHandSidesFailsTheCall) {
     EXPECT_THAT(resolvent_last_error(), HasSubstr("right-hand side 2 of 2: a NaN"));
     EXPECT_EQ(solved.reports[0].reason, RESOLVENT_REASON_CONVERGED);
     EXPECT_EQ(solved.reports[1].reason, RESOLVENT_REASON_NOT_FINITE);
+    EXPECT_FALSE(solved.reports[1].estimated_error < 1);
     EXPECT_DOUBLE_EQ(solved.x[1], 2);
   });
 }
