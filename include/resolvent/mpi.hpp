@@ -26,11 +26,12 @@ struct Options {
   std::optional<Device> device;  ///< By default the GPU if every rank has one, else the CPU.
   Transport transport = Transport::automatic;
   int threads = 0;  ///< On the CPU. With 0, OMP_NUM_THREADS, or else this rank's share of its node.
+  bool makes_gpu_current = true;  ///< Whether the rank's GPU becomes the calling thread's current one.
 };
 
-/// A context over the communicator's ranks, which take their node's GPUs in turn. It works on a copy of the
-/// communicator. Collective; call it after MPI_Init. Throws DeviceError if the device or the transport that
-/// is named cannot be used.
+/// A context over the communicator's ranks, which take their node's GPUs in turn with all the job's ranks. It
+/// works on a copy of the communicator. Collective; call it after MPI_Init. Throws DeviceError if the device
+/// or the transport that is named cannot be used.
 Context context(MPI_Comm communicator, const Options& options = {});
 
 /// The same, where each rank has chosen its device and stream itself.

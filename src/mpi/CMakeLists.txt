@@ -1,5 +1,5 @@
 # A library of its own, so that a program on one rank never loads MPI.
-add_library(resolvent_mpi SHARED chunk_allocator.cpp context.cpp gpu_awareness.cpp mpi_network.cpp)
+add_library(resolvent_mpi SHARED chunk_allocator.cpp context.cpp gpu_awareness.cpp launcher_place.cpp mpi_network.cpp)
 add_library(Resolvent::mpi ALIAS resolvent_mpi)
 set_target_properties(resolvent_mpi PROPERTIES EXPORT_NAME mpi)
 target_link_libraries(resolvent_mpi PUBLIC resolvent MPI::MPI_CXX PRIVATE resolvent_internals)

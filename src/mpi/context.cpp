@@ -12,6 +12,7 @@
 #include "core/internals.hpp"
 #include "core/message_transport.hpp"
 #include "mpi/gpu_awareness.hpp"
+#include "mpi/launcher_place.hpp"
 #include "mpi/mpi_network.hpp"
 #include "mpi/stream_transports.hpp"
 #include "resolvent/error.hpp"
@@ -82,11 +83,18 @@ std::unique_ptr<detail::Transport> make_transport(const Context& local, const Co
   refuse(wanted, "Resolvent was built without it");
 }
 
+/// Ranks outside the communicator share the node too, as those of other blocks do under block Jacobi.
+detail::PlaceOnNode place_in_job(MPI_Comm communicator, int size) {
+  int world_size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &world_size);
+  return size < world_size ? detail::place_from_launcher() : detail::place_on_node(communicator);
+}
+
 /// With no GPUs, Context::gpu() names the cause.
-Context gpu_for(const detail::PlaceOnNode& place, int gpus) {
+Context gpu_for(const detail::PlaceOnNode& place, int gpus, [[maybe_unused]] bool makes_current) {
   const int ordinal = place.rank % std::max(gpus, 1);
   if constexpr (detail::gpu::is_built) {
-    if (gpus > 0) detail::gpu::make_current(ordinal);
+    if (gpus > 0 && makes_current) detail::gpu::make_current(ordinal);
   }
   return Context::gpu(ordinal);
 }
@@ -105,14 +113,13 @@ std::string_view to_string(Transport transport) {
 }
 
 Context context(MPI_Comm communicator, const Options& options) {
-  require_usable(communicator);
-  const detail::PlaceOnNode place = detail::place_on_node(communicator);
+  const detail::PlaceOnNode place = place_in_job(communicator, require_usable(communicator));
   const auto ranks = connect(Context::cpu(1), communicator);
   const Context local = ranks->together([&] {
     const auto gpus =
         static_cast<int>(options.device.value_or(Device::gpu) == Device::gpu ? list_gpus().size() : 0);
     const Device device = options.device.value_or(ranks->all(gpus > 0) ? Device::gpu : Device::cpu);
-    if (device == Device::gpu) return gpu_for(place, gpus);
+    if (device == Device::gpu) return gpu_for(place, gpus, options.makes_gpu_current);
     if (device == Device::simulated) return Context::simulated();
     return Context::cpu(options.threads != 0 ? options.threads : threads_for(place));
   });

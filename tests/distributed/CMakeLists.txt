@@ -1,4 +1,5 @@
 add_subdirectory(cli)
+add_subdirectory(placement)
 add_subdirectory(solver)
 add_subdirectory(sparse)
 add_subdirectory(transport)

@@ -1,0 +1,1 @@
+resolvent_distributed_test(placement placement_test.cpp)
