@@ -16,8 +16,11 @@ if(RESOLVENT_MPI)
   install(TARGETS resolvent_mpi resolvent_cli_mpi LIBRARY DESTINATION resolvent/lib COMPONENT python)
 endif()
 install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES LIBRARIES "$<TARGET_FILE:resolvent>" RESOLVED_DEPENDENCIES_VAR carried
+  set(loaded_metis $<TARGET_PROPERTY:resolvent,RESOLVENT_METIS_PATH>)
+  file(GET_RUNTIME_DEPENDENCIES LIBRARIES "$<TARGET_FILE:resolvent>" ${loaded_metis}
+    EXECUTABLES "$<TARGET_FILE:resolvent_cli>" RESOLVED_DEPENDENCIES_VAR carried
     PRE_INCLUDE_REGEXES "^lib(fmt|metis|GKlib)\\." PRE_EXCLUDE_REGEXES ".")
+  list(APPEND carried ${loaded_metis})
   foreach(library IN LISTS carried)
     cmake_path(GET library FILENAME name)
     file(REAL_PATH ${library} library)

@@ -24,11 +24,32 @@ target_link_libraries(resolvent PRIVATE resolvent_internals ${RESOLVENT_GPU_RUNT
 # A kernel that is launched, but named in no .cu file, fails here.
 target_link_options(resolvent PRIVATE LINKER:--no-undefined)
 
+add_library(resolvent_fmt OBJECT core/fmt_code.cpp)
+target_link_libraries(resolvent_fmt PRIVATE fmt::fmt)
+set_target_properties(resolvent_fmt PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# A library exports only our names, and brings into a program no other library that it does not call.
 function(resolvent_limit_exports library)
-  target_link_options(${library} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(${library} PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed)
   set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endfunction()
 resolvent_limit_exports(resolvent)
+target_sources(resolvent PRIVATE $<TARGET_OBJECTS:resolvent_fmt>)
+
+# For a source that loads a shared library on first use, defines RESOLVENT_<name>_FILE and RESOLVENT_<name>_FOLDER.
+# The file is the library's SONAME, which a machine has even without the package for development.
+function(resolvent_loads source name library)
+  cmake_path(GET library PARENT_PATH folder)
+  cmake_path(GET library FILENAME file)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  if(headers MATCHES "SONAME +([^\n]+)")
+    set(file ${CMAKE_MATCH_1})
+  endif()
+  set_property(SOURCE ${source} TARGET_DIRECTORY resolvent APPEND PROPERTY COMPILE_DEFINITIONS
+    RESOLVENT_${name}_FILE="${file}" RESOLVENT_${name}_FOLDER="${folder}")
+  set_property(TARGET resolvent PROPERTY RESOLVENT_${name}_PATH ${folder}/${file})
+endfunction()
 
 # Adds a folder's sources to the library. Those after GPU are built only with a GPU toolkit.
 function(resolvent_sources)
@@ -60,5 +81,6 @@ add_subdirectory(io)
 if(RESOLVENT_MPI)
   add_subdirectory(mpi)
   resolvent_limit_exports(resolvent_mpi)
+  target_sources(resolvent_mpi PRIVATE $<TARGET_OBJECTS:resolvent_fmt>)
 endif()
 add_subdirectory(c_api)

@@ -1,7 +1,8 @@
 #pragma once
 
-// Vendors' libraries are loaded on first use. Linked in the usual way, cuBLAS and cuSOLVER would add 150 ms
-// and 250 MB to the start of every program, and OpenBLAS a spinning thread for each core.
+// Other libraries are loaded on first use. Linked in the usual way, cuBLAS and cuSOLVER would add 150 ms and
+// 250 MB to the start of every program, and OpenBLAS a spinning thread for each core. They would also share
+// their symbols with the program, whose own METIS or BLAS may have wider integers under the same names.
 
 #include <string>
 #include <tuple>
@@ -27,22 +28,39 @@ auto symbol_for(S s, D d, C c, Z z) {
 /// Of the functions for float, double and their complex types, the one for V.
 #define RV_SYMBOL_FOR(V, s, d, c, z) symbol_for<V>(RV_SYMBOL(s), RV_SYMBOL(d), RV_SYMBOL(c), RV_SYMBOL(z))
 
+/// Where a library finds the symbols that it uses. With none of these does the program come to see the
+/// library's.
+enum class Binding {
+  /// In the program first, whose copy of the library is used if it has one. This suits the GPU vendors'
+  /// libraries, whose file names fix their interfaces, and which must not be in a process twice.
+  shared,
+  /// In itself and its dependencies first, unless the program had loaded the same file, or has a sanitizer.
+  deep,
+  /// In a namespace of its own, with its own C library. A process can have only a few, and they do not suit a
+  /// library that starts threads.
+  separate,
+};
+
 /// It stays loaded until the process ends.
 class SharedLibrary {
  public:
-  /// Looks where the system's loader does, and then in the folder. Throws DeviceError if it is in neither.
-  SharedLibrary(const std::string& file, const std::string& folder);
+  /// Looks where the system's loader does, and then in the folder. The folder comes first if the program has
+  /// a library of that name which is not to be shared. Throws DeviceError if it is in neither place.
+  SharedLibrary(const std::string& file, const std::string& folder, Binding binding = Binding::deep);
 
   template <class Function>
   Function* operator[](Symbol<Function> symbol) const {
     return reinterpret_cast<Function*>(find(symbol.name));
   }
 
+  /// Whether the program has another function of that name.
+  bool is_shadowed(const char* name) const;
+
  private:
   void* find(const char* name) const;
 
   std::string file_;
-  void* handle_;
+  void* handle_ = nullptr;
 };
 
 }  // namespace resolvent::detail

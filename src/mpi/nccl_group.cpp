@@ -17,7 +17,7 @@ namespace resolvent::detail {
 namespace {
 
 struct NcclFunctions {
-  SharedLibrary library{fmt::format("libnccl.so.{}", NCCL_MAJOR), RESOLVENT_NCCL_FOLDER};
+  SharedLibrary library{fmt::format("libnccl.so.{}", NCCL_MAJOR), RESOLVENT_NCCL_FOLDER, Binding::shared};
   decltype(&ncclGetUniqueId) unique_id = library[RV_SYMBOL(ncclGetUniqueId)];
   decltype(&ncclCommInitRank) connect = library[RV_SYMBOL(ncclCommInitRank)];
   decltype(&ncclCommGetAsyncError) state = library[RV_SYMBOL(ncclCommGetAsyncError)];

@@ -20,7 +20,7 @@ namespace {
 /// Those that return nothing end the process if they fail.
 struct NvshmemFunctions {
   SharedLibrary library{fmt::format("libnvshmem_host.so.{}", NVSHMEM_VENDOR_MAJOR_VERSION),
-                        RESOLVENT_NVSHMEM_FOLDER};
+                        RESOLVENT_NVSHMEM_FOLDER, Binding::shared};
   decltype(&nvshmemx_vendor_get_version_info) version = library[RV_SYMBOL(nvshmemx_vendor_get_version_info)];
   decltype(&nvshmemx_init_status) state = library[RV_SYMBOL(nvshmemx_init_status)];
   decltype(&nvshmemx_get_uniqueid) unique_id = library[RV_SYMBOL(nvshmemx_get_uniqueid)];
@@ -34,7 +34,7 @@ struct NvshmemFunctions {
   decltype(&nvshmemx_signal_wait_until_on_stream) await =
       library[RV_SYMBOL(nvshmemx_signal_wait_until_on_stream)];
 
-  SharedLibrary driver{"libcuda.so.1", RESOLVENT_NVSHMEM_FOLDER};
+  SharedLibrary driver{"libcuda.so.1", RESOLVENT_NVSHMEM_FOLDER, Binding::shared};
   decltype(&cuDeviceGetAttribute) attribute = driver[RV_SYMBOL(cuDeviceGetAttribute)];
   decltype(&cuStreamWaitValue64_v2) await_in_driver = driver[RV_SYMBOL(cuStreamWaitValue64_v2)];
 };

@@ -1,6 +1,7 @@
 #!/bin/bash
 # symbols_test.sh HEADERS LIBRARY...
-# The libraries export only the project's own names, and the C header, the Fortran module and the code agree.
+# The libraries export only the project's own names, and the C header, the Fortran module and the code agree. The
+# first links only the runtimes that a process must share: it loads the others as core/shared_library.hpp describes.
 set -euo pipefail
 headers=$1
 shift
@@ -16,3 +17,6 @@ constants=$(constants_in "$headers/resolvent.h")
 diff <(echo "$functions") <(grep -v '^_Z.*9resolvent' <<<"$symbols" | sort)
 diff <(echo "$functions") <(functions_in "$headers/resolvent.f90")
 diff <(echo "$constants") <(constants_in "$headers/resolvent.f90")
+
+runtimes='^(ld-linux|lib(c|m|dl|rt|pthread|stdc\+\+|c\+\+|c\+\+abi|unwind|gcc_s|g?omp|[a-z]+san|amdhip64|roctx64)\.so)'
+diff /dev/null <(objdump -p "$1" | awk '$1 == "NEEDED" { print $2 }' | grep -vE "$runtimes")

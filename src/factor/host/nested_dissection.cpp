@@ -5,11 +5,14 @@
 #ifdef RESOLVENT_HAS_METIS
 #include <metis.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
 #include <limits>
 #include <mutex>
+
+#include "core/shared_library.hpp"
 #endif
 
 namespace resolvent::detail::host {
@@ -17,6 +20,38 @@ namespace resolvent::detail::host {
 #ifdef RESOLVENT_HAS_METIS
 
 namespace {
+
+#ifdef RESOLVENT_METIS_FILE
+
+/// Tells the width of a build's indices by how much of an array of options it fills with −1.
+bool has_our_indices(const SharedLibrary& metis) {
+  std::array<idx_t, 4 * METIS_NOPTIONS> options{};
+  metis[RV_SYMBOL(METIS_SetDefaultOptions)](options.data());
+  return std::ranges::count(options, -1) == METIS_NOPTIONS;
+}
+
+/// A program may have another METIS beside ours, as PETSc's often do. If it had loaded ours too, the inner
+/// calls of that copy go to the other, and only a separate namespace gives us one that is whole.
+SharedLibrary load_metis() {
+  for (const Binding binding : {Binding::deep, Binding::separate}) {
+    SharedLibrary metis(RESOLVENT_METIS_FILE, RESOLVENT_METIS_FOLDER, binding);
+    const bool is_whole = binding == Binding::separate || !metis.is_shadowed("METIS_NodeND");
+    if (is_whole && has_our_indices(metis)) return metis;
+  }
+  throw DeviceError(fmt::format("nested dissection: {} lacks the {}-bit indices that Resolvent was built for",
+                                RESOLVENT_METIS_FILE, IDXTYPEWIDTH));
+}
+
+auto metis_node_nd() {
+  static const auto function = load_metis()[RV_SYMBOL(METIS_NodeND)];
+  return function;
+}
+
+#else
+
+auto metis_node_nd() { return METIS_NodeND; }
+
+#endif
 
 /// METIS seeds and draws from the C library's rand(), and traps two signals with signal(), which forgets the
 /// flags of their handlers. This admits one thread at a time, and puts the process's state back.
@@ -63,10 +98,11 @@ Order order_by_metis(PatternView graph) {
   auto vertices = static_cast<idx_t>(graph.rows());
   std::vector<idx_t> order(vertices);
   std::vector<idx_t> steps(vertices);
+  const auto node_nd = metis_node_nd();
   const MetisTurn turn;
   // The default options include a fixed seed.
-  const int status = METIS_NodeND(&vertices, offsets.data(), neighbours.data(), nullptr, nullptr,
-                                  order.data(), steps.data());
+  const int status =
+      node_nd(&vertices, offsets.data(), neighbours.data(), nullptr, nullptr, order.data(), steps.data());
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) throw Error(fmt::format("nested dissection: METIS failed with status {}", status));
   return {order.begin(), order.end()};

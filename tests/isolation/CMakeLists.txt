@@ -1,0 +1,30 @@
+if(RESOLVENT_SANITIZE)
+  message(STATUS "Not testing the isolation of dependencies: the sanitizers forbid deep binding")
+  return()
+endif()
+
+find_package(fmt REQUIRED)
+add_executable(host_program host_program.cpp rivals.cpp)
+target_include_directories(host_program PRIVATE ..)
+target_link_libraries(host_program PRIVATE resolvent fmt::fmt GTest::gtest_main ${CMAKE_DL_LIBS})
+target_compile_options(host_program PRIVATE -O0)
+set_target_properties(host_program PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD OFF)
+add_test(NAME isolation COMMAND host_program --gtest_brief=1)
+
+# Runs the program with a library that it has loaded before ours.
+function(resolvent_isolation_test name library filter)
+  add_test(NAME isolation_${name} COMMAND host_program --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(isolation_${name} PROPERTIES ENVIRONMENT LD_PRELOAD=${library})
+endfunction()
+
+add_library(other_allocator MODULE other_allocator.cpp)
+resolvent_isolation_test(with_other_allocator $<TARGET_FILE:other_allocator> *)
+
+get_target_property(metis resolvent RESOLVENT_METIS_PATH)
+if(metis)
+  resolvent_isolation_test(with_our_metis ${metis} *.Metis)
+  cmake_path(GET metis FILENAME metis_soname)
+  add_library(wide_metis MODULE wide_metis.cpp)
+  target_link_options(wide_metis PRIVATE LINKER:-soname,${metis_soname})
+  resolvent_isolation_test(with_wide_metis $<TARGET_FILE:wide_metis> *.Metis)
+endif()
