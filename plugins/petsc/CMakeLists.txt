@@ -30,12 +30,15 @@ add_library(resolvent_petsc MODULE
   ksp_hooks.cpp
   null_spaces.cpp
   pc.cpp
+  pc_hooks.cpp
   register.cpp
   settings.cpp
+  singular_solve.cpp
   system.cpp
   vectors.cpp
   watch.cpp)
 target_link_libraries(resolvent_petsc PRIVATE resolvent_mpi PkgConfig::PETSc)
 # PETSc unloads it as it finishes, while OpenMP's threads still run the code that it brought in.
 target_link_options(resolvent_petsc PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
+resolvent_limit_exports(resolvent_petsc)
 add_dependencies(resolvent_plugins resolvent_petsc)

@@ -27,7 +27,8 @@ PetscDeviceContext petscs_stream() {
 
 }  // namespace
 
-Context open_context(const mpi::Options& wanted, Mat matrix, Vec vector) {
+Context open_context(mpi::Options wanted, Mat matrix, Vec vector) {
+  wanted.makes_gpu_current = false;  // The program may have kernels of its own, on another.
   MPI_Comm communicator = PetscObjectComm(as_object(matrix));
   if (wanted.device.value_or(Device::gpu) != Device::gpu || !on_any_rank(matrix, is_on_gpu(matrix, vector)))
     return mpi::context(communicator, wanted);

@@ -10,7 +10,7 @@ namespace resolvent::petsc {
 
 /// On the matrix's ranks. Where the matrix or the vector is on a GPU, that is the device, unless another kind
 /// is named.
-Context open_context(const mpi::Options& wanted, Mat matrix, Vec vector);
+Context open_context(mpi::Options wanted, Mat matrix, Vec vector);
 
 /// Waits for PETSc's work on the GPU, since Resolvent has a stream of its own.
 void wait_for_petsc();

@@ -14,9 +14,10 @@ bool derives_from(Mat matrix, const char* type) {
 
 }  // namespace
 
+bool is_aij(Mat matrix) { return derives_from(matrix, MATSEQAIJ) || derives_from(matrix, MATMPIAIJ); }
+
 Blocks blocks_of(Mat matrix) {
-  const bool is_parallel = derives_from(matrix, MATMPIAIJ);
-  if (!is_parallel && !derives_from(matrix, MATSEQAIJ)) {
+  if (!is_aij(matrix)) {
     const char* type = get(MatGetType, matrix);
     throw Unsupported(
         std::string("a matrix of type ") + (type != nullptr ? type : "(none)") +
@@ -25,7 +26,8 @@ Blocks blocks_of(Mat matrix) {
   }
   if (get(MatAssembled, matrix) == PETSC_FALSE) throw InputError("the matrix is not assembled");
   Blocks blocks{matrix};
-  if (is_parallel) check(MatMPIAIJGetSeqAIJ(matrix, &blocks.local, &blocks.off_rank, &blocks.ghost_columns));
+  if (derives_from(matrix, MATMPIAIJ))
+    check(MatMPIAIJGetSeqAIJ(matrix, &blocks.local, &blocks.off_rank, &blocks.ghost_columns));
   int ranks = 0;
   MPI_Comm_size(PetscObjectComm(as_object(matrix)), &ranks);
   return ranks > 1 ? blocks : Blocks{blocks.local};

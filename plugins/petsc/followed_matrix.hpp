@@ -13,6 +13,8 @@ struct Blocks {
   const PetscInt* ghost_columns = nullptr;  ///< The global index of each of its columns.
 };
 
+bool is_aij(Mat matrix);
+
 /// Throws Unsupported if the matrix is not AIJ.
 Blocks blocks_of(Mat matrix);
 

@@ -15,7 +15,7 @@ constexpr const char* introduction = R"(Resolvent options, each after the prefix
   -ksp_type resolvent
       Resolvent solves, and chooses the method and the preconditioner that are not named below
   -pc_type resolvent
-      PETSc's method uses Resolvent's preconditioner
+      PETSc's method uses Resolvent's preconditioner; under -ksp_type preonly, Resolvent solves
   -resolvent_device auto|cpu|gpu|simulated
       where to work (the GPU if there is one)
   -resolvent_transport auto|staged|gpu_aware|nccl|nvshmem
@@ -24,7 +24,8 @@ constexpr const char* introduction = R"(Resolvent options, each after the prefix
 
 /// These have no -resolvent_ form.
 bool is_petscs(const std::string& option) {
-  constexpr std::array names{"ksp_rtol", "ksp_atol", "ksp_max_it", "ksp_initial_guess_nonzero", "log_view"};
+  constexpr std::array names{"ksp_rtol",      "ksp_atol", "ksp_max_it", "ksp_initial_guess_nonzero",
+                             "ksp_norm_type", "log_view"};
   return std::ranges::find(names, option.substr(0, option.find(' '))) != names.end();
 }
 

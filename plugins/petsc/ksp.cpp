@@ -1,6 +1,5 @@
 // -ksp_type resolvent
 
-#include <cmath>
 #include <string_view>
 #include <tuple>
 
@@ -42,30 +41,10 @@ class ValueTracker {
   std::tuple<PetscObjectId, PetscObjectState, std::size_t, std::size_t> seen_{-1, 0, 0, 0};
 };
 
-/// A solver's tolerances are fixed when it is made, while inexact Newton changes them at each step. So a
-/// solver that is to ‖r‖ ≤ 1 is given s b, for a power of two s ≥ 1 / max(rtol ‖b‖, atol), which rounds
-/// nothing. Empty where that would not do: least squares has another test, and s b must not overflow.
-std::optional<PetscReal> scale_for(Tolerances tolerances, double rhs_norm, Mat matrix) {
-  PetscInt rows = 0;
-  PetscInt cols = 0;
-  check(MatGetSize(matrix, &rows, &cols));
-  if (rows > cols) return std::nullopt;
-  if (rhs_norm == 0) return 1;
-  const double goal = std::max(tolerances.relative * rhs_norm, tolerances.absolute);
-  const auto scale = static_cast<PetscReal>(std::exp2(-std::floor(std::log2(goal))));
-  const bool is_safe = std::isnormal(scale) && scale * rhs_norm < std::pow(PETSC_MACHINE_EPSILON, -2);
-  return is_safe ? std::optional(scale) : std::nullopt;
-}
-
-Report solve_scaled(Solver<Number>& solver, const Vector<Number>& b, Vector<Number>& x, PetscReal scale) {
-  if (scale == 1) return solver.solve(b, x);
-  Vector<Number> scaled_b = b.duplicate();
-  Vector<Number> scaled_x = x.duplicate();
-  scaled_b.scale(scale);
-  scaled_x.scale(scale);
-  Report report = solver.solve(scaled_b, scaled_x);
-  x.axpby(1 / scale, scaled_x, 0);
-  return report;
+const char* describe_test(KSP ksp) {
+  if (convergence_test(ksp) == Test::none) return "test: none\n";
+  return asks_for_plain_norm(ksp) ? "test: the residual alone\n"
+                                  : "test: the residual, the equilibrated residual and the estimated error\n";
 }
 
 class ResolventKsp final : public KspType {
@@ -78,8 +57,11 @@ class ResolventKsp final : public KspType {
     settings_ = std::move(settings);
   }
 
+  /// The work waits for the first solve.
+  void set_up() override { has_new_operators_ = true; }
+
   void solve() override {
-    if (solves_transpose(ksp_)) throw Unsupported("KSPSolveTranspose() needs -ksp_use_explicittranspose");
+    require_forward_solve();
     try {
       solve_until_stopped(follow_operators());
     } catch (...) {
@@ -90,11 +72,8 @@ class ResolventKsp final : public KspType {
 
   void view(PetscViewer viewer) const override {
     std::string text = state_ ? state_->system.view() : "not yet set up\n";
-    if (state_ && state_->report) {
-      const Report& report = *state_->report;
-      text += "last solve: " + std::string(explain(report.reason)) + "\n";
-      if (!report.detail.empty()) text += "  " + report.detail + "\n";
-    }
+    text += describe_test(ksp_);
+    if (state_ && state_->report) text += describe(*state_->report);
     print_lines(viewer, text);
   }
 
@@ -111,10 +90,7 @@ class ResolventKsp final : public KspType {
     System system;
     ValueTracker matrix_values{};
     ValueTracker preconditioner_values{};
-    bool adjoint_shares_null_space = false;
-    NullSpaceKey examined_null_space{};
-    std::optional<Tolerances> first_tolerances{};
-    bool tolerances_vary = false;
+    AdjointNullSpace adjoint_null_space{};
     bool keeps_preconditioner = false;
     bool is_solving = false;
     std::optional<Report> report{};
@@ -132,12 +108,19 @@ class ResolventKsp final : public KspType {
     return pc;
   }
 
-  MatNullSpace follow_adjoint_null_space(Mat matrix, bool values_are_new) {
-    if (MatNullSpace given = get(MatGetTransposeNullSpace, matrix)) return given;
-    MatNullSpace own = get(MatGetNullSpace, matrix);
-    if (std::exchange(state_->examined_null_space, key_of(own)) != key_of(own) || values_are_new)
-      state_->adjoint_shares_null_space = adjoint_annihilates(matrix, own);
-    return state_->adjoint_shares_null_space ? own : nullptr;
+  /// KSPSolveTranspose() sets its explicit Aᵀ as the operator each time. So if that is left from an earlier
+  /// solve, the call is a KSPSolve() that means A.
+  void require_forward_solve() {
+    if (solves_transpose(ksp_))
+      throw Unsupported(
+          "KSPSolveTranspose() is unsupported; give MatTranspose()'s result to a KSP of its own");
+    Mat matrix = nullptr;
+    check(KSPGetOperators(ksp_, &matrix, nullptr));
+    if (!std::exchange(has_new_operators_, false) && matrix == lingering_transpose(ksp_)) {
+      throw InputError(
+          "-ksp_use_explicittranspose has left the transpose in the matrix's place; call "
+          "KSPSetOperators() after KSPSolveTranspose()");
+    }
   }
 
   Request follow_operators() {
@@ -159,39 +142,25 @@ class ResolventKsp final : public KspType {
       state_->system.follow_preconditioner_matrix(other,
                                                   !lags && state_->preconditioner_values.has_changed(other));
     }
-    request.adjoint_null_space = follow_adjoint_null_space(request.matrix, values_are_new);
+    request.adjoint_null_space = state_->adjoint_null_space.follow(request.matrix, values_are_new);
     request.near_null_space = near_null_space(request.matrix, other);
     return request;
   }
 
   void solve_until_stopped(Request request) {
-    PetscReal relative = 0;
-    PetscReal absolute = 0;
-    PetscInt max_iterations = 0;
-    check(KSPGetTolerances(ksp_, &relative, &absolute, nullptr, &max_iterations));
-    request.tolerances = {relative, absolute};
-    request.max_iterations = max_iterations;
-    if (!state_->first_tolerances) state_->first_tolerances = request.tolerances;
-    state_->tolerances_vary |=
-        request.tolerances != state_->first_tolerances || convergence_test(ksp_) == Test::programs;
-
-    const double rhs_norm = norm_outside(request.adjoint_null_space, get(KSPGetRhs, ksp_));
-    Watch watch(ksp_, rhs_norm, request.tolerances, max_iterations);
+    Vec b = get(KSPGetRhs, ksp_);
+    MatNullSpace beyond_range = request.adjoint_null_space;
+    Watch watch(ksp_, beyond_range != nullptr ? norm_of(part_outside(beyond_range, b).get()) : norm_of(b));
     bool from_zero = get(KSPGetInitialGuessNonzero, ksp_) == PETSC_FALSE;
-    while (!watch.conclude(run(request, rhs_norm, std::exchange(from_zero, false), watch))) {
-      constexpr double tightening = 1.0 / 16;
-      request.tolerances = {tightening * request.tolerances.relative,
-                            tightening * request.tolerances.absolute};
-    }
+    do {
+      watch.set_goal(request);
+    } while (!watch.conclude(run(request, std::exchange(from_zero, false), watch)));
     // The solver knows its vectors, but not a function given with MatNullSpaceSetFunction().
     if (MatNullSpace space = get(MatGetNullSpace, request.matrix))
       check(MatNullSpaceRemove(space, get(KSPGetSolution, ksp_)));
   }
 
-  const Report& run(Request request, double rhs_norm, bool from_zero, Watch& watch) {
-    const auto scale =
-        state_->tolerances_vary ? scale_for(request.tolerances, rhs_norm, request.matrix) : std::nullopt;
-    if (scale) request.tolerances = {.relative = 0, .absolute = 1};
+  const Report& run(const Request& request, bool from_zero, Watch& watch) {
     Solver<Number>& solver = state_->system.solver_for(request);
     const bool keeps = get(KSPGetReusePreconditioner, ksp_) == PETSC_TRUE;
     if (std::exchange(state_->keeps_preconditioner, keeps) || keeps)
@@ -203,7 +172,7 @@ class ResolventKsp final : public KspType {
     reading(matrix.row_layout(), get(KSPGetRhs, ksp_), [&](const Vector<Number>& b) {
       modifying(matrix.column_layout(), get(KSPGetSolution, ksp_), [&](Vector<Number>& x) {
         if (from_zero) x.set(0);
-        state_->report = solve_scaled(solver, b, x, scale.value_or(1));
+        state_->report = solver.solve(b, x);
       });
     });
     state_->is_solving = false;
@@ -212,6 +181,7 @@ class ResolventKsp final : public KspType {
 
   KSP ksp_;
   Settings settings_;
+  bool has_new_operators_ = true;
   std::optional<State> state_;
 };
 

@@ -34,7 +34,9 @@ PetscErrorCode KSPBuildSolution_Resolvent(KSP ksp, Vec place, Vec* solution) {
   });
 }
 
-PetscErrorCode KSPSetUp_Resolvent(KSP /*ksp*/) { return PetscErrorCode{}; }  // The first solve sets up.
+PetscErrorCode KSPSetUp_Resolvent(KSP ksp) {
+  return for_petsc([&] { type_of(ksp).set_up(); });
+}
 
 PetscErrorCode KSPReset_Resolvent(KSP ksp) {
   return for_petsc([&] { type_of(ksp).reset(); });
@@ -43,6 +45,10 @@ PetscErrorCode KSPReset_Resolvent(KSP ksp) {
 PetscErrorCode KSPDestroy_Resolvent(KSP ksp) {
   delete static_cast<KspType*>(std::exchange(ksp->data, nullptr));
   return PetscErrorCode{};
+}
+
+const KSPConvergedDefaultCtx& variants_of(KSP ksp) {
+  return *static_cast<const KSPConvergedDefaultCtx*>(ksp->cnvP);
 }
 
 /// Older releases have no -ksp_min_it.
@@ -56,6 +62,7 @@ bool has_least_iterations(Ksp ksp) {
 
 void install(KSP ksp, std::unique_ptr<KspType> type) {
   ksp->data = type.release();
+  ksp->setupnewmatrix = PETSC_TRUE;
   ksp->ops->setfromoptions = KSPSetFromOptions_Resolvent;
   ksp->ops->setup = KSPSetUp_Resolvent;
   ksp->ops->solve = KSPSolve_Resolvent;
@@ -78,13 +85,47 @@ bool is_watched(KSP ksp) { return ksp->numbermonitors > 0 || ksp->res_hist != nu
 
 bool solves_transpose(KSP ksp) { return ksp->transpose_solve == PETSC_TRUE; }
 
+Mat lingering_transpose([[maybe_unused]] KSP ksp) {
+#if PETSC_VERSION_LT(3, 26, 0)
+  return ksp->transpose.AT;
+#else
+  return nullptr;
+#endif
+}
+
+void replace_rhs(KSP ksp, Vec b) {
+  check(PetscObjectReference(as_object(b)));
+  check(VecDestroy(&ksp->vec_rhs));
+  ksp->vec_rhs = b;
+}
+
+void resume(KSP ksp) {
+  const PetscInt earlier = ksp->its;
+  const PetscBool guess_zero = std::exchange(ksp->guess_zero, PETSC_FALSE);
+  ksp->max_it -= earlier;
+  ksp->reason = KSP_CONVERGED_ITERATING;
+  const PetscErrorCode code = ksp->ops->solve(ksp);
+  ksp->guess_zero = guess_zero;
+  ksp->max_it += earlier;
+  ksp->totalits += ksp->its;
+  ksp->its += earlier;
+  check(code);
+}
+
 Test convergence_test(KSP ksp) {
   if (ksp->converged == KSPConvergedSkip || ksp->normtype == KSP_NORM_NONE) return Test::none;
   if (ksp->converged != KSPConvergedDefault) return Test::programs;
-  const auto& variants = *static_cast<const KSPConvergedDefaultCtx*>(ksp->cnvP);
-  if (variants.initialrtol || variants.mininitialrtol || has_least_iterations(ksp)) return Test::programs;
-  return variants.convmaxits ? Test::none : Test::tolerances;
+  const KSPConvergedDefaultCtx& variants = variants_of(ksp);
+  const bool is_variant = variants.initialrtol || variants.mininitialrtol || has_least_iterations(ksp);
+  return is_variant ? Test::variant : Test::tolerances;
 }
+
+bool accepts_limit(KSP ksp) {
+  return convergence_test(ksp) == Test::none ||
+         (ksp->converged == KSPConvergedDefault && variants_of(ksp).convmaxits);
+}
+
+bool asks_for_plain_norm(KSP ksp) { return ksp->normtype_set == KSP_NORM_UNPRECONDITIONED; }
 
 KSPConvergedReason ask_test(KSP ksp, PetscInt iterations, PetscReal residual_norm) {
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;

@@ -1,6 +1,6 @@
 #pragma once
 
-// All that the plug-in needs of PETSc beyond its public API. That can register a KSP type, but has no call to
+// What the plug-in needs of a KSP beyond PETSc's public API. That can register a KSP type, but has no call to
 // give the type its functions, or for those to record an outcome.
 
 #include <petscksp.h>
@@ -14,6 +14,8 @@ class KspType {
  public:
   virtual ~KspType() = default;
   virtual void set_from_options() = 0;
+  /// Called before the first solve, and after each KSPSetOperators().
+  virtual void set_up() = 0;
   virtual void solve() = 0;
   virtual void view(PetscViewer viewer) const = 0;
   /// Frees all that depends on the matrices.
@@ -33,12 +35,29 @@ void add_to_history(KSP ksp, PetscReal residual_norm);
 bool is_watched(KSP ksp);
 bool solves_transpose(KSP ksp);
 
+/// The Aᵀ that -ksp_use_explicittranspose has made, in releases that leave it in A's place. Else null.
+Mat lingering_transpose(KSP ksp);
+
+/// The KSP takes a reference.
+void replace_rhs(KSP ksp, Vec b);
+
+/// After a solve by one of PETSc's methods, runs it again from x, for the iterations that are left.
+void resume(KSP ksp);
+
 enum class Test {
-  tolerances,  ///< ‖r‖ ≤ max(rtol ‖b‖, atol)
-  none,        ///< Reaching the iteration limit is a success.
-  programs,    ///< The program's own, or a variant of PETSc's.
+  tolerances,  ///< PETSc's default.
+  variant,     ///< PETSc's, with the first residual in place of b, or with a least number of iterations.
+  programs,    ///< The program's own.
+  none,        ///< All the iterations are to run.
 };
 Test convergence_test(KSP ksp);
+/// Whether reaching the iteration limit is a success.
+bool accepts_limit(KSP ksp);
+/// Whether the program or an option asked for KSP_NORM_UNPRECONDITIONED, as against PETSc's filling it in.
+bool asks_for_plain_norm(KSP ksp);
+inline bool is_by_tolerance(KSPConvergedReason reason) {
+  return reason == KSP_CONVERGED_RTOL || reason == KSP_CONVERGED_ATOL;
+}
 KSPConvergedReason ask_test(KSP ksp, PetscInt iterations, PetscReal residual_norm);
 
 /// Rises whenever the values may have changed.

@@ -1,8 +1,8 @@
 #include "null_spaces.hpp"
 
-#include <algorithm>
-
 #include "errors.hpp"
+#include "followed_matrix.hpp"
+#include "ksp_hooks.hpp"
 
 namespace resolvent::petsc {
 
@@ -21,10 +21,45 @@ Spanning spanning(MatNullSpace space) {
   return {has_constants == PETSC_TRUE, {vectors, vectors + count}};
 }
 
-double norm_of(Vec vector, NormType type = NORM_2) {
-  PetscReal norm = 0;
-  check(VecNorm(vector, type, &norm));
-  return norm;
+/// The part of v in the space, scaled so that its largest entry is 1. The second pass removes the rounding
+/// errors of the first, which are relative to v.
+OwnedVec part_inside(MatNullSpace space, Vec v) {
+  OwnedVec part(get(VecDuplicate, v));
+  check(VecCopy(v, part.get()));
+  for (int pass = 0; pass < 2; ++pass) check(VecAXPY(part.get(), -1, part_outside(space, part.get()).get()));
+  if (const double largest = norm_of(part.get(), NORM_INFINITY); largest > 0)
+    check(VecScale(part.get(), static_cast<PetscReal>(1 / largest)));
+  return part;
+}
+
+/// For a random w, and its part n in the space, the test is |Aᴴn| ≤ 200 ε (|Aᴴw| + |diag A|) in each entry.
+/// The bracket stands for the size of that column, so that a few large rows cannot hide the others.
+bool adjoint_annihilates(Mat matrix, MatNullSpace space) {
+  PetscInt rows = 0;
+  PetscInt cols = 0;
+  check(MatGetSize(matrix, &rows, &cols));
+  if (rows != cols) return false;
+
+  Vec made = nullptr;
+  check(MatCreateVecs(matrix, &made, nullptr));
+  const OwnedVec random(made);
+  check(VecSetRandom(random.get(), nullptr));
+  const OwnedVec excess(get(VecDuplicate, made));
+  check(MatMultHermitianTranspose(matrix, part_inside(space, random.get()).get(), excess.get()));
+  check(VecAbs(excess.get()));
+
+  const OwnedVec size(get(VecDuplicate, made));
+  const auto allow_rounding = [&] {
+    check(VecAbs(size.get()));
+    check(VecAXPY(excess.get(), -200 * PETSC_MACHINE_EPSILON, size.get()));
+  };
+  check(MatMultHermitianTranspose(matrix, random.get(), size.get()));
+  allow_rounding();
+  check(MatGetDiagonal(matrix, size.get()));
+  allow_rounding();
+  PetscReal largest = 0;
+  check(VecMax(excess.get(), nullptr, &largest));
+  return largest <= 0;
 }
 
 }  // namespace
@@ -44,28 +79,17 @@ DenseMatrix<Number> basis_of(MatNullSpace space, const RowLayout& rows) {
   return basis;
 }
 
-/// The test is ‖Aᴴn‖ ≤ 100 ε max|aᵢᵢ| ‖n‖ for each vector n of the space.
-bool adjoint_annihilates(Mat matrix, MatNullSpace space) {
-  PetscInt rows = 0;
-  PetscInt cols = 0;
-  check(MatGetSize(matrix, &rows, &cols));
-  if (space == nullptr || rows != cols) return false;
-
-  Vec made = nullptr;
-  check(MatCreateVecs(matrix, &made, nullptr));
-  const OwnedVec product(made);
-  check(MatGetDiagonal(matrix, product.get()));
-  const double rounding = 100 * PETSC_MACHINE_EPSILON * norm_of(product.get(), NORM_INFINITY);
-  const auto annihilates = [&](Vec vector) {
-    check(MatMultHermitianTranspose(matrix, vector, product.get()));
-    return norm_of(product.get()) <= rounding * norm_of(vector);
-  };
-  const auto [has_constants, vectors] = spanning(space);
-  if (!std::ranges::all_of(vectors, annihilates)) return false;
-  if (!has_constants) return true;
-  const OwnedVec ones(get(VecDuplicate, product.get()));
-  check(VecSet(ones.get(), 1));
-  return annihilates(ones.get());
+MatNullSpace AdjointNullSpace::follow(Mat matrix, bool values_are_new) {
+  if (MatNullSpace given = get(MatGetTransposeNullSpace, matrix)) return given;
+  MatNullSpace own = get(MatGetNullSpace, matrix);
+  if (own == nullptr || !is_aij(matrix)) {
+    *this = {};
+    return nullptr;
+  }
+  const std::tuple now(get(PetscObjectGetId, as_object(matrix)), state_of(matrix), key_of(own));
+  if (on_any_rank(matrix, values_are_new || now != examined_)) is_shared_ = adjoint_annihilates(matrix, own);
+  examined_ = now;
+  return is_shared_ ? own : nullptr;
 }
 
 MatNullSpace near_null_space(Mat matrix, Mat preconditioner_matrix) {
@@ -73,12 +97,12 @@ MatNullSpace near_null_space(Mat matrix, Mat preconditioner_matrix) {
   return space != nullptr ? space : get(MatGetNearNullSpace, matrix);
 }
 
-double norm_outside(MatNullSpace space, Vec b) {
-  if (space == nullptr) return norm_of(b);
-  const OwnedVec rest(get(VecDuplicate, b));
+/// Twice, as b may lie mostly in the space.
+OwnedVec part_outside(MatNullSpace space, Vec b) {
+  OwnedVec rest(get(VecDuplicate, b));
   check(VecCopy(b, rest.get()));
-  check(MatNullSpaceRemove(space, rest.get()));
-  return norm_of(rest.get());
+  for (int pass = 0; pass < 2; ++pass) check(MatNullSpaceRemove(space, rest.get()));
+  return rest;
 }
 
 }  // namespace resolvent::petsc

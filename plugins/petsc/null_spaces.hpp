@@ -4,6 +4,8 @@
 
 #include <petscmat.h>
 
+#include <tuple>
+
 #include "resolvent/dense_matrix.hpp"
 #include "vectors.hpp"
 
@@ -24,13 +26,22 @@ NullSpaceKey key_of(MatNullSpace space);
 /// A column for each vector of the space.
 DenseMatrix<Number> basis_of(MatNullSpace space, const RowLayout& rows);
 
-/// Whether A's null space is that of Aᴴ too. To assume so would take from b a part that can be solved for.
-bool adjoint_annihilates(Mat matrix, MatNullSpace space);
+/// The null space of Aᴴ: the one that the program gave, or else A's own if Aᴴ is found to annihilate that. To
+/// assume so would take from b a part that can be solved for.
+class AdjointNullSpace {
+ public:
+  /// Null if it is not known. Only a new matrix, null space or values are examined again. Collective.
+  MatNullSpace follow(Mat matrix, bool values_are_new = false);
+
+ private:
+  std::tuple<PetscObjectId, PetscObjectState, NullSpaceKey> examined_{-1, 0, {}};
+  bool is_shared_ = false;
+};
 
 /// The preconditioner's matrix has the first say.
 MatNullSpace near_null_space(Mat matrix, Mat preconditioner_matrix);
 
-/// ‖b‖, less its part in the space.
-double norm_outside(MatNullSpace space, Vec b);
+/// A copy of b, less its part in the space, which must not be null.
+OwnedVec part_outside(MatNullSpace space, Vec b);
 
 }  // namespace resolvent::petsc

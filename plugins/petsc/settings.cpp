@@ -55,10 +55,11 @@ mpi::Options place_for(PetscObject object) {
 SolverOptions solver_options(const std::string& text) try {
   SolverOptions options = parse_options(text);
   if (options.relative_tolerance || options.absolute_tolerance != 0 || options.use_initial_guess ||
+      options.norm_type != SolverOptions{}.norm_type ||
       options.max_iterations != SolverOptions{}.max_iterations) {
     throw InputError(
-        "the tolerances, the iteration limit and the initial guess are the KSP's: give -ksp_rtol, -ksp_atol, "
-        "-ksp_max_it and -ksp_initial_guess_nonzero with no resolvent_");
+        "the tolerances, the norm, the iteration limit and the initial guess are the KSP's: give -ksp_rtol, "
+        "-ksp_atol, -ksp_norm_type, -ksp_max_it and -ksp_initial_guess_nonzero with no resolvent_");
   }
   return options;
 } catch (const InputError& error) {

@@ -1,5 +1,6 @@
 #include "system.hpp"
 
+#include <iomanip>
 #include <sstream>
 
 namespace resolvent::petsc {
@@ -39,6 +40,7 @@ Solver<Number> System::make_solver(const Request& request, const Recipe& recipe)
   options.relative_tolerance = request.tolerances.relative;
   options.absolute_tolerance = request.tolerances.absolute;
   options.max_iterations = request.max_iterations;
+  options.norm_type = request.norm_type;
   options.use_initial_guess = true;
   if (recipe.is_unpreconditioned) options.preconditioner = Preconditioner::none;
   if (recipe.block_size > 1 && !options.block_size && takes_block_size(options))
@@ -71,14 +73,17 @@ Solver<Number>& System::solver_for(const Request& request) {
       key_of(get(MatGetNullSpace, request.matrix)),
       key_of(request.adjoint_null_space),
       key_of(request.near_null_space),
-      request.tolerances,
-      request.max_iterations};
+      request.norm_type};
+  const std::pair limits(request.tolerances, request.max_iterations);
   if (!solver_ || recipe != recipe_) {
     solver_.reset();
     solver_ = make_solver(request, recipe);
     recipe_ = recipe;
     ++builds_;
+  } else if (limits != limits_) {
+    solver_->set_tolerances(request.tolerances.relative, request.tolerances.absolute, request.max_iterations);
   }
+  limits_ = limits;
   return *solver_;
 }
 
@@ -90,6 +95,19 @@ std::string System::view() const {
   text += matrix_.is_shared() ? "PETSc's matrix: used in place\n" : "PETSc's matrix: copied\n";
   const std::string solver = solver_->view();
   return text + solver.substr(0, solver.rfind("tolerances:"));  // PETSc shows its own.
+}
+
+std::string describe(const Report& report) {
+  std::ostringstream text;
+  text << std::scientific << std::setprecision(1) << "last solve: " << explain(report.reason) << "\n";
+  text << "  relative residual: " << report.relative_residual << ", estimated error: ";
+  if (report.estimated_error) {
+    text << *report.estimated_error << "\n";
+  } else {
+    text << "unknown\n";
+  }
+  if (!report.detail.empty()) text << "  " << report.detail << "\n";
+  return text.str();
 }
 
 void print_lines(PetscViewer viewer, const std::string& text) {

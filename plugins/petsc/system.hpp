@@ -26,6 +26,7 @@ struct Request {
   MatNullSpace near_null_space = nullptr;
   Tolerances tolerances;
   Index max_iterations = 0;
+  NormType norm_type = NormType::equilibrated;
 };
 
 class System {
@@ -40,7 +41,8 @@ class System {
   void follow_preconditioner_matrix(Mat matrix, bool values_are_new);
 
   /// For the matrices as they were last followed. It is the same solver as before, unless they have new
-  /// patterns or the request differs in more than their values. It starts from the x that it is given.
+  /// patterns or the request differs in more than values, tolerances and the limit. It starts from the x that
+  /// it is given.
   Solver<Number>& solver_for(const Request& request);
 
   /// Lines of text on the device and the solver.
@@ -54,8 +56,7 @@ class System {
     bool is_unpreconditioned;
     PetscInt block_size;
     NullSpaceKey null_space, adjoint_null_space, near_null_space;
-    Tolerances tolerances;
-    Index max_iterations;
+    NormType norm_type;
     friend bool operator==(const Recipe&, const Recipe&) = default;
   };
 
@@ -67,8 +68,12 @@ class System {
   FollowedMatrix preconditioner_matrix_{Storage::copied};
   std::optional<Recipe> recipe_;
   std::optional<Solver<Number>> solver_;
+  std::pair<Tolerances, Index> limits_;  // Those that the solver has now.
   Index builds_ = 0;
 };
+
+/// Lines of text on how a solve ended.
+std::string describe(const Report& report);
 
 /// Prints lines of text, if the viewer takes text.
 void print_lines(PetscViewer viewer, const std::string& text);

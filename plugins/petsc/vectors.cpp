@@ -18,6 +18,12 @@ Vector<Number> wrapped(const RowLayout& rows, Vec vector, const PetscScalar* ent
 
 }  // namespace
 
+double norm_of(Vec vector, ::NormType type) {
+  PetscReal norm = 0;
+  check(VecNorm(vector, type, &norm));
+  return norm;
+}
+
 void reading(const RowLayout& rows, Vec vector, const std::function<void(const Vector<Number>&)>& use) {
   const bool anywhere = rows.context().device() == Device::gpu;
   const PetscScalar* entries = nullptr;

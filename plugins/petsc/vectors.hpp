@@ -19,6 +19,8 @@ struct DestroyVec {
 };
 using OwnedVec = std::unique_ptr<std::remove_pointer_t<Vec>, DestroyVec>;
 
+double norm_of(Vec vector, ::NormType type = NORM_2);
+
 // These lend this rank's entries for a call. They stay on the GPU if both the vector and the context are
 // there.
 

@@ -1,5 +1,7 @@
 #include "watch.hpp"
 
+#include <algorithm>
+
 namespace resolvent::petsc {
 
 namespace {
@@ -31,12 +33,27 @@ KSPConvergedReason failure_for(StopReason reason) {
 
 }  // namespace
 
-Watch::Watch(KSP ksp, double rhs_norm, Tolerances tolerances, Index max_iterations)
+Watch::Watch(KSP ksp, double rhs_norm)
     : ksp_(ksp),
       test_(convergence_test(ksp)),
       rhs_norm_(rhs_norm),
-      tolerances_(tolerances),
-      max_iterations_(max_iterations) {}
+      norm_type_(test_ == Test::none || asks_for_plain_norm(ksp) ? NormType::unpreconditioned
+                                                                 : NormType::equilibrated) {
+  PetscReal relative = 0;
+  PetscReal absolute = 0;
+  PetscInt max_iterations = 0;
+  check(KSPGetTolerances(ksp, &relative, &absolute, nullptr, &max_iterations));
+  tolerances_ = {relative, absolute};
+  max_iterations_ = max_iterations;
+  // With no test, the goal is one that only an exact solution meets.
+  goal_ = test_ == Test::none ? Tolerances{} : tolerances_;
+}
+
+void Watch::set_goal(Request& request) const {
+  request.tolerances = goal_;
+  request.max_iterations = max_iterations_;
+  request.norm_type = norm_type_;
+}
 
 void Watch::attach(Solver<Number>& solver) {
   tests_answer_ = KSP_CONVERGED_ITERATING;
@@ -46,8 +63,8 @@ void Watch::attach(Solver<Number>& solver) {
            earlier_iterations_ + iterate.iteration < max_iterations_;
   };
   // A monitor makes the host wait for every iteration.
-  solver.set_monitor(is_watched(ksp_) || test_ == Test::programs ? monitor : Monitor());
-  solver.set_heartbeat(test_ == Test::programs ? goes_on : Heartbeat());
+  solver.set_monitor(is_watched(ksp_) || asks_test() ? monitor : Monitor());
+  solver.set_heartbeat(asks_test() ? goes_on : Heartbeat());
 }
 
 void Watch::show(const Iterate& iterate) {
@@ -57,12 +74,13 @@ void Watch::show(const Iterate& iterate) {
   set_progress(ksp_, iterations, residual_norm, KSP_CONVERGED_ITERATING);
   add_to_history(ksp_, residual_norm);
   check(KSPMonitor(ksp_, iterations, residual_norm));
-  if (test_ == Test::programs && tests_answer_ == KSP_CONVERGED_ITERATING)
+  if (asks_test() && !is_confirming_ && tests_answer_ == KSP_CONVERGED_ITERATING)
     tests_answer_ = ask_test(ksp_, iterations, residual_norm);
 }
 
 KSPConvergedReason Watch::reason_for(const Report& report, double residual_norm) const {
   if (report.converged()) {
+    if (test_ == Test::none) return KSP_CONVERGED_ITS;
     if (residual_norm <= tolerances_.absolute) return KSP_CONVERGED_ATOL;
     const bool fits_only = report.method == Method::lsqr && report.relative_residual > tolerances_.relative;
     return fits_only ? least_squares_converged : KSP_CONVERGED_RTOL;
@@ -72,21 +90,45 @@ KSPConvergedReason Watch::reason_for(const Report& report, double residual_norm)
   check(KSPGetOperators(ksp_, &matrix, nullptr));
   if (on_any_rank(matrix, get(PCGetFailedReason, get(KSPGetPC, ksp_)) != PC_NOERROR))
     return KSP_DIVERGED_PC_FAILED;
+  if (report.reason == StopReason::iteration_limit && accepts_limit(ksp_)) return KSP_CONVERGED_ITS;
+  // With no test, a run ends early where more iterations would change nothing.
   const bool is_exact = report.relative_residual <= 100 * PETSC_MACHINE_EPSILON;
-  if (test_ == Test::none && (report.reason == StopReason::iteration_limit || is_exact))
-    return KSP_CONVERGED_ITS;
+  if (test_ == Test::none && (report.reason == StopReason::stagnated || is_exact)) return KSP_CONVERGED_ITS;
   return failure_for(report.reason);
 }
 
-/// The test has seen only estimates so far, and a success needs the recomputed residual.
-KSPConvergedReason Watch::judge_by_test(const Report& report, double residual_norm) const {
+/// The test has seen only estimates so far, and a success needs the recomputed residual. Large rows can fool
+/// that too, so the solver must then confirm a success by tolerance, at the accuracy that the test accepted.
+KSPConvergedReason Watch::judge_by_test(const Report& report, double residual_norm) {
   if (tests_answer_ < 0) return tests_answer_;
+  if (std::exchange(is_confirming_, false) && !report.converged()) {
+    if (report.reason != StopReason::interrupted) return reason_for(report, residual_norm);
+    return accepts_limit(ksp_) ? KSP_CONVERGED_ITS : KSP_DIVERGED_ITS;
+  }
   const KSPConvergedReason answer = ask_test(ksp_, static_cast<PetscInt>(earlier_iterations_), residual_norm);
-  if (answer != KSP_CONVERGED_ITERATING) return answer;
+  if (answer == KSP_CONVERGED_ITERATING) return aim_lower(report, residual_norm);
+  if (!is_by_tolerance(answer) || report.converged() || norm_type_ == NormType::unpreconditioned)
+    return answer;
+  constexpr double room_for_rounding = 1.01;
+  is_confirming_ = true;
+  goal_ = {tolerances_.relative, std::max(tolerances_.absolute, room_for_rounding * residual_norm)};
+  return KSP_CONVERGED_ITERATING;
+}
+
+/// After a run that left the test wanting more.
+KSPConvergedReason Watch::aim_lower(const Report& report, double residual_norm) {
   if (earlier_iterations_ >= max_iterations_) return KSP_DIVERGED_ITS;
   const bool can_go_on =
       (report.converged() || report.reason == StopReason::interrupted) && residual_norm > 0;
-  return can_go_on ? KSP_CONVERGED_ITERATING : reason_for(report, residual_norm);
+  if (!can_go_on) return reason_for(report, residual_norm);
+  // A success short of so low a goal means that rounding allows no better, which PETSc's own test must
+  // accept.
+  const double goal = std::max(goal_.relative * rhs_norm_, goal_.absolute);
+  if (report.converged() && goal < std::min<double>(residual_norm, PETSC_MACHINE_EPSILON * rhs_norm_))
+    return test_ == Test::variant ? reason_for(report, residual_norm) : KSP_DIVERGED_BREAKDOWN;
+  constexpr double tightening = 1.0 / 16;
+  goal_ = {tightening * goal_.relative, tightening * goal_.absolute};
+  return KSP_CONVERGED_ITERATING;
 }
 
 bool Watch::conclude(const Report& report) {
@@ -94,7 +136,7 @@ bool Watch::conclude(const Report& report) {
   earlier_iterations_ += report.iterations;
   const double residual_norm = report.relative_residual * rhs_norm_;
   const KSPConvergedReason reason =
-      test_ == Test::programs ? judge_by_test(report, residual_norm) : reason_for(report, residual_norm);
+      asks_test() ? judge_by_test(report, residual_norm) : reason_for(report, residual_norm);
   set_progress(ksp_, static_cast<PetscInt>(earlier_iterations_), static_cast<PetscReal>(residual_norm),
                reason);
   return reason != KSP_CONVERGED_ITERATING;

@@ -109,6 +109,31 @@ TEST(Pc, TheTypeCanChangeBothWays) {
   }
 }
 
+TEST(Pc, TakesThePlaceOfAProgramsShell) {
+  const auto matrix = grid_matrix({.side = 20});
+  for (const std::string& options : {under_cg, std::string("-ksp_type resolvent")}) {
+    const auto ksp = ksp_with(matrix, options);
+    PC pc = nullptr;
+    ok(KSPSetType(ksp, KSPGMRES));
+    ok(KSPGetPC(ksp, &pc));
+    ok(PCSetType(pc, PCSHELL));
+    ok(KSPSetFromOptions(ksp));
+
+    static int calls = 0;
+    const auto count = [](auto...) {
+      ++calls;
+      return PetscErrorCode{};
+    };
+    ok(PCShellSetContext(pc, &calls));
+    ok(PCShellSetSetUp(pc, count));
+    ok(PCShellSetApply(pc, count));
+    ok(PCShellSetDestroy(pc, count));
+    expect_solves(ksp);
+    ok(PCSetType(pc, PCNONE));
+    EXPECT_EQ(calls, 0);
+  }
+}
+
 TEST(Pc, CostsNothingUnderOurOwnKsp) {
   const auto ksp = ksp_with(grid_matrix(), "-ksp_type resolvent -pc_type resolvent");
   expect_solves(ksp);

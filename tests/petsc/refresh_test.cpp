@@ -88,7 +88,7 @@ TEST(Refresh, ReusingThePreconditionerKeepsTheHierarchyButNotTheMatrix) {
   });
 }
 
-TEST(Refresh, ChangingTolerancesAreMetWithOneMoreSolver) {
+TEST(Refresh, ChangingTolerancesAreMetByTheSameSolver) {
   with_each_device([](const std::string& device) {
     const auto matrix = grid_matrix({.side = 30});
     const auto ksp = ksp_with(matrix, with_multigrid + device);
@@ -101,7 +101,7 @@ TEST(Refresh, ChangingTolerancesAreMetWithOneMoreSolver) {
       ok(KSPSetTolerances(fresh, tolerance, 0, 1e4, 100));
       EXPECT_LE(outcome.iterations, expect_solves(fresh).iterations + 1);
     }
-    EXPECT_THAT(view_of(ksp), HasSubstr("solvers built: 2\n"));
+    EXPECT_THAT(view_of(ksp), HasSubstr("solvers built: 1\n"));
   });
 }
 

@@ -38,6 +38,8 @@ TEST(Refusals, OfOptions) {
               is_error(PETSC_ERR_ARG_WRONG, "the nearest is -pc_type"));
   EXPECT_THAT(error_of_options("-resolvent_ksp_type"), is_error(PETSC_ERR_ARG_WRONG, "needs a value"));
   EXPECT_THAT(error_of_options("-resolvent_ksp_rtol 1e-3"), is_error(PETSC_ERR_ARG_WRONG, "are the KSP's"));
+  EXPECT_THAT(error_of_options("-resolvent_ksp_norm_type unpreconditioned"),
+              is_error(PETSC_ERR_ARG_WRONG, "are the KSP's"));
   EXPECT_THAT(error_of_options("-resolvent_device tpu"), is_error(PETSC_ERR_ARG_WRONG, "not 'tpu'"));
   EXPECT_THAT(error_of_options("-resolvent_transport post"), is_error(PETSC_ERR_ARG_WRONG, "auto, staged"));
   for (const std::string type : {"jacobi", "none"}) {
@@ -57,12 +59,28 @@ TEST(Refusals, AGpuThatIsMissingIsNotReplacedByTheCpu) {
   EXPECT_THAT(error_of_options("-resolvent_device gpu"), is_error(PETSC_ERR_GPU, "GPU"));
 }
 
-TEST(Refusals, OfAnImplicitTranspose) {
+TEST(Refusals, OfATransposedSolve) {
   const auto matrix = grid_matrix({.wind = 1});
   const auto ksp = ksp_with(matrix, "-ksp_type resolvent");
   EXPECT_THAT(error_of([&] { return KSPSolveTranspose(ksp, rough_vector(matrix), rough_vector(matrix)); }),
-              is_error(PETSC_ERR_SUP, "-ksp_use_explicittranspose"));
+              is_error(PETSC_ERR_SUP, "KSPSolveTranspose() is unsupported"));
   expect_solves(ksp);
+}
+
+TEST(Refusals, OfAnExplicitTransposeThatPetscLeftInPlace) {
+  const auto matrix = grid_matrix({.wind = 2});
+  const auto ksp = ksp_with(matrix, "-ksp_type resolvent -ksp_rtol 1e-10 -ksp_use_explicittranspose");
+  const auto x = rough_vector(matrix), b = rough_vector(matrix), found = rough_vector(matrix);
+  ok(MatMultTranspose(matrix, x, b));
+  for (int round = 0; round < 2; ++round) {
+    ok(KSPSolveTranspose(ksp, b, found));
+    EXPECT_LE(distance(found, x), 1e-7);
+    if (round == 1 && PETSC_VERSION_LT(3, 26, 0)) {
+      EXPECT_THAT(error_of_solving(ksp, matrix), is_error(PETSC_ERR_ARG_WRONG, "call KSPSetOperators()"));
+    }
+    ok(KSPSetOperators(ksp, matrix, matrix));
+    expect_solves(ksp);
+  }
 }
 
 TEST(Refusals, OfANullSpaceThatIsNone) {

@@ -163,13 +163,44 @@ TEST(Ksp, PassesOnTheBlockSize) {
   });
 }
 
-TEST(Ksp, SolvesAnExplicitTranspose) {
-  const auto matrix = grid_matrix({.wind = 2});
-  const auto x = rough_vector(matrix), b = rough_vector(matrix), found = rough_vector(matrix);
-  ok(MatMultTranspose(matrix, x, b));
-  ok(KSPSolveTranspose(ksp_with(matrix, "-ksp_type resolvent -ksp_rtol 1e-10 -ksp_use_explicittranspose"), b,
-                       found));
-  EXPECT_LE(distance(found, x), 1e-7);
+TEST(Ksp, WithNoTestRunsAllTheIterations) {
+  with_each_device([](const std::string& device) {
+    const auto matrix = grid_matrix({.side = 20});
+    const auto b = rough_vector(matrix);
+    for (const std::string test : {"-ksp_convergence_test skip", "-ksp_norm_type none"}) {
+      const std::string limits = " -ksp_rtol 0.1 -ksp_atol 1 -ksp_max_it 30 " + test;
+      const Outcome petscs = solve(ksp_with(matrix, "-ksp_type cg -pc_type jacobi" + limits), b);
+      const Outcome ours =
+          solve(ksp_with(matrix, "-ksp_type resolvent -resolvent_ksp_type cg -resolvent_pc_type jacobi" +
+                                     (limits + device)),
+                b);
+      EXPECT_EQ(ours.reason, KSP_CONVERGED_ITS);
+      EXPECT_EQ(ours.iterations, 30);
+      EXPECT_LE(distance(ours.x, petscs.x), 1e-10);
+
+      const Outcome chosen = solve(ksp_with(matrix, "-ksp_type resolvent" + (limits + device)), b);
+      EXPECT_EQ(chosen.reason, KSP_CONVERGED_ITS);
+      EXPECT_TRUE(chosen.iterations == 30 || chosen.residual_norm < 1e-12) << chosen.iterations;
+    }
+  });
+}
+
+TEST(Ksp, WithNoTestEndsWellWhereNothingIsLeftToGain) {
+  const auto matrix = grid_matrix({.side = 20});
+  for (const std::string named :
+       {"", "-resolvent_pc_type lu", "-resolvent_ksp_type cg -resolvent_pc_type gamg"}) {
+    const Outcome outcome =
+        solve(ksp_with(matrix, "-ksp_type resolvent -ksp_norm_type none " + named), rough_vector(matrix));
+    EXPECT_EQ(outcome.reason, KSP_CONVERGED_ITS) << named;
+    EXPECT_LE(outcome.residual_norm, 1e-12) << named;
+  }
+}
+
+TEST(Ksp, ALimitThatCountsAsASuccessLeavesTheToleranceInForce) {
+  const auto matrix = grid_matrix({.side = 20});
+  const std::string options = "-ksp_type resolvent -pc_type none -ksp_converged_maxits -ksp_max_it ";
+  EXPECT_EQ(solve(ksp_with(matrix, options + "3"), rough_vector(matrix)).reason, KSP_CONVERGED_ITS);
+  EXPECT_LT(expect_solves(ksp_with(matrix, options + "500")).iterations, 100);
 }
 
 }  // namespace
