@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "resolvent/error.hpp"
@@ -20,10 +22,18 @@ bool has_other_allocator() {
   return libc != nullptr && dlsym(libc, "malloc") != dlsym(RTLD_DEFAULT, "malloc");
 }
 
+/// Bound deeply, a library calls the C library's free(), while strdup() and its kin call the program's
+/// malloc(). So under another allocator only these may be, which free nothing that such a function gave them.
+bool can_bind_deeply(const std::string& file) {
+  constexpr std::array frees_only_its_own{"libmetis.", "libz.", "libopenblas", "liblapack"};
+  const auto is_named = [&](const char* name) { return file.find(name) != std::string::npos; };
+  return !runs_under_sanitizer() &&
+         (!has_other_allocator() || std::ranges::any_of(frees_only_its_own, is_named));
+}
+
 void* open_library(const std::string& path, Binding binding) {
   if (binding == Binding::separate) return dlmopen(LM_ID_NEWLM, path.c_str(), RTLD_LAZY);
-  const bool is_deep = binding == Binding::deep && !runs_under_sanitizer();
-  return dlopen(path.c_str(), is_deep ? RTLD_LAZY | RTLD_DEEPBIND : RTLD_LAZY);
+  return dlopen(path.c_str(), binding == Binding::deep ? RTLD_LAZY | RTLD_DEEPBIND : RTLD_LAZY);
 }
 
 bool is_loaded(const std::string& file) {
@@ -32,8 +42,7 @@ bool is_loaded(const std::string& file) {
   return handle != nullptr;
 }
 
-/// LAPACK brings in Fortran's runtime, which frees what strdup() allocates. Bound deeply, it would give the
-/// program's allocator's memory to the C library's free(), so it is loaded beforehand in the usual way.
+/// LAPACK brings in Fortran's runtime, which does free what strdup() allocates, and so is loaded beforehand.
 void share_fortran_runtime(const std::string& folder) {
   const std::string file = "libgfortran.so.5";
   if (!is_loaded(file) && open_library(folder + "/" + file, Binding::shared) == nullptr)
@@ -44,11 +53,11 @@ void share_fortran_runtime(const std::string& folder) {
 
 SharedLibrary::SharedLibrary(const std::string& file, const std::string& folder, Binding binding)
     : file_(file) {
-  if (binding == Binding::deep && has_other_allocator() && !runs_under_sanitizer())
-    share_fortran_runtime(folder);
   std::string first = file;
   std::string second = folder + "/" + file;
   if (binding != Binding::shared && is_loaded(file)) std::swap(first, second);
+  if (binding == Binding::deep && !can_bind_deeply(file)) binding = Binding::shared;
+  if (binding == Binding::deep && has_other_allocator()) share_fortran_runtime(folder);
   handle_ = open_library(first, binding);
   if (handle_ != nullptr) return;
   const std::string cause = dlerror();

@@ -34,7 +34,8 @@ enum class Binding {
   /// In the program first, whose copy of the library is used if it has one. This suits the GPU vendors'
   /// libraries, whose file names fix their interfaces, and which must not be in a process twice.
   shared,
-  /// In itself and its dependencies first, unless the program had loaded the same file, or has a sanitizer.
+  /// In itself and its dependencies first, unless the program had loaded the same file, or has a sanitizer or
+  /// an allocator that rules this out.
   deep,
   /// In a namespace of its own, with its own C library. A process can have only a few, and they do not suit a
   /// library that starts threads.

@@ -38,4 +38,10 @@ z_off_t gztell(gzFile file) { RV_PASS_ON(gztell, file); }
 const char* gzerror(gzFile file, int* status) { RV_PASS_ON(gzerror, file, status); }
 int gzflush(gzFile file, int mode) { RV_PASS_ON(gzflush, file, mode); }
 int gzclose(gzFile file) { RV_PASS_ON(gzclose, file); }
+int inflateInit_(z_stream* stream, const char* version, int size) {
+  RV_PASS_ON(inflateInit_, stream, version, size);
+}
+int inflate(z_stream* stream, int flush) { RV_PASS_ON(inflate, stream, flush); }
+int inflateEnd(z_stream* stream) { RV_PASS_ON(inflateEnd, stream); }
+uLong crc32_z(uLong sum, const Bytef* data, z_size_t size) { RV_PASS_ON(crc32_z, sum, data, size); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -16,7 +16,7 @@ namespace {
 /// Sets variables of the environment for a scope. Null unsets one.
 class Environment {
  public:
-  explicit Environment(std::initializer_list<std::pair<const char*, const char*>> variables) {
+  Environment(std::initializer_list<std::pair<const char*, const char*>> variables) {
     for (const auto& [name, value] : variables) {
       const char* old = std::getenv(name);
       before_[name] = old != nullptr ? std::optional<std::string>(old) : std::nullopt;
