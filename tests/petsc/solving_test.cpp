@@ -70,7 +70,9 @@ TEST(Ksp, GivesEachReason) {
   EXPECT_EQ(reason(matrix, "", 0), KSP_CONVERGED_ATOL);
   EXPECT_EQ(reason(matrix, "-ksp_max_it 3 -pc_type none"), KSP_DIVERGED_ITS);
   EXPECT_EQ(reason(matrix, "-ksp_max_it 3 -pc_type none -ksp_norm_type none"), KSP_CONVERGED_ITS);
-  EXPECT_EQ(reason(matrix, "-ksp_rtol 1e-30 -resolvent_ksp_type cg -pc_type none"), KSP_DIVERGED_BREAKDOWN);
+  EXPECT_EQ(
+      reason(matrix, "-ksp_rtol 1e-30 -ksp_norm_type unpreconditioned -resolvent_ksp_type cg -pc_type none"),
+      KSP_DIVERGED_BREAKDOWN);
   EXPECT_EQ(reason(matrix, "", std::nan("")), KSP_DIVERGED_NANORINF);
   ok(MatShift(matrix, -3));
   EXPECT_EQ(reason(matrix, "-resolvent_ksp_type cg -pc_type none"), KSP_DIVERGED_INDEFINITE_MAT);
