@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 
 add_executable(resolvent_cli
   collectives.cpp
+  column_file.cpp
   convert.cpp
   devices.cpp
   history_plot.cpp

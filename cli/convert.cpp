@@ -1,9 +1,8 @@
-#include <filesystem>
-
 #include "commands.hpp"
 #include "interrupt.hpp"
 #include "messages.hpp"
 #include "resolvent/error.hpp"
+#include "same_file.hpp"
 #include "scalar_dispatch.hpp"
 #include "status_line.hpp"
 
@@ -12,12 +11,14 @@ namespace resolvent::cli {
 namespace {
 
 void check_nothing_is_lost(const FileReader& input, const ConvertRequest& request) {
-  std::error_code ignored;
-  const bool in_place = std::filesystem::equivalent(request.input, request.output, ignored);
+  const bool in_place = would_replace(request.output, request.input);
   if (input.next()) {
     const std::string loss = request.input + " holds several objects, and only the first is converted";
     if (in_place) throw InputError(loss + "; write it to another file");
     print_warning(loss);
+  } else if (in_place && input.has_other_content()) {
+    throw InputError(request.input +
+                     " holds comments, names or other data that would be lost; write it to another file");
   } else if (in_place && !input.warnings().empty()) {
     throw InputError(request.input +
                      " was read with a warning, so it is not replaced; write it to another file");
@@ -36,6 +37,7 @@ void convert(const ConvertRequest& request) {
     print_warnings(input);
     check_nothing_is_lost(input, request);
     const DeferredInterrupt deferred;
+    const DeferredTermination writing;
     status.show("writing " + request.output);
     write(request.output, matrix,
           {request.symmetry.value_or(Symmetry::general), request.field.value_or(ValueField::automatic),

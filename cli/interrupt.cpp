@@ -34,6 +34,19 @@ void on_interrupt(int /*signal*/) {
   _exit(static_cast<int>(ExitStatus::not_solved));
 }
 
+std::atomic<int> termination = 0;
+
+void on_termination(int signal) { termination = signal; }
+
+// A signal that is ignored, as under nohup, or that has another handler, stays as it is.
+void replace_termination_handler(void (*expected)(int), void (*handler)(int)) {
+  for (const int signal : {SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == expected)
+      std::signal(signal, handler);
+  }
+}
+
 }  // namespace
 
 void handle_interrupts() {
@@ -51,6 +64,13 @@ void ignore_interrupts() {
 DeferredInterrupt::DeferredInterrupt() { ++deferrals; }
 
 DeferredInterrupt::~DeferredInterrupt() { --deferrals; }
+
+DeferredTermination::DeferredTermination() { replace_termination_handler(SIG_DFL, on_termination); }
+
+DeferredTermination::~DeferredTermination() {
+  replace_termination_handler(on_termination, SIG_DFL);
+  if (termination != 0) std::raise(termination);
+}
 
 bool was_interrupted() { return first_interrupt != 0; }
 

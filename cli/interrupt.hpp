@@ -16,6 +16,15 @@ class DeferredInterrupt {
   ~DeferredInterrupt();
 };
 
+/// While one lives, SIGTERM and SIGHUP wait, so that a file being written leaves no temporary file behind.
+class DeferredTermination {
+ public:
+  DeferredTermination();
+  DeferredTermination(const DeferredTermination&) = delete;
+  DeferredTermination& operator=(const DeferredTermination&) = delete;
+  ~DeferredTermination();
+};
+
 bool was_interrupted();
 
 }  // namespace resolvent::cli

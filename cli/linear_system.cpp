@@ -1,8 +1,13 @@
 #include "linear_system.hpp"
 
+#include <algorithm>
+
+#include "collectives.hpp"
+#include "column_file.hpp"
 #include "messages.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/exchange.hpp"
+#include "same_file.hpp"
 
 namespace resolvent::cli {
 
@@ -14,17 +19,28 @@ std::optional<FileReader> open_if_named(const Context& context, const std::optio
               : std::nullopt;
 }
 
-// A sparse matrix that follows another in a PETSc file is no right-hand side.
-bool has_vectors_next(const FileReader& file) {
-  return file.next() &&
-         (file.next()->storage == Storage::dense || file.next()->format == FileFormat::harwell_boeing);
+// Only the first rank need have the files.
+bool holds_on_first_rank(const Context& context, bool holds) {
+  return holds_on_any_rank(context, is_first_rank() && holds);
 }
 
+// A file that is named for both the matrix and the right-hand side is opened once, as it may be a pipe.
+bool names_one_file_twice(const Context& context, const SolveRequest& request) {
+  std::error_code ignored;
+  return request.rhs &&
+         holds_on_first_rank(context, request.rhs == request.matrix ||
+                                          std::filesystem::equivalent(request.matrix, *request.rhs, ignored));
+}
+
+bool has_vectors_next(const FileReader& file) { return file.next() && holds_columns(*file.next()); }
+
 void check_rhs_shape(const std::string& path, const ObjectInfo& rhs, Index matrix_rows) {
-  if (rhs.rows == matrix_rows && rhs.cols > 0) return;
+  if (columns_given(rhs, matrix_rows) > 0) return;
+  const bool may_have_header = rhs.format == FileFormat::number_list && rhs.rows == matrix_rows + 1;
   throw InputError(fmt::format(
-      "{}: the right-hand side is {} x {}, but it needs the matrix's {} rows, and a column or more", path,
-      rhs.rows, rhs.cols, matrix_rows));
+      "{}: the right-hand side is {} x {}, but it needs the matrix's {} rows, and a column or more{}", path,
+      rhs.rows, rhs.cols, matrix_rows,
+      may_have_header ? "; if its first line is a header, remove that" : ""));
 }
 
 void check_hints_shape(const SolveRequest& request, const ObjectInfo& hints, Index unknowns) {
@@ -67,19 +83,51 @@ SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, St
     : request_(request),
       status_(status),
       matrix_(context, request.matrix, request.file_scalar, status.reading(request.matrix)),
-      rhs_(open_if_named(context, request.rhs, request.file_scalar, status)),
+      rhs_(open_if_named(context, names_one_file_twice(context, request) ? std::nullopt : request.rhs,
+                         request.file_scalar, status)),
       guess_(open_if_named(context, request.guess, request.file_scalar, status)),
       hints_(open_if_named(context, request.coordinates ? request.coordinates : request.near_null_space,
                            request.file_scalar, status)) {
   if (hints_) check_hints_shape(request, *hints_->next(), matrix_.next()->cols);
-  if (rhs_) check_rhs_shape(*request.rhs, *rhs_->next(), matrix_.next()->rows);
+  rhs_objects_ = select_rhs();
+  output_replaces_guess_ = request.output && request.guess &&
+                           holds_on_first_rank(context, would_replace(*request.output, *request.guess));
+}
+
+// In a whole system's file, b is the object after the matrix. In a file of vectors each is a right-hand side,
+// unless the second is to be the initial guess.
+SystemFiles::Selection SystemFiles::select_rhs() const {
+  const ObjectInfo matrix = *matrix_.next();
+  const std::vector<ObjectInfo> objects = rhs_file().objects_left();
+  const std::string& path = rhs_ ? *request_.rhs : request_.matrix;
+  const auto is_like_matrix = [&](const ObjectInfo& object) {
+    return object.rows == matrix.rows && object.cols == matrix.cols && object.cols > 1;
+  };
+  const bool is_system =
+      !rhs_ || (objects.size() > 1 && (is_like_matrix(objects[0]) || !holds_columns(objects[0])));
+  if (is_system && (objects.size() == 1 || !holds_columns(objects[1]))) {
+    if (!request_.rhs) return {};
+    throw InputError(*request_.rhs + " is named for the right-hand side, but no vector follows its matrix");
+  }
+  const bool guess_follows = !guess_ && request_.options.use_initial_guess;
+  Selection selection{.passed_over = is_system ? 1U : 0U,
+                      .count = is_system || guess_follows ? 1 : objects.size()};
+  for (const ObjectInfo& object : std::span(objects).subspan(selection.passed_over, selection.count)) {
+    check_rhs_shape(path, object, matrix.rows);
+    selection.columns += columns_given(object, matrix.rows);
+  }
+  return selection;
 }
 
 ScalarType SystemFiles::scalar_type() const {
-  const auto is_complex = [](const FileReader& file) { return is_complex_type(file.next()->scalar); };
-  const bool complex = is_complex(matrix_) || (rhs_ && is_complex(*rhs_)) || (guess_ && is_complex(*guess_));
-  const auto is_single = [](const FileReader& file) { return is_single_precision(file.next()->scalar); };
-  if (is_single(matrix_) && (!rhs_ || is_single(*rhs_))) return complex ? ScalarType::c64 : ScalarType::f32;
+  std::vector<ObjectInfo> objects = rhs_file().objects_left();
+  objects.resize(rhs_objects_.passed_over + rhs_objects_.count);
+  objects.push_back(*matrix_.next());
+  const bool single = std::ranges::all_of(objects, is_single_precision, &ObjectInfo::scalar);
+  for (const ObjectInfo& guess : guess_ ? guess_->objects_left() : std::vector<ObjectInfo>())
+    objects.push_back(guess);
+  const bool complex = std::ranges::any_of(objects, is_complex_type, &ObjectInfo::scalar);
+  if (single) return complex ? ScalarType::c64 : ScalarType::f32;
   return complex ? ScalarType::c128 : ScalarType::f64;
 }
 
@@ -87,7 +135,7 @@ double SystemFiles::multiply_adds_in_a_product() const {
   const ObjectInfo matrix = *matrix_.next();
   const double triangles = matrix.symmetry == Symmetry::general ? 1 : 2;
   return triangles * static_cast<double>(matrix.stored_entries) *
-         static_cast<double>(rhs_ ? rhs_->next()->cols : 1);
+         static_cast<double>(std::max<Index>(rhs_objects_.columns, 1));
 }
 
 std::optional<std::string> SystemFiles::obstacle_to_splitting(const Context& context) const {
@@ -101,10 +149,11 @@ std::optional<std::string> SystemFiles::obstacle_to_splitting(const Context& con
   return {};
 }
 
-// A plain list of numbers is no matrix, and read_sparse says so.
+// A table that is not square is no matrix, and read_sparse says so.
 bool SystemFiles::is_for_direct_solve() const {
   const ObjectInfo matrix = *matrix_.next();
-  return matrix.storage == Storage::dense && matrix.format != FileFormat::number_list &&
+  return matrix.storage == Storage::dense &&
+         (matrix.format != FileFormat::number_list || matrix.rows == matrix.cols) &&
          allows_direct_solve(request_.options);
 }
 
@@ -115,11 +164,11 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
   Matrix matrix = is_for_direct_solve() ? Matrix(matrix_.read_dense<T>(context))
                                         : Matrix(matrix_.read_sparse<T>(context));
 
-  const bool rhs_follows = !rhs_ && has_vectors_next(matrix_);
-  if (rhs_follows) check_rhs_shape(request_.matrix, *matrix_.next(), shape.rows);
-  DenseMatrix<T> rhs = rhs_          ? rhs_->read_dense<T>(context)
-                       : rhs_follows ? matrix_.read_dense<T>(context)
-                                     : std::visit([](const auto& a) { return times_ones(a); }, matrix);
+  if (rhs_ && rhs_objects_.passed_over > 0) rhs_->read_sparse<T>(context);
+  const bool has_rhs = rhs_objects_.count > 0;
+  DenseMatrix<T> rhs = has_rhs
+                           ? read_columns<T>(context, rhs_ ? *rhs_ : matrix_, rhs_objects_.count, shape.rows)
+                           : std::visit([](const auto& a) { return times_ones(a); }, matrix);
   std::optional<DenseMatrix<T>> guess = read_guess<T>(context, shape.cols, rhs.cols());
   std::optional<DenseMatrix<T>> hints;
   if (hints_) hints = hints_->read_dense<T>(context);
@@ -130,11 +179,24 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
   for (const auto* file : {&rhs_, &guess_, &hints_}) {
     if (*file) print_warnings(**file);
   }
+  report_unread_objects();
   return {.matrix = std::move(matrix),
           .rhs = std::move(rhs),
           .guess = std::move(guess),
           .hints = std::move(hints),
-          .rhs_source = request_.rhs.value_or(rhs_follows ? "from the matrix's file" : "A times ones")};
+          .rhs_source = request_.rhs.value_or(has_rhs ? "from the matrix's file" : "A times ones")};
+}
+
+// A Harwell-Boeing file declares that its further vectors are guesses.
+void SystemFiles::report_unread_objects() const {
+  const auto report = [](const FileReader& file, const std::string& path) {
+    if (!file.next() || file.next()->format == FileFormat::harwell_boeing) return;
+    const std::size_t count = file.objects_left().size();
+    print_warning(fmt::format("{}: {} further object{} not used", path, count, count == 1 ? " is" : "s are"));
+  };
+  report(rhs_file(), request_.rhs.value_or(request_.matrix));
+  if (guess_) report(*guess_, *request_.guess);
+  if (hints_) report(*hints_, request_.coordinates ? *request_.coordinates : *request_.near_null_space);
 }
 
 template <Scalar T>
@@ -147,11 +209,25 @@ std::optional<DenseMatrix<T>> SystemFiles::read_guess(const Context& context, In
         "-ksp_initial_guess_nonzero needs --guess FILE, as no vector follows the right-hand side in {}",
         path));
   }
-  if (const ObjectInfo guess = *file.next(); guess.rows != rows || guess.cols != cols) {
-    throw InputError(fmt::format("{}: the initial guess is {} x {}, but the solution is {} x {}", path,
-                                 guess.rows, guess.cols, rows, cols));
+  std::size_t count = 0;
+  Index found = 0;
+  for (const ObjectInfo& object : file.objects_left()) {
+    if (found >= cols || columns_given(object, rows) == 0) break;
+    found += columns_given(object, rows);
+    ++count;
   }
-  return file.read_dense<T>(context);
+  if (found != cols) {
+    throw InputError(fmt::format("{}: the initial guess is {} x {}, but the solution is {} x {}", path,
+                                 found > 0 ? rows : file.next()->rows, found > 0 ? found : file.next()->cols,
+                                 rows, cols));
+  }
+  DenseMatrix<T> guess = read_columns<T>(context, file, count, rows);
+  if (output_replaces_guess_ && (file.next() || file.has_other_content())) {
+    throw InputError(
+        "the solution would replace " + *request_.output +
+        ", which holds more than the guess: other objects, names or comments; write it to another file");
+  }
+  return guess;
 }
 
 template LinearSystem<float> SystemFiles::read(const Context&) &&;

@@ -40,7 +40,17 @@ class SystemFiles {
   LinearSystem<T> read(const Context& context) &&;
 
  private:
+  /// Which objects of a file hold some columns.
+  struct Selection {
+    std::size_t passed_over = 0;
+    std::size_t count = 0;
+    Index columns = 0;
+  };
+
   bool is_for_direct_solve() const;
+  const FileReader& rhs_file() const { return rhs_ ? *rhs_ : matrix_; }
+  Selection select_rhs() const;
+  void report_unread_objects() const;
 
   template <Scalar T>
   std::optional<DenseMatrix<T>> read_guess(const Context& context, Index rows, Index cols);
@@ -51,6 +61,8 @@ class SystemFiles {
   std::optional<FileReader> rhs_;
   std::optional<FileReader> guess_;
   std::optional<FileReader> hints_;
+  Selection rhs_objects_;  // Counted from the start of their file.
+  bool output_replaces_guess_ = false;
 };
 
 }  // namespace resolvent::cli

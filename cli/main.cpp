@@ -18,6 +18,8 @@ constexpr const char* solve_examples =
     R"(  resolvent solve A.mtx                      solve for b = A times ones, and report
   resolvent solve A.mtx.gz b.txt -o x.mtx    solve, and write the solution
   resolvent solve A.rua --plot history.svg   draw the residual at each iteration
+  resolvent solve A.npz b.npy -o x.npy
+  resolvent solve model.mat:K model.mat:f    pick variables by name
   resolvent solve K.mtx f.mtx --coordinates nodes.txt
   resolvent solve system.petsc -ksp_type cg -pc_type icc -ksp_rtol 1e-10 --json
   mpirun -n 4 resolvent solve system.petsc -o x.petsc
@@ -65,7 +67,8 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
       "RHS", request.rhs,
       "The file that holds b, one column or several; by default b is the vector that follows A "
       "in its file, or else A times ones");
-  command.add_option("-o,--output", request.output, "Write x, if it was found: .mtx, .mtx.gz or .petsc");
+  command.add_option("-o,--output", request.output,
+                     "Write x, if it was found: .mtx, .mtx.gz, .petsc, .npy or .npz");
   command.add_option("--guess", request.guess, "The file that holds an initial guess")->type_name("FILE");
   CLI::Option* coordinates =
       command
@@ -106,13 +109,14 @@ CLI::App& add_info(CLI::App& app, InfoRequest& request) {
 CLI::App& add_convert(CLI::App& app, ConvertRequest& request) {
   CLI::App& command = *app.add_subcommand("convert", "Write a matrix or vector in another format");
   command.add_option("IN", request.input, "The file to read")->required();
-  command.add_option("OUT", request.output, "The file to write: .mtx, .mtx.gz or .petsc")->required();
+  command.add_option("OUT", request.output, "The file to write: .mtx, .mtx.gz, .petsc, .npy or .npz")
+      ->required();
   add_choice(command, "--symmetry", request.symmetry,
              {Symmetry::general, Symmetry::symmetric, Symmetry::skew_symmetric, Symmetry::hermitian},
              "Matrix Market: declare this symmetry, and list only the lower triangle; auto is general");
   add_choice(command, "--field", request.field, {ValueField::integer, ValueField::pattern},
              "Matrix Market: declare this field; auto is real or complex");
-  command.add_flag("--wide-indices", request.wide_indices, "PETSc: write 64-bit indices");
+  command.add_flag("--wide-indices", request.wide_indices, "PETSc and .npz: write 64-bit indices");
   command.footer(fmt::format("Examples:\n{}", convert_examples));
   add_file_scalar(command, request.file_scalar);
   return command;
@@ -199,7 +203,8 @@ ExitStatus run(const std::vector<std::string>& arguments) {
   if (parsed != ExitStatus::success) return parsed;
   return ranks.run([&] {
     const ExitStatus status = command();
-    if (std::fflush(stdout) != 0) throw FileError("cannot write to standard output");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw FileError("cannot write to standard output");
     return status;
   });
 }

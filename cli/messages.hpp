@@ -9,7 +9,14 @@
 
 namespace resolvent::cli {
 
-inline void print_message(std::string_view text) { fmt::print(stderr, "resolvent: {}\n", text); }
+/// It never throws: a full standard error must not end the work, and standard output is checked at the end.
+inline void print_remark(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
+
+inline void print_message(std::string_view text) {
+  print_remark(stderr, fmt::format("resolvent: {}\n", text));
+}
 
 inline void print_warning(std::string_view text) {
   if (is_first_rank()) print_message(fmt::format("warning: {}", text));

@@ -15,6 +15,7 @@
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/solver.hpp"
+#include "same_file.hpp"
 #include "scalar_dispatch.hpp"
 #include "solve_report.hpp"
 #include "solve_watcher.hpp"
@@ -158,7 +159,7 @@ void present(const SolveRequest& request, const SystemSummary& system, const Run
         .save(*request.plot);
   }
   if (request.options.print_reason) {
-    for (const Report& column : run.columns) fmt::print(remarks_stream(request), "{}\n", to_string(column));
+    for (const Report& column : run.columns) print_remark(remarks_stream(request), to_string(column) + "\n");
   }
   print_report(request, system, run);
 }
@@ -173,6 +174,7 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   const Run run = fastest_run(on_device(matrix), Job<T>{request, system, watcher}, x);
   const bool solved = run.worst().converged();
   if (solved && request.output) {
+    const DeferredTermination writing;
     status.show("writing " + *request.output);
     write(*request.output, x);
   }
@@ -200,7 +202,7 @@ void check_outputs(const SolveRequest& request) {
   if (request.output) {
     check_writable(*request.output);
     for (const std::string& input : inputs) {
-      if (std::error_code ignored; std::filesystem::equivalent(input, *request.output, ignored))
+      if (would_replace(*request.output, input))
         throw InputError("the solution would replace " + input + "; write it to another file");
     }
   }

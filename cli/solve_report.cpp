@@ -111,8 +111,8 @@ Report Run::worst() const {
 
 void print_report(const SolveRequest& request, const SystemSummary& system, const Run& run) {
   request.json ? print_json(report_json(request, system, run)) : print_text(request, system, run);
-  if (request.options.print_view) fmt::print(remarks_stream(request), "\n{}", run.view);
-  if (request.log_view) fmt::print(remarks_stream(request), "\n{}", to_string(run.log));
+  if (request.options.print_view) print_remark(remarks_stream(request), "\n" + run.view);
+  if (request.log_view) print_remark(remarks_stream(request), "\n" + to_string(run.log));
 
   const Report worst = run.worst();
   if (worst.converged()) return;

@@ -4,6 +4,7 @@
 
 #include "interrupt.hpp"
 #include "launcher.hpp"
+#include "messages.hpp"
 #include "solve_report.hpp"
 
 namespace resolvent::cli {
@@ -22,7 +23,7 @@ void SolveWatcher::note(const Iterate& iterate) {
   if (request_.plot) history_.push_back(iterate);
   if (!prints()) return;
   status_.clear();
-  fmt::print(remarks_stream(request_), "{}\n", to_string(iterate));
+  print_remark(remarks_stream(request_), to_string(iterate) + "\n");
 }
 
 }  // namespace resolvent::cli

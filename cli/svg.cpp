@@ -1,11 +1,10 @@
 #include "svg.hpp"
 
-#include <filesystem>
-
 #include "interrupt.hpp"
 #include "io/output_file.hpp"
 #include "json.hpp"
 #include "resolvent/error.hpp"
+#include "same_file.hpp"
 
 namespace resolvent::cli {
 
@@ -52,6 +51,7 @@ void Svg::label(double x, double y, std::string_view text, std::string_view attr
 
 void Svg::save(const std::string& path) const {
   const DeferredInterrupt deferred;
+  const DeferredTermination writing;
   detail::OutputFile file(path, false);
   file.write(elements_);
   file.write("</svg>\n");
@@ -61,7 +61,7 @@ void Svg::save(const std::string& path) const {
 void check_plot_path(const std::string& path, const std::vector<std::string>& inputs) {
   if (!path.ends_with(".svg")) throw FileError(path + ": cannot write: a plot's name must end in .svg");
   for (const std::string& input : inputs) {
-    if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored))
+    if (would_replace(path, input))
       throw InputError("the plot would replace " + input + "; write it to another file");
   }
   const detail::OutputFile never_committed(path, false);

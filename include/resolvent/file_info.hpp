@@ -7,8 +7,17 @@
 
 namespace resolvent {
 
-/// `harwell_boeing` covers Rutherford-Boeing too.
-enum class FileFormat { matrix_market, petsc_binary, number_list, harwell_boeing };
+/// `number_list` is any table of numbers, `harwell_boeing` covers Rutherford-Boeing too, and `numpy` is .npy
+/// and .npz. An object in another archive has its own file's format.
+enum class FileFormat {
+  matrix_market,
+  petsc_binary,
+  number_list,
+  harwell_boeing,
+  numpy,
+  matlab,
+  octave_text
+};
 
 /// float, double, std::complex<float> and std::complex<double>.
 enum class ScalarType { f32, f64, c64, c128 };
@@ -53,7 +62,7 @@ enum class ValueField { automatic, integer, pattern };
 struct WriteOptions {
   Symmetry symmetry = Symmetry::general;     ///< Matrix Market: any other lists only the lower triangle.
   ValueField field = ValueField::automatic;  ///< Matrix Market: a pattern's values must all be 1.
-  bool wide_indices = false;                 ///< PETSc: 64 bits, even where 32 would do.
+  bool wide_indices = false;                 ///< PETSc and .npz: 64 bits, even where 32 would do.
 };
 
 std::string_view to_string(ValueField field);

@@ -1,8 +1,8 @@
 #pragma once
 
-// Matrix Market, Harwell-Boeing and PETSc binary files, and plain lists of numbers, gzipped or not. Reading
-// tells the format from the content. Every function here blocks, and throws FileError with the name, the
-// place and the cause.
+// Matrix Market, Harwell-Boeing, PETSc binary, NumPy, MATLAB and Octave files, tables of numbers, and tar and
+// zip archives, gzipped or not. Reading tells the format from the content, and "FILE:NAME" picks one variable
+// or member. Every function here blocks, and throws FileError with the name, the place and the cause.
 //
 // In a distributed context they are collective, and read rows as RowLayout::even splits them.
 
@@ -21,8 +21,8 @@ namespace detail {
 class SharedReader;
 }
 
-/// Reads a file's matrices and vectors one after another, in one pass. PETSc and Harwell-Boeing files may
-/// hold more than one.
+/// Reads a file's matrices and vectors one after another, in one pass. Of named variables or an
+/// archive's members, it reads the matrix and then its right-hand side.
 ///
 /// Sparse and dense objects can each be read as the other, and real values as complex ones.
 class FileReader {
@@ -41,8 +41,10 @@ class FileReader {
 
   /// The object that is read next, if any is left. A file that opens has at least one.
   std::optional<ObjectInfo> next() const;
+  /// That object, and all after it.
+  std::vector<ObjectInfo> objects_left() const;
 
-  /// The zeros of a dense object are left out.
+  /// The zeros of a dense object are left out. A table must be square.
   template <Scalar T>
   SparseMatrix<T> read_sparse(const Context& context);
   template <Scalar T>
@@ -53,6 +55,9 @@ class FileReader {
 
   /// What was odd, though readable, in the objects read so far.
   const std::vector<std::string>& warnings() const;
+  /// Whether the file holds what its objects do not: comments, titles, names, index sets or other variables.
+  /// It covers the objects read so far.
+  bool has_other_content() const;
 
  private:
   std::unique_ptr<detail::SharedReader> reader_;
@@ -74,8 +79,8 @@ Vector<T> read_vector(const Context& context, const std::string& path) {
   return FileReader(context, path).read_vector<T>(context);
 }
 
-/// The path's ending sets the format: .mtx, .mtx.gz or .petsc. The file is written whole or not at all, and
-/// reads back to the same bits; so values that are NaN or infinite are refused.
+/// The path's ending sets the format: .mtx, .mtx.gz, .petsc, .npy or .npz. The file is written whole or not
+/// at all, and reads back to the same bits; so values that are NaN or infinite are refused.
 template <Scalar T>
 void write(const std::string& path, const SparseMatrix<T>& matrix, const WriteOptions& options = {});
 template <Scalar T>

@@ -1,4 +1,4 @@
-"""Matrix Market, Harwell-Boeing and PETSc binary files, and lists of numbers."""
+"""Matrix Market, Harwell-Boeing, PETSc binary, NumPy, MATLAB and Octave files, tables and archives."""
 
 import os
 import warnings
@@ -26,8 +26,9 @@ def read(
 ) -> Any:
     """The first object in a file, gzipped or not: a SparseMatrix, a DenseMatrix, or for one column a Vector.
 
-    The format is told from the content. `dtype` is by default the file's. A PETSc file does not record that,
-    so it is the first of float64, float32 and complex128 that fits, unless `file_dtype` says.
+    The format is told from the content, and "model.mat:K" picks a variable or an archive's member by name.
+    `dtype` is by default the file's. A PETSc file does not record that, so it is the first of float64,
+    float32 and complex128 that fits, unless `file_dtype` says.
     """
     return _read(path, dtype, file_dtype, device, only_first=True)[0]
 
@@ -39,12 +40,18 @@ def read_all(
     file_dtype: DTypeLike | None = None,
     device: Device = "auto",
 ) -> list[Any]:
-    """Every object in a file, as read() gives the first: `A, b = read_all("system.petsc")`."""
+    """Every object in a file, as read() gives the first: `A, b = read_all("system.petsc")`.
+
+    Of named variables, or an archive's members, they are the matrix and its right-hand side.
+    """
     return _read(path, dtype, file_dtype, device, only_first=False)
 
 
 def write(path: Path, data: Any) -> None:
-    """Write a vector or a matrix, whole or not at all, as the path ends: .mtx, .mtx.gz or .petsc."""
+    """Write a vector or a matrix, whole or not at all, as the path ends.
+
+    The endings are .mtx, .mtx.gz, .petsc, .npy (dense only) and .npz.
+    """
     if isinstance(data, SparseMatrix) or is_sparse(data):
         with Context.default("cpu"):
             matrix = data if isinstance(data, SparseMatrix) else SparseMatrix(data)

@@ -43,6 +43,14 @@ std::string with_plain_exponent(std::string_view word) {
   return plain;
 }
 
+// How many digits the exponent at the text's end has.
+std::size_t exponent_digits(std::string_view text) {
+  const std::size_t sign = text.find_last_not_of("0123456789");
+  const bool has_exponent = sign != text.npos && sign > 0 && (text[sign] == '+' || text[sign] == '-') &&
+                            is_exponent_letter(text[sign - 1]);
+  return has_exponent ? text.size() - sign - 1 : 0;
+}
+
 }  // namespace
 
 std::string_view CardReader::next_card() {
@@ -75,7 +83,13 @@ void CardReader::split_next_card() {
         fmt::format("the file ends after {} of the {} {} that the header declares", taken_, count_, what_));
   }
   const auto count = static_cast<std::size_t>(std::min(count_ - taken_, std::ssize(format_->fields)));
-  if (!has_line_end_ && card.size() < format_->fields[count - 1].end())
+  if (taken_ == 0) {
+    const std::string_view words = columns_of(card, 0);
+    first_exponent_digits_ = exponent_digits(words.substr(0, words.find(' ')));
+  }
+  // SciPy's numbers are narrower than their fields, so a short line is whole if its last exponent is.
+  if (!has_line_end_ && card.size() < format_->fields[count - 1].end() &&
+      exponent_digits(card) < std::max<std::size_t>(first_exponent_digits_, 2))
     throw BadData(fmt::format("the file ends within a line of {}: it is cut off", what_));
   if (is_numbered(card) && is_card_blank(card[numbered_from - 1])) card = card.substr(0, numbered_from);
   if (!split_at_blanks(card, count)) split_by_columns(card, count);

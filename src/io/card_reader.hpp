@@ -45,6 +45,7 @@ class CardReader {
   std::string_view what_;
   Index count_ = 0;
   Index taken_ = 0;
+  std::size_t first_exponent_digits_ = 0;
   std::vector<std::string_view> words_;  // Of the current line.
   std::size_t next_word_ = 0;
 };

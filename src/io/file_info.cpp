@@ -14,7 +14,8 @@ std::string_view name_of(Enum value, Names... names) {
 }  // namespace
 
 std::string_view to_string(FileFormat format) {
-  return name_of(format, "matrix_market", "petsc_binary", "number_list", "harwell_boeing");
+  return name_of(format, "matrix_market", "petsc_binary", "number_list", "harwell_boeing", "numpy", "matlab",
+                 "octave_text");
 }
 
 std::string_view to_string(ScalarType type) { return name_of(type, "f32", "f64", "c64", "c128"); }

@@ -99,16 +99,23 @@ FileReader::~FileReader() = default;
 
 std::optional<ObjectInfo> FileReader::next() const { return reader_->next(); }
 
+std::vector<ObjectInfo> FileReader::objects_left() const { return reader_->objects_left(); }
+
+bool FileReader::has_other_content() const { return reader_->has_other_content(); }
+
 const std::vector<std::string>& FileReader::warnings() const { return reader_->warnings(); }
 
 template <Scalar T>
 SparseMatrix<T> FileReader::read_sparse(const Context& context) {
   return detail::ranks_of(context).together([&] {
     const ObjectInfo object = reader_->expect_next(context);
-    if (object.format == FileFormat::number_list) {
-      reader_->fail(
-          "the file has no %%MatrixMarket banner, and a plain list of numbers is not read as a sparse "
-          "matrix");
+    if (object.format == FileFormat::number_list && object.rows != object.cols) {
+      reader_->fail(fmt::format(
+          "the file has no %%MatrixMarket banner, and a table of {} x {} numbers is not square. Triplets of "
+          "row, "
+          "column and value need that banner and a line of sizes; a dense matrix of this shape must first be "
+          "converted to .mtx or .npy",
+          object.rows, object.cols));
     }
     const RowLayout rows = RowLayout::even(context, object.rows);
     const RowLayout cols = RowLayout::even(context, object.cols);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -41,10 +42,38 @@ InputStream::InputStream(std::string path, ReadProgress progress)
   if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) size_on_disk_ = status.st_size;
 }
 
+InputStream::InputStream(std::string name, std::shared_ptr<char[]> bytes, std::size_t size)
+    : path_(std::move(name)),
+      file_(nullptr, gzclose),
+      size_on_disk_(static_cast<Index>(size)),
+      buffer_(std::move(bytes)),
+      capacity_(size),
+      end_(size),
+      exhausted_(true) {}
+
+std::array<Index, 4> InputStream::identity() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail("cannot read: " + std::generic_category().message(errno));
+  const auto folded = [](const timespec& time) {
+    return (time.tv_sec % (Index{1} << 32)) * 1'000'000'000 + time.tv_nsec;
+  };
+  return {static_cast<Index>(status.st_ino), status.st_size, folded(status.st_mtim), folded(status.st_ctim)};
+}
+
+std::string InputStream::path_for_library() {
+  if (is_seekable()) return fmt::format("/proc/self/fd/{}", descriptor_);
+  const std::string_view bytes = peek_all();
+  copy_.reset(fdopen(memfd_create("resolvent", MFD_CLOEXEC), "w"));
+  if (!copy_ || std::fwrite(bytes.data(), 1, bytes.size(), copy_.get()) != bytes.size() ||
+      std::fflush(copy_.get()) != 0)
+    fail("cannot copy it in memory: " + std::generic_category().message(errno));
+  return fmt::format("/proc/self/fd/{}", fileno(copy_.get()));
+}
+
 std::optional<Index> InputStream::most_bytes() const {
   constexpr Index best_compression = 1032;  // Deflate spends at least 2 bits on 258 bytes.
   if (size_on_disk_ == 0) return std::nullopt;
-  return size_on_disk_ * (gzdirect(file_.get()) != 0 ? 1 : best_compression);
+  return size_on_disk_ * (!file_ || gzdirect(file_.get()) != 0 ? 1 : best_compression);
 }
 
 std::string_view InputStream::peek(std::size_t count) {
@@ -63,7 +92,7 @@ std::string_view InputStream::peek_all() {
 }
 
 bool InputStream::is_seekable() const {
-  return size_on_disk_ > 0 && !has_skipped_ && gzdirect(file_.get()) != 0;
+  return size_on_disk_ > 0 && !has_skipped_ && file_ && gzdirect(file_.get()) != 0;
 }
 
 std::string_view InputStream::bytes_at(Index position, Index count, std::vector<char>& room) {
@@ -94,7 +123,7 @@ bool InputStream::is_time_to_report(std::size_t more_bytes) {
 // Moves the unread bytes to the front of a buffer that holds at least `count`.
 void InputStream::make_room(std::size_t count) {
   const std::string_view unread(buffer_.get() + begin_, end_ - begin_);
-  std::unique_ptr<char[]> outgrown;
+  std::shared_ptr<char[]> outgrown;
   if (count > capacity_) {
     outgrown = std::exchange(buffer_, std::make_unique_for_overwrite<char[]>(count));
     capacity_ = count;

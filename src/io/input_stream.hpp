@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdio>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -21,6 +23,8 @@ namespace resolvent::detail {
 class InputStream {
  public:
   explicit InputStream(std::string path, ReadProgress progress = {});
+  /// Bytes that are in memory already. They are not decompressed.
+  InputStream(std::string name, std::shared_ptr<char[]> bytes, std::size_t size);
 
   /// The next `count` bytes, or all that are left if those are fewer. Valid until the next peek.
   std::string_view peek(std::size_t count);
@@ -43,6 +47,12 @@ class InputStream {
   /// The most that it can hold once decompressed. Empty for a pipe.
   std::optional<Index> most_bytes() const;
 
+  /// The same on two machines only if both have one file open: its inode, size and times.
+  std::array<Index, 4> identity() const;
+  /// A path at which a library can open the plain bytes. Unless the file is seekable, they are copied in
+  /// memory.
+  std::string path_for_library();
+
   const std::string& path() const { return path_; }
   /// A message about this file: "name: line 12: text".
   std::string at_line(Index line, std::string_view text) const;
@@ -57,14 +67,15 @@ class InputStream {
   bool is_time_to_report(std::size_t more_bytes);
 
   std::string path_;
-  int descriptor_;  // Owned by file_.
+  int descriptor_ = -1;  // Owned by file_.
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   Index size_on_disk_ = 0;
   ReadProgress progress_;
   std::size_t bytes_unreported_ = 0;
   Index furthest_ = 0;  // That was reported, so that progress never goes back.
   std::mutex mutex_;
-  std::unique_ptr<char[]> buffer_;  // Holds the bytes peeked at but not yet skipped, from begin_ to end_.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy_{nullptr, std::fclose};
+  std::shared_ptr<char[]> buffer_;  // Holds the bytes peeked at but not yet skipped, from begin_ to end_.
   std::size_t capacity_ = 0;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

@@ -96,10 +96,13 @@ bool starts_with_banner(std::string_view text) {
 TextLayout read_matrix_market_header(InputStream& input) {
   std::string line;
   Index line_number = 0;
+  bool has_comments = false;
   const auto advance_to = [&](auto is_wanted) {
     do {
       if (!take_lines(input, 0, line)) throw BadData("the file ends before the size line");
       ++line_number;
+      has_comments |= !is_banner(line) && without_leading(line, " \t%").find_first_not_of("\r\n") == 0 &&
+                      line.find_first_of("%#") != line.npos;
     } while (!is_wanted(line));
   };
   try {
@@ -109,7 +112,8 @@ TextLayout read_matrix_market_header(InputStream& input) {
     const TextLayout layout{.object = parse_sizes(TextCursor(line), banner),
                             .field = banner.field,
                             .indices_per_line = banner.storage == Storage::sparse ? banner.dimensions : 0,
-                            .header_lines = line_number};
+                            .header_lines = line_number,
+                            .has_comments = has_comments};
     // A number takes a digit, and a blank or a line end.
     const int values = banner.field == Field::complex ? 2 : banner.field == Field::real ? 1 : 0;
     check_room(input, layout.object.stored_entries, 2 * (layout.indices_per_line + values), "entries");

@@ -2,12 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <utility>
 
+#include "io/archive_choice.hpp"
+#include "io/matlab_reader.hpp"
 #include "io/matrix_market_header.hpp"
-#include "io/number_list.hpp"
+#include "io/npy_array.hpp"
+#include "io/npz_reader.hpp"
+#include "io/octave_reader.hpp"
+#include "io/petsc_scalar_check.hpp"
+#include "io/table_reader.hpp"
 #include "io/text.hpp"
 #include "io/validation.hpp"
+#include "io/variables.hpp"
 
 namespace resolvent::detail {
 
@@ -20,13 +28,24 @@ void skip_byte_order_mark(InputStream& input) {
   if (input.peek(mark.size()) == mark) input.skip(mark.size());
 }
 
-[[noreturn]] void refuse_format(const InputStream& input, std::string_view start) {
-  if (start.find_first_not_of(" \t\r\n") == std::string_view::npos) input.fail("the file is empty");
-  input.fail_at_line(
-      1, fmt::format("the format is not recognised: the file starts with {}, which is not a "
-                     "%%MatrixMarket banner, a Harwell-Boeing or PETSc header, or a number (text must be "
-                     "ASCII or UTF-8, and archives must be unpacked)",
-                     excerpt(start.substr(0, start.find_first_of("\r\n")))));
+// What to do about a format that is known, but not read.
+std::string_view advice_for_format(std::string_view start) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> known{{
+      {"\xFF\xFE", "it is UTF-16; save it as UTF-8"},
+      {"\xFE\xFF", "it is UTF-16; save it as UTF-8"},
+      {"Octave-1-", "it is Octave's binary format; save it with -v7 or -text"},
+      {"\x89HDF", "it is HDF5, and no MAT-file; save it with -v7, or as .npz"},
+      {"\xD0\xCF\x11\xE0", "it is a spreadsheet's own format; save the sheet as CSV"},
+      {"\x1F\x8B", "it is compressed twice; unpack it once"},
+      {"BZh", "it is compressed with bzip2; unpack it"},
+      {"\xFD\x37zXZ", "it is compressed with xz; unpack it"},
+      {"\x28\xB5\x2F\xFD", "it is compressed with zstd; unpack it"},
+  }};
+  for (const auto& [magic, advice] : known) {
+    if (start.starts_with(magic)) return advice;
+  }
+  return "it has no %%MatrixMarket banner, no Harwell-Boeing, PETSc, NumPy, MATLAB or Octave header, and no "
+         "row of numbers";
 }
 
 // A symmetric array lists its lower triangle by columns; a skew-symmetric one leaves out the diagonal.
@@ -46,9 +65,6 @@ DenseArray<T> from_triangle(Index n, Symmetry symmetry, const std::vector<T>& tr
 template <Scalar T>
 Contents<T> arrange(const ObjectInfo& object, TripletArrays<T> entries) {
   if (object.storage == Storage::sparse) return entries;
-  if (object.format == FileFormat::number_list) {
-    return from_row_major(object.rows, object.cols, std::move(entries.values));
-  }
   if (object.symmetry != Symmetry::general)
     return from_triangle(object.rows, object.symmetry, entries.values);
   return DenseArray<T>{std::move(entries.values)};
@@ -56,21 +72,83 @@ Contents<T> arrange(const ObjectInfo& object, TripletArrays<T> entries) {
 
 }  // namespace
 
-ObjectReader::ObjectReader(std::string path, std::optional<ScalarType> petsc_scalar, ReadProgress progress)
-    : input_(std::move(path), std::move(progress)) {
+ObjectReader::ObjectReader(const std::string& name, std::optional<ScalarType> petsc_scalar,
+                           ReadProgress progress)
+    : name_(name), input_(name_.path, std::move(progress)) {
+  open(petsc_scalar, false);
+}
+
+ObjectReader::ObjectReader(const std::string& archive_name, const ArchiveMember& member,
+                           std::optional<ScalarType> petsc_scalar)
+    : name_(""), input_(archive_name + ":" + printable(member.name), member.bytes, member.size) {
+  open(petsc_scalar, true);
+}
+
+void ObjectReader::open(std::optional<ScalarType> petsc_scalar, bool is_member) try {
   skip_byte_order_mark(input_);
   const std::string_view start = input_.peek(bytes_to_tell_format);
   if (starts_with_petsc_object(start)) {
     open_petsc(petsc_scalar);
+  } else if (start.starts_with(npy_magic)) {
+    const ArrayObject array = parse_npy(input_.peek_all()).as_object();
+    if (!array.obstacle.empty())
+      fail(fmt::format("this is {}, and not a matrix or vector of numbers", array.obstacle));
+    open_arrays({array});
+    has_other_content_ = false;
+  } else if (starts_with_archive(start)) {
+    if (is_member) fail("an archive within an archive is not read; unpack the outer one");
+    return open_archive(petsc_scalar);
+  } else if (starts_with_matlab_header(start)) {
+    return open_variables(read_matlab_variables(input_));
   } else if (starts_with_banner(start)) {
     objects_ = {format_.emplace<TextLayout>(read_matrix_market_header(input_)).object};
+    has_other_content_ = std::get<TextLayout>(format_).has_comments;
+  } else if (starts_with_octave_header(start)) {
+    return open_variables(read_octave_variables(input_));
   } else if (starts_with_boeing_header(start)) {
     objects_ = format_.emplace<BoeingReader>(input_).objects();
-  } else if (starts_with_number(start)) {
-    objects_ = {format_.emplace<TextLayout>(measure_number_list(input_)).object};
   } else {
-    refuse_format(input_, start);
+    open_table(start);
   }
+  if (!name_.part.empty())
+    fail(fmt::format("this format has no names, so {} cannot be picked from it", name_.part));
+} catch (const BadData& error) {
+  fail(error.what());
+}
+
+void ObjectReader::open_archive(std::optional<ScalarType> petsc_scalar) {
+  const std::vector<ArchiveMember> members = read_archive(input_);
+  if (is_npz(members)) return open_variables(read_npz_variables(members, name_.part));
+  MemberReaders& readers = format_.emplace<MemberReaders>();
+  for (const ArchiveMember& member : choose_members(input_, members, name_.part, warnings_)) {
+    ObjectReader& reader =
+        *readers.emplace_back(std::make_unique<ObjectReader>(input_.path(), member, petsc_scalar));
+    objects_.insert(objects_.end(), reader.objects_.begin(), reader.objects_.end());
+  }
+}
+
+void ObjectReader::open_variables(const Arrays& variables) {
+  // SciPy's sparse matrix has no name, and numpy.savez calls a lone array arr_0.
+  has_other_content_ = variables.size() != 1 || !(variables[0].name.empty() || variables[0].name == "arr_0");
+  open_arrays(choose_variables(input_, variables, name_.part, warnings_));
+}
+
+void ObjectReader::open_arrays(Arrays arrays) {
+  for (const ArrayObject& array : arrays) objects_.push_back(array.info);
+  format_ = std::move(arrays);
+}
+
+void ObjectReader::open_table(std::string_view start) {
+  if (start.find_first_not_of(" \t\r\n") == start.npos && start.size() < bytes_to_tell_format)
+    fail("the file is empty");
+  const std::string refusal =
+      fmt::format("the format is not recognised: the file starts with {}; {}",
+                  excerpt(start.substr(0, start.find_first_of("\r\n"))), advice_for_format(start));
+  std::optional<NumberTable> table =
+      start.find('\0') == start.npos ? read_table(input_, warnings_) : std::nullopt;
+  if (!table) input_.fail_at_line(1, refusal);
+  has_other_content_ = table->has_text;
+  open_arrays({std::move(table->object)});
 }
 
 void ObjectReader::open_petsc(std::optional<ScalarType> scalar) {
@@ -80,6 +158,9 @@ void ObjectReader::open_petsc(std::optional<ScalarType> scalar) {
   for (const PetscLayout& layout : found.layouts) objects_.push_back(layout.object);
   if (!scalar && found.count() == 1 && objects_.front().scalar == ScalarType::f32)
     warnings_.push_back(input_.path() + ": the values are read as f32, since f64 would need a longer file");
+  if (!scalar && objects_.front().scalar == ScalarType::f64)
+    check_for_single_complex(input_, found.layouts, warnings_);
+  has_other_content_ = found.index_sets > 0;
   if (found.index_sets > 0) {
     warnings_.push_back(fmt::format("{}: {} index set{} passed over", input_.path(), found.index_sets,
                                     found.index_sets == 1 ? " is" : "s are"));
@@ -102,14 +183,36 @@ std::vector<PetscLayout> ObjectReader::seekable_objects_left() const {
 }
 
 template <Scalar T>
+Contents<T> ObjectReader::read_array(const ArrayObject& array) const try {
+  return contents_of<T>(array);
+} catch (const BadData& error) {
+  fail(array.name.empty() ? error.what() : fmt::format("{}: {}", printable(array.name), error.what()));
+}
+
+// A member's bytes are freed once its last object is read.
+template <Scalar T>
+Contents<T> ObjectReader::read_member(MemberReaders& members, int threads) {
+  ObjectReader& member = *members.front();
+  Contents<T> contents = member.read<T>(threads);
+  for (std::string& warning : std::exchange(member.warnings_, {})) warnings_.push_back(std::move(warning));
+  if (!member.next()) members.erase(members.begin());
+  return contents;
+}
+
+template <Scalar T>
 Contents<T> ObjectReader::read(int threads) {
   if (!next()) fail(no_object_left);
   const ObjectInfo object = objects_[objects_read_];
   check_scalar_type<T>(input_.path(), object);
   const std::size_t place = std::exchange(objects_read_, objects_.size());
   Contents<T> contents;
-  if (const auto* text = std::get_if<TextLayout>(&format_)) {
+  if (auto* text = std::get_if<TextLayout>(&format_)) {
     contents = arrange(object, read_text_entries<T>(input_, *text, threads, warnings_));
+    has_other_content_ = text->has_comments;
+  } else if (auto* arrays = std::get_if<Arrays>(&format_)) {
+    contents = read_array<T>(std::exchange((*arrays)[place], {}));
+  } else if (auto* members = std::get_if<MemberReaders>(&format_)) {
+    contents = read_member<T>(*members, threads);
   } else if (auto* boeing = std::get_if<BoeingReader>(&format_)) {
     contents = boeing->read<T>(place, warnings_);
   } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,7 +12,8 @@ namespace resolvent::detail {
 [[noreturn]] void fail_to_write(const std::string& path, std::string_view cause);
 
 /// A file that is written whole or not at all: the bytes go to a temporary file beside it, which takes its
-/// place on commit(), and is removed otherwise. Throws FileError.
+/// place on commit(), and is removed otherwise. Where the file system allows, the temporary file has no name
+/// until then, so that even a killed process leaves none. Throws FileError.
 class OutputFile {
  public:
   OutputFile(std::string path, bool compress);
@@ -32,6 +34,9 @@ class OutputFile {
   static constexpr std::size_t batch_bytes = 256 << 10;
 
   void flush();
+  std::string followed_links() const;
+  /// Unless the file has a name, tries one hidden name after another until `create(name)` succeeds.
+  void name_temporary(const std::function<bool(const char*)>& create);
   void require(bool system_call_succeeded) const;
 
   std::string path_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <limits>
 #include <utility>
 
 #include "backend/cpu/host_memory.hpp"
@@ -120,6 +121,18 @@ void skip_index_set(ByteCursor& cursor) {
   cursor.skip_integers(size, "indices");
 }
 
+// From version 3.20 PETSc writes its largest integer for a count of entries that does not fit.
+Index entries_by_row_lengths(ByteCursor& cursor, Index rows) {
+  const Index start = cursor.next();
+  cursor.skip_integers(rows, "row lengths");
+  cursor.seek(start, cursor.next() - start);
+  Index sum = 0;
+  for (Index i = 0; i < rows; ++i)
+    sum += std::clamp<Index>(cursor.integer(), 0, std::numeric_limits<LocalIndex>::max());
+  cursor.seek(start, 0);
+  return sum;
+}
+
 ObjectInfo read_header(ByteCursor& cursor, Index class_id, ScalarType scalar) {
   if (!is_class_id(class_id)) throw BadData("what follows the previous object is not a Mat, a Vec or an IS");
   const bool is_matrix = class_id == petsc::mat_class_id;
@@ -128,7 +141,9 @@ ObjectInfo read_header(ByteCursor& cursor, Index class_id, ScalarType scalar) {
   object.rows = cursor.integer();
   object.cols = is_matrix ? cursor.integer() : 1;
   check_extents(object.rows, object.cols);
-  const Index entries = is_matrix ? cursor.integer() : petsc::dense_marker;
+  Index entries = is_matrix ? cursor.integer() : petsc::dense_marker;
+  if (entries == std::numeric_limits<std::int32_t>::max() || entries == std::numeric_limits<Index>::max())
+    entries = entries_by_row_lengths(cursor, object.rows);
   object.storage = entries == petsc::dense_marker ? Storage::dense : Storage::sparse;
   object.stored_entries = entries == petsc::dense_marker ? object.rows * object.cols : entries;
   check_entry_count(object);

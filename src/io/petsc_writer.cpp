@@ -23,9 +23,6 @@ void put(SharedOutput& file, std::complex<R> number) {
 // PETSc's usual build reads only 32-bit integers, so 64 bits are used only on request or where the entries
 // need them.
 auto integer_writer(SharedOutput& file, Index entries, const WriteOptions& options) {
-  if (options.symmetry != Symmetry::general || options.field != ValueField::automatic) {
-    file.fail("only a Matrix Market file has a symmetry or a field");
-  }
   const bool wide = options.wide_indices || entries > std::numeric_limits<std::int32_t>::max();
   return [&file, wide](auto... integers) {
     ((wide ? put(file, Index{integers}) : put(file, static_cast<std::int32_t>(integers))), ...);

@@ -6,9 +6,12 @@
 
 namespace resolvent::detail {
 
-SharedOutput::SharedOutput(const Communicator& ranks, std::string path, bool compress)
-    : ranks_(ranks), path_(std::move(path)) {
-  on_first_rank(ranks_, [&] { file_.emplace(path_, compress); });
+SharedOutput::SharedOutput(const Communicator& ranks, std::string path, Packing packing)
+    : ranks_(ranks), path_(std::move(path)), packing_(packing) {
+  on_first_rank(ranks_, [&] {
+    file_.emplace(path_, packing == Packing::gzip);
+    if (is_zip()) zip_.emplace(*file_);
+  });
 }
 
 void SharedOutput::once(const std::function<void()>& work) const { on_first_rank(ranks_, work); }
@@ -17,7 +20,7 @@ void SharedOutput::in_turn(const std::function<void()>& work) {
   work();
   if (file_) {
     for (int rank = 1; rank < ranks_.size(); ++rank) {
-      while (receive_batch(rank)) file_->write(batch_);
+      while (receive_batch(rank)) write(batch_);
     }
     return;
   }
@@ -42,7 +45,10 @@ bool SharedOutput::receive_batch(int rank) {
 
 void SharedOutput::commit() {
   ranks_.agree();
-  once([&] { file_->commit(); });
+  once([&] {
+    if (zip_) zip_->finish();
+    file_->commit();
+  });
 }
 
 }  // namespace resolvent::detail

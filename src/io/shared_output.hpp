@@ -4,16 +4,20 @@
 
 #include "core/communicator.hpp"
 #include "io/output_file.hpp"
+#include "io/zip_writer.hpp"
 
 namespace resolvent::detail {
+
+enum class Packing { none, gzip, zip };
 
 /// An OutputFile that several ranks write. The first rank has the file, and the others pass it their bytes a
 /// batch at a time, so none holds more than its own rows. All but write() and fail() are collective.
 class SharedOutput {
  public:
-  SharedOutput(const Communicator& ranks, std::string path, bool compress);
+  SharedOutput(const Communicator& ranks, std::string path, Packing packing);
 
   const Communicator& ranks() const { return ranks_; }
+  bool is_zip() const { return packing_ == Packing::zip; }
 
   /// Only the first rank runs `work`.
   void once(const std::function<void()>& work) const;
@@ -22,10 +26,13 @@ class SharedOutput {
 
   /// Call it from such work.
   void write(std::string_view bytes) {
-    if (file_) return file_->write(bytes);
+    if (file_) return zip_ ? zip_->write(bytes) : file_->write(bytes);
     batch_ += bytes;
     if (batch_.size() >= batch_bytes) send_batch();
   }
+
+  /// Starts a zip archive's next member, of so many bytes. Call it from once().
+  void begin_member(const std::string& name, std::size_t bytes) { zip_->begin_member(name, bytes); }
 
   void commit();
 
@@ -40,7 +47,9 @@ class SharedOutput {
 
   const Communicator& ranks_;
   std::string path_;
+  Packing packing_;
   std::optional<OutputFile> file_;
+  std::optional<ZipWriter> zip_;
   std::string batch_;
 };
 

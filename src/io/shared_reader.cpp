@@ -1,5 +1,8 @@
 #include "io/shared_reader.hpp"
 
+#include <zlib.h>
+
+#include <algorithm>
 #include <filesystem>
 
 #include "core/internals.hpp"
@@ -8,6 +11,21 @@
 #include "io/validation.hpp"
 
 namespace resolvent::detail {
+
+namespace {
+
+uLong checksum_of(InputStream& input) {
+  constexpr Index chunk_bytes = 1 << 20;
+  std::vector<char> room;
+  uLong sum = 0;
+  for (Index position = 0; position < input.size_on_disk(); position += chunk_bytes) {
+    const std::string_view bytes = input.bytes_at(position, chunk_bytes, room);
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  return sum;
+}
+
+}  // namespace
 
 SharedReader::SharedReader(std::string path, std::optional<ScalarType> petsc_scalar, ReadProgress progress)
     : path_(std::move(path)),
@@ -31,9 +49,10 @@ void SharedReader::share(const Context& context) {
   }
   ranks.broadcast(objects_, 0);
   ranks.broadcast(layouts_, 0);
+  const Index size = ranks.total(is_first ? whole_->input().size_on_disk() : 0);
+  if (!ranks.all(!layouts_.empty() && open_for_own_rows(size)) || !see_the_same_bytes(ranks))
+    layouts_.clear();
   share_warnings(ranks);
-  const Index size = ranks.total(is_first ? whole_->size_on_disk() : 0);
-  if (!ranks.all(!layouts_.empty() && open_for_own_rows(size))) layouts_.clear();
   if (!is_first) whole_.reset();
   context_ = context;
 }
@@ -42,6 +61,7 @@ void SharedReader::share_warnings(const Communicator& ranks) {
   if (ranks.rank() == 0) warnings_ = whole_->warnings();
   warnings_.resize(ranks.total(ranks.rank() == 0 ? warnings_.size() : 0));
   for (std::string& warning : warnings_) ranks.broadcast(warning, 0);
+  has_other_content_ = ranks.any(ranks.rank() == 0 && whole_->has_other_content());
 }
 
 /// The file may be on the first rank's node alone, and /dev/stdin is another file on each rank.
@@ -54,6 +74,27 @@ bool SharedReader::open_for_own_rows(Index size) {
   } catch (const FileError&) {
     return false;
   }
+}
+
+/// On a shared file system the ranks have one file open. Copies on their own disks are compared by checksum.
+bool SharedReader::see_the_same_bytes(const Communicator& ranks) {
+  const auto all_equal = [&](const auto& own) {
+    const auto values = ranks.all_gather(own);
+    return std::equal(values.begin() + 1, values.end(), values.begin());
+  };
+  InputStream& own = ranks.rank() == 0 ? whole_->input() : *input_;
+  if (all_equal(own.identity())) return true;
+  uLong sum = 0;
+  with_same_error(ranks, [&] { sum = checksum_of(own); });
+  if (all_equal(sum)) return true;
+  if (ranks.rank() == 0)
+    whole_->warn("the ranks' copies of this file differ, so only the first rank's is read");
+  return false;
+}
+
+std::vector<ObjectInfo> SharedReader::objects_left() const {
+  if (!context_) return whole_->objects_left();
+  return {objects_.begin() + static_cast<Index>(objects_read_), objects_.end()};
 }
 
 std::optional<ObjectInfo> SharedReader::next() const {

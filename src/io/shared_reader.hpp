@@ -8,7 +8,7 @@
 namespace resolvent::detail {
 
 /// An ObjectReader for a context's ranks, which gives each its own rows. They read a PETSc file side by side,
-/// if each can seek in it. Anything else the first rank reads, and deals out.
+/// if each can seek in it and sees the same bytes. Anything else the first rank reads, and deals out.
 class SharedReader {
  public:
   /// Opens the file on this rank. The ranks can still share it later.
@@ -18,6 +18,7 @@ class SharedReader {
                ReadProgress progress);
 
   std::optional<ObjectInfo> next() const;
+  std::vector<ObjectInfo> objects_left() const;
   /// Throws if none is left, or if the reader belongs to other ranks. Collective; but the first rank
   /// may take back a reader that has read nothing, for its local context.
   ObjectInfo expect_next(const Context& context);
@@ -28,6 +29,7 @@ class SharedReader {
   Contents<T> read(const RowLayout& rows, int threads);
 
   const std::vector<std::string>& warnings() const { return context_ ? warnings_ : whole_->warnings(); }
+  bool has_other_content() const { return context_ ? has_other_content_ : whole_->has_other_content(); }
   [[noreturn]] void fail(std::string_view cause) const { fail_in_file(path_, cause); }
 
  private:
@@ -35,6 +37,7 @@ class SharedReader {
   void share_warnings(const Communicator& ranks);
   /// Whether this rank sees a regular file of that size.
   bool open_for_own_rows(Index size);
+  bool see_the_same_bytes(const Communicator& ranks);
 
   std::string path_;
   ReadProgress progress_;
@@ -45,6 +48,7 @@ class SharedReader {
   std::vector<ObjectInfo> objects_;
   std::size_t objects_read_ = 0;
   std::vector<std::string> warnings_;
+  bool has_other_content_ = false;
   std::vector<PetscLayout> layouts_;  // Empty unless the ranks read side by side.
   std::optional<InputStream> input_;
 };

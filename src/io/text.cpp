@@ -27,6 +27,10 @@ std::errc parse_whole(std::string_view word, Number& value) {
 }
 
 [[noreturn]] void refuse_word(std::string_view word) {
+  if (starts_with_error_cell(word)) {
+    throw BadData(excerpt(word) +
+                  " is a spreadsheet's error, and not a number; if it is a comment, put a space after the #");
+  }
   const bool has_comma = word.find(',') != std::string_view::npos;
   throw BadData(fmt::format(
       "{} is not a number{}", excerpt(word),
@@ -67,13 +71,50 @@ std::string_view without_leading(std::string_view text, std::string_view charact
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t longest = 40;
+// Spreadsheets translate these. In every language they have no small letters, and nearly all have a slash or
+// end in a mark.
+bool starts_with_error_cell(std::string_view text) {
+  constexpr std::size_t longest = 32;
+  if (!text.starts_with('#')) return false;
+  text = text.substr(1, longest);
+  const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n,;\""));
+  if (word.size() < 2 || (static_cast<unsigned char>(word[0]) < 0x80 && (word[0] < 'A' || word[0] > 'Z')))
+    return false;
+  return std::none_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; }) &&
+         (word.ends_with('!') || word.ends_with('?') || word.find('/') != word.npos || word == "NV" ||
+          word == "YOK");
+}
+
+std::string printable(std::string_view text) {
   std::string shown;
-  for (const unsigned char c : text.substr(0, longest)) {
+  for (const unsigned char c : text) {
     shown += c >= ' ' && c <= '~' ? std::string(1, static_cast<char>(c)) : fmt::format("\\x{:02x}", c);
   }
-  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+  return shown;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  return fmt::format("\"{}{}\"", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
+}
+
+std::string short_list(const std::vector<std::string>& items) {
+  constexpr std::size_t most = 12;
+  std::string list;
+  for (std::size_t k = 0; k < std::min(items.size(), most); ++k)
+    list.append(k > 0 ? ", " : "").append(items[k]);
+  return items.size() > most ? fmt::format("{} and {} more", list, items.size() - most) : list;
+}
+
+bool LineCursor::advance() {
+  if (rest_.empty()) return false;
+  std::size_t end = 0;
+  while (end < rest_.size() && rest_[end] != '\n' && rest_[end] != '\r') ++end;
+  line_ = rest_.substr(0, end);
+  rest_.remove_prefix(end);
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
+  ++number_;
+  return true;
 }
 
 // Programs that keep indices in a floating-point array write them as 1.0 or 1e+00.

@@ -1,11 +1,12 @@
 #pragma once
 
 // Lines, words and numbers. A line ends with LF, CR LF or CR. A word that starts with % or # starts a
-// comment.
+// comment, unless it is a spreadsheet's error cell.
 
 #include <charconv>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/input_stream.hpp"
 
@@ -21,12 +22,43 @@ bool take_lines(InputStream& input, std::size_t bytes, std::string& lines);
 std::string lower_case(std::string_view text);
 std::string_view without_leading(std::string_view text, std::string_view characters);
 
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  return text;
+}
+
+/// Such as #N/A, #DIV/0! or #WERT!.
+bool starts_with_error_cell(std::string_view text);
+
 /// These throw BadData unless the whole word is the number. A real one may be NaN or infinite.
 Index parse_integer(std::string_view word);
 double parse_real(std::string_view word);
 
 /// Text from a file, quoted, shortened and made fit for a terminal.
 std::string excerpt(std::string_view text);
+/// The same, whole and without the quotes.
+std::string printable(std::string_view text);
+/// The first few items, and how many more there are.
+std::string short_list(const std::vector<std::string>& items);
+
+/// Steps through the lines of a text, whose last may have no line end.
+class LineCursor {
+ public:
+  explicit LineCursor(std::string_view text) : rest_(text) {}
+
+  /// Moves to the next line, if there is one.
+  bool advance();
+  /// Without its line end.
+  std::string_view line() const { return line_; }
+  /// From 1.
+  Index number() const { return number_; }
+
+ private:
+  std::string_view rest_;
+  std::string_view line_;
+  Index number_ = 0;
+};
 
 /// Walks over whole lines. Their last line end stops every scan, so no loop has to check its bounds.
 /// Throws BadData for a word that is not what was asked for.
@@ -35,6 +67,8 @@ class TextCursor {
   explicit TextCursor(std::string_view lines) : next_(lines.data()), end_(lines.data() + lines.size()) {}
 
   Index lines_passed() const { return lines_passed_; }
+  /// An empty comment, such as SciPy writes under its banner, does not count.
+  bool has_passed_comment() const { return has_passed_comment_; }
 
   /// Passes blank lines and comments. Returns false at the end of the text.
   bool find_data() {
@@ -45,11 +79,11 @@ class TextCursor {
   /// Passes blanks, and tells whether the line has another word.
   bool has_word() {
     while (is_blank(*next_)) ++next_;
-    return !is_line_end(*next_) && *next_ != '%' && *next_ != '#';
+    return !is_line_end(*next_) && *next_ != '%' && (*next_ != '#' || starts_with_error_cell({next_, end_}));
   }
 
   void next_line() {
-    while (!is_line_end(*next_)) ++next_;
+    for (; !is_line_end(*next_); ++next_) has_passed_comment_ |= !is_blank(*next_) && *next_ != '%';
     if (*next_++ == '\r' && next_ != end_ && *next_ == '\n') ++next_;
     ++lines_passed_;
   }
@@ -89,6 +123,7 @@ class TextCursor {
   const char* next_;
   const char* end_;
   Index lines_passed_ = 0;
+  bool has_passed_comment_ = false;
 };
 
 }  // namespace resolvent::detail

@@ -25,17 +25,23 @@ struct Tally {
   bool below_diagonal = false;
   bool above_diagonal = false;
   bool ignored_values = false;
+  bool has_comments = false;
+  Index full_rows = 0;  // Lines of an array that have a value for each column.
 
   friend Tally operator+(const Tally& a, const Tally& b) {
-    return {a.lines + b.lines, a.entries + b.entries, a.below_diagonal || b.below_diagonal,
-            a.above_diagonal || b.above_diagonal, a.ignored_values || b.ignored_values};
+    return {a.lines + b.lines,
+            a.entries + b.entries,
+            a.below_diagonal || b.below_diagonal,
+            a.above_diagonal || b.above_diagonal,
+            a.ignored_values || b.ignored_values,
+            a.has_comments || b.has_comments,
+            a.full_rows + b.full_rows};
   }
 };
 
 std::string describe_line(const TextLayout& layout) {
   std::string indices = std::array{"", "a row", "a row, a column"}.at(layout.indices_per_line);
   if (layout.field == Field::pattern) return indices;
-  if (layout.values_per_line > 1) return fmt::format("{} values, like the first", layout.values_per_line);
   return indices + (indices.empty() ? "" : " and ") +
          (layout.field == Field::complex ? "a real and an imaginary part" : "one real value");
 }
@@ -58,25 +64,35 @@ class LineParser {
 
   void parse() {
     for (; cursor_.find_data(); cursor_.next_line()) {
-      tally_.entries += layout_.values_per_line;
-      if (tally_.entries > layout_.object.stored_entries) {
-        throw BadData(fmt::format("more entries follow than the {} that the header declares",
-                                  layout_.object.stored_entries));
-      }
       layout_.indices_per_line > 0 ? parse_indexed_entry() : parse_values();
       if (cursor_.has_word()) refuse_line(layout_, "there is an extra " + excerpt(cursor_.word()));
     }
   }
 
   /// After an exception, its lines are those before the bad one.
-  Tally tally() const { return tally_ + Tally{.lines = cursor_.lines_passed()}; }
+  Tally tally() const {
+    return tally_ + Tally{.lines = cursor_.lines_passed(), .has_comments = cursor_.has_passed_comment()};
+  }
 
  private:
+  void count_entry() {
+    if (++tally_.entries > layout_.object.stored_entries) {
+      throw BadData(fmt::format("more entries follow than the {} that the header declares",
+                                layout_.object.stored_entries));
+    }
+  }
+
   void parse_values() {
-    for (Index k = 0; k < layout_.values_per_line; ++k) entries_.values.push_back(value());
+    const Index before = tally_.entries;
+    do {
+      count_entry();
+      entries_.values.push_back(value());
+    } while (cursor_.has_word());
+    tally_.full_rows += tally_.entries - before == layout_.object.cols ? 1 : 0;
   }
 
   void parse_indexed_entry() {
+    count_entry();
     const LocalIndex i = index("row", layout_.object.rows);
     const LocalIndex j = layout_.indices_per_line == 2 ? index("column", layout_.object.cols) : 0;
     const T entry = layout_.field == Field::pattern ? pattern_value() : value();
@@ -180,7 +196,7 @@ void append(TripletArrays<T>& all, const TripletArrays<T>& more) {
 }  // namespace
 
 template <Scalar T>
-TripletArrays<T> read_text_entries(InputStream& input, const TextLayout& layout, int threads,
+TripletArrays<T> read_text_entries(InputStream& input, TextLayout& layout, int threads,
                                    std::vector<std::string>& warnings) {
   const Index declared = layout.object.stored_entries;
   TripletArrays<T> entries = reserve_entries<T>(layout, input.size_on_disk());
@@ -209,12 +225,17 @@ TripletArrays<T> read_text_entries(InputStream& input, const TextLayout& layout,
   if (total.ignored_values) {
     warnings.push_back(input.at_line(1, "the banner says pattern, so the values listed were ignored"));
   }
+  if (total.full_rows == layout.object.rows && std::min(layout.object.rows, layout.object.cols) > 1) {
+    warnings.push_back(
+        input.at_line(layout.header_lines + 1,
+                      "the lines look like rows, but a Matrix Market array is read column after column"));
+  }
+  layout.has_comments |= total.has_comments || total.ignored_values;
   return entries;
 }
 
-#define RV_INSTANTIATE(T)                                                           \
-  template TripletArrays<T> read_text_entries(InputStream&, const TextLayout&, int, \
-                                              std::vector<std::string>&);
+#define RV_INSTANTIATE(T) \
+  template TripletArrays<T> read_text_entries(InputStream&, TextLayout&, int, std::vector<std::string>&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

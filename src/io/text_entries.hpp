@@ -11,13 +11,14 @@ namespace resolvent::detail {
 
 enum class Field { real, complex, pattern };
 
-/// How the body of a text file lists an object: on each line some indices, counted from 1, then some values.
+/// How the body of a Matrix Market file lists an object: on each line some indices, counted from 1, and a
+/// value; or else any number of values.
 struct TextLayout {
   ObjectInfo object;
   Field field = Field::real;
   int indices_per_line = 0;  ///< None, the row, or the row and the column.
-  Index values_per_line = 1;
   Index header_lines = 0;
+  bool has_comments = false;  ///< Reading the body may set it too.
 };
 
 /// How many entries a dense array lists. A skew-symmetric one leaves out its diagonal.
@@ -38,7 +39,7 @@ T mirrored(T value, Symmetry symmetry) {
 /// Parses the rest of the input, in file order whatever the number of threads. Entries with indices are
 /// mirrored as the symmetry says; for those without, only `values` is filled.
 template <Scalar T>
-TripletArrays<T> read_text_entries(InputStream& input, const TextLayout& layout, int threads,
+TripletArrays<T> read_text_entries(InputStream& input, TextLayout& layout, int threads,
                                    std::vector<std::string>& warnings);
 
 }  // namespace resolvent::detail

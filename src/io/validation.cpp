@@ -44,6 +44,19 @@ void check_room(const InputStream& input, Index count, Index bytes_each, std::st
   }
 }
 
+void check_expansion(const InputStream& input, Index bytes) {
+  constexpr Index always_allowed = 256'000'000;
+  constexpr Index most_ratio = 200;
+  const Index limit = std::max(always_allowed, most_ratio * input.size_on_disk());
+  if (bytes > limit) {
+    throw BadData(
+        fmt::format("the contents expand past the limit of {} bytes, which is {} MB or {} times the file's "
+                    "size; if they are "
+                    "genuine, unpack them or save them uncompressed, and name a file and not a pipe",
+                    limit, always_allowed / 1'000'000, most_ratio));
+  }
+}
+
 void refuse_value(double value) {
   if (std::isnan(value)) throw BadData("a value is NaN");
   if (std::isinf(value)) throw BadData("a value is infinite");

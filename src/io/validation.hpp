@@ -26,6 +26,9 @@ void check_entry_count(const ObjectInfo& object);
 /// Refuses a count of things, each of at least `bytes_each`, for which the file is too short.
 void check_room(const InputStream& input, Index count, Index bytes_each, std::string_view what);
 
+/// Refuses a file whose compressed parts come to so many bytes, if that is beyond the limit for its size.
+void check_expansion(const InputStream& input, Index bytes);
+
 template <Scalar T>
 void check_scalar_type(const std::string& path, const ObjectInfo& object) {
   if (is_complex_type(object.scalar) && !is_complex<T>)

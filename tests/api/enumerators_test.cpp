@@ -55,7 +55,8 @@ RV_HOLD_SPELLING(Preconditioner, none, jacobi, pbjacobi, sor, ilu, icc, lu, chol
 RV_HOLD_SPELLING(StopReason, converged, iteration_limit, stagnated, diverged, breakdown, indefinite_matrix,
                  indefinite_preconditioner, not_finite, singular, preconditioner_failed, interrupted,
                  too_slow)
-RV_HOLD_SPELLING(FileFormat, matrix_market, petsc_binary, number_list, harwell_boeing)
+RV_HOLD_SPELLING(FileFormat, matrix_market, petsc_binary, number_list, harwell_boeing, numpy, matlab,
+                 octave_text)
 RV_HOLD_SPELLING(ScalarType, f32, f64, c64, c128)
 RV_HOLD_SPELLING(Storage, sparse, dense)
 RV_HOLD_SPELLING(Symmetry, general, symmetric, skew_symmetric, hermitian)

@@ -1,0 +1,15 @@
+# libarchive and matio are loaded at first use, so the build takes only their headers, sonames and folders.
+# This sets format_library_headers and format_library_definitions. The fuzzers' project includes it too.
+foreach(name IN ITEMS archive matio)
+  string(TOUPPER ${name} NAME)
+  find_path(${NAME}_INCLUDE_DIR ${name}.h REQUIRED)
+  find_library(${NAME}_LIBRARY ${name} REQUIRED)
+  file(REAL_PATH ${${NAME}_LIBRARY} file)
+  cmake_path(GET file PARENT_PATH folder)
+  string(REGEX MATCH "lib${name}\\.so(\\.[0-9]+)?" soname ${file})
+  if(NOT soname)
+    message(FATAL_ERROR "${file} is not a shared library; set ${NAME}_LIBRARY to lib${name}.so")
+  endif()
+  list(APPEND format_library_headers ${${NAME}_INCLUDE_DIR})
+  list(APPEND format_library_definitions RESOLVENT_${NAME}_FILE="${soname}" RESOLVENT_${NAME}_FOLDER="${folder}")
+endforeach()

@@ -1,0 +1,115 @@
+#include "io/table_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace resolvent::detail {
+
+namespace {
+
+constexpr std::string_view decimal_digits = "0123456789";
+
+bool has_digit(std::string_view text) { return text.find_first_of(decimal_digits) != text.npos; }
+
+Index filled_cells(const Cells& cells) {
+  return std::count_if(cells.begin(), cells.end(), [](std::string_view cell) { return !cell.empty(); });
+}
+
+// Titles and headers come first, so the last line with a digit is the best sample of the data.
+std::string_view last_line_with_digit(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t start = text.find_last_of("\r\n") + 1;
+    if (const std::string_view line = without_comment(text.substr(start)); has_digit(line)) return line;
+    text = text.substr(0, std::max<std::size_t>(start, 1) - 1);
+  }
+  return {};
+}
+
+// Even a malformed row of numbers must not pass for a header.
+bool is_spelt_like_numbers(std::string_view line) {
+  return has_digit(line) && without_leading(line, " \t\"(,;").find_first_of("0123456789+-.") == 0 &&
+         line.find_first_not_of("0123456789+-.eEdDij() \t\",;") == line.npos;
+}
+
+// pandas leaves its index's name empty, and calls other unnamed columns 0, 1, 2 and so on.
+bool leaves_index_unnamed(const Cells& cells, Index width) {
+  if (width < 2 || std::ssize(cells) < width || !(cells[0].empty() || cells[0] == "Unnamed: 0")) return false;
+  for (Index k = 1; k < width; ++k) {
+    const bool is_value = cells[k].empty() || number_in(cells[k]) || marks_missing_value(cells[k]);
+    if (is_value && cells[k] != std::to_string(k - 1)) return false;
+  }
+  return true;
+}
+
+// A line with both words and numbers may be a note such as "Rows;6" above the header, or else a faulty row.
+std::optional<TableLayout> find_first_row(std::string_view text, std::string_view sample) {
+  TableLayout layout{.first_row = LineCursor(text), .separator = separator_of(sample)};
+  Cells cells;
+  split_cells(sample, layout.separator, cells);
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  const Index width = std::ssize(cells);
+  const bool starts_with_value = width > 0 && !cells[0].empty();
+  bool is_index_named = false;
+  std::optional<LineCursor> mixed;
+
+  for (LineCursor& lines = layout.first_row; lines.advance();) {
+    const std::string_view line = without_comment(lines.line());
+    const bool has_tabs = layout.separator == by_blanks && line.find('\t') != line.npos;
+    split_cells(line, has_tabs ? '\t' : layout.separator, cells);
+    if (filled_cells(cells) == 0 && cells.size() != 1) continue;
+    const bool is_index_header = !mixed && !layout.has_index && !is_index_named && starts_with_value &&
+                                 leaves_index_unnamed(cells, width);
+    const auto any_cell = [&](auto holds) { return std::any_of(cells.begin(), cells.end(), holds); };
+    const bool has_number = any_cell([](std::string_view cell) { return number_in(cell).has_value(); });
+    if (!is_index_header) {
+      if (is_spelt_like_numbers(line) || filled_cells(cells) == 0 || any_cell(marks_missing_value) ||
+          (has_number && (layout.has_index || cells.size() == 1))) {
+        lines = mixed.value_or(lines);
+        return layout;
+      }
+      if (has_number && std::ssize(cells) >= width) {
+        if (!mixed) mixed = lines;
+        continue;
+      }
+    }
+    mixed.reset();
+    layout.has_index |= is_index_header;
+    is_index_named |= !cells[0].empty() && filled_cells(cells) == width && cells.size() > 1;
+    layout.header = cells;
+    layout.header_line = lines.number();
+  }
+  if (!mixed) return {};
+  layout.first_row = *mixed;
+  return layout;
+}
+
+// "5,49" is one number or two. A header, a line with no comma, or a fraction such as "04" tells which.
+bool has_only_decimal_commas(const InputStream& input, const TableLayout& layout) {
+  if (layout.separator != ',' || layout.header.size() > 1) return false;
+  bool is_certain = !layout.header.empty();
+  LineCursor lines = layout.first_row;
+  do {
+    const std::string_view line = trimmed(without_comment(lines.line()));
+    if (line.empty()) continue;
+    if (line.find('.') != line.npos || !number_in(line)) return false;
+    const std::size_t comma = line.find(',');
+    is_certain |= comma == line.npos || (line.substr(comma).starts_with(",0") && line.size() > comma + 2);
+  } while (lines.advance());
+  if (is_certain) return true;
+  input.fail_at_line(
+      layout.first_row.number(),
+      fmt::format("{} could be two columns, or one number with a decimal comma; add a header line "
+                  "with a name for each column, or write decimals with a point",
+                  excerpt(layout.first_row.line())));
+}
+
+}  // namespace
+
+std::optional<TableLayout> find_table_layout(const InputStream& input, std::string_view text) {
+  std::optional<TableLayout> layout = find_first_row(text, last_line_with_digit(text));
+  if (layout && has_only_decimal_commas(input, *layout)) layout->separator = by_blanks;
+  return layout;
+}
+
+}  // namespace resolvent::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/table_cells.hpp"
+#include "io/text.hpp"
+
+namespace resolvent::detail {
+
+/// Where a table's numbers start, and how they are separated.
+struct TableLayout {
+  LineCursor first_row;
+  char separator = by_blanks;
+  Cells header;  ///< Of the last line of text above the numbers. Empty if there is none.
+  Index header_line = 0;
+  bool has_index = false;  ///< The first column has no name and labels the rows, as pandas and R write it.
+};
+
+/// Empty if no line of the text is a row of numbers. Throws FileError where commas could be read in two ways.
+std::optional<TableLayout> find_table_layout(const InputStream& input, std::string_view text);
+
+}  // namespace resolvent::detail
