@@ -11,21 +11,26 @@ add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,addr
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(root ${PROJECT_SOURCE_DIR}/..)
+include(${root}/src/io/format_libraries.cmake)
 set(sources
-  boeing_header boeing_reader card_reader file_info fortran_format input_stream matrix_market_header number_list
-  object_reader petsc_reader text text_entries validation)
+  archive_choice archive_reader array_object boeing_header boeing_reader card_reader file_info format_libraries
+  fortran_format input_stream matlab_elements matlab_reader matrix_market_header npy_array npz_reader object_reader
+  octave_reader petsc_reader petsc_scalar_check table_cells table_layout table_meaning table_reader text text_entries
+  validation variables)
 list(TRANSFORM sources REPLACE ".+" "${root}/src/io/\\0.cpp")
 set(support
   backend/backend backend/profile backend/cpu/cpu_backend backend/cpu/host_memory backend/simulated/simulated_backend
-  core/communicator core/fault core/global_sums core/message_transport)
+  core/communicator core/fault core/global_sums core/message_transport core/shared_library)
 list(TRANSFORM support REPLACE ".+" "${root}/src/\\0.cpp")
 add_library(readers OBJECT ${sources} ${support})
 target_include_directories(readers PUBLIC ${root}/include ${root}/src)
+target_include_directories(readers SYSTEM PRIVATE ${format_library_headers})
+target_compile_definitions(readers PRIVATE ${format_library_definitions})
 target_compile_definitions(readers PUBLIC RESOLVENT_HAS_GPU=0 RESOLVENT_HIP=0 RESOLVENT_WARP_SIZE=32)
-target_link_libraries(readers PUBLIC fmt::fmt OpenMP::OpenMP_CXX ZLIB::ZLIB)
+target_link_libraries(readers PUBLIC fmt::fmt OpenMP::OpenMP_CXX ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
-foreach(format matrix_market harwell_boeing petsc_binary number_list)
+foreach(format matrix_market harwell_boeing petsc_binary number_list numpy matlab octave_text archive)
   add_executable(fuzz_${format} fuzz_reader.cpp)
-  target_compile_definitions(fuzz_${format} PRIVATE FUZZED_FORMAT=${format})
+  target_compile_definitions(fuzz_${format} PRIVATE FUZZED_FORMAT="${format}")
   target_link_libraries(fuzz_${format} PRIVATE readers)
 endforeach()

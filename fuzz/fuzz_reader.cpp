@@ -12,6 +12,9 @@
 namespace resolvent::detail {
 namespace {
 
+// An archive's members may have any format.
+constexpr std::string_view fuzzed = FUZZED_FORMAT;
+
 void require(bool holds) {
   if (!holds) std::abort();
 }
@@ -43,7 +46,7 @@ template <Scalar T>
 void read_all(const std::string& path, std::optional<ScalarType> scalar) try {
   ObjectReader reader(path, scalar);
   while (const std::optional<ObjectInfo> object = reader.next()) {
-    if (object->format != FileFormat::FUZZED_FORMAT) return;
+    if (fuzzed != "archive" && fuzzed != to_string(object->format)) return;
     const auto check = [&](const auto& arrays) {
       check_shape(*object, arrays);
       for (const T value : arrays.values) require(is_finite(to_native(value)));

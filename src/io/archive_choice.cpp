@@ -30,8 +30,10 @@ std::string names_of(const MemberList& members) {
 std::vector<ArchiveMember> choose_members(const InputStream& input, const std::vector<ArchiveMember>& members,
                                           const std::string& wanted, std::vector<std::string>& warnings) {
   using Path = std::filesystem::path;
-  if (members.front().name == "[Content_Types].xml" || members.front().name == "mimetype" ||
-      members.back().name == "[Content_Types].xml") {
+  const auto marks_office_file = [](const Path& name) {
+    return name == "[Content_Types].xml" || name == "mimetype";
+  };
+  if (!members_where(members, marks_office_file).empty()) {
     input.fail("this is a spreadsheet's or an office program's own format; save the sheet as CSV");
   }
   const auto refuse = [&](std::string_view fault) {

@@ -15,9 +15,7 @@ namespace resolvent::detail {
 
 namespace {
 
-bool starts_with_zip(std::string_view bytes) {
-  return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6");
-}
+bool starts_with_zip(std::string_view bytes) { return bytes.starts_with("PK\3\4"); }
 
 // Feeds libarchive from an InputStream. A tar file is read in order; a zip file has its directory at the end.
 class OpenArchive {
@@ -58,8 +56,12 @@ class OpenArchive {
       throw BadData(printable(member.name) + " does not have the size that the archive declares");
   }
 
-  // A gzip stream has its checksum after the archive's end.
+  // A tar file ends with a block of zeros, which libarchive does not insist on. A gzip stream's checksum
+  // follows.
   void finish() {
+    const auto consumed = RV_LIBARCHIVE(archive_filter_bytes)(handle_.get(), 0);
+    if (!is_zip_ && consumed == RV_LIBARCHIVE(archive_read_header_position)(handle_.get()))
+      throw BadData("the archive has no end mark: it is cut off");
     while (!is_zip_ && !next_block().empty()) continue;
   }
 

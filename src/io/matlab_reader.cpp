@@ -84,6 +84,10 @@ class MatlabWalk {
       object.values = view_values(variable, variable->data, rows * cols);
       if (variable->nbytes < static_cast<std::size_t>(rows * cols * object.values.stride))
         throw BadData("there are too few values");
+      // Octave labels a sparse logical matrix as a dense one, so matio takes its indices for values.
+      for (Index k = 0; variable->isLogical != 0 && k < object.values.count; ++k) {
+        if (object.values[k] > 1) return {.obstacle = "a logical array with values other than 0 and 1"};
+      }
     }
     set_shape(object, rows, cols);
     return object;
@@ -163,6 +167,8 @@ std::vector<ArrayObject> read_matlab_variables(InputStream& input) {
     // MATLAB keeps the data of its objects in a variable with no name.
     if (next->name != nullptr && *next->name != '\0') walk.add(variable, next->name);
   }
+  // matio shows a file that HDF5 cannot open as one with no variables.
+  if (is_hdf5 && found == 0) throw BadData("the MAT-file is empty, cut off or damaged");
   if (found < declared)
     throw BadData(fmt::format("matio cannot read variable {}: the file is damaged", found + 1));
   return std::move(walk.variables);

@@ -141,6 +141,8 @@ void ObjectReader::open_arrays(Arrays arrays) {
 void ObjectReader::open_table(std::string_view start) {
   if (start.find_first_not_of(" \t\r\n") == start.npos && start.size() < bytes_to_tell_format)
     fail("the file is empty");
+  if (start.find("%%MatrixMarket") != start.npos && start.find('\0') == start.npos)
+    input_.fail_at_line(1, "only comments, which start with %, may come before the %%MatrixMarket banner");
   const std::string refusal =
       fmt::format("the format is not recognised: the file starts with {}; {}",
                   excerpt(start.substr(0, start.find_first_of("\r\n"))), advice_for_format(start));

@@ -28,14 +28,22 @@ std::string_view last_line_with_digit(std::string_view text) {
 
 // Even a malformed row of numbers must not pass for a header.
 bool is_spelt_like_numbers(std::string_view line) {
+  const std::string_view start = without_leading(line, " \t\"+-");
+  if (start >= "\uFF10" && start < "\uFF1A") return true;  // Full-width digits.
+  if (trimmed(line) == "-" || trimmed(line) == "?") return true;
   return has_digit(line) && without_leading(line, " \t\"(,;").find_first_of("0123456789+-.") == 0 &&
          line.find_first_not_of("0123456789+-.eEdDij() \t\",;") == line.npos;
 }
 
-// pandas leaves its index's name empty, and calls other unnamed columns 0, 1, 2 and so on.
-bool leaves_index_unnamed(const Cells& cells, Index width) {
+// pandas leaves its index's name empty, and calls other unnamed columns 0, 1, 2 and so on. Any other whole
+// numbers are names only if the index starts at 0 on the next line.
+bool leaves_index_unnamed(const Cells& cells, Index width, LineCursor lines) {
   if (width < 2 || std::ssize(cells) < width || !(cells[0].empty() || cells[0] == "Unnamed: 0")) return false;
+  const bool index_follows =
+      lines.advance() && lines.line().starts_with('0') && lines.line().find_first_of(",;\t") == 1;
   for (Index k = 1; k < width; ++k) {
+    if (index_follows && !cells[k].empty() && cells[k].find_first_not_of(decimal_digits) == cells[k].npos)
+      continue;
     const bool is_value = cells[k].empty() || number_in(cells[k]) || marks_missing_value(cells[k]);
     if (is_value && cells[k] != std::to_string(k - 1)) return false;
   }
@@ -59,16 +67,16 @@ std::optional<TableLayout> find_first_row(std::string_view text, std::string_vie
     split_cells(line, has_tabs ? '\t' : layout.separator, cells);
     if (filled_cells(cells) == 0 && cells.size() != 1) continue;
     const bool is_index_header = !mixed && !layout.has_index && !is_index_named && starts_with_value &&
-                                 leaves_index_unnamed(cells, width);
+                                 leaves_index_unnamed(cells, width, lines);
     const auto any_cell = [&](auto holds) { return std::any_of(cells.begin(), cells.end(), holds); };
     const bool has_number = any_cell([](std::string_view cell) { return number_in(cell).has_value(); });
     if (!is_index_header) {
-      if (is_spelt_like_numbers(line) || filled_cells(cells) == 0 || any_cell(marks_missing_value) ||
+      if (is_spelt_like_numbers(line) || any_cell(marks_missing_value) ||
           (has_number && (layout.has_index || cells.size() == 1))) {
         lines = mixed.value_or(lines);
         return layout;
       }
-      if (has_number && std::ssize(cells) >= width) {
+      if (filled_cells(cells) == 0 || (has_number && std::ssize(cells) >= width)) {
         if (!mixed) mixed = lines;
         continue;
       }

@@ -7,6 +7,7 @@
 #include "io/table_layout.hpp"
 #include "io/table_meaning.hpp"
 #include "io/validation.hpp"
+#include "resolvent/error.hpp"
 
 namespace resolvent::detail {
 
@@ -35,8 +36,12 @@ class TableParser {
     } catch (const BadData& error) {
       input_.fail_at_line(lines.number(), error.what());
     }
+    // One row alone cannot show that its empty first cell is a margin.
+    if (table_.rows == 1 && first_ > (layout_.has_index ? 1 : 0) && layout_.header.empty())
+      input_.fail_at_line(layout_.first_row.number(), "a cell is empty");
     check_decimal_commas();
     check_header();
+    check_for_column_numbers();
     if (table_.rows > 0) settle_index_columns(input_, layout_.first_row.number(), names(), table_, warnings_);
     return std::move(table_);
   }
@@ -95,8 +100,9 @@ class TableParser {
     if (cell.find(',') != cell.npos) {
       if (comma_line_ == 0) std::tie(comma_line_, comma_cell_) = std::pair(line, cell);
       may_be_thousands_ = may_be_thousands_ && could_group_thousands(cell);
-    } else if (point_cell_.empty() && cell.find('.') != cell.npos) {
-      point_cell_ = cell;
+    } else if (cell.find('.') != cell.npos || cell.find('e') != cell.npos) {
+      ++cells_with_point_;
+      if (point_cell_.empty() && cell.find('.') != cell.npos) point_cell_ = cell;
     }
     if (comma_line_ > 0 && !point_cell_.empty()) {
       throw BadData(
@@ -119,28 +125,31 @@ class TableParser {
           input_.at_line(comma_line_, excerpt(comma_cell_) + " is read with a decimal comma"));
   }
 
-  // A header may be a faulty row, and pandas' default header looks like a row.
+  // A header such as "5.49x" may be a faulty row.
   void check_header() const {
     const auto is_nearly_number = [](std::string_view cell) {
       const std::size_t digit = cell.find_first_of("0123456789");
-      return digit != cell.npos &&
-             (digit == 0 || cell.find_first_of(".,", digit) == cell.find_first_not_of("0123456789", digit)) &&
-             cell.find_first_not_of("0123456789", digit) != cell.npos;
+      const std::size_t after = cell.find_first_not_of("0123456789", digit);
+      return after != cell.npos && (digit == 0 || cell[after] == '.' || cell[after] == ',');
     };
     if (std::any_of(layout_.header.begin(), layout_.header.end(), is_nearly_number))
       warnings_.push_back(
           input_.at_line(layout_.header_line, "this line is read as a header, and not as numbers"));
+  }
 
-    bool counts_columns =
-        layout_.header.empty() && layout_.separator != by_blanks && table_.cols > 1 && !point_cell_.empty();
-    for (Index k = 0; k < table_.cols && counts_columns; ++k)
-      counts_columns = first_cells_[first_ + k] == std::to_string(k);
-    if (counts_columns) {
-      input_.fail_at_line(
-          layout_.first_row.number(),
-          "0, 1, ... could be values, or pandas' names for the columns; save with header=False, or "
-          "write the first value as 0.0");
+  // pandas heads unnamed columns 0, 1, 2 and so on, and writes a point in every float. Other programs put
+  // blanks between their numbers, and may well start with those.
+  void check_for_column_numbers() const {
+    if (!layout_.header.empty() || table_.rows < 2 || cells_with_point_ != (table_.rows - 1) * table_.cols)
+      return;
+    for (Index k = 0; k < table_.cols; ++k) {
+      if (first_cells_[first_ + k] != std::to_string(k)) return;
     }
+    const std::string doubt = input_.at_line(layout_.first_row.number(),
+                                             "this line could be values, or pandas' names for the columns; "
+                                             "save with header=False, or write 0 as 0.0");
+    if (layout_.separator != by_blanks) throw FileError(doubt);
+    warnings_.push_back(doubt);
   }
 
   // A title has another number of cells than the rows.
@@ -162,6 +171,7 @@ class TableParser {
   Index first_ = 0;       // The first cell of a line that holds a value.
   Index empty_line_ = 0;  // The first that has only separators, or -1 once it is reported.
   Index comma_line_ = 0;
+  Index cells_with_point_ = 0;  // Or with an exponent.
   std::string_view comma_cell_;
   std::string_view point_cell_;
   bool may_be_thousands_ = true;

@@ -1,2 +1,4 @@
 resolvent_test(io
-  containers_test.cpp harwell_boeing_test.cpp petsc_binary_test.cpp round_trip_test.cpp text_formats_test.cpp writing_test.cpp)
+  archive_test.cpp containers_test.cpp harwell_boeing_test.cpp matlab_test.cpp numpy_test.cpp octave_test.cpp
+  petsc_binary_test.cpp round_trip_test.cpp table_test.cpp text_formats_test.cpp writing_test.cpp)
+target_include_directories(io_test SYSTEM PRIVATE ${MATIO_INCLUDE_DIR})

@@ -40,6 +40,8 @@ TEST(FileReader, ReadsAMatrixAndTheVectorThatFollowsIt) {
   const Context context = Context::cpu();
   const std::string path = folder.put("system", PetscBytes{}.triangle({1, 2, 3}) + PetscBytes{}.pair({4, 5}));
   FileReader file(path);
+  EXPECT_EQ(file.objects_left().at(1).cols, 1);
+  EXPECT_FALSE(file.has_other_content());
   EXPECT_THAT(file_error_of([&] { file.read_vector<double>(context); }), HasSubstr("this is a 2 x 2 matrix"));
   EXPECT_THAT(file.read_sparse<double>(context).values().to_host(), ElementsAre(1, 2, 3));
   EXPECT_THAT(file.read_vector<float>(context).to_host(), ElementsAre(4, 5));
@@ -68,9 +70,16 @@ TEST(FileReader, FillsAndAddsUpASparseRow) {
   EXPECT_THAT(read_vector<double>(Context::cpu(), path).to_host(), ElementsAre(0, 6, 0));
 }
 
+TEST(FileReader, TakesASquareTableAsAMatrix) {
+  const ScratchFolder folder;
+  const SparseMatrix<double> a = read_sparse<double>(Context::cpu(), folder.put("a.csv", "1.5,2\n0,4\n"));
+  EXPECT_THAT(a.columns().to_host(), ElementsAre(0, 1, 1));
+  EXPECT_THAT(a.values().to_host(), ElementsAre(1.5, 2, 4));
+}
+
 TEST(FileReader, RefusesConversionsThatAreLikelyMistakes) {
   const ScratchFolder folder;
-  const std::string list = folder.put("list", "1 1 5\n2 2 5\n3 3 5\n");
+  const std::string list = folder.put("list", "1 1 5\n2 2 5\n2 2 5\n3 3 5\n");
   const std::string huge =
       folder.put("huge", "%%MatrixMarket matrix coordinate real general\n999999 999999 0\n");
   EXPECT_THAT(file_error_of([&] { read_sparse<double>(Context::cpu(), list); }),

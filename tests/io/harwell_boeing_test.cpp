@@ -37,6 +37,15 @@ TEST(HarwellBoeing, ReadsNumbersAsTheirFormatSays) {
             (Rows<>{{15}, {-0.25}}));
 }
 
+TEST(HarwellBoeing, NeedsNoLastLineEndAfterAWholeExponent) {
+  const std::string narrow = "  1.5000000000000000E+01 -2.5000000000000000E-01";  // As SciPy writes it.
+  EXPECT_EQ(rows_of(boeing_pair("(3E25.16)", narrow)), (Rows<>{{15}, {-0.25}}));
+  for (std::size_t size = 1; size < narrow.size(); ++size)
+    EXPECT_THAT(refusal_of(boeing_pair("(3E25.16)", narrow.substr(0, size))),
+                ::testing::ContainsRegex("the file ends|field 2 is blank"));
+  EXPECT_THAT(refusal_of(boeing_pair("(2E11.2)", "  1.50E+001 -2.50E-00")), HasSubstr("it is cut off"));
+}
+
 TEST(HarwellBoeing, WarnsWhereFortranWouldReadAnotherValue) {
   detail::ObjectReader reader = open_bytes(boeing_pair("(1P2E6.2)", "     4   0.5\n"));
   EXPECT_EQ(next_rows(reader), (Rows<>{{4}, {0.5}}));

@@ -34,6 +34,41 @@ TEST(PetscBinary, ReadsComplexValues) {
   EXPECT_EQ(next_rows<C128>(told), expected);
 }
 
+TEST(PetscBinary, DoesNotTakeSingleComplexForDoubleInSilence) {
+  const auto vec = [](const PetscBytes& file, const std::vector<double>& parts) {
+    return file.integers({PetscBytes::vec, std::ssize(parts) * file.real_bytes / 8}) + file.reals(parts);
+  };
+  const PetscBytes single{.real_bytes = 4};
+  std::vector<double> waves(200);
+  for (std::size_t k = 0; k < waves.size(); ++k) waves[k] = std::sin(1.0 + static_cast<double>(k));
+  EXPECT_THAT(refusal_of(vec(single, waves)), HasSubstr("the values look like c64"));
+  EXPECT_EQ(open_bytes(vec(single, waves), ScalarType::f64).next()->rows, 100);
+
+  std::vector<double> real_waves = waves;
+  for (std::size_t k = 1; k < waves.size(); k += 2) real_waves[k] = 0;
+  for (const std::vector<double>& parts : {real_waves, std::vector<double>{4, 0.5, -1, 0}})
+    EXPECT_THAT(open_bytes(vec(single, parts)).warnings(), ::testing::ElementsAre(HasSubstr("could be c64")));
+
+  std::vector<double> widened = waves;
+  for (double& value : widened) value = static_cast<float>(value);
+  for (const std::vector<double>& values : {waves, widened, std::vector{4.0, -1.0, 0.1, 0.01, 1.0 / 3}})
+    EXPECT_THAT(open_bytes(vec(usual, values)).warnings(), ::testing::IsEmpty());
+}
+
+TEST(PetscBinary, CountsTheEntriesWhereTheHeaderHasTheLargestInteger) {
+  for (const PetscBytes file : {PetscBytes{4, 8}, PetscBytes{8, 8}}) {
+    const std::int64_t largest = file.index_bytes == 4 ? INT32_MAX : INT64_MAX;
+    const std::string header = file.integers({PetscBytes::mat, 2, 2, largest});
+    detail::ObjectReader reader =
+        open_bytes(header + file.integers({2, 1, 0, 1, 1}) + file.reals({1, 2, 3}) + file.pair({4, 5}));
+    EXPECT_EQ(reader.next()->stored_entries, 3);
+    EXPECT_EQ(next_rows(reader), (Rows<>{{1, 2}, {0, 3}}));
+    EXPECT_EQ(next_rows(reader), (Rows<>{{4}, {5}}));
+    EXPECT_THAT(refusal_of(header + file.integers({2})),
+                HasSubstr("the file ends after 1 of the 2 row lengths"));
+  }
+}
+
 TEST(PetscBinary, ReadsRealVectorsAfterAComplexMatrix) {
   detail::ObjectReader reader =
       open_bytes(usual.triangle({1, 2, 3, 4, 5, 6}) + usual.pair({7, 8}) + usual.pair({1, 2, 3, 4}));

@@ -65,4 +65,19 @@ std::string refusal_of(const std::string& bytes) {
   return file_error_of([&] { open_bytes(bytes).read<T>(3); });
 }
 
+/// Each object of a file, written out in full.
+template <class T = double>
+std::vector<Rows<T>> objects_in(const std::string& name) {
+  detail::ObjectReader reader(name, {});
+  std::vector<Rows<T>> objects;
+  while (reader.next()) objects.push_back(next_rows<T>(reader));
+  return objects;
+}
+
+inline void expect_refusals(const std::vector<std::pair<std::string, std::string>>& bytes_and_messages) {
+  for (const auto& [bytes, message] : bytes_and_messages) {
+    EXPECT_THAT(refusal_of(bytes), ::testing::HasSubstr("/input: " + message));
+  }
+}
+
 }  // namespace resolvent::testing

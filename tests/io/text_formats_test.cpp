@@ -75,10 +75,31 @@ TEST(MatrixMarket, WarnsOfValuesInAPatternFile) {
   EXPECT_THAT(reader.warnings(), ElementsAre(HasSubstr("values listed were ignored")));
 }
 
-void expect_refusals(const std::vector<std::pair<std::string, std::string>>& texts_and_messages) {
-  for (const auto& [text, message] : texts_and_messages) {
-    EXPECT_THAT(refusal_of(text), HasSubstr("/input: " + message));
-  }
+TEST(MatrixMarket, TakesSeveralValuesOnALineOfAnArray) {
+  EXPECT_EQ(rows_of(market("matrix array real general", "3 2\n1 2 3\n4\n5 6\n")),
+            (Rows<>{{1, 4}, {2, 5}, {3, 6}}));
+  EXPECT_EQ(rows_of<C128>(market("matrix array complex general", "2 1\n1 2 3 4\n")),
+            (Rows<C128>{{C128(1, 2)}, {C128(3, 4)}}));
+  detail::ObjectReader typed = open_bytes(market("matrix array real general", "2 2\n1 2\n3 4\n"));
+  EXPECT_EQ(next_rows(typed), (Rows<>{{1, 3}, {2, 4}}));
+  EXPECT_THAT(typed.warnings(), ElementsAre(HasSubstr("column after column")));
+  expect_refusals({
+      {market("matrix array real general", "2 1\n1 0\n2 0\n"), "line 4: more entries follow than the 2"},
+      {market("matrix array real general", "2 1\n1\n#N/A\n2\n"), "line 4: \"#N/A\" is a spreadsheet's error"},
+      {"title\n" + market("matrix array real general", "1 2\n3 4\n"), "line 1: only comments"},
+  });
+}
+
+TEST(MatrixMarket, TellsWhetherItHasComments) {
+  const auto has_comments = [](const std::string& text) {
+    detail::ObjectReader reader = open_bytes(text);
+    reader.read<double>(1);
+    return reader.has_other_content();
+  };
+  EXPECT_FALSE(has_comments(general("%\n1 1 1\n1 1 2\n")));
+  for (const char* body :
+       {"% a\n1 1 1\n1 1 2\n", "1 1 1 # a\n1 1 2\n", "1 1 1\n1 1 2 % a\n", "1 1 1\n1 1 2\n% a"})
+    EXPECT_TRUE(has_comments(general(body))) << body;
 }
 
 TEST(MatrixMarket, RefusesBadHeaders) {
@@ -167,21 +188,6 @@ TEST(MatrixMarket, NamesTheFirstBadLineOfALongFile) {
          "line 300005: there are entries in both"},
     });
   }
-}
-
-TEST(NumberList, HasARowOnEachLine) {
-  EXPECT_EQ(rows_of("# b\n1\n-2.5\n\n+3"), (Rows<>{{1}, {-2.5}, {3}}));
-  EXPECT_EQ(rows_of("1 2\n3 4\n5 6\n"), (Rows<>{{1, 2}, {3, 4}, {5, 6}}));
-  EXPECT_EQ(rows_of("1 2 3\n"), (Rows<>{{1}, {2}, {3}}));
-}
-
-TEST(NumberList, RefusesRaggedRowsAndBadNumbers) {
-  expect_refusals({
-      {"1 2\n3\n", "line 2: the entry is incomplete: each line should have 2 values"},
-      {"1\n2 3\n", "line 2: there is an extra \"3\""},
-      {"1\nnan\n", "line 2: a value is NaN"},
-      {"1,5\n", "line 1: \"1,5\" is not a number"},
-  });
 }
 
 }  // namespace

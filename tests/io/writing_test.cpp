@@ -4,6 +4,7 @@
 
 #include "io/object_writer.hpp"
 #include "io/reading.hpp"
+#include "support/format_libraries.hpp"
 #include "support/petsc_bytes.hpp"
 
 namespace resolvent::testing {
@@ -61,6 +62,14 @@ TEST(Writing, ReadsBackToTheSameBits) {
   }
 }
 
+TEST(Writing, NumPyFilesReadBackToTheSameBits) {
+  RV_SKIP_WITHOUT(libarchive);
+  expect_round_trip<float>("a.npz", ScalarType::f32);
+  expect_round_trip<double>("a.npz", ScalarType::f64);
+  expect_round_trip<std::complex<float>>("a.npz", ScalarType::c64);
+  expect_round_trip<C128>("a.npz", ScalarType::c128);
+}
+
 TEST(Writing, FollowsTheFormats) {
   const ScratchFolder folder;
   const std::vector<Index> row_offsets{0, 2, 3};
@@ -96,6 +105,24 @@ TEST(Writing, KeepsLinksAndPermissions) {
   write_column(folder.path("link.petsc"), {1, 2});
   EXPECT_EQ(folder.get("x.petsc"), PetscBytes{}.pair({1, 2}));
   EXPECT_EQ(fs::status(folder.path("x.petsc")).permissions(), owner_only);
+}
+
+TEST(Writing, FollowsALinkToAFileThatDoesNotExistYet) {
+  const ScratchFolder folder;
+  fs::create_directory(folder.path("results"));
+  fs::create_symlink("x.petsc", folder.path("results/second.petsc"));
+  fs::create_symlink("results/second.petsc", folder.path("link.petsc"));
+  write_column(folder.path("link.petsc"), {1, 2});
+  EXPECT_TRUE(fs::is_symlink(folder.path("link.petsc")) &&
+              fs::is_symlink(folder.path("results/second.petsc")));
+  EXPECT_EQ(folder.get("results/x.petsc"), PetscBytes{}.pair({1, 2}));
+
+  fs::create_symlink("absent/x.petsc", folder.path("astray.petsc"));
+  fs::create_symlink("loop.petsc", folder.path("loop.petsc"));
+  EXPECT_THAT(file_error_of([&] { write_column(folder.path("astray.petsc"), {1}); }),
+              HasSubstr("No such file"));
+  EXPECT_THAT(file_error_of([&] { write_column(folder.path("loop.petsc"), {1}); }),
+              HasSubstr("Too many levels"));
 }
 
 TEST(Files, BadPathsAreNamed) {

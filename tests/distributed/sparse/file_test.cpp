@@ -5,6 +5,7 @@
 #include "core/communicator.hpp"
 #include "distributed/sparse/spread.hpp"
 #include "resolvent/io.hpp"
+#include "support/format_libraries.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace resolvent::testing {
@@ -147,6 +148,37 @@ TEST(SharedFiles, GiveEveryRankTheObjectsAndWarningsOfAPipe) {
     EXPECT_THAT(file.read_vector<double>(context).to_host(), ::testing::ElementsAre(1, 2, 3));
     expect_error("cannot read into another", [&] { file.read_vector<double>(context.local()); });
     expect_error<FileError>("no further matrix", [&] { file.read_vector<double>(context); });
+  });
+}
+
+TEST(SharedFiles, AreNeverAMixtureOfTheRanksCopies) {
+  on_every_group([](const Context& context) {
+    const ScratchFolder own;
+    for (const bool differs : {false, true}) {
+      Vector<double> copy(context.local(), 8);
+      copy.set(differs && is_last(context) && context.ranks() > 1 ? 2 : 1);
+      write(own.path("x.petsc"), copy);
+      FileReader file(context, own.path("x.petsc"));
+      EXPECT_EQ(file.read_vector<double>(context).to_host(), std::vector(8, 1.0));
+      ASSERT_EQ(file.warnings().size(), differs && context.ranks() > 1 ? 1 : 0);
+      for (const std::string& warning : file.warnings())
+        EXPECT_THAT(warning, ::testing::HasSubstr("copies of this file differ"));
+    }
+  });
+}
+
+TEST(SharedFiles, OfNumPyAreWrittenAndReadAsByOneRank) {
+  RV_SKIP_WITHOUT(libarchive);
+  const auto host = with_random_values<double>(stencil(4, 5));
+  on_every_group([&](const Context& context) {
+    const SharedFolder folder(context);
+    const RowLayout rows = uneven_layout(context, host.rows());
+    write(folder.path("a.npz"), spread(host, {rows, RowLayout::even(context, host.cols)}));
+    expect_same_matrix(read_sparse<double>(context, folder.path("a.npz")), host.on(context.local()));
+    DenseMatrix<double> dense(rows, 3);
+    dense.set_random(1);
+    write(folder.path("x.npy"), dense);
+    expect_same_columns(read_dense<double>(context, folder.path("x.npy")), dense);
   });
 }
 
