@@ -43,6 +43,7 @@ CellNumber parse_complex_cell(std::string text) {
 }  // namespace
 
 std::string_view without_comment(std::string_view line) {
+  if (line.find('#') == line.npos && line.find('%') == line.npos) return line;
   bool is_quoted = false;
   for (std::size_t k = 0; k < line.size(); ++k) {
     if (line[k] == '"') is_quoted = !is_quoted;
@@ -61,8 +62,13 @@ void split_cells(std::string_view line, char separator, Cells& cells) {
   if (separator == by_blanks) line = trimmed(line);
   for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
     bool is_quoted = false;
-    for (end = start; end < line.size() && (is_quoted || !separates(line[end])); ++end)
-      is_quoted = is_quoted != (line[end] == '"');
+    for (end = start; end < line.size(); ++end) {
+      if (line[end] == '"') {
+        is_quoted = !is_quoted;
+      } else if (separates(line[end]) && !is_quoted) {
+        break;
+      }
+    }
     if (separator == by_blanks && end == start) continue;
     std::string_view cell = trimmed(line.substr(start, end - start));
     if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"')

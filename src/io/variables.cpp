@@ -11,26 +11,26 @@ namespace resolvent::detail {
 
 namespace {
 
-using Candidates = std::vector<const ArrayObject*>;
+using VariableList = std::vector<const ArrayObject*>;
 
-Candidates those_of(Candidates all, const auto& holds) {
+VariableList those_of(VariableList all, const auto& holds) {
   std::erase_if(all, [&](const ArrayObject* variable) { return !holds(*variable); });
   return all;
 }
 
 // Those with the first of the names that any has, as a variable or as a field.
-Candidates called(const Candidates& all, std::initializer_list<std::string_view> names) {
+VariableList called(const VariableList& all, std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
-    Candidates found =
+    VariableList found =
         those_of(all, [&](const ArrayObject& v) { return v.name.substr(v.name.rfind('.') + 1) == name; });
     if (!found.empty()) return found;
   }
   return {};
 }
 
-Candidates called_right_hand_side(const Candidates& all) { return called(all, {"b", "B", "rhs", "RHS"}); }
+VariableList called_right_hand_side(const VariableList& all) { return called(all, {"b", "B", "rhs", "RHS"}); }
 
-std::string listing_of(const Candidates& variables) {
+std::string listing_of(const VariableList& variables) {
   std::vector<std::string> items;
   for (const ArrayObject* v : variables) {
     items.push_back(
@@ -43,12 +43,12 @@ std::string listing_of(const Candidates& variables) {
 bool is_array(const ArrayObject& v) { return v.obstacle.empty() && v.info.rows * v.info.cols > 1; }
 
 // A sparse matrix comes before a square one, which comes before any other, and a vector before a scalar.
-Candidates likely_matrices(const Candidates& all) {
-  if (Candidates named = called(all, {"A"}); !named.empty()) return named;
-  const Candidates arrays = those_of(all, is_array);
-  const Candidates matrices =
+VariableList likely_matrices(const VariableList& all) {
+  if (VariableList named = called(all, {"A"}); !named.empty()) return named;
+  const VariableList arrays = those_of(all, is_array);
+  const VariableList matrices =
       those_of(arrays, [](const ArrayObject& v) { return v.info.rows > 1 && v.info.cols > 1; });
-  for (const Candidates& found :
+  for (const VariableList& found :
        {those_of(matrices, [](const ArrayObject& v) { return v.info.storage == Storage::sparse; }),
         those_of(matrices, [](const ArrayObject& v) { return v.info.rows == v.info.cols; }), matrices,
         called_right_hand_side(all), arrays}) {
@@ -62,7 +62,7 @@ bool fits_as_right_hand_side(const ArrayObject& v, Index rows) {
          (v.info.cols == 1 || v.info.storage == Storage::dense);
 }
 
-const ArrayObject& the_only(const InputStream& input, const Candidates& found, std::string_view role) {
+const ArrayObject& the_only(const InputStream& input, const VariableList& found, std::string_view role) {
   if (found.size() > 1) {
     input.fail(fmt::format("any of {} could be the {}; name one, as in {}:{}", listing_of(found), role,
                            input.path(), printable(found.front()->name)));
@@ -79,11 +79,11 @@ const ArrayObject& the_only(const InputStream& input, const Candidates& found, s
 
 std::vector<ArrayObject> choose_variables(const InputStream& input, const std::vector<ArrayObject>& variables,
                                           const std::string& wanted, std::vector<std::string>& warnings) {
-  Candidates rest;
+  VariableList rest;
   for (const ArrayObject& variable : variables) rest.push_back(&variable);
-  const Candidates first = wanted.empty()
-                               ? likely_matrices(rest)
-                               : those_of(rest, [&](const ArrayObject& v) { return v.name == wanted; });
+  const VariableList first = wanted.empty()
+                                 ? likely_matrices(rest)
+                                 : those_of(rest, [&](const ArrayObject& v) { return v.name == wanted; });
   if (first.empty()) {
     input.fail(fmt::format("there is no {}; the file holds {}",
                            wanted.empty() ? "matrix or vector of numbers" : "variable " + wanted,
@@ -95,14 +95,14 @@ std::vector<ArrayObject> choose_variables(const InputStream& input, const std::v
 
   const ObjectInfo matrix = chosen.front().info;
   // A generalised eigenproblem calls its second matrix B.
-  const Candidates named = called_right_hand_side(those_of(rest, [&](const ArrayObject& v) {
+  const VariableList named = called_right_hand_side(those_of(rest, [&](const ArrayObject& v) {
     return !is_array(v) || v.name.ends_with('b') || fits_as_right_hand_side(v, matrix.rows);
   }));
-  const Candidates fitting = those_of(rest, [&](const ArrayObject& v) {
+  const VariableList fitting = those_of(rest, [&](const ArrayObject& v) {
     return matrix.rows > 1 && matrix.cols > 1 && fits_as_right_hand_side(v, matrix.rows) &&
            v.name.find('.') == std::string::npos;
   });
-  if (const Candidates& second = named.empty() ? fitting : named; !second.empty()) {
+  if (const VariableList& second = named.empty() ? fitting : named; !second.empty()) {
     chosen.push_back(the_only(input, second, "right-hand side"));
     std::erase(rest, second.front());
     if (named.empty()) {
@@ -110,7 +110,7 @@ std::vector<ArrayObject> choose_variables(const InputStream& input, const std::v
                                      input.path(), printable(chosen.back().name)));
     }
   }
-  if (const Candidates unread = those_of(rest, is_array); !unread.empty())
+  if (const VariableList unread = those_of(rest, is_array); !unread.empty())
     warnings.push_back(fmt::format("{}: passed over: {}", input.path(), listing_of(unread)));
   return chosen;
 }
