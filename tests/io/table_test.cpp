@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "io/reading.hpp"
 
 namespace resolvent::testing {
@@ -25,12 +27,8 @@ TEST(Table, SeparatorsHeadersAndIndicesChangeNothing) {
   expect_tables(
       {{1.5, -2}, {0.25, 4}, {5, 6e3}},
       {"1.5 -2\n0.25 4\n5 6e3", "# a b\n\t1.5\t\t-2 \r\n\r\n .25 +4 % note\r\n5 6D3\r\n",
-       "1.5,-2\n0.25,4\n5,6000\n",
-       "\xEF\xBB\xBF"
-       "1.5, -2\r0.25, 4 # note\r5, 6000\r",
-       "1,5;-2\n0,25;4\n5;6,0E+03\n",
-       "1,5\t\xE2\x88\x92"
-       "2\n0,25\t4\n5\t6000,0\n",
+       "1.5,-2\n0.25,4\n5,6000\n", "\uFEFF1.5, -2\r0.25, 4 # note\r5, 6000\r", "1,5;-2\n0,25;4\n5;6,0E+03\n",
+       "1,5\t\u22122\n0,25\t4\n5\t6000,0\n",
        "\"case 1\",\"case, 2\"\n\"1,5\",\"-2\"\n\"0,25\",\"4\"\n\"5\",\"6000\"\n",
        "sep=;\nLoads of 2024;\nRows;3\n;\ncase 1;case 2\nkN;kN\n1,5;-2\n0,25;4\n5;6000\n;\n;\n",
        "Loads\n\nu v\n1.5 -2\n0.25 4\n5 6000\n", ",1.5,-2,\n,0.25,4,\n,5,6000,\n",
@@ -79,7 +77,7 @@ TEST(Table, NeverDropsABadCellAsACommentOrAHeader) {
     expect_refusals({{cell + "\n1\n2\n", "line 1: " + message},
                      {"1\n" + cell + "\n2\n", "line 2: " + message},
                      {"1\n2\n" + cell, "line 3: " + message},
-                     {"1 " + cell + "\n2 " + cell + "\n", "line 1: " + message},
+                     {fmt::format("1 {0}\n2 {0}\n", cell), "line 1: " + message},
                      {"u,v\n" + cell + ",1.5\n2,3\n", "line 2: " + message}});
   }
   expect_refusals({
