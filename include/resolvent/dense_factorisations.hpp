@@ -55,15 +55,17 @@ class DenseLu : public DenseFactorisation<T> {
   explicit DenseLu(const DenseMatrix<T>& a);
 };
 
-/// A = L Lᴴ, for a Hermitian positive definite matrix. Only the lower triangle is read.
+/// A = L Lᴴ, for a Hermitian positive definite matrix, of which the lower triangle is enough. A matrix whose
+/// upper triangle shows it to be complex symmetric is refused.
 template <Scalar T>
 class DenseCholesky : public DenseFactorisation<T> {
  public:
   explicit DenseCholesky(const DenseMatrix<T>& a);
 };
 
-/// P A Pᵀ = L D Lᵀ with Bunch and Kaufman's pivoting, for a symmetric matrix: A = Aᵀ, even if it is complex.
-/// Only the lower triangle is read.
+/// P A Pᵀ = L D Lᵀ with Bunch and Kaufman's pivoting, for a symmetric matrix, of which the lower triangle
+/// is enough. A complex one has A = Aᵀ, unless its upper triangle shows it to be Hermitian: that is factored
+/// as by DenseLu, at twice the work.
 template <Scalar T>
 class DenseLdlt : public DenseFactorisation<T> {
  public:

@@ -1,4 +1,5 @@
 #include "dense/factors.hpp"
+#include "dense/symmetry.hpp"
 #include "dense/triangular_solve.hpp"
 
 namespace resolvent {
@@ -20,6 +21,10 @@ class CholeskyFactors final : public Factors<T> {
   using V = Native<T>;
 
   explicit CholeskyFactors(const DenseMatrix<T>& a) : Factors<T>(cholesky_kind, a) {
+    if (complex_symmetry_of(a) == ComplexSymmetry::symmetric) {
+      throw InputError(
+          "Cholesky needs a Hermitian matrix, but this one is complex symmetric; take LDLᵀ or LU");
+    }
     Operation operation = this->start(a, std::pow(a.rows(), 3) / 6);
     Backend& backend = operation.backend();
     const Panel<V> l = this->load(operation, a);

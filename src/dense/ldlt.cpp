@@ -1,5 +1,7 @@
 #include "dense/entrywise.hpp"
 #include "dense/factors.hpp"
+#include "dense/lu.hpp"
+#include "dense/symmetry.hpp"
 #include "dense/triangular_solve.hpp"
 
 namespace resolvent {
@@ -68,9 +70,13 @@ class LdltFactors final : public Factors<T> {
 
 }  // namespace
 
+// sytrf would take a Hermitian matrix for the symmetric one with the same lower triangle, and cuSOLVER has no
+// hetrf.
 template <Scalar T>
 DenseLdlt<T>::DenseLdlt(const DenseMatrix<T>& a)
-    : DenseFactorisation<T>(std::make_shared<LdltFactors<T>>(a)) {}
+    : DenseFactorisation<T>(complex_symmetry_of(a) == ComplexSymmetry::hermitian
+                                ? lu_factors_of(a)
+                                : std::make_shared<LdltFactors<T>>(a)) {}
 
 #define RV_INSTANTIATE(T) template class DenseLdlt<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)

@@ -1,4 +1,5 @@
-#include "dense/factors.hpp"
+#include "dense/lu.hpp"
+
 #include "dense/triangular_solve.hpp"
 
 namespace resolvent {
@@ -42,10 +43,17 @@ class LuFactors final : public Factors<T> {
 
 }  // namespace
 
-template <Scalar T>
-DenseLu<T>::DenseLu(const DenseMatrix<T>& a) : DenseFactorisation<T>(std::make_shared<LuFactors<T>>(a)) {}
+template <class T>
+std::shared_ptr<const Factors<T>> detail::lu_factors_of(const DenseMatrix<T>& a) {
+  return std::make_shared<LuFactors<T>>(a);
+}
 
-#define RV_INSTANTIATE(T) template class DenseLu<T>;
+template <Scalar T>
+DenseLu<T>::DenseLu(const DenseMatrix<T>& a) : DenseFactorisation<T>(lu_factors_of(a)) {}
+
+#define RV_INSTANTIATE(T)                                                                  \
+  template std::shared_ptr<const Factors<T>> detail::lu_factors_of(const DenseMatrix<T>&); \
+  template class DenseLu<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent

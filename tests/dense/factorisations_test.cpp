@@ -151,6 +151,49 @@ TYPED_TEST(DenseFactorisations, Invert) {
   });
 }
 
+template <class T>
+class ComplexDenseFactorisations : public ::testing::Test {};
+using ComplexScalars = ::testing::Types<std::complex<float>, std::complex<double>>;
+TYPED_TEST_SUITE(ComplexDenseFactorisations, ComplexScalars);
+
+TYPED_TEST(ComplexDenseFactorisations,
+           LdltSolvesHermitianAndSymmetricMatricesAndTakesALowerTriangleForSymmetric) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    for (const Index n : {2, 33}) {
+      const Reference random = random_reference(n, n, true, 1);
+      const Reference hermitian = random + formed(random, Form::adjoint);
+      const Reference symmetric = random + formed(random, Form::transposed);
+      const Reference rounded = hermitian + Exact(roundoff<T>) * random;
+      const Reference lower =
+          tabulate(n, n, [&](Index i, Index j) { return i < j ? Exact(0) : symmetric(i, j); });
+      for (const auto& [meant, stored] : {std::pair{hermitian, hermitian},
+                                          {rounded, rounded},
+                                          {symmetric, symmetric},
+                                          {symmetric, lower}}) {
+        for (const Form form : forms) {
+          const Problem problem(formed(meant, form), 2, true);
+          auto x = matrix_of<T>(context, problem.b);
+          DenseLdlt(matrix_of<T>(context, stored)).solve(x, x, form);
+          EXPECT_TRUE(problem.is_solved_by(reference_of(x), roundoff<T>)) << n << ", " << to_string(form);
+        }
+      }
+    }
+  });
+}
+
+TYPED_TEST(ComplexDenseFactorisations, CholeskyRefusesASymmetricMatrixThatIsNotHermitian) {
+  on_every_device([](const Context& context) {
+    const Reference real = from_rows({{4, 1}, {1, 4}});
+    for (const Reference& imaginary : {from_rows({{0, 1}, {1, 0}}), identity(2, 2)}) {
+      EXPECT_THROW(DenseCholesky(matrix_of<TypeParam>(context, real + Exact(0, 1) * imaginary)), InputError);
+    }
+    auto x = matrix_of<TypeParam>(context, from_rows({{5}, {5}}));
+    DenseCholesky(matrix_of<TypeParam>(context, real)).solve(x, x);
+    EXPECT_TRUE(is_near(reference_of(x), from_rows({{1}, {1}}), 8 * roundoff<TypeParam>));
+  });
+}
+
 struct Refusal {
   Kind kind;
   Reference a;
