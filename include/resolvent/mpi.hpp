@@ -13,7 +13,7 @@ namespace resolvent::mpi {
 
 /// How halos and the sums of an iteration travel.
 enum class Transport {
-  automatic,  ///< `gpu_aware` on GPUs where MPI says that it is, else `staged`.
+  automatic,  ///< `gpu_aware` on GPUs where MPICH says that it is, else `staged`.
   staged,     ///< MPI, through pinned host memory.
   gpu_aware,  ///< MPI, from device memory to device memory.
   nccl,       ///< On the stream, so that an iteration does not wait for the host. A GPU for each rank.

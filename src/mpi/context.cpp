@@ -62,13 +62,18 @@ std::unique_ptr<detail::Transport> make_transport(const Context& local, const Co
                                                   Transport wanted) {
   detail::Backend& backend = detail::backend_of(local);
   const bool is_on_gpu = local.device() == Device::gpu;
-  // The simulated device's memory is the host's, so any MPI reaches it.
-  const bool is_aware = !is_on_gpu || ranks.all(detail::is_mpi_gpu_aware());
-  if (wanted == Transport::automatic)
-    wanted = is_on_gpu && is_aware ? Transport::gpu_aware : Transport::staged;
+  if (wanted == Transport::automatic) {
+    const bool is_aware = is_on_gpu && ranks.all(detail::is_mpi_surely_gpu_aware());
+    wanted = is_aware ? Transport::gpu_aware : Transport::staged;
+  }
   if (wanted == Transport::staged) return detail::make_message_transport(backend, ranks, Memory::host);
   if (wanted == Transport::gpu_aware) {
-    if (!is_aware) refuse(wanted, "this MPI does not say that it is");
+    // The simulated device's memory is the host's, so any MPI reaches it.
+    if (is_on_gpu && !ranks.all(detail::does_mpi_claim_gpu_awareness())) {
+      refuse(wanted,
+             "this MPI does not say that it is: it was built without support for GPUs, or that is switched "
+             "off (Open MPI has --mca opal_cuda_support 1)");
+    }
     return detail::make_message_transport(backend, ranks, Memory::device);
   }
   if (!is_on_gpu)
