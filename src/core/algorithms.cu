@@ -2,11 +2,17 @@
 #include <hipcub/device/device_radix_sort.hpp>
 #include <hipcub/device/device_scan.hpp>
 namespace cub = hipcub;
+using Plus = hipcub::Sum;
 #else
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
+using Plus = cuda::std::plus<>;
 #endif
 
+#include <algorithm>
+
+#include "backend/gpu/device_guard.hpp"
 #include "backend/gpu/gpu_backend.hpp"
 #include "core/algorithms.hpp"
 #include "core/buffer.hpp"
@@ -18,7 +24,7 @@ namespace {
 /// CUB's two calls: the first asks for the size of the workspace, and the second does the work.
 template <class Algorithm>
 void run_cub(Backend& backend, const char* action, Algorithm algorithm) {
-  const CurrentDevice current(as_gpu(backend).ordinal());
+  const DeviceGuard current(as_gpu(backend).ordinal());
   clear_last_error();  // CUB would take any earlier call's failure for its own.
   std::size_t bytes = 0;
   check(algorithm(nullptr, bytes, as_gpu(backend).stream()), action);
@@ -28,10 +34,20 @@ void run_cub(Backend& backend, const char* action, Algorithm algorithm) {
 
 }  // namespace
 
+/// CUB's scan counts in an int before CUDA 12.8, so a longer one goes in pieces, each from the sum so far.
 void exclusive_scan(Backend& backend, Index* counts, Index n) {
-  run_cub(backend, "scan", [&](void* workspace, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceScan::ExclusiveSum(workspace, bytes, counts, counts, n, stream);
-  });
+  constexpr Index longest_piece = Index{1} << 30;
+  Index sum = 0;
+  for (Index first = 0; first < n; first += longest_piece) {
+    Index* piece = counts + first;
+    const auto length = static_cast<int>(std::min(n - first, longest_piece));
+    const bool has_next = first + length < n;
+    const Index last_count = has_next ? read_back(backend, piece + length - 1) : 0;
+    run_cub(backend, "scan", [&](void* workspace, std::size_t& bytes, cudaStream_t stream) {
+      return cub::DeviceScan::ExclusiveScan(workspace, bytes, piece, piece, Plus{}, sum, length, stream);
+    });
+    if (has_next) sum = read_back(backend, piece + length - 1) + last_count;
+  }
 }
 
 void sort_by_key(Backend& backend, Index* keys, Index* values, Index n, int key_bits) {

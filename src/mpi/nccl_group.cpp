@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "backend/gpu/device_guard.hpp"
 #include "backend/gpu/runtime.hpp"
 #include "core/shared_library.hpp"
 #include "resolvent/error.hpp"
@@ -121,7 +122,7 @@ class IdleConnections {
 };
 
 std::unique_ptr<Connection> connect_with_nccl(const Communicator& ranks, int gpu) {
-  const gpu::CurrentDevice current(gpu);
+  const gpu::DeviceGuard current(gpu);
   const NcclFunctions& functions = nccl();
   auto connection = std::make_unique<Connection>(Connection{ranks.rank(), ranks.size(), gpu});
   std::vector<ncclUniqueId> id(1);

@@ -1,3 +1,4 @@
+#include "backend/gpu/device_guard.hpp"
 #include "core/buffer.hpp"
 #include "mpi/nccl_group.hpp"
 #include "mpi/rank_sum.hpp"
@@ -59,7 +60,7 @@ class NcclAdder final : public Adder {
 
   void add(Index count) override {
     if (count == 0) return;
-    const gpu::CurrentDevice current(backend_.ordinal());
+    const gpu::DeviceGuard current(backend_.ordinal());
     group_.gather(terms_.data(), gathered_.data(), count, backend_.stream());
     add_in_rank_order({gathered_.data(), count, ranks_}, totals_.data(), backend_.stream());
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "backend/gpu/device_guard.hpp"
 #include "core/buffer.hpp"
 #include "mpi/one_sided_route.hpp"
 #include "mpi/rank_sum.hpp"
@@ -65,7 +66,7 @@ class NvshmemAdder final : public Adder {
 
   void add(Index count) override {
     if (count == 0) return;
-    const gpu::CurrentDevice current(backend_.ordinal());
+    const gpu::DeviceGuard current(backend_.ordinal());
     cudaStream_t stream = backend_.stream();
     for (const OneSidedRoute& round : rounds_) round.invite(stream);
     for (const OneSidedRoute& round : rounds_)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/cpu/host_memory.hpp"
+#include "backend/gpu/device_guard.hpp"
 #include "backend/gpu/runtime.hpp"
 #include "core/shared_library.hpp"
 #include "resolvent/error.hpp"
@@ -81,7 +82,7 @@ void stop_at_exit(int gpu) {
   const int status = std::atexit([] {
     int is_finalised = 0;
     if (MPI_Finalized(&is_finalised) != MPI_SUCCESS || is_finalised == 0) return;
-    const gpu::CurrentDevice current(its_gpu);
+    const gpu::DeviceGuard current(its_gpu);
     nvshmem().stop();
   });
   check_status(status, "the C library", "register a handler");

@@ -1,9 +1,11 @@
 #include "mpi/side_stream.hpp"
 
+#include "backend/gpu/device_guard.hpp"
+
 namespace resolvent::detail {
 
 SideStream::SideStream(gpu::GpuBackend& backend) : backend_(backend) {
-  const gpu::CurrentDevice current(backend.ordinal());
+  const gpu::DeviceGuard current(backend.ordinal());
   // The highest priority, or a product that fills the GPU would hold the messages up.
   int priority = 0;
   gpu::check(cudaDeviceGetStreamPriorityRange(nullptr, &priority), "read the streams' priorities");
@@ -15,9 +17,15 @@ SideStream::SideStream(gpu::GpuBackend& backend) : backend_(backend) {
   event_.reset(event);
 }
 
+SideStream::~SideStream() {
+  const gpu::DeviceGuard current(backend_.ordinal());
+  event_.reset();
+  stream_.reset();
+}
+
 void SideStream::overlap(const std::function<void(cudaStream_t)>& move,
                          const std::function<void()>& meanwhile) const {
-  const gpu::CurrentDevice current(backend_.ordinal());
+  const gpu::DeviceGuard current(backend_.ordinal());
   if (!meanwhile) return move(backend_.stream());
   order(backend_.stream(), stream_.get());
   try {

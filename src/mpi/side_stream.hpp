@@ -11,6 +11,9 @@ namespace resolvent::detail {
 class SideStream {
  public:
   explicit SideStream(gpu::GpuBackend& backend);
+  SideStream(const SideStream&) = delete;
+  SideStream& operator=(const SideStream&) = delete;
+  ~SideStream();
 
   /// Both start after the back end's earlier work, and end before its later work. With nothing to overlap,
   /// `move` is given the back end's own stream.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/gpu/device_guard.hpp"
+
 namespace resolvent::detail {
 
 namespace {
@@ -11,7 +13,7 @@ constexpr Index smallest_chunk = Index{64} << 20;
 }  // namespace
 
 SymmetricHeap& SymmetricHeap::of(const Communicator& ranks, int gpu) {
-  const gpu::CurrentDevice current(gpu);
+  const gpu::DeviceGuard current(gpu);
   const NvshmemWorld& world = NvshmemWorld::of(ranks, gpu);
   static auto& heap = *new SymmetricHeap(world);  // Never destroyed, like the world.
   // The first chunk shows whether the ranks can reach each other.
@@ -53,7 +55,7 @@ void SymmetricHeap::grow(const Communicator& ranks, Index bytes) {
 SymmetricBlock::SymmetricBlock(gpu::GpuBackend& backend, const Communicator& ranks, SymmetricHeap& heap,
                                Index bytes)
     : backend_(backend), heap_(heap), bytes_(bytes) {
-  const gpu::CurrentDevice current(backend.ordinal());
+  const gpu::DeviceGuard current(backend.ordinal());
   place_ = heap.allocate(backend, ranks, bytes);
   backend.zero(data(), {bytes});
 }

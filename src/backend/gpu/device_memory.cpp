@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backend/cpu/host_memory.hpp"
+#include "backend/gpu/device_guard.hpp"
 #include "backend/gpu/gpu_backend.hpp"
 #include "resolvent/error.hpp"
 
@@ -17,7 +18,7 @@ std::string free_memory_note() {
 }
 
 void refuse_allocation(Backend& backend, Index bytes) {
-  const CurrentDevice current(as_gpu(backend).ordinal());
+  const DeviceGuard current(as_gpu(backend).ordinal());
   clear_last_error();
   throw OutOfMemoryError(
       fmt::format("out of GPU memory: {} more were needed, with {} in use by this context{}",
@@ -27,13 +28,13 @@ void refuse_allocation(Backend& backend, Index bytes) {
 std::shared_ptr<void> allocate_mappable(Backend& backend, Index bytes) {
   if (bytes == 0) return nullptr;
   const int ordinal = as_gpu(backend).ordinal();
-  const CurrentDevice current(ordinal);
+  const DeviceGuard current(ordinal);
   void* pointer = nullptr;
   const cudaError_t status = cudaMalloc(&pointer, bytes);
   if (status == cudaErrorMemoryAllocation) refuse_allocation(backend, bytes);
   check(status, "allocate memory");
   return {pointer, [ordinal](void* memory) {
-            const CurrentDevice freeing(ordinal);
+            const DeviceGuard freeing(ordinal);
             static_cast<void>(cudaFree(memory));
           }};
 }

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "backend/cpu/host_memory.hpp"
+#include "backend/gpu/device_guard.hpp"
+#include "backend/gpu/device_list.hpp"
 #include "backend/gpu/device_memory.hpp"
 #include "backend/gpu/thread_device.hpp"
 #include "resolvent/error.hpp"
@@ -20,32 +22,19 @@ namespace {
 /// Pinning takes longer than a small solve, so blocks up to this size are kept for reuse.
 constexpr Index mailbox_bytes = Index{1} << 18;
 
-constexpr const char* missing_driver =
-    RESOLVENT_HIP ? "the AMD driver is missing or too old" : "the NVIDIA driver is missing or too old";
-
-/// Destroying a handle of the vendor's libraries waits for the whole GPU, which spoils a capture on any
-/// thread. So captures share this lock, and that takes it alone.
+/// Destroying a handle of the vendor's libraries, or freeing memory without a pool, waits for the whole GPU,
+/// which spoils a capture on any thread. So captures share this lock, and those take it alone.
 std::shared_mutex& capture_mutex() {
   static std::shared_mutex mutex;
   return mutex;
 }
 
-cudaDeviceProp properties_of(int ordinal) {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, ordinal), "read the properties");
-  return properties;
-}
-
-void require_device(int ordinal) {
-  int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-    throw DeviceError(fmt::format("no GPU can be used: {}", status == cudaErrorInsufficientDriver
-                                                                ? missing_driver
-                                                                : cudaGetErrorString(status)));
-  }
-  if (ordinal < 0 || ordinal >= count) {
-    throw DeviceError(fmt::format("there is no GPU {}: this machine has {}", ordinal, count));
-  }
+/// Slices of a virtual GPU have none.
+bool has_memory_pools(int ordinal) {
+  if (std::getenv("RESOLVENT_NO_MEMORY_POOL") != nullptr) return false;
+  int has_pools = 0;
+  check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, ordinal), "describe the GPU");
+  return has_pools != 0;
 }
 
 /// A pool that keeps what is freed until it is asked to release it.
@@ -62,22 +51,31 @@ cudaMemPool_t make_pool(int ordinal) {
 
 class GpuEvent final : public Event {
  public:
-  explicit GpuEvent(GpuBackend& backend) : backend_(backend) {
-    const CurrentDevice current(backend.ordinal());
+  explicit GpuEvent(GpuBackend& backend) : backend_(backend), ordinal_(backend.ordinal()) {
+    const DeviceGuard current(ordinal_);
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
     event_.reset(event);
   }
 
+  ~GpuEvent() override {
+    const DeviceGuard current(ordinal_);
+    event_.reset();
+  }
+
   void record() override {
-    const CurrentDevice current(backend_.ordinal());
+    const DeviceGuard current(ordinal_);
     check(cudaEventRecord(event_.get(), backend_.stream()), "record an event");
   }
 
-  void wait() override { check(cudaEventSynchronize(event_.get()), "finish the work"); }
+  void wait() override {
+    const DeviceGuard current(ordinal_);
+    check(cudaEventSynchronize(event_.get()), "finish the work");
+  }
 
  private:
   GpuBackend& backend_;
+  int ordinal_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
 };
 
@@ -86,7 +84,7 @@ class GpuEvent final : public Event {
 GpuBackend::GpuBackend(int ordinal, std::optional<void*> user_stream)
     : Backend(Device::gpu), ordinal_(ordinal) {
   require_device(ordinal);
-  const CurrentDevice current(ordinal);
+  const DeviceGuard current(ordinal);
   make_current(ordinal);  // Checked, or a GPU that is full or taken would leave the stream on another.
   const cudaDeviceProp properties = properties_of(ordinal);
   name_ = properties.name;
@@ -97,19 +95,28 @@ GpuBackend::GpuBackend(int ordinal, std::optional<void*> user_stream)
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
   own_stream_.reset(stream_);
   if (user_stream) stream_ = static_cast<cudaStream_t>(*user_stream);
-  pool_.reset(make_pool(ordinal));
+  if (has_memory_pools(ordinal)) pool_.reset(make_pool(ordinal));
 }
 
 GpuBackend::~GpuBackend() {
-  const CurrentDevice current(ordinal_);
+  if (is_driver_inherited()) {
+    // The vendor's libraries may wait for a thread that only the parent has, so their handles are abandoned.
+    new auto(std::move(handles_));
+    return;
+  }
+  const DeviceGuard current(ordinal_);
   static_cast<void>(cudaStreamSynchronize(stream_));
-  if (handles_.empty()) return;
-  const std::unique_lock no_captures(capture_mutex());
-  handles_.clear();
+  if (!handles_.empty()) {
+    const std::unique_lock no_captures(capture_mutex());
+    handles_.clear();
+  }
+  spare_mailboxes_.clear();
+  pool_.reset();
+  own_stream_.reset();
 }
 
 void GpuBackend::launch(const void* function, Grid grid, const void* argument) {
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   launch_on(stream_, function, grid, argument, overlaps_launches_);
 }
 
@@ -119,10 +126,11 @@ int GpuBackend::teams(Index items, int occupancy) const {
 }
 
 void* GpuBackend::do_allocate(Index bytes) {
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   void* pointer = nullptr;
   const auto finds_room = [&] {
-    const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_.get(), stream_);
+    const cudaError_t status =
+        pool_ ? cudaMallocFromPoolAsync(&pointer, bytes, pool_.get(), stream_) : cudaMalloc(&pointer, bytes);
     if (status != cudaErrorMemoryAllocation) check(status, "allocate memory");
     if (status != cudaSuccess) clear_last_error();
     return status == cudaSuccess && pointer != nullptr;  // HIP 5 reports success with a null pointer.
@@ -135,14 +143,20 @@ void* GpuBackend::do_allocate(Index bytes) {
 }
 
 void GpuBackend::do_deallocate(void* pointer) noexcept {
-  const CurrentDevice current(ordinal_);
-  static_cast<void>(cudaFreeAsync(pointer, stream_));
+  const DeviceGuard current(ordinal_);
+  if (pool_) {
+    static_cast<void>(cudaFreeAsync(pointer, stream_));
+  } else if (!is_driver_inherited()) {
+    static_cast<void>(cudaStreamSynchronize(stream_));
+    const std::unique_lock no_captures(capture_mutex());
+    static_cast<void>(cudaFree(pointer));
+  }
 }
 
 void GpuBackend::release_unused_memory() {
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   wait();
-  check(cudaMemPoolTrimTo(pool_.get(), 0), "release memory");
+  if (pool_) check(cudaMemPoolTrimTo(pool_.get(), 0), "release memory");
   spare_mailboxes_.clear();
 }
 
@@ -152,7 +166,7 @@ void* GpuBackend::allocate_pinned(Index bytes) {
     spare_mailboxes_.pop_back();
     return pointer;
   }
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   void* pointer = nullptr;
   const Index size = std::max(bytes, mailbox_bytes);
   const cudaError_t status = cudaHostAlloc(&pointer, size, cudaHostAllocMapped);
@@ -165,13 +179,14 @@ void* GpuBackend::allocate_pinned(Index bytes) {
 }
 
 void GpuBackend::deallocate_pinned(void* pointer, Index bytes) noexcept {
+  const DeviceGuard current(ordinal_);
   Pinned block(pointer);
   if (bytes <= mailbox_bytes) spare_mailboxes_.push_back(std::move(block));
 }
 
 void GpuBackend::require_location(const void* pointer, Memory where) const {
   if (pointer == nullptr) return;
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   const PointerHome home = home_of(pointer);
   const bool on_a_gpu = home.gpu >= 0;
   if (where == Memory::host && on_a_gpu) throw InputError("a pointer given as host memory is on the GPU");
@@ -184,7 +199,7 @@ void GpuBackend::require_location(const void* pointer, Memory where) const {
 }
 
 void GpuBackend::do_copy(void* target, const void* source, Extent extent, Direction /*direction*/) {
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   if (extent.count > 1 && std::max(extent.target_pitch, extent.source_pitch) <= max_pitch_) {
     check(cudaMemcpy2DAsync(target, extent.target_pitch, source, extent.source_pitch, extent.bytes,
                             extent.count, cudaMemcpyDefault, stream_),
@@ -201,7 +216,7 @@ void GpuBackend::do_copy(void* target, const void* source, Extent extent, Direct
 
 void GpuBackend::zero(void* target, Extent extent) {
   if (extent.bytes == 0) return;
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   if (extent.count > 1 && extent.target_pitch <= max_pitch_) {
     check(cudaMemset2DAsync(target, extent.target_pitch, 0, extent.bytes, extent.count, stream_),
           "zero memory");
@@ -214,14 +229,14 @@ void GpuBackend::zero(void* target, Extent extent) {
 }
 
 void GpuBackend::do_wait() {
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   check(cudaStreamSynchronize(stream_), "finish the work");
 }
 
 std::unique_ptr<Event> GpuBackend::make_event() { return std::make_unique<GpuEvent>(*this); }
 
 Graph GpuBackend::do_capture(std::function<void()> work) {
-  const CurrentDevice current(ordinal_);
+  const DeviceGuard current(ordinal_);
   const std::shared_lock capturing(capture_mutex());
   check(cudaStreamBeginCapture(own_stream_.get(), cudaStreamCaptureModeThreadLocal), "capture a graph");
   cudaStream_t working_stream = std::exchange(stream_, own_stream_.get());
@@ -247,11 +262,14 @@ Graph GpuBackend::do_capture(std::function<void()> work) {
 
   cudaGraphExec_t executable = nullptr;
   check(cudaGraphInstantiateWithFlags(&executable, nodes, 0), "instantiate a graph");
-  const std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> graph(executable,
-                                                                      Destroyer<cudaGraphExecDestroy>{});
+  const std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> graph(
+      executable, [ordinal = ordinal_](auto done) {
+        const DeviceGuard destroying(ordinal);
+        static_cast<void>(cudaGraphExecDestroy(done));
+      });
   check(cudaGraphUpload(executable, stream_), "upload a graph");
   return [this, graph] {
-    const CurrentDevice launching(ordinal_);
+    const DeviceGuard launching(ordinal_);
     check(cudaGraphLaunch(graph.get(), stream_), "launch a graph");
   };
 }
@@ -260,17 +278,6 @@ void GpuBackend::open_range(const char* name) { push_range(name); }
 
 void GpuBackend::close_range() { pop_range(); }
 
-std::vector<GpuInfo> list_devices() {
-  int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) return {};
-  std::vector<GpuInfo> devices;
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    const cudaDeviceProp properties = properties_of(ordinal);
-    devices.push_back({ordinal, properties.name, static_cast<Index>(properties.totalGlobalMem)});
-  }
-  return devices;
-}
-
 std::shared_ptr<Backend> make_backend(int ordinal, std::optional<void*> user_stream) {
   return std::make_shared<GpuBackend>(ordinal, user_stream);
 }
@@ -278,7 +285,7 @@ std::shared_ptr<Backend> make_backend(int ordinal, std::optional<void*> user_str
 void make_current(int ordinal) { check(cudaSetDevice(ordinal), "start the runtime"); }
 
 void while_current(Backend& backend, const std::function<void()>& work) {
-  const CurrentDevice current(as_gpu(backend).ordinal());
+  const DeviceGuard current(as_gpu(backend).ordinal());
   work();
 }
 

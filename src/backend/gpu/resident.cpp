@@ -2,13 +2,14 @@
 
 #include <limits>
 
+#include "backend/gpu/device_guard.hpp"
 #include "backend/gpu/gpu_backend.hpp"
 
 namespace resolvent::detail::gpu {
 
 int most_resident_teams(Backend& backend, const void* function) {
   const int ordinal = as_gpu(backend).ordinal();
-  const CurrentDevice current(ordinal);
+  const DeviceGuard current(ordinal);
   int cooperates = 0;
   check(cudaDeviceGetAttribute(&cooperates, cudaDevAttrCooperativeLaunch, ordinal), "describe the GPU");
   int each = 0;
@@ -18,7 +19,7 @@ int most_resident_teams(Backend& backend, const void* function) {
 }
 
 void launch_resident(Backend& backend, const void* function, int teams, const void* argument) {
-  const CurrentDevice current(as_gpu(backend).ordinal());
+  const DeviceGuard current(as_gpu(backend).ordinal());
   void* arguments = const_cast<void*>(argument);
   check(cudaLaunchCooperativeKernel(function, dim3(teams), dim3(gpu_team_size), &arguments, 0,
                                     as_gpu(backend).stream()),

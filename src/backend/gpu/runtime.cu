@@ -7,6 +7,7 @@
 
 #include <string>
 
+#include "backend/gpu/device_list.hpp"
 #include "backend/gpu/device_memory.hpp"
 #include "backend/gpu/runtime.hpp"
 #include "resolvent/error.hpp"
@@ -29,7 +30,8 @@ cudaFuncAttributes load_probe() {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   clear_last_error();
-  const std::string message = std::string("cannot ") + action + " on the GPU: " + cudaGetErrorString(status);
+  const char* cause = is_driver_inherited() ? inherited_driver : cudaGetErrorString(status);
+  const std::string message = std::string("cannot ") + action + " on the GPU: " + cause;
   if (status == cudaErrorMemoryAllocation) throw OutOfMemoryError(message + free_memory_note());
   throw DeviceError(message);
 }

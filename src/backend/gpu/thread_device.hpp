@@ -8,8 +8,7 @@ class Backend;
 
 namespace resolvent::detail::gpu {
 
-/// Makes a GPU the calling thread's current one, for good. The back end restores the current one after each
-/// call, so otherwise every rank of a node would also start the runtime on GPU 0, and take memory there.
+/// Makes a GPU the calling thread's current one, for good, so that MPI and the user's kernels work on it too.
 void make_current(int ordinal);
 
 /// For calls to another library that works on the thread's current GPU.

@@ -4,6 +4,7 @@
 
 #ifdef RESOLVENT_HAS_METIS
 #include <metis.h>
+#include <pthread.h>
 
 #include <array>
 #include <csignal>
@@ -36,6 +37,9 @@ class MetisTurn {
 
  private:
   static inline std::mutex mutex_;
+  // A fork() waits for the turn to end, which in the child it never would.
+  [[maybe_unused]] static inline const int fork_handler_ =
+      pthread_atfork([] { mutex_.lock(); }, [] { mutex_.unlock(); }, [] { mutex_.unlock(); });
   std::scoped_lock<std::mutex> lock_{mutex_};
   alignas(std::int32_t) std::array<char, 128> generator_{};
   char* users_generator_;
