@@ -41,11 +41,23 @@ endif()
 
 # RESOLVENT_GPU_RUNTIME is what code that calls the vendor's runtime links. Without a GPU it is not set.
 if(RESOLVENT_CUDA)
-  # Machine code for Hopper, and PTX that the driver compiles for any other card since Ampere.
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES 80-virtual 90-real)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT "$ENV{CUDAARCHS}" STREQUAL "")
+    set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
   endif()
-  enable_language(CUDA)
+  if(DEFINED CMAKE_CUDA_ARCHITECTURES)
+    enable_language(CUDA)
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES 80)  # For CMake's test of the compiler, which the default depends on.
+    enable_language(CUDA)
+    # It is chosen once, so that a build folder does not change with the node that it is used on.
+    if(NOT RESOLVENT_DEFAULT_ARCHITECTURES)
+      include(${CMAKE_CURRENT_LIST_DIR}/cuda_architectures.cmake)
+      resolvent_default_architectures(architectures)
+      set(RESOLVENT_DEFAULT_ARCHITECTURES "${architectures}" CACHE INTERNAL "")
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${RESOLVENT_DEFAULT_ARCHITECTURES})
+  endif()
+  message(STATUS "Building for the CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # Debian 12's CMake 3.25.1 does not know this flag.
   set(CMAKE_CUDA_EXTENSIONS OFF)
   set(CMAKE_CUDA_STANDARD 20)

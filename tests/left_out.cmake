@@ -1,0 +1,22 @@
+# A suite that this build lacks a dependency for is a skipped test, so that ctest lists it after each run.
+
+function(resolvent_left_out suite dependency)
+  set(name "${suite}_left_out_without_${dependency}")
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E false)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 1)
+endfunction()
+
+if(NOT RESOLVENT_GPU_RUNTIME)
+  resolvent_left_out(gpu CUDA_or_HIP)
+endif()
+if(NOT RESOLVENT_MPI)
+  resolvent_left_out(distributed MPI)
+endif()
+if(NOT RESOLVENT_PYTHON)
+  resolvent_left_out(python RESOLVENT_PYTHON)
+endif()
+if(NOT TARGET petsc_user)
+  resolvent_left_out(petsc PETSc_in_double_precision)
+elseif(NOT TARGET petsc_ex2 AND NOT RESOLVENT_SANITIZE)
+  resolvent_left_out(petsc_tutorials their_sources)
+endif()
