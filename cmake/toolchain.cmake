@@ -91,6 +91,12 @@ elseif(RESOLVENT_HIP)
   set(RESOLVENT_GPU_RUNTIME hip::host ${ROCTX_LIBRARY})
 endif()
 
+# fmt/core.h is much lighter than fmt/format.h in fmt 9 and 10, but from 12.2 declares fmt::format only if asked.
+find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
+
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized>)  # False alarms in std::optional and Eigen.

@@ -28,6 +28,7 @@ void bind_context(nb::module_& module) {
       .def_static(
           "gpu", [](int ordinal) { return ContextHandle(Context::gpu(ordinal)); }, Unlocked())
       .def("description", [](const ContextHandle& self) { return self->context().description(); })
+      .def("is_lost", [](const ContextHandle& self) { return self->is_lost(); })
       .def("counters", counters_of)
       .def("release_unused_memory", [](const ContextHandle& self) {
         self->run([](const Context& context) { context.release_unused_memory(); });

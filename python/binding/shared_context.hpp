@@ -3,7 +3,9 @@
 // The library allows one thread at a time in a context. Python's threads take turns here, without the GIL.
 
 #include <nanobind/nanobind.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <type_traits>
@@ -11,6 +13,7 @@
 
 #include "gil.hpp"
 #include "resolvent/context.hpp"
+#include "resolvent/error.hpp"
 
 namespace resolvent::python {
 
@@ -22,10 +25,21 @@ class SharedContext {
 
   const Context& context() const { return context_; }
 
+  /// Whether a fork has made it useless to this process. A GPU's driver does not serve a child; and a turn
+  /// that was under way never ends there, and may leave any object half changed.
+  bool is_lost() {
+    const pid_t process = getpid();
+    if (process_ == process) return false;
+    if (context_.device() != Device::gpu && users_ == 0) process_ = process;
+    return process_ != process;
+  }
+
   /// Runs work(context) in this thread's turn, and leaves the device busy with it.
   template <class Work>
   auto start(Work work) {
+    if (is_lost()) refuse_after_fork();
     const WithoutGil unlocked;
+    const Use use(*this);
     const Turn turn(*this);
     return work(context_);
   }
@@ -48,6 +62,11 @@ class SharedContext {
   /// Destroys an object now, or when the current turn ends. Python frees objects on any thread, at any point,
   /// so waiting for a turn could deadlock.
   void discard(std::shared_ptr<void> object) {
+    if (is_lost()) {
+      new auto(std::move(object));  // It is not safe to destroy, and so is abandoned.
+      return;
+    }
+    const Use use(*this);
     {
       const std::lock_guard lock(discarded_mutex_);
       discarded_.push_back(std::move(object));
@@ -56,6 +75,18 @@ class SharedContext {
   }
 
  private:
+  /// Counts a thread that may hold one of the locks. A child cannot undo what was locked before the fork.
+  class Use {
+   public:
+    explicit Use(SharedContext& owner) : owner_(owner) { ++owner_.users_; }
+    ~Use() {
+      if (owner_.process_ == getpid()) --owner_.users_;
+    }
+
+   private:
+    SharedContext& owner_;
+  };
+
   class Turn {
    public:
     explicit Turn(SharedContext& owner) : owner_(owner), lock_(owner.turn_mutex_) {}
@@ -66,6 +97,16 @@ class SharedContext {
     std::lock_guard<std::recursive_mutex> lock_;
   };
 
+  [[noreturn]] void refuse_after_fork() const {
+    throw DeviceError(
+        context_.device() == Device::gpu
+            ? "a GPU's context and its objects cannot be used in a forked process; use the CPU here, or "
+              "multiprocessing's start method 'spawn'"
+            : "this process was forked while a call was using this context, so its objects may be half "
+              "changed; "
+              "make them anew, or use multiprocessing's start method 'spawn'");
+  }
+
   void destroy_discarded() {
     std::vector<std::shared_ptr<void>> objects;
     const std::lock_guard lock(discarded_mutex_);
@@ -73,6 +114,8 @@ class SharedContext {
   }
 
   Context context_;
+  std::atomic<pid_t> process_ = getpid();
+  std::atomic<int> users_ = 0;
   std::recursive_mutex turn_mutex_;  // A callback may use the context again.
   std::mutex discarded_mutex_;
   std::vector<std::shared_ptr<void>> discarded_;

@@ -162,6 +162,7 @@ void bind_report(nb::module_& module) {
       .def_prop_ro("explanation", [](const Report& self) { return explain(self.reason); })
       .def_ro("iterations", &Report::iterations)
       .def_ro("relative_residual", &Report::relative_residual)
+      .def_ro("estimated_error", &Report::estimated_error)
       .def_prop_ro("method", [](const Report& self) { return to_string(self.method); })
       .def_prop_ro("preconditioner", [](const Report& self) { return to_string(self.preconditioner); })
       .def_prop_ro("device", [](const Report& self) { return to_string(self.device); })
@@ -178,6 +179,10 @@ void bind_solver(nb::module_& module) {
   bind_report(module);
   module.def("allows_direct_solve",
              [](std::string_view options) { return allows_direct_solve(parse_options(options)); });
+  module.def("leaves_the_choice", [](std::string_view text) {
+    const SolverOptions options = parse_options(text);
+    return !options.method && !options.preconditioner;
+  });
   for_each_scalar(module, []<Scalar T>(nb::module_ typed) {
     using Operations = SolverOperations<T>;
     nb::class_<typename Operations::Self>(typed, "Solver")

@@ -2,7 +2,7 @@
 
     x, report = resolvent.solve(A, b)
 
-A solve is reported as converged only after its residual was recomputed from the matrix.
+A solve is reported as converged only after tests of its residual, recomputed from the matrix, and its error.
 """
 
 from . import _native

@@ -1,8 +1,10 @@
 """Devices, and the choice of one."""
 
 import functools
+import os
 import re
 import threading
+import warnings
 from contextvars import ContextVar
 from typing import Self, TypeAlias
 
@@ -18,10 +20,29 @@ class _Defaults(threading.local):
 _defaults = _Defaults()
 _entered: ContextVar[tuple["Context", ...]] = ContextVar("resolvent.Context", default=())
 gpu_count = functools.cache(_native.gpu_count)
+_gpus_lost_in_fork = False
+
+
+def _after_fork() -> None:
+    """A child has no GPU if its parent had one, and makes new default contexts in place of useless ones."""
+    global _gpus_lost_in_fork
+    _gpus_lost_in_fork |= gpu_count.cache_info().currsize > 0 and gpu_count() > 0
+    gpu_count.cache_clear()
+    _defaults.contexts = {name: own for name, own in _defaults.contexts.items() if not own._native.is_lost()}
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 def _full_name(device: str) -> str:
     if device == "auto":
+        if _gpus_lost_in_fork:
+            warnings.warn(
+                "Resolvent works on the CPU here, since a forked process cannot use its parent's GPU; name "
+                "device='cpu', or use multiprocessing's start method 'spawn'",
+                RuntimeWarning,
+                stacklevel=1,
+            )
         return "gpu:0" if gpu_count() else "cpu"
     if not isinstance(device, str) or not re.fullmatch(r"cpu|simulated|gpu(:(0|[1-9]\d{0,3}))?", device):
         raise InputError(f"the device must be 'auto', 'cpu', 'gpu' or 'gpu:N', not {device!r}")

@@ -41,7 +41,7 @@ class Report:
     setup_seconds: float
     solve_seconds: float
     detail: str
-    """A failure's likely cause and a remedy; or a note on the factors or least squares."""
+    """A failure's likely cause and a remedy; or a note, as on a success that has few digits."""
     options: str
     """Given to a solver, they go straight to this method and preconditioner."""
     explanation: str = field(repr=False)
@@ -50,10 +50,12 @@ class Report:
     """In order, if the solver had anything to choose."""
     columns: tuple["Report", ...] = field(default=(), repr=False)
     """A report for each column, if b has two dimensions."""
+    estimated_error: float | None = None
+    """An estimate of max |x − x*| / max |x| for the exact x*, on the high side; or None if there is none."""
 
     @property
     def converged(self) -> bool:
-        """Whether the recomputed residual met the tolerance, in every column."""
+        """Whether x passed the solver's tests of its residual and its error, in every column."""
         return self.reason == "converged"
 
     def __bool__(self) -> bool:
@@ -61,19 +63,27 @@ class Report:
 
     def __str__(self) -> str:
         outcome = "converged" if self.converged else f"not converged ({self.reason})"
+        error = "" if self.estimated_error is None else f", estimated error {self.estimated_error:.0e},"
         summary = (
-            f"{outcome}: relative residual {self.relative_residual:.2e} at iteration {self.iterations} "
-            f"of {self.method} with {self.preconditioner} on {self.device}"
+            f"{outcome}: relative residual {self.relative_residual:.2e}{error} at iteration "
+            f"{self.iterations} of {self.method} with {self.preconditioner} on {self.device}"
         )
-        return summary if self.converged else f"{summary}; {self.detail or self.explanation}"
+        note = self.detail if self.converged else self.detail or self.explanation
+        return f"{summary}; {note}" if note else summary
 
 
 def _copied(kind: type, native: Any) -> dict[str, Any]:
     return {own.name: getattr(native, own.name) for own in fields(kind) if own.name != "columns"}
 
 
-def _badness(report: Report) -> tuple[bool, bool, float]:
-    return not report.converged, math.isnan(report.relative_residual), report.relative_residual
+def _badness(report: Report) -> tuple[bool, bool, float, float]:
+    """Of successes the worst is the least accurate, and of failures that with the greatest residual."""
+    error = (report.estimated_error or 0) if report.converged else 0
+    return not report.converged, math.isnan(report.relative_residual), error, report.relative_residual
+
+
+def worst_of(columns: list[Report]) -> Report:
+    return replace(max(columns, key=_badness), columns=tuple(columns))
 
 
 def report_of(natives: list[Any], dimensions: int) -> Report:
@@ -83,4 +93,4 @@ def report_of(natives: list[Any], dimensions: int) -> Report:
         values = _copied(Report, native)
         values["attempts"] = tuple(Attempt(**_copied(Attempt, attempt)) for attempt in native.attempts)
         columns.append(Report(**values))
-    return columns[0] if dimensions == 1 else replace(max(columns, key=_badness), columns=tuple(columns))
+    return columns[0] if dimensions == 1 else worst_of(columns)

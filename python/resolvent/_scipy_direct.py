@@ -22,13 +22,14 @@ _ORDERINGS = {
     "COLAMD": "",
 }
 _PANEL_WIDTH = 64
+_PIVOT_THRESHOLD = 0.1  # That of the library's LU.
 
 
 def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = True) -> Any:
-    """Solve by sparse LU, as `scipy.sparse.linalg.spsolve`, and refine x until its residual is small.
+    """Solve by sparse LU, as `scipy.sparse.linalg.spsolve`, and refine x until it is accurate.
 
-    If A is singular, x is NaN, with SciPy's MatrixRankWarning. Any other x whose relative residual exceeds
-    1e-8 (1e-5 in single precision) comes with a ConvergenceWarning. `use_umfpack` is ignored.
+    If A is singular, x is NaN, with SciPy's MatrixRankWarning. Any other x that fails a Solver's tests comes
+    with a ConvergenceWarning. `use_umfpack` is ignored.
     """
     system = SystemMatrix.of(A)
     system.require_square("spsolve")
@@ -58,10 +59,22 @@ def splu(
 ) -> SuperLU:
     """Sparse LU factors, as `scipy.sparse.linalg.splu`, with SuperLU's `solve` and attributes.
 
-    A singular matrix raises FactorisationError, a RuntimeError. What tunes SuperLU, after `permc_spec`, is
-    ignored.
+    A singular matrix raises FactorisationError, a RuntimeError. `diag_pivot_thresh` is 0.1, the default,
+    or 0 for no pivoting, where a zero pivot is an error too. `options` may give it as "DiagPivotThresh", and
+    `permc_spec` as "ColPerm". What only tunes SuperLU is ignored.
     """
-    return SuperLU(_sparse_copy(A, "splu"), "lu", options=_ordering(permc_spec))
+    permc_spec = (options or {}).get("ColPerm", permc_spec)
+    threshold = (options or {}).get("DiagPivotThresh", diag_pivot_thresh)
+    if threshold not in (None, 0, _PIVOT_THRESHOLD):
+        raise InputError(
+            f"diag_pivot_thresh must be {_PIVOT_THRESHOLD}, or 0 for no pivoting, not {threshold!r}"
+        )
+    matrix, ordering = _sparse_copy(A, "splu"), _ordering(permc_spec)
+    if threshold != 0:
+        return SuperLU(matrix, "lu", options=ordering)
+    # Threshold ILU does not pivot, and is complete if it drops nothing. Diagonal pivots suit AMD.
+    complete = f"-pc_factor_drop_tolerance 0,0,{matrix.shape[0]} -pc_factor_shift_type none"
+    return SuperLU(matrix, "ilu", options=f"{complete} {ordering or _ORDERINGS['MMD_AT_PLUS_A']}")
 
 
 def spilu(
@@ -133,15 +146,19 @@ def _ordering(permc_spec: str | None) -> str:
 
 def _checked(solver: Solver, b: Any) -> Any:
     x, report = solver.solve(b)
-    if report.converged:
-        return x
-    if report.reason == "singular":
+    columns = report.columns or (report,)
+    if report.converged and all(own.iterations == 0 for own in columns):
+        # x = 0 solves b = 0 with no factors, and only another b shows whether A has any.
+        columns = (solver.solve(np.ones(x.shape[0], solver._dtype))[1],)
+    if singular := [own for own in columns if own.reason == "singular"]:
         from scipy.sparse.linalg import MatrixRankWarning
 
-        warnings.warn(str(report), MatrixRankWarning, stacklevel=3)
-    else:
-        warnings.warn(str(report), ConvergenceWarning, stacklevel=3)
-    lost = [j for j, own in enumerate(report.columns or [report]) if own.reason in ("singular", "not_finite")]
+        warnings.warn(str(singular[0]), MatrixRankWarning, stacklevel=3)
+        return x * math.nan
+    if report.converged:
+        return x
+    warnings.warn(str(report), ConvergenceWarning, stacklevel=3)
+    lost = [j for j, own in enumerate(columns) if own.reason == "not_finite"]
     return _with_nan(x, lost) if lost else x
 
 

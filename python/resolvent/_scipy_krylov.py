@@ -1,10 +1,11 @@
 """SciPy's iterative solvers: the same signatures and return values, for NumPy, CuPy and PyTorch arrays."""
 
 import math
+import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -35,9 +36,9 @@ def cg(
 ) -> tuple[Any, int]:
     """Conjugate gradients, for a Hermitian definite A and M, as `scipy.sparse.linalg.cg`.
 
-    Returns x, an array of b's kind, and `info`. That is 0 only if ‖b − Ax‖ ≤ max(rtol ‖b‖, atol), recomputed
-    from A; the iterations, if they ran out or stagnated; or −1, with a ConvergenceWarning that gives the
-    cause.
+    Returns x, an array of b's kind, and `info`. That is 0 only if x passed a Solver's tests of its
+    residual and its error; the iterations, if they ran out or stagnated; or −1, with a ConvergenceWarning
+    that gives the cause.
 
     A diagonal M, even as a LinearOperator, is folded into the method's kernels. `callback(xk)` is called
     after each iteration, and costs a product with A.
@@ -83,12 +84,21 @@ def gmres(
     """
     if callback_type not in (None, "x", "pr_norm", "legacy"):
         raise InputError(f"callback_type must be 'x', 'pr_norm' or 'legacy', not {callback_type!r}")
+    if callback is not None and callback_type is None:
+        warnings.warn(
+            "gmres was called without specifying `callback_type`, whose default SciPy means to change; name "
+            "'x', 'pr_norm' or 'legacy'",
+            DeprecationWarning,
+            stacklevel=2,
+        )
     problem = _Problem("gmres", A, b, x0, M)
     cycle = min(20 if restart is None else int(restart), max(problem.size, 1))
     unit = 1 if callback is not None and callback_type in (None, "legacy") else cycle
     problem.settings["options"] = f"-ksp_gmres_restart {cycle}"
     if callback is not None and callback_type != "x":
-        problem.settings["monitor"] = lambda at: at.iteration > 0 and callback(at.relative_residual)
+        problem.settings["monitor"] = lambda at: (
+            at.iteration > 0 and callback(np.float64(at.relative_residual))
+        )
     limit = unit * (10 * problem.size if maxiter is None else maxiter)
     x, report = problem.solve(rtol, atol, limit, callback if callback_type == "x" else None, every=cycle)
     return _outcome(x, replace(report, iterations=math.ceil(report.iterations / unit)))
@@ -150,18 +160,22 @@ class _Problem:
     def solve(
         self, rtol: float, atol: float, maxiter: int, callback: Callback | None, every: int = 1
     ) -> tuple[Any, Report]:
-        # The solver takes no tolerance that x = 0 would meet.
-        self.settings |= {"rtol": min(rtol, math.nextafter(1, 0)), "atol": atol, "maxiter": maxiter}
+        if not isinstance(atol, SupportsFloat):
+            raise InputError(f"atol must be a number that is not negative, not {atol!r}")
+        # The solver takes no relative tolerance that x = 0 would meet, and no infinite one.
+        rtol, atol = min(rtol, math.nextafter(1, 0)), min(float(atol), sys.float_info.max)
+        self.settings |= {"rtol": rtol, "atol": atol, "maxiter": maxiter}
         if callback is None:
             return self._solver(self.matrix).solve(self.b.array, self.x0)
         x, report = self._solve_showing_iterates(callback, every)
-        if report.converged and isinstance(self.matrix, SparseMatrix) and np.finfo(self.dtype).bits == 32:
-            # Only from a matrix is the residual recomputed in double precision.
-            self.settings |= {"maxiter": 0, "M": None, "preconditioner": "none"}
-            report = replace(
-                self._solver(self.matrix).solve(self.b.array, x)[1], iterations=report.iterations
-            )
-        return x, report
+        if not isinstance(self.matrix, SparseMatrix) or report.reason not in ("converged", "stagnated"):
+            return x, report
+        # That solver saw only products. One with the entries has the last word, and goes on if it must.
+        self.settings["maxiter"] = maxiter - report.iterations
+        x, last = self._solver(self.matrix).solve(self.b.array, x)
+        if last.iterations > 0:
+            callback(x)
+        return x, replace(last, iterations=report.iterations + last.iterations)
 
     def require_hermitian(self) -> None:
         """uᴴAv = (Au)ᴴv for random u and v, but for rounding."""

@@ -1,7 +1,7 @@
 """Checked solves of A x = b."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from numpy.typing import DTypeLike
@@ -15,7 +15,7 @@ from ._maps import BlockMap, Mapping
 from ._native import Block, Form
 from ._operands import Operand, operand
 from ._operators import block_map, factors_inside, is_operator, unwrapped
-from ._report import Iterate, Report, report_of
+from ._report import Attempt, Iterate, Report, report_of, worst_of
 from ._scalars import DType, complex_type, typed
 from ._sparse import SparseMatrix, as_sparse
 from ._system import SystemMatrix
@@ -111,8 +111,9 @@ class Solver:
     method, preconditioner
         Such as "cg" and "gamg": the values of -ksp_type and -pc_type.
     rtol, atol, maxiter
-        A solve succeeds when ‖b − Ax‖ ≤ max(rtol ‖b‖, atol). By default 1e-8 (1e-5 in single precision), 0
-        and 10,000.
+        A solve succeeds when ‖b − Ax‖ ≤ max(rtol ‖b‖, atol), also with the rows equilibrated, and x's
+        estimated error is at most 1e4 rtol (1e3 rtol in single precision); or when x is as accurate as
+        rounding allows. By default 1e-8 (1e-5 in single precision), 0 and 10,000.
     options
         Any others, as text in PETSc's spelling: "-ksp_gmres_restart 60".
     M
@@ -316,10 +317,10 @@ def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple
 
     A is a sparse or dense matrix of SciPy, NumPy, CuPy, PyTorch or Resolvent, or a LinearOperator. x is the
     same kind of array as b. The keywords are Solver's. A dense A is factored by LU or QR, unless they ask for
-    more.
+    more or it proves singular.
 
-    A failure is no exception: check `report.converged`, which is true only if the residual, recomputed from
-    A, met the tolerance.
+    A failure is no exception: check `report.converged`, which is true only if x passed the tests of its
+    residual, recomputed from A, and of its estimated error.
     """
     system, options = SystemMatrix.of(A), _options_of(settings)
     rhs = _right_hand_side(b, system.shape)
@@ -334,4 +335,31 @@ def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple
     a_block, b_block, x_block = (array.block(context, dtype) for array in (system.dense, rhs, x))
     guess = "" if x0 is None else " -ksp_initial_guess_nonzero"
     reports = typed(dtype).solve_dense(context._native, a_block, b_block, x_block, options + guess)
-    return x.array, report_of(reports, len(rhs.shape))
+    direct = report_of(reports, len(rhs.shape))
+    # A singular system may have solutions, which a Solver finds. Sparse LU may keep a pivot that dense LU
+    # gives up, and the options in a report must repeat its solve.
+    if direct.reason != "singular" or not (
+        direct.preconditioner == "lu" or _native.leaves_the_choice(options)
+    ):
+        return x.array, direct
+    solution, report = solver_for(system, rhs, settings).solve(b, x0)
+    return solution, _after(direct, report)
+
+
+def _after(direct: Report, report: Report) -> Report:
+    """The report, with the dense factorisation that came before it."""
+    if report.columns:
+        return worst_of([_after(*pair) for pair in zip(direct.columns, report.columns, strict=True)])
+    first = Attempt(
+        direct.options,
+        "the matrix is dense",
+        direct.reason,
+        direct.iterations,
+        direct.relative_residual,
+        direct.detail,
+    )
+    return replace(
+        report,
+        attempts=report.attempts and (first, *report.attempts),
+        setup_seconds=report.setup_seconds + direct.setup_seconds + direct.solve_seconds,
+    )

@@ -54,7 +54,7 @@ ATTRIBUTES = {
     "Iterate": "column iteration relative_residual",
     "Attempt": "options why reason iterations relative_residual detail",
     "Report": "converged reason explanation iterations relative_residual method preconditioner device "
-    "setup_seconds solve_seconds detail options attempts columns",
+    "setup_seconds solve_seconds detail options attempts columns estimated_error",
 }
 BASES = {
     "Error": [RuntimeError],

@@ -152,6 +152,14 @@ def test_dense_factors(kind):
     assert_close(rv.Factors(A, kind).solve(B), np.linalg.solve(A, B), 1e-12)
 
 
+def test_dense_factors_tell_hermitian_from_complex_symmetric():
+    R, B = random((30, 30), np.complex128), random((30, 2), np.complex128, seed=1)
+    for A in (R + R.conj().T, R + R.T):
+        assert_close(rv.Factors(A, "ldlt").solve(B), np.linalg.solve(A, B), 1e-12)
+    with pytest.raises(rv.InputError, match="complex symmetric"):
+        rv.Factors(R + R.T + 30 * np.eye(30), "cholesky")
+
+
 def test_qr_of_a_tall_matrix():
     A, b = random((30, 10)), random(30, seed=1)
     assert_close(rv.Factors(A, "qr").solve(b), np.linalg.lstsq(A, b, rcond=None)[0], 1e-12)

@@ -67,6 +67,16 @@ def test_gmres_residuals(callback_type, calls):
     assert spla.gmres(general(), b, callback=theirs.append, **arguments)[1] == 4
     assert len(ours) == calls
     assert ours == pytest.approx(theirs)
+    assert {type(norm) for norm in ours} == {np.float64}
+
+
+@pytest.mark.parametrize("name", ["cg", "gmres", "bicgstab"])
+def test_an_infinite_atol_takes_the_guess(name):
+    x, info = getattr(rv, name)(definite(), 1e-3 * b, b, atol=np.inf)
+    assert (info, x.tolist()) == (0, b.tolist())
+    for atol in (None, "legacy", -1, np.nan):
+        with pytest.raises(rv.InputError, match="atol"):
+            getattr(rv, name)(definite(), b, atol=atol)
 
 
 def test_atol_and_a_guess_of_mb():
@@ -160,6 +170,30 @@ def test_spsolve_warns_of_a_wrong_answer():
     hilbert = sp.csr_array(1 / (1 + np.add.outer(np.arange(11), np.arange(11))))
     with pytest.warns(rv.ConvergenceWarning, match="relative residual"):
         assert np.isfinite(rv.spsolve(hilbert, random(11))).all()
+
+
+@pytest.mark.parametrize("rhs", [np.zeros(2), np.zeros((2, 3)), np.array([[0, 1.0], [0, 2.0]])])
+def test_spsolve_warns_of_a_singular_matrix_whatever_b_is(rhs):
+    with pytest.warns(spla.MatrixRankWarning):
+        assert np.isnan(rv.spsolve(sp.csr_array(np.ones((2, 2))), rhs)).all()
+    assert not rv.spsolve(sp.csr_array(np.eye(2)), 0 * rhs).any()
+
+
+def test_splu_honours_or_refuses_a_pivot_threshold():
+    A = sp.csc_array(general() - 0.99 * sp.diags_array(general().diagonal() * (np.arange(196) % 7 == 0)))
+    theirs = spla.splu(A, "NATURAL", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    for ours in (rv.splu(A, "NATURAL", 0), rv.splu(A, options={"ColPerm": "NATURAL", "DiagPivotThresh": 0})):
+        assert ours.perm_r.tolist() == ours.perm_c.tolist() == list(range(196))
+        assert_close(ours.L.toarray(), theirs.L.toarray(), 1e-10)
+        assert_close(ours.U.toarray(), theirs.U.toarray(), 1e-10)
+    ordered = rv.splu(A, diag_pivot_thresh=0)
+    assert ordered.perm_r.tolist() == ordered.perm_c.tolist() != list(range(196))
+    assert residual(A, ordered.solve(b), b) <= 1e-10
+    assert rv.splu(A, "NATURAL", 0.1).perm_r.tolist() != list(range(196))
+    with pytest.raises(rv.FactorisationError, match="pivot"):
+        rv.splu(sp.csc_array([[0.0, 1], [1, 0]]), diag_pivot_thresh=0)
+    with pytest.raises(rv.InputError, match="diag_pivot_thresh must be"):
+        rv.splu(A, diag_pivot_thresh=1.0)
 
 
 @pytest.mark.parametrize("trans", "NTHt")

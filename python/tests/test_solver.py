@@ -46,6 +46,18 @@ def test_singular(to_matrix):
     assert rv.solve(to_matrix([[1.0, 1.0], [1.0, 1.0]]), [1, 2])[1].reason == "singular"
 
 
+@pytest.mark.parametrize("shape", [(3,), (3, 2)])
+def test_a_dense_singular_system_that_has_solutions(shape):
+    A = np.array([[1.0, -1, 0], [-1, 2, -1], [0, -1, 1]])
+    b = A @ random(shape)
+    x, report = rv.solve(A, b)
+    assert report.converged
+    assert residual(A, x, b) <= 1e-8
+    for own in report.columns or [report]:
+        assert (own.attempts[0].why, own.attempts[0].reason) == ("the matrix is dense", "singular")
+    assert rv.solve(A, b, preconditioner="qr")[1].reason == "singular"
+
+
 @pytest.mark.parametrize("preconditioner", ["gamg", "icc", "cholesky", "sor"])
 def test_named_preconditioner_follows_new_values(preconditioner):
     A, b = poisson(30), random(900)
