@@ -53,6 +53,7 @@ if(RESOLVENT_TESTS)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME python_scipy COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tests/scipy_suite.py --quiet)
   set_tests_properties(python python_scipy PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} TIMEOUT 600)
+  set_tests_properties(python_scipy PROPERTIES SKIP_REGULAR_EXPRESSION "LEFT OUT")
   foreach(library cupy torch)
     execute_process(COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; exit(not u.find_spec('${library}'))"
       RESULT_VARIABLE is_missing)

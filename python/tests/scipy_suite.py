@@ -7,9 +7,13 @@ import fnmatch
 import sys
 
 import pytest
+import scipy
 from scipy.sparse.linalg import _dsolve, _isolve
 
 import resolvent as rv
+
+# The tests are no public interface, and change with each release. This is that of tools/requirements.txt.
+RELEASE = "1.17"
 
 ITERATIVE = (rv.cg, rv.bicgstab, rv.gmres, rv.minres)
 DIRECT = (rv.spsolve, rv.splu, rv.spilu)
@@ -69,6 +73,9 @@ class Selection:
 
 
 def main():
+    if not scipy.__version__.startswith(f"{RELEASE}."):
+        print(f"LEFT OUT, since it needs SciPy {RELEASE}, and this is {scipy.__version__}")
+        return 0
     for package, functions in ((_isolve, ITERATIVE), (_dsolve, DIRECT)):
         for function in functions:
             setattr(package, function.__name__, function)
