@@ -28,8 +28,9 @@ _PIVOT_THRESHOLD = 0.1  # That of the library's LU.
 def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = True) -> Any:
     """Solve by sparse LU, as `scipy.sparse.linalg.spsolve`, and refine x until it is accurate.
 
-    If A is singular, x is NaN, with SciPy's MatrixRankWarning. Any other x that fails a Solver's tests comes
-    with a ConvergenceWarning. `use_umfpack` is ignored.
+    If A is singular, x is NaN, with SciPy's MatrixRankWarning. Any other x that fails a Solver's tests, or
+    has fewer than four certain digits (two in single precision), comes with a ConvergenceWarning.
+    `use_umfpack` is ignored.
     """
     system = SystemMatrix.of(A)
     system.require_square("spsolve")
@@ -155,7 +156,9 @@ def _checked(solver: Solver, b: Any) -> Any:
 
         warnings.warn(str(singular[0]), MatrixRankWarning, stacklevel=3)
         return x * math.nan
-    if report.converged:
+    # Without a report, only a warning can say that a success has fewer digits than a Solver aims for.
+    usual_error = 1e-2 if np.finfo(solver._dtype).bits == 32 else 1e-4
+    if report.converged and (report.estimated_error or 0) <= usual_error:
         return x
     warnings.warn(str(report), ConvergenceWarning, stacklevel=3)
     lost = [j for j, own in enumerate(columns) if own.reason == "not_finite"]

@@ -119,8 +119,8 @@ def minres(
 ) -> tuple[Any, int]:
     """MINRES on (A − shift I) x = b, for a Hermitian A and a definite M, as `scipy.sparse.linalg.minres`.
 
-    The test is that of cg(), which is stricter than SciPy's ‖r‖ ≤ rtol ‖A‖ ‖x‖. `show` prints the residuals,
-    and `check` refuses an A or an M that is not Hermitian.
+    The tests are those of cg(), which are stricter than SciPy's ‖r‖ ≤ rtol ‖A‖ ‖x‖. `show` prints the
+    residuals, and `check` refuses an A or an M that is not Hermitian.
     """
     problem = _Problem("minres", A, b, x0, M)
     if check:

@@ -36,6 +36,9 @@ DIFFERENCES = {
     "gmres preconditions on the right, so its callback gets the residual itself and not M times it.": [
         "TestGMRES::test_callback"
     ],
+    "Where rows differ widely in size, gmres minimises the equilibrated residual, with other iterates.": [
+        "TestGMRES::test_basic"
+    ],
     "Our factors have SuperLU's attributes, but are not of SciPy's class, and own copies of its arrays.": [
         "TestSplu::test_spilu_drop_rule",
         "TestSplu::test_lu_refcount",

@@ -40,8 +40,10 @@ def by_solve(convert=lambda A: A, **settings):
 
 def by_krylov(function, **keywords):
     def solve(A, b, x0=None):
+        # Without M, MINRES does not get past a penalty.
+        M = sp.diags_array(1 / A.diagonal()) if function is rv.minres else None
         with warnings.catch_warnings(action="ignore", category=rv.ConvergenceWarning):
-            x, info = function(A, b, x0, rtol=1e-8, **keywords)
+            x, info = function(A, b, x0, rtol=1e-8, M=M, **keywords)
         return x, info == 0
 
     return solve
@@ -82,6 +84,13 @@ def test_a_time_loop_moves_on_from_its_guess(way):
         assert error(x, exact) <= 1e-4
 
 
+@pytest.mark.parametrize("callback", [None, lambda xk: None])
+def test_minres_without_m_is_not_fooled_by_a_penalty(callback):
+    with warnings.catch_warnings(action="ignore", category=rv.ConvergenceWarning):
+        x, info = rv.minres(rod(), held(np.zeros(N)), rtol=1e-8, callback=callback)
+    assert info != 0 or error(x, np.ones(N)) <= 1e-4
+
+
 def neumann():
     return sp.csr_array(poisson(6) - sp.diags_array(poisson(6).sum(axis=1)))
 
@@ -115,3 +124,13 @@ def test_an_x_as_good_as_single_precision_allows_is_a_success(callback):
     x, info = rv.cg(A.astype(np.float32), ones.astype(np.float32), callback=callback)
     assert info == 0
     assert error(x, spla.spsolve(A, ones)) <= 1e-4
+
+
+def test_a_success_with_few_digits_says_so():
+    hilbert = sp.csr_array(1 / (1 + np.add.outer(np.arange(13), np.arange(13))))
+    b = hilbert @ np.ones(13)
+    x, report = rv.solve(hilbert, b, method="preonly", preconditioner="lu")
+    assert (report.converged, report.estimated_error) == (True, 1)
+    assert "no digit" in str(report)
+    with pytest.warns(rv.ConvergenceWarning, match="no digit"):
+        assert (rv.spsolve(hilbert, b) == x).all()
