@@ -40,8 +40,8 @@ def by_solve(convert=lambda A: A, **settings):
 
 def by_krylov(function, **keywords):
     def solve(A, b, x0=None):
-        # Without M, MINRES does not get past a penalty.
-        M = sp.diags_array(1 / A.diagonal()) if function is rv.minres else None
+        # Without M, these two may not get past a penalty.
+        M = sp.diags_array(1 / A.diagonal()) if function in (rv.cg, rv.minres) else None
         with warnings.catch_warnings(action="ignore", category=rv.ConvergenceWarning):
             x, info = function(A, b, x0, rtol=1e-8, M=M, **keywords)
         return x, info == 0
@@ -85,9 +85,10 @@ def test_a_time_loop_moves_on_from_its_guess(way):
 
 
 @pytest.mark.parametrize("callback", [None, lambda xk: None])
-def test_minres_without_m_is_not_fooled_by_a_penalty(callback):
+@pytest.mark.parametrize("function", [rv.cg, rv.minres])
+def test_a_method_without_m_is_not_fooled_by_a_penalty(function, callback):
     with warnings.catch_warnings(action="ignore", category=rv.ConvergenceWarning):
-        x, info = rv.minres(rod(), held(np.zeros(N)), rtol=1e-8, callback=callback)
+        x, info = function(rod(), held(np.zeros(N)), rtol=1e-8, callback=callback)
     assert info != 0 or error(x, np.ones(N)) <= 1e-4
 
 
