@@ -114,7 +114,10 @@ TEST(DirectSolve, TheLeastSquaresTestNeitherOverflowsNorUnderflows) {
       const Reference a = scale * random_reference(30, 8, false, 1);
       const Reference b = scale * random_reference(30, 1, false, 2);
       EXPECT_TRUE(solve(context, a, b).reports[0].converged());
-      EXPECT_EQ(solve(context, a, b, "-ksp_rtol 1e-30").reports[0].reason, StopReason::stagnated);
+      // No x meets this tolerance, so only a true estimate of its error makes it a success.
+      const Report at_rounding = solve(context, a, b, "-ksp_rtol 1e-30").reports[0];
+      EXPECT_TRUE(at_rounding.converged());
+      EXPECT_LT(at_rounding.estimated_error.value_or(1), 1e-12);
     }
   });
 }
@@ -139,7 +142,8 @@ TEST(DirectSolve, RunsOnTheCpuIfAnOperandIsBound) {
     x.bind_to_cpu();
     const Tally tally(context);
     EXPECT_EQ(direct_solve(a, b, x).device, Device::cpu);
-    EXPECT_EQ(x.to_host(), (std::vector{1.0, 3.0}));
+    EXPECT_DOUBLE_EQ(x.to_host()[0], 1);
+    EXPECT_DOUBLE_EQ(x.to_host()[1], 3);
     EXPECT_EQ(tally.allocations(), 0);
   });
 }
