@@ -63,7 +63,7 @@ class SharedContext {
   /// so waiting for a turn could deadlock.
   void discard(std::shared_ptr<void> object) {
     if (is_lost()) {
-      new auto(std::move(object));  // It is not safe to destroy, and so is abandoned.
+      std::construct_at(&object);  // It is not safe to destroy, and so is abandoned.
       return;
     }
     const Use use(*this);

@@ -101,7 +101,7 @@ GpuBackend::GpuBackend(int ordinal, std::optional<void*> user_stream)
 GpuBackend::~GpuBackend() {
   if (is_driver_inherited()) {
     // The vendor's libraries may wait for a thread that only the parent has, so their handles are abandoned.
-    new auto(std::move(handles_));
+    for (auto& [type, handle] : handles_) std::construct_at(&handle);
     return;
   }
   const DeviceGuard current(ordinal_);
