@@ -26,25 +26,6 @@ struct Destroyer {
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
-/// Makes a GPU current for a scope, and then restores the user's choice.
-/// If that fails, so does the next call to the runtime, which reports it.
-class CurrentDevice {
- public:
-  explicit CurrentDevice(int ordinal) noexcept : ordinal_(ordinal), previous_(ordinal) {
-    static_cast<void>(cudaGetDevice(&previous_));
-    if (previous_ != ordinal_) static_cast<void>(cudaSetDevice(ordinal_));
-  }
-  CurrentDevice(const CurrentDevice&) = delete;
-  CurrentDevice& operator=(const CurrentDevice&) = delete;
-  ~CurrentDevice() {
-    if (previous_ != ordinal_) static_cast<void>(cudaSetDevice(previous_));
-  }
-
- private:
-  int ordinal_;
-  int previous_;
-};
-
 /// So that a failure is not blamed on the user's next launch.
 inline void clear_last_error() { static_cast<void>(cudaGetLastError()); }
 
