@@ -15,9 +15,7 @@ struct Wording {
 
 // In the order of the enumerators.
 constexpr std::array<Wording, 12> wordings{{
-    {"converged",
-     "the recomputed residual and the estimated error are as small as the tolerance asks, or as rounding "
-     "allows"},
+    {"converged", "x passed the test of success, with a residual recomputed from the matrix"},
     {"iteration_limit", "the iteration limit was reached; raise -ksp_max_it, or try another -ksp_type"},
     {"stagnated",
      "the residual stopped falling: the matrix is singular, the tolerance is below what rounding allows, or "

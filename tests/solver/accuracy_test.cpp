@@ -257,14 +257,7 @@ TEST(Accuracy, LeastSquaresSurvivesWeightedRowsAndMixedUnits) {
 }
 
 TEST(Accuracy, AWideSystemGetsTheXOfLeastNorm) {
-  KnownSystem wide = penalised_grid(8, 1);
-  wide.rows.resize(40);
-  std::ranges::fill(wide.x, 0);
-  for (Index row = 0; row < 40; ++row) {  // x is in the range of Aᴴ.
-    for (const auto& [column, value] : wide.rows[row])
-      wide.x[column] += value * std::cos(static_cast<long double>(row));
-    wide.scale_row(row, std::pow(10.0L, row % 7 * 4));
-  }
+  const KnownSystem wide = wide_system();
   on_every_device([&](const Context& context) {
     for (const char* options : {"", "-pc_type none", "-pc_type jacobi", "-pc_type icc", "-pc_type cholesky",
                                 "-pc_type bjacobi", "-pc_type gamg"}) {

@@ -224,7 +224,8 @@ TEST(Automatic, NamesTheCauseOfAFailureAndReturnsTheBestX) {
     EXPECT_LE(solve(context, grid_laplacian(5, 5, 0, true), random_values<double>(25, 1), {})
                   .report.relative_residual,
               1);
-    expect_failure(grid_laplacian(14, 14), "-ksp_rtol 1e-19", StopReason::stagnated, "try -ksp_rtol");
+    expect_failure(grid_laplacian(14, 14), "-ksp_rtol 1e-19 -ksp_norm_type unpreconditioned",
+                   StopReason::stagnated, "try -ksp_rtol");
     expect_failure(small_matrix<double>({{1, 5}, {-1, -1}}), "-ksp_type cg -pc_type jacobi",
                    StopReason::indefinite_preconditioner, "needs a Hermitian matrix");
     auto poisoned_matrix = grid_laplacian(14, 14);

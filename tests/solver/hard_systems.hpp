@@ -5,7 +5,7 @@
 #include <map>
 #include <random>
 
-#include "solving.hpp"
+#include "solver/solving.hpp"
 
 namespace resolvent::testing {
 
@@ -151,6 +151,19 @@ inline KnownSystem low_frequency_maxwell(Index side, long double mass) {
     system.x[i] = std::sin(static_cast<long double>(i));
   }
   return system;
+}
+
+/// 40 rows in many units for 64 unknowns. x is in the range of Aᴴ, and so has the least norm.
+inline KnownSystem wide_system() {
+  KnownSystem wide = penalised_grid(8, 1);
+  wide.rows.resize(40);
+  std::ranges::fill(wide.x, 0);
+  for (Index row = 0; row < 40; ++row) {
+    for (const auto& [column, value] : wide.rows[row])
+      wide.x[column] += value * std::cos(static_cast<long double>(row));
+    wide.scale_row(row, std::pow(10.0L, row % 7 * 4));
+  }
+  return wide;
 }
 
 template <class T = double>

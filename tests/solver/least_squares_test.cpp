@@ -54,8 +54,12 @@ TYPED_TEST(LeastSquares, IsCheckedByItsGradientWithEveryPreconditioner) {
       EXPECT_LE(report.iterations, report.preconditioner == Preconditioner::cholesky ? 2 : 100);
     }
     EXPECT_EQ(solve(context, a, b, {.max_iterations = 3}).report.reason, StopReason::iteration_limit);
-    EXPECT_EQ(solve(context, a, b, {.relative_tolerance = roundoff<T> / 100}).report.reason,
-              StopReason::stagnated);
+    SolverOptions impossible{.relative_tolerance = roundoff<T> / 100};
+    const auto [report, x] = solve(context, a, b, impossible);
+    EXPECT_EQ(report.reason, StopReason::converged);
+    EXPECT_LE(slope_of(a, b, x), 4 * roundoff<T>);
+    impossible.norm_type = NormType::unpreconditioned;
+    EXPECT_EQ(solve(context, a, b, impossible).report.reason, StopReason::stagnated);
   });
 }
 

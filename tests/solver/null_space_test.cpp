@@ -123,7 +123,7 @@ TEST(NullSpace, OfTheAdjointMayDiffer) {
 
     Solver<double> solver(a.on(context), "-pc_type ilu");
     solver.set_null_space(right);
-    EXPECT_FALSE(solve(solver, context, b).report.converged());
+    expect_refusal([&] { solve(solver, context, b); }, "null space of the adjoint");
     solver.set_null_space(right, left);
     expect_solved(a, projected.to_host(), solve(solver, context, b));
   });

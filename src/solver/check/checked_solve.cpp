@@ -33,7 +33,7 @@ void CheckedSolve<V>::present(int column, const V* b, const V* x, TrueResidual r
   V* r = method.right_hand_sides()[column];
   if (verdict.needs_backward_error(residual)) conditioning.add_backward_error(meter, b, x, r, residual);
   judge(residual);
-  if (residual.backward && !verdict.reason() && !verdict.awaits_estimate())
+  if (residual.backward && residual.backward->unresolved && !verdict.reason() && !verdict.awaits_estimate())
     conditioning.drop_resolved_rows(meter, r);
 }
 

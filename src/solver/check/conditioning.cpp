@@ -60,7 +60,11 @@ void Conditioning<V>::add_backward_error(const ResidualMeter<V>& meter, const V*
   last_terms_ = terms(meter, b, envelope_.data());
   last_terms_.scales = scales;
   const ResidualSums sums = meter.ranks().total(reduce(backend, rows, FindBackwardError<V>{last_terms_, r}));
-  residual.backward = {sums.largest.value, {sums.plain.root(), sums.weighted.root()}};
+  residual.backward = {sums.largest.value};
+  const ResidualNorms unresolved{sums.plain.root(), sums.weighted.root()};
+  if (unresolved.weighted > 0 && 10 * unresolved.weighted < residual.norms.weighted &&
+      sums.largest.value > 8 * epsilon<V>)
+    residual.backward->unresolved = unresolved;
 }
 
 template <class V>

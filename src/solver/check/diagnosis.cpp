@@ -138,12 +138,10 @@ Diagnosis diagnose(const Verdict& verdict) {
             remedy)};
   }
   if (verdict.relative_residual() <= verdict.tolerance() && !is_least_squares) {
-    return {
-        Cause::unconfirmed, std::nullopt,
-        fmt::format(
-            "the residual is small only beside a few large rows: with the rows equilibrated it is {:.1e}. "
-            "The system may be singular and inconsistent; if not, {}",
-            verdict.equilibrated_residual(), remedy)};
+    return {Cause::unconfirmed, std::nullopt,
+            fmt::format("the residual is small only beside a few large rows: with the rows equilibrated it "
+                        "is {:.1e}. If the system is not inconsistent, {}",
+                        verdict.equilibrated_residual(), remedy)};
   }
   return {};
 }

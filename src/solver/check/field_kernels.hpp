@@ -10,7 +10,7 @@ namespace resolvent::detail {
 inline constexpr double comparable_share = 0x1p-12;
 
 /// An unknown's label is the least index in its field, or one of these.
-inline constexpr LocalIndex multiplier_label = -1;  ///< Its diagonal entry is negligible, as a pressure's is.
+inline constexpr LocalIndex multiplier_label = -1;  ///< Its diagonal entry is zero, as a pressure's is.
 inline constexpr LocalIndex isolated_label = -2;    ///< Its row is all but its diagonal, as a penalty row is.
 
 /// Replaces a word that holds what is expected, and returns what it held.
@@ -74,17 +74,11 @@ struct BeginSets {
   }
 };
 
-/// √|aᵢᵢ|, or 0 for a multiplier.
 template <class V>
 struct RootOfDiagonal {
   const V* diagonal;
-  RowWeights weights;
-  bool is_definite;
 
-  RV_KERNEL double operator()(Index row) const {
-    const double size = modulus(widen(diagonal[row]));
-    return is_definite || size * weights(row) >= comparable_share ? std::sqrt(size) : 0;
-  }
+  RV_KERNEL double operator()(Index row) const { return std::sqrt(modulus(widen(diagonal[row]))); }
 };
 
 /// Which entries are comparable with their row's diagonal entry. A definite matrix is scaled to a unit
@@ -159,13 +153,18 @@ struct MarkGhostCompany {
   }
 };
 
+/// An unknown that is alone is a field by itself, unless its row is mostly its diagonal.
 struct LabelFields {
   DisjointSets sets;
   const double* roots;
+  RowWeights weights;
+  bool isolates_all;
 
   RV_KERNEL LocalIndex operator()(Index i) const {
+    if (roots[i] == 0) return multiplier_label;
     const LocalIndex root = sets.root_of(static_cast<LocalIndex>(i));
-    return roots[i] == 0 ? multiplier_label : sets.has_company[root] != 0 ? root : isolated_label;
+    const bool is_mostly_diagonal = isolates_all || 4 * roots[i] * roots[i] * weights(i) >= 1;
+    return sets.has_company[root] == 0 && is_mostly_diagonal ? isolated_label : root;
   }
 };
 

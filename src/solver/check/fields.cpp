@@ -18,22 +18,24 @@ Fields<V>::Fields(Backend& backend, const SplitCsr<V>& matrix, RowWeights weight
   {
     const Buffer<V> diagonal(backend, own_);
     for_each_warp(backend, matrix.local.slices(), FindDiagonal<V>{matrix.local, own_, diagonal.data()});
-    generate(backend, own_, roots_.data(), RootOfDiagonal<V>{diagonal.data(), weights, is_definite});
+    generate(backend, own_, roots_.data(), RootOfDiagonal<V>{diagonal.data()});
   }
   if (plan_ != nullptr) GhostFetch<double>(*plan_, 1, HaloUse::once)({roots_.data()}, {roots_.data() + own_});
 
   // Until there is an x, the maxima's memory holds the sets.
   auto* memory = reinterpret_cast<LocalIndex*>(largest_.data());
   const DisjointSets sets{memory, memory + own_};
-  const auto label = [&] { generate(backend, own_, labels_.data(), LabelFields{sets, roots_.data()}); };
+  const auto label = [&](bool isolates_all) {
+    generate(backend, own_, labels_.data(), LabelFields{sets, roots_.data(), weights, isolates_all});
+  };
   for_each(backend, own_, BeginSets{sets});
   for_each_row(backend, matrix.local, JoinFields<V>{couplings_, sets, nullptr});
   if (!is_definite) {
-    label();
+    label(true);
     for_each_row(backend, matrix.local, JoinFields<V>{couplings_, sets, labels_.data()});
   }
   if (matrix.off_rank.entries > 0) for_each(backend, own_, MarkGhostCompany<V>{couplings_, sets});
-  label();
+  label(is_definite);
 }
 
 /// A field that spans ranks has a part on each, and a round takes its maximum to the next part.

@@ -9,7 +9,8 @@ namespace {
 
 constexpr double no_target = std::numeric_limits<double>::infinity();
 
-/// Backward errors, in units of ε. Rounding x leaves ½, and the sums of a long row can leave hundreds.
+/// Backward errors, in units of ε. Rounding x leaves up to ½, and the sums of a long row can leave hundreds.
+constexpr double least_reachable = 0.125;
 constexpr double stable_below = 8;
 constexpr double near_rounding_below = 256;
 
@@ -46,11 +47,10 @@ ResidualNorms Verdict::relative(const ResidualNorms& norms) const {
   return rhs_.plain == 0 ? norms : ResidualNorms{norms.plain / rhs_.plain, norms.weighted / rhs_.weighted};
 }
 
-/// The plain residual of a good x may be far above the tolerance, but never by as much as it can hide a bad
-/// one.
 double Verdict::worst_of(const ResidualNorms& norms) const {
   const auto [plain, weighted] = relative(norms);
-  return rules_.criterion == Criterion::residual || is_least_squares() ? plain : std::max(plain, weighted);
+  return rules_.criterion == Criterion::residual || is_least_squares() ? plain
+                                                                       : std::max(plain, weighted / 16);
 }
 
 /// A residual that is smaller than its own rounding proves nothing.
@@ -70,17 +70,23 @@ bool Verdict::needs_backward_error(const TrueResidual& residual) const {
          (is_near || is_in_doubt) && std::isfinite(residual.norms.plain) && (has_begun_ || !owes_a_run_);
 }
 
+/// Where factors gain nothing more, no other method would. A tolerance that the last few bits could still
+/// meet is worth another run.
+bool Verdict::is_down_to_rounding(bool has_stalled) const {
+  if (!residual_.backward) return false;
+  const double error = residual_.backward->componentwise / rules_.epsilon;
+  if (has_stalled) return rules_.has_complete_factors || error <= near_rounding_below;
+  const bool may_yet_meet = !was_in_doubt_ && residual_.rounding <= targets_.weighted &&
+                            iterations_ < rules_.max_iterations &&
+                            wanted_reduction(residual_.norms) * error >= least_reachable;
+  return error <= stable_below && !may_yet_meet;
+}
+
 /// Sets the reason, or asks for an estimate, if the residual leaves nothing for another run to do.
 bool Verdict::ends_iteration(bool has_stalled) {
   const bool is_met = meets_tolerances(residual_);
   if (rules_.criterion == Criterion::error && rhs_.plain > 0) {
-    // Where factors gain nothing more, no other method would.
-    const double limit = !has_stalled                  ? stable_below
-                         : rules_.has_complete_factors ? no_target
-                                                       : near_rounding_below;
-    is_stable_ = is_least_squares()
-                     ? has_stalled && was_in_doubt_
-                     : residual_.backward && residual_.backward->componentwise <= limit * rules_.epsilon;
+    is_stable_ = is_least_squares() ? has_stalled && was_in_doubt_ : is_down_to_rounding(has_stalled);
     return awaits_estimate_ = is_met || is_stable_ || (is_least_squares() && has_stalled);
   }
   const bool is_at_its_end = is_least_squares()
@@ -124,7 +130,7 @@ Goal Verdict::next_goal() const {
   if (residual_.backward) {
     const bool rounding_is_too_large = residual_.rounding > targets_.weighted;
     reduction = std::max(rounding_is_too_large ? 0 : reduction,
-                         margin_ * epsilon / residual_.backward->componentwise);
+                         std::min(margin_ * epsilon / 2 / residual_.backward->componentwise, 0.25));
   } else if (rules_.criterion != Criterion::residual && !is_least_squares()) {
     reduction = std::max(reduction, std::min(0.25 * epsilon * residual_.x_largest / residual_.largest, 0.1));
   }

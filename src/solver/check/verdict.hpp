@@ -18,7 +18,8 @@ struct ResidualNorms {
 struct BackwardError {
   /// max |rᵢ| / (|A| u + |b|)ᵢ, where u is the size of each unknown's field (after Oettli and Prager).
   double componentwise = 0;
-  ResidualNorms unresolved;  ///< Of r without the rows that are down to their rounding.
+  /// Of r without the rows that are down to their rounding, if the noise in those would drown the others.
+  std::optional<ResidualNorms> unresolved{};
 };
 
 /// What was recomputed from the matrix.
@@ -31,7 +32,9 @@ struct TrueResidual {
   std::optional<BackwardError> backward{};
 
   /// Of what the next run starts from.
-  const ResidualNorms& open_part() const { return backward ? backward->unresolved : norms; }
+  const ResidualNorms& open_part() const {
+    return backward && backward->unresolved ? *backward->unresolved : norms;
+  }
 };
 
 enum class Criterion {
@@ -106,7 +109,7 @@ class Verdict {
   double allowed_error() const;
   double relative_residual() const { return relative(residual_.norms).plain; }
   double equilibrated_residual() const { return relative(residual_.norms).weighted; }
-  /// The greater of the two, where both count. It ranks attempts.
+  /// The plain one, unless the equilibrated one is far greater. It ranks attempts.
   double worst_residual() const { return worst_of(residual_.norms); }
   double first_relative_residual() const { return relative(first_).plain; }
   double first_worst_residual() const { return worst_of(first_); }
@@ -124,6 +127,7 @@ class Verdict {
   bool is_least_squares() const { return rules_.matrix_norm > 0; }
   bool is_within(const ResidualNorms& targets, const TrueResidual& residual) const;
   double wanted_reduction(const ResidualNorms& from) const;
+  bool is_down_to_rounding(bool has_stalled) const;
   bool ends_iteration(bool has_stalled);
   bool is_behind() const;
   std::optional<StopReason> reason_to_give_up(const Progress& outcome, double starting_norm);

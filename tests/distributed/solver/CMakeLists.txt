@@ -1,2 +1,3 @@
 resolvent_distributed_test(distributed_solver
-  failures_test.cpp methods_test.cpp multigrid_test.cpp subdomains_test.cpp ../../multigrid/problems.cpp)
+  accuracy_test.cpp failures_test.cpp methods_test.cpp multigrid_test.cpp subdomains_test.cpp
+  ../../multigrid/problems.cpp)
