@@ -36,6 +36,7 @@ Report joined_report(const Report& re, const Report& im, double re_norm, double 
   report.estimated_error = re.estimated_error && im.estimated_error
                                ? std::max(re.estimated_error, im.estimated_error)
                                : std::nullopt;
+  if (report.converged()) report.detail = (im.estimated_error > re.estimated_error ? im : re).detail;
   if (const double norm = std::hypot(re_norm, im_norm); norm > 0) {
     report.relative_residual =
         std::hypot(re.relative_residual * (re_norm / norm), im.relative_residual * (im_norm / norm));

@@ -11,10 +11,14 @@ void Escalation<V>::load(const V* from) const {
 template <class V>
 void Escalation<V>::record(const Recipe& recipe, const Report& report, const Verdict& verdict,
                            Diagnosis diagnosis, bool is_provisional) {
+  iterations_ += report.iterations;
+  const Attempt attempt{report.options,           recipe.why,   report.reason, report.iterations,
+                        report.relative_residual, report.detail};
   if (has_provisional_success() && !(report.converged() && report.estimated_error < best_->estimated_error)) {
+    attempts_.insert(attempts_.end() - 1, attempt);
     load(best_x_.data());
     last_ = *best_;
-    is_open_ = false;
+    is_open_ = report.reason == StopReason::indefinite_matrix;  // LU follows Cholesky.
     return;
   }
   if (attempts_.empty()) {
@@ -23,9 +27,7 @@ void Escalation<V>::record(const Recipe& recipe, const Report& report, const Ver
   }
   last_residual_ = verdict.worst_residual();
   last_ = report;
-  iterations_ += report.iterations;
-  attempts_.push_back({report.options, recipe.why, report.reason, report.iterations, report.relative_residual,
-                       report.detail});
+  attempts_.push_back(attempt);
   if (diagnosis.cause >= diagnosis_.cause) diagnosis_ = std::move(diagnosis);
   is_open_ = (is_provisional || !report.converged()) && report.reason != StopReason::interrupted &&
              report.reason != StopReason::iteration_limit && std::isfinite(first_relative_residual_) &&

@@ -158,7 +158,9 @@ std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Esc
       const Diagnosis diagnosis = diagnosis_of(report, verdict, panel.b[j], panel.x[j], is_first);
       const bool is_second_opinion = columns[j].has_provisional_success();
       const bool lacks_digits = report.converged() && verdict.estimated_error() > verdict.allowed_error();
-      conditioning_.factors_add_nothing |= is_second_opinion && (lacks_digits || !report.converged());
+      conditioning_.factors_add_nothing |= is_second_opinion && is_direct(recipe_->preconditioner) &&
+                                           report.reason != StopReason::interrupted &&
+                                           (lacks_digits || !report.converged());
       const bool is_provisional = lacks_digits && !is_second_opinion && factors_may_add_digits();
       columns[j].record(*recipe_, report, verdict, diagnosis, is_provisional);
       has_solved |= report.converged() && !(is_second_opinion && lacks_digits);
@@ -166,7 +168,7 @@ std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Esc
       const Index iterations = std::max(report.iterations, worst ? worst->iterations : 0);
       if (!worst || verdict.worst_residual() > worst->relative_residual) {
         worst = {report.reason, 0, verdict.worst_residual(), preconditioning_->failure().has_value(),
-                 diagnosis.is_at_rounding_level || is_provisional};
+                 diagnosis.is_at_rounding_level || is_provisional || is_second_opinion};
       }
       worst->iterations = iterations;
     }

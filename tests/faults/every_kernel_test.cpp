@@ -341,6 +341,21 @@ TYPED_TEST(EveryKernel, IteratesWithEveryMethod) {
   expect_each_to_solve(a, {"-ksp_type cg -pc_type jacobi", "-ksp_type gmres -pc_type jacobi"}, 3);
 }
 
+/// A penalty makes the methods weigh their rows, and a tolerance below rounding brings in fields and
+/// refinement.
+TYPED_TEST(EveryKernel, EstimatesErrors) {
+  auto a = easy_matrix<TypeParam>(stencil(8, 6));
+  a.values.front() *= 1e10F;
+  on_every_device([&](const Context& context) {
+    for (const char* options : {"-ksp_type cg -pc_type jacobi -mat_format csr -ksp_rtol 1e-20",
+                                "-ksp_type gmres -pc_type jacobi -ksp_rtol 1e-20", "-pc_type lu"}) {
+      SCOPED_TRACE(options);
+      Solver<TypeParam> solver(a.on(context), options);
+      expect_solves(solver, context, a);
+    }
+  });
+}
+
 /// The natural order has many levels, which one launch takes in turn. Colours make few, with a launch for
 /// each.
 TYPED_TEST(EveryKernel, PreconditionsWithIncompleteFactors) {

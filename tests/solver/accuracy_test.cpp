@@ -33,13 +33,48 @@ TEST(Accuracy, PenaltyRowsHideNothing) { expect_right_in_every_way(penalised_gri
 TEST(Accuracy, FloatingLayersAreFound) { expect_right_in_every_way(layers(25, 0x1p-30L)); }
 TEST(Accuracy, EachFieldIsRight) { expect_right_in_every_way(two_fields(12, 1e15L)); }
 
-TEST(Accuracy, TheGradientsOfACurlCurlMatrixAreRightOrTheSolveFails) {
-  const KnownSystem system = low_frequency_maxwell(12, 0x1p-30L);
+TEST(Accuracy, AFieldThatOnlyAnotherDrivesIsRight) {
+  on_every_device([](const Context& context) {
+    for (const KnownSystem& system : {driven_field(200), carried_field(10)}) {
+      for (const char* options : {"", "-ksp_type gmres -pc_type jacobi", "-ksp_type bcgs -pc_type none"}) {
+        SCOPED_TRACE(options);
+        expect_right(system, solve(context, system, options));
+      }
+    }
+  });
+}
+
+TEST(Accuracy, ARightXIsASuccessAsAGuessToo) {
+  constexpr Index n = 600;
+  KnownSystem rod(n, n);
+  for (Index i = 0; i < n; ++i) {
+    if (i > 0) rod.connect(i - 1, i, 1);
+    if (i == 0 || i == n - 1) rod.connect(i, i, 1);
+    rod.x[i] = static_cast<long double>((i + 1) * (n - i)) / 2;
+  }
   on_every_device([&](const Context& context) {
-    expect_right(system, solve(context, system));
-    for (const char* options : ways) {
-      const auto [report, x] = solve(context, system, options);
-      EXPECT_TRUE(!report.converged() || system.error_of(x) < 1e-4) << options;
+    for (const char* options : {"-ksp_type cg -pc_type jacobi", "-pc_type gamg", "-pc_type lu", ""}) {
+      for (const char* tolerance : {" -ksp_rtol 1e-8", " -ksp_rtol 1e-14"}) {
+        SCOPED_TRACE(std::string(options) + tolerance);
+        Solver<double> solver(rod.matrix().on(context),
+                              std::string(options) + tolerance + " -ksp_initial_guess_nonzero");
+        Vector<double> x(context, std::vector<double>(rod.x.begin(), rod.x.end()));
+        const Report report = solver.solve(Vector<double>(context, rod.rhs()), x);
+        expect_right<double>(rod, {report, x.to_host()});
+      }
+    }
+  });
+}
+
+TEST(Accuracy, TheGradientsOfACurlCurlMatrixAreRightOrTheSolveFails) {
+  on_every_device([&](const Context& context) {
+    for (const KnownSystem& system :
+         {low_frequency_maxwell(12, 0x1p-30L), low_frequency_maxwell(12, -0x1p-30L)}) {
+      expect_right(system, solve(context, system));
+      for (const char* options : ways) {
+        const auto [report, x] = solve(context, system, options);
+        EXPECT_TRUE(!report.converged() || system.error_of(x) < 1e-4) << options;
+      }
     }
   });
 }
@@ -125,6 +160,19 @@ TEST(Accuracy, ATimeLoopFollowsItsRightHandSide) {
   });
 }
 
+TEST(Accuracy, NewBoundaryValuesOfASmallFieldAreSeen) {
+  KnownSystem before = two_fields(8, 1e15L);
+  for (Index i = 0; i < 16; ++i) before.connect(i, i, 1e30L);
+  KnownSystem after = before;
+  for (Index i = 1; i < 128; i += 2) after.x[i] += 1;
+  on_every_device([&](const Context& context) {
+    Solver<double> solver(after.matrix().on(context), "-ksp_initial_guess_nonzero");
+    Vector<double> x(context, std::vector<double>(before.x.begin(), before.x.end()));
+    const Report report = solver.solve(Vector<double>(context, after.rhs()), x);
+    expect_right<double>(after, {report, x.to_host()});
+  });
+}
+
 TEST(Accuracy, ADirectSolveAppliesItsFactorsToAnyGuess) {
   const KnownSystem system = penalised_grid(12, 1);
   on_every_device([&](const Context& context) {
@@ -198,6 +246,11 @@ TYPED_TEST(Inconsistent, SingularSystemsNeverSucceed) {
       EXPECT_EQ(report.reason, StopReason::singular) << report.detail;
     }
     EXPECT_THAT(solve(context, floating.matrix<T>(), load, {}).report.detail, HasSubstr("rigid-body modes"));
+    std::vector<T> slight = load;
+    slight[144] = static_cast<Real<T>>(tolerance<T> / 10);
+    if (std::is_same_v<Real<T>, double>) {
+      EXPECT_FALSE(solve(context, floating.matrix<T>(), slight, {}).report.converged());
+    }
   });
 }
 

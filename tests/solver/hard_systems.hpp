@@ -133,6 +133,32 @@ inline KnownSystem two_fields(Index side, long double factor) {
   return system;
 }
 
+/// A field with no source of its own, 1e12 times smaller than the one that drives it.
+inline KnownSystem driven_field(LocalIndex size) {
+  KnownSystem system(2 * size, 2 * size);
+  for (LocalIndex i = 0; i < size; ++i) {
+    system.connect(i, i, 1);
+    system.connect(size + i, size + i, 2);
+    if (i > 0) system.connect(size + i - 1, size + i, 1);
+    system.rows[size + i][i] = -0x1p-39L;
+    system.x[i] = 1;
+    system.x[size + i] = 0x1p-40L;
+    system.fields[size + i] = 1;
+  }
+  return system;
+}
+
+/// A small field that enters the equations of a large one, but not the other way round.
+inline KnownSystem carried_field(Index side) {
+  KnownSystem system = two_fields(side, 1e9L);
+  for (LocalIndex i = 0; i < 2 * side * side; i += 2) {
+    system.rows[i][i + 1] = 0.01L;
+    if (i > 0) system.rows[i][i - 1] = 0.01L;
+    system.rows[i + 1].erase(i);
+  }
+  return system;
+}
+
 /// Curl curl on the edges of a square grid, plus a small mass. The gradients in x hardly show in b.
 inline KnownSystem low_frequency_maxwell(Index side, long double mass) {
   const Index across = side * (side + 1);

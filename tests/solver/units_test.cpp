@@ -94,7 +94,8 @@ TYPED_TEST(Units, NoSuccessOfAnyMethodWithAnyPreconditionerIsWrong) {
           if (!report.converged()) continue;
           ++successes;
           EXPECT_LE(system.error_of(x), allowed_error<T>)
-              << options << ", seed " << seed << ", scaling " << static_cast<int>(scaling);
+              << options << ", seed " << seed << ", scaling " << static_cast<int>(scaling) << ": "
+              << report.detail;
         }
       }
     }

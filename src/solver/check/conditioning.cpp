@@ -10,7 +10,8 @@ void Conditioning<V>::follow_values(const CheckedMatrix<V>& matrix, FieldSource 
   source_ = std::move(source);
   fields_.reset();
   amplification.reset();
-  seems_singular = factors_add_nothing = false;
+  null_vector.reset();
+  factors_add_nothing = false;
   method = {};
   equilibration_.follow_values(matrix);
 }
@@ -26,7 +27,12 @@ FieldScales Conditioning<V>::field_scales(const ResidualMeter<V>& meter, const V
 template <class V>
 double Conditioning<V>::field_ratio(const ResidualMeter<V>& meter, const V* b, const V* x, double x_largest) {
   const FieldScales scales = field_scales(meter, b, x, x_largest);
-  return fields_ ? fields_->ratio(scales) : 1;
+  const auto residual = [&] {
+    if (envelope_.size() != meter.rows()) envelope_ = Buffer<V>(meter.backend(), meter.rows());
+    meter({b}, {x}, {envelope_.data()});
+    return envelope_.data();
+  };
+  return fields_ ? fields_->ratio(scales, residual) : 1;
 }
 
 template <class V>

@@ -11,7 +11,9 @@ namespace resolvent::detail {
 /// What solves with one method and preconditioner have shown of them.
 struct MethodFindings {
   std::optional<double> condition_from_rate{};  ///< Of M⁻¹A.
-  std::optional<bool> reduces_noise{};          ///< Whether a few iterations reduce a random residual.
+  /// The largest entry of the x with which a few iterations reduced a random residual. Infinite if they did
+  /// not.
+  std::optional<double> short_probe{};
   bool probe_has_failed = false;
 };
 
@@ -48,8 +50,8 @@ class Conditioning {
 
   /// A factor that bounds max |A⁻¹r| by ‖W r‖, once a probe has found it.
   std::optional<double> amplification;
-  bool seems_singular = false;       ///< A probe has found a null vector.
-  bool factors_add_nothing = false;  ///< They have given no more digits than an iteration.
+  std::optional<Buffer<V>> null_vector;  ///< If a probe has found one.
+  bool factors_add_nothing = false;      ///< They have given no more digits than an iteration.
   MethodFindings method;
 
  private:

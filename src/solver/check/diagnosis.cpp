@@ -31,7 +31,7 @@ Diagnosis rounding_diagnosis(double level, double residual, bool is_single) {
 }
 
 std::string digits_of(double error) {
-  const int digits = static_cast<int>(std::floor(-std::log10(error)));
+  const int digits = error < 1 ? static_cast<int>(-std::log10(error)) : 0;
   return digits < 1 ? "no digit of x is certain"
                     : fmt::format("x has only about {} correct digit{}", digits, digits == 1 ? "" : "s");
 }
@@ -188,6 +188,10 @@ std::string remark_on_success(const Verdict& verdict) {
   }
   if (*error > verdict.allowed_error())
     return fmt::format("the matrix is so ill-conditioned that {}", digits_of(*error));
+  if (verdict.field_error() > verdict.allowed_error()) {
+    return fmt::format("a field of x is so small beside the rest that rounding spoils it: there, {}",
+                       digits_of(verdict.field_error()));
+  }
   if (verdict.relative_residual() > verdict.tolerance() && !verdict.residual().slope)
     return "the residual is above the tolerance only because x is rounded";
   return {};

@@ -2,6 +2,7 @@
 
 #include "core/launch.hpp"
 #include "solver/check/error_check.hpp"
+#include "solver/check/weighted_operators.hpp"
 #include "vector/kernels.hpp"
 
 namespace resolvent::detail {
@@ -81,15 +82,16 @@ bool ErrorCheck<V>::accept(int column, const Estimate& estimate, double doubt,
 }
 
 /// Multigrid may be blind to a large part of the space, as it is to the gradients of a curl-curl matrix, and
-/// yet converge for a b that has nothing there. A random vector has.
+/// yet converge for a b that has nothing there. A random vector has. Returns how much that one was amplified.
 template <class V>
-bool ErrorCheck<V>::reduces_noise(int column) {
-  std::optional<bool>& known = conditioning().method.reduces_noise;
+double ErrorCheck<V>::short_probe(int column) {
+  constexpr double blind = std::numeric_limits<double>::infinity();
+  std::optional<double>& known = conditioning().method.short_probe;
   if (!known) {
     const Buffer<V> v(solve_.backend(), solve_.unknowns());
-    const bool succeeds = solve_for_noise(column, 0.25, 8, v.data()).reason() == StopReason::converged;
-    if (is_interrupted_) return false;
-    known = succeeds;
+    const Verdict outcome = solve_for_noise(column, 0.25, 8, v.data());
+    if (is_interrupted_) return blind;
+    known = outcome.reason() == StopReason::converged ? outcome.residual().x_largest : blind;
   }
   return *known;
 }
@@ -102,16 +104,15 @@ void ErrorCheck<V>::probe(int column) {
   MethodFindings& findings = conditioning().method;
   if (conditioning().amplification || findings.probe_has_failed || is_known_singular()) return;
   Verdict& verdict = verdicts_[column];
-  const Buffer<V> v(solve_.backend(), solve_.unknowns());
+  Buffer<V> v(solve_.backend(), solve_.unknowns());
   const Verdict outcome = solve_for_noise(column, 0.01 / root_of_rows(), budget(verdict), v.data());
   if (is_interrupted_) return;
   const double largest = outcome.residual().x_largest;
   // If rounding in double precision all but swamps g, v is a null vector. Small units of its unknowns do not
   // do that.
   constexpr double swamps_from = 1e-4 / epsilon<double>;
-  conditioning().seems_singular |=
-      (largest > swamps_from && conditioning().largest_term(meter(), v.data()) > swamps_from) ||
-      outcome.reason() == StopReason::indefinite_matrix;
+  if (largest > swamps_from && conditioning().largest_term(meter(), v.data()) > swamps_from)
+    conditioning().null_vector = std::move(v);
   if (outcome.reason() == StopReason::converged) {
     conditioning().amplification = 2 * std::max(largest, 1.0);
   } else if (outcome.reason() == StopReason::iteration_limit && solve_.facts.is_a_trial &&
@@ -132,6 +133,16 @@ void ErrorCheck<V>::hold_if_compatible(int column) {
   TrueResidual residual = meter()({b_[column]}, {x_[column]}, {r}).front();
   conditioning().add_backward_error(meter(), b_[column], x_[column], r, residual);
   if (!(residual.backward->componentwise <= 10 * verdict.tolerance())) return;
+  if (const auto& null_vector = conditioning().null_vector; null_vector && meter().matrix.is_square) {
+    // Where the null vector lives, x may have any size, so the residual counts against b alone.
+    using Measure = MeasureCorrection<V>;
+    weigh_rows<V>(solve_.backend(), {solve_.rows(), meter().weights, false, 1, {r}, {r}, {}});
+    const Measure measure{
+        null_vector->data(), {meter().largest_entry(null_vector->data())}, r, b_[column], meter().weights};
+    const auto sizes = meter().ranks().total(reduce(solve_.backend(), solve_.rows(), measure));
+    const double source = sizes[Measure::undetermined_b].value;
+    if (source > 0 && sizes[Measure::undetermined_x].value > std::sqrt(verdict.tolerance()) * source) return;
+  }
   save(column, residual);
   histories_[column].saved_is_singular = true;
   verdict.limit_iterations(2 * verdict.iterations() + 50);
@@ -148,7 +159,9 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   // A residual that rounding keeps above the tolerance may be that of a null vector, which no rate shows.
   const bool rate_may_do = verdict.meets_requirements() && structure().contrast * cheap.by_rate.absolute <=
                                                                verdict.allowed_error() * residual.x_largest;
-  if (rate_may_do && (structure().is_dominant || is_loose || reduces_noise(column)) &&
+  if (rate_may_do &&
+      (structure().is_dominant || is_loose ||
+       short_probe(column) * residual.norms.weighted <= verdict.allowed_error() * residual.x_largest) &&
       accept(column, cheap.by_rate, structure().contrast, field_ratio)) {
     return true;
   }
@@ -161,7 +174,7 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   if (verdict.accept(std::nullopt, std::numeric_limits<double>::infinity())) return true;
   if (verdict.is_backward_stable()) return false;
 
-  if (is_known_singular() || conditioning().seems_singular) hold_if_compatible(column);
+  if (is_known_singular() || conditioning().null_vector) hold_if_compatible(column);
   if (!field_ratio)
     field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], residual.x_largest);
   const double allowed = std::min(verdict.allowed_error(), 0.1) * residual.x_largest / *field_ratio;

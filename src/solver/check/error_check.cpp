@@ -30,17 +30,21 @@ std::vector<Verdict> ErrorCheck<V>::solve_auxiliary(int column, Columns<V> b, Co
   return outcomes;
 }
 
-/// b may have been far easier than a random vector is. A weak preconditioner then needs some steps for each
-/// layer of a mesh, and a strong one no more than usual.
+/// A random vector seldom takes more than a few times the iterations of b. But a guess, or a very smooth b,
+/// may have been far easier, and then the user's limit holds. The budget matters for a singular matrix, which
+/// uses it up.
 template <class V>
 Index ErrorCheck<V>::budget(const Verdict& verdict) const {
   const Strength strength = solve_.facts.strength;
   if (strength == Strength::complete) return 4 * verdict.iterations() + 10;
-  const auto for_a_mesh = strength == Strength::multigrid ? 0 : static_cast<Index>(8 * root_of_rows());
-  const Index enough = std::max(4 * verdict.iterations(), for_a_mesh) + 100;
-  return solve_.facts.is_a_trial
-             ? std::min(enough, std::max(solve_.rules.max_iterations, 2 * verdict.iterations()))
-             : enough;
+  const bool is_multigrid = strength == Strength::multigrid;
+  const Index limit = solve_.rules.max_iterations;
+  Index enough =
+      std::max(4 * verdict.iterations(), is_multigrid ? 0 : static_cast<Index>(8 * root_of_rows())) + 100;
+  const bool was_easy = solve_.use_initial_guess || (!is_multigrid && verdict.iterations() < 10);
+  if (was_easy && !conditioning().method.probe_has_failed)
+    enough = std::max(enough, is_multigrid ? std::min<Index>(limit, 1000) : limit);
+  return solve_.facts.is_a_trial ? std::min(enough, std::max(limit, 2 * verdict.iterations())) : enough;
 }
 
 /// Solves A v = W⁻¹g. The mean of g shows in the slow modes of one

@@ -69,7 +69,7 @@ class ErrorCheck {
   CheapEvidence cheap_evidence(int column);
   std::optional<double> condition_from_rate(const Verdict& verdict);
   bool accept(int column, const Estimate& estimate, double doubt, std::optional<double>& field_ratio);
-  bool reduces_noise(int column);
+  double short_probe(int column);
   void probe(int column);
   bool judge_by_bounds(int column, const CheapEvidence& cheap);
   void hold_if_compatible(int column);

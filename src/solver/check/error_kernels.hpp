@@ -15,7 +15,7 @@ struct RowTerms {
   FieldScales scales;
 
   RV_KERNEL double operator()(Index row) const {
-    const double own = scales.label(row) == isolated_label ? scales.x_largest : 0;
+    const double own = scales.label(row) == isolated_label ? scales(row) : 0;
     return of_matrix[row] + own + weights(row) * modulus(widen(b[row]));
   }
 

@@ -41,15 +41,19 @@ void ErrorCheck<V>::judge_correction(int column, const V* correction, const Verd
     verdict.demand(0, error);
   } else if (error >= 0.1 && history.saved_residual) {
     restore(column);  // The corrections were noise along a null vector.
+  } else if (outcome.reason() == StopReason::iteration_limit && !is_swamped &&
+             !verdict.meets_requirements() && !conditioning().null_vector) {
+    verdict.demand(0, 1);
+    verdict.conclude(StopReason::stagnated);  // Nothing is known of the error.
   } else {
-    verdict.settle(error);
+    verdict.settle(error, field_error);
   }
 }
 
 template <class V>
 void ErrorCheck<V>::refine(const std::vector<int>& columns) {
   if (is_known_singular()) {
-    for (const int column : columns) verdicts_[column].settle(1);
+    for (const int column : columns) verdicts_[column].settle(1, 1);
     return;
   }
   Backend& backend = solve_.backend();
@@ -121,7 +125,7 @@ void ErrorCheck<V>::judge_least_squares(int column) {
   // What is left is the problem's own if A all but annihilates it, and else the method has missed it.
   const bool is_null_vector = weighted_product(found) <= std::pow(epsilon<V>, 2.0 / 3) * of_known;
   if (outcome.reason() == StopReason::converged && is_null_vector) {
-    verdict.settle(error);
+    verdict.settle(error, error);
   } else {
     verdict.conclude(StopReason::stagnated, error);
   }

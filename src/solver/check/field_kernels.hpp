@@ -103,15 +103,6 @@ struct Couplings {
     const Index k = find_entry(local, column, row, false);
     return k != no_entry && is_strong(column, row, local.values[k]);
   }
-
-  /// `visit(ghost)` for the row's strong entries in other ranks' columns.
-  template <class Visit>
-  RV_KERNEL void for_each_strong_ghost(Index row, Visit visit) const {
-    for (Index k = off_rank.begin(row), end = off_rank.end(row); k < end; ++k) {
-      const Index ghost = local.cols + off_rank.columns[k];
-      if (is_strong(row, ghost, off_rank.values[k])) visit(ghost);
-    }
-  }
 };
 
 /// Joins unknowns that are strongly coupled both ways. Given the labels that this led to, it joins those that
@@ -143,14 +134,38 @@ struct JoinFields {
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
 
+/// For each entry in another rank's column: the row's set, if the entry is strong, and else −1.
 template <class V>
-struct MarkGhostCompany {
+struct LabelGhostCouplings {
   Couplings<V> couplings;
   DisjointSets sets;
+  LocalIndex* labels;
 
   RV_KERNEL void operator()(Index row) const {
-    couplings.for_each_strong_ghost(row, [&](Index /*ghost*/) { sets.has_company[row] = 1; });
+    const Csr<V>& block = couplings.off_rank;
+    for (Index k = block.begin(row), end = block.end(row); k < end; ++k) {
+      const bool is_strong =
+          couplings.is_strong(row, couplings.local.cols + block.columns[k], block.values[k]);
+      labels[k] = is_strong ? sets.root_of(static_cast<LocalIndex>(row)) : -1;
+      if (is_strong) sets.has_company[row] = 1;
+    }
   }
+};
+
+/// Each unknown's set, by its global index.
+struct ListSets {
+  DisjointSets sets;
+  Index first_row;
+
+  RV_KERNEL double operator()(Index i) const {
+    return static_cast<double>(first_row + sets.root_of(static_cast<LocalIndex>(i)));
+  }
+};
+
+/// A ghost whose field goes on in one of this rank's.
+struct FieldLink {
+  LocalIndex label;
+  LocalIndex ghost;
 };
 
 /// An unknown that is alone is a field by itself, unless its row is mostly its diagonal.
@@ -173,7 +188,8 @@ struct FieldScales {
   double x_largest = 0;
   const LocalIndex* labels = nullptr;  ///< With none, all unknowns are one field.
   const double* units = nullptr;  ///< What each entry is multiplied by before it is compared, if anything.
-  double* largest = nullptr;      ///< By label, in those units.
+  double* largest =
+      nullptr;  ///< By label, in those units. An isolated unknown's place holds the reciprocal of its scale.
   double largest_multiplier = 0;
   double floor = 0;  ///< Below it, in those units, a field counts as zero.
 
@@ -181,7 +197,8 @@ struct FieldScales {
   RV_KERNEL LocalIndex label(Index i) const { return labels != nullptr ? labels[i] : 0; }
 
   RV_KERNEL double of_field(Index i) const {
-    if (labels == nullptr || labels[i] == isolated_label) return x_largest * unit(i);
+    if (labels == nullptr) return x_largest;
+    if (labels[i] == isolated_label) return std::fmin(x_largest, 1 / largest[i]) * unit(i);
     return labels[i] == multiplier_label ? largest_multiplier : largest[labels[i]];
   }
   RV_KERNEL double operator()(Index i) const {
@@ -189,11 +206,11 @@ struct FieldScales {
   }
 };
 
-/// b counts too, since x may still be zero where it should not be. The sums are the largest of all, and of
-/// the multipliers.
+/// b counts too, since x may still be zero where it should not be. The sums are the largest of all, that of
+/// the multipliers, and 1 if any unknown is isolated.
 template <class V>
 struct FindFieldMaxima {
-  using Sum = Sums<Highest<double>, 2>;
+  using Sum = Sums<Highest<double>, 3>;
   FieldScales scales;
   const V* x;
   const V* b;
@@ -205,8 +222,28 @@ struct FindFieldMaxima {
     if (label == multiplier_label) sum[1] += {size};
     const double scaled = scales.unit(i) * std::fmax(size, weights(i) * modulus(widen(b[i])));
     sum[0] += {scaled};
+    sum[2] += {label == isolated_label ? 1.0 : 0.0};
     if (label >= 0) raise_to(scales.largest + label, scaled);
   }
+};
+
+/// An error in an isolated unknown, such as a boundary value, passes into each field whose rows hold it. So
+/// its scale is at most that field's, times |aᵢᵢ / aᵢⱼ|.
+template <class V>
+struct ScaleIsolated {
+  using Sum = int;
+  Csr<V> matrix;
+  const double* roots;
+  FieldScales scales;
+
+  RV_KERNEL bool skips(Index row) const { return scales.labels[row] < 0 || scales.of_field(row) == 0; }
+  RV_KERNEL LocalIndex load(Index /*row*/, Index k) const { return scales.labels[matrix.columns[k]]; }
+  RV_KERNEL void add(Index row, Index k, LocalIndex label, Sum& /*sum*/) const {
+    if (label != isolated_label) return;
+    raise_to(scales.largest + matrix.columns[k],
+             modulus(widen(matrix.values[k])) / roots[row] / roots[row] / scales(row));
+  }
+  RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
 
 struct ListFieldMaxima {
@@ -217,28 +254,33 @@ struct ListFieldMaxima {
   }
 };
 
-/// Gives each field the maxima of the ghosts that it depends on. Its sum is 1 if any field's rose.
-template <class V>
+/// Gives each field the maxima of its parts on other ranks. Its sum is 1 if any field's rose.
 struct TakeGhostMaxima {
   using Sum = Highest<int>;
-  Couplings<V> couplings;
-  FieldScales scales;
-  const double* maxima;  ///< Of the own unknowns' fields, and then the ghosts'.
+  const FieldLink* links;
+  const double* of_ghosts;
+  double* largest;
 
-  RV_KERNEL void operator()(Index row, Sum& has_risen) const {
-    couplings.for_each_strong_ghost(row, [&](Index ghost) {
-      has_risen += {raise_to(scales.largest + scales.labels[row], maxima[ghost]) ? 1 : 0};
-    });
+  RV_KERNEL void operator()(Index k, Sum& has_risen) const {
+    has_risen += {raise_to(largest + links[k].label, of_ghosts[links[k].ghost]) ? 1 : 0};
   }
 };
 
-/// How many times smaller than x the smallest field is that is not zero.
+/// How many times smaller than x the smallest field is; and 1 if a field is zero. Given r, a field that is
+/// zero but has a residual is infinitely small.
+template <class V>
 struct FindFieldRatio {
-  using Sum = Highest<double>;
+  using Sum = Sums<Highest<double>, 2>;
   FieldScales scales;
+  const V* r;
 
-  RV_KERNEL void operator()(Index i, Sum& ratio) const {
-    if (scales.of_field(i) > 0) ratio += {scales.x_largest / scales(i)};
+  RV_KERNEL void operator()(Index i, Sum& sum) const {
+    const bool is_zero = scales.of_field(i) == 0;
+    const bool is_open = is_zero && r != nullptr && !(r[i] == V{});
+    sum[0] += {is_open   ? std::numeric_limits<double>::infinity()
+               : is_zero ? 0
+                         : scales.x_largest / scales(i)};
+    sum[1] += {is_zero ? 1.0 : 0.0};
   }
 };
 

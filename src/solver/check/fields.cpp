@@ -1,5 +1,9 @@
 #include "solver/check/fields.hpp"
 
+#include <algorithm>
+#include <array>
+#include <map>
+
 #include "multigrid/for_each_row.hpp"
 #include "sparse/diagonal.hpp"
 
@@ -34,8 +38,42 @@ Fields<V>::Fields(Backend& backend, const SplitCsr<V>& matrix, RowWeights weight
     label(true);
     for_each_row(backend, matrix.local, JoinFields<V>{couplings_, sets, labels_.data()});
   }
-  if (matrix.off_rank.entries > 0) for_each(backend, own_, MarkGhostCompany<V>{couplings_, sets});
+  if (plan_ != nullptr) link_ranks(sets);
   label(is_definite);
+}
+
+/// Two ranks' sets are one field if each has a strong entry for the other. Only the boundary passes through
+/// the host.
+template <class V>
+void Fields<V>::link_ranks(const DisjointSets& sets) {
+  const RowLayout& layout = plan_->ghosts().layout;
+  const Csr<V>& off_rank = couplings_.off_rank;
+  const Buffer<double> all_sets(backend_, roots_.size());
+  generate(backend_, own_, all_sets.data(), ListSets{sets, layout.first_row()});
+  GhostFetch<double>(*plan_, 1, HaloUse::once)({all_sets.data()}, {all_sets.data() + own_});
+  const Buffer<LocalIndex> of_entries(backend_, off_rank.entries);
+  if (off_rank.entries > 0)
+    for_each(backend_, own_, LabelGhostCouplings<V>{couplings_, sets, of_entries.data()});
+  const std::vector<double> ghosts_sets = downloaded(backend_, all_sets.data() + own_, roots_.size() - own_);
+  const std::vector<LocalIndex> labels = downloaded(backend_, of_entries.data(), off_rank.entries);
+  const std::vector<LocalIndex> ghosts = downloaded(backend_, off_rank.columns, off_rank.entries);
+
+  using Pair = std::array<Index, 2>;  // Of an own set and another rank's.
+  std::map<Pair, FieldLink> offered;
+  for (std::size_t k = 0; k < labels.size(); ++k) {
+    if (labels[k] >= 0)
+      offered.insert({{layout.first_row() + labels[k], static_cast<Index>(ghosts_sets[ghosts[k]])},
+                      {labels[k], ghosts[k]}});
+  }
+  std::vector<std::vector<Pair>> offers(ranks().size());
+  for (const auto& [pair, link] : offered) offers[layout.owner(pair[1])].push_back({pair[1], pair[0]});
+  std::vector<FieldLink> links;
+  for (const std::vector<Pair>& from_rank : ranks().all_to_all(std::move(offers))) {
+    for (const Pair& pair : from_rank) {
+      if (const auto own = offered.find(pair); own != offered.end()) links.push_back(own->second);
+    }
+  }
+  links_ = uploaded(backend_, links);
 }
 
 /// A field that spans ranks has a part on each, and a round takes its maximum to the next part.
@@ -43,11 +81,11 @@ template <class V>
 void Fields<V>::share_maxima(const FieldScales& scales) const {
   const Buffer<double> maxima(backend_, roots_.size());
   const GhostFetch<double> fetch(*plan_, 1, HaloUse::once);
-  const TakeGhostMaxima<V> take{couplings_, scales, maxima.data()};
+  const TakeGhostMaxima take{links_.data(), maxima.data() + own_, scales.largest};
   do {
     generate(backend_, own_, maxima.data(), ListFieldMaxima{scales});
     fetch({maxima.data()}, {maxima.data() + own_});
-  } while (ranks().any(reduce(backend_, couplings_.off_rank.entries > 0 ? own_ : 0, take).value != 0));
+  } while (ranks().any(reduce(backend_, links_.size(), take).value != 0));
 }
 
 template <class V>
@@ -60,12 +98,19 @@ FieldScales Fields<V>::scales(const V* x, double x_largest, const V* b, RowWeigh
   if (plan_ != nullptr) share_maxima(scales);
   scales.floor = epsilon<V> * epsilon<V> * maxima[0].value;
   scales.largest_multiplier = maxima[1].value;
+  if (maxima[2].value > 0)
+    for_each_row(backend_, couplings_.local, ScaleIsolated<V>{couplings_.local, roots_.data(), scales});
   return scales;
 }
 
 template <class V>
-double Fields<V>::ratio(const FieldScales& scales) const {
-  return std::max(ranks().total(reduce(backend_, own_, FindFieldRatio{scales})).value, 1.0);
+double Fields<V>::ratio(const FieldScales& scales, const std::function<const V*()>& residual) const {
+  const auto find = [&](const V* r) {
+    return ranks().total(reduce(backend_, own_, FindFieldRatio<V>{scales, r}));
+  };
+  auto found = find(nullptr);
+  if (found[1].value > 0) found = find(residual());
+  return std::max(found[0].value, 1.0);
 }
 
 #define RV_INSTANTIATE(V) template class Fields<V>;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "solver/check/field_kernels.hpp"
 #include "sparse/split/joined_rows.hpp"
 
@@ -17,11 +19,12 @@ class Fields {
 
   /// They are good until the next call.
   FieldScales scales(const V* x, double x_largest, const V* b, RowWeights weights) const;
-  /// How many times smaller than x its smallest field is.
-  double ratio(const FieldScales& scales) const;
+  /// How many times smaller than x its smallest field is. The residual is asked for only if a field is zero.
+  double ratio(const FieldScales& scales, const std::function<const V*()>& residual) const;
 
  private:
   const Communicator& ranks() const { return plan_ != nullptr ? plan_->ranks() : Communicator::alone(); }
+  void link_ranks(const DisjointSets& sets);
   void share_maxima(const FieldScales& scales) const;
 
   Backend& backend_;
@@ -31,6 +34,7 @@ class Fields {
   Couplings<V> couplings_;
   Buffer<LocalIndex> labels_;
   Buffer<double> largest_;
+  Buffer<FieldLink> links_;
 };
 
 }  // namespace resolvent::detail

@@ -67,7 +67,8 @@ bool Verdict::needs_backward_error(const TrueResidual& residual) const {
   const bool is_near = residual.largest <= near_rounding_below * rules_.epsilon * residual.x_largest;
   const bool is_in_doubt = residual.rounding > std::max(residual.norms.weighted, targets_.weighted);
   return rules_.criterion == Criterion::error && !is_least_squares() && !meets_tolerances(residual) &&
-         (is_near || is_in_doubt) && std::isfinite(residual.norms.plain) && (has_begun_ || !owes_a_run_);
+         (is_near || is_in_doubt) && std::isfinite(residual.norms.plain) &&
+         (has_begun_ || !owes_a_run_ || residual.norms.plain == 0);
 }
 
 /// Where factors gain nothing more, no other method would. A tolerance that the last few bits could still
@@ -239,7 +240,8 @@ void Verdict::demand(double weighted_norm, double error) {
   best_starting_norm_ = std::numeric_limits<double>::infinity();
 }
 
-void Verdict::settle(double error) {
+void Verdict::settle(double error, double field_error) {
+  field_error_ = field_error;
   constexpr double no_digit_from = 0.1;
   const bool succeeds = error <= std::min(allowed_error(), no_digit_from) || meets_requirements();
   conclude(succeeds ? StopReason::converged : StopReason::stagnated, error);

@@ -84,7 +84,7 @@ class Verdict {
   /// Goes on to that ‖W r‖, or else to the level of rounding. take() must follow.
   void demand(double weighted_norm, double error);
   /// Ends with an x that nothing improves. If its error is large, only a small residual makes it a success.
-  void settle(double error);
+  void settle(double error, double field_error);
   /// Ends with one of a singular system's solutions, whose residual met the tolerances.
   void accept_singular(const TrueResidual& residual);
   void conclude(StopReason reason, std::optional<double> error = {});
@@ -121,6 +121,9 @@ class Verdict {
   bool was_in_doubt() const { return was_in_doubt_; }
   const std::optional<double>& estimated_error() const { return error_; }
 
+  /// That of the worst field, where nothing could make it small enough. Else 0.
+  double field_error() const { return field_error_; }
+
  private:
   ResidualNorms relative(const ResidualNorms& norms) const;
   double worst_of(const ResidualNorms& norms) const;
@@ -151,6 +154,7 @@ class Verdict {
   bool was_in_doubt_ = false;
   bool owes_a_run_ = false;
   std::optional<double> error_;
+  double field_error_ = 0;
   std::optional<StopReason> reason_;
 };
 

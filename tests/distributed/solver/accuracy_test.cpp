@@ -18,6 +18,15 @@ TEST(DistributedAccuracy, HoldsOnSystemsWhoseResidualsMislead) {
   }
 }
 
+TEST(DistributedAccuracy, ACouplingOneWayJoinsNoFields) {
+  for (const KnownSystem& system : {driven_field(90), carried_field(10)}) {
+    in_both_layouts(std::ssize(system.x), [&](const RowLayout& layout) {
+      expect_right(system,
+                   solve({layout, layout}, system.matrix(), system.rhs(), "-ksp_type gmres -pc_type jacobi"));
+    });
+  }
+}
+
 TEST(DistributedAccuracy, ATailOnAnotherRankIsNoFieldOfItsOwn) {
   KnownSystem system = insulated_grid(24);
   for (Index i = 0; i < 576; ++i) system.connect(i, i, 4);
