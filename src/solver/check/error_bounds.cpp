@@ -58,7 +58,11 @@ auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
   const bool excites_all = is_multigrid && structure().is_dominant &&
                            10'000 * local.unloaded_rows <= meter().all_rows &&
                            local.signs_of_b[0].value + local.signs_of_b[1].value == 1;
-  if (condition && (excites_all || facts.is_hermitian())) {
+  // An x far larger than the rate, or the size of a mesh, can account for has grown in a part that floats.
+  const double plausible = structure().contrast * (is_multigrid ? 8.0 * static_cast<double>(meter().all_rows)
+                                                                : 100 * condition.value_or(0));
+  const bool has_floated = verdict.residual().x_largest > plausible * local.b_largest.value;
+  if (condition && !has_floated && (excites_all || facts.is_hermitian())) {
     // W r is between a quarter and a half of D⁻¹r.
     const double factor = *condition * (z != nullptr ? 1 : 4);
     evidence.by_rate = {factor * local.z_largest.value, factor * local.z_over_x.value};

@@ -95,6 +95,7 @@ struct LocalErrors {
   Highest<double> z_over_x;
   Highest<double> reciprocal_of_x;
   Highest<double> r_over_margin;
+  Highest<double> b_largest;  ///< Of W b.
   Sums<Highest<int>, 2> signs_of_b;
   Index unloaded_rows = 0;  ///< Where r is not small beside b.
 
@@ -103,6 +104,7 @@ struct LocalErrors {
     z_over_x += other.z_over_x;
     reciprocal_of_x += other.reciprocal_of_x;
     r_over_margin += other.r_over_margin;
+    b_largest += other.b_largest;
     signs_of_b += other.signs_of_b;
     unloaded_rows += other.unloaded_rows;
     return *this;
@@ -137,6 +139,7 @@ struct FindLocalErrors {
     sum.z_over_x += {size > 0 ? size * reciprocal : 0};
     sum.reciprocal_of_x += {reciprocal};
     sum.r_over_margin += {own.margin_weight * residual};
+    sum.b_largest += {own.weight * modulus(widen(own.b))};
     sum.signs_of_b[0] += {real(own.b) > 0 || imag(own.b) != 0 ? 1 : 0};
     sum.signs_of_b[1] += {real(own.b) < 0 || imag(own.b) != 0 ? 1 : 0};
     sum.unloaded_rows += 100 * residual >= modulus(widen(own.b)) ? 1 : 0;

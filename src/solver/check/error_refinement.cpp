@@ -33,18 +33,22 @@ void ErrorCheck<V>::judge_correction(int column, const V* correction, const Verd
       error >= 0.1 && undetermined > 100 * sizes[Measure::determined].value &&
       epsilon<V> * undetermined > 10 * verdict.tolerance() * sizes[Measure::undetermined_b].value;
   if (hides_a_load && !history.saved_residual) return verdict.conclude(StopReason::singular, 1);
+  // Few digits may be the method's fault. They are the matrix's if x is as good as factors would make it.
+  const bool may_be_improved = !solve_.rules.has_complete_factors && field_error > verdict.allowed_error() &&
+                               !verdict.has_least_backward_error();
+  const bool is_cut_short = outcome.reason() == StopReason::iteration_limit && !verdict.meets_requirements();
+  const bool lacks_proof = (may_be_improved || is_cut_short) && !is_swamped && !conditioning().null_vector;
   if (is_solved && !is_swamped && field_error < history.last_correction / 2) {
     if (!history.saved_residual) save(column, residual);
     history.last_correction = field_error;
     ++history.corrections;
     generate(solve_.backend(), solve_.unknowns(), x_[column], Corrected<V>{x_[column], correction, 1});
     verdict.demand(0, error);
-  } else if (error >= 0.1 && history.saved_residual) {
+  } else if (error >= 0.1 && history.saved_residual && !may_be_improved) {
     restore(column);  // The corrections were noise along a null vector.
-  } else if (outcome.reason() == StopReason::iteration_limit && !is_swamped &&
-             !verdict.meets_requirements() && !conditioning().null_vector) {
+  } else if (lacks_proof) {
     verdict.demand(0, 1);
-    verdict.conclude(StopReason::stagnated);  // Nothing is known of the error.
+    verdict.conclude(StopReason::stagnated);
   } else {
     verdict.settle(error, field_error);
   }

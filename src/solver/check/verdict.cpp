@@ -83,6 +83,10 @@ bool Verdict::is_down_to_rounding(bool has_stalled) const {
   return error <= stable_below && !may_yet_meet;
 }
 
+bool Verdict::has_least_backward_error() const {
+  return residual_.backward && residual_.backward->componentwise <= stable_below * rules_.epsilon;
+}
+
 /// Sets the reason, or asks for an estimate, if the residual leaves nothing for another run to do.
 bool Verdict::ends_iteration(bool has_stalled) {
   const bool is_met = meets_tolerances(residual_);

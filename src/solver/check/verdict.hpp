@@ -117,6 +117,8 @@ class Verdict {
   double reduction() const { return residual_.norms.weighted / first_.weighted; }
   /// Whether x is as good as the precision allows, going by its residual.
   bool is_backward_stable() const { return is_stable_; }
+  /// The same, without the allowance for a backward error that has only stopped falling.
+  bool has_least_backward_error() const;
   /// Whether the residual met the tolerances at some time, but the error could not be shown to be small.
   bool was_in_doubt() const { return was_in_doubt_; }
   const std::optional<double>& estimated_error() const { return error_; }
