@@ -1,6 +1,7 @@
 #include "linear_system.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "collectives.hpp"
 #include "column_file.hpp"
@@ -24,13 +25,44 @@ bool holds_on_first_rank(const Context& context, bool holds) {
   return holds_on_any_rank(context, is_first_rank() && holds);
 }
 
-// A file that is named for both the matrix and the right-hand side is opened once, as it may be a pipe.
-bool names_one_file_twice(const Context& context, const SolveRequest& request) {
+// Whether the matrix and the right-hand side are in one file, and the parts that they name pass the test.
+bool names_one_file_twice(const Context& context, const SolveRequest& request, const auto& test_parts) {
+  if (!request.rhs) return false;
+  const detail::InputName matrix(request.matrix);
+  const detail::InputName rhs(*request.rhs);
   std::error_code ignored;
-  return request.rhs &&
-         holds_on_first_rank(context, request.rhs == request.matrix ||
-                                          std::filesystem::equivalent(request.matrix, *request.rhs, ignored));
+  const bool is_one_file =
+      matrix.path == rhs.path || std::filesystem::equivalent(matrix.path, rhs.path, ignored);
+  return holds_on_first_rank(context, is_one_file && test_parts(matrix.part, rhs.part));
 }
+
+// What is named for both is opened once, as it may be a pipe.
+std::optional<std::string> rhs_to_open(const Context& context, const SolveRequest& request) {
+  return names_one_file_twice(context, request, std::equal_to()) ? std::nullopt : request.rhs;
+}
+
+bool is_shaped_like(const ObjectInfo& object, const ObjectInfo& matrix) {
+  return object.rows == matrix.rows && object.cols == matrix.cols && object.cols > 1;
+}
+
+// The matrix, or a copy of it, would give x = I.
+void check_rhs_is_no_matrix(const Context& context, const SolveRequest& request, const ObjectInfo& matrix,
+                            const std::vector<ObjectInfo>& rhs) {
+  if (rhs.size() > 1 || !is_shaped_like(rhs[0], matrix)) return;
+  const auto either_is_whole = [](const std::string& a, const std::string& b) {
+    return a.empty() || b.empty();
+  };
+  const bool is_sparse = rhs[0].storage == Storage::sparse;
+  if (!is_sparse && !names_one_file_twice(context, request, either_is_whole)) return;
+  throw InputError(fmt::format(
+      "{} is named for the right-hand side, but no vector follows its matrix; to solve for that matrix's {} "
+      "columns, {}",
+      *request.rhs, matrix.cols, is_sparse ? "save it as a dense array" : "name both as FILE:NAME"));
+}
+
+// Only in a PETSc file is each of several vectors a column. Other formats give a matrix and what belongs to
+// it.
+bool is_in_petsc_file(const ObjectInfo& object) { return object.format == FileFormat::petsc_binary; }
 
 bool has_vectors_next(const FileReader& file) { return file.next() && holds_columns(*file.next()); }
 
@@ -83,12 +115,12 @@ SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, St
     : request_(request),
       status_(status),
       matrix_(context, request.matrix, request.file_scalar, status.reading(request.matrix)),
-      rhs_(open_if_named(context, names_one_file_twice(context, request) ? std::nullopt : request.rhs,
-                         request.file_scalar, status)),
+      rhs_(open_if_named(context, rhs_to_open(context, request), request.file_scalar, status)),
       guess_(open_if_named(context, request.guess, request.file_scalar, status)),
       hints_(open_if_named(context, request.coordinates ? request.coordinates : request.near_null_space,
                            request.file_scalar, status)) {
   if (hints_) check_hints_shape(request, *hints_->next(), matrix_.next()->cols);
+  if (rhs_) check_rhs_is_no_matrix(context, request, *matrix_.next(), rhs_->objects_left());
   rhs_objects_ = select_rhs();
   output_replaces_guess_ = request.output && request.guess &&
                            holds_on_first_rank(context, would_replace(*request.output, *request.guess));
@@ -100,11 +132,9 @@ SystemFiles::Selection SystemFiles::select_rhs() const {
   const ObjectInfo matrix = *matrix_.next();
   const std::vector<ObjectInfo> objects = rhs_file().objects_left();
   const std::string& path = rhs_ ? *request_.rhs : request_.matrix;
-  const auto is_like_matrix = [&](const ObjectInfo& object) {
-    return object.rows == matrix.rows && object.cols == matrix.cols && object.cols > 1;
-  };
-  const bool is_system =
-      !rhs_ || (objects.size() > 1 && (is_like_matrix(objects[0]) || !holds_columns(objects[0])));
+  const bool starts_with_vectors = std::ranges::all_of(objects, is_in_petsc_file) &&
+                                   holds_columns(objects[0]) && !is_shaped_like(objects[0], matrix);
+  const bool is_system = !rhs_ || (objects.size() > 1 && !starts_with_vectors);
   if (is_system && (objects.size() == 1 || !holds_columns(objects[1]))) {
     if (!request_.rhs) return {};
     throw InputError(*request_.rhs + " is named for the right-hand side, but no vector follows its matrix");
@@ -215,6 +245,7 @@ std::optional<DenseMatrix<T>> SystemFiles::read_guess(const Context& context, In
     if (found >= cols || columns_given(object, rows) == 0) break;
     found += columns_given(object, rows);
     ++count;
+    if (!is_in_petsc_file(object)) break;
   }
   if (found != cols) {
     throw InputError(fmt::format("{}: the initial guess is {} x {}, but the solution is {} x {}", path,

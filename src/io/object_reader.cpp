@@ -186,6 +186,7 @@ std::vector<PetscLayout> ObjectReader::seekable_objects_left() const {
 
 template <Scalar T>
 Contents<T> ObjectReader::read_array(const ArrayObject& array) const try {
+  if (!array.obstacle.empty()) fail(array.obstacle);
   return contents_of<T>(array);
 } catch (const BadData& error) {
   fail(array.name.empty() ? error.what() : fmt::format("{}: {}", printable(array.name), error.what()));
@@ -212,7 +213,11 @@ Contents<T> ObjectReader::read(int threads) {
     contents = arrange(object, read_text_entries<T>(input_, *text, threads, warnings_));
     has_other_content_ = text->has_comments;
   } else if (auto* arrays = std::get_if<Arrays>(&format_)) {
-    contents = read_array<T>(std::exchange((*arrays)[place], {}));
+    const ArrayObject array = std::exchange((*arrays)[place], {});
+    contents = read_array<T>(array);
+    if (place > 0 && !is_called_right_hand_side(array))
+      warn(fmt::format("no variable is called b, so {} is taken as the right-hand side",
+                       printable(array.name)));
   } else if (auto* members = std::get_if<MemberReaders>(&format_)) {
     contents = read_member<T>(*members, threads);
   } else if (auto* boeing = std::get_if<BoeingReader>(&format_)) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 
 #include "io/text.hpp"
@@ -50,8 +51,8 @@ VariableList likely_matrices(const VariableList& all) {
       those_of(arrays, [](const ArrayObject& v) { return v.info.rows > 1 && v.info.cols > 1; });
   for (const VariableList& found :
        {those_of(matrices, [](const ArrayObject& v) { return v.info.storage == Storage::sparse; }),
-        those_of(matrices, [](const ArrayObject& v) { return v.info.rows == v.info.cols; }), matrices,
-        called_right_hand_side(all), arrays}) {
+        those_of(matrices, [](const ArrayObject& v) { return v.info.rows == v.info.cols; }),
+        those_of(matrices, std::not_fn(is_called_right_hand_side)), called_right_hand_side(all), arrays}) {
     if (!found.empty()) return found;
   }
   return those_of(all, [](const ArrayObject& v) { return v.obstacle.empty(); });
@@ -62,20 +63,51 @@ bool fits_as_right_hand_side(const ArrayObject& v, Index rows) {
          (v.info.cols == 1 || v.info.storage == Storage::dense);
 }
 
-const ArrayObject& the_only(const InputStream& input, const VariableList& found, std::string_view role) {
+// Any other array may as well hold coordinates, or several right-hand sides.
+bool is_surely_matrix(const ArrayObject& v) {
+  return v.info.storage == Storage::sparse || v.info.rows == v.info.cols || !called({&v}, {"A"}).empty();
+}
+
+std::string why_unreadable(const ArrayObject& v) {
+  return fmt::format("{} is {}, and not a matrix or vector of numbers", printable(v.name), v.obstacle);
+}
+
+const ArrayObject& the_only(const InputStream& input, const VariableList& found, const VariableList& all) {
   if (found.size() > 1) {
-    input.fail(fmt::format("any of {} could be the {}; name one, as in {}:{}", listing_of(found), role,
-                           input.path(), printable(found.front()->name)));
+    const VariableList rhs = called_right_hand_side(all);
+    input.fail(fmt::format("any of {} could be the one to read; name one, as in {}:{}{}", listing_of(found),
+                           input.path(), printable(found.front()->name),
+                           rhs.size() == 1 ? fmt::format(", or {}:{} for the right-hand side", input.path(),
+                                                         printable(rhs.front()->name))
+                                           : ""));
   }
-  const ArrayObject& variable = *found.front();
-  if (!variable.obstacle.empty()) {
-    input.fail(fmt::format("{} is {}, and not a matrix or vector of numbers", printable(variable.name),
-                           variable.obstacle));
-  }
-  return variable;
+  if (!found.front()->obstacle.empty()) input.fail(why_unreadable(*found.front()));
+  return *found.front();
+}
+
+// The right-hand side may come from another file, so a doubt about this one's is no fault until it is read.
+ArrayObject right_hand_side_among(const InputStream& input, const VariableList& found,
+                                  const ObjectInfo& matrix) {
+  const ArrayObject& first = *found.front();
+  if (found.size() == 1 && first.obstacle.empty()) return first;
+  return {.obstacle =
+              found.size() == 1
+                  ? why_unreadable(first)
+                  : fmt::format("any of {} could be the right-hand side; name one after the matrix, as in "
+                                "\"resolvent solve MATRIX {}:{}\"",
+                                listing_of(found), input.path(), printable(first.name)),
+          .info = {.format = matrix.format,
+                   .scalar = matrix.scalar,
+                   .storage = Storage::dense,
+                   .rows = matrix.rows,
+                   .cols = 1}};
 }
 
 }  // namespace
+
+bool is_called_right_hand_side(const ArrayObject& variable) {
+  return !called_right_hand_side({&variable}).empty();
+}
 
 std::vector<ArrayObject> choose_variables(const InputStream& input, const std::vector<ArrayObject>& variables,
                                           const std::string& wanted, std::vector<std::string>& warnings) {
@@ -89,7 +121,7 @@ std::vector<ArrayObject> choose_variables(const InputStream& input, const std::v
                            wanted.empty() ? "matrix or vector of numbers" : "variable " + wanted,
                            rest.empty() ? "nothing" : listing_of(rest)));
   }
-  std::vector<ArrayObject> chosen{the_only(input, first, "one to read")};
+  std::vector<ArrayObject> chosen{the_only(input, first, rest)};
   if (!wanted.empty()) return chosen;
   std::erase(rest, first.front());
 
@@ -102,14 +134,16 @@ std::vector<ArrayObject> choose_variables(const InputStream& input, const std::v
     return matrix.rows > 1 && matrix.cols > 1 && fits_as_right_hand_side(v, matrix.rows) &&
            v.name.find('.') == std::string::npos;
   });
-  if (const VariableList& second = named.empty() ? fitting : named; !second.empty()) {
-    chosen.push_back(the_only(input, second, "right-hand side"));
-    std::erase(rest, second.front());
-    if (named.empty()) {
-      warnings.push_back(fmt::format("{}: no variable is called b, so {} is taken as the right-hand side",
-                                     input.path(), printable(chosen.back().name)));
+  VariableList second = named.empty() ? fitting : named;
+  if (!second.empty() && !is_surely_matrix(*first.front())) {
+    if (is_called_right_hand_side(*first.front())) {
+      second.clear();
+    } else if (named.empty()) {
+      second.push_back(first.front());
     }
   }
+  if (!second.empty()) chosen.push_back(right_hand_side_among(input, second, matrix));
+  if (second.size() == 1) std::erase(rest, second.front());
   if (const VariableList unread = those_of(rest, is_array); !unread.empty())
     warnings.push_back(fmt::format("{}: passed over: {}", input.path(), listing_of(unread)));
   return chosen;

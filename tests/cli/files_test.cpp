@@ -25,6 +25,44 @@ TEST_F(Program, TakesTheVectorOfASystemThatIsNamedAsTheRightHandSide) {
   expect_refusal("solve matrix matrix", "matrix is named for the right-hand side, but no vector follows");
 }
 
+std::string named_array(const std::string& name, int cols, const std::string& two_rows) {
+  return fmt::format("# name: {}\n# type: matrix\n# rows: 2\n# columns: {}\n{}\n", name, cols, two_rows);
+}
+
+TEST_F(Program, RefusesTheMatrixAsItsOwnRightHandSide) {
+  folder.put("matrix", petsc_file.triangle({1, 2, 4}));
+  folder.put("copy", folder.get("matrix"));
+  folder.put("m", named_array("A", 2, "1 2\n0 4"));
+  for (const std::string files : {"matrix copy", "matrix a.mtx", "m:A m", "m m:A", "m:A ./m:A"})
+    expect_refusal("solve " + files, "is named for the right-hand side, but no vector follows");
+  folder.put("both", folder.get("m") + named_array("F", 2, "7 4\n12 4"));
+  EXPECT_EQ(run("solve both:A both:F -o x.mtx").status, 0);
+  expect_solution("x.mtx", {2, 1}, 1);
+}
+
+TEST_F(Program, TakesOneOfSeveralVariablesAsTheRightHandSide) {
+  const std::string coords = named_array("coords", 3, "1 2 3\n4 5 6");
+  folder.put("rhs", named_array("b", 1, "7\n12") + coords);
+  EXPECT_EQ(json_of("solve a.mtx rhs -o x.mtx").at("columns").size(), 1);
+  expect_solution("x.mtx", {1, 3});
+  folder.put("wide", named_array("B", 3, "7 4 4\n12 4 4") + named_array("weights", 1, "1\n1"));
+  EXPECT_EQ(json_of("solve a.mtx wide -o x.mtx").at("columns").size(), 3);
+  expect_solution("x.mtx", {2, 1}, 2);
+  folder.put("unclear", named_array("f", 1, "7\n12") + coords);
+  expect_refusal("solve a.mtx unclear",
+                 "unclear: any of f (2 x 1), coords (2 x 3) could be the right-hand side");
+}
+
+TEST_F(Program, MindsAModelsSeveralVectorsOnlyIfItNeedsOne) {
+  folder.put("model",
+             named_array("K", 2, "1 2\n0 4") + named_array("f", 1, "4\n4") + named_array("u0", 1, "0\n0"));
+  EXPECT_EQ(run("solve model b.txt -o x.mtx").status, 0);
+  expect_solution("x.mtx", {1, 3});
+  expect_refusal("solve model", "resolvent solve MATRIX model:f");
+  EXPECT_EQ(run("solve model model:f -o x.mtx").status, 0);
+  expect_solution("x.mtx", {2, 1});
+}
+
 TEST_F(Program, SolvesForEachVectorOfTheRightHandSidesFile) {
   folder.put("two", petsc_file.pair({7, 12}) + petsc_file.pair({4, 4}));
   EXPECT_EQ(json_of("solve a.mtx two -o x.npy").at("columns").size(), 2);

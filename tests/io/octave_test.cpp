@@ -57,8 +57,11 @@ TEST(Variables, GiveTheMatrixAndThenItsRightHandSide) {
                 ElementsAre(Rows<>{{1, 2}, {0, 4}}, Rows<>{{7}, {12}}))
         << text;
   }
-  EXPECT_THAT(open_bytes(octave_vector("f") + octave_matrix("K")).warnings(),
-              ElementsAre(HasSubstr("f is taken as the right-hand side")));
+  detail::ObjectReader guessing = open_bytes(octave_vector("f") + octave_matrix("K"));
+  next_rows(guessing);
+  EXPECT_THAT(guessing.warnings(), ::testing::IsEmpty());
+  next_rows(guessing);
+  EXPECT_THAT(guessing.warnings(), ElementsAre(HasSubstr("f is taken as the right-hand side")));
   EXPECT_THAT(open_bytes(octave_matrix("A") + octave_matrix("B") + octave_vector("b")).warnings(),
               ElementsAre(HasSubstr("passed over: B (2 x 2)")));
 }
@@ -73,7 +76,7 @@ TEST(Variables, MustBeNamedWhereTheChoiceIsAGuess) {
   EXPECT_THAT(objects_in(path + ":f"), ElementsAre(Rows<>{{7}, {12}}));
   EXPECT_THAT(refusal(path + ":g"),
               HasSubstr("there is no variable g; the file holds K (2 x 2), M (2 x 2), f (2 x 1)"));
-  EXPECT_THAT(refusal_of(octave_matrix("K") + octave_vector("f") + octave_vector("u")),
+  EXPECT_THAT(refusal(folder.put("two", octave_matrix("K") + octave_vector("f") + octave_vector("u"))),
               HasSubstr("could be the right-hand side"));
   EXPECT_THAT(refusal(folder.put("list", "1\n") + ":b"), HasSubstr("this format has no names"));
   EXPECT_THAT(objects_in(folder.put("model:f", "5\n")), ElementsAre(Rows<>{{5}}));
