@@ -50,6 +50,19 @@ bool leaves_index_unnamed(const Cells& cells, Index width, LineCursor lines) {
   return true;
 }
 
+// Blanks also split a title such as "Load case 1". It starts with a word, and has more cells than a row or
+// more words than numbers. After so few words as in "b = 1.5", a fraction is more likely a value.
+bool is_numbered_title(const Cells& cells, Index width) {
+  const auto is_word = [](std::string_view cell) { return !number_in(cell); };
+  const auto is_word_or_count = [&](std::string_view cell) {
+    return is_word(cell) || cell.find_first_not_of(decimal_digits) == cell.npos;
+  };
+  const Index words = std::ranges::count_if(cells, is_word);
+  return !cells[0].empty() && cells[0].find_first_of("0123456789+-.([") != 0 && is_word(cells[0]) &&
+         (std::ssize(cells) > width || 2 * words > width) &&
+         (words > 2 || std::ranges::all_of(cells, is_word_or_count));
+}
+
 // A line with both words and numbers may be a note such as "Rows;6" above the header, or else a faulty row.
 std::optional<TableLayout> find_first_row(std::string_view text, std::string_view sample) {
   TableLayout layout{.first_row = LineCursor(text), .separator = separator_of(sample)};
@@ -76,7 +89,8 @@ std::optional<TableLayout> find_first_row(std::string_view text, std::string_vie
         lines = mixed.value_or(lines);
         return layout;
       }
-      if (filled_cells(cells) == 0 || (has_number && std::ssize(cells) >= width)) {
+      const bool is_title = layout.separator == by_blanks && is_numbered_title(cells, width);
+      if (filled_cells(cells) == 0 || (has_number && std::ssize(cells) >= width && !is_title)) {
         if (!mixed) mixed = lines;
         continue;
       }

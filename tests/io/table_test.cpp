@@ -98,6 +98,40 @@ TEST(Table, NeverDropsABadCellAsACommentOrAHeader) {
   expect_table_warning("1;2\n;\n3;4\n", {{1, 2}, {3, 4}}, "line 2: rows of empty cells are passed over");
 }
 
+TEST(Table, ATitleMayHoldANumber) {
+  expect_tables({{1.5}, {-2}},
+                {"Load case 1\n1.5\n-2\n", "Case 12\nkN\n1.5\n-2\n", "Step 1 of 2\n1.5\n-2\n"});
+  expect_tables({{1.5, 2}, {3, 4}}, {"Load case 1\n1.5 2\n3 4\n", "case 1 case 2\n1.5 2\n3 4\n"});
+  expect_tables({{1.5, 2, 3}, {4, 5, 6}}, {"Load case 1\n1.5 2 3\n4 5 6\n"});
+  expect_table_warning("Load at time 0.5\n1.5\n-2\n", {{1.5}, {-2}}, "line 1: this line is read as a header");
+  expect_refusals({{"5 kN\n6\n", "line 1: \"kN\" is not a number"},
+                   {"b = 1.5\n6\n", "line 1: \"b\" is not a number"},
+                   {"some 1\n2 3\n", "line 1: \"some\" is not a number"}});
+}
+
+TEST(Table, IsNoMatrixMarketBodyUnlessItsIndicesFit) {
+  expect_tables({{4, 1, 2}, {1, 5, 1}, {2, 1, 6}}, {"4 1 2\n1 5 1\n2 1 6\n"});
+  expect_tables({{4, 1, 1}, {0.5, 5, 1}}, {"4 1 1\n0.5 5 1\n"});
+  expect_refusals({{"2 2 2\n1 1 5\n2 2 6\n", "line 1: the banner is missing"},
+                   {"2 2 3\n0 0 5\n0 1 1\n1 1 6\n", "line 1: the banner is missing"}});
+}
+
+TEST(Table, NeverTakesAnIndexInAnotherOrderForValuesInSilence) {
+  const std::string unordered =
+      " is named as an index, but does not count the rows in order from 0 or 1; put";
+  expect_refusals({
+      {"node,load\n2,5.5\n1,6.5\n3,7.5\n", "line 2: the column \"node\"" + unordered},
+      {"id,load\n101,5.5\n102,6.5\n103,7.5\n", "line 2: the column \"id\"" + unordered},
+      {"Node ID,u,v\n10,5,1\n30,6,1\n30,7,1\n", "line 2: the column \"Node ID\"" + unordered},
+      {"2 5.5\n1 6.5\n3 7.5\n", "line 1: the first column numbers the rows, but not in order"},
+      {"101 5\n102 6\n103 7\n", "line 1: the first column numbers the rows, but not in order"},
+  });
+  expect_tables({{5.5}, {6.5}}, {"node_id,load\n1,5.5\n2,6.5\n"});
+  expect_tables({{0.5, 5}, {2, 6}}, {"i,v\n0.5,5\n2,6\n"});
+  expect_table_warning("u v\n2 5\n1 6\n3 7\n", {{2, 5}, {1, 6}, {3, 7}}, "if it is an index");
+  expect_table_warning("10 5.5\n30 6\n20 7\n", {{10, 5.5}, {30, 6}, {20, 7}}, "if it is an index");
+}
+
 TEST(Table, RefusesWhatCouldBeIndices) {
   expect_refusals({
       {"1 1 4.5\n2 1 -1\n1 2 3\n2 2 4\n", "line 1: these look like triplets of row, column and value"},
