@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 #include <matio.h>
+#include <pthread.h>
 
+#include <memory>
 #include <mutex>
 
 #include "io/format_libraries.hpp"
@@ -15,6 +17,11 @@ namespace resolvent::detail {
 namespace {
 
 std::recursive_mutex matio_turn;  // HDF5 is usually built for one thread.
+
+// A fork() waits for the turn to end. The child's thread has another identity, so it could not unlock the
+// mutex.
+[[maybe_unused]] const int matio_fork_handler = pthread_atfork(
+    [] { matio_turn.lock(); }, [] { matio_turn.unlock(); }, [] { std::construct_at(&matio_turn); });
 
 // The header ends with the version and two letters, both in the writer's byte order.
 bool has_matlab_version(std::string_view bytes, char version) {
@@ -149,12 +156,14 @@ std::vector<ArrayObject> read_matlab_variables(InputStream& input) {
   if (is_hdf5 && !input.is_seekable())
     throw BadData("a MAT-file of version 7.3 cannot be read gzipped, from a pipe or from an archive");
   const Index declared = is_hdf5 ? 0 : count_matlab_elements(input);
+  // This may call the program's progress function, which must not hold up a fork().
+  const std::string path = input.path_for_library();
 
   const std::lock_guard lock(matio_turn);
   // HDF5 prints its errors unless matio is given a log.
   if (is_hdf5) RV_MATIO(Mat_LogInitFunc)("resolvent", [](int /*level*/, char* /*message*/) {});
-  const std::unique_ptr<mat_t, int (*)(mat_t*)> file(
-      RV_MATIO(Mat_Open)(input.path_for_library().c_str(), MAT_ACC_RDONLY), RV_MATIO(Mat_Close));
+  const std::unique_ptr<mat_t, int (*)(mat_t*)> file(RV_MATIO(Mat_Open)(path.c_str(), MAT_ACC_RDONLY),
+                                                     RV_MATIO(Mat_Close));
   if (!file) throw BadData("matio cannot open the MAT-file: it is cut off or damaged");
 
   MatlabWalk walk(input, file.get());

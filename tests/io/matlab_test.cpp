@@ -1,8 +1,11 @@
 // matio writes these files. The Python tests read those that SciPy writes.
 
 #include <matio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
+#include <thread>
 
 #include "io/output_file.hpp"
 #include "io/reading.hpp"
@@ -73,6 +76,28 @@ TEST_F(MatFiles, OfEachVersionGiveTheMatrixAndThenB) {
   }
   EXPECT_THAT(file_error_of([&] { objects_in(path + ":Problem.title"); }),
               HasSubstr("Problem.title is text"));
+}
+
+TEST_F(MatFiles, AreReadInAChildThatWasForkedWhileAnotherThreadReadOne) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer's own allocator may be locked in the child";
+#endif
+  system(MAT_FT_MAT73, MAT_COMPRESSION_NONE);
+  expect_system();
+  const std::jthread reading([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) objects_in<C128>(path);
+  });
+  for (int k = 0; k < 20; ++k) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      expect_system();
+      _exit(HasFailure() ? 1 : 0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0);
+  }
 }
 
 TEST_F(MatFiles, RefuseALogicalArrayThatHoldsOtherNumbers) {
