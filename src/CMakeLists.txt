@@ -37,15 +37,12 @@ endfunction()
 resolvent_limit_exports(resolvent)
 target_sources(resolvent PRIVATE $<TARGET_OBJECTS:resolvent_fmt>)
 
+include(${PROJECT_SOURCE_DIR}/cmake/soname.cmake)
+
 # For a source that loads a shared library on first use, defines RESOLVENT_<name>_FILE and RESOLVENT_<name>_FOLDER.
-# The file is the library's SONAME, which a machine has even without the package for development.
 function(resolvent_loads source name library)
   cmake_path(GET library PARENT_PATH folder)
-  cmake_path(GET library FILENAME file)
-  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
-  if(headers MATCHES "SONAME +([^\n]+)")
-    set(file ${CMAKE_MATCH_1})
-  endif()
+  resolvent_soname(file ${library})
   set_property(SOURCE ${source} TARGET_DIRECTORY resolvent APPEND PROPERTY COMPILE_DEFINITIONS
     RESOLVENT_${name}_FILE="${file}" RESOLVENT_${name}_FOLDER="${folder}")
   set_property(TARGET resolvent PROPERTY RESOLVENT_${name}_PATH ${folder}/${file})

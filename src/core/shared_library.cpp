@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 
 #include <algorithm>
 #include <array>
@@ -16,10 +17,41 @@ namespace {
 /// A sanitizer that replaces the allocator ends the program if it sees RTLD_DEEPBIND.
 bool runs_under_sanitizer() { return dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size") != nullptr; }
 
+/// The loaded file that has the address, if any.
+const link_map* object_at(const void* address) {
+  Dl_info info{};
+  void* object = nullptr;
+  return dladdr1(address, &info, &object, RTLD_DL_LINKMAP) != 0 ? static_cast<const link_map*>(object)
+                                                                : nullptr;
+}
+
+/// A program that is not position-independent has a stub for each function whose address it takes.
+bool is_program_stub(const void* function) {
+  Dl_info info{};
+  void* symbol = nullptr;
+  return dladdr1(function, &info, &symbol, RTLD_DL_SYMENT) != 0 && symbol != nullptr &&
+         static_cast<const ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF;
+}
+
+/// The function that the program's calls reach, if any. A stub leads to the first library that defines the
+/// name.
+void* programs_function(const char* name) {
+  void* function = dlsym(RTLD_DEFAULT, name);
+  if (!is_program_stub(function)) return function;
+  for (const link_map* object = object_at(function)->l_next; object != nullptr; object = object->l_next) {
+    void* handle = dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr) continue;
+    void* defined = dlsym(handle, name);
+    dlclose(handle);
+    if (object_at(defined) == object) return defined;
+  }
+  return function;
+}
+
 /// Whether malloc() is not the C library's, as with jemalloc or tcmalloc.
 bool has_other_allocator() {
   static void* const libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
-  return libc != nullptr && dlsym(libc, "malloc") != dlsym(RTLD_DEFAULT, "malloc");
+  return libc != nullptr && dlsym(libc, "malloc") != programs_function("malloc");
 }
 
 /// Bound deeply, a library calls the C library's free(), while strdup() and its kin call the program's
@@ -72,7 +104,7 @@ void* SharedLibrary::find(const char* name) const {
 }
 
 bool SharedLibrary::is_shadowed(const char* name) const {
-  void* programs = dlsym(RTLD_DEFAULT, name);
+  void* programs = programs_function(name);
   return programs != nullptr && programs != find(name);
 }
 

@@ -1,13 +1,14 @@
 # libarchive and matio are loaded at first use, so the build takes only their headers, sonames and folders.
 # This sets format_library_headers and format_library_definitions. The fuzzers' project includes it too.
+include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/soname.cmake)
 foreach(name IN ITEMS archive matio)
   string(TOUPPER ${name} NAME)
   find_path(${NAME}_INCLUDE_DIR ${name}.h REQUIRED)
   find_library(${NAME}_LIBRARY ${name} REQUIRED)
   file(REAL_PATH ${${NAME}_LIBRARY} file)
   cmake_path(GET file PARENT_PATH folder)
-  string(REGEX MATCH "lib${name}\\.so(\\.[0-9]+)?" soname ${file})
-  if(NOT soname)
+  resolvent_soname(soname ${file})
+  if(NOT soname MATCHES "\\.so")
     message(FATAL_ERROR "${file} is not a shared library; set ${NAME}_LIBRARY to lib${name}.so")
   endif()
   list(APPEND format_library_headers ${${NAME}_INCLUDE_DIR})

@@ -20,6 +20,25 @@ endfunction()
 add_library(other_allocator MODULE other_allocator.cpp)
 resolvent_isolation_test(with_other_allocator $<TARGET_FILE:other_allocator> *)
 
+add_library(asking_library MODULE asking_library.cpp)
+target_compile_options(asking_library PRIVATE -O0)
+target_link_options(asking_library PRIVATE LINKER:-soname,libasking.so.1.2)
+add_test(NAME soname COMMAND ${CMAKE_COMMAND} -DCMAKE_OBJDUMP=${CMAKE_OBJDUMP} -Dlibrary=$<TARGET_FILE:asking_library>
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/soname_test.cmake)
+
+add_executable(fixed_address_program fixed_address_program.cpp)
+add_dependencies(fixed_address_program asking_library)
+target_compile_definitions(fixed_address_program PRIVATE ASKING_LIBRARY="$<TARGET_FILE:asking_library>")
+target_compile_options(fixed_address_program PRIVATE -fno-pie)
+target_link_options(fixed_address_program PRIVATE -no-pie)
+target_link_libraries(fixed_address_program PRIVATE resolvent resolvent_internals)
+set_target_properties(fixed_address_program PROPERTIES ENABLE_EXPORTS ON POSITION_INDEPENDENT_CODE OFF)
+add_test(NAME isolation_without_pie COMMAND fixed_address_program)
+set_tests_properties(isolation_without_pie PROPERTIES PASS_REGULAR_EXPRESSION "the library\nmalloc is libc's")
+add_test(NAME isolation_without_pie_with_other_allocator COMMAND fixed_address_program)
+set_tests_properties(isolation_without_pie_with_other_allocator PROPERTIES
+  ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:other_allocator> PASS_REGULAR_EXPRESSION "the program\nmalloc is replaced")
+
 get_target_property(metis resolvent RESOLVENT_METIS_PATH)
 if(metis)
   resolvent_isolation_test(with_our_metis ${metis} *.Metis)
