@@ -1,6 +1,7 @@
 resolvent_test(platform fork_test.cpp gpu_test.cpp)
 
 add_test(NAME architectures COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake)
+add_test(NAME gpu_check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check_test.sh ${PROJECT_SOURCE_DIR}/tools/gpu-check)
 
 # AddressSanitizer maps terabytes.
 if(NOT RESOLVENT_SANITIZE)
