@@ -89,7 +89,7 @@ TEST_F(Program, SolvesTallAndWideSparseSystems) {
   EXPECT_THAT(report.at("detail").get<std::string>(), HasSubstr("least squares"));
   expect_solution("x.mtx", {9.5});
   folder.put("wide.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 1\n1 2 2\n");
-  EXPECT_EQ(json_of("solve wide.mtx -o x.mtx").at("preconditioner"), "none");
+  EXPECT_EQ(json_of("solve wide.mtx -o x.mtx").at("method"), "lsqr");
   expect_solution("x.mtx", {0.6, 1.2});
   expect_refusal("solve tall.mtx -ksp_type cg", "cg needs a square one");
 }

@@ -56,6 +56,7 @@ TEST(MultigridReuse, CanChangeFromStepToStepAndLeavesNothingStale) {
     EXPECT_EQ(loop.step(rippled(0), "refreshed").x, first.x);
     const Index memory = context.counters().bytes_in_use;
     loop.step(rippled(0.5), "refreshed");
+    loop.step(rippled(0), "refreshed");
     EXPECT_EQ(context.counters().bytes_in_use, memory);
     loop.solver.set_reuse(Reuse::rebuild);
     loop.step(rippled(1), "built");

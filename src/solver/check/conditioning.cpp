@@ -49,6 +49,15 @@ double Conditioning<V>::largest_term(const ResidualMeter<V>& meter, const V* x) 
 }
 
 template <class V>
+double Conditioning<V>::entrywise_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x) {
+  const Buffer<V> r(meter.backend(), meter.rows());
+  meter.subtract_precisely(b, x, r.data());
+  return meter.ranks()
+      .total(reduce(meter.backend(), r.size(), FindBackwardError<V>{terms(meter, b, x), r.data()}))
+      .largest.value;
+}
+
+template <class V>
 void Conditioning<V>::add_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x, const V* r,
                                          TrueResidual& residual) {
   Backend& backend = meter.backend();

@@ -41,6 +41,8 @@ class Conditioning {
   /// The largest entry of W |A| |x|.
   double largest_term(const ResidualMeter<V>& meter, const V* x);
 
+  /// max |rᵢ| / (|A| |x| + |b|)ᵢ, with no allowance for entries that are small in their field.
+  double entrywise_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x);
   /// Adds the backward error to a residual, and sharpens the bound on its rounding where that matters.
   void add_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x, const V* r,
                           TrueResidual& residual);

@@ -2,7 +2,7 @@
 
 #include "core/launch.hpp"
 #include "solver/check/error_check.hpp"
-#include "solver/check/weighted_operators.hpp"
+
 #include "vector/kernels.hpp"
 
 namespace resolvent::detail {
@@ -139,13 +139,12 @@ void ErrorCheck<V>::hold_if_compatible(int column) {
   if (!(residual.backward->componentwise <= 10 * verdict.tolerance())) return;
   if (const auto& null_vector = conditioning().null_vector; null_vector && meter().matrix.is_square) {
     // Where the null vector lives, x may have any size, so the residual counts against b alone.
-    using Measure = MeasureCorrection<V>;
-    weigh_rows<V>(solve_.backend(), {solve_.rows(), meter().weights, false, 1, {r}, {r}, {}});
+    using Measure = MeasureLargePart<V>;
     const Measure measure{
-        null_vector->data(), {meter().largest_entry(null_vector->data())}, r, b_[column], meter().weights};
+        null_vector->data(), {meter().largest_entry(null_vector->data())}, b_[column], r, meter().weights};
     const auto sizes = meter().ranks().total(reduce(solve_.backend(), solve_.rows(), measure));
-    const double source = sizes[Measure::undetermined_b].value;
-    if (source > 0 && sizes[Measure::undetermined_x].value > std::sqrt(verdict.tolerance()) * source) return;
+    const double source = sizes[Measure::source].value;
+    if (source > 0 && sizes[Measure::residual].value > std::sqrt(verdict.tolerance()) * source) return;
   }
   save(column, residual);
   histories_[column].saved_is_singular = true;

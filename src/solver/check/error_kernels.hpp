@@ -146,30 +146,46 @@ struct FindLocalErrors {
   }
 };
 
-/// The largest moduli of a correction: as it is, and over the size of its field. Where that share is large, x
-/// is undetermined; the other sums are the largest of x and of W b there, and of both elsewhere.
+/// The largest modulus of a correction: as it is, and over the size of its field.
 template <class V>
 struct MeasureCorrection {
   static constexpr int occupancy = 4;
-  enum Total { absolute, by_field, undetermined_x, undetermined_b, determined };
-  using Sum = Sums<Highest<double>, 5>;
+  using Sum = Sums<Highest<double>, 2>;
   const V* correction;
   FieldScales scales;
-  const V* x;
-  const V* b;  ///< Null unless the matrix is square.
-  RowWeights weights;
 
   RV_KERNEL void operator()(Index i, Sum& largest) const {
     const double size = size_of(correction[i]);
-    const double share = scales.of_field(i) > 0 ? size / scales(i) : 0;
-    largest[absolute] += {size};
-    largest[by_field] += {share};
-    if (b == nullptr) return;
-    const double source = weights(i) * size_of(b[i]);
-    const bool is_undetermined = share > 1e-3;
-    largest[undetermined_x] += {is_undetermined ? size_of(x[i]) : 0};
-    largest[undetermined_b] += {is_undetermined ? source : 0};
-    largest[determined] += {is_undetermined ? 0 : std::fmax(source, size_of(x[i]))};
+    largest[0] += {size};
+    if (scales.of_field(i) > 0) largest[1] += {size / scales(i)};
+  }
+};
+
+/// Compares the part of the system where a vector is large, multipliers aside, with the rest.
+template <class V>
+struct MeasureLargePart {
+  static constexpr int occupancy = 4;
+  enum Total {
+    source,
+    residual,
+    rest
+  };  ///< The largest of W b and W r in that part, and of W b or the vector outside.
+  using Sum = Sums<Highest<double>, 3>;
+  const V* vector;
+  FieldScales scales;  ///< Of that vector. With no fields, each entry counts by itself.
+  const V* b;
+  const V* r;  ///< May be null.
+  RowWeights weights;
+
+  RV_KERNEL void operator()(Index i, Sum& largest) const {
+    const double size = size_of(vector[i]);
+    const double extent = scales.labels != nullptr && scales.labels[i] != isolated_label ? scales(i) : size;
+    if (scales.label(i) != multiplier_label && extent > 1e-3 * scales.x_largest) {
+      largest[source] += {weights(i) * size_of(b[i])};
+      largest[residual] += {r != nullptr ? weights(i) * size_of(r[i]) : 0};
+    } else {
+      largest[rest] += {std::fmax(weights(i) * size_of(b[i]), size)};
+    }
   }
 };
 

@@ -5,6 +5,29 @@
 
 namespace resolvent::detail {
 
+/// A part that floats, with a load too small to show beside the others, grows until its own rounding hides
+/// that.
+template <class V>
+bool ErrorCheck<V>::hides_a_load(int column, const FieldScales& scales) const {
+  if (!meter().matrix.is_square) return false;
+  using Measure = MeasureLargePart<V>;
+  const auto sizes = meter().ranks().total(reduce(
+      solve_.backend(), solve_.rows(), Measure{x_[column], scales, b_[column], nullptr, meter().weights}));
+  const double source = sizes[Measure::source].value;
+  return source > 0 && scales.x_largest > 1000 * sizes[Measure::rest].value &&
+         epsilon<V> * scales.x_largest > 10 * verdicts_[column].tolerance() * source;
+}
+
+/// Few digits may be the method's fault. They are the matrix's if x is as good as factors would make it: by
+/// the sizes of its fields if it may be singular, and else entry by entry.
+template <class V>
+bool ErrorCheck<V>::matrix_limits_digits(int column, double error) {
+  if (solve_.rules.has_complete_factors || conditioning().null_vector) return true;
+  const Verdict& verdict = verdicts_[column];
+  if (error <= verdict.allowed_error() || error >= 0.1) return verdict.has_least_backward_error();
+  return conditioning().entrywise_backward_error(meter(), b_[column], x_[column]) <= 16 * epsilon<V>;
+}
+
 /// The correction is the error of x, plus the change that rounding A and b would make. It is applied only
 /// while it is too large and keeps shrinking (Demmel and others, ACM TOMS 32(2), 2006).
 template <class V>
@@ -13,42 +36,32 @@ void ErrorCheck<V>::judge_correction(int column, const V* correction, const Verd
   History& history = histories_[column];
   const TrueResidual residual = verdict.residual();
   const FieldScales scales = conditioning().field_scales(meter(), b_[column], x_[column], residual.x_largest);
-  using Measure = MeasureCorrection<V>;
   const auto sizes = meter().ranks().total(
-      reduce(solve_.backend(), solve_.unknowns(),
-             Measure{correction, scales, x_[column], meter().matrix.is_square ? b_[column] : nullptr,
-                     meter().weights}));
-  const bool is_solved = outcome.reason() == StopReason::converged;
+      reduce(solve_.backend(), solve_.unknowns(), MeasureCorrection<V>{correction, scales}));
   // Where rounding x swamps b, x is a null vector, however little it moves.
   const bool is_swamped =
       residual.rounding * (epsilon<V> / meter().summing_epsilon()) > verdict.rhs().weighted;
-  const double error = is_solved && !is_swamped ? 2 * sizes[Measure::absolute].value / residual.x_largest : 1;
-  const double field_error = std::max(error, 2 * sizes[Measure::by_field].value);
+  const bool is_known = outcome.reason() == StopReason::converged && !is_swamped;
+  const double error = is_known ? 2 * sizes[0].value / residual.x_largest : 1;
+  const double field_error = std::max(error, 2 * sizes[1].value);
   if (verdict.accept(error, field_error)) return;
 
-  // A part that floats, with a load too small to show beside the others, grows until its own rounding hides
-  // that.
-  const double undetermined = sizes[Measure::undetermined_x].value;
-  const bool hides_a_load =
-      error >= 0.1 && undetermined > 100 * sizes[Measure::determined].value &&
-      epsilon<V> * undetermined > 10 * verdict.tolerance() * sizes[Measure::undetermined_b].value;
-  if (hides_a_load && !history.saved_residual) return verdict.conclude(StopReason::singular, 1);
-  // Few digits may be the method's fault. They are the matrix's if x is as good as factors would make it.
-  const bool may_be_improved = !solve_.rules.has_complete_factors && field_error > verdict.allowed_error() &&
-                               !verdict.has_least_backward_error();
-  const bool is_cut_short = outcome.reason() == StopReason::iteration_limit && !verdict.meets_requirements();
-  const bool lacks_proof = (may_be_improved || is_cut_short) && !is_swamped && !conditioning().null_vector;
-  if (is_solved && !is_swamped && field_error < history.last_correction / 2) {
-    if (!history.saved_residual) save(column, residual);
+  if (is_swamped || (error >= 0.1 && hides_a_load(column, scales)))
+    return history.saved_residual ? restore(column) : verdict.conclude(StopReason::singular, 1);
+  if (is_known && field_error < history.last_correction / 2) {
+    if (!history.saved_residual && verdict.meets_requirements() && error >= 0.1) save(column, residual);
     history.last_correction = field_error;
     ++history.corrections;
     generate(solve_.backend(), solve_.unknowns(), x_[column], Corrected<V>{x_[column], correction, 1});
-    verdict.demand(0, error);
-  } else if (error >= 0.1 && history.saved_residual && !may_be_improved) {
-    restore(column);  // The corrections were noise along a null vector.
-  } else if (lacks_proof) {
+    return verdict.demand(0, error);
+  }
+  const bool is_cut_short = outcome.reason() == StopReason::iteration_limit &&
+                            !verdict.meets_requirements() && !conditioning().null_vector;
+  if (is_cut_short || !matrix_limits_digits(column, error)) {
     verdict.demand(0, 1);
     verdict.conclude(StopReason::stagnated);
+  } else if (error >= 0.1 && history.saved_residual) {
+    restore(column);  // The corrections were noise along a null vector.
   } else {
     verdict.settle(error, field_error);
   }
@@ -66,6 +79,7 @@ void ErrorCheck<V>::refine(const std::vector<int>& columns) {
   const Columns<V> residuals{memory.data(), solve_.rows(), count};
   const Columns<V> corrections{residuals[count], solve_.unknowns(), count};
   Index iterations = 0;
+  double over_noise = 1;  // The most that a residual is above its perturbation.
   for (int j = 0; j < count; ++j) {
     const int column = columns[j];
     meter().subtract_precisely(b_[column], x_[column], residuals[j]);
@@ -74,9 +88,13 @@ void ErrorCheck<V>::refine(const std::vector<int>& columns) {
     generate(backend, solve_.rows(), residuals[j],
              PerturbByRounding<V>{terms, noise(seed, solve_.rows()), residuals[j]});
     iterations = std::max(iterations, budget(verdicts_[column]));
+    over_noise =
+        std::max(over_noise, verdicts_[column].residual().backward.value().componentwise / epsilon<V>);
   }
+  // As in a probe, the solve must go far below the part that the perturbation has in each mode.
+  const double tolerance = 0.01 / root_of_rows() / std::min(over_noise, 256.0);
   const std::vector<Verdict> outcomes =
-      solve_auxiliary(columns.front(), residuals, corrections, 0.03 / root_of_rows(), iterations);
+      solve_auxiliary(columns.front(), residuals, corrections, tolerance, iterations);
   for (int j = 0; j < count && !is_interrupted_; ++j)
     judge_correction(columns[j], corrections[j], outcomes[j]);
 }
