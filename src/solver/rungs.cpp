@@ -218,9 +218,9 @@ auto Ladder::cheap_normal_equations() -> Offer {
 auto Ladder::incomplete() -> Offer {
   if (!allows_factors() || climb_.is_at_rounding_level || (!is_definite() && traits().weak_share > 0.5))
     return std::nullopt;
-  return limited(with(is_definite() ? Preconditioner::icc : Preconditioner::ilu,
-                      "incomplete factors are cheap, and complete ones are not"),
-                 600, 0.25, 0.25);
+  return limited(
+      with(is_definite() ? Preconditioner::icc : Preconditioner::ilu, "incomplete factors are cheap"), 600,
+      0.25, 0.25);
 }
 
 /// With no factors to follow, CG is not interrupted: a restart would lose its Krylov space.

@@ -131,8 +131,9 @@ Diagnosis SolverState<T>::diagnosis_of(const Report& report, const Verdict& verd
 /// Whether complete factors, if they are cheap, might confirm or improve a success that has few digits.
 template <class T>
 bool SolverState<T>::factors_may_add_digits() const {
-  return !fixed_preconditioner() && !is_direct(recipe_->preconditioner) &&
-         !conditioning_.factors_add_nothing && !conditioning_.equilibration().structure().rows_sum_to_zero;
+  return matrix_->rows() == matrix_->cols() && !fixed_preconditioner() &&
+         !is_direct(recipe_->preconditioner) && !conditioning_.factors_add_nothing &&
+         !conditioning_.equilibration().structure().rows_sum_to_zero;
 }
 
 /// Runs the recipe on the open columns, neighbours together. Returns the setback of the worst that stays
@@ -156,6 +157,8 @@ std::optional<Setback> SolverState<T>::attempt(const Panel& panel, std::span<Esc
       const Verdict& verdict = verdicts[j - first];
       const Report report = report_of(verdict, left);
       const Diagnosis diagnosis = diagnosis_of(report, verdict, panel.b[j], panel.x[j], is_first);
+      conditioning_.is_suspect |=
+          report.reason == StopReason::singular || diagnosis.cause == Diagnosis::Cause::singular;
       const bool is_second_opinion = columns[j].has_provisional_success();
       const bool lacks_digits = report.converged() && verdict.estimated_error() > verdict.allowed_error();
       conditioning_.factors_add_nothing |= is_second_opinion && is_direct(recipe_->preconditioner) &&

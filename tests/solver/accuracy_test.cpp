@@ -1,5 +1,7 @@
 // A success is accurate, and an accurate x is a success.
 
+#include <numbers>
+
 #include "hard_systems.hpp"
 #include "resolvent/conversions.hpp"
 #include "resolvent/direct_solve.hpp"
@@ -286,7 +288,7 @@ std::pair<KnownSystem, std::vector<double>> weighted_fit(long double weight, lon
   KnownSystem fit(49, 2);
   fit.x = {3, -2};
   fit.rows[0] = {{0, 2 * weight}, {1, 3 * weight}};
-  for (Index i = 1; i < 49; ++i) fit.rows[i] = {{0, 1}, {1, static_cast<long double>((i - 1) / 2)}};
+  for (Index i = 1; i < 49; ++i) fit.rows[i] = {{0, 1}, {1, std::floor(static_cast<long double>(i - 1) / 2)}};
   fit.scale_columns({1, unit});
   fit.fields = {0, 1};
   std::vector<double> b = fit.rhs();
@@ -306,6 +308,42 @@ TEST(Accuracy, LeastSquaresSurvivesWeightedRowsAndMixedUnits) {
     const auto [fit, b] = weighted_fit(1e18L, 1);
     const auto [report, x] = solve(context, fit.matrix(), b, {});
     EXPECT_TRUE(!report.converged() || fit.error_of(x) < 1e-4);
+  });
+}
+
+// Heights from their differences are fixed only up to a constant.
+TEST(Accuracy, LeastSquaresWithoutFullRankSucceedsAndSaysSo) {
+  KnownSystem levelling(2 * 30 * 29, 900);
+  for (LocalIndex i = 0, row = 0; i < 900; ++i) {
+    if (i % 30 < 29) levelling.rows[row++] = {{i, -1}, {i + 1, 1}};
+    if (i < 870) levelling.rows[row++] = {{i, -1}, {i + 30, 1}};
+  }
+  on_every_device([&](const Context& context) {
+    const Report report =
+        solve(context, levelling.matrix(), random_values<double>(2 * 30 * 29, 1), {}).report;
+    EXPECT_EQ(report.reason, StopReason::converged);
+    EXPECT_EQ(report.estimated_error, 1);
+    EXPECT_THAT(report.detail, HasSubstr("one of many"));
+  });
+}
+
+// The mode is odd and the load nearly even, so the residual hardly shows it.
+TEST(Accuracy, AModeNearResonanceIsFound) {
+  constexpr Index side = 30;
+  const long double step = std::numbers::pi_v<long double> / (side + 1);
+  const long double eigenvalue = 4 - 2 * std::cos(step) - 2 * std::cos(2 * step);
+  KnownSystem waves = insulated_grid(side);
+  for (Index i = 0; i < side * side; ++i) {
+    waves.rows[i][static_cast<LocalIndex>(i)] = 4 - eigenvalue * (1 - 1e-7L);
+    const Index row = i / side;
+    const long double down = step * static_cast<long double>(row + 1);
+    const long double across = step * static_cast<long double>(i % side + 1);
+    waves.x[i] = std::sin(down) * (std::sin(across) + 0.01L * std::sin(2 * across));
+  }
+  on_every_device([&](const Context& context) {
+    const auto [report, x] = solve(context, waves, "-pc_type gamg -ksp_max_it 600");
+    EXPECT_TRUE(!report.converged() || waves.error_of(x) < 1e-4) << report.detail;
+    expect_right(waves, solve(context, waves));
   });
 }
 

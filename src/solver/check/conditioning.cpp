@@ -11,7 +11,7 @@ void Conditioning<V>::follow_values(const CheckedMatrix<V>& matrix, FieldSource 
   fields_.reset();
   amplification.reset();
   null_vector.reset();
-  factors_add_nothing = false;
+  is_suspect = factors_add_nothing = false;
   method = {};
   equilibration_.follow_values(matrix);
 }

@@ -35,6 +35,10 @@ class Conditioning {
   FieldScales field_scales(const ResidualMeter<V>& meter, const V* b, const V* x, double x_largest);
   /// How many times smaller than x its smallest field is.
   double field_ratio(const ResidualMeter<V>& meter, const V* b, const V* x, double x_largest);
+  /// After those: the most that a field is larger than its own source. 0 if no fields are known.
+  double field_growth(const ResidualMeter<V>& meter, const V* b, const V* x, double x_largest) const {
+    return fields_ ? fields_->growth(x, x_largest, b, meter.weights) : 0;
+  }
   /// W (|A| |x| + |b|). It is good as long as the scales are.
   RowTerms<V> terms(const ResidualMeter<V>& meter, const V* b, const V* x);
 
@@ -53,7 +57,8 @@ class Conditioning {
   /// A factor that bounds max |A⁻¹r| by ‖W r‖, once a probe has found it.
   std::optional<double> amplification;
   std::optional<Buffer<V>> null_vector;  ///< If a probe has found one.
-  bool factors_add_nothing = false;      ///< They have given no more digits than an iteration.
+  bool is_suspect = false;           ///< A solve has found it singular, so no rate of convergence is trusted.
+  bool factors_add_nothing = false;  ///< They have given no more digits than an iteration.
   MethodFindings method;
 
  private:

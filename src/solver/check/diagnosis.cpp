@@ -163,7 +163,7 @@ Diagnosis diagnose(const Failure<V>& failure) {
     if (level > 0.1 && residual <= level / std::cbrt(epsilon<V>)) return swamped_diagnosis(is_single);
     if (residual <= 2 * level) return rounding_diagnosis(level, residual, is_single);
   } else if (const double x_rounding = epsilon<V> * verdict.residual().x_largest;
-             x_rounding > 0.1 * verdict.rhs().weighted &&
+             !verdict.residual().slope && x_rounding > 0.1 * verdict.rhs().weighted &&
              verdict.residual().largest <= x_rounding / std::cbrt(epsilon<V>) && level > 0.1) {
     return swamped_diagnosis(is_single);
   }

@@ -22,7 +22,9 @@ RowStructure structure_of(const MatrixProfile& all, Index rows) {
   // dominant.
   const int bits =
       std::max(all.coupled_norms.width(), structure.is_dominant ? all.weakest_coupling.value : 0);
-  if (!floats && !structure.has_empty_row) structure.contrast = std::ldexp(1.0, bits);
+  // K − ω²M can have an eigenvalue anywhere near zero.
+  const bool may_resonate = 10 * all.shifted_down > rows;
+  if (!floats && !may_resonate && !structure.has_empty_row) structure.contrast = std::ldexp(1.0, bits);
   return structure;
 }
 

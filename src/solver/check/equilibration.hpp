@@ -44,7 +44,8 @@ class Equilibration {
   double root_mean_square_weight() const { return root_mean_square_; }
 
   const RowStructure& structure() const { return structure_; }
-  /// For a strictly dominant matrix: at least the reciprocals of the rows' margins.
+  /// For a strictly dominant matrix: at least the reciprocals of the rows' margins. A row that is all but its
+  /// diagonal has its own weight here, which is at least half of that.
   RowWeights margin_weights() const { return {margins_.data()}; }
 
   /// terms = W |A| |u|

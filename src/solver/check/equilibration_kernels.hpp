@@ -27,7 +27,8 @@ struct alignas(4) RowProfile {
   enum Dominance : std::uint8_t { none, weak, strict, twofold };
   static constexpr std::uint8_t vanishing = 255;
 
-  bool is_empty = false;
+  bool is_empty : 1;
+  bool is_shifted_down : 1;  ///< Its sum and its diagonal entry have opposite signs.
   Dominance dominance = none;
   std::uint8_t weakest_coupling = 0;
   std::uint8_t row_sum = 0;
@@ -78,7 +79,10 @@ struct ProfileRows {
   RV_KERNEL void finish(Index row, const Sum& sum) const {
     const double margin = 2 * modulus(sum.diagonal) - sum.norm;
     const double rounding = 8 * epsilon<V> * sum.norm;
-    RowProfile profile{.is_empty = sum.norm == 0};
+    const double total = modulus(sum.total);
+    RowProfile profile{
+        .is_empty = sum.norm == 0,
+        .is_shifted_down = total > rounding && real(conj(sum.diagonal) * (sum.total / total)) < 0};
     profile.dominance = 3 * margin >= sum.norm && margin > 0 ? RowProfile::twofold
                         : margin > rounding                  ? RowProfile::strict
                         : margin >= -rounding                ? RowProfile::weak
@@ -90,14 +94,15 @@ struct ProfileRows {
     if (from_norm != 0)
       profile.weakest_coupling =
           static_cast<std::uint8_t>(2 * (23 - first_lane(static_cast<LaneMask>(from_norm))));
-    const double total = modulus(sum.total);
     profile.row_sum =
         total > rounding
             ? static_cast<std::uint8_t>(std::max(exponent_above(sum.norm) - exponent_above(total), 0))
             : RowProfile::vanishing;
     profiles[row] = profile;
     exponents[row] = row_exponent(sum.norm);
-    margins[row] = static_cast<std::int16_t>(exponent_above(margin) - 1);
+    // A row that is all but its diagonal is marked by a margin that no other has.
+    const bool is_alone = margin >= (1 - 0x1p-12) * sum.norm;
+    margins[row] = is_alone ? exponents[row] : static_cast<std::int16_t>(exponent_above(margin) - 1);
   }
 };
 
@@ -124,6 +129,7 @@ struct MatrixProfile {
   Highest<int> least_margin;
   Highest<int> has_empty_row;
   Index weakly_grounded = 0;
+  Index shifted_down = 0;
 
   RV_KERNEL MatrixProfile& operator+=(const MatrixProfile& other) {
     weights += other.weights;
@@ -135,6 +141,7 @@ struct MatrixProfile {
     least_margin += other.least_margin;
     has_empty_row += other.has_empty_row;
     weakly_grounded += other.weakly_grounded;
+    shifted_down += other.shifted_down;
     return *this;
   }
 };
@@ -156,7 +163,8 @@ struct GatherProfiles {
     all.dominance += {own.dominance, own.dominance};
     if (own.dominance >= RowProfile::strict) all.least_margin += {exponent - margins[row]};
     all.row_sums += {own.row_sum, own.row_sum};
-    all.weakly_grounded += own.row_sum > 20 && own.row_sum < 46 ? 1 : 0;
+    all.weakly_grounded += own.row_sum > 20 && own.row_sum != RowProfile::vanishing ? 1 : 0;
+    all.shifted_down += own.is_shifted_down ? 1 : 0;
     if (own.dominance == RowProfile::twofold) return;
     all.coupled_norms += {exponent, exponent};
     all.weakest_coupling += {own.weakest_coupling};
@@ -202,7 +210,7 @@ struct ProfileSampledRows {
 
   RV_KERNEL void operator()(Index row) const {
     exponents[row] = row_exponent(norms[row]);
-    profiles[row] = {.is_empty = norms[row] == 0};
+    profiles[row] = {.is_empty = norms[row] == 0, .is_shifted_down = false};
   }
 };
 

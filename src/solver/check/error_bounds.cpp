@@ -28,8 +28,9 @@ auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
   const MethodFacts<V>& facts = solve_.facts;
   const bool is_multigrid = facts.strength == Strength::multigrid;
   const bool is_local = facts.strength == Strength::weak || facts.strength == Strength::local;
-  const bool rate_tells =
-      std::isfinite(structure().contrast) && (is_multigrid || (is_local && structure().is_dominant));
+  const bool rate_tells = std::isfinite(structure().contrast) &&
+                          (!conditioning().is_suspect || is_known_singular()) &&
+                          (is_multigrid || (is_local && structure().is_dominant));
   const std::optional<double> condition = rate_tells ? condition_from_rate(verdict) : std::nullopt;
 
   const V* r = solve_.method.right_hand_sides()[column];
@@ -139,12 +140,11 @@ void ErrorCheck<V>::hold_if_compatible(int column) {
   if (!(residual.backward->componentwise <= 10 * verdict.tolerance())) return;
   if (const auto& null_vector = conditioning().null_vector; null_vector && meter().matrix.is_square) {
     // Where the null vector lives, x may have any size, so the residual counts against b alone.
-    using Measure = MeasureLargePart<V>;
-    const Measure measure{
-        null_vector->data(), {meter().largest_entry(null_vector->data())}, b_[column], r, meter().weights};
+    const MeasureAlongNullVector<V> measure{null_vector->data(),
+                                            1e-3 * meter().largest_entry(null_vector->data()), b_[column], r,
+                                            meter().weights};
     const auto sizes = meter().ranks().total(reduce(solve_.backend(), solve_.rows(), measure));
-    const double source = sizes[Measure::source].value;
-    if (source > 0 && sizes[Measure::residual].value > std::sqrt(verdict.tolerance()) * source) return;
+    if (sizes[0].value > 0 && sizes[1].value > std::sqrt(verdict.tolerance()) * sizes[0].value) return;
   }
   save(column, residual);
   histories_[column].saved_is_singular = true;

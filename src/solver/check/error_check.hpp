@@ -76,7 +76,7 @@ class ErrorCheck {
 
   // In error_refinement.cpp.
   void refine(const std::vector<int>& columns);
-  bool hides_a_load(int column, const FieldScales& scales) const;
+
   bool matrix_limits_digits(int column, double error);
   void judge_correction(int column, const V* correction, const Verdict& outcome);
   void judge_least_squares(int column);

@@ -137,8 +137,10 @@ struct FindLocalErrors {
     const double reciprocal = 1 / modulus(widen(own.x));
     sum.z_largest += {size};
     sum.z_over_x += {size > 0 ? size * reciprocal : 0};
-    sum.reciprocal_of_x += {reciprocal};
-    sum.r_over_margin += {own.margin_weight * residual};
+    // In a dominant matrix such a row's unknown is isolated, and its own size does not count.
+    const bool is_alone = margin_weights.exponents != nullptr && own.margin_weight == own.weight;
+    sum.reciprocal_of_x += {is_alone ? 0 : reciprocal};
+    sum.r_over_margin += {(is_alone ? 2.001 : 1) * own.margin_weight * residual};
     sum.b_largest += {own.weight * modulus(widen(own.b))};
     sum.signs_of_b[0] += {real(own.b) > 0 || imag(own.b) != 0 ? 1 : 0};
     sum.signs_of_b[1] += {real(own.b) < 0 || imag(own.b) != 0 ? 1 : 0};
@@ -161,31 +163,20 @@ struct MeasureCorrection {
   }
 };
 
-/// Compares the part of the system where a vector is large, multipliers aside, with the rest.
+/// The largest of W b and of W r, where a null vector is not small.
 template <class V>
-struct MeasureLargePart {
-  static constexpr int occupancy = 4;
-  enum Total {
-    source,
-    residual,
-    rest
-  };  ///< The largest of W b and W r in that part, and of W b or the vector outside.
-  using Sum = Sums<Highest<double>, 3>;
+struct MeasureAlongNullVector {
+  using Sum = Sums<Highest<double>, 2>;
   const V* vector;
-  FieldScales scales;  ///< Of that vector. With no fields, each entry counts by itself.
+  double threshold;
   const V* b;
-  const V* r;  ///< May be null.
+  const V* r;
   RowWeights weights;
 
   RV_KERNEL void operator()(Index i, Sum& largest) const {
-    const double size = size_of(vector[i]);
-    const double extent = scales.labels != nullptr && scales.labels[i] != isolated_label ? scales(i) : size;
-    if (scales.label(i) != multiplier_label && extent > 1e-3 * scales.x_largest) {
-      largest[source] += {weights(i) * size_of(b[i])};
-      largest[residual] += {r != nullptr ? weights(i) * size_of(r[i]) : 0};
-    } else {
-      largest[rest] += {std::fmax(weights(i) * size_of(b[i]), size)};
-    }
+    if (size_of(vector[i]) <= threshold) return;
+    largest[0] += {weights(i) * size_of(b[i])};
+    largest[1] += {weights(i) * size_of(r[i])};
   }
 };
 

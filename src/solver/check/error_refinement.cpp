@@ -5,24 +5,13 @@
 
 namespace resolvent::detail {
 
-/// A part that floats, with a load too small to show beside the others, grows until its own rounding hides
-/// that.
-template <class V>
-bool ErrorCheck<V>::hides_a_load(int column, const FieldScales& scales) const {
-  if (!meter().matrix.is_square) return false;
-  using Measure = MeasureLargePart<V>;
-  const auto sizes = meter().ranks().total(reduce(
-      solve_.backend(), solve_.rows(), Measure{x_[column], scales, b_[column], nullptr, meter().weights}));
-  const double source = sizes[Measure::source].value;
-  return source > 0 && scales.x_largest > 1000 * sizes[Measure::rest].value &&
-         epsilon<V> * scales.x_largest > 10 * verdicts_[column].tolerance() * source;
-}
-
 /// Few digits may be the method's fault. They are the matrix's if x is as good as factors would make it: by
 /// the sizes of its fields if it may be singular, and else entry by entry.
 template <class V>
 bool ErrorCheck<V>::matrix_limits_digits(int column, double error) {
   if (solve_.rules.has_complete_factors || conditioning().null_vector) return true;
+  // A dominant matrix is singular only if a whole part of it floats.
+  if (error >= 0.1 && structure().is_dominant) return false;
   const Verdict& verdict = verdicts_[column];
   if (error <= verdict.allowed_error() || error >= 0.1) return verdict.has_least_backward_error();
   return conditioning().entrywise_backward_error(meter(), b_[column], x_[column]) <= 16 * epsilon<V>;
@@ -46,7 +35,11 @@ void ErrorCheck<V>::judge_correction(int column, const V* correction, const Verd
   const double field_error = std::max(error, 2 * sizes[1].value);
   if (verdict.accept(error, field_error)) return;
 
-  if (is_swamped || (error >= 0.1 && hides_a_load(column, scales)))
+  // A part that floats, with a load too small to show beside the others, grows until its own rounding hides
+  // that.
+  if (is_swamped || (error >= 0.1 && epsilon<V> * conditioning().field_growth(meter(), b_[column], x_[column],
+                                                                              residual.x_largest) >
+                                         std::sqrt(verdict.tolerance())))
     return history.saved_residual ? restore(column) : verdict.conclude(StopReason::singular, 1);
   if (is_known && field_error < history.last_correction / 2) {
     if (!history.saved_residual && verdict.meets_requirements() && error >= 0.1) save(column, residual);
@@ -139,15 +132,27 @@ void ErrorCheck<V>::judge_least_squares(int column) {
       std::max(verdict.residual().x_largest, std::sqrt(epsilon<V>) * meter().largest_entry(known));
   const double error = size > 0 ? 2 * meter().largest_entry(found) / size : 0;
   if (verdict.accept(error, error)) return;
+
+  // A solve for the product with what is left finds all of it but its null vectors.
+  weighted_product(found);
+  solve_auxiliary(column, {rhs}, {spare}, std::sqrt(epsilon<V>), budget(verdict));
+  if (is_interrupted_) return;
+  generate(backend, unknowns, found, Corrected<V>{found, spare, -1});
+  const double visible = 2 * meter().largest_entry(spare) / size;
+  const bool is_annihilated = weighted_product(found) <= std::pow(epsilon<V>, 2.0 / 3) * of_known;
+  const bool is_null_vector = 2 * visible < error && is_annihilated;
+  if (is_null_vector && visible <= verdict.allowed_error() && verdict.meets_requirements())
+    return verdict.settle(1, 1);
+
   double& last = histories_[column].last_correction;
   if (!goes_to_the_end || (verdict.is_backward_stable() && error < last / 2)) {
     if (goes_to_the_end) last = error;
     return verdict.demand(0, error);
   }
   // What is left is the problem's own if A all but annihilates it, and else the method has missed it.
-  const bool is_null_vector = weighted_product(found) <= std::pow(epsilon<V>, 2.0 / 3) * of_known;
-  if (outcome.reason() == StopReason::converged && is_null_vector) {
-    verdict.settle(error, error);
+  if (outcome.reason() == StopReason::converged && is_annihilated &&
+      (is_null_vector || solve_.rules.has_complete_factors)) {
+    verdict.settle(is_null_vector ? 1 : error, error);
   } else {
     verdict.conclude(StopReason::stagnated, error);
   }

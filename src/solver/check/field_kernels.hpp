@@ -218,7 +218,7 @@ struct FindFieldMaxima {
 
   RV_KERNEL void operator()(Index i, Sum& sum) const {
     const LocalIndex label = scales.labels[i];
-    const double size = modulus(widen(x[i]));
+    const double size = x != nullptr ? modulus(widen(x[i])) : 0;
     if (label == multiplier_label) sum[1] += {size};
     const double scaled = scales.unit(i) * std::fmax(size, weights(i) * modulus(widen(b[i])));
     sum[0] += {scaled};
@@ -281,6 +281,17 @@ struct FindFieldRatio {
                : is_zero ? 0
                          : scales.x_largest / scales(i)};
     sum[1] += {is_zero ? 1.0 : 0.0};
+  }
+};
+
+/// The most that a field with a source of its own is larger than that source.
+struct FindGrowth {
+  using Sum = Highest<double>;
+  ListFieldMaxima sizes;
+  const double* sources;
+
+  RV_KERNEL void operator()(Index i, Sum& growth) const {
+    growth += {sources[i] > 0 ? sizes(i) / sources[i] : 0};
   }
 };
 

@@ -113,6 +113,15 @@ double Fields<V>::ratio(const FieldScales& scales, const std::function<const V*(
   return std::max(found[0].value, 1.0);
 }
 
+template <class V>
+double Fields<V>::growth(const V* x, double x_largest, const V* b, RowWeights weights) const {
+  const Buffer<double> sources(backend_, own_);
+  generate(backend_, own_, sources.data(), ListFieldMaxima{scales(nullptr, x_largest, b, weights)});
+  return ranks()
+      .total(reduce(backend_, own_, FindGrowth{{scales(x, x_largest, b, weights)}, sources.data()}))
+      .value;
+}
+
 #define RV_INSTANTIATE(V) template class Fields<V>;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

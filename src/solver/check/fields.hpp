@@ -22,6 +22,9 @@ class Fields {
   /// How many times smaller than x its smallest field is. The residual is asked for only if a field is zero.
   double ratio(const FieldScales& scales, const std::function<const V*()>& residual) const;
 
+  /// The most that a field of x is larger than its own part of W b, where that is not zero.
+  double growth(const V* x, double x_largest, const V* b, RowWeights weights) const;
+
  private:
   const Communicator& ranks() const { return plan_ != nullptr ? plan_->ranks() : Communicator::alone(); }
   void link_ranks(const DisjointSets& sets);
