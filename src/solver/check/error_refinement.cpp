@@ -33,13 +33,17 @@ void ErrorCheck<V>::judge_correction(int column, const V* correction, const Verd
   const bool is_known = outcome.reason() == StopReason::converged && !is_swamped;
   const double error = is_known ? 2 * sizes[0].value / residual.x_largest : 1;
   const double field_error = std::max(error, 2 * sizes[1].value);
-  if (verdict.accept(error, field_error)) return;
+  // One draw may miss the mode that a probe has found, so no less than its response to rounding is reported.
+  const double response =
+      std::min(conditioning().amplification.value_or(0) * epsilon<V> / 4, verdict.allowed_error());
+  if (verdict.accept(std::max(error, response), field_error)) return;
 
   // A part that floats, with a load too small to show beside the others, grows until its own rounding hides
   // that.
-  if (is_swamped || (error >= 0.1 && epsilon<V> * conditioning().field_growth(meter(), b_[column], x_[column],
-                                                                              residual.x_largest) >
-                                         std::sqrt(verdict.tolerance())))
+  if (is_swamped ||
+      (field_error >= 0.1 &&
+       epsilon<V> * conditioning().field_growth(meter(), b_[column], x_[column], residual.x_largest) >
+           std::sqrt(verdict.tolerance())))
     return history.saved_residual ? restore(column) : verdict.conclude(StopReason::singular, 1);
   if (is_known && field_error < history.last_correction / 2) {
     if (!history.saved_residual && verdict.meets_requirements() && error >= 0.1) save(column, residual);
