@@ -24,8 +24,9 @@ add_executable(resolvent_cli
 set_target_properties(resolvent_cli PROPERTIES OUTPUT_NAME resolvent)
 target_link_libraries(resolvent_cli PRIVATE resolvent CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   ${CMAKE_DL_LIBS})
-# The rest use only the public headers. These share errors between ranks, and write a plot whole or not at all.
-set_source_files_properties(collectives.cpp svg.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+# The rest use only the public headers. These share errors between ranks, look for a right-hand side that was
+# passed over, and write a plot whole or not at all.
+set_source_files_properties(collectives.cpp linear_system.cpp svg.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(resolvent_cli PRIVATE RESOLVENT_VERSION="${PROJECT_VERSION}")
 # The time is spent in the library, and the parser and JSON headers are slow to optimise.
 target_compile_options(resolvent_cli PRIVATE -Og)

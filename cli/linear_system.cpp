@@ -5,6 +5,7 @@
 
 #include "collectives.hpp"
 #include "column_file.hpp"
+#include "io/unpicked_variables.hpp"
 #include "messages.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/exchange.hpp"
@@ -109,6 +110,16 @@ DenseMatrix<T> times_ones(const Matrix<T>& matrix) {
   return product;
 }
 
+// FILE:NAME gives the matrix alone, though the file may hold its right-hand side too.
+void report_unpicked_right_hand_side(const std::string& matrix, Index rows) {
+  const std::vector<std::string> names = detail::right_hand_sides_beside(matrix, rows);
+  if (names.empty()) return;
+  print_warning(
+      fmt::format("{0} is passed over, and the right-hand side is A times ones; to use it, run \"resolvent "
+                  "solve {1} {0}\"",
+                  names.front(), matrix));
+}
+
 }  // namespace
 
 SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, StatusLine& status)
@@ -210,6 +221,7 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
     if (*file) print_warnings(**file);
   }
   report_unread_objects();
+  if (!has_rhs && context.rank() == 0) report_unpicked_right_hand_side(request_.matrix, shape.rows);
   return {.matrix = std::move(matrix),
           .rhs = std::move(rhs),
           .guess = std::move(guess),

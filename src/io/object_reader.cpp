@@ -28,6 +28,16 @@ void skip_byte_order_mark(InputStream& input) {
   if (input.peek(mark.size()) == mark) input.skip(mark.size());
 }
 
+// Five little-endian integers give the type, rows, columns, whether it is complex, and the name's length.
+bool starts_with_version_4_variable(std::string_view start) {
+  const auto is_at_most = [&](std::size_t place, unsigned char last) {
+    return static_cast<unsigned char>(start[place]) <= last &&
+           start.substr(place + 1, 3).find_first_not_of('\0') == start.npos;
+  };
+  return start.size() > 20 && is_at_most(0, 52) && is_at_most(12, 1) && is_at_most(16, 64) && start[16] > 1 &&
+         start.find('\0', 20) == 19 + static_cast<std::size_t>(start[16]);
+}
+
 // What to do about a format that is known, but not read.
 std::string_view advice_for_format(std::string_view start) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 9> known{{
@@ -44,6 +54,7 @@ std::string_view advice_for_format(std::string_view start) {
   for (const auto& [magic, advice] : known) {
     if (start.starts_with(magic)) return advice;
   }
+  if (starts_with_version_4_variable(start)) return "it is a MAT-file of version 4; save it with -v7";
   return "it has no %%MatrixMarket banner, no Harwell-Boeing, PETSc, NumPy, MATLAB or Octave header, and no "
          "row of numbers";
 }

@@ -119,7 +119,10 @@ std::optional<CellNumber> number_in(std::string_view cell) try {
 
 bool marks_missing_value(std::string_view cell) {
   constexpr std::array<std::string_view, 7> marks{"NA", "N/A", "n/a", "<NA>", "NULL", "null", "None"};
-  return starts_with_error_cell(cell) || std::find(marks.begin(), marks.end(), cell) != marks.end();
+  const bool is_error_code =
+      cell.starts_with("Err:") && cell.size() > 4 && without_leading(cell.substr(4), "0123456789").empty();
+  return is_error_code || starts_with_error_cell(cell) ||
+         std::find(marks.begin(), marks.end(), cell) != marks.end();
 }
 
 }  // namespace resolvent::detail

@@ -33,7 +33,7 @@ struct CellNumber {
 CellNumber parse_cell(std::string_view cell);
 std::optional<CellNumber> number_in(std::string_view cell);
 
-/// Whether the cell is what a program writes where it has no number, such as NA or #DIV/0!.
+/// Whether the cell is what a program writes where it has no number, such as NA, Err:502 or #DIV/0!.
 bool marks_missing_value(std::string_view cell);
 
 }  // namespace resolvent::detail

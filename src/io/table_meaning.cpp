@@ -71,6 +71,14 @@ bool is_triplet_list(const TableNumbers& table) {
 // How much a first column is like an index. Each kind is a case of the one before.
 enum class Numbering { none, whole, distinct, without_gaps, counts_rows };
 
+Numbering numbering_of(std::vector<Index> labels) {
+  const bool is_in_order = std::ranges::is_sorted(labels);
+  std::ranges::sort(labels);
+  if (std::ranges::adjacent_find(labels) != labels.end()) return Numbering::whole;
+  if (labels.back() - labels.front() >= std::ssize(labels)) return Numbering::distinct;
+  return is_in_order && labels.front() <= 1 ? Numbering::counts_rows : Numbering::without_gaps;
+}
+
 Numbering first_column_numbering(const TableNumbers& table) {
   if (table.cols < 2) return Numbering::none;
   std::vector<Index> labels;
@@ -80,11 +88,7 @@ Numbering first_column_numbering(const TableNumbers& table) {
       return Numbering::none;
     labels.push_back(static_cast<Index>(table.real[k]));
   }
-  const bool is_in_order = std::ranges::is_sorted(labels);
-  std::ranges::sort(labels);
-  if (std::ranges::adjacent_find(labels) != labels.end()) return Numbering::whole;
-  if (labels.back() - labels.front() >= table.rows) return Numbering::distinct;
-  return is_in_order && labels.front() <= 1 ? Numbering::counts_rows : Numbering::without_gaps;
+  return numbering_of(std::move(labels));
 }
 
 bool has_fractions(const TableNumbers& table) {
@@ -103,6 +107,20 @@ void drop_first_column(TableNumbers& table) {
 }
 
 }  // namespace
+
+void check_row_labels(const InputStream& input, Index first_line, const Cells& labels) {
+  std::vector<Index> numbers;
+  for (const std::string_view label : labels) {
+    const std::optional<CellNumber> number = number_in(label);
+    if (!number || number->is_complex || !is_whole_within(number->real, 0, largest_whole_number)) return;
+    numbers.push_back(static_cast<Index>(number->real));
+  }
+  if (numbers.size() < 2 || numbering_of(std::move(numbers)) == Numbering::counts_rows) return;
+  input.fail_at_line(
+      first_line,
+      "the first column is an index with no name, but does not count the rows in order from 0 or 1; put the "
+      "rows in the matrix's order and remove that column, as pandas' sort_index() and index=False do");
+}
 
 void settle_index_columns(const InputStream& input, Index first_line, const Cells& names, TableNumbers& table,
                           std::vector<std::string>& warnings) {
@@ -138,7 +156,8 @@ void settle_index_columns(const InputStream& input, Index first_line, const Cell
         first_line,
         counts_rows
             ? "the first column counts the rows, so it could be an index or values. Add a header line: "
-              "\"index value\" to leave it out, or other names to keep it"
+              "\"index value\" to leave it out, or other names to keep it. A line that starts with # is no "
+              "header, so give np.savetxt comments=\"\""
             : fmt::format("the first column numbers the rows, but not in order from 0 or 1, so it could be "
                           "an index or values; {}, or add the header line \"u v\" to keep it",
                           remedy));

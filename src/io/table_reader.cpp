@@ -13,12 +13,12 @@ namespace resolvent::detail {
 
 namespace {
 
-// As in "-12,345", which is a whole number in English and a fraction in German.
-bool could_group_thousands(std::string_view cell) {
+// As in "-12,345", which is a whole number in English and a fraction in German. "-12.345" is the reverse.
+bool could_group_thousands(std::string_view cell, char mark) {
   cell = without_leading(cell, "+-");
-  const std::size_t comma = cell.find(',');
-  return comma <= 3 && cell.size() == comma + 4 && cell[0] != '0' &&
-         cell.find_first_not_of("0123456789,") == cell.npos;
+  const std::size_t place = cell.find(mark);
+  return place >= 1 && place <= 3 && cell.size() == place + 4 && cell[0] != '0' &&
+         cell.find_first_not_of("0123456789,.") == cell.npos;
 }
 
 class TableParser {
@@ -40,6 +40,8 @@ class TableParser {
     if (table_.rows == 1 && first_ > (layout_.has_index ? 1 : 0) && layout_.header.empty())
       input_.fail_at_line(layout_.first_row.number(), "a cell is empty");
     check_decimal_commas();
+    check_decimal_points();
+    check_row_labels(input_, layout_.first_row.number(), labels_);
     check_header();
     check_for_column_numbers();
     if (table_.rows > 0) settle_index_columns(input_, layout_.first_row.number(), names(), table_, warnings_);
@@ -61,6 +63,7 @@ class TableParser {
     while (first_ + 1 < end && !is_used(end - 1)) --end;
     table_.cols = end - first_;
     first_cells_ = cells_;
+    cells_with_point_.resize(table_.cols);
   }
 
   void add_row(Index line) {
@@ -75,6 +78,7 @@ class TableParser {
       empty_line_ = -1;
     }
     if (table_.rows++ == 0) set_columns();
+    if (layout_.has_index) labels_.push_back(cells_[0]);
     const Index end = first_ + table_.cols;
     const auto refuse = [&](std::string_view fault) {
       throw BadData(fmt::format("{}: each line should have {} value{}, like the first", fault, table_.cols,
@@ -99,10 +103,13 @@ class TableParser {
     table_.real.push_back(finite<double>(number.real));
     if (cell.find(',') != cell.npos) {
       if (comma_line_ == 0) std::tie(comma_line_, comma_cell_) = std::pair(line, cell);
-      may_be_thousands_ = may_be_thousands_ && could_group_thousands(cell);
+      may_be_thousands_ = may_be_thousands_ && could_group_thousands(cell, ',');
     } else if (cell.find('.') != cell.npos || cell.find('e') != cell.npos) {
-      ++cells_with_point_;
-      if (point_cell_.empty() && cell.find('.') != cell.npos) point_cell_ = cell;
+      ++cells_with_point_[(std::ssize(table_.real) - 1) % table_.cols];
+      if (point_cell_.empty() && cell.find('.') != cell.npos)
+        std::tie(point_line_, point_cell_) = std::pair(line, cell);
+      may_be_thousands_ =
+          may_be_thousands_ && (cell.find('.') == cell.npos || could_group_thousands(cell, '.'));
     }
     if (comma_line_ > 0 && !point_cell_.empty()) {
       throw BadData(
@@ -125,6 +132,15 @@ class TableParser {
           input_.at_line(comma_line_, excerpt(comma_cell_) + " is read with a decimal comma"));
   }
 
+  // Where spreadsheets separate with semicolons, a point stands between thousands.
+  void check_decimal_points() const {
+    if (point_line_ == 0 || layout_.separator != ';' || !may_be_thousands_) return;
+    input_.fail_at_line(point_line_,
+                        excerpt(point_cell_) +
+                            " could have a decimal point, or a point between thousands; leave out marks "
+                            "between thousands, or for decimals separate the cells with commas");
+  }
+
   // A header such as "5.49x" may be a faulty row.
   void check_header() const {
     const auto is_nearly_number = [](std::string_view cell) {
@@ -137,13 +153,13 @@ class TableParser {
           input_.at_line(layout_.header_line, "this line is read as a header, and not as numbers"));
   }
 
-  // pandas heads unnamed columns 0, 1, 2 and so on, and writes a point in every float. Other programs put
-  // blanks between their numbers, and may well start with those.
+  // pandas heads unnamed columns 0, 1, 2 and so on, and writes a point in all of a column or in none.
+  // Other programs put blanks between their numbers, and may well start with those.
   void check_for_column_numbers() const {
-    if (!layout_.header.empty() || table_.rows < 2 || cells_with_point_ != (table_.rows - 1) * table_.cols)
-      return;
+    if (!layout_.header.empty() || table_.rows < 2 || comma_line_ > 0) return;
     for (Index k = 0; k < table_.cols; ++k) {
       if (first_cells_[first_ + k] != std::to_string(k)) return;
+      if (cells_with_point_[k] != 0 && cells_with_point_[k] != table_.rows - 1) return;
     }
     const std::string doubt = input_.at_line(layout_.first_row.number(),
                                              "this line could be values, or pandas' names for the columns; "
@@ -168,10 +184,12 @@ class TableParser {
   TableNumbers table_;
   Cells cells_;
   Cells first_cells_;
+  Cells labels_;          // Those of an index with no name.
   Index first_ = 0;       // The first cell of a line that holds a value.
   Index empty_line_ = 0;  // The first that has only separators, or -1 once it is reported.
   Index comma_line_ = 0;
-  Index cells_with_point_ = 0;  // Or with an exponent.
+  Index point_line_ = 0;
+  std::vector<Index> cells_with_point_;  // Or with an exponent, for each column.
   std::string_view comma_cell_;
   std::string_view point_cell_;
   bool may_be_thousands_ = true;

@@ -6,7 +6,13 @@
 #include <functional>
 #include <initializer_list>
 
+#include "io/archive_reader.hpp"
+#include "io/input_name.hpp"
+#include "io/matlab_reader.hpp"
+#include "io/npz_reader.hpp"
+#include "io/octave_reader.hpp"
 #include "io/text.hpp"
+#include "io/unpicked_variables.hpp"
 
 namespace resolvent::detail {
 
@@ -103,7 +109,33 @@ ArrayObject right_hand_side_among(const InputStream& input, const VariableList& 
                    .cols = 1}};
 }
 
+std::vector<ArrayObject> variables_in(InputStream& input, const std::string& wanted) {
+  const std::string_view start = input.peek(64 << 10);
+  if (starts_with_matlab_header(start)) return read_matlab_variables(input);
+  if (starts_with_octave_header(start)) return read_octave_variables(input);
+  if (!starts_with_archive(start)) return {};
+  const std::vector<ArchiveMember> members = read_archive(input);
+  return is_npz(members) ? read_npz_variables(members, wanted) : std::vector<ArrayObject>();
+}
+
 }  // namespace
+
+std::vector<std::string> right_hand_sides_beside(const std::string& matrix_name, Index rows) {
+  const InputName name(matrix_name);
+  if (name.part.empty() || !std::filesystem::is_regular_file(name.path)) return {};
+  InputStream input(name.path, {});
+  const std::vector<ArrayObject> variables = variables_in(input, name.part);
+  VariableList fitting;
+  for (const ArrayObject& v : variables) {
+    const bool is_square = v.info.rows == v.info.cols;
+    if (v.name != name.part && !is_square && fits_as_right_hand_side(v, rows)) fitting.push_back(&v);
+  }
+  const VariableList named = called_right_hand_side(fitting);
+  std::vector<std::string> names;
+  for (const ArrayObject* v : named.empty() ? fitting : named)
+    names.push_back(name.path + ":" + printable(v->name));
+  return names;
+}
 
 bool is_called_right_hand_side(const ArrayObject& variable) {
   return !called_right_hand_side({&variable}).empty();

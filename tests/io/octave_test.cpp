@@ -1,4 +1,5 @@
 #include "io/reading.hpp"
+#include "io/unpicked_variables.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -74,6 +75,8 @@ TEST(Variables, MustBeNamedWhereTheChoiceIsAGuess) {
       refusal(path),
       HasSubstr("any of K (2 x 2), M (2 x 2) could be the one to read; name one, as in " + path + ":K"));
   EXPECT_THAT(objects_in(path + ":f"), ElementsAre(Rows<>{{7}, {12}}));
+  EXPECT_THAT(detail::right_hand_sides_beside(path + ":K", 2), ElementsAre(path + ":f"));
+  EXPECT_THAT(detail::right_hand_sides_beside(path + ":K", 3), ::testing::IsEmpty());
   EXPECT_THAT(refusal(path + ":g"),
               HasSubstr("there is no variable g; the file holds K (2 x 2), M (2 x 2), f (2 x 1)"));
   EXPECT_THAT(refusal(folder.put("two", octave_matrix("K") + octave_vector("f") + octave_vector("u"))),

@@ -41,7 +41,7 @@ TEST(Table, SeparatorsHeadersAndIndicesChangeNothing) {
 TEST(Table, OneRowOrOneColumnIsAVector) {
   expect_tables({{1}, {-2.5}, {3}},
                 {"# b\n1\n-2.5\n\n+3", "1 -2.5 3\n", "1,-2.5,3\n", "1;-2,5;3", "load\n1\n-2.5\n3\n",
-                 "Title\n\"\"\nload\n1\n-2.5\n3\n", "#note\n1\n#####\n-2.5\n#TODO\n3\n",
+                 "Title\n\"\"\nload\n1\n-2.5\n3\n", "#note\n1\n#####\n# part 2\n-2.5\n#TODO\n3\n",
                  "index value\n0 1\n1 -2.5\n2 3\n", ",0\n0,1\n1,-2.5\n2,3\n"});
 }
 
@@ -98,6 +98,12 @@ TEST(Table, NeverDropsABadCellAsACommentOrAHeader) {
   expect_table_warning("1;2\n;\n3;4\n", {{1, 2}, {3, 4}}, "line 2: rows of empty cells are passed over");
 }
 
+TEST(Table, AdvisesOnACommentedHeaderAndAnOldMatFile) {
+  EXPECT_THAT(refusal_of("# index value\n0 1.5\n1 2.5\n2 3.5\n"), HasSubstr("np.savetxt comments=\"\""));
+  const std::string header("\0\0\0\0\1\0\0\0\1\0\0\0\0\0\0\0\2\0\0\0A\0", 22);
+  EXPECT_THAT(refusal_of(header + std::string(8, '\0')), HasSubstr("version 4; save it with -v7"));
+}
+
 TEST(Table, ATitleMayHoldANumber) {
   expect_tables({{1.5}, {-2}},
                 {"Load case 1\n1.5\n-2\n", "Case 12\nkN\n1.5\n-2\n", "Step 1 of 2\n1.5\n-2\n"});
@@ -132,6 +138,43 @@ TEST(Table, NeverTakesAnIndexInAnotherOrderForValuesInSilence) {
   expect_table_warning("10 5.5\n30 6\n20 7\n", {{10, 5.5}, {30, 6}, {20, 7}}, "if it is an index");
 }
 
+TEST(Table, AnUnnamedIndexMustCountTheRows) {
+  const std::string message =
+      "line 2: the first column is an index with no name, but does not count the rows";
+  expect_refusals({{",f\n2,3.5\n0,1.5\n1,2.5\n", message},
+                   {",f\n0,3.5\n2,1.5\n", message},
+                   {"\"x\"\n\"2\" 1.5\n\"1\" 2.5\n", message},
+                   {",,f\n0,0,1.5\n0,1,2.5\n1,0,3.5\n",
+                    "line 1: the first columns have no names, like the levels of a pandas MultiIndex"}});
+  expect_tables({{1.5, 2}, {2.5, 3}},
+                {"\"V1\" \"V2\"\n\"1\" 1.5 2\n\"2\" 2.5 3\n", "\"u\",\"v\"\n\"a\",1.5,2\n\"b\",2.5,3\n"});
+  expect_tables({{1.5}, {2.5}}, {"\"x\"\n\"1\" 1.5\n\"2\" 2.5\n"});
+}
+
+TEST(Table, RefusesMarksThatStandInForAValue) {
+  const std::string hashes = ": \"###\" stands for a number that was too wide";
+  expect_refusals({{"Err:502\n2.5\n3.5\n", "line 1: \"Err:502\" is not a number"},
+                   {"********\n2.5\n3.5\n", "line 1: \"********\" is not a number"},
+                   {"f\n********\n2.5\n", "line 2: \"********\" is not a number"},
+                   {"1.5\n########\n3.5\n", "line 2" + hashes},
+                   {"########\n3.5\n", "line 1" + hashes},
+                   {"1.5\n###\n", "line 2" + hashes},
+                   {"1.5,2\n####,3\n3.5,4\n", "line 2" + hashes}});
+  expect_tables({{1.5}, {2.5}}, {"########\n# Loads\n########\n1.5\n2.5\n", "### Loads ###\n1.5\n2.5\n",
+                                 "********\nLoads\n********\n1.5\n2.5\n", "*** Loads ***\n1.5\n2.5\n"});
+  expect_tables({{1.5, 2}, {3, 4}}, {"1.5 2\n########\n3 4\n"});
+}
+
+TEST(Table, RefusesMarksThatCouldBeDecimalOrNot) {
+  expect_refusals({{"Kraft, N\n5,49\n3,2\n7,1\n",
+                    "line 1: \"Kraft, N\" could name two columns, or one with decimal commas; for one"},
+                   {"Fx;Fy\n1.234;10\n2.500;20\n750;30\n",
+                    "line 2: \"1.234\" could have a decimal point, or a point between thousands"}});
+  expect_table_warning("\"Kraft, N\"\n5,49\n3,2\n", {{5.49}, {3.2}}, "is read with a decimal comma");
+  expect_tables({{5, 49}, {3, 2}}, {"u, v\n5, 49\n3, 2\n"});
+  expect_tables({{1.234, 10}, {2.5, 20}}, {"1.234;10\n2.5;20\n", "1.234,10\n2.500,20\n"});
+}
+
 TEST(Table, RefusesWhatCouldBeIndices) {
   expect_refusals({
       {"1 1 4.5\n2 1 -1\n1 2 3\n2 2 4\n", "line 1: these look like triplets of row, column and value"},
@@ -140,6 +183,8 @@ TEST(Table, RefusesWhatCouldBeIndices) {
       {"1 5.5\n2 6.5\n3 7.5\n",
        "line 1: the first column counts the rows, so it could be an index or values"},
       {"0,1\n2.5,3.5\n4.5,5.5\n", "line 1: this line could be values, or pandas' names"},
+      {"0,1,2\n4,-1,0\n-1,4,-1\n0,-1,4\n", "line 1: this line could be values, or pandas' names"},
+      {"0,1\n2,3.5\n4,5.5\n", "line 1: this line could be values, or pandas' names"},
   });
   expect_tables({{1, 1, 4.5}, {2, 1, -1}, {1, 2, 3}, {2, 2, 4}}, {"x y z\n1 1 4.5\n2 1 -1\n1 2 3\n2 2 4\n"});
   expect_tables({{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {"1 0 0\n0 1 0\n0 0 1\n"});
