@@ -88,7 +88,7 @@ struct ProfileRows {
                         : margin >= -rounding                ? RowProfile::weak
                                                              : RowProfile::none;
 
-    // Couplings more than 48 bits below the norm are what assembly leaves of a zero.
+    // FieldCouplings more than 48 bits below the norm are what assembly leaves of a zero.
     const int turn = 63 - bin_of(sum.norm);
     const std::uint64_t from_norm = (sum.exponents << turn | sum.exponents >> (-turn & 63)) >> 40;
     if (from_norm != 0)

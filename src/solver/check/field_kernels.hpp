@@ -84,7 +84,7 @@ struct RootOfDiagonal {
 /// Which entries are comparable with their row's diagonal entry. A definite matrix is scaled to a unit
 /// diagonal first.
 template <class V>
-struct Couplings {
+struct FieldCouplings {
   Csr<V> local;
   Csr<V> off_rank;
   const double* roots;  ///< Of the own unknowns' diagonal entries, and then the ghosts'.
@@ -110,7 +110,7 @@ struct Couplings {
 template <class V>
 struct JoinFields {
   using Sum = int;
-  Couplings<V> couplings;
+  FieldCouplings<V> couplings;
   DisjointSets sets;
   const LocalIndex* labels;
 
@@ -137,7 +137,7 @@ struct JoinFields {
 /// For each entry in another rank's column: the row's set, if the entry is strong, and else −1.
 template <class V>
 struct LabelGhostCouplings {
-  Couplings<V> couplings;
+  FieldCouplings<V> couplings;
   DisjointSets sets;
   LocalIndex* labels;
 

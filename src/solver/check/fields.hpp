@@ -34,7 +34,7 @@ class Fields {
   const HaloPlan* plan_;
   Index own_;
   Buffer<double> roots_;
-  Couplings<V> couplings_;
+  FieldCouplings<V> couplings_;
   Buffer<LocalIndex> labels_;
   Buffer<double> largest_;
   Buffer<FieldLink> links_;
