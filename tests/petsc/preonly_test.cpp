@@ -19,7 +19,9 @@ TEST(Preonly, SolvesAtEverySizeWhateverIsNamed) {
     for (const PetscInt side : {11, 13, 40}) {
       const auto matrix = grid_matrix({.side = side});
       for (const char* named : {"", "-resolvent_pc_type gamg", "-resolvent_ksp_type cg"})
-        EXPECT_LE(relative_residual_of(ksp_with(matrix, preonly + (named + device)), matrix), 1e-8)
+        EXPECT_LE(
+            relative_residual_of(ksp_with(matrix, std::string(preonly).append(named).append(device)), matrix),
+            1e-8)
             << side << named;
     }
   });

@@ -120,7 +120,14 @@ void ErrorCheck<V>::finish() {
   }
 }
 
-#define RV_INSTANTIATE(V) template class ErrorCheck<V>;
+#define RV_INSTANTIATE(V)                                                                                   \
+  template std::vector<Verdict> ErrorCheck<V>::solve_auxiliary(int, Columns<V>, Columns<V>, double, Index); \
+  template Index ErrorCheck<V>::budget(const Verdict&) const;                                               \
+  template Verdict ErrorCheck<V>::solve_for_noise(int, double, Index, V*);                                  \
+  template void ErrorCheck<V>::save(int, const TrueResidual&);                                              \
+  template void ErrorCheck<V>::restore(int);                                                                \
+  template bool ErrorCheck<V>::estimate();                                                                  \
+  template void ErrorCheck<V>::finish();
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail
