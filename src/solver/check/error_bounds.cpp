@@ -71,8 +71,8 @@ auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
   return evidence;
 }
 
-/// The estimate may be too low by the factor `doubt`. Fields are looked for only if the entries' own sizes do
-/// not settle the matter.
+/// The estimate may be too low by the factor `doubt`, which the report includes. Fields are looked for only
+/// if the entries' own sizes do not settle the matter.
 template <class V>
 bool ErrorCheck<V>::accept(int column, const Estimate& estimate, double doubt,
                            std::optional<double>& field_ratio) {
@@ -80,7 +80,7 @@ bool ErrorCheck<V>::accept(int column, const Estimate& estimate, double doubt,
   const double x_largest = verdict.residual().x_largest;
   const double error = estimate.absolute / x_largest;
   if (!(doubt * error <= std::min(verdict.allowed_error(), 1.0))) return false;
-  const double reported = is_known_singular() ? 1 : error;
+  const double reported = is_known_singular() ? 1 : doubt * error;
   if (verdict.accept(reported, estimate.entrywise)) return true;
   if (!field_ratio) field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], x_largest);
   return verdict.accept(reported, error * *field_ratio);
