@@ -138,7 +138,10 @@ TEST(Multigrid, SolvesASingularMatrixOfManyFloatingParts) {
   std::vector<double> b(a.rows());
   a.for_each_entry([&](Index row, Index k) { b[row] += a.values[k] * x[a.columns[k]]; });
   on_every_device([&](const Context& context) {
-    const auto solution = solve(context, a, b, parse_options("-pc_type gamg"));
+    expect_solved(a, b, solve(context, a, b, parse_options("-pc_type gamg")));
+    // The default test may go on to the level of rounding, since the matrix is singular.
+    const auto solution =
+        solve(context, a, b, parse_options("-pc_type gamg -ksp_norm_type unpreconditioned"));
     expect_solved(a, b, solution);
     EXPECT_LE(solution.report.iterations, 12);
   });
