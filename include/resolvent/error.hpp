@@ -48,6 +48,12 @@ class FactorisationError : public Error {
   Index column_;
 };
 
+/// A solve failed, and the options had -ksp_error_if_not_converged. The message gives the reason.
+class ConvergenceError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// There is no GPU, or its runtime or a vendor library reported a failure.
 class DeviceError : public Error {
  public:

@@ -19,7 +19,7 @@ struct LinearOperator {
   Index rows = 0;
   Index cols = 0;
   Apply<T> apply{};          ///< y = A x
-  Apply<T> apply_adjoint{};  ///< y = Aᴴx. Only `lsqr` needs it.
+  Apply<T> apply_adjoint{};  ///< y = Aᴴx. Only `lsqr` and transposed solves need it.
   /// In a distributed context, how y and x are split. By default evenly; or, if A is square, x as y is.
   std::optional<RowLayout> row_layout{};
   std::optional<RowLayout> column_layout{};

@@ -1,36 +1,19 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "resolvent/kinds.hpp"
 #include "resolvent/multigrid.hpp"
 #include "resolvent/sparse_format.hpp"
 #include "resolvent/types.hpp"
 
 namespace resolvent {
 
-/// As in PETSc, a direct solve is `preonly` with a complete factorisation for its preconditioner.
-enum class Method { cg, fcg, minres, bcgs, gmres, fgmres, lsqr, chebyshev, richardson, preonly };
-/// `bjacobi` and `schwarz`, which options spell `asm`, have one subdomain for each rank. `shell` is the
-/// user's own, given to Solver::set_preconditioner().
-enum class Preconditioner {
-  none,
-  jacobi,
-  pbjacobi,
-  sor,
-  ilu,
-  icc,
-  lu,
-  cholesky,
-  qr,
-  gamg,
-  bjacobi,
-  schwarz,
-  shell
-};
 enum class Side { left, right };
 
 /// How a solve is judged.
@@ -117,7 +100,20 @@ struct SolverOptions {
   bool print_true_residuals = false;  ///< -ksp_monitor_true_residual: the same, with the recomputed residual
   bool print_reason = false;  ///< -ksp_converged_reason: a line on standard output for each right-hand side
   NormType norm_type = NormType::equilibrated;  ///< -ksp_norm_type
+  bool error_if_not_converged =
+      false;  ///< -ksp_error_if_not_converged: a failed solve throws ConvergenceError
+  /// The options that have no field, as in {"-pc_composite_type", "multiplicative"}.
+  std::map<std::string, std::string, std::less<>> others{};
+  /// The options of the solvers inside this one, other than `sub`, by prefix: "ksp_", "sub_0_", "mg_coarse_".
+  std::map<std::string, std::shared_ptr<const SolverOptions>, std::less<>> nested{};
 };
+
+/// The preconditioner that the options name, or imply as -pc_factor_levels implies `ilu`. Empty if they leave
+/// the choice.
+std::optional<Preconditioner> named_preconditioner(const SolverOptions& options);
+
+/// Whether that one, or any inside it, is of this kind.
+bool uses_preconditioner(const SolverOptions& options, Preconditioner kind);
 
 /// Whether direct_solve() takes the options: they name no Krylov method, no null space, nothing for sparse
 /// factors, and no preconditioner but `lu` or `qr`.

@@ -21,6 +21,16 @@ template <class T>
 class SolverState;
 }
 
+/// A preconditioner of the user's. Its vectors are those of its place in the solver: on a subdomain they
+/// belong to the local context.
+template <Scalar T>
+struct ShellPreconditioner {
+  Apply<T> apply{};          ///< y = M⁻¹x
+  Apply<T> apply_adjoint{};  ///< y = M⁻ᴴx. Only transposed solves need it.
+  /// Called with the matrix that M stands for, before the first use and after its values change. Optional.
+  std::function<void(const SparseMatrix<T>&)> set_up{};
+};
+
 /// Solves A x = b, for a sparse matrix, which it keeps alive, or for an operator with no matrix. If A is not
 /// square, x is a least-squares solution.
 ///
@@ -49,6 +59,8 @@ class Solver {
   /// Preconditions with the user's y = M⁻¹x. With `fcg` or `fgmres`, one of which is then chosen, M may
   /// differ from call to call, as an inner solve does.
   void set_preconditioner(Apply<T> apply);
+  /// The same anywhere in the solver: "sub_" is the place of -sub_pc_type shell, and "" the outermost.
+  void set_preconditioner(std::string_view prefix, ShellPreconditioner<T> shell);
 
   /// Builds the preconditioner from this matrix in place of A, and follows its values. For `lsqr` it stands
   /// for AᴴA.
@@ -77,27 +89,41 @@ class Solver {
   /// What multigrid does at the next changes of the matrix's values, in place of -pc_gamg_reuse.
   void set_reuse(Reuse reuse);
 
-  /// Blocks. x is read only with the option use_initial_guess.
-  [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>& x);
+  /// Does now what the next solve of that form, with so many right-hand sides, would do before it iterates.
+  /// Throws FactorisationError if a preconditioner that the options name cannot be built.
+  void set_up(Form form = Form::plain, Index columns = 1);
+
+  /// Solves form(A) x = b. All forms share one preconditioner. Blocks. x is read only with the option
+  /// use_initial_guess.
+  [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>& x, Form form = Form::plain);
   /// One solve, and one report, for each column.
-  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>& x);
+  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>& x,
+                                          Form form = Form::plain);
   /// The same, into a view.
-  [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>&& x) { return solve(b, x); }
-  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>&& x) { return solve(b, x); }
+  [[nodiscard]] Report solve(const Vector<T>& b, Vector<T>&& x, Form form = Form::plain) {
+    return solve(b, x, form);
+  }
+  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<T>& b, DenseMatrix<T>&& x,
+                                          Form form = Form::plain) {
+    return solve(b, x, form);
+  }
 
   /// For a real matrix, with complex b and x. The two parts are solved side by side, and each must succeed.
   /// The report is that of the worse, with the residual of the whole.
   template <std::same_as<std::complex<T>> C>
-  [[nodiscard]] Report solve(const Vector<C>& b, Vector<C>& x);
+  [[nodiscard]] Report solve(const Vector<C>& b, Vector<C>& x, Form form = Form::plain);
   template <std::same_as<std::complex<T>> C>
-  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<C>& b, DenseMatrix<C>& x);
+  [[nodiscard]] std::vector<Report> solve(const DenseMatrix<C>& b, DenseMatrix<C>& x,
+                                          Form form = Form::plain);
 
-  /// z = M⁻¹r, for use in another library's iteration. Nothing is checked. M is the preconditioner that the
-  /// options name, or else the one that seems to suit the matrix best. It is linear and follows new values.
-  /// Throws FactorisationError if it cannot be built.
-  void precondition(const Vector<T>& r, Vector<T>& z);
+  /// z = form(M)⁻¹r, for use in another library's iteration. Nothing is checked. M is the preconditioner that
+  /// the options name, or else the one that seems to suit the matrix best. It follows new values, and is
+  /// linear unless it holds an inner iteration. Throws FactorisationError if it cannot be built.
+  void precondition(const Vector<T>& r, Vector<T>& z, Form form = Form::plain);
+  void precondition(const DenseMatrix<T>& r, DenseMatrix<T>& z, Form form = Form::plain);
 
-  /// Lines of text on the matrix, the method, the preconditioner and the tolerances, as of the last solve.
+  /// Lines of text on the matrix, the tree of methods and preconditioners, and the tolerances, as of the last
+  /// set-up.
   std::string view() const;
 
  private:

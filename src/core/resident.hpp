@@ -4,14 +4,14 @@
 //   begin(team)              returns what the team keeps between phases
 //   run(team, kept, phase)   returns whether another phase follows, and the same in every team
 //   end(team, kept)
-// Teams learn of each other's earlier phases only through a Board.
+// Teams learn of each other's earlier phases only through SharedWords.
 
 #include <vector>
 
 #include "backend/gpu/gpu.hpp"
 #include "backend/gpu/resident.hpp"
 #include "backend/simulated/simulated_backend.hpp"
-#include "core/board.hpp"
+#include "core/shared_words.hpp"
 
 namespace resolvent::detail {
 

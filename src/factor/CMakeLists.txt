@@ -1,7 +1,10 @@
 resolvent_sources(
-  device_factorisation.cpp elimination.cpp factor_operator.cpp factor_pattern.cpp factorisation.cpp
-  forecast.cpp host_factorisation.cpp plan.cpp schedule.cpp sparse_factorisation.cpp sweep_layout.cpp triangle.cpp
-  triangular_solver.cpp
-  GPU analysis.cu numeric.cu sweep.cu)
-
-add_subdirectory(host)
+  elimination.cpp factor_node.cpp factor_pattern.cpp factorisation.cpp host_factorisation.cpp plan.cpp
+  sparse_factorisation.cpp
+  triangular/factor_operator.cpp triangular/schedule.cpp triangular/sweep_layout.cpp triangular/triangle.cpp
+  triangular/triangular_solver.cpp
+  incomplete/device_factorisation.cpp incomplete/fill.cpp incomplete/icc.cpp incomplete/ilu.cpp
+  incomplete/red_black.cpp incomplete/sor.cpp incomplete/threshold.cpp
+  direct/cholesky.cpp direct/complete.cpp direct/forecast.cpp direct/lu.cpp direct/qr.cpp
+  GPU analysis.cu numeric.cu triangular/sweep.cu)
+resolvent_uses_eigen(direct/complete.cpp)

@@ -1,6 +1,6 @@
 #include "backend/gpu/launch.cuh"
 #include "core/kernels.hpp"
-#include "factor/sweep_layout.hpp"
+#include "factor/triangular/sweep_layout.hpp"
 
 namespace resolvent::detail {
 

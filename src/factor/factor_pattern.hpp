@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/buffer.hpp"
-#include "factor/host/factors.hpp"
+#include "ordering/pattern.hpp"
 #include "sparse/csr.hpp"
 
 namespace resolvent::detail {

@@ -3,13 +3,47 @@
 #include <fmt/core.h>
 
 #include "core/algorithms.hpp"
+#include "dense/panel.hpp"
 #include "factor/launch.hpp"
 #include "factor/numeric_kernels.hpp"
-#include "factor/panels.hpp"
+#include "operator/column_kernels.hpp"
+#include "operator/panels.hpp"
 
 namespace resolvent::detail {
 
 using Cause = FactorisationError::Cause;
+
+namespace {
+
+/// conj(M) x = b is M conj(x) = conj(b), and M⁻ᵀ = Pᵀ (P M)⁻ᵀ.
+template <class V>
+class RearrangedInverse final : public Operator<V> {
+ public:
+  RearrangedInverse(const Operator<V>& inverse, bool conjugates, const LocalIndex* targets, int columns)
+      : Operator<V>(inverse.backend(), inverse.rows()),
+        inverse_(inverse),
+        conjugates_(conjugates),
+        targets_(targets),
+        work_(inverse.backend(), 2 * inverse.rows() * columns) {}
+
+  void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
+    const Index n = this->rows();
+    const Columns<V> before{work_.data(), n, y.count};
+    const Columns<V> after{work_.data() + work_.size() / 2, n, y.count};
+    rearrange<V>(this->backend(), {n, x, before, conjugates_, nullptr, stopped});
+    inverse_.apply(before, after, stopped);
+    rearrange<V>(this->backend(), {n, after, y, conjugates_, targets_, stopped});
+  }
+  int launches() const override { return inverse_.launches() + 2; }
+
+ private:
+  const Operator<V>& inverse_;
+  bool conjugates_;
+  const LocalIndex* targets_;
+  Buffer<V> work_;
+};
+
+}  // namespace
 
 template <class V>
 Factorisation<V>::Factors::Factors(Backend& backend, FactorPattern own_pattern, Elimination own_elimination,
@@ -111,6 +145,14 @@ const Operator<V>& Factorisation<V>::transposed_inverse() {
     transpose_is_current_ = true;
   }
   return *own.transposed_inverse;
+}
+
+template <class V>
+SharedOperator<V> Factorisation<V>::inverse(Form form, int columns) {
+  const Operator<V>& sweeps = transposes(form) ? transposed_inverse() : factors_->inverse;
+  const LocalIndex* targets = transposes(form) ? pivot_rows() : nullptr;
+  if (!conjugates<V>(form) && targets == nullptr) return borrowed(sweeps);
+  return std::make_shared<RearrangedInverse<V>>(sweeps, conjugates<V>(form), targets, columns);
 }
 
 #define RV_INSTANTIATE(V) template class Factorisation<V>;

@@ -1,22 +1,25 @@
 #pragma once
 
-#include "factor/approximate_inverse.hpp"
-#include "factor/factor_operator.hpp"
 #include "factor/plan.hpp"
+#include "factor/triangular/factor_operator.hpp"
+#include "operator/node.hpp"
 #include "sparse/transpose.hpp"
 
 namespace resolvent::detail {
 
 /// What all sparse factorisations share: the factors on the device, the search for a shift, and the solves.
 template <class V>
-class Factorisation : public ApproximateInverse<V> {
+class Factorisation {
  public:
-  void set_values(const Csr<V>& matrix) final;
-  const Operator<V>& inverse() const final { return factors_->inverse; }
-  std::string remark() const final;
+  virtual ~Factorisation() = default;
 
-  /// (P M)⁻ᵀ, which is analysed at its first use.
-  const Operator<V>& transposed_inverse();
+  /// May throw FactorisationError, and can be called again after that.
+  void set_values(const Csr<V>& matrix);
+  /// form(M)⁻¹, for up to so many columns. It is good until the next set_values().
+  SharedOperator<V> inverse(Form form, int columns);
+  /// On a shift, if one was needed.
+  std::string remark() const;
+
   /// Null if P = I.
   const LocalIndex* pivot_rows() const { return pivot_rows_.data(); }
   double shift() const { return shift_; }
@@ -55,6 +58,8 @@ class Factorisation : public ApproximateInverse<V> {
  private:
   void require_finite(const Csr<V>& matrix) const;
   void check_pivots();
+  /// (P M)⁻ᵀ, which is analysed at its first use.
+  const Operator<V>& transposed_inverse();
 
   double shift_ = 0;
   bool in_single_precision_ = false;

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "factor/direct/complete.hpp"
 #include "factor/factorisation.hpp"
-#include "factor/host/complete.hpp"
-#include "factor/host/threshold.hpp"
+#include "factor/incomplete/threshold.hpp"
 #include "factor/launch.hpp"
 #include "factor/numeric_kernels.hpp"
 

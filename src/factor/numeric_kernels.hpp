@@ -2,8 +2,8 @@
 
 // The numeric step of an incomplete factorisation on a given pattern, on the device.
 
-#include "factor/pending.hpp"
-#include "factor/schedule.hpp"
+#include "factor/triangular/pending.hpp"
+#include "factor/triangular/schedule.hpp"
 
 namespace resolvent::detail {
 

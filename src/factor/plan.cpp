@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "factor/host/orderings.hpp"
+#include "ordering/orderings.hpp"
 
 namespace resolvent::detail {
 
@@ -35,13 +35,8 @@ Shift default_shift(Preconditioner kind) {
 
 }  // namespace
 
-FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
-                       double sor_omega)
-    : kind(own_kind),
-      options(std::move(own_options)),
-      omega(sor_omega),
-      shift(options.shift.value_or(default_shift(kind))),
-      ordering(options.ordering) {
+void check_factor_options(Preconditioner kind, const FactorOptions& options) {
+  const Shift shift = options.shift.value_or(default_shift(kind));
   const bool has_levels =
       (kind == Preconditioner::ilu || kind == Preconditioner::icc) && !options.drop_tolerance;
   require(options.levels >= 0 && options.levels <= INT32_MAX,
@@ -62,9 +57,18 @@ FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_ki
       "-pc_factor_shift_type positive_definite goes only with cholesky, icc, or ilu with no drop tolerance");
   require(shift != Shift::none || options.shift_amount == FactorOptions{}.shift_amount,
           "-pc_factor_shift_amount needs a -pc_factor_shift_type other than none");
+  require(options.order.empty() || !options.ordering, "the options give both an ordering and an order");
+}
 
+FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
+                       double sor_omega)
+    : kind(own_kind),
+      options(std::move(own_options)),
+      omega(sor_omega),
+      shift(options.shift.value_or(default_shift(kind))),
+      ordering(options.ordering) {
+  check_factor_options(kind, options);
   if (!options.order.empty()) {
-    require(!ordering, "the options give both an ordering and an order");
     require_permutation(options.order, rows);
   } else if (!ordering && !is_complete()) {
     // Fill joins the colours, which undoes what they are for, and it can be dense where a long row comes

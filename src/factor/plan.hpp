@@ -1,9 +1,12 @@
 #pragma once
 
 #include "factor/elimination.hpp"
-#include "resolvent/options.hpp"
+#include "options/types.hpp"
 
 namespace resolvent::detail {
+
+/// Throws InputError, naming the option, if one is out of range or does not go with the kind.
+void check_factor_options(Preconditioner kind, const FactorOptions& options);
 
 /// A kind of factorisation with its options, checked, and with the defaults filled in.
 struct FactorPlan {
@@ -11,7 +14,7 @@ struct FactorPlan {
   FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
              double sor_omega = 1);
 
-  bool is_complete() const { return kind == Preconditioner::lu || kind == Preconditioner::cholesky; }
+  bool is_complete() const { return is_exact(kind); }
   bool is_factored_on_host() const { return is_complete() || options.drop_tolerance; }
   bool keeps_signs() const { return kind == Preconditioner::icc || shift == Shift::positive_definite; }
   /// Whether this is ILU(0) or IC(0) by colours, with nothing asked of how its factors are kept.

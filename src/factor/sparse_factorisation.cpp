@@ -6,7 +6,7 @@
 #include "core/operation.hpp"
 #include "factor/factorisation.hpp"
 #include "factor/launch.hpp"
-#include "factor/panels.hpp"
+#include "operator/panels.hpp"
 #include "sparse/derived.hpp"
 
 namespace resolvent {
@@ -41,32 +41,14 @@ class FactorisedMatrix {
 
   void solve(const Window& b, const Window& x, Form form) {
     require_system(matrix_->context(), matrix_->rows(), matrix_->cols(), &window_of(matrix_->values()), b, x);
-    const bool transposes = form == Form::transposed || form == Form::adjoint;
-    const bool conjugates = is_complex<V> && (form == Form::adjoint || form == Form::conjugated);
-    const Operator<V>& inverse = transposes ? current().transposed_inverse() : current().inverse();
-    const LocalIndex* targets = transposes ? current().pivot_rows() : nullptr;
-    const Index n = b.rows();
-    const int width = static_cast<int>(std::min<Index>(widest_panel(n), b.cols()));
-    const Buffer<V> work(backend_, conjugates || targets != nullptr ? 2 * n * width : 0);
+    const int width = static_cast<int>(std::min<Index>(widest_panel(b.rows()), b.cols()));
+    const SharedOperator<V> inverse = current().inverse(form, width);
 
     const Timed timed(backend_, "factor solve");
     const Lease b_lease = b.lease(Memory::device, Intent::read);
     const Lease x_lease = x.lease(Memory::device, Intent::overwrite);
-    for (Index first = 0; first < b.cols(); first += width) {
-      const auto in = panel_of<const V>(b_lease, b, first, width);
-      const auto out = panel_of<V>(x_lease, x, first, width);
-      if (work.size() == 0) {
-        inverse.apply(in, out, {});
-        continue;
-      }
-      // conj(M) x = b is M conj(x) = conj(b), and M⁻ᵀ = Pᵀ (P M)⁻ᵀ.
-      const Columns<V> before{work.data(), n, in.count};
-      const Columns<V> after{work.data() + n * width, n, in.count};
-      const Grid grid{grid_of_tiles(backend_, n).teams, in.count};
-      launch_teams(backend_, grid, Rearrange<V>{n, in, before, conjugates, nullptr});
-      inverse.apply(before, after, {});
-      launch_teams(backend_, grid, Rearrange<V>{n, after, out, conjugates, targets});
-    }
+    for (Index first = 0; first < b.cols(); first += width)
+      inverse->apply(panel_of<const V>(b_lease, b, first, width), panel_of<V>(x_lease, x, first, width), {});
   }
 
   /// The triangles are I + L D⁻¹ and D + U, renumbered.

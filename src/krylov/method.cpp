@@ -53,10 +53,10 @@ template <class V>
 void KrylovMethod<V>::plan_batches() {
   constexpr int launches_in_a_batch = 24;
   const int operators = matrix().launches() + (is_unfolded() ? preconditioner()->launches() : 0);
-  const auto launches = static_cast<int>(ranks().max(shape_.own_launches + shape_.products * operators));
+  launches_ = static_cast<int>(ranks().max(shape_.own_launches + shape_.products * operators));
   const int length = has_callbacks_ || shape_.is_resident
                          ? 1
-                         : std::clamp((launches_in_a_batch + launches / 2) / launches, 1, 8);
+                         : std::clamp((launches_in_a_batch + launches_ / 2) / launches_, 1, 8);
   const int iterations =
       shape_.cycles ? shape_.period : static_cast<int>(ceil_div(length, shape_.period)) * shape_.period;
   for (int first = 0; first < iterations; first += length) {
@@ -134,7 +134,22 @@ void KrylovMethod<V>::run(std::span<const Goal> goals, const Observer& observer)
   for (int column = 0; column < columns(); ++column) {
     outcomes_[column] = {.stop = goals[column].iterations > 0 ? Stop::running : Stop::idle,
                          .goal = goals[column]};
+    outcomes_[column].stop_if(obstacle() != Stop::running, obstacle());
   }
+  run_to_goals(observer);
+}
+
+template <class V>
+Index KrylovMethod<V>::enqueue_run(Index iterations) {
+  if (shape_.cycles) iterations = std::min<Index>(iterations, shape_.period);
+  start();
+  for (int index = 0; index < iterations; ++index) iterate(index % shape_.period);
+  finish();
+  return iterations;
+}
+
+template <class V>
+void KrylovMethod<V>::run_to_goals(const Observer& observer) {
   start();
   // A log times each kernel, and waits for it, which it cannot do inside a graph.
   goes_one_by_one_ = ranks().any(backend().profile != nullptr) || observer.every_iteration;
@@ -142,19 +157,7 @@ void KrylovMethod<V>::run(std::span<const Goal> goals, const Observer& observer)
   finish();
 }
 
-template <class V>
-std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& system) {
-#define RV_MAKE_METHOD(name) \
-  case Method::name:         \
-    return make_##name(system);
-  switch (method) { RV_FOR_EACH_METHOD(RV_MAKE_METHOD) }
-#undef RV_MAKE_METHOD
-  throw InputError("the options name no known method");
-}
-
-#define RV_INSTANTIATE(V)         \
-  template class KrylovMethod<V>; \
-  template std::unique_ptr<KrylovMethod<V>> make_method(Method, const System<V>&);
+#define RV_INSTANTIATE(V) template class KrylovMethod<V>;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -6,11 +6,11 @@
 
 #include "core/global_sums.hpp"
 #include "krylov/iteration.hpp"
-#include "krylov/method_list.hpp"
+
 #include "krylov/steering.hpp"
 #include "krylov/step.hpp"
-#include "precondition/null_space.hpp"
-#include "resolvent/options.hpp"
+#include "operator/null_space.hpp"
+#include "options/types.hpp"
 
 namespace resolvent::detail {
 
@@ -23,18 +23,12 @@ struct System {
   const SolverOptions& options;               ///< Read only while the method is made.
   const Operator<V>* adjoint = nullptr;       ///< Aᴴ, for lsqr only.
   const Subspace<V>* beyond_range = nullptr;  ///< The null space of Aᴴ, if one was declared.
-  SteeringNorm norm{};                        ///< For the methods that `weighs_its_residual` names.
+  SteeringNorm norm{};                        ///< For the methods that weigh their residual.
+  bool is_captured_whole = false;             ///< A graph may hold a whole run.
 
   /// Whether the preconditioner needs calls of its own.
   bool is_unfolded() const { return preconditioner != nullptr && preconditioner->divisors() == nullptr; }
 };
-
-/// These methods' iterates do not depend on the norm of the residual, so only their stop needs the rows'
-/// weights. The others minimise the residual, and are given a matrix with scaled rows.
-inline bool weighs_its_residual(Method method) {
-  return method == Method::cg || method == Method::fcg || method == Method::minres ||
-         method == Method::chebyshev || method == Method::richardson;
-}
 
 /// An odd number of whole slices, so that vectors are aligned but do not fall on the same cache sets.
 inline Index padded_length(Index rows) { return (ceil_div(rows, warp_size) | 1) * warp_size; }
@@ -63,6 +57,19 @@ class KrylovMethod : public Iteration<V> {
   void run(std::span<const Goal> goals, const Observer& observer) final;
   Progress outcome(int column) const final { return outcomes_[column]; }
   void preview(Columns<V> x) const override { copy(x, this->solutions()); }
+
+  // An inner solve's kernels put the goals in outcomes() themselves, and then call one of the next two.
+
+  /// In host memory: the goals before a run, and each column's progress once it has stopped.
+  Progress* outcomes() const { return outcomes_.data(); }
+  /// Like run(), once the host can see the goals.
+  void run_to_goals(const Observer& observer);
+  /// A whole run of at most so many iterations, with no wait. Returns how many it may make.
+  Index enqueue_run(Index iterations);
+  int launches_in_an_iteration() const { return launches_; }
+  bool can_be_captured() const { return !has_callbacks_; }
+  /// Any but `running` says why no run can start.
+  virtual Stop obstacle() const { return Stop::running; }
 
  protected:
   KrylovMethod(const System<V>& system, const MethodShape& shape);
@@ -127,9 +134,6 @@ class KrylovMethod : public Iteration<V> {
   Dots<V>* product_sums() const { return partials_.data(); }
   Dots<V>* step_sums() const { return partials_.data() + partials_.size() / 2; }
 
-  /// In host memory: the goals before a run, and each column's progress once it has stopped.
-  Progress* outcomes() const { return outcomes_.data(); }
-
   template <class State>
   static StopFlags stop_flags(const State* states) {
     return {reinterpret_cast<const int*>(&states->stop), sizeof(State) / sizeof(int)};
@@ -162,28 +166,38 @@ class KrylovMethod : public Iteration<V> {
   GlobalSums global_sums_;
   bool has_callbacks_;
   bool uses_graphs_;
+  int launches_ = 0;
   bool goes_one_by_one_ = false;
   std::vector<Batch> batches_;
 };
 
+// The methods that others are made of.
 #define RV_DECLARE_METHOD(name) \
   template <class V>            \
   std::unique_ptr<KrylovMethod<V>> make_##name(const System<V>& system);
-RV_FOR_EACH_METHOD(RV_DECLARE_METHOD)
+RV_DECLARE_METHOD(cg)
 RV_DECLARE_METHOD(cg_single_reduction)
 RV_DECLARE_METHOD(cg_resident)  // Null if the system does not suit it.
+RV_DECLARE_METHOD(chebyshev)
 #undef RV_DECLARE_METHOD
 
-// A method's file ends by naming the method and its kernels. Each compiler instantiates its own share.
+// Both compilers read a method's file, which ends by naming its kernels and its type. Each takes its own
+// share.
 #ifdef RV_GPU_COMPILER
-#define RV_METHOD(name, V)
+#define RV_ON_HOST(...)
 #else
-#define RV_METHOD(name, V) template std::unique_ptr<KrylovMethod<V>> make_##name(const System<V>&);
+#define RV_ON_HOST(...) __VA_ARGS__
 #define RV_GPU_KERNEL(...)
 #define RV_GPU_RESIDENT_KERNEL(...)
 #endif
+#define RV_METHOD(name, V) \
+  RV_ON_HOST(template std::unique_ptr<KrylovMethod<V>> make_##name(const System<V>&);)
+#define RV_METHOD_MAKERS(make) \
+  { make<float>, make<double>, make<Complex<float>>, make<Complex<double>> }
 
 template <class V>
-std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& system);
+std::unique_ptr<KrylovMethod<V>> make_method(Method method, const System<V>& system) {
+  return std::get<MakeMethod<V>>(type_of(method).make)(system);
+}
 
 }  // namespace resolvent::detail

@@ -20,16 +20,17 @@ enum class Stop : int {
   not_finite,
 };
 
-/// From the end of the grace on, the mean rate since then must lead to the goal in `span` more iterations.
-/// After j of them, that is residual ≤ goal^(j / (j + span)). With no span there is no such test.
-struct Pace {
-  int grace = 0;
-  int span = 0;
+/// A test of the rate of convergence. From iteration `start` on, the mean rate since then must lead to the
+/// goal in `horizon` more iterations. After j of them, that is residual ≤ goal^(j / (j + horizon)). With no
+/// horizon there is no test.
+struct RateTest {
+  int start = 0;
+  int horizon = 0;
 
   RV_KERNEL bool is_missed(Index iterations, double residual, double goal) const {
-    if (span == 0 || iterations < grace) return false;
-    const auto since = static_cast<float>(iterations - grace);
-    return std::log2(static_cast<float>(residual)) * (since + static_cast<float>(span)) >
+    if (horizon == 0 || iterations < start) return false;
+    const auto since = static_cast<float>(iterations - start);
+    return std::log2(static_cast<float>(residual)) * (since + static_cast<float>(horizon)) >
            std::log2(static_cast<float>(goal)) * since;
   }
 };
@@ -39,7 +40,7 @@ struct Goal {
   double residual = 0;
   Index iterations = 0;
   double gradient = 0;  ///< For least squares: a ‖Aᴴr‖ / ‖r‖ that will do as well.
-  Pace pace{};
+  RateTest rate_test{};
 };
 
 /// The start of every method's state. It lives on the device, once for each right-hand side.
@@ -77,7 +78,7 @@ struct alignas(16) Progress {
     stop_if(residual <= goal.residual, Stop::reached_goal);
     stop_if(residual > 1 / epsilon<V>, Stop::diverged);
     stop_if(iterations >= goal.iterations, Stop::iteration_limit);
-    stop_if(goal.pace.is_missed(iterations, residual, goal.residual), Stop::too_slow);
+    stop_if(goal.rate_test.is_missed(iterations, residual, goal.residual), Stop::too_slow);
   }
 };
 

@@ -2,28 +2,11 @@
 
 // The norm in which a method measures its residual where the rows of the matrix differ widely in size.
 
-#include "vector/operator.hpp"
+#include <optional>
+
+#include "operator/row_weights.hpp"
 
 namespace resolvent::detail {
-
-/// 2^exponent, held within the normal doubles.
-RV_KERNEL double power_of_two(int exponent) {
-  const auto bits = static_cast<std::uint64_t>(std::min(std::max(exponent, -1022), 1023) + 1023) << 52;
-  double power = 0;
-  memcpy(&power, &bits, sizeof power);
-  return power;
-}
-
-/// The diagonal matrix W that equilibrates the rows. Its entries are powers of two, so it adds no rounding.
-struct RowWeights {
-  const std::int16_t* exponents = nullptr;  ///< Of the rows' norms. With none, W is the identity.
-  int offset = 0;                           ///< All weights are multiplied by 2^offset.
-
-  RV_KERNEL double operator()(Index row) const {
-    return exponents != nullptr ? power_of_two(offset - exponents[row]) : 1;
-  }
-  friend bool operator==(const RowWeights&, const RowWeights&) = default;
-};
 
 /// A column's residual counts as √(‖plain r‖² + ‖weighted W r‖²), so that one goal serves both tests.
 struct NormShares {
@@ -39,6 +22,12 @@ struct SteeringNorm {
   RV_KERNEL double squared_term(const NormShares& own, Index row, V entry) const {
     return abs_squared(own.plain * widen(entry)) + abs_squared(own.weighted * weights(row) * widen(entry));
   }
+};
+
+/// How a method is made to see the equilibrated residual. With no weights it sees the plain one.
+struct Steering {
+  std::optional<RowWeights> weights{};
+  NormShares* shares = nullptr;  ///< On the device, if the method weighs its norm. Else it runs on W A.
 };
 
 struct StoreShares {

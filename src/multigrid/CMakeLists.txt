@@ -1,4 +1,5 @@
 resolvent_sources(
-  across_ranks.cpp aggregation.cpp coarsest.cpp hierarchy.cpp hints.cpp level_matrix.cpp multigrid.cpp
-  prolongation.cpp scaled_cycle.cpp smoother.cpp transfer.cpp
-  GPU coarsening.cu cycle.cu)
+  adjoint_level_matrix.cpp coarsest.cpp cycle.cpp gamg.cpp hierarchy.cpp level_matrix.cpp multigrid_node.cpp
+  scaled_cycle.cpp smoother.cpp
+  coarsening/across_ranks.cpp coarsening/aggregation.cpp coarsening/prolongation.cpp coarsening/transfer.cpp
+  GPU cycle.cu setup.cu)

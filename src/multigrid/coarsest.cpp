@@ -2,6 +2,7 @@
 
 #include "core/launch.hpp"
 #include "multigrid/coarsest_kernels.hpp"
+#include "precondition/pbjacobi.hpp"
 
 namespace resolvent::detail {
 
@@ -32,9 +33,19 @@ void CoarsestInverse<V, L>::set_values(const Csr<V>& matrix, double shift) {
 }
 
 template <class V, class L>
-void CoarsestInverse<V, L>::apply(Columns<const L> b, Columns<L> x, StopFlags stopped) const {
-  launch_teams(backend_, {grid_of_tiles(backend_, rows_ * warp_size).teams, b.count},
-               MultiplyByInverse<L>{rows_, {inverse_.data(), static_cast<int>(size_)}, b, x, stopped});
+void CoarsestInverse<V, L>::find_adjoint() {
+  if (adjoint_.size() != inverse_.size()) adjoint_ = Buffer<Wide<V>>(backend_, inverse_.size());
+  generate(backend_, adjoint_.size(), adjoint_.data(),
+           AdjointOfBlocks<Wide<V>>{size_, static_cast<int>(size_), inverse_.data()});
+}
+
+template <class V, class L>
+void CoarsestInverse<V, L>::apply(Columns<const L> b, Columns<L> x, StopFlags stopped,
+                                  bool as_adjoint) const {
+  launch_teams(
+      backend_, {grid_of_tiles(backend_, rows_ * warp_size).teams, b.count},
+      MultiplyByInverse<L>{
+          rows_, {(as_adjoint ? adjoint_ : inverse_).data(), static_cast<int>(size_)}, b, x, stopped});
 }
 
 #define RV_INSTANTIATE(V, L) template class CoarsestInverse<V, L>;

@@ -17,13 +17,16 @@ class CoarsestInverse {
   CoarsestInverse(Backend& backend, Index rows);
 
   void set_values(const Csr<V>& matrix, double shift);
-  void apply(Columns<const L> b, Columns<L> x, StopFlags stopped) const;
+  /// After set_values(), before the adjoint is applied.
+  void find_adjoint();
+  void apply(Columns<const L> b, Columns<L> x, StopFlags stopped, bool as_adjoint) const;
 
  private:
   Backend& backend_;
   Index rows_;
   Index size_;               ///< Whole panels.
   Buffer<Wide<V>> inverse_;  ///< Row after row.
+  Buffer<Wide<V>> adjoint_;
 };
 
 }  // namespace resolvent::detail

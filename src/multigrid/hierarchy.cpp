@@ -31,15 +31,20 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
     if (levels_.size() == 1) choose_defaults(level);
     const auto fewer = on_fewer_ranks(level.layout(), *options_.least_rows_per_rank, *options_.coarsest_rows);
     level.is_gathered = fewer.has_value();
-    if (!fewer && level.layout().rows() <= options_.coarsest_rows)
-      level.inverse.emplace(backend(), exact.rows);
+    const bool is_coarsest = !fewer && level.layout().rows() <= options_.coarsest_rows;
+    level.is_handed_over = is_coarsest && hands_over_;
+    if (is_coarsest && !hands_over_) level.inverse.emplace(backend(), exact.rows);
     const Resolution resolution = set_solver(level, exact);
     if (resolution != Resolution::enough) return resolution;
 
-    auto coarse = level.inverse ? std::nullopt
-                  : fewer       ? gather(level, near_null_space, *fewer)
-                                : coarsen(level, near_null_space);
+    auto coarse = is_coarsest ? std::nullopt
+                  : fewer     ? gather(level, near_null_space, *fewer)
+                              : coarsen(level, near_null_space);
     level.scales = std::move(near_null_space.scales);
+    if (!coarse && !is_coarsest && hands_over_) {
+      level.is_handed_over = true;
+      set_solver(level, exact);
+    }
     if (!coarse) break;
     near_null_space = std::move(*coarse);
     coarse_values = level.transfer->coarse_values(exact, level.scaling);
@@ -92,15 +97,15 @@ void Hierarchy<V, L>::choose_defaults(const Level& finest) {
 
 template <class V, class L>
 Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact) const {
-  const bool is_smoothed = !level.inverse && !level.is_gathered;
   const Resolution resolution =
-      level.weights.set(level.matrix(), level.column_scales.data, is_hermitian_ && is_smoothed);
-  if (level.inverse) {
-    const Buffer<V> scaled(backend(), exact.entries);
+      level.weights.set(level.matrix(), level.column_scales.data, is_hermitian_ && level.is_smoothed());
+  if (level.inverse || level.is_handed_over) {
+    Buffer<V> scaled(backend(), exact.entries);
     const LevelScaling<L>& scaling = level.scaling;
     for_each_row(backend(), exact,
                  Rescale<V, V, L>{exact, scaling.unit, scaling.left(), scaling.right(), scaled.data()});
-    level.inverse->set_values({exact, scaled.data()}, least_row_norm<V, L> / 8);
+    if (level.inverse) level.inverse->set_values({exact, scaled.data()}, least_row_norm<V, L> / 8);
+    if (level.is_handed_over) level.handed_values = std::move(scaled);
   }
   return resolution == Resolution::faint && !gives_up_if_faint_ ? Resolution::enough : resolution;
 }
@@ -175,82 +180,6 @@ NearNullSpace<L> Hierarchy<V, L>::gather(Level& level, const NearNullSpace<L>& n
 }
 
 template <class V, class L>
-void Hierarchy<V, L>::reserve(int columns) {
-  if (columns <= columns_) return;
-  columns_ = 0;
-  Index prolongated = 0;
-  for (Level& level : levels_) {
-    const Index restricted = level.transfer ? level.transfer->restrictor().csr().cols : 0;
-    level.stride =
-        ceil_div(std::max({level.matrix().csr().cols, restricted, prolongated}), warp_size) * warp_size;
-    level.vectors = Buffer<L>(backend(), 3 * columns * level.stride);
-    if (!level.is_gathered) level.rounded->matrix.reserve(columns);
-    if (!level.transfer) break;
-    level.transfer->reserve(columns);
-    prolongated = level.transfer->prolongator().csr().cols;
-  }
-  columns_ = columns;
-}
-
-template <class V, class L>
-Columns<L> Hierarchy<V, L>::vector(const Level& level, int which, int columns) const {
-  return {level.vectors.data() + which * columns_ * level.stride, level.stride, columns};
-}
-
-template <class V, class L>
-Update<L> Hierarchy<V, L>::start_of(const Level& level, int columns) const {
-  return {.t = vector(level, 0, columns),
-          .omega = static_cast<RealOf<L>>(step_lengths_.front()),
-          .weights = level.weights.data(),
-          .smoothed = vector(level, 1, columns)};
-}
-
-template <class V, class L>
-Columns<L> Hierarchy<V, L>::cycle_from(std::size_t depth, int columns, StopFlags stopped) const {
-  const Level& level = levels_[depth];
-  const Columns<L> b = vector(level, 0, columns);
-  Columns<L> x = vector(level, 1, columns);
-  Columns<L> spare = vector(level, 2, columns);
-  if (level.inverse) {
-    level.inverse->apply(b, x, stopped);
-    return x;
-  }
-  const auto coarse_solution = [&](Columns<L> residual) {
-    level.transfer->restrictor().step(residual, start_of(levels_[depth + 1], columns), stopped);
-    return cycle_from(depth + 1, columns, stopped);
-  };
-  if (level.is_gathered) {
-    level.transfer->prolongator().step(coarse_solution(b), {.t = x}, stopped);
-    return x;
-  }
-  const auto smooth = [&](double omega) {
-    level.matrix().step(x, {b, -1, {}, x, static_cast<RealOf<L>>(omega), level.weights.data(), spare},
-                        stopped);
-    std::swap(x, spare);
-  };
-
-  std::for_each(step_lengths_.begin() + 1, step_lengths_.end(), smooth);
-  if (level.transfer) {
-    level.matrix().step(x, {.b = b, .sign = -1, .t = spare}, stopped);
-    level.transfer->prolongator().step(coarse_solution(spare), {.b = x, .t = spare}, stopped);
-    std::swap(x, spare);
-  }
-  std::for_each(step_lengths_.rbegin(), step_lengths_.rend(), smooth);
-  return x;
-}
-
-template <class V, class L>
-int Hierarchy<V, L>::launches() const {
-  int count = 0;
-  for (const Level& level : levels_) {
-    count += level.inverse ? 1 : 2 * static_cast<int>(step_lengths_.size()) * level.matrix().launches();
-    if (level.transfer)
-      count += level.transfer->restrictor().launches() + level.transfer->prolongator().launches();
-  }
-  return count;
-}
-
-template <class V, class L>
 std::string Hierarchy<V, L>::describe() const {
   std::string text = fmt::format("{:>5} {:>11} {:>12} {:>7} {:>5}  {}\n", "level", "rows", "entries", "a row",
                                  "block", "treatment");
@@ -271,7 +200,9 @@ std::string Hierarchy<V, L>::describe() const {
                                                          : "; prolongator not smoothed";
     text += fmt::format("{:>5} {:>11} {:>12} {:>7.1f} {:>5}  {}\n", depth++, a.rows, a.entries,
                         static_cast<double>(a.entries) / static_cast<double>(a.rows), level.block,
-                        level.inverse ? "dense inverse" : smoother + remark);
+                        level.inverse          ? "dense inverse"
+                        : level.is_handed_over ? "coarse solver"
+                                               : smoother + remark);
     rows += static_cast<double>(a.rows);
     entries += static_cast<double>(a.entries);
   }
@@ -281,7 +212,10 @@ std::string Hierarchy<V, L>::describe() const {
                             entries / static_cast<double>(std::max<Index>(finest.entries, 1)));
 }
 
-#define RV_INSTANTIATE(V, L) template class Hierarchy<V, L>;
+#define RV_INSTANTIATE(V, L)                                                                    \
+  template Resolution Hierarchy<V, L>::build(const Csr<V>&, const HaloPlan&, NearNullSpace<L>); \
+  template bool Hierarchy<V, L>::refresh(const Csr<V>&);                                        \
+  template std::string Hierarchy<V, L>::describe() const;
 RV_FOR_EACH_PRECISION_PAIR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

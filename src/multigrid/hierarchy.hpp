@@ -3,10 +3,12 @@
 #include <deque>
 #include <string>
 
+#include "multigrid/adjoint_level_matrix.hpp"
+#include "multigrid/coarsening/prolongation.hpp"
+#include "multigrid/coarsening/transfer.hpp"
 #include "multigrid/coarsest.hpp"
-#include "multigrid/prolongation.hpp"
+#include "multigrid/cycle.hpp"
 #include "multigrid/smoother.hpp"
-#include "multigrid/transfer.hpp"
 
 namespace resolvent::detail {
 
@@ -15,13 +17,15 @@ namespace resolvent::detail {
 template <class V, class L>
 class Hierarchy {
  public:
-  /// With `gives_up_if_faint`, a build or refresh ends at the first level that L cannot resolve.
+  /// With `gives_up_if_faint`, a build or refresh ends at the first level that L cannot resolve. With
+  /// `hands_over`, for which L must be V, the coarsest level is left to another solver.
   Hierarchy(Context context, const MultigridOptions& options, const LevelScaling<L>& scaling,
-            bool gives_up_if_faint)
+            bool gives_up_if_faint, bool hands_over)
       : context_(std::move(context)),
         options_(options),
         scaling_(scaling),
-        gives_up_if_faint_(gives_up_if_faint) {}
+        gives_up_if_faint_(gives_up_if_faint),
+        hands_over_(hands_over) {}
 
   /// It refers to the matrix's pattern and plan from then on. Unless the result is `enough`, the hierarchy is
   /// of no use. Blocks.
@@ -29,13 +33,19 @@ class Hierarchy {
   /// For new values. No array that a cycle uses moves. False if they need a new hierarchy. Blocks.
   bool refresh(const Csr<V>& matrix);
 
-  /// Makes room for cycles on up to so many columns.
-  void reserve(int columns);
+  /// Makes room for cycles on up to so many columns, and brings what an adjoint one needs up to date.
+  void reserve(int columns, Orientation orientation);
+  CoarsestLevel<V> handed_over() const {
+    const Level& last = levels_.back();
+    return {{last.matrix().csr(), last.handed_values.data()}, last.block};
+  }
 
   /// An update with this and no product begins a cycle: it takes b, and makes the first smoothing step.
   Update<L> entry(int columns) const { return start_of(levels_.front(), columns); }
   /// The rest of a V-cycle. Returns x.
-  Columns<const L> cycle(int columns, StopFlags stopped) const { return cycle_from(0, columns, stopped); }
+  Columns<const L> cycle(const CycleVariant<V>& variant, int columns, StopFlags stopped) const {
+    return cycle_from(0, variant, columns, stopped);
+  }
   int launches() const;
 
   std::string describe() const;
@@ -50,6 +60,13 @@ class Hierarchy {
     LevelMatrix<L> matrix;
   };
 
+  /// What takes the place of each of a level's matrices in the adjoint cycle.
+  struct Adjoints {
+    std::optional<AdjointLevelMatrix<L>> matrix;
+    std::optional<AdjointLevelMatrix<L>> prolongator;
+    std::optional<AdjointLevelMatrix<L>> restrictor;
+  };
+
   struct Level {
     Level(const HaloPlan& level_plan, const LevelScaling<L>& level_scaling)
         : plan(level_plan),
@@ -58,6 +75,7 @@ class Hierarchy {
 
     const RowLayout& layout() const { return plan.ghosts().layout; }
     const LevelMatrix<L>& matrix() const { return rounded->matrix; }
+    bool is_smoothed() const { return !inverse && !is_handed_over && !is_gathered; }
 
     const HaloPlan& plan;
     LevelScaling<L> scaling;
@@ -70,6 +88,9 @@ class Hierarchy {
     bool is_gathered = false;  ///< Its transfer only moves it to fewer ranks, so it is not smoothed.
     std::optional<Transfer<V, L>> transfer;
     std::optional<CoarsestInverse<V, L>> inverse;
+    bool is_handed_over = false;
+    Buffer<V> handed_values;
+    std::unique_ptr<Adjoints> adjoints;
     Buffer<L> vectors;  ///< b, and two for x to alternate between.
     Index stride = 0;   ///< With room for the ghosts of any product.
   };
@@ -84,14 +105,17 @@ class Hierarchy {
                           const RowLayout& fewer) const;
   std::optional<NearNullSpace<L>> coarsen(Level& level, const NearNullSpace<L>& near_null_space) const;
 
+  void reserve_vectors(int columns);
   Columns<L> vector(const Level& level, int which, int columns) const;
   Update<L> start_of(const Level& level, int columns) const;
-  Columns<L> cycle_from(std::size_t depth, int columns, StopFlags stopped) const;
+  Columns<L> cycle_from(std::size_t depth, const CycleVariant<V>& variant, int columns,
+                        StopFlags stopped) const;
 
   Context context_;
   MultigridOptions options_;
   LevelScaling<L> scaling_;
   bool gives_up_if_faint_;
+  bool hands_over_;
   bool is_hermitian_ = true;
   std::vector<double> step_lengths_;
   int columns_ = 0;

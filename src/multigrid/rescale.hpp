@@ -1,6 +1,6 @@
 #pragma once
 
-#include "multigrid/for_each_row.hpp"
+#include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 

@@ -22,15 +22,18 @@ Buffer<V> diagonal_of(Backend& backend, const Csr<V>& matrix) {
 template <class V, class L>
 class CycleIn final : public ScaledCycle<V> {
  public:
-  CycleIn(const Pattern& pattern, const HaloPlan& plan, int kappa_exponent, const MultigridOptions& options)
-      : ScaledCycle<V>(plan.backend(), plan.ranks(), pattern.rows),
+  CycleIn(const Pattern& pattern, const HaloPlan& plan, int kappa_exponent, const MultigridOptions& options,
+          bool hands_over)
+      : backend_(plan.backend()),
+        ranks_(plan.ranks()),
+        rows_(pattern.rows),
         kappa_exponent_(kappa_exponent),
-        factors_(this->backend(), pattern.cols),
+        factors_(backend_, pattern.cols),
         hierarchy_(plan.context().local(), options, {factors_.data(), unit()},
-                   !options.precision && !std::is_same_v<V, L>) {}
+                   !options.precision && !std::is_same_v<V, L>, hands_over) {}
 
   Resolution build(const Csr<V>& matrix, const HaloPlan& plan, const Unknowns<V>& unknowns) {
-    Backend& backend = this->backend();
+    Backend& backend = backend_;
     const Index n = matrix.rows;
     const Columns<const V> given = unknowns.near_null_space;
     NearNullSpace<L> scaled{unknowns.block, {backend, n}, {backend, n * given.count}, given.count};
@@ -46,42 +49,71 @@ class CycleIn final : public ScaledCycle<V> {
   }
 
   bool refresh(const Csr<V>& matrix) override {
-    Backend& backend = this->backend();
+    Backend& backend = backend_;
     const Index drifted =
         reduce(backend, matrix.rows,
                CountDriftedRows<V, L>{diagonal_of(backend, matrix).data(), factors_.data(), unit()});
-    return this->ranks().all(drifted == 0) && hierarchy_.refresh(matrix);
+    return ranks_.all(drifted == 0) && hierarchy_.refresh(matrix);
   }
 
-  void reserve(int columns) override { hierarchy_.reserve(columns); }
-  int launches() const override { return hierarchy_.launches() + 2; }
+  SharedOperator<V> inverse(CycleVariant<V> variant, int columns) override {
+    hierarchy_.reserve(columns, variant.orientation);
+    return std::make_shared<Applied>(*this, std::move(variant));
+  }
+
+  CoarsestLevel<V> handed_over() const override { return hierarchy_.handed_over(); }
 
   std::string describe() const override {
     return fmt::format("smoothed aggregation, V-cycle, in {} precision\n{}",
                        std::is_same_v<RealOf<L>, float> ? "single" : "double", hierarchy_.describe());
   }
 
-  void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
-    apply_with_dots(x, y, {}, stopped);
-  }
+ private:
+  class Applied final : public Operator<V> {
+   public:
+    Applied(const CycleIn& cycle, CycleVariant<V> variant)
+        : Operator<V>(cycle.backend_, cycle.ranks_, cycle.rows_),
+          cycle_(cycle),
+          variant_(std::move(variant)) {}
 
-  Partials<Dots<V>> apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
-                                    StopFlags stopped) const override {
-    Backend& backend = this->backend();
-    const Timed timed(backend, "gamg cycle");
-    const Index n = this->rows();
-    launch_teams(backend, {backend.teams(n, occupancy<EnterCycle<V, L>>), y.count},
-                 EnterCycle<V, L>{n, x, factors_.data(), hierarchy_.entry(y.count), stopped});
-    const Columns<const L> solution = hierarchy_.cycle(y.count, stopped);
-    const int teams = backend.teams(n, occupancy<LeaveCycle<V, L>>);
-    launch_teams(backend, {teams, y.count},
-                 LeaveCycle<V, L>{n, solution, factors_.data(), unit(), y, dots, stopped});
+    void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
+      cycle_.run(variant_, x, y, {}, stopped);
+    }
+    Partials<Dots<V>> apply_with_dots(Columns<const V> x, Columns<V> y, DotRequest<V> dots,
+                                      StopFlags stopped) const override {
+      return cycle_.run(variant_, x, y, dots, stopped);
+    }
+    int launches() const override {
+      return cycle_.hierarchy_.launches() + 2 +
+             (variant_.coarse_solver ? variant_.coarse_solver->launches() : 0);
+    }
+    bool can_be_captured() const override {
+      return !variant_.coarse_solver || variant_.coarse_solver->can_be_captured();
+    }
+
+   private:
+    const CycleIn& cycle_;
+    CycleVariant<V> variant_;
+  };
+
+  Partials<Dots<V>> run(const CycleVariant<V>& variant, Columns<const V> x, Columns<V> y, DotRequest<V> dots,
+                        StopFlags stopped) const {
+    const Timed timed(backend_, "gamg cycle");
+    const bool is_adjoint = variant.orientation == Orientation::adjoint;
+    launch_teams(backend_, {backend_.teams(rows_, occupancy<EnterCycle<V, L>>), y.count},
+                 EnterCycle<V, L>{rows_, x, factors_.data(), hierarchy_.entry(y.count), stopped, is_adjoint});
+    const Columns<const L> solution = hierarchy_.cycle(variant, y.count, stopped);
+    const int teams = backend_.teams(rows_, occupancy<LeaveCycle<V, L>>);
+    launch_teams(backend_, {teams, y.count},
+                 LeaveCycle<V, L>{rows_, solution, factors_.data(), unit(), y, dots, stopped, is_adjoint});
     return {dots.partials, teams};
   }
 
- private:
   double unit() const { return std::ldexp(1.0, -kappa_exponent_); }
 
+  Backend& backend_;
+  const Communicator& ranks_;
+  Index rows_;
   int kappa_exponent_;
   Buffer<L> factors_;
   Hierarchy<V, L> hierarchy_;
@@ -96,7 +128,7 @@ class CycleIn final : public ScaledCycle<V> {
 template <class V>
 std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const HaloPlan& plan,
                                                   const Unknowns<V>& unknowns,
-                                                  const MultigridOptions& options) {
+                                                  const MultigridOptions& options, bool hands_over) {
   Backend& backend = plan.backend();
   auto range = reduce(backend, matrix.rows, FindExponentRange<V>{diagonal_of(backend, matrix).data()});
   range.not_finite = range.not_finite.counted_from(plan.ghosts().layout.first_row());
@@ -106,7 +138,8 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const Ha
   if (range.least > range.greatest) range = {0, 0, {}};
 
   const auto build = [&]<class L>(L /*scalar*/) {
-    auto cycle = std::make_unique<CycleIn<V, L>>(matrix, plan, (range.least + range.greatest) / 2, options);
+    auto cycle = std::make_unique<CycleIn<V, L>>(matrix, plan, (range.least + range.greatest) / 2, options,
+                                                 hands_over);
     return cycle->build(matrix, plan, unknowns) == Resolution::enough ? std::move(cycle) : nullptr;
   };
   if constexpr (!std::is_same_v<V, Single<V>>) {
@@ -125,9 +158,9 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const Ha
   return cycle;
 }
 
-#define RV_INSTANTIATE(V)                                                                    \
-  template std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>&, const HaloPlan&, \
-                                                             const Unknowns<V>&, const MultigridOptions&);
+#define RV_INSTANTIATE(V)                                     \
+  template std::unique_ptr<ScaledCycle<V>> make_scaled_cycle( \
+      const Csr<V>&, const HaloPlan&, const Unknowns<V>&, const MultigridOptions&, bool);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

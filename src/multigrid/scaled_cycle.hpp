@@ -7,9 +7,7 @@
 #include <string>
 
 #include "distributed/halo_plan.hpp"
-#include "resolvent/multigrid.hpp"
-#include "sparse/csr.hpp"
-#include "vector/operator.hpp"
+#include "multigrid/cycle.hpp"
 
 namespace resolvent::detail {
 
@@ -22,21 +20,24 @@ struct Unknowns {
 
 /// One V-cycle from zero, as an approximate inverse of A.
 template <class V>
-class ScaledCycle : public Operator<V> {
+class ScaledCycle {
  public:
-  using Operator<V>::Operator;
+  virtual ~ScaledCycle() = default;
 
   /// False if the new values need a new hierarchy, in which case this one is of no more use. Blocks.
   virtual bool refresh(const Csr<V>& matrix) = 0;
-  virtual void reserve(int columns) = 0;
+  /// As PreconditionerNode::inverse().
+  virtual SharedOperator<V> inverse(CycleVariant<V> variant, int columns) = 0;
+  virtual CoarsestLevel<V> handed_over() const = 0;
   virtual std::string describe() const = 0;
 };
 
 /// Throws FactorisationError if the matrix is not finite, or beyond a precision that the options name. It
-/// refers to the matrix's pattern, in joined form, and to the plan for that. Collective, and blocks.
+/// refers to the matrix's pattern, in joined form, and to the plan for that. With `hands_over`, which
+/// needs full precision, the coarsest level is left to another solver. Collective, and blocks.
 template <class V>
 std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const HaloPlan& plan,
                                                   const Unknowns<V>& unknowns,
-                                                  const MultigridOptions& options);
+                                                  const MultigridOptions& options, bool hands_over);
 
 }  // namespace resolvent::detail

@@ -74,7 +74,7 @@ struct ScaleNearNullVector {
   RV_KERNEL Wide<V> operator()(Index row) const { return widen(vector[row]) * widen(scales[row]); }
 };
 
-/// b = Φ G⁻¹ r
+/// b = Φ G⁻¹ r, with no Φ for the adjoint.
 template <class V, class L>
 struct EnterCycle {
   struct Loaded {
@@ -88,6 +88,7 @@ struct EnterCycle {
   const L* factors;
   Update<L> start;
   StopFlags stopped;
+  bool is_adjoint;
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
@@ -99,12 +100,13 @@ struct EnterCycle {
           return Loaded{r[column][i], factors[i], start.weights[i]};
         },
         [&](Index i, const Loaded& own) {
-          start.store(column, i, {.weight = own.weight}, static_cast<L>(widen(own.factor) * widen(own.r)));
+          const L factor = is_adjoint ? L{modulus(own.factor)} : own.factor;
+          start.store(column, i, {.weight = own.weight}, static_cast<L>(widen(factor) * widen(own.r)));
         });
   }
 };
 
-/// z = G⁻¹ x / κ, with the dots if they are wanted.
+/// z = G⁻¹ x / κ, times Φᴴ for the adjoint; with the dots if they are wanted.
 template <class V, class L>
 struct LeaveCycle {
   static constexpr int occupancy = sizeof(L) > 4 ? 4 : 6;
@@ -121,6 +123,7 @@ struct LeaveCycle {
   Columns<V> z;
   DotRequest<V> dots;
   StopFlags stopped;
+  bool is_adjoint;
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
@@ -133,7 +136,8 @@ struct LeaveCycle {
           return Loaded{x[column][i], factors[i], wants_dots ? dots.u[column][i] : V{}};
         },
         [&](Index i, const Loaded& own, Dots<V>& own_dots) {
-          const auto entry = static_cast<V>(widen(own.x) * widen(modulus(own.factor)) * unit);
+          const L factor = is_adjoint ? conj(own.factor) : L{modulus(own.factor)};
+          const auto entry = static_cast<V>(widen(own.x) * widen(factor) * unit);
           z[column][i] = entry;
           dots.add(own.partner, entry, own_dots);
         });

@@ -1,1 +1,2 @@
-resolvent_sources(block_jacobi.cpp jacobi.cpp null_space.cpp red_black.cpp schwarz.cpp subdomain.cpp GPU kernels.cu)
+file(GLOB preconditioners CONFIGURE_DEPENDS *.cpp)
+resolvent_sources(${preconditioners} GPU kernels.cu)

@@ -1,21 +1,14 @@
 #include "precondition/jacobi.hpp"
 
 #include "core/launch.hpp"
-#include "sparse/diagonal.hpp"
+#include "operator/column_kernels.hpp"
+#include "operator/node.hpp"
 
 namespace resolvent::detail {
 
 template <class V>
-void Jacobi<V>::set_blocks(const SplitCsr<V>& matrix, const V* diagonal) {
-  if (diagonal == nullptr) {
-    const Timed timed(this->backend(), "jacobi diagonal");
-    V* found = takes_moduli_ ? signed_.data() : divisors_.data();
-    for_each_warp(this->backend(), matrix.local.slices(), FindDiagonal<V>{matrix.local, this->rows(), found});
-    diagonal = found;
-  }
-  if (!takes_moduli_) return set_diagonal(diagonal);
-  const WholeRows<V> whole(matrix);
-  set_diagonal(whole.extend(diagonal).data, whole.csr());
+void Jacobi<V>::set_conjugate_of(const Jacobi& other) {
+  rearrange<V>(this->backend(), {this->rows(), {other.divisors()}, {divisors_.data()}, true});
 }
 
 template <class V>
@@ -38,5 +31,50 @@ void Jacobi<V>::apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const
 
 #define RV_INSTANTIATE(V) template class Jacobi<V>;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+namespace {
+
+template <class T>
+class JacobiNode final : public PreconditionerNode<T> {
+ public:
+  using V = Native<T>;
+
+  explicit JacobiNode(const NodeInputs<T>& inputs)
+      : matrix_(*inputs.matrix), takes_moduli_(inputs.demands.definite) {}
+
+  void follow_values() override {
+    if (!jacobi_) jacobi_.emplace(matrix_.backend(), matrix_.row_layout().local_rows(), takes_moduli_);
+    const Timed timed(matrix_.backend(), "jacobi diagonal");
+    if (takes_moduli_) {
+      const WholeRows<V> whole(*matrix_.blocks());
+      jacobi_->set_diagonal(whole.extend(matrix_.diagonal()).data, whole.csr());
+    } else {
+      jacobi_->set_diagonal(matrix_.diagonal());
+    }
+    matrix_.release_diagonal();
+  }
+
+  SharedOperator<V> inverse(Orientation orientation, int /*columns*/) override {
+    if (orientation == Orientation::plain || !is_complex<V>) return borrowed<V>(*jacobi_);
+    const auto adjoint = std::make_shared<Jacobi<V>>(matrix_.backend(), jacobi_->rows());
+    adjoint->set_conjugate_of(*jacobi_);
+    return adjoint;
+  }
+
+ private:
+  MatrixSource<T>& matrix_;
+  bool takes_moduli_;
+  std::optional<Jacobi<V>> jacobi_;
+};
+
+constexpr std::array jacobi_options{Option{"-pc_jacobi_type", "diagonal", always_so}};
+
+}  // namespace
+
+const PreconditionerType jacobi_type{.name = "jacobi",
+                                     .options = jacobi_options,
+                                     .properties = {.reach = Reach::diagonal, .cost = 0},
+                                     .heeds = {.definite = true},
+                                     .make = makers_of<JacobiNode>};
 
 }  // namespace resolvent::detail

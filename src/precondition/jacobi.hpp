@@ -1,6 +1,5 @@
 #pragma once
 
-#include "factor/approximate_inverse.hpp"
 #include "sparse/split/joined_rows.hpp"
 
 namespace resolvent::detail {
@@ -9,27 +8,24 @@ namespace resolvent::detail {
 /// becomes Σⱼ |aᵢⱼ|² / |aⱼⱼ|, the diagonal of a saddle point's Schur complement, which scales as that row
 /// does.
 template <class V>
-class Jacobi final : public Operator<V>, public ApproximateInverse<V> {
+class Jacobi final : public Operator<V> {
  public:
   Jacobi(Backend& backend, Index rows, bool takes_moduli = false)
       : Operator<V>(backend, rows),
         divisors_(backend, std::max<Index>(rows, 1)),  // It is folded in on a rank with no rows too.
-        signed_(backend, takes_moduli ? rows : 0),
+
         takes_moduli_(takes_moduli) {}
 
-  /// The same as set_values(), from a diagonal in device memory. Only the moduli need the matrix.
+  /// From a diagonal in device memory. Only the moduli need the matrix, and a diagonal entry for each column.
   void set_diagonal(const V* diagonal, const Csr<V>& matrix = {});
-  void set_values(const Csr<V>& matrix) override { set_blocks({matrix}, nullptr); }
-  /// The same on any number of ranks. The diagonal is null if it is not at hand.
-  void set_blocks(const SplitCsr<V>& matrix, const V* diagonal);
-  const Operator<V>& inverse() const override { return *this; }
-  bool updates_in_place() const override { return true; }
+  /// Makes this the adjoint of another.
+  void set_conjugate_of(const Jacobi& other);
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
   const V* divisors() const override { return divisors_.data(); }
 
  private:
   Buffer<V> divisors_;
-  Buffer<V> signed_;  // The diagonal itself, where a divisor depends on other rows.
+
   bool takes_moduli_;
 };
 

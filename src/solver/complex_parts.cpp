@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "core/launch.hpp"
-#include "factor/panels.hpp"
+#include "operator/panels.hpp"
 #include "resolvent/dense_matrix.hpp"
 #include "solver/solver_state.hpp"
 
@@ -48,29 +48,32 @@ Report joined_report(const Report& re, const Report& im, double re_norm, double 
 
 /// Two parts that each meet a relative tolerance meet it together. An absolute one must be shared.
 template <class T>
-std::vector<Report> SolverState<T>::solve_by_parts(const Window& b, const Window& x) {
+std::vector<Report> SolverState<T>::solve_by_parts(const Window& b, const Window& x, Form form) {
   using R = RealOf<V>;
+  const SolverOptions& options = inputs_.options();
+  Backend& backend = inputs_.backend();
   const auto [parts, norms] = together([&] {
-    require_operands(b, x);
+    inputs_.require_operands(b, x, form);
     x.require_writable();
     const Window b_parts = room_for_parts<R>(b);
     const Window x_parts = room_for_parts<R>(x);
-    copy_parts<SplitParts<R>, Complex<R>, R>(backend(), b, b_parts);
-    if (options_.use_initial_guess) copy_parts<SplitParts<R>, Complex<R>, R>(backend(), x, x_parts);
+    copy_parts<SplitParts<R>, Complex<R>, R>(backend, b, b_parts);
+    if (options.use_initial_guess) copy_parts<SplitParts<R>, Complex<R>, R>(backend, x, x_parts);
     auto solved =
-        solve_columns(b_parts, x_parts, options_.absolute_tolerance > 0 ? 1 / std::numbers::sqrt2 : 1);
-    copy_parts<JoinParts<R>, R, Complex<R>>(backend(), x_parts, x);
+        solve_columns(b_parts, x_parts, form, options.absolute_tolerance > 0 ? 1 / std::numbers::sqrt2 : 1);
+    copy_parts<JoinParts<R>, R, Complex<R>>(backend, x_parts, x);
     return std::pair(std::move(solved), showing<DenseMatrix<T>>(b_parts).column_norms().to_host());
   });
-  backend().wait();
+  backend.wait();
 
   std::vector<Report> reports;
   for (std::size_t j = 0; j < parts.size(); j += 2)
     reports.push_back(joined_report(parts[j], parts[j + 1], norms[j], norms[j + 1]));
+  require_convergence(options, reports);
   return reports;
 }
 
-template std::vector<Report> SolverState<float>::solve_by_parts(const Window&, const Window&);
-template std::vector<Report> SolverState<double>::solve_by_parts(const Window&, const Window&);
+template std::vector<Report> SolverState<float>::solve_by_parts(const Window&, const Window&, Form);
+template std::vector<Report> SolverState<double>::solve_by_parts(const Window&, const Window&, Form);
 
 }  // namespace resolvent::detail

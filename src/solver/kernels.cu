@@ -1,8 +1,8 @@
 #include "backend/gpu/launch.cuh"
 #include "core/kernels.hpp"
+#include "solver/automatic/survey_kernels.hpp"
 #include "solver/complex_parts.hpp"
-#include "solver/dense_kernels.hpp"
-#include "solver/survey_kernels.hpp"
+#include "solver/dense/dense_kernels.hpp"
 
 namespace resolvent::detail {
 

@@ -4,6 +4,9 @@
 
 #include <array>
 
+#include "resolvent/error.hpp"
+#include "solver/require_convergence.hpp"
+
 namespace resolvent {
 
 namespace {
@@ -55,6 +58,17 @@ std::string to_string(const Report& report) {
   return fmt::format("Linear solve {} due to {} iterations {}",
                      report.converged() ? "converged" : "did not converge",
                      report.converged() ? "true_residual" : to_string(report.reason), report.iterations);
+}
+
+void detail::require_convergence(const SolverOptions& options, const std::vector<Report>& reports) {
+  for (std::size_t column = 0; options.error_if_not_converged && column < reports.size(); ++column) {
+    const Report& report = reports[column];
+    if (report.converged()) continue;
+    throw ConvergenceError(fmt::format(
+        "the solve{} did not converge: {}{}{}",
+        reports.size() > 1 ? fmt::format(" for right-hand side {} of {}", column + 1, reports.size()) : "",
+        explain(report.reason), report.detail.empty() ? "" : "; ", report.detail));
+  }
 }
 
 std::string to_string(const Iterate& iterate) {

@@ -1,7 +1,7 @@
 #include "resolvent/solver.hpp"
 
 #include "core/internals.hpp"
-#include "solver/options.hpp"
+#include "options/validation.hpp"
 #include "solver/solver_state.hpp"
 
 namespace resolvent {
@@ -32,7 +32,7 @@ SolverOptions parsed(const Context& context, std::string_view options) {
 template <Scalar T>
 Solver<T>::Solver(const SparseMatrix<T>& matrix, const SolverOptions& options)
     : state_(make_state<T>(matrix.context(), options,
-                           [&] { return detail::make_system_matrix(matrix, options.format); })) {}
+                           [&] { return detail::make_matrix_source(matrix, options.format); })) {}
 
 template <Scalar T>
 Solver<T>::Solver(const SparseMatrix<T>& matrix, std::string_view options)
@@ -40,7 +40,7 @@ Solver<T>::Solver(const SparseMatrix<T>& matrix, std::string_view options)
 
 template <Scalar T>
 Solver<T>::Solver(const LinearOperator<T>& matrix, const SolverOptions& options)
-    : state_(make_state<T>(matrix.context, options, [&] { return detail::make_system_matrix(matrix); })) {}
+    : state_(make_state<T>(matrix.context, options, [&] { return detail::make_matrix_source(matrix); })) {}
 
 template <Scalar T>
 Solver<T>::Solver(const LinearOperator<T>& matrix, std::string_view options)
@@ -56,25 +56,25 @@ template <Scalar T>
 Solver<T>::~Solver() = default;
 
 template <Scalar T>
-Report Solver<T>::solve(const Vector<T>& b, Vector<T>& x) {
-  return present(state_)->solve(detail::window_of(b), detail::window_of(x)).front();
+Report Solver<T>::solve(const Vector<T>& b, Vector<T>& x, Form form) {
+  return present(state_)->solve(detail::window_of(b), detail::window_of(x), form).front();
 }
 
 template <Scalar T>
-std::vector<Report> Solver<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x) {
-  return present(state_)->solve(detail::window_of(b), detail::window_of(x));
-}
-
-template <Scalar T>
-template <std::same_as<std::complex<T>> C>
-Report Solver<T>::solve(const Vector<C>& b, Vector<C>& x) {
-  return present(state_)->solve_by_parts(detail::window_of(b), detail::window_of(x)).front();
+std::vector<Report> Solver<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form) {
+  return present(state_)->solve(detail::window_of(b), detail::window_of(x), form);
 }
 
 template <Scalar T>
 template <std::same_as<std::complex<T>> C>
-std::vector<Report> Solver<T>::solve(const DenseMatrix<C>& b, DenseMatrix<C>& x) {
-  return present(state_)->solve_by_parts(detail::window_of(b), detail::window_of(x));
+Report Solver<T>::solve(const Vector<C>& b, Vector<C>& x, Form form) {
+  return present(state_)->solve_by_parts(detail::window_of(b), detail::window_of(x), form).front();
+}
+
+template <Scalar T>
+template <std::same_as<std::complex<T>> C>
+std::vector<Report> Solver<T>::solve(const DenseMatrix<C>& b, DenseMatrix<C>& x, Form form) {
+  return present(state_)->solve_by_parts(detail::window_of(b), detail::window_of(x), form);
 }
 
 template <Scalar T>
@@ -85,47 +85,62 @@ void Solver<T>::set_tolerances(std::optional<double> relative, std::optional<dou
 
 template <Scalar T>
 void Solver<T>::set_preconditioner(Apply<T> apply) {
-  present(state_)->set_preconditioner(std::move(apply));
+  set_preconditioner("", {.apply = std::move(apply)});
+}
+
+template <Scalar T>
+void Solver<T>::set_preconditioner(std::string_view prefix, ShellPreconditioner<T> shell) {
+  present(state_)->idle_inputs().set_shell(prefix, std::move(shell), state_->discard());
 }
 
 template <Scalar T>
 void Solver<T>::set_preconditioner_matrix(const SparseMatrix<T>& matrix) {
-  present(state_)->set_preconditioner_matrix(matrix);
+  present(state_)->idle_inputs().set_preconditioner_matrix(matrix, state_->discard());
 }
 
 template <Scalar T>
 void Solver<T>::set_null_space(const DenseMatrix<T>& basis) {
-  present(state_)->set_null_space(detail::window_of(basis), nullptr);
+  present(state_)->idle_inputs().set_null_space(detail::window_of(basis), nullptr, state_->discard());
 }
 
 template <Scalar T>
 void Solver<T>::set_null_space(const Vector<T>& basis) {
-  present(state_)->set_null_space(detail::window_of(basis), nullptr);
+  present(state_)->idle_inputs().set_null_space(detail::window_of(basis), nullptr, state_->discard());
 }
 
 template <Scalar T>
 void Solver<T>::set_null_space(const DenseMatrix<T>& basis, const DenseMatrix<T>& adjoint_basis) {
-  present(state_)->set_null_space(detail::window_of(basis), &detail::window_of(adjoint_basis));
+  present(state_)->idle_inputs().set_null_space(detail::window_of(basis), &detail::window_of(adjoint_basis),
+                                                state_->discard());
 }
 
 template <Scalar T>
 void Solver<T>::set_monitor(Monitor monitor, Residuals residuals) {
-  present(state_)->set_monitor(std::move(monitor), residuals);
+  detail::Watchers& watchers = present(state_)->idle_inputs().watchers;
+  watchers.monitor = std::move(monitor);
+  watchers.residuals = residuals;
 }
 
 template <Scalar T>
 void Solver<T>::set_heartbeat(Heartbeat heartbeat) {
-  present(state_)->set_heartbeat(std::move(heartbeat));
+  present(state_)->idle_inputs().watchers.heartbeat = std::move(heartbeat);
 }
 
 template <Scalar T>
 void Solver<T>::set_near_null_space(const DenseMatrix<T>& vectors) {
-  present(state_)->set_near_null_space(detail::window_of(vectors));
+  present(state_)->idle_inputs().set_hints(&detail::Hints<detail::Native<T>>::set_near_null_space,
+                                           detail::window_of(vectors), state_->discard());
 }
 
 template <Scalar T>
 void Solver<T>::set_coordinates(const DenseMatrix<T>& coordinates) {
-  present(state_)->set_coordinates(detail::window_of(coordinates));
+  present(state_)->idle_inputs().set_hints(&detail::Hints<detail::Native<T>>::set_coordinates,
+                                           detail::window_of(coordinates), state_->discard());
+}
+
+template <Scalar T>
+void Solver<T>::set_up(Form form, Index columns) {
+  present(state_)->set_up(form, columns);
 }
 
 template <Scalar T>
@@ -134,8 +149,13 @@ void Solver<T>::set_reuse(Reuse reuse) {
 }
 
 template <Scalar T>
-void Solver<T>::precondition(const Vector<T>& r, Vector<T>& z) {
-  present(state_)->precondition(detail::window_of(r), detail::window_of(z));
+void Solver<T>::precondition(const Vector<T>& r, Vector<T>& z, Form form) {
+  present(state_)->precondition(detail::window_of(r), detail::window_of(z), form);
+}
+
+template <Scalar T>
+void Solver<T>::precondition(const DenseMatrix<T>& r, DenseMatrix<T>& z, Form form) {
+  present(state_)->precondition(detail::window_of(r), detail::window_of(z), form);
 }
 
 template <Scalar T>
@@ -146,9 +166,9 @@ std::string Solver<T>::view() const {
 #define RV_INSTANTIATE(T) template class Solver<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
-#define RV_INSTANTIATE_BY_PARTS(R, C)                             \
-  template Report Solver<R>::solve(const Vector<C>&, Vector<C>&); \
-  template std::vector<Report> Solver<R>::solve(const DenseMatrix<C>&, DenseMatrix<C>&);
+#define RV_INSTANTIATE_BY_PARTS(R, C)                                   \
+  template Report Solver<R>::solve(const Vector<C>&, Vector<C>&, Form); \
+  template std::vector<Report> Solver<R>::solve(const DenseMatrix<C>&, DenseMatrix<C>&, Form);
 RV_INSTANTIATE_BY_PARTS(float, std::complex<float>)
 RV_INSTANTIATE_BY_PARTS(double, std::complex<double>)
 

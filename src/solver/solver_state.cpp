@@ -1,160 +1,161 @@
-// A solver's set-up.
-
 #include "solver/solver_state.hpp"
 
-#include "solver/check/probes.hpp"
+#include <fmt/core.h>
+
+#include "dense/panel.hpp"
+#include "operator/column_kernels.hpp"
+#include "operator/panels.hpp"
+#include "solver/attempts.hpp"
 
 namespace resolvent::detail {
 
+namespace {
+
+Orientation orientation_of(Form form) { return transposes(form) ? Orientation::adjoint : Orientation::plain; }
+
+}  // namespace
+
 template <class T>
-std::pair<Index, Index> SolverState<T>::versions() const {
-  const auto version_of = [](const auto& matrix) { return matrix ? matrix->version() : 0; };
-  return {version_of(matrix_), version_of(preconditioner_matrix_)};
+SolverInputs<T>& SolverState<T>::idle_inputs() {
+  if (is_busy_) throw InputError("a solver cannot be used from its own callback");
+  return inputs_;
 }
 
 template <class T>
-auto SolverState<T>::current_products() -> Products {
-  if (preconditioning_->reduction() != nullptr) return {preconditioning_->reduction()};
-  if (recipe_->method == Method::preonly)
-    return {&matrix_->exact()};  // It has too few products to pay for packing.
-  if (recipe_->method != Method::lsqr) return {&matrix_->packed()};
-  SystemMatrix<T>& adjoint = matrix_->adjoint();
-  if (matrix_->rows() <= matrix_->cols()) return {&matrix_->packed(), &adjoint.packed()};
-  return {&matrix_->packed(), &adjoint.packed(), &adjoint.exact(), matrix_->norm()};
-}
-
-/// The workspace, with its graphs, survives only if every operator that it refers to does.
-template <class T>
-void SolverState<T>::follow_values() {
-  std::unique_ptr<Workspace<V>> kept = std::move(workspace_);
-  versions_.reset();
-  is_built_ = false;
-  if (kept && !(kept->iteration().outlives_values() && preconditioning_->updates_in_place())) kept.reset();
-  if (!ranks().all(matrix_->follow_values())) kept.reset();
-  if (preconditioner_matrix_) preconditioner_matrix_->follow_values();
-  findings_.emplace(*matrix_, preconditioner_matrix_.get());
-
-  if (tests_error() || null_space_ || beyond_range_) {
-    const bool is_square = matrix_->rows() == matrix_->cols();
-    const bool shows_own_fields = matrix_->storage() || !preconditioner_matrix_;
-    const auto is_definite = [this, shows_own_fields] {
-      return (shows_own_fields ? findings_->traits() : *findings_->other_traits()).looks_definite;
-    };
-    const SystemMatrix<T>& entries = shows_own_fields ? *matrix_ : *preconditioner_matrix_;
-    conditioning_.follow_values(matrix_->checked(), {is_square ? entries.blocks() : nullptr, is_definite});
-  }
-  if (null_space_ || beyond_range_)
-    require_null_spaces(matrix_->checked(), conditioning_.equilibration(), null_space_.get(),
-                        beyond_range_.get());
-  const std::optional<RowWeights> weights =
-      tests_error() ? conditioning_.equilibration().steering_weights() : std::nullopt;
-  if (kept && !ranks().all(kept->weights() == weights)) kept.reset();
-  if (weights.has_value() != steering_weights_.has_value()) {
-    preconditioning_.reset();  // The red-black reduction takes no weights.
-    recipe_.reset();
-  }
-  steering_weights_ = weights;
-
-  if (!ladder_) ladder_.emplace(brief());
-  workspace_ = std::move(kept);
-  versions_ = versions();
-}
-
-/// Frees what the last recipe built, unless this one needs it too.
-template <class T>
-void SolverState<T>::adopt(Recipe recipe) {
-  const bool shares = ranks().all(recipe_ && recipe_->shares_preconditioner(recipe));
-  if (!shares || recipe_->method != recipe.method || recipe_->restart != recipe.restart) {
-    workspace_.reset();
-    conditioning_.method = {};
-    if (!shares) preconditioning_.reset();
-    is_built_ = false;
-    active_ = recipe.added_to(options_);
-  }
-  recipe_ = std::move(recipe);
+void SolverState<T>::start_afresh() {
+  set_up_.reset();
+  inputs_.matrix().forget_products();
+  if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) other->forget_products();
 }
 
 template <class T>
-void SolverState<T>::build(int columns) {
-  std::unique_ptr<Workspace<V>> kept = std::move(workspace_);
-  if (kept && kept->columns() != columns) kept.reset();
-  if (!is_built_) {
-    const Buffer<V> diagonal = findings_->take_diagonal();
-    if (!preconditioning_)
-      preconditioning_.emplace(ingredients(recipe_->preconditioner, recipe_->method), active_);
-    if (!preconditioning_->follow_values(recipe_->method, diagonal.data())) kept.reset();
-    products_ = current_products();
-    is_built_ = true;
-  }
-  workspace_ = kept ? std::move(kept) : make_workspace(columns);
+void SolverState<T>::set_tolerances(std::optional<double> relative, std::optional<double> absolute,
+                                    std::optional<Index> max_iterations) {
+  const Index old_limit = inputs_.options().max_iterations;
+  idle_inputs().set_tolerances(relative, absolute, max_iterations);
+  if (set_up_) set_up_->follow_limit(old_limit);
 }
 
 template <class T>
-auto SolverState<T>::make_workspace(int columns) const -> std::unique_ptr<Workspace<V>> {
-  matrix_->reserve(columns);
-  preconditioning_->reserve(columns);
-  return std::make_unique<Workspace<V>>(
-      IterationPlan<V>{.method = recipe_->method,
-                       .options = active_,
-                       .columns = columns,
-                       .matrix = *products_.iterated,
-                       .adjoint = products_.iterated_adjoint,
-                       .inverse = preconditioning_->inverse(),
-                       .reduction = preconditioning_->reduction(),
-                       .null_space = null_space_.get(),
-                       .beyond_range = beyond_range_.get(),
-                       .weights = steering_weights_,
-                       .is_least_squares = products_.exact_adjoint != nullptr,
-                       .preconditions_rows = preconditions_rows()});
+int SolverState<T>::panel_width(Index columns) const {
+  const MatrixSource<T>& matrix = inputs_.matrix();
+  const Index longest = std::max(matrix.row_layout().local_rows(), matrix.column_layout().local_rows());
+  return static_cast<int>(std::min<Index>(widest_panel(inputs_.ranks().max(longest)), columns));
 }
 
-/// Where the ladder chose a preconditioner that does not fit in memory, or that refuses the matrix, it
-/// chooses again.
+/// conj(B) x = b is B conj(x) = conj(b).
 template <class T>
-bool SolverState<T>::set_up(const std::function<std::optional<Recipe>()>& choose, int columns) {
-  const Stopwatch stopwatch;
-  std::optional<Timed> timed;
-  const auto begin_work = [&] {
-    if (!timed) timed.emplace(backend(), "solver set-up");
-  };
-  if (versions_ != versions()) {
-    begin_work();
-    follow_values();
-  }
-  std::optional<Recipe> recipe = choose();
-  while (recipe) {
-    adopt(*recipe);
-    if (is_built_ && workspace_ && workspace_->columns() == columns) break;
-    begin_work();
-    const bool is_dispensable =
-        !fixed_preconditioner() && !recipe->stands_alone && recipe->preconditioner > Preconditioner::jacobi;
-    const auto pass_over = [&](const Error& error) {
-      workspace_.reset();
-      preconditioning_.reset();
-      matrix_->forget_products();
-      is_built_ = false;
-      recipe = ladder_->pass_over(error.what());
-    };
-    ranks().agree();
-    try {
-      ranks().together([&] { build(columns); });
-    } catch (const OutOfMemoryError& error) {
-      if (!is_dispensable) throw;
-      pass_over(error);
-    } catch (const InputError& error) {
-      if (!is_dispensable) throw;
-      pass_over(error);
+template <class Work>
+void SolverState<T>::for_each_panel(const Window& b, const Window& x, Form form, Intent on_x, Work work) {
+  Backend& backend = inputs_.backend();
+  const int width = set_up_->system().workspace()->columns();
+  const bool conjugates = is_complex<V> && (form == Form::transposed || form == Form::conjugated);
+  if (conjugates && conjugates_.size() < b.rows() * width) conjugates_ = Buffer<V>(backend, b.rows() * width);
+  const Lease b_lease = b.lease(Memory::device, Intent::read);
+  const Lease x_lease = x.lease(Memory::device, on_x);
+  for (Index first = 0; first < b.cols(); first += width) {
+    const Columns<const V> in = panel_of<const V>(b_lease, b, first, width);
+    const Columns<V> out = panel_of<V>(x_lease, x, first, width);
+    if (!conjugates) {
+      work(in, out, first);
+      continue;
     }
+    const Columns<V> conjugate{conjugates_.data(), b.rows(), in.count};
+    const auto conjugate_x = [&] { rearrange<V>(backend, {x.rows(), out, out, true}); };
+    rearrange<V>(backend, {b.rows(), in, conjugate, true});
+    if (on_x == Intent::modify) conjugate_x();
+    try {
+      work(conjugate, out, first);
+    } catch (...) {
+      conjugate_x();
+      throw;
+    }
+    conjugate_x();
   }
-  if (timed) {
-    backend().wait();
-    setup_seconds_ += stopwatch.seconds();
-  }
-  return recipe.has_value();
 }
 
-#define RV_INSTANTIATE(T) \
-  template bool SolverState<T>::set_up(const std::function<std::optional<Recipe>()>&, int);
+template <class T>
+void SolverState<T>::set_up(Form form, Index columns) {
+  together([&] {
+    if (columns < 1)
+      throw InputError(fmt::format("set_up: there must be at least 1 column, not {}", columns));
+    const auto guards = inputs_.guard_values();
+    set_up_->look_for_changes(orientation_of(form));
+    set_up_->prepare_first(orientation_of(form), panel_width(columns));
+    const FactorisationError* error = set_up_->tree().error();
+    if (error != nullptr && inputs_.fixed_preconditioner()) throw FactorisationError(*error);
+  });
+}
+
+template <class T>
+void SolverState<T>::precondition(const Window& r, const Window& z, Form form) {
+  together([&] {
+    if (!inputs_.is_square()) throw InputError("precondition: the matrix is not square");
+    inputs_.require_operands(r, z, form);
+    if (r.cols() == 0) return;
+    const auto guards = inputs_.guard_values();
+    set_up_->prepare_preconditioner(orientation_of(form), panel_width(r.cols()));
+    if (const FactorisationError* error = set_up_->tree().error()) throw FactorisationError(*error);
+
+    const Timed timed(inputs_.backend(), "precondition");
+    const Operator<V>* inverse = set_up_->system().workspace()->inverse();
+    for_each_panel(r, z, form, Intent::overwrite, [&](Columns<const V> in, Columns<V> out, Index /*first*/) {
+      inverse != nullptr ? inverse->apply(in, out, {})
+                         : copy_columns(inputs_.backend(), r.rows(), in, out, {});
+    });
+  });
+}
+
+template <class T>
+std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x, Form form) {
+  std::vector<Report> reports = together([&] { return solve_columns(b, x, form, 1); });
+  require_convergence(inputs_.options(), reports);
+  return reports;
+}
+
+template <class T>
+std::vector<Report> SolverState<T>::solve_columns(const Window& b, const Window& x, Form form,
+                                                  double tolerance_share) {
+  inputs_.require_operands(b, x, form);
+  if (b.cols() == 0) return {};
+
+  const SolverOptions& options = inputs_.options();
+  const auto guards = inputs_.guard_values();
+  const Orientation orientation = orientation_of(form);
+  const int width = panel_width(b.cols());
+  const Stopwatch stopwatch;
+  set_up_->seconds = 0;
+  set_up_->look_for_changes(orientation);
+  set_up_->prepare_first(orientation, width);
+
+  std::vector<Report> reports;
+  const Timed timed(inputs_.backend(), "solve");
+  const auto solve_panel = [&](Columns<const V> in, Columns<V> out, Index first) {
+    if (first > 0) set_up_->prepare_first(orientation, width);
+    Attempts<T> attempts(*set_up_, {in, out, first, width, orientation}, tolerance_share, guesses_);
+    std::ranges::move(attempts.run(), std::back_inserter(reports));
+  };
+  for_each_panel(b, x, form, options.use_initial_guess ? Intent::modify : Intent::overwrite, solve_panel);
+  const double solve_seconds = stopwatch.seconds() - set_up_->seconds;
+  const bool prints = inputs_.ranks().rank() == 0;
+  for (Report& report : reports) {
+    report.setup_seconds = set_up_->seconds;
+    report.solve_seconds = solve_seconds;
+    if (options.print_reason && prints) fmt::print("{}\n", to_string(report));
+  }
+  if (options.print_view && prints) fmt::print("{}", view());
+  return reports;
+}
+
+#define RV_INSTANTIATE(T)                                                                    \
+  template SolverInputs<T>& SolverState<T>::idle_inputs();                                   \
+  template void SolverState<T>::start_afresh();                                              \
+  template void SolverState<T>::set_tolerances(std::optional<double>, std::optional<double>, \
+                                               std::optional<Index>);                        \
+  template void SolverState<T>::set_up(Form, Index);                                         \
+  template void SolverState<T>::precondition(const Window&, const Window&, Form);            \
+  template std::vector<Report> SolverState<T>::solve(const Window&, const Window&, Form);    \
+  template std::vector<Report> SolverState<T>::solve_columns(const Window&, const Window&, Form, double);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

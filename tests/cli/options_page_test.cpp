@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "solver/option_table.hpp"
+#include "options/option_table.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -28,6 +28,8 @@ TEST(Options, PageIsCurrent) {
       expected += fmt::format("| `{}{}{}` | {} |\n", option.name, option.values.empty() ? "" : " ",
                               table_cell(option.values), table_cell(option.meaning));
     }
+    for (const detail::Option& prefix : group.prefixes)
+      expected += fmt::format("| `{}…` | {} |\n", prefix.name, table_cell(prefix.meaning));
   }
   if (std::getenv("RESOLVENT_UPDATE_DOCS") != nullptr) {
     EXPECT_TRUE(std::ofstream(RESOLVENT_OPTIONS_PAGE) << expected);

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "factor/host/orderings.hpp"
+#include "ordering/orderings.hpp"
 #include "reference.hpp"
 #include "resolvent/sparse_factorisation.hpp"
 #include "support/devices.hpp"

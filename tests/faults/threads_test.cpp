@@ -4,8 +4,8 @@
 #include <barrier>
 #include <future>
 
-#include "factor/host/orderings.hpp"
 #include "faults/context_like.hpp"
+#include "ordering/orderings.hpp"
 #include "resolvent/resolvent.hpp"
 #include "solver/solving.hpp"
 #include "support/scratch_folder.hpp"

@@ -1,8 +1,8 @@
-#include "factor/host/complete.hpp"
+#include "factor/direct/complete.hpp"
 
 #include <malloc.h>
 
-#include "factor/host/orderings.hpp"
+#include "ordering/orderings.hpp"
 #include "reference.hpp"
 
 namespace resolvent::testing {

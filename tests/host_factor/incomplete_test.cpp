@@ -1,6 +1,6 @@
-#include "factor/host/fill.hpp"
-#include "factor/host/graph.hpp"
-#include "factor/host/threshold.hpp"
+#include "factor/incomplete/fill.hpp"
+#include "factor/incomplete/threshold.hpp"
+#include "ordering/graph.hpp"
 #include "reference.hpp"
 
 namespace resolvent::testing {

@@ -1,10 +1,10 @@
-#include "factor/host/orderings.hpp"
+#include "ordering/orderings.hpp"
 
 #include <cstdlib>
 #include <future>
 
-#include "factor/host/fill.hpp"
-#include "factor/host/graph.hpp"
+#include "factor/incomplete/fill.hpp"
+#include "ordering/graph.hpp"
 #include "reference.hpp"
 
 namespace resolvent::testing {

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "factor/host/factors.hpp"
+#include "factor/host_factors.hpp"
 #include "resolvent/error.hpp"
 #include "support/host_matrix.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <thread>
 
-#include "factor/host/orderings.hpp"
+#include "ordering/orderings.hpp"
 #include "resolvent/resolvent.hpp"
 
 namespace resolvent::testing {

@@ -198,11 +198,15 @@ std::unique_ptr<KrylovMethod<V>> make_bcgs(const System<V>& system) {
 }
 
 #define RV_INSTANTIATE(V)                                \
-  RV_METHOD(bcgs, V)                                     \
   RV_GPU_KERNEL(ForEach<BeginState<bicgstab::State<V>>>) \
   RV_GPU_KERNEL(Step<V, bicgstab::UpdateDirection<V>>)   \
   RV_GPU_KERNEL(Step<V, bicgstab::HalfStep<V>>)          \
   RV_GPU_KERNEL(Step<V, bicgstab::FullStep<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+#ifndef RV_GPU_COMPILER
+const MethodType bcgs_type{
+    .name = "bcgs", .has_sides = true, .products = 2, .make = RV_METHOD_MAKERS(make_bcgs)};
+#endif
 
 }  // namespace resolvent::detail

@@ -70,4 +70,18 @@ std::unique_ptr<KrylovMethod<V>> make_cg(const System<V>& system) {
   RV_GPU_KERNEL(Decision<V, cg::TestResidual<V, cg::State<V>>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
+#ifndef RV_GPU_COMPILER
+constexpr std::array cg_options{
+    field<&SolverOptions::single_reduction>(
+        "-ksp_cg_single_reduction", "", "send one reduction an iteration, not two, and make one more pass"),
+    Option{"-ksp_cg_type", "hermitian", always_so}};
+
+const MethodType cg_type{.name = "cg",
+                         .options = cg_options,
+                         .demands = {.hermitian = true},
+                         .needs_hermitian = true,
+                         .weighs_residual = true,
+                         .make = RV_METHOD_MAKERS(make_cg)};
+#endif
+
 }  // namespace resolvent::detail

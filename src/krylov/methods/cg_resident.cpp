@@ -2,8 +2,8 @@
 // time. The matrix stays in the multiprocessors' own caches, and teams wait for each other twice an
 // iteration. They multiply z while the sum for β is under way, and q = A p follows by a recurrence.
 
-#include "core/board.hpp"
 #include "core/resident.hpp"
+#include "core/shared_words.hpp"
 #include "krylov/methods/cg_steps.hpp"
 #include "krylov/recurrence.hpp"
 #include "sparse/packed_product.hpp"
@@ -48,9 +48,9 @@ struct Resident {
   V* p;
   V* q;
   V* z;
-  Board<V> posted_z;
-  Board<TwoSums> r_dot_z;  ///< With rᴴr.
-  Board<double> p_dot_q;
+  SharedWords<V> posted_z;
+  SharedWords<TwoSums> r_dot_z;  ///< With rᴴr.
+  SharedWords<double> p_dot_q;
   const State* before;
   State* after;
   Progress* outcome;
@@ -131,7 +131,7 @@ struct Resident {
     int place = row;
     in_rounds<loads_in_flight<V>>(matrix.width, [&](auto steps) {
       Sums<LocalIndex, steps> columns;
-      Sums<typename Board<V>::Reading, steps> inputs;
+      Sums<typename SharedWords<V>::Reading, steps> inputs;
       RV_UNROLL
       for (int k = 0; k < steps; ++k) columns[k] = matrix.columns[place + k * matrix.rows];
       keep_trying([&] {
@@ -188,23 +188,24 @@ class ResidentCg final : public Recurrence<V, cg::State<V>> {
     const double entries_per_row = static_cast<double>(matrix_.entries) / rows_;
     const Timed timed(this->backend(), iterations > 0 ? "cg resident iteration" : "cg resident start",
                       this->cost(entries_per_row + 6, entries_per_row + 11));
-    std::uint64_t* const sums = words_.data() + Index{Board<V>::parts} * rows_;
+    std::uint64_t* const sums = words_.data() + Index{SharedWords<V>::parts} * rows_;
     const auto [before, after] = this->next_states();
-    launch_resident(this->backend(), teams_,
-                    Kernel{even_rows(),
-                           this->folded(),
-                           this->steering_norm(),
-                           x_.data,
-                           p_.data,
-                           q_.data,
-                           z_.data,
-                           {words_.data(), rows_},
-                           {sums, gpu_team_size},
-                           {sums + Board<typename Kernel::TwoSums>::parts * gpu_team_size, gpu_team_size},
-                           before,
-                           after,
-                           this->outcomes(),
-                           iterations});
+    launch_resident(
+        this->backend(), teams_,
+        Kernel{even_rows(),
+               this->folded(),
+               this->steering_norm(),
+               x_.data,
+               p_.data,
+               q_.data,
+               z_.data,
+               {words_.data(), rows_},
+               {sums, gpu_team_size},
+               {sums + SharedWords<typename Kernel::TwoSums>::parts * gpu_team_size, gpu_team_size},
+               before,
+               after,
+               this->outcomes(),
+               iterations});
   }
 
   cg::EvenRows<V> even_rows() const { return {rows_, width_, columns_.data(), values_.data()}; }
@@ -216,7 +217,8 @@ class ResidentCg final : public Recurrence<V, cg::State<V>> {
   const Buffer<LocalIndex> columns_{this->backend(), Index{width_} * rows_};
   const Buffer<V> values_{this->backend(), Index{width_} * rows_};
   const Buffer<std::uint64_t> words_{
-      this->backend(), Index{Board<V>::parts} * rows_ + Index{3} * Board<double>::parts* gpu_team_size};
+      this->backend(),
+      Index{SharedWords<V>::parts} * rows_ + Index{3} * SharedWords<double>::parts* gpu_team_size};
   const Columns<V> x_ = this->work_vector(0);
   const Columns<V> p_ = this->work_vector(1);
   const Columns<V> q_ = this->work_vector(2);
@@ -229,7 +231,8 @@ template <class V>
 std::unique_ptr<KrylovMethod<V>> make_cg_resident(const System<V>& system) {
   const auto* sparse = dynamic_cast<const SparseOperator<V>*>(&system.matrix);
   Backend& backend = system.matrix.backend();
-  if (sparse == nullptr || system.options.format || system.columns > 1 || system.is_unfolded())
+  if (sparse == nullptr || system.options.format || system.is_captured_whole || system.columns > 1 ||
+      system.is_unfolded())
     return nullptr;
   const Csr<V>& matrix = sparse->csr();
   constexpr Index widest = 32;  // A thread takes a whole row.

@@ -120,13 +120,11 @@ class ChebyshevIteration final : public Recurrence<V, chebyshev::State<V>> {
   Columns<V> solutions() const override { return x_; }
   bool outlives_values() const override { return !spectrum_.is_estimate; }
 
+  Stop obstacle() const override { return spectrum_.failure; }
   std::string describe() const override { return spectrum_.describe(); }
 
  private:
   void start() override {
-    for (int column = 0; column < this->columns(); ++column) {
-      this->outcomes()[column].stop_if(spectrum_.failure != Stop::running, spectrum_.failure);
-    }
     this->begin_state(chebyshev::State<V>::on(spectrum_.bounds.min, spectrum_.bounds.max));
     this->zero(x_);
     this->zero(d_);
@@ -171,5 +169,39 @@ std::unique_ptr<KrylovMethod<V>> make_chebyshev(const System<V>& system) {
   RV_GPU_KERNEL(Step<V, chebyshev::UpdateDirection<V>>)   \
   RV_GPU_KERNEL(Decision<V, chebyshev::TestResidual<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+#ifndef RV_GPU_COMPILER
+namespace {
+
+void set_eigenvalues(SolverOptions& to, Given given) {
+  const std::vector<std::string_view> numbers = split(given.value, ',');
+  if (numbers.size() != 2) given.refuse("two numbers such as 0.01,2");
+  to.chebyshev_eigenvalues = {Given{given.name, numbers[0]}.number(), Given{given.name, numbers[1]}.number()};
+}
+
+constexpr std::array chebyshev_options{Option{
+    "-ksp_chebyshev_eigenvalues", "MIN,MAX", "bounds on the preconditioned matrix's eigenvalues (estimated)",
+    set_eigenvalues, [](const SolverOptions& from) {
+      const auto& bounds = from.chebyshev_eigenvalues;
+      return bounds ? std::optional(bounds->min + bounds->max) : std::nullopt;
+    }}};
+
+void validate_eigenvalues(const SolverOptions& options) {
+  const auto [min, max] = options.chebyshev_eigenvalues.value_or(EigenvalueBounds{});
+  if (min <= max && (min > 0 || max < 0) && std::isfinite(max - min)) return;
+  throw InputError(
+      "the option -ksp_chebyshev_eigenvalues must be two finite numbers of one sign, the lesser first");
+}
+
+}  // namespace
+
+const MethodType chebyshev_type{.name = "chebyshev",
+                                .options = chebyshev_options,
+                                .validate = validate_eigenvalues,
+                                .demands = {.hermitian = true},
+                                .is_linear = true,
+                                .weighs_residual = true,
+                                .make = RV_METHOD_MAKERS(make_chebyshev)};
+#endif
 
 }  // namespace resolvent::detail

@@ -145,12 +145,20 @@ std::unique_ptr<KrylovMethod<V>> make_fcg(const System<V>& system) {
 }
 
 #define RV_INSTANTIATE(V)                                        \
-  RV_METHOD(fcg, V)                                              \
   RV_GPU_KERNEL(ForEach<BeginState<fcg::State<V>>>)              \
   RV_GPU_KERNEL(Step<V, fcg::UpdateResidual<V>>)                 \
   RV_GPU_KERNEL(Step<V, fcg::UpdateDirection<V>>)                \
   RV_GPU_KERNEL(Decision<V, cg::TestResidual<V, fcg::State<V>>>) \
   RV_GPU_KERNEL(Decision<V, fcg::KeepRho<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+#ifndef RV_GPU_COMPILER
+const MethodType fcg_type{.name = "fcg",
+                          .demands = {.hermitian = true},
+                          .needs_hermitian = true,
+                          .is_flexible = true,
+                          .weighs_residual = true,
+                          .make = RV_METHOD_MAKERS(make_fcg)};
+#endif
 
 }  // namespace resolvent::detail

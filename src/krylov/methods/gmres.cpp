@@ -1,7 +1,7 @@
 #include "krylov/methods/gmres_kernels.hpp"
 
 #include "core/launch.hpp"
-#include "krylov/method.hpp"
+#include "krylov/methods/gmres.hpp"
 
 namespace resolvent::detail {
 
@@ -140,26 +140,33 @@ class Gmres final : public KrylovMethod<V> {
 }  // namespace
 
 template <class V>
-std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>& system) {
-  return std::make_unique<Gmres<V>>(system, false);
+std::unique_ptr<KrylovMethod<V>> make_gmres_cycle(const System<V>& system, bool flexible) {
+  return std::make_unique<Gmres<V>>(system, flexible);
 }
 
-/// A diagonal preconditioner cannot vary, so it needs no second basis.
 template <class V>
-std::unique_ptr<KrylovMethod<V>> make_fgmres(const System<V>& system) {
-  return std::make_unique<Gmres<V>>(system, system.is_unfolded());
+std::unique_ptr<KrylovMethod<V>> make_gmres(const System<V>& system) {
+  return make_gmres_cycle(system, false);
 }
 
-#define RV_INSTANTIATE(V)                 \
-  RV_METHOD(gmres, V)                     \
-  RV_METHOD(fgmres, V)                    \
-  RV_GPU_KERNEL(gmres::Project<V>)        \
-  RV_GPU_KERNEL(gmres::FindWeights<V>)    \
-  RV_GPU_KERNEL(gmres::Orthogonalise<V>)  \
-  RV_GPU_KERNEL(gmres::Rotate<V>)         \
-  RV_GPU_KERNEL(gmres::BackSubstitute<V>) \
+#define RV_INSTANTIATE(V)                                                                         \
+  RV_ON_HOST(template std::unique_ptr<KrylovMethod<V>> make_gmres_cycle(const System<V>&, bool);) \
+  RV_GPU_KERNEL(gmres::Project<V>)                                                                \
+  RV_GPU_KERNEL(gmres::FindWeights<V>)                                                            \
+  RV_GPU_KERNEL(gmres::Orthogonalise<V>)                                                          \
+  RV_GPU_KERNEL(gmres::Rotate<V>)                                                                 \
+  RV_GPU_KERNEL(gmres::BackSubstitute<V>)                                                         \
   RV_GPU_KERNEL(gmres::FormSolution<V>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 RV_GPU_KERNEL(ForEach<BeginState<gmres::State>>)
+
+#ifndef RV_GPU_COMPILER
+const MethodType gmres_type{.name = "gmres",
+                            .options = gmres_options,
+                            .validate = validate_restart,
+                            .keeps_basis = true,
+                            .has_sides = true,
+                            .make = RV_METHOD_MAKERS(make_gmres)};
+#endif
 
 }  // namespace resolvent::detail

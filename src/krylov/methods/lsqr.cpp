@@ -202,11 +202,17 @@ std::unique_ptr<KrylovMethod<V>> make_lsqr(const System<V>& system) {
 }
 
 #define RV_INSTANTIATE(V)                            \
-  RV_METHOD(lsqr, V)                                 \
   RV_GPU_KERNEL(ForEach<BeginState<lsqr::State<V>>>) \
   RV_GPU_KERNEL(Step<V, lsqr::UpdateLeft<V>>)        \
   RV_GPU_KERNEL(Step<V, lsqr::UpdateRight<V>>)       \
   RV_GPU_KERNEL(Step<V, lsqr::UpdateSolution<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+#ifndef RV_GPU_COMPILER
+const MethodType lsqr_type{.name = "lsqr",
+                           .demands = {.hermitian = true, .normal_equations = true},
+                           .products = 2,
+                           .make = RV_METHOD_MAKERS(make_lsqr)};
+#endif
 
 }  // namespace resolvent::detail

@@ -205,12 +205,19 @@ std::unique_ptr<KrylovMethod<V>> make_minres(const System<V>& system) {
 }
 
 #define RV_INSTANTIATE(V)                              \
-  RV_METHOD(minres, V)                                 \
   RV_GPU_KERNEL(ForEach<BeginState<minres::State<V>>>) \
   RV_GPU_KERNEL(Decision<V, minres::Begin<V>>)         \
   RV_GPU_KERNEL(Step<V, minres::Lanczos<V>>)           \
   RV_GPU_KERNEL(Step<V, minres::UpdateSolution<V>>)    \
   RV_GPU_KERNEL(Decision<V, minres::TestResidual<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+#ifndef RV_GPU_COMPILER
+const MethodType minres_type{.name = "minres",
+                             .demands = {.hermitian = true, .definite = true},
+                             .needs_hermitian = true,
+                             .weighs_residual = true,
+                             .make = RV_METHOD_MAKERS(make_minres)};
+#endif
 
 }  // namespace resolvent::detail

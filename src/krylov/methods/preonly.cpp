@@ -40,7 +40,8 @@ std::unique_ptr<KrylovMethod<V>> make_preonly(const System<V>& system) {
   return std::make_unique<PreconditionerOnly<V>>(system);
 }
 
-#define RV_INSTANTIATE(V) RV_METHOD(preonly, V)
-RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+#ifndef RV_GPU_COMPILER
+const MethodType preonly_type{.name = "preonly", .iterates = false, .make = RV_METHOD_MAKERS(make_preonly)};
+#endif
 
 }  // namespace resolvent::detail

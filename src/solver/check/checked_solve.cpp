@@ -4,8 +4,8 @@
 
 #include "core/buffer.hpp"
 #include "core/launch.hpp"
+#include "operator/weighted_operators.hpp"
 #include "solver/check/error_check.hpp"
-#include "solver/check/weighted_operators.hpp"
 #include "vector/kernels.hpp"
 
 namespace resolvent::detail {

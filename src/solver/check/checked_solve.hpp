@@ -4,30 +4,18 @@
 #include <vector>
 
 #include "krylov/iteration.hpp"
-#include "precondition/null_space.hpp"
+#include "krylov/steering.hpp"
+#include "operator/null_space.hpp"
+#include "options/types.hpp"
 #include "solver/check/conditioning.hpp"
 #include "solver/watchers.hpp"
 
 namespace resolvent::detail {
 
-/// How a method is made to see the equilibrated residual. With no weights it sees the plain one.
-struct Steering {
-  std::optional<RowWeights> weights{};
-  NormShares* shares = nullptr;  ///< On the device, if the method weighs its norm. Else it runs on W A.
-};
-
 /// What the method and the preconditioner can tell of an error.
 template <class V>
 struct MethodFacts {
-  enum class Strength {
-    unknown,    ///< M may have any scale.
-    weak,       ///< It is the identity, or a diagonal.
-    local,      ///< It is built from A, and reaches some way.
-    multigrid,  ///< It is built from A, and reaches everywhere.
-    complete,
-  };
-
-  Strength strength = Strength::unknown;
+  Reach reach = Reach::unknown;
   const Operator<V>* inverse = nullptr;  ///< M⁻¹, if it is more than a diagonal.
   int products = 1;                      ///< With the matrix, in one iteration.
   std::function<bool()> is_hermitian{};

@@ -9,7 +9,7 @@
 namespace resolvent::detail {
 
 /// What solves with one method and preconditioner have shown of them.
-struct MethodFindings {
+struct MethodHistory {
   std::optional<double> condition_from_rate{};  ///< Of M⁻¹A.
   /// The largest entry of the x with which a few iterations reduced a random residual. Infinite if they did
   /// not.
@@ -59,7 +59,7 @@ class Conditioning {
   std::optional<Buffer<V>> null_vector;  ///< If a probe has found one.
   bool is_suspect = false;           ///< A solve has found it singular, so no rate of convergence is trusted.
   bool factors_add_nothing = false;  ///< They have given no more digits than an iteration.
-  MethodFindings method;
+  MethodHistory method;
 
  private:
   Equilibration<V> equilibration_;

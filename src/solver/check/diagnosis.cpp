@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/launch.hpp"
+#include "options/types.hpp"
 #include "solver/check/probes.hpp"
 #include "solver/check/symptom_kernels.hpp"
 
@@ -169,8 +170,7 @@ Diagnosis diagnose(const Failure<V>& failure) {
   }
 
   const Method method = failure.method;
-  const bool needs_hermitian = method == Method::cg || method == Method::fcg || method == Method::minres;
-  if (needs_hermitian && !verdict.is_backward_stable() && !failure.is_hermitian()) {
+  if (type_of(method).needs_hermitian && !verdict.is_backward_stable() && !failure.is_hermitian()) {
     return {Diagnosis::Cause::wrong_method, std::nullopt,
             fmt::format("{} needs a Hermitian matrix, which this is not; leave out -ksp_type",
                         to_string(method))};

@@ -13,7 +13,7 @@ template <class V>
 std::optional<double> ErrorCheck<V>::condition_from_rate(const Verdict& verdict) {
   std::optional<double>& known = conditioning().method.condition_from_rate;
   const auto steps = static_cast<double>(solve_.facts.products * verdict.iterations());
-  const double fewest = solve_.facts.strength == Strength::multigrid ? 3 : std::cbrt(meter().all_rows) / 2;
+  const double fewest = solve_.facts.reach == Reach::global ? 3 : std::cbrt(meter().all_rows) / 2;
   if (steps >= fewest && verdict.reduction() <= 1e-2) {
     const double root = 2 * steps / std::log(2 / std::max(verdict.reduction(), 1e-8));
     known = std::max(root * root, 2.0);
@@ -26,8 +26,8 @@ auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
   if (!meter().matrix.is_square) return {};
   const Verdict& verdict = verdicts_[column];
   const MethodFacts<V>& facts = solve_.facts;
-  const bool is_multigrid = facts.strength == Strength::multigrid;
-  const bool is_local = facts.strength == Strength::weak || facts.strength == Strength::local;
+  const bool is_multigrid = facts.reach == Reach::global;
+  const bool is_local = facts.reach == Reach::diagonal || facts.reach == Reach::local;
   const bool rate_tells = std::isfinite(structure().contrast) &&
                           (!conditioning().is_suspect || is_known_singular()) &&
                           (is_multigrid || (is_local && structure().is_dominant));
@@ -106,7 +106,7 @@ double ErrorCheck<V>::short_probe(int column) {
 /// in every mode, so a residual far below 1 shows that the solve has met them all.
 template <class V>
 void ErrorCheck<V>::probe(int column) {
-  MethodFindings& findings = conditioning().method;
+  MethodHistory& findings = conditioning().method;
   if (conditioning().amplification || findings.probe_has_failed || is_known_singular()) return;
   Verdict& verdict = verdicts_[column];
   Buffer<V> v(solve_.backend(), solve_.unknowns());
@@ -121,7 +121,7 @@ void ErrorCheck<V>::probe(int column) {
   if (outcome.reason() == StopReason::converged) {
     conditioning().amplification = 2 * std::max(largest, 1.0);
   } else if (outcome.reason() == StopReason::iteration_limit && solve_.facts.is_a_trial &&
-             solve_.facts.strength == Strength::weak && 4 * verdict.iterations() < outcome.iterations()) {
+             solve_.facts.reach == Reach::diagonal && 4 * verdict.iterations() < outcome.iterations()) {
     verdict.conclude(StopReason::too_slow);  // Only this b was easy.
   } else {
     findings.probe_has_failed = true;

@@ -35,9 +35,9 @@ std::vector<Verdict> ErrorCheck<V>::solve_auxiliary(int column, Columns<V> b, Co
 /// uses it up.
 template <class V>
 Index ErrorCheck<V>::budget(const Verdict& verdict) const {
-  const Strength strength = solve_.facts.strength;
-  if (strength == Strength::complete) return 4 * verdict.iterations() + 10;
-  const bool is_multigrid = strength == Strength::multigrid;
+  const Reach reach = solve_.facts.reach;
+  if (reach == Reach::exact) return 4 * verdict.iterations() + 10;
+  const bool is_multigrid = reach == Reach::global;
   const Index limit = solve_.rules.max_iterations;
   Index enough =
       std::max(4 * verdict.iterations(), is_multigrid ? 0 : static_cast<Index>(8 * root_of_rows())) + 100;

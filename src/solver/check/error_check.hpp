@@ -26,8 +26,6 @@ class ErrorCheck {
   void finish();
 
  private:
-  using Strength = typename MethodFacts<V>::Strength;
-
   /// max |x − x*|, and that over the size of each entry of x, where the evidence gives it.
   struct Estimate {
     double absolute = std::numeric_limits<double>::infinity();

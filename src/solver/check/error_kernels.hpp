@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/check/equilibration_kernels.hpp"
+#include "operator/equilibration_kernels.hpp"
 #include "solver/check/field_kernels.hpp"
 #include "solver/check/residual_kernels.hpp"
 

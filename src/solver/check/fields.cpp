@@ -4,8 +4,8 @@
 #include <array>
 #include <map>
 
-#include "multigrid/for_each_row.hpp"
 #include "sparse/diagonal.hpp"
+#include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 

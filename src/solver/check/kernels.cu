@@ -1,13 +1,10 @@
 #include "backend/gpu/launch.cuh"
-#include "multigrid/for_each_row.hpp"
 #include "solver/check/error_kernels.hpp"
 #include "solver/check/symptom_kernels.hpp"
+#include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 
-RV_GPU_KERNEL(Reduce<GatherProfiles>)
-RV_GPU_KERNEL(ForEach<ProfileSampledRows<float>>)
-RV_GPU_KERNEL(ForEach<ProfileSampledRows<double>>)
 RV_GPU_KERNEL(ForEach<BeginSets>)
 RV_GPU_KERNEL(Generate<LabelFields>)
 RV_GPU_KERNEL(Generate<ListFieldMaxima>)
@@ -18,14 +15,8 @@ RV_GPU_KERNEL(Reduce<TakeGhostMaxima>)
 
 #define RV_INSTANTIATE(V)                                \
   RV_GPU_KERNEL(Reduce<FormResidual<V>>)                 \
-  RV_GPU_KERNEL(Reduce<FindLargestModulus<V>>)           \
   RV_GPU_KERNEL(ForEachWarp<WideResidual<V>>)            \
-  RV_GPU_KERNEL(WeighRowsOf<V>)                          \
   RV_GPU_KERNEL(Generate<Corrected<V>>)                  \
-  RV_GPU_KERNEL(ForEachWarp<FoldRows<ProfileRows<V>>>)   \
-  RV_GPU_KERNEL(ForEachWarp<FoldRows<AddTerms<V>>>)      \
-  RV_GPU_KERNEL(Generate<RandomWithin<V>>)               \
-  RV_GPU_KERNEL(Reduce<KeepLargestProduct<V>>)           \
   RV_GPU_KERNEL(Generate<RootOfDiagonal<V>>)             \
   RV_GPU_KERNEL(ForEachWarp<FoldRows<JoinFields<V>>>)    \
   RV_GPU_KERNEL(Reduce<FindFieldMaxima<V>>)              \

@@ -2,14 +2,10 @@
 
 // What products with seeded random vectors tell of an operator. Each of these blocks.
 
-#include "precondition/null_space.hpp"
-#include "solver/check/equilibration.hpp"
+#include "operator/equilibration.hpp"
+#include "operator/null_space.hpp"
 
 namespace resolvent::detail {
-
-/// A lower bound on ‖A‖₂, by the power method.
-template <class V>
-double estimate_norm(const Operator<V>& matrix, const Operator<V>& adjoint);
 
 /// ‖A(u + v) − Au − Av‖ / ‖A(u + v)‖, which for a matrix is rounding.
 template <class V>

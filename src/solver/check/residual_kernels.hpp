@@ -1,16 +1,11 @@
 #pragma once
 
-#include "krylov/steering.hpp"
+#include "operator/column_kernels.hpp"
+#include "operator/row_weights.hpp"
 #include "sparse/long_rows.hpp"
 #include "vector/reductions.hpp"
 
 namespace resolvent::detail {
-
-/// The modulus, with infinity for a NaN, which a maximum would drop.
-template <class V>
-RV_KERNEL double size_of(V value) {
-  return is_finite(value) ? modulus(widen(value)) : std::numeric_limits<double>::infinity();
-}
 
 struct ResidualSums {
   SumOfSquares plain;
@@ -54,35 +49,6 @@ struct FormResidual {
     sum.weighted.add(weighted);
     sum.largest += {weighted};
     sum.x_largest += {size_of(own.x)};
-  }
-};
-
-template <class V>
-struct FindLargestModulus {
-  using Sum = Highest<double>;
-  const V* x;
-
-  RV_KERNEL void operator()(Index i, Sum& largest) const { largest += {size_of(x[i])}; }
-};
-
-/// y = factor W x, or factor W⁻¹ x, for each column that has not stopped. y may be x.
-template <class V>
-struct WeighRowsOf {
-  Index rows;
-  RowWeights weights;
-  bool divides;
-  double factor;
-  Columns<const V> x;
-  Columns<V> y;
-  StopFlags stopped;
-
-  template <class Team>
-  RV_KERNEL void operator()(Team team) const {
-    const int column = team.column();
-    if (stopped[column]) return;
-    team.generate(rows, y[column], [&](Index i) {
-      return static_cast<V>(widen(x[column][i]) * (divides ? 1 / weights(i) : weights(i)) * factor);
-    });
   }
 };
 

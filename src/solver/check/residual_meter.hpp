@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "solver/check/equilibration.hpp"
+#include "operator/equilibration.hpp"
 #include "solver/check/verdict.hpp"
 
 namespace resolvent::detail {

@@ -124,10 +124,10 @@ bool Verdict::is_behind() const {
   const double reached =
       rules_.criterion == Criterion::residual ? residual_.norms.plain / first_.plain : reduction();
   return !was_in_doubt_ && !residual_.backward &&
-         rules_.pace.is_missed(iterations_, reached, std::max(wanted_reduction(first_), rules_.epsilon));
+         rules_.rate_test.is_missed(iterations_, reached, std::max(wanted_reduction(first_), rules_.epsilon));
 }
 
-/// The method keeps the pace in its first run, which may be the only one, and review() after that.
+/// The method keeps the rate_test in its first run, which may be the only one, and review() after that.
 Goal Verdict::next_goal() const {
   if (reason_) return {};
   const double epsilon = rules_.epsilon;
@@ -146,7 +146,7 @@ Goal Verdict::next_goal() const {
                               : std::max(margin_ * rules_.relative_tolerance, epsilon) * rules_.matrix_norm;
   // No run gains more than the precision, and trying would end in underflow.
   return {std::max(reduction, epsilon), rules_.max_iterations - iterations_, gradient,
-          iterations_ == 0 ? rules_.pace : Pace{}};
+          iterations_ == 0 ? rules_.rate_test : RateTest{}};
 }
 
 NormShares Verdict::distances() const {

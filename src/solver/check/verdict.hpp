@@ -55,7 +55,7 @@ class Verdict {
     double epsilon;  ///< Of the scalar type.
     Criterion criterion;
     double matrix_norm = 0;  ///< For least squares, and else 0.
-    Pace pace{};
+    RateTest rate_test{};
     bool must_run = false;  ///< A direct solve applies its factors to any guess.
     bool has_complete_factors = false;
     bool only_measures = false;  ///< There is no method to run, or to estimate an error with.

@@ -1,0 +1,2 @@
+file(GLOB nodes CONFIGURE_DEPENDS *.cpp)
+resolvent_sources(${nodes})

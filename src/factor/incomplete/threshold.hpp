@@ -1,0 +1,15 @@
+#pragma once
+
+#include "factor/host_factors.hpp"
+
+namespace resolvent::detail::host {
+
+/// Saad's ILUT, with no pivoting. An entry of L or U is dropped if it is below drop_tolerance times the
+/// 2-norm of its row of A. Both have A's units, so the rule does not depend on how the rows are scaled. In
+/// each of L and U, a row then keeps its largest entries: max_row_fill more than A has there, or all if that
+/// is negative. Throws FactorisationError for a pivot lost to cancellation, or a value that is not finite.
+template <class T>
+Factors<T> threshold_factors(PatternView pattern, std::span<const T> values, const Order& order,
+                             double drop_tolerance, Index max_row_fill);
+
+}  // namespace resolvent::detail::host

@@ -1,0 +1,119 @@
+#include "factor/triangular/triangular_solver.hpp"
+
+#include "factor/launch.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// One thread, row after row in the sweep's order, which suits a CPU's caches better than level after level.
+template <class V>
+void sweep_serially(const Csr<V>& triangle, const SweepOrder& order, V* x) {
+  for (Index step = 0; step < triangle.rows; ++step) {
+    const Index row = order.row_at(step);
+    V remainder = x[row];
+    for (Index k = triangle.offsets[row]; k < triangle.offsets[row + 1]; ++k) {
+      remainder -= triangle.values[k] * x[triangle.columns[k]];
+    }
+    x[row] = remainder;
+  }
+}
+
+}  // namespace
+
+template <class V>
+TriangularSolver<V>::TriangularSolver(Backend& backend, const Pattern& factors,
+                                      const Elimination& elimination, Sweep sweep, SparseFormat format)
+    : backend_(backend),
+      pattern_(backend, factors, elimination, sweep),
+      schedule_(backend, pattern_, backend.is_accelerator() && format != SparseFormat::ell) {
+  if (format != SparseFormat::csr && (format != SparseFormat::automatic || backend.is_accelerator())) {
+    layout_ = SweepLayout::make(backend, pattern_.view(), schedule_, format);
+  }
+  if (schedule_.has_large_levels() || !backend.is_accelerator()) {
+    level_starts_ = schedule_.level_starts(backend);
+    if (factors.rows > 0) first_row_ = download(backend, schedule_.view().rows, 1).front();
+  }
+}
+
+template <class V>
+void TriangularSolver<V>::set_values(const V* factors, const V* pivots, bool in_single_precision) {
+  const Timed timed(backend_, "factor pack values");
+  const ScaledEntries<V> entries{pattern_.view(), factors, pivots};
+  const auto room = [&]<class Stored>(Buffer<Stored>& buffer, Index size) {
+    if (buffer.size() != size) buffer = Buffer<Stored>(backend_, size);
+    return buffer.data();
+  };
+  const auto fill_packed = [&]<class Stored>(Buffer<Stored>& buffer) {
+    for_each_warp(backend_, schedule_.gangs(),
+                  FillPackedRows<V, Stored>{entries, schedule_.view().rows, layout_->gangs(),
+                                            layout_->words(), room(buffer, layout_->values())});
+  };
+  if (!layout_) {
+    for_each(backend_, entries.triangle.rows,
+             FillCsrRows<V>{entries, room(values_, entries.triangle.entries)});
+  } else if (in_single_precision) {
+    values_ = {};
+    fill_packed(single_values_);
+  } else {
+    single_values_ = {};
+    fill_packed(values_);
+  }
+}
+
+template <class V>
+template <class Launch>
+void TriangularSolver<V>::with_rows(Launch launch) const {
+  if (!layout_) {
+    launch(CsrRows<V>{schedule_.view().gangs, {pattern_.view(), values_.data()}});
+  } else if (single_values_.size() > 0) {
+    launch(PackedRows<V, Single<V>>{layout_->gangs(), layout_->words(), single_values_.data()});
+  } else {
+    launch(PackedRows<V, V>{layout_->gangs(), layout_->words(), values_.data()});
+  }
+}
+
+template <class V>
+void TriangularSolver<V>::solve_in_place(Columns<V> x, StopFlags stopped) const {
+  const Timed timed(backend_, "triangular solve", cost(x.count));
+  if (!layout_ && !backend_.is_accelerator() && !schedule_.has_large_levels()) {
+    for (int column = 0; column < x.count; ++column) {
+      if (!stopped[column]) sweep_serially<V>({pattern_.view(), values_.data()}, pattern_.order(), x[column]);
+    }
+    return;
+  }
+  with_rows([&]<class Rows>(const Rows& rows) {
+    using Kernel = SweepLevel<V, Rows>;
+    for (Index level = 1; level < schedule_.levels(); ++level) {
+      const Index gangs = level_starts_[level + 1] - level_starts_[level];
+      launch_teams(backend_, {backend_.teams(gangs * warp_size, Kernel::occupancy), x.count},
+                   Kernel{rows, schedule_.view().rows, level_starts_[level], static_cast<int>(gangs),
+                          first_row_, x, stopped});
+    }
+  });
+}
+
+template <class V>
+void TriangularSolver<V>::solve_in_turn(Columns<const V> in, Columns<V> out, unsigned* tickets,
+                                        StopFlags stopped) const {
+  const Timed timed(backend_, "triangular solve", cost(out.count));
+  with_rows([&]<class Rows>(const Rows& rows) {
+    const InTurn<SweepInTurn<V, Rows>> kernel{
+        schedule_.gangs(), tickets, {rows, schedule_.view().rows, in, out, stopped}};
+    launch_teams(backend_, kernel.grid(backend_, out.count), kernel);
+  });
+}
+
+template <class V>
+Cost TriangularSolver<V>::cost(int columns) const {
+  const Pattern triangle = pattern_.view();
+  const Index indices = layout_ ? layout_->bytes() : triangle.entries * Index{sizeof(LocalIndex)};
+  return {static_cast<double>(triangle.entries) * flops_per_multiply_add<V> * columns,
+          static_cast<double>(indices + values_.bytes() + single_values_.bytes() +
+                              2 * triangle.rows * Index{sizeof(V)} * columns)};
+}
+
+#define RV_INSTANTIATE(V) template class TriangularSolver<V>;
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "multigrid/coarsening/owned_csr.hpp"
+
+namespace resolvent::detail {
+
+/// How strongly each node depends on each other. A node is `block` consecutive rows.
+///
+/// Row i's scale gᵢ takes the level back to the user's units, in which a material's jump shows. A coupling is
+/// Σ |aᵢⱼ gⱼ / gᵢ|² over a block.
+class Couplings {
+ public:
+  template <class V>
+  Couplings(const Context& context, const Csr<V>& matrix, const RealOf<V>* scales, int block);
+
+  Backend& backend() const { return backend_; }
+  int block() const { return block_; }
+  /// With a block size of 1 this has the matrix's pattern. Otherwise its rows are sorted.
+  const Csr<float>& graph() const { return graph_; }
+  /// Each node's largest coupling to another; or infinity if its diagonal so dominates that smoothing is
+  /// enough.
+  const float* largest() const { return largest_.data(); }
+
+ private:
+  void sum_blocks(const Context& context);
+
+  Backend& backend_;
+  int block_;
+  Buffer<float> values_;
+  std::optional<PatternOfProduct> of_nodes_;
+  Csr<float> graph_;
+  Buffer<float> largest_;
+};
+
+inline constexpr LocalIndex no_aggregate = -1;
+
+struct Aggregates {
+  Index count = 0;
+  Buffer<LocalIndex> of_node;  ///< They are numbered in the order of their roots.
+};
+
+/// The roots are a maximal set of nodes that lie more than `reach` strong couplings apart, which is 1 or 2.
+/// Each other node joins the neighbour on which it depends most. No aggregate reaches onto another rank.
+/// Blocks.
+Aggregates aggregate(const Couplings& couplings, double threshold, int reach);
+
+}  // namespace resolvent::detail

@@ -1,0 +1,201 @@
+#pragma once
+
+// Every kernel here reads only what a node's neighbours held before its launch. So no result depends on the
+// order of the threads.
+
+#include "multigrid/coarsening/aggregation.hpp"
+#include "sparse/for_each_row.hpp"
+
+namespace resolvent::detail {
+
+template <class V>
+struct CoupleEntries {
+  using Sum = NoResult;
+  Csr<V> matrix;
+  const RealOf<V>* scales;
+  float* couplings;
+
+  RV_KERNEL static bool skips(Index /*row*/) { return false; }
+  RV_KERNEL RealOf<V> load(Index /*row*/, Index k) const {
+    return modulus(matrix.values[k]) * scales[matrix.columns[k]];
+  }
+  RV_KERNEL void add(Index row, Index k, RealOf<V> size, Sum& /*sum*/) const {
+    const auto ratio = static_cast<float>(std::fmin(size / scales[row], RealOf<V>{0x1p50}));
+    couplings[k] = ratio * ratio;
+  }
+  RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
+};
+
+/// Two factors whose product sums the blocks: the rows of each node as one, and a 1 from each column to its
+/// node.
+struct ListNodes {
+  Pattern pattern;
+  int block;
+  Index* node_offsets;
+  Index* offsets;
+  LocalIndex* nodes;
+  float* ones;
+
+  RV_KERNEL void operator()(Index row) const {
+    offsets[row] = row;
+    if (row % block == 0 && row <= pattern.rows) node_offsets[row / block] = pattern.offsets[row];
+    if (row == pattern.cols) return;
+    nodes[row] = static_cast<LocalIndex>(row / block);
+    ones[row] = 1;
+  }
+};
+
+struct Edge {
+  LocalIndex to = 0;
+  float coupling = 0;
+};
+
+inline constexpr float left_to_the_smoother = std::numeric_limits<float>::infinity();
+
+struct FindLargestCoupling {
+  static constexpr int entries_per_lane = 8;
+
+  struct Sum {
+    Highest<float> largest;
+    float others = 0;
+    float own = 0;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      largest += other.largest;
+      others += other.others;
+      own += other.own;
+      return *this;
+    }
+  };
+
+  Csr<float> graph;
+  float* largest;
+
+  RV_KERNEL static bool skips(Index /*node*/) { return false; }
+  RV_KERNEL Edge load(Index /*node*/, Index k) const { return {graph.columns[k], graph.values[k]}; }
+  RV_KERNEL static void add(Index node, Index /*k*/, Edge edge, Sum& sum) {
+    const float size = std::sqrt(edge.coupling);
+    sum += edge.to == node ? Sum{.own = size} : Sum{.largest = {edge.coupling}, .others = size};
+  }
+  RV_KERNEL void finish(Index node, const Sum& sum) const {
+    constexpr float dominance = 5;
+    largest[node] = dominance * sum.others <= sum.own ? float{left_to_the_smoother} : sum.largest.value;
+  }
+};
+
+/// A node's state in the search for roots. Between these two lie the priorities of the undecided.
+using Standing = std::uint32_t;
+inline constexpr Standing not_a_root = 0;
+inline constexpr Standing a_root = ~Standing{0};
+
+RV_KERNEL bool is_undecided(Standing standing) { return standing != not_a_root && standing != a_root; }
+
+/// A bijection of [0, 2³¹), plus 1: so no two nodes tie.
+RV_KERNEL Standing priority(Index node) {
+  constexpr Standing mask = 0x7FFFFFFF;
+  auto bits = static_cast<Standing>(node);
+  bits = (bits ^ bits >> 16) * 0x7FEB352DU & mask;
+  bits = (bits ^ bits >> 15) * 0x846CA68BU & mask;
+  return (bits ^ bits >> 16) + 1;
+}
+
+/// Turns each edge that is weak, or leads to a ghost, back on its own node, so that later passes need no
+/// test. Starts the search.
+struct KeepStrongEdges {
+  using Sum = NoResult;
+  Csr<float> graph;
+  const float* largest;
+  float share;
+  LocalIndex* neighbours;
+  Standing* standings;
+
+  RV_KERNEL static bool skips(Index /*node*/) { return false; }
+  RV_KERNEL Edge load(Index /*node*/, Index k) const { return {graph.columns[k], graph.values[k]}; }
+  RV_KERNEL void add(Index node, Index k, Edge edge, Sum& /*sum*/) const {
+    const bool is_strong =
+        edge.to < graph.rows && edge.coupling > 0 && edge.coupling >= share * largest[node];
+    neighbours[k] = is_strong ? edge.to : static_cast<LocalIndex>(node);
+  }
+  RV_KERNEL void finish(Index node, Sum /*sum*/) const {
+    standings[node] = largest[node] == left_to_the_smoother ? Standing{not_a_root} : priority(node);
+  }
+};
+
+/// The highest standing among a node and its neighbours. If it `decides`, an undecided node that holds the
+/// highest becomes a root, and one that sees a root does not. A result that is no priority is final.
+struct SpreadStandings {
+  static constexpr int entries_per_lane = 8;
+  using Sum = Highest<Standing>;
+  const LocalIndex* neighbours;
+  const Standing* seen;
+  Standing* results;
+  bool decides;
+
+  RV_KERNEL bool skips(Index node) const { return !is_undecided(results[node]); }
+  RV_KERNEL Standing load(Index /*node*/, Index k) const { return seen[neighbours[k]]; }
+  RV_KERNEL static void add(Index /*node*/, Index /*k*/, Standing standing, Sum& sum) { sum += {standing}; }
+  RV_KERNEL void finish(Index node, Sum highest) const {
+    highest += {seen[node]};
+    if (!decides) {
+      results[node] = highest.value;
+    } else if (highest.value == a_root) {
+      results[node] = not_a_root;
+    } else if (highest.value == results[node]) {
+      results[node] = a_root;
+    }
+  }
+};
+
+struct CountStandings {
+  enum Total { undecided, roots };
+  using Sum = Sums<Index, 2>;
+  const Standing* standings;
+
+  RV_KERNEL void operator()(Index node, Sum& totals) const {
+    totals[undecided] += is_undecided(standings[node]) ? 1 : 0;
+    totals[roots] += standings[node] == a_root ? 1 : 0;
+  }
+};
+
+struct MarkRoots {
+  const Standing* standings;
+  RV_KERNEL Index operator()(Index node) const { return standings[node] == a_root ? 1 : 0; }
+};
+
+struct NumberRoots {
+  const Index* roots_before;
+  RV_KERNEL LocalIndex operator()(Index node) const {
+    const bool is_root = roots_before[node + 1] > roots_before[node];
+    return is_root ? static_cast<LocalIndex>(roots_before[node]) : LocalIndex{no_aggregate};
+  }
+};
+
+/// `after` starts as a copy of `before`.
+struct JoinAggregates {
+  static constexpr int entries_per_lane = 8;
+
+  /// The strongest edge into an aggregate. The later aggregate wins a tie.
+  struct Sum {
+    Edge best{no_aggregate, 0};
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      const Edge edge = other.best;
+      if (edge.coupling > best.coupling || (edge.coupling == best.coupling && edge.to > best.to)) best = edge;
+      return *this;
+    }
+  };
+
+  const LocalIndex* neighbours;
+  const float* couplings;
+  const LocalIndex* before;
+  LocalIndex* after;
+
+  RV_KERNEL bool skips(Index node) const { return before[node] != no_aggregate; }
+  RV_KERNEL Edge load(Index /*node*/, Index k) const { return {before[neighbours[k]], couplings[k]}; }
+  RV_KERNEL static void add(Index /*node*/, Index /*k*/, Edge edge, Sum& sum) {
+    if (edge.to != no_aggregate) sum += {edge};
+  }
+  RV_KERNEL void finish(Index node, const Sum& sum) const { after[node] = sum.best.to; }
+};
+
+}  // namespace resolvent::detail

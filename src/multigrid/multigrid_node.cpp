@@ -1,0 +1,164 @@
+#include "multigrid/multigrid_node.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "precondition/pbjacobi.hpp"
+
+namespace resolvent::detail {
+
+template <class T>
+std::optional<Reuse> MultigridNode<T>::named_reuse() const {
+  return inputs_.settings->reuse ? inputs_.settings->reuse : inputs_.options.multigrid.reuse;
+}
+
+template <class T>
+Reuse MultigridNode<T>::intended_reuse() const {
+  return cycle_ ? named_reuse().value_or(Reuse::refresh) : Reuse::rebuild;
+}
+
+template <class T>
+bool MultigridNode<T>::updates_in_place() const {
+  const Reuse reuse = intended_reuse();
+  return is_in_use_ && reuse != Reuse::rebuild &&
+         (reuse == Reuse::keep || !coarse_solver_ || coarse_solver_->updates_in_place());
+}
+
+/// Only the joined pattern is kept. The cycle has its own copy of the values.
+template <class T>
+template <class Use>
+auto MultigridNode<T>::with_whole_rows(Use use) const {
+  const SplitCsr<V>& matrix = *inputs_.matrix->blocks();
+  if (!joined_) return use(matrix.local, *no_ghosts_);
+  return use({joined_->pattern, joined_->values(matrix.local, matrix.off_rank).data()}, joined_->plan);
+}
+
+template <class T>
+void MultigridNode<T>::follow_values() {
+  last_done_ = intended_reuse();
+  if (last_done_ == Reuse::keep) return;
+  const Index before = backend().counters().bytes_in_use;
+  // A cycle that an exception leaves half refreshed must not be used again.
+  auto cycle = std::move(cycle_);
+  if (last_done_ == Reuse::refresh) {
+    const Timed timed(backend(), "gamg refresh");
+    const auto refresh = [&](const Csr<V>& rows, const HaloPlan& /*plan*/) { return cycle->refresh(rows); };
+    if (with_whole_rows(refresh)) cycle_ = std::move(cycle);
+    bytes_ += backend().counters().bytes_in_use - before;
+  }
+  cycle.reset();
+  if (!cycle_) rebuild();
+  if (coarse_branches_.empty()) return;
+  try {
+    follow_coarsest();
+  } catch (...) {
+    cycle_.reset();
+    throw;
+  }
+}
+
+template <class T>
+void MultigridNode<T>::rebuild() {
+  const Timed timed(backend(), "gamg build");
+  last_done_ = Reuse::rebuild;
+  is_in_use_ = false;
+  coarse_solver_.reset();
+  const bool hands_over = !coarse_branches_.empty();
+  MultigridOptions options = inputs_.options.multigrid;
+  options.reuse = named_reuse();
+  if (inputs_.demands.linear || hands_over) options.precision = options.precision.value_or(Precision::full);
+
+  const SplitCsr<V>& matrix = *inputs_.matrix->blocks();
+  const Communicator& ranks = inputs_.matrix->ranks();
+  const auto given_block =
+      inputs_.options.block_size ? inputs_.options.block_size : inputs_.hints->block_size();
+  const Unknowns<V> unknowns{block_size_for(backend(), ranks, matrix.local, given_block),
+                             inputs_.hints->near_null_space()};
+  const auto off_rank = static_cast<double>(ranks.total(matrix.off_rank.entries));
+  off_rank_share_ =
+      off_rank / std::max(off_rank + static_cast<double>(ranks.total(matrix.local.entries)), 1.0);
+  joined_.reset();
+  const Index before = backend().counters().bytes_in_use;
+  if (matrix.plan != nullptr) {
+    joined_.emplace(matrix, unknowns.block);
+  } else if (!no_ghosts_) {
+    no_ghosts_.emplace(Ghosts{inputs_.matrix->column_layout()});
+  }
+  cycle_ = with_whole_rows([&](const Csr<V>& rows, const HaloPlan& plan) {
+    return make_scaled_cycle(rows, plan, unknowns, options, hands_over);
+  });
+  bytes_ = backend().counters().bytes_in_use - before;
+}
+
+/// The coarsest level lies on one rank, unless coarsening stalled. Each rank then solves with its own block.
+template <class T>
+void MultigridNode<T>::follow_coarsest() {
+  const Context context = inputs_.matrix->context().local();
+  const auto [rows, block] = cycle_->handed_over();
+  const auto copy_of = [&]<class Entry>(Array<Entry> array, const void* entries) {
+    backend().copy(array.device_overwrite().data(), entries, {array.size() * Index{sizeof(Entry)}},
+                   Direction::on_device);
+    return array;
+  };
+  if (coarse_solver_) {
+    copy_of(Array<T>(shared(coarsest_rows_->values())), rows.values);
+    coarsest_block_->refresh();
+  } else {
+    Vector<T> values(context, rows.entries);
+    copy_of(Array<T>(shared(values)), rows.values);
+    coarsest_rows_ = handle_on(std::make_shared<SparseStorage<T>>(
+        rows.cols, copy_of(Array<Index>(context, rows.rows + 1), rows.offsets),
+        copy_of(Array<LocalIndex>(context, rows.entries), rows.columns), std::move(values)));
+    std::vector<Index> own(rows.rows);
+    std::iota(own.begin(), own.end(), 0);
+    const IndexList list(context, own);
+    coarsest_block_.emplace(submatrix(*coarsest_rows_, list, list));
+    Branch branch = coarse_branches_.front();
+    branch.options.block_size = branch.options.block_size.value_or(block);
+    coarse_solver_.emplace(
+        inputs_, branch, storage_of<T>(*coarsest_block_), Hints<V>(RowLayout::even(context, rows.rows)),
+        typename LocalSolver<T>::Placement{[](int /*rank*/) { return "on the coarsest level, "; },
+                                           [](Index row) { return row; }});
+  }
+  coarse_solver_->follow_values();
+}
+
+template <class T>
+auto MultigridNode<T>::inverse(Orientation orientation, int columns) -> SharedOperator<V> {
+  const Counters& counters = backend().counters();
+  const Index before = counters.bytes_in_use;
+  SharedOperator<V> cycle = cycle_->inverse(
+      {orientation, coarse_solver_ ? coarse_solver_->inverse(orientation, columns) : nullptr}, columns);
+  if (!coarse_solver_) bytes_ += counters.bytes_in_use - before;
+  is_in_use_ = true;
+  return cycle;
+}
+
+template <class T>
+std::string MultigridNode<T>::remark() const {
+  constexpr double share_that_hurts = 0.25;
+  const std::string of_coarsest = coarse_solver_ ? coarse_solver_->remark() : "";
+  if (off_rank_share_ < share_that_hurts) return of_coarsest;
+  return joined_remarks(
+      fmt::format("{:.0f}% of the entries couple different ranks, which costs multigrid time and "
+                  "memory; number the unknowns so that each rank's lie together",
+                  100 * off_rank_share_),
+      of_coarsest);
+}
+
+template <class T>
+std::string MultigridNode<T>::describe() const {
+  if (!cycle_) return {};
+  return fmt::format("{}memory {:.1f} MB; {} for the latest values\n{}", cycle_->describe(),
+                     static_cast<double>(bytes_) / 1e6,
+                     last_done_ == Reuse::keep      ? "kept"
+                     : last_done_ == Reuse::refresh ? "refreshed"
+                                                    : "built",
+                     coarse_solver_ ? coarse_solver_->describe() : "");
+}
+
+#define RV_INSTANTIATE(T) template class MultigridNode<T>;
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

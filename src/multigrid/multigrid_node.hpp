@@ -1,0 +1,48 @@
+#pragma once
+
+#include "multigrid/scaled_cycle.hpp"
+#include "operator/local_solver.hpp"
+#include "resolvent/sparse_operations.hpp"
+
+namespace resolvent::detail {
+
+/// It decides how much of the hierarchy outlives a change of values, and keeps the coarse solver if there is
+/// one.
+template <class T>
+class MultigridNode final : public PreconditionerNode<T> {
+ public:
+  using V = Native<T>;
+
+  explicit MultigridNode(const NodeInputs<T>& inputs)
+      : inputs_(inputs), coarse_branches_(inputs.branches()) {}
+
+  void follow_values() override;
+  bool updates_in_place() const override;
+  SharedOperator<V> inverse(Orientation orientation, int columns) override;
+  std::string remark() const override;
+  std::string describe() const override;
+
+ private:
+  Backend& backend() const { return inputs_.matrix->backend(); }
+  std::optional<Reuse> named_reuse() const;
+  Reuse intended_reuse() const;
+  void rebuild();
+  void follow_coarsest();
+  template <class Use>
+  auto with_whole_rows(Use use) const;
+
+  NodeInputs<T> inputs_;
+  std::vector<Branch> coarse_branches_;  // One, or none.
+  std::optional<HaloPlan> no_ghosts_;
+  std::optional<JoinedRows> joined_;
+  std::unique_ptr<ScaledCycle<V>> cycle_;
+  std::optional<SparseMatrix<T>> coarsest_rows_;
+  std::optional<DerivedMatrix<T>> coarsest_block_;
+  std::optional<LocalSolver<T>> coarse_solver_;
+  bool is_in_use_ = false;  // Until then, no graph holds the cycle.
+  Reuse last_done_ = Reuse::rebuild;
+  Index bytes_ = 0;
+  double off_rank_share_ = 0;
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,3 @@
+resolvent_sources(
+  column_kernels.cpp equilibration.cpp hints.cpp local_solver.cpp matrix_source.cpp node.cpp null_space.cpp
+  GPU kernels.cu)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+
+#include "core/buffer.hpp"
+#include "core/mirror.hpp"
+
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+class HaloPlan;
+
+/// What the user has said about the unknowns, copied to the device. A call that throws changes nothing.
+template <class V>
+class Hints {
+ public:
+  explicit Hints(const RowLayout& layout)
+      : layout_(layout), context_(layout.context()), rows_(layout.local_rows()) {}
+
+  const RowLayout& layout() const { return layout_; }
+
+  void set_near_null_space(const Window& vectors);
+  /// A row for each node, and a column for each axis.
+  void set_coordinates(const Window& coordinates);
+
+  /// Those on the subdomain that the plan extends this rank's rows to. Collective.
+  Hints on_subdomain(const HaloPlan& plan) const;
+
+  std::optional<Index> block_size() const { return block_size_; }
+  /// Each has a largest modulus of 1.
+  Columns<const V> near_null_space() const { return {vectors_.data(), rows_, count_}; }
+
+ private:
+  void normalise_and_keep(const char* operation, Buffer<V> vectors, int count);
+
+  RowLayout layout_;
+  Context context_;
+  Index rows_;
+  std::optional<Index> block_size_;
+  Buffer<V> vectors_;
+  int count_ = 0;
+};
+
+/// The first modes move along each axis. The others turn about the origin, from one axis to the next.
+template <class V>
+struct RigidBodyMode {
+  Columns<const V> coordinates;
+  const V* origin;
+  int mode;
+
+  RV_KERNEL V offset(int node, int axis) const { return coordinates[axis][node] - origin[axis]; }
+
+  RV_KERNEL V operator()(Index row) const {
+    const int axes = coordinates.count;
+    const int node = static_cast<int>(row) / axes;
+    const int axis = static_cast<int>(row) % axes;
+    if (mode < axes) return axis == mode ? 1 : 0;
+    const int from = mode - axes;
+    const int to = (from + 1) % axes;
+    return axis == from ? -offset(node, to) : axis == to ? offset(node, from) : V{};
+  }
+};
+
+}  // namespace resolvent::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <optional>
+
+#include "core/buffer.hpp"
+#include "sparse/csr.hpp"
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+/// The size given, which must divide each rank's rows. With none, the largest up to 8 whose diagonal blocks
+/// are full, and have rows of one length. Collective, and blocks.
+int block_size_for(Backend& backend, const Communicator& ranks, const Pattern& matrix,
+                   std::optional<Index> given);
+
+/// Counts the rows that speak against each block size.
+struct RefuteBlockSizes {
+  static constexpr int occupancy = 4;
+  static constexpr int largest = 8;
+  using Sum = Sums<int, largest + 1>;
+  Pattern pattern;
+
+  RV_KERNEL void operator()(Index row, Sum& against) const {
+    unsigned nearby = 0;  // Bit b is set if the row has column row − largest + b.
+    for (Index k = pattern.begin(row), end = pattern.end(row); k < end; ++k) {
+      const Index bit = pattern.columns[k] - row + largest;
+      if (bit >= 0 && bit < 2 * largest) nearby |= 1U << bit;
+    }
+    RV_UNROLL
+    for (int size = 2; size <= largest; ++size) {
+      const auto place = static_cast<int>(row) % size;
+      const unsigned block = ((1U << size) - 1) << (largest - place);
+      against[size] +=
+          (nearby & block) != block || pattern.length(row) != pattern.length(row - place) ? 1 : 0;
+    }
+  }
+};
+
+/// Gauss-Jordan elimination with partial pivoting, a thread for each block. Finds the first lost pivot's row.
+template <class V>
+struct InvertBlocks {
+  static constexpr int occupancy = 4;
+  using Sum = FirstIndex;
+  Csr<V> matrix;
+  int size;
+  V* blocks;  ///< Zero, as are the inverses.
+  V* inverses;
+
+  RV_KERNEL Index at(Index row, Index col) const { return col * matrix.rows + row; }
+
+  RV_KERNEL void operator()(Index block, Sum& singular) const {
+    const Index first = block * size;
+    for (Index row = first; row < first + size; ++row) {
+      inverses[at(row, row - first)] = 1;
+      for (Index k = matrix.begin(row); k < matrix.end(row); ++k) {
+        if (const Index col = matrix.columns[k] - first; col >= 0 && col < size)
+          blocks[at(row, col)] += matrix.values[k];
+      }
+    }
+    for (int col = 0; col < size; ++col) {
+      Index best = first + col;
+      for (Index row = best + 1; row < first + size; ++row) {
+        if (modulus(blocks[at(row, col)]) > modulus(blocks[at(best, col)])) best = row;
+      }
+      const V pivot = blocks[at(best, col)];
+      if (pivot == V{}) return singular.note(first + col, true);
+      eliminate(inverses, first, col, best, pivot);
+      eliminate(blocks, first, col, best, pivot);
+    }
+  }
+
+  /// One step's row operations. The multipliers' column of `blocks` is left as it is, so it serves both
+  /// halves.
+  RV_KERNEL void eliminate(V* half, Index first, int col, Index best, V pivot) const {
+    const Index own = first + col;
+    for (int j = half == blocks ? col + 1 : 0; j < size; ++j) {
+      const V scaled = half[at(best, j)] / pivot;
+      for (Index row = first; row < first + size; ++row) half[at(row, j)] -= blocks[at(row, col)] * scaled;
+      half[at(best, j)] = half[at(own, j)];
+      half[at(own, j)] = scaled;
+    }
+  }
+};
+
+/// Entry j of a row of the blocks' adjoints.
+template <class V>
+struct AdjointOfBlocks {
+  Index rows;
+  int size;
+  const V* blocks;
+
+  RV_KERNEL V operator()(Index at) const {
+    const Index row = at % rows;
+    const Index place = row % size;
+    return conj(blocks[place * rows + row - place + at / rows]);
+  }
+};
+
+template <class V>
+struct MultiplyBlocks {
+  static constexpr int occupancy = 4;
+  Index rows;
+  int size;
+  const V* inverses;
+  Columns<const V> x;
+  Columns<V> y;
+  StopFlags stopped;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    if (stopped[team.column()]) return;
+    team.for_each(rows, [&](Index row) {
+      const V* block = x[team.column()] + (row - static_cast<int>(row) % size);
+      V sum{};
+      for (int j = 0; j < size; ++j) sum += load_streaming(inverses + j * rows + row) * block[j];
+      y[team.column()][row] = sum;
+    });
+  }
+};
+
+}  // namespace resolvent::detail

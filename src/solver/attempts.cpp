@@ -1,0 +1,214 @@
+#include "solver/attempts.hpp"
+
+#include <fmt/core.h>
+
+namespace resolvent::detail {
+
+namespace {
+
+/// Counts each column's iterations on from its earlier attempts, whose last one was shown already.
+Watchers counting_on(Watchers watchers, const std::vector<Index>& earlier) {
+  const auto counted_on = [earlier](Iterate iterate) {
+    iterate.iteration += earlier[iterate.column];
+    return iterate;
+  };
+  if (watchers.monitor) {
+    watchers.monitor = [counted_on, show = watchers.monitor](const Iterate& iterate) {
+      if (iterate.iteration > 0) show(counted_on(iterate));
+    };
+  }
+  if (watchers.heartbeat) {
+    watchers.heartbeat = [counted_on, beat = watchers.heartbeat](const Iterate& iterate) {
+      return beat(counted_on(iterate));
+    };
+  }
+  return watchers;
+}
+
+}  // namespace
+
+template <class T>
+Attempts<T>::Attempts(SetUp<T>& set_up, const Panel& panel, double tolerance_share, Buffer<V>& guesses)
+    : set_up_(set_up),
+      inputs_(set_up.inputs()),
+      system_(set_up.system()),
+      panel_(panel),
+      relative_tolerance_(tolerance_share * relative_tolerance<RealOf<V>>(inputs_.options())),
+      absolute_tolerance_(tolerance_share * inputs_.options().absolute_tolerance) {
+  Backend& backend = inputs_.backend();
+  const Index size = system_.matrix().column_layout().local_rows();
+  const bool keeps_guesses = inputs_.options().use_initial_guess && set_up_.planner().has_choice();
+  if (keeps_guesses && guesses.size() < size * panel.width) guesses = Buffer<V>(backend, size * panel.width);
+  for (int j = 0; j < panel.b.count; ++j) {
+    V* guess = keeps_guesses ? guesses.data() + j * size : nullptr;
+    if (guess != nullptr) backend.copy(guess, panel.x[j], {size * Index{sizeof(V)}}, Direction::on_device);
+    columns_.emplace_back(backend, panel.x[j], size, guess);
+  }
+}
+
+/// A preconditioner that stands for another matrix says nothing of this one's inverse.
+template <class T>
+MethodFacts<Native<T>> Attempts<T>::method_facts() {
+  const MethodType& method = type_of(set_up_.candidate().method);
+  const Operator<V>* inverse = system_.workspace()->inverse();
+  const bool is_diagonal = inverse == nullptr || inverse->divisors() != nullptr;
+  const Reach own = set_up_.tree().properties().reach;
+  const bool is_for_other = !inputs_.builds_from_own_matrix() || method.demands.normal_equations;
+  return {
+      .reach = is_for_other                         ? Reach::unknown
+               : is_diagonal && own != Reach::exact ? Reach::diagonal
+                                                    : own,
+      .inverse = is_diagonal ? nullptr : inverse,
+      .products = method.demands.normal_equations ? 1 : method.products,
+      .is_hermitian = [this,
+                       &method] { return method.needs_hermitian || set_up_.survey().traits().is_hermitian; },
+      .is_a_trial = !inputs_.fixed_preconditioner() && set_up_.candidate().budget != Candidate::unlimited};
+}
+
+/// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
+template <class T>
+CheckedSolve<Native<T>> Attempts<T>::checked_solve(Index iterations_left, const Watchers& watchers) {
+  const bool has_failed = set_up_.tree().failure().has_value();
+  const MethodFacts<V> facts = method_facts();
+  const bool is_complete = facts.reach == Reach::exact;
+  return {.meter = system_.residual_meter(),
+          .method = system_.workspace()->iteration(),
+          .rules = {relative_tolerance_, absolute_tolerance_,
+                    has_failed ? 0 : std::min(iterations_left, set_up_.candidate().budget), epsilon<V>,
+                    inputs_.tests_error() ? Criterion::error : Criterion::residual, system_.matrix_norm(),
+                    set_up_.candidate().rate_test,
+                    is_complete || !type_of(set_up_.candidate().method).iterates, is_complete, has_failed},
+          .use_initial_guess = inputs_.options().use_initial_guess || set_up_.candidate().resumes,
+          .conditioning = system_.conditioning,
+          .facts = facts,
+          .steering = system_.workspace()->steering(),
+          .left_preconditioner =
+              system_.workspace()->preconditions_on_the_left() ? system_.workspace()->inverse() : nullptr,
+          .watchers = watchers,
+          .null_space = system_.null_spaces().own,
+          .beyond_range = system_.null_spaces().of_adjoint,
+          .projected_rhs = system_.workspace()->projected_rhs()};
+}
+
+template <class T>
+Report Attempts<T>::report_of(const Verdict& verdict, Index iterations_left) const {
+  Report report{*verdict.reason(),
+                verdict.iterations(),
+                verdict.relative_residual(),
+                set_up_.candidate().method,
+                set_up_.candidate().preconditioner,
+                inputs_.backend().device()};
+  report.options = set_up_.candidate().options();
+  report.estimated_error = verdict.estimated_error();
+  if (report.reason == StopReason::iteration_limit && report.iterations < iterations_left)
+    report.reason = StopReason::too_slow;
+  if (!report.converged() && report.reason != StopReason::interrupted &&
+      report.reason != StopReason::not_finite)
+    report.reason = set_up_.tree().failure().value_or(report.reason);
+  report.detail = set_up_.tree().remark();
+  const auto add = [&](const std::string& remark) { report.detail = joined_remarks(report.detail, remark); };
+  add(remark_on_success(verdict));
+  const std::optional<double>& slope = verdict.residual().slope;
+  if (slope && report.relative_residual > relative_tolerance_ && !set_up_.tree().failure())
+    add(fmt::format("least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖) = {:.2e}", *slope));
+  if (inputs_.backend().is_accelerator() && set_up_.tree().properties().is_built_on_host &&
+      !set_up_.tree().failure())
+    add("the factors were computed on the host");
+  return report;
+}
+
+/// Jacobi's short trial, and the limit of a solve that the user named in full, need no explaining.
+template <class T>
+Diagnosis Attempts<T>::diagnosis_of(const Report& report, const Verdict& verdict, const V* b, const V* x,
+                                    bool is_first) {
+  const bool is_plain = (report.reason == StopReason::too_slow && is_first) ||
+                        (report.reason == StopReason::iteration_limit && !set_up_.planner().has_choice() &&
+                         system_.matrix().storage());
+  if (report.converged() || report.reason == StopReason::interrupted) return {};
+  if (is_plain) return diagnose(verdict);
+  const Diagnosis found =
+      diagnose<V>({system_.residual_meter(), system_.matrix().row_layout(), system_.matrix().column_layout(),
+                   b, x, verdict, report.method, system_.null_spaces().of_adjoint != nullptr,
+                   [&] { return set_up_.survey().traits().is_hermitian; }});
+  const bool is_chosen = !inputs_.fixed_preconditioner() && !type_of(report.method).demands.normal_equations;
+  return is_chosen && set_up_.tree().failure() == StopReason::singular &&
+                 found.cause != Diagnosis::Cause::no_solution
+             ? diagnose_lost_pivot(report.detail)
+             : found;
+}
+
+/// Whether complete factors, if they are cheap, might confirm or improve a success that has few digits.
+template <class T>
+bool Attempts<T>::factors_may_add_digits() const {
+  return inputs_.is_square() && !inputs_.fixed_preconditioner() &&
+         !is_exact(set_up_.candidate().preconditioner) && !system_.conditioning.factors_add_nothing &&
+         !system_.conditioning.equilibration().structure().rows_sum_to_zero;
+}
+
+/// Runs the candidate on the open columns, neighbours together. Returns the failure of the worst that stays
+/// open.
+template <class T>
+std::optional<AttemptFailure> Attempts<T>::attempt(bool is_first) {
+  std::optional<AttemptFailure> worst;
+  bool has_solved = false;
+  for (int first = 0, last = 0; first < panel_.b.count; first = ++last) {
+    std::vector<Index> earlier;
+    for (; last < panel_.b.count && columns_[last].is_open(); ++last)
+      earlier.push_back(columns_[last].iterations());
+    if (last == first) continue;
+    const Index left = inputs_.options().max_iterations - std::ranges::max(earlier);
+    const Watchers watchers =
+        inputs_.watchers.for_panel(panel_.first_column + first, inputs_.options(), inputs_.ranks());
+    const std::vector<Verdict> verdicts = checked_solve(left,
+                                                        is_first ? watchers : counting_on(watchers, earlier))(
+        {panel_.b[first], panel_.b.stride, last - first}, {panel_.x[first], panel_.x.stride, last - first});
+    for (int j = first; j < last; ++j) {
+      const Verdict& verdict = verdicts[j - first];
+      const Report report = report_of(verdict, left);
+      const Diagnosis diagnosis = diagnosis_of(report, verdict, panel_.b[j], panel_.x[j], is_first);
+      system_.conditioning.is_suspect |=
+          report.reason == StopReason::singular || diagnosis.cause == Diagnosis::Cause::singular;
+      const bool is_second_opinion = columns_[j].has_provisional_success();
+      const bool lacks_digits = report.converged() && verdict.estimated_error() > verdict.allowed_error();
+      system_.conditioning.factors_add_nothing |=
+          is_second_opinion && is_exact(set_up_.candidate().preconditioner) &&
+          report.reason != StopReason::interrupted && (lacks_digits || !report.converged());
+      const bool is_provisional = lacks_digits && !is_second_opinion && factors_may_add_digits();
+      columns_[j].record(set_up_.candidate(), report, verdict, diagnosis, is_provisional);
+      has_solved |= report.converged() && !(is_second_opinion && lacks_digits);
+      if (!columns_[j].is_open()) continue;
+      const Index iterations = std::max(report.iterations, worst ? worst->iterations : 0);
+      if (!worst || verdict.worst_residual() > worst->relative_residual) {
+        worst = {report.reason, 0, verdict.worst_residual(), set_up_.tree().failure().has_value(),
+                 diagnosis.is_at_rounding_level || is_provisional || is_second_opinion};
+      }
+      worst->iterations = iterations;
+    }
+  }
+  if (has_solved) set_up_.planner().note_success();
+  return worst;
+}
+
+template <class T>
+std::vector<Report> Attempts<T>::run() {
+  Planner& planner = set_up_.planner();
+  for (auto failure = attempt(true); failure; failure = attempt(false)) {
+    if (!set_up_.prepare(panel_.orientation, panel_.width, [&] { return planner.next(*failure); })) break;
+    for (Escalation<V>& column : columns_) {
+      if (column.is_open()) column.prepare_for(set_up_.candidate());
+    }
+  }
+  std::vector<Report> reports;
+  reports.reserve(columns_.size());
+  for (Escalation<V>& column : columns_) {
+    Report& report = reports.emplace_back(column.finish(planner.has_choice()));
+    if (!report.converged() && report.reason != StopReason::interrupted)
+      report.detail = joined_remarks(report.detail, planner.obstacle());
+  }
+  return reports;
+}
+
+#define RV_INSTANTIATE(T) template class Attempts<T>;
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

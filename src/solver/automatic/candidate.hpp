@@ -1,0 +1,34 @@
+#pragma once
+
+#include <limits>
+
+#include "krylov/progress.hpp"
+#include "resolvent/options.hpp"
+
+namespace resolvent::detail {
+
+/// One way to solve, and how long to try it.
+struct Candidate {
+  static constexpr Index unlimited = std::numeric_limits<Index>::max();
+
+  Method method = Method::cg;
+  Preconditioner preconditioner = Preconditioner::none;
+  std::string why{};
+  Index budget = unlimited;  ///< In iterations.
+  RateTest rate_test{};
+  std::optional<FactorOptions> factor{};  ///< In place of the user's, who then gave none.
+  std::optional<Index> restart{};         ///< Likewise.
+  bool resumes = false;                   ///< It starts from the best x so far.
+  bool stands_alone = false;              ///< The preconditioner serves another library, and must be linear.
+
+  SolverOptions added_to(SolverOptions options) const;
+  /// As the user would name it.
+  std::string options() const;
+
+  bool has_options_of(const Candidate& other) const {
+    return method == other.method && preconditioner == other.preconditioner && factor == other.factor &&
+           restart == other.restart && stands_alone == other.stands_alone;
+  }
+};
+
+}  // namespace resolvent::detail

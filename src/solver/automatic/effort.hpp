@@ -1,0 +1,49 @@
+#pragma once
+
+#include "factor/direct/forecast.hpp"
+#include "options/types.hpp"
+#include "solver/automatic/candidate.hpp"
+
+namespace resolvent::detail {
+
+/// No larger factorisation is chosen. One at these limits takes gigabytes and minutes.
+inline constexpr double most_factor_entries = 1e8;
+inline constexpr double most_factor_flops = 2e11;
+
+/// Weighs work by its counts, so that no choice depends on the clock or the ranks. The unit is roughly a
+/// nanosecond.
+class Effort {
+ public:
+  Effort(Index rows, Index entries, bool on_accelerator)
+      : size_(static_cast<double>(rows + entries)), on_accelerator_(on_accelerator) {}
+
+  /// Of CG with Jacobi.
+  double plain_iteration() const { return on_accelerator_ ? 6000 + size_ / 190 : 1000 + size_; }
+
+  double iteration(const Candidate& candidate) const {
+    constexpr double products_for_a_basis = 2;
+    const MethodType& method = type_of(candidate.method);
+    const double preconditioner = type_of(candidate.preconditioner).properties.cost;
+    return (method.products * (1 + preconditioner) + (method.keeps_basis ? products_for_a_basis : 0)) *
+           plain_iteration();
+  }
+
+  /// Its set-up, and a solve that goes well.
+  double multigrid(bool is_definite) const {
+    const double solve = is_definite ? 100 : 300;
+    return on_accelerator_ ? 2.5e6 + (200 + solve) * plain_iteration() : (100 + solve) * plain_iteration();
+  }
+
+  // These run on one thread of the host.
+  double ordering() const { return 1e6 + 300 * size_; }
+  static double factors(const Forecast& forecast) { return 60 * forecast.entries + forecast.flops / 2; }
+
+  /// What may be spent on factors before any long iteration is tried.
+  double small_change() const { return 2e8 + 2000 * plain_iteration(); }
+
+ private:
+  double size_;
+  bool on_accelerator_;
+};
+
+}  // namespace resolvent::detail

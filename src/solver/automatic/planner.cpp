@@ -1,0 +1,138 @@
+// The order of the stages, and what a search learns and remembers.
+
+#include "solver/automatic/planner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace resolvent::detail {
+
+/// A stage is listed twice where its failure can change what it offers: MINRES after CG, LU after Cholesky.
+std::span<const Planner::Stage> Planner::stages() const {
+  using L = Planner;
+  static constexpr std::array square{
+      // What is quick if it works.
+      &L::small_direct, &L::diagonal, &L::diagonal, &L::multigrid,
+      // Factors, if they are cheap.
+      &L::cheap_direct, &L::cheap_direct, &L::refined_factors, &L::cheap_normal_equations,
+      // Patience.
+      &L::incomplete, &L::longer, &L::steady,
+      // Factors, if they fit.
+      &L::costly_direct, &L::costly_direct, &L::refined_factors, &L::cheap_normal_equations,
+      // What is left.
+      &L::threshold, &L::last_resort};
+  static constexpr std::array least_squares{&L::diagonal, &L::cheap_direct, &L::longer, &L::costly_direct,
+                                            &L::last_resort};
+  static constexpr std::array methods{&L::given_preconditioner, &L::given_preconditioner, &L::other_method,
+                                      &L::short_recurrence,     &L::long_basis,           &L::last_resort};
+  if (!constraints_.preconditioner)
+    return is_least_squares() ? std::span<const Stage>(least_squares) : square;
+  return std::span(methods).first(constraints_.method || is_least_squares() ? 1 : methods.size());
+}
+
+/// A candidate is offered again only if it ran out of iterations, and now has many more.
+auto Planner::next_proposal() -> Proposal {
+  while (search_.position < stages().size()) {
+    Proposal proposal = (this->*stages()[search_.position++])();
+    if (!proposal) continue;
+    if (const Tried* before = last_like(*proposal)) {
+      if (before->failure.reason != StopReason::too_slow || proposal->budget / 2 < before->candidate.budget)
+        continue;
+    }
+    proposal->why += std::exchange(search_.passed_over, {});
+    search_.tried.push_back({*proposal});
+    return proposal;
+  }
+  return std::nullopt;
+}
+
+Candidate Planner::first(Evidence& evidence) {
+  search_ = {&evidence, constraints_.max_iterations};
+  if (winner_ && (winner_->was_hermitian != traits().is_hermitian ||
+                  winner_->looked_definite != traits().looks_definite))
+    winner_.reset();
+  if (!winner_) return next_proposal().value();
+  search_.tried.push_back({winner_->candidate});
+  return winner_->candidate;
+}
+
+Preconditioner Planner::likeliest(Evidence& evidence) {
+  search_ = {&evidence, constraints_.max_iterations};
+  if (multigrid()) return Preconditioner::gamg;
+  return small_direct() ? Preconditioner::lu : Preconditioner::ilu;
+}
+
+std::optional<Candidate> Planner::next(const AttemptFailure& failure) {
+  Tried& last = search_.tried.back();
+  last.failure = failure;
+  search_.iterations_left -= failure.iterations;
+  if (search_.iterations_left <= 0 || (constraints_.preconditioner && failure.lost_preconditioner))
+    return std::nullopt;
+
+  // Where the preconditioner is free, the next stage changes it, and CG may still do.
+  search_.is_indefinite |=
+      failure.reason == StopReason::indefinite_matrix ||
+      (failure.reason == StopReason::indefinite_preconditioner && constraints_.preconditioner);
+  // Factors of a singular matrix can give a huge x, whose rounding says nothing of other solutions.
+  const bool may_be_huge = is_exact(last.candidate.preconditioner) && !constraints_.preconditioner &&
+                           !constraints_.tests_error &&
+                           failure.relative_residual > (constraints_.is_single ? 1e-4 : 1e-12);
+  search_.is_at_rounding_level |= failure.is_at_rounding_level && !may_be_huge;
+  // Refinement from complete factors leaves nothing to gain.
+  if (failure.is_at_rounding_level && !may_be_huge && is_exact(last.candidate.preconditioner))
+    return std::nullopt;
+  return next_proposal();
+}
+
+std::optional<Candidate> Planner::pass_over(const std::string& because) {
+  const Preconditioner kind = search_.tried.back().candidate.preconditioner;
+  search_.obstacle = std::string(to_string(kind)) + " could not be set up: " + because;
+  search_.passed_over += "; " + search_.obstacle;
+  return next_proposal();
+}
+
+/// A first stage that took no forecast is simply chosen again. A winner has no test of its rate, and has
+/// twice its budget.
+void Planner::note_success() {
+  if (search_.tried.size() == 1 && (winner_ || !search_.tried.back().candidate.factor)) return;
+  Candidate candidate = search_.tried.back().candidate;
+  candidate.why = "it solved the last system";
+  candidate.resumes = false;
+  candidate.rate_test = {};
+  if (candidate.budget < Candidate::unlimited / 2) candidate.budget *= 2;
+  winner_ = {std::move(candidate), traits().is_hermitian, traits().looks_definite};
+}
+
+auto Planner::last_like(const Candidate& candidate) const -> const Tried* {
+  const auto found = std::find_if(search_.tried.rbegin(), search_.tried.rend(), [&](const Tried& tried) {
+    return tried.candidate.options() == candidate.options();
+  });
+  return found != search_.tried.rend() ? &*found : nullptr;
+}
+
+/// Of those that only ran out of iterations, the one that came nearest. CG's residual may rise for long
+/// while its error falls, so where none has fallen it is the one with the strongest preconditioner.
+auto Planner::most_promising() const -> const Tried* {
+  const Tried* best = nullptr;
+  const auto rank = [](const Tried& tried) {
+    return std::pair(std::min(tried.failure.relative_residual, 1.0),
+                     tried.candidate.preconditioner != Preconditioner::gamg);
+  };
+  for (const Tried& tried : search_.tried) {
+    const bool is_refuted =
+        tried.candidate.method == Method::cg && search_.is_indefinite && !constraints_.method;
+    // Factors that work at all work at once, and BiCGStab does not recover.
+    const double residual = tried.failure.relative_residual;
+    const bool is_lost = (tried.candidate.method == Method::bcgs && residual > 0.5) ||
+                         (is_exact(tried.candidate.preconditioner) && residual > 1e-3 &&
+                          constraints_.rows == constraints_.cols);
+    if (tried.failure.reason != StopReason::too_slow || last_like(tried.candidate) != &tried || is_refuted ||
+        is_lost)
+      continue;
+    if (best == nullptr || rank(tried) <= rank(*best)) best = &tried;
+  }
+  return best;
+}
+
+}  // namespace resolvent::detail

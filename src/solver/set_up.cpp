@@ -1,0 +1,179 @@
+#include "solver/set_up.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// A named preconditioner's properties are those that it would have under CG, which is chosen only if they
+/// suit.
+template <class T>
+Constraints constraints_of(const SolverInputs<T>& inputs) {
+  SolverOptions options = inputs.options();
+  options.preconditioner = inputs.fixed_preconditioner();
+  const MatrixSource<T>& matrix = inputs.matrix();
+  return {.method = options.method,
+          .preconditioner = options.preconditioner,
+          .is_from_other = inputs.preconditioner_matrix() != nullptr,
+          .side = options.side,
+          .may_lengthen_restart = options.gmres_restart == SolverOptions{}.gmres_restart,
+          .max_iterations = options.max_iterations,
+          .rows = matrix.rows(),
+          .cols = matrix.cols(),
+          .entries = matrix.entries(),
+          .on_accelerator = matrix.backend().is_accelerator(),
+          .is_single = std::is_same_v<Real<T>, float>,
+          .tests_error = inputs.tests_error(),
+          .ranks = matrix.ranks().size(),
+          .properties = options.preconditioner ? std::optional(properties_of(options, {.hermitian = true}))
+                                               : std::nullopt};
+}
+
+}  // namespace
+
+template <class T>
+SetUp<T>::SetUp(const SolverInputs<T>& inputs) : inputs_(inputs), planner_(constraints_of(inputs)) {}
+
+template <class T>
+void SetUp<T>::drop_workspaces() {
+  plain_.drop_workspace();
+  adjoint_.drop_workspace();
+}
+
+template <class T>
+void SetUp<T>::drop_tree() {
+  plain_.forget_method();
+  adjoint_.forget_method();
+  tree_.reset();
+  tree_is_current_ = false;
+}
+
+/// A basis is no longer than the limit on iterations.
+template <class T>
+void SetUp<T>::follow_limit(Index old_limit) {
+  const Index limit = inputs_.options().max_iterations;
+  if (std::min(limit, active_.gmres_restart) != std::min(old_limit, active_.gmres_restart)) drop_workspaces();
+  active_.max_iterations = limit;
+  planner_.set_max_iterations(limit);
+}
+
+template <class T>
+void SetUp<T>::look_for_changes(Orientation orientation) {
+  const bool has_plain = plain_.is_current() && (orientation == Orientation::plain || !adjoint_.is_current());
+  if (versions_ && (has_plain ? plain_ : adjoint_).has_changed_unseen()) versions_.reset();
+}
+
+template <class T>
+void SetUp<T>::follow_values() {
+  versions_.reset();
+  tree_is_current_ = false;
+  plain_.outdate();
+  adjoint_.outdate();
+  if (tree_ && !tree_->updates_in_place()) drop_workspaces();
+  bool kept_products = inputs_.matrix().follow_values();
+  if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) kept_products &= other->follow_values();
+  if (!inputs_.ranks().all(kept_products)) drop_workspaces();
+  survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix());
+  versions_ = inputs_.versions();
+}
+
+/// Alone, the preconditioner serves another library, whose method is the one that the user named, if any.
+template <class T>
+NodeInputs<T> SetUp<T>::root_inputs() const {
+  SolverOptions options = active_;
+  if (candidate_->stands_alone) options.method = inputs_.options().method;
+  NodeInputs<T> root = inputs_.for_root(std::move(options));
+  root.demands.linear = root.demands.linear || candidate_->stands_alone;
+  return root;
+}
+
+/// Frees what the last candidate built, unless this one needs it too.
+template <class T>
+void SetUp<T>::adopt(Candidate candidate) {
+  const bool is_same = inputs_.ranks().all(candidate_ && candidate_->has_options_of(candidate));
+  candidate_ = std::move(candidate);
+  if (is_same) return;
+  active_ = candidate_->added_to(inputs_.options());
+  plain_.forget_method();
+  adjoint_.forget_method();
+  if (!inputs_.ranks().all(tree_ && tree_->serves(root_inputs()))) drop_tree();
+}
+
+template <class T>
+void SetUp<T>::build(int columns) {
+  if (columns > most_columns_) drop_workspaces();
+  most_columns_ = std::max(most_columns_, columns);
+  if (!tree_) tree_.emplace(root_inputs());
+  if (!tree_is_current_ && !tree_->follow_values()) drop_workspaces();
+  tree_is_current_ = true;
+  inputs_.matrix().release_diagonal();
+  system().build(active_, *tree_, columns);
+}
+
+/// Where the planner chose a preconditioner that does not fit in memory, or that refuses the matrix, it
+/// chooses again.
+template <class T>
+bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choose) try {
+  const Stopwatch stopwatch;
+  std::optional<Timed> timed;
+  const auto begin_work = [&] {
+    if (!timed) timed.emplace(inputs_.backend(), "solver set-up");
+  };
+  orientation_ = orientation;
+  const bool has_new_values = versions_ != inputs_.versions();
+  if (has_new_values || !system().is_current()) {
+    begin_work();
+    if (has_new_values) follow_values();
+    system().follow_values(*survey_);
+  }
+  std::optional<Candidate> candidate = choose();
+  while (candidate) {
+    adopt(*candidate);
+    if (system().is_built(columns)) break;
+    begin_work();
+    const bool is_dispensable = !inputs_.fixed_preconditioner() && !candidate->stands_alone &&
+                                !type_of(candidate->preconditioner).properties.is_diagonal();
+    const auto pass_over = [&](const Error& error) {
+      drop_tree();
+      inputs_.matrix().forget_products();
+      candidate = planner_.pass_over(error.what());
+    };
+    inputs_.ranks().agree();
+    try {
+      inputs_.ranks().together([&] { build(columns); });
+    } catch (const OutOfMemoryError& error) {
+      if (!is_dispensable) throw;
+      pass_over(error);
+    } catch (const InputError& error) {
+      if (!is_dispensable) throw;
+      pass_over(error);
+    }
+  }
+  if (timed) {
+    inputs_.backend().wait();
+    seconds += stopwatch.seconds();
+  }
+  return candidate.has_value();
+} catch (...) {
+  drop_workspaces();
+  throw;
+}
+
+template <class T>
+void SetUp<T>::prepare_first(Orientation orientation, int columns) {
+  prepare(orientation, columns, [&] { return std::optional(planner_.first(*survey_)); });
+}
+
+template <class T>
+void SetUp<T>::prepare_preconditioner(Orientation orientation, int columns) {
+  prepare(orientation, columns, [&] {
+    const auto fixed = inputs_.fixed_preconditioner();
+    return std::optional(Candidate{.method = Method::preonly,
+                                   .preconditioner = fixed ? *fixed : planner_.likeliest(*survey_),
+                                   .stands_alone = true});
+  });
+}
+
+#define RV_INSTANTIATE(T) template class SetUp<T>;
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail
