@@ -6,6 +6,7 @@
 #include <string>
 
 #include "resolvent/context.hpp"
+#include "resolvent/dense_matrix.hpp"
 #include "resolvent/file_info.hpp"
 #include "resolvent/options.hpp"
 
@@ -27,6 +28,7 @@ struct SolveRequest {
   std::optional<Device> device;  ///< Empty for the best there is.
   std::string transport = "auto";
   SolverOptions options;
+  Form form = Form::plain;
   int repeat = 1;
   bool json = false;
   bool log_view = false;

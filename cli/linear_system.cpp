@@ -101,12 +101,12 @@ DenseMatrix<T> beside_their_unknowns(const DenseMatrix<T>& coordinates) {
 }
 
 template <template <Scalar> class Matrix, Scalar T>
-DenseMatrix<T> times_ones(const Matrix<T>& matrix) {
-  Vector<T> ones(matrix.context(), matrix.cols());
+DenseMatrix<T> times_ones(const Matrix<T>& matrix, const ObjectInfo& shape, Form form) {
+  Vector<T> ones(matrix.context(), shape.cols);
   ones.set(T{1});
-  DenseMatrix<T> product(matrix.context(), matrix.rows(), 1);
+  DenseMatrix<T> product(matrix.context(), shape.rows, 1);
   Vector<T> column = product.column(0);
-  matrix.multiply(ones, column);
+  matrix.multiply(ones, column, {.form = form});
   return product;
 }
 
@@ -137,6 +137,12 @@ SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, St
                            holds_on_first_rank(context, would_replace(*request.output, *request.guess));
 }
 
+ObjectInfo SystemFiles::system_shape() const {
+  ObjectInfo shape = *matrix_.next();
+  if (request_.form != Form::plain) std::swap(shape.rows, shape.cols);
+  return shape;
+}
+
 // In a whole system's file, b is the object after the matrix. In a file of vectors each is a right-hand side,
 // unless the second is to be the initial guess.
 SystemFiles::Selection SystemFiles::select_rhs() const {
@@ -154,8 +160,8 @@ SystemFiles::Selection SystemFiles::select_rhs() const {
   Selection selection{.passed_over = is_system ? 1U : 0U,
                       .count = is_system || guess_follows ? 1 : objects.size()};
   for (const ObjectInfo& object : std::span(objects).subspan(selection.passed_over, selection.count)) {
-    check_rhs_shape(path, object, matrix.rows);
-    selection.columns += columns_given(object, matrix.rows);
+    check_rhs_shape(path, object, system_shape().rows);
+    selection.columns += columns_given(object, system_shape().rows);
   }
   return selection;
 }
@@ -201,15 +207,15 @@ bool SystemFiles::is_for_direct_solve() const {
 template <Scalar T>
 LinearSystem<T> SystemFiles::read(const Context& context) && {
   using Matrix = typename LinearSystem<T>::Matrix;
-  const ObjectInfo shape = *matrix_.next();
+  const ObjectInfo shape = system_shape();
   Matrix matrix = is_for_direct_solve() ? Matrix(matrix_.read_dense<T>(context))
                                         : Matrix(matrix_.read_sparse<T>(context));
 
   if (rhs_ && rhs_objects_.passed_over > 0) rhs_->read_sparse<T>(context);
   const bool has_rhs = rhs_objects_.count > 0;
-  DenseMatrix<T> rhs = has_rhs
-                           ? read_columns<T>(context, rhs_ ? *rhs_ : matrix_, rhs_objects_.count, shape.rows)
-                           : std::visit([](const auto& a) { return times_ones(a); }, matrix);
+  DenseMatrix<T> rhs =
+      has_rhs ? read_columns<T>(context, rhs_ ? *rhs_ : matrix_, rhs_objects_.count, shape.rows)
+              : std::visit([&](const auto& a) { return times_ones(a, shape, request_.form); }, matrix);
   std::optional<DenseMatrix<T>> guess = read_guess<T>(context, shape.cols, rhs.cols());
   std::optional<DenseMatrix<T>> hints;
   if (hints_) hints = hints_->read_dense<T>(context);
@@ -226,7 +232,11 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
           .rhs = std::move(rhs),
           .guess = std::move(guess),
           .hints = std::move(hints),
-          .rhs_source = request_.rhs.value_or(has_rhs ? "from the matrix's file" : "A times ones")};
+          .rhs_source =
+              request_.rhs.value_or(has_rhs                          ? "from the matrix's file"
+                                    : request_.form == Form::plain   ? "A times ones"
+                                    : request_.form == Form::adjoint ? "the adjoint of A times ones"
+                                                                     : "the transpose of A times ones")};
 }
 
 // A Harwell-Boeing file declares that its further vectors are guesses.

@@ -47,6 +47,8 @@ class SystemFiles {
     Index columns = 0;
   };
 
+  /// The matrix as it is solved with, before it is read.
+  ObjectInfo system_shape() const;
   bool is_for_direct_solve() const;
   const FileReader& rhs_file() const { return rhs_ ? *rhs_ : matrix_; }
   Selection select_rhs() const;

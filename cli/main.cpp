@@ -80,6 +80,13 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
                   "For multigrid: columns that A nearly annihilates")
       ->type_name("FILE")
       ->excludes(coordinates);
+  CLI::Option* transpose = command.add_flag_callback(
+      "--transpose", [&request] { request.form = Form::transposed; }, "Solve with the transpose of A");
+  command
+      .add_flag_callback(
+          "--adjoint", [&request] { request.form = Form::adjoint; },
+          "Solve with the conjugate transpose of A")
+      ->excludes(transpose);
   command.add_option("--plot", request.plot, "Draw the residual at each iteration")->type_name("FILE.svg");
   add_choice(command, "--device", request.device, {Device::cpu, Device::gpu, Device::simulated},
              "Where to solve; auto takes the GPU if there is one, unless the system is small");
@@ -130,16 +137,16 @@ void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& reque
   request.log_view = std::erase(arguments, "-log_view") > 0;
 }
 
-// Like multigrid's other options, its files choose it, and are refused with another preconditioner.
+// Like multigrid's other options, its files choose it, and are refused where the solver has no multigrid.
 SolveRequest with_multigrid_for_hints(SolveRequest request) {
   if (!request.coordinates && !request.near_null_space) return request;
-  const Preconditioner named = request.options.preconditioner.value_or(Preconditioner::gamg);
-  if (named != Preconditioner::gamg) {
+  const Preconditioner named = named_preconditioner(request.options).value_or(Preconditioner::gamg);
+  request.options.preconditioner = named;
+  if (!uses_preconditioner(request.options, Preconditioner::gamg)) {
     throw InputError(fmt::format("{} would have no effect with -pc_type {}",
                                  request.coordinates ? "--coordinates" : "--near-null-space",
                                  to_string(named)));
   }
-  request.options.preconditioner = named;
   return request;
 }
 

@@ -55,6 +55,7 @@ struct Job {
   SolverOptions options() const {
     SolverOptions options = request.options;
     options.use_initial_guess = system.guess.has_value();
+    options.error_if_not_converged = false;  // The exit status says so, after the report.
     // The library would print into the JSON.
     options.print_view = options.print_residuals = options.print_true_residuals = options.print_reason =
         false;
@@ -74,7 +75,7 @@ Run set_up_and_solve(const DeviceCsr<T>& csr, const Job<T>& job, DenseMatrix<T>&
   const std::chrono::duration<double> construction = Clock::now() - start;
 
   job.watcher.watch(solver);
-  Run run{.columns = solver.solve(job.system.rhs, x)};
+  Run run{.columns = solver.solve(job.system.rhs, x, job.request.form)};
   run.view = solver.view();
   run.setup_seconds = construction.count() + run.columns.front().setup_seconds;
   run.solve_seconds = run.columns.front().solve_seconds;
@@ -99,7 +100,10 @@ Run solve_as_sparse(const DenseMatrix<T>& matrix, const Job<T>& job, DenseMatrix
 
 template <Scalar T>
 Run set_up_and_solve(const DenseMatrix<T>& matrix, const Job<T>& job, DenseMatrix<T>& x) {
-  Run run{.columns = direct_solve(matrix, job.system.rhs, x, job.options())};
+  std::optional<DenseMatrix<T>> flipped;
+  if (job.request.form != Form::plain)
+    flipped.emplace(matrix.context(), matrix.cols(), matrix.rows()).copy_from(matrix, job.request.form);
+  Run run{.columns = direct_solve(flipped ? *flipped : matrix, job.system.rhs, x, job.options())};
   run.view = fmt::format("matrix: {} × {}, dense\nmethod: preonly\npreconditioner: {}\n", matrix.rows(),
                          matrix.cols(), to_string(run.columns.front().preconditioner));
   run.setup_seconds = run.columns.front().setup_seconds;
@@ -170,7 +174,8 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   const DeferredInterrupt deferred;
   status.show("setting up");
   SolveWatcher watcher(request, status);
-  DenseMatrix<T> x(matrix.context(), matrix.cols(), system.rhs.cols());
+  DenseMatrix<T> x(matrix.context(), request.form == Form::plain ? matrix.cols() : matrix.rows(),
+                   system.rhs.cols());
   const Run run = fastest_run(on_device(matrix), Job<T>{request, system, watcher}, x);
   const bool solved = run.worst().converged();
   if (solved && request.output) {

@@ -41,6 +41,10 @@ module resolvent
     enumerator :: RESOLVENT_REASON_SINGULAR = 508
     enumerator :: RESOLVENT_REASON_PRECONDITIONER_FAILED = 509
     enumerator :: RESOLVENT_REASON_ERROR = 599
+
+    enumerator :: RESOLVENT_PLAIN = 600
+    enumerator :: RESOLVENT_TRANSPOSED = 601
+    enumerator :: RESOLVENT_ADJOINT = 602
   end enum
 
   type, bind(c) :: resolvent_report
@@ -123,6 +127,24 @@ module resolvent
       type(*), intent(inout) :: x(*)
       integer(c_int), value :: memory
       type(resolvent_report), intent(out), optional :: reports(*)
+    end function
+
+    integer(c_int) function resolvent_solver_solve_form(solver, form, count, b, x, memory, reports) bind(c)
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: form
+      integer(c_int64_t), value :: count
+      type(*), intent(in) :: b(*)
+      type(*), intent(inout) :: x(*)
+      integer(c_int), value :: memory
+      type(resolvent_report), intent(out), optional :: reports(*)
+    end function
+
+    integer(c_int) function resolvent_solver_set_up(solver, form, count) bind(c)
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: form
+      integer(c_int64_t), value :: count
     end function
   end interface
 

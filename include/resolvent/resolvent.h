@@ -54,6 +54,10 @@ enum {
 typedef int resolvent_index_type;
 enum { RESOLVENT_INT32 = 400, RESOLVENT_INT64 = 401 };
 
+/* The matrix that a system has: A, its transpose, or its conjugate transpose. */
+typedef int resolvent_form;
+enum { RESOLVENT_PLAIN = 600, RESOLVENT_TRANSPOSED = 601, RESOLVENT_ADJOINT = 602 };
+
 /* Why a solve ended. Later releases may add failures. */
 typedef int resolvent_reason;
 enum {
@@ -140,6 +144,13 @@ resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, 
  */
 resolvent_status resolvent_solver_solve(resolvent_solver* solver, int64_t count, const void* b, void* x,
                                         resolvent_memory memory, resolvent_report* reports);
+/* The same for form(A) x = b. All forms share one preconditioner. */
+resolvent_status resolvent_solver_solve_form(resolvent_solver* solver, resolvent_form form, int64_t count,
+                                             const void* b, void* x, resolvent_memory memory,
+                                             resolvent_report* reports);
+/* Does now what the next such solve would do before it iterates. It returns RESOLVENT_NOT_CONVERGED if a
+ * preconditioner that the options name loses a pivot. */
+resolvent_status resolvent_solver_set_up(resolvent_solver* solver, resolvent_form form, int64_t count);
 
 #ifdef __cplusplus
 }

@@ -55,11 +55,13 @@ mpi::Options place_for(PetscObject object) {
 SolverOptions solver_options(const std::string& text) try {
   SolverOptions options = parse_options(text);
   if (options.relative_tolerance || options.absolute_tolerance != 0 || options.use_initial_guess ||
-      options.norm_type != SolverOptions{}.norm_type ||
+      options.error_if_not_converged || options.norm_type != SolverOptions{}.norm_type ||
       options.max_iterations != SolverOptions{}.max_iterations) {
     throw InputError(
-        "the tolerances, the norm, the iteration limit and the initial guess are the KSP's: give -ksp_rtol, "
-        "-ksp_atol, -ksp_norm_type, -ksp_max_it and -ksp_initial_guess_nonzero with no resolvent_");
+        "the tolerances, the norm, the iteration limit, the initial guess and errors are the KSP's: give "
+        "-ksp_rtol, "
+        "-ksp_atol, -ksp_norm_type, -ksp_max_it, -ksp_initial_guess_nonzero and -ksp_error_if_not_converged "
+        "with no resolvent_");
   }
   return options;
 } catch (const InputError& error) {
@@ -69,8 +71,9 @@ SolverOptions solver_options(const std::string& text) try {
 }  // namespace
 
 bool Settings::fixes_preconditioner() const {
-  return options.preconditioner || options.multigrid != MultigridOptions{} ||
-         options.factor != FactorOptions{} || options.sub || options.schwarz_overlap || options.schwarz_type;
+  SolverOptions without_method = options;
+  without_method.method.reset();
+  return named_preconditioner(without_method).has_value();
 }
 
 std::optional<std::string> option_of(PetscObject object, const std::string& name) {

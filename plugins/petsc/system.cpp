@@ -7,10 +7,10 @@ namespace resolvent::petsc {
 
 namespace {
 
-/// Resolvent refuses a block size that would have no effect, and finds one in the pattern when it chooses.
+/// When Resolvent chooses, it finds a block size in the pattern.
 bool takes_block_size(const SolverOptions& options) {
-  return options.preconditioner == Preconditioner::pbjacobi ||
-         options.preconditioner == Preconditioner::gamg || options.multigrid != MultigridOptions{};
+  return uses_preconditioner(options, Preconditioner::pbjacobi) ||
+         uses_preconditioner(options, Preconditioner::gamg);
 }
 
 Apply<Number> applying(PC pc, Mat matrix) {

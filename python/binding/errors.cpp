@@ -19,6 +19,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     set_python_error("InputError", error);
   } catch (const FactorisationError& error) {
     set_python_error("FactorisationError", error);
+  } catch (const ConvergenceError& error) {
+    set_python_error("ConvergenceError", error);
   } catch (const DeviceError& error) {
     set_python_error("DeviceError", error);
   } catch (const OutOfMemoryError& error) {

@@ -1,6 +1,7 @@
 #include "resolvent/solver.hpp"
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstdio>
@@ -25,14 +26,17 @@ class CallingSolver {
 
   CallingSolver(const RowLayout& rows, const RowLayout& cols, std::string_view options)
       : context_(rows.context()),
-        solver_(LinearOperator<T>{context_, rows.rows(), cols.rows(), calling("apply"),
-                                  calling("apply_adjoint"), rows, cols},
+        solver_(LinearOperator<T>{context_, rows.rows(), cols.rows(), calling("apply", Form::plain),
+                                  calling("apply", Form::adjoint), rows, cols},
                 with_guess(options)) {}
 
   const Context& context() const { return context_; }
   Solver<T>& solver() { return solver_; }
 
-  void call_preconditioner() { solver_.set_preconditioner(calling("precondition")); }
+  void call_preconditioner(const std::string& prefix) {
+    solver_.set_preconditioner(prefix, {calling("precondition", Form::plain, prefix),
+                                        calling("precondition", Form::adjoint, prefix)});
+  }
 
   void call_monitor(bool recomputes) {
     const auto monitor = [callbacks = callbacks_](const Iterate& at) {
@@ -43,42 +47,57 @@ class CallingSolver {
   }
 
   /// x holds the guess. Both may be complex where T is real.
-  std::vector<Report> solve(const Block& b, const Block& x, nb::handle callbacks) {
+  std::vector<Report> solve(const Block& b, const Block& x, Form form, nb::handle callbacks) {
+    begin_call(callbacks);
+    if constexpr (std::floating_point<T>) {
+      if (b.holds<std::complex<T>>()) return solve_as<std::complex<T>>(b, x, form);
+    }
+    return solve_as<T>(b, x, form);
+  }
+
+  void precondition(const Block& r, const Block& z, Form form, nb::handle callbacks) {
+    begin_call(callbacks);
+    DenseMatrix<T> result = z.matrix<T>(context_);
+    solver_.precondition(r.matrix<T>(context_), result, form);
+  }
+
+  void set_up(Form form, Index columns, nb::handle callbacks) {
+    begin_call(callbacks);
+    solver_.set_up(form, columns);
+  }
+
+ private:
+  void begin_call(nb::handle callbacks) {
     // This also refuses a solve from the solver's own callback, before its callbacks are replaced.
     solver_.set_heartbeat([check = SignalCheck()](const Iterate&) mutable {
       check();
       return true;
     });
     *callbacks_ = callbacks;
-    if constexpr (std::floating_point<T>) {
-      if (b.holds<std::complex<T>>()) return solve_as<std::complex<T>>(b, x);
-    }
-    return solve_as<T>(b, x);
   }
 
- private:
   static SolverOptions with_guess(std::string_view text) {
     SolverOptions options = parse_options(text);
     options.use_initial_guess = true;
     return options;
   }
 
-  Apply<T> calling(const char* method) const {
-    return [callbacks = callbacks_, method](const Vector<T>& x, Vector<T>& y) {
+  Apply<T> calling(const char* method, Form form, const std::string& prefix = "") const {
+    return [callbacks = callbacks_, method, form, prefix](const Vector<T>& x, Vector<T>& y) {
       const auto input = x.device_read();
       const auto output = y.device_overwrite();
       x.context().wait();  // The method may use any stream, and waits for its own work.
       WithoutGil::interrupt([&] {
         callbacks->attr(method)(Block::showing(input.data(), input.size()),
-                                Block::showing(output.data(), output.size()));
+                                Block::showing(output.data(), output.size()), form, prefix, input.size());
       });
     };
   }
 
   template <Scalar Value>
-  std::vector<Report> solve_as(const Block& b, const Block& x) {
+  std::vector<Report> solve_as(const Block& b, const Block& x, Form form) {
     DenseMatrix<Value> solution = x.matrix<Value>(context_);
-    std::vector<Report> reports = solver_.solve(b.matrix<Value>(context_), solution);
+    std::vector<Report> reports = solver_.solve(b.matrix<Value>(context_), solution, form);
     std::fflush(stdout);  // What options such as -ksp_monitor printed.
     return reports;
   }
@@ -109,8 +128,8 @@ struct SolverOperations {
             }};
   }
 
-  static void call_preconditioner(const Self& self) {
-    self.context()->run([&](const Context&) { self->call_preconditioner(); });
+  static void call_preconditioner(const Self& self, const std::string& prefix) {
+    self.context()->run([&](const Context&) { self->call_preconditioner(prefix); });
   }
 
   static void call_monitor(const Self& self, bool recomputes) {
@@ -132,8 +151,18 @@ struct SolverOperations {
     self.context()->run([&](const Context&) { (self->solver().*Set)(columns.matrix<T>(self->context())); });
   }
 
-  static std::vector<Report> solve(const Self& self, const Block& b, const Block& x, nb::handle callbacks) {
-    return self.context()->run([&](const Context&) { return self->solve(b, x, callbacks); });
+  static std::vector<Report> solve(const Self& self, const Block& b, const Block& x, Form form,
+                                   nb::handle callbacks) {
+    return self.context()->run([&](const Context&) { return self->solve(b, x, form, callbacks); });
+  }
+
+  static void precondition(const Self& self, const Block& r, const Block& z, Form form,
+                           nb::handle callbacks) {
+    self.context()->run([&](const Context&) { self->precondition(r, z, form, callbacks); });
+  }
+
+  static void set_up(const Self& self, Form form, Index columns, nb::handle callbacks) {
+    self.context()->run([&](const Context&) { self->set_up(form, columns, callbacks); });
   }
 
   static std::string view(const Self& self) {
@@ -198,6 +227,8 @@ void bind_solver(nb::module_& module) {
         .def("set_near_null_space", &Operations::template set_columns<&Solver<T>::set_near_null_space>)
         .def("set_coordinates", &Operations::template set_columns<&Solver<T>::set_coordinates>)
         .def("solve", &Operations::solve)
+        .def("precondition", &Operations::precondition)
+        .def("set_up", &Operations::set_up)
         .def("view", &Operations::view);
     typed.def("solve_dense", &Operations::solve_dense);
   });

@@ -18,7 +18,7 @@ class FactorisationError(Error):
 
 
 class ConvergenceError(Error):
-    """A solve that failed where there is no report to say so."""
+    """A solve that failed where there is no report to say so, or under -ksp_error_if_not_converged."""
 
 
 class DeviceError(Error):

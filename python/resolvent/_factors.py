@@ -8,8 +8,7 @@ from numpy.typing import DTypeLike
 from ._context import Device
 from ._errors import InputError
 from ._linear_operator import LinearOperator
-from ._maps import BlockMap, Mapping
-from ._native import Form
+from ._maps import BlockMap, Mapping, form_of
 from ._scalars import typed
 from ._sparse import as_sparse
 from ._system import SystemMatrix
@@ -17,7 +16,6 @@ from ._system import SystemMatrix
 if TYPE_CHECKING:
     from ._native import _DenseFactors, _SparseFactors
 
-_FORMS = {"N": Form.plain, "T": Form.transposed, "H": Form.adjoint}
 _SPARSE_KINDS = ("lu", "cholesky", "ilu", "icc")
 
 
@@ -77,10 +75,7 @@ class Factors(Mapping):
 
         The result is the same kind of array as rhs. Its residual is not checked: a Solver does that.
         """
-        form = _FORMS.get(str(trans).upper())
-        if form is None:
-            raise InputError(f"trans must be 'N', 'T' or 'H', not {trans!r}")
-        return self._map().of(rhs, "rhs", form)
+        return self._map().of(rhs, "rhs", form_of(trans))
 
     def inverse(self) -> LinearOperator:
         """solve() as an operator, such as SciPy's solvers take for M."""

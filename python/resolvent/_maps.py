@@ -6,9 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._context import Context
+from ._errors import InputError
 from ._native import Block, Form
 from ._operands import OwnArray, operand
 from ._scalars import DType
+
+
+def form_of(trans: object) -> Form:
+    """From the letter that SciPy's and LAPACK's solves take."""
+    form = {"N": Form.plain, "T": Form.transposed, "H": Form.adjoint}.get(str(trans).upper())
+    if form is None:
+        raise InputError(f"trans must be 'N', 'T' or 'H', not {trans!r}")
+    return form
 
 
 @dataclass(frozen=True)

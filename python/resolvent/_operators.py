@@ -46,7 +46,7 @@ def block_map(matrix: Any, name: str, dtype: DType, context: Context, like: Oper
             return own
         if np.finfo(own.dtype).bits < np.finfo(dtype).bits:
             raise InputError(f"{name} is only {own.dtype}, but the work is in {dtype}; convert one of them")
-        matrix = LinearOperator(own.shape, lambda x: own.of(x, "b"))
+        matrix = LinearOperator(own.shape, lambda x: own.of(x, "b"), lambda x: own.of(x, "b", Form.adjoint))
     if is_from_scipy(matrix):
         like = operand(np.empty(0), like.name)
     shape = shape_of(matrix.shape, name)
@@ -54,7 +54,7 @@ def block_map(matrix: Any, name: str, dtype: DType, context: Context, like: Oper
     def apply(x: Block, y: Block, form: Form) -> None:
         method, (rows, cols) = ("matvec", shape) if form == Form.plain else ("rmatvec", shape[::-1])
         if not hasattr(matrix, method):
-            raise InputError(f"{name} has no {method}, which least squares needs")
+            raise InputError(f"{name} has no {method}, which least squares and transposed solves need")
         argument = like.zeros((cols,), dtype)
         typed(dtype).copy(context._native, x, argument.block(context, dtype))
         result = operand(getattr(matrix, method)(argument.array), f"the result of {name}'s {method}")

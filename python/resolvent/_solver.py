@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
@@ -11,7 +13,7 @@ from ._context import Context, Device
 from ._diagonal import inverse_if_diagonal
 from ._errors import ConvergenceError, InputError
 from ._linear_operator import LinearOperator
-from ._maps import BlockMap, Mapping
+from ._maps import BlockMap, Mapping, form_of
 from ._native import Block, Form
 from ._operands import Operand, operand
 from ._operators import block_map, factors_inside, is_operator, unwrapped
@@ -84,18 +86,16 @@ class _Call:
 
     x: Operand
     blocks: tuple[Block, Block]
-    matrix: Any
-    inverse: Any
+    form: Form
+    matrix: BlockMap
+    inverse_at: Callable[[str, int], BlockMap]
     watch: Any
 
-    def apply(self, x: Block, y: Block) -> None:
-        self.matrix.apply(x, y, Form.plain)
+    def apply(self, x: Block, y: Block, form: Form, _prefix: str, _size: int) -> None:
+        self.matrix.apply(x, y, form)
 
-    def apply_adjoint(self, x: Block, y: Block) -> None:
-        self.matrix.apply(x, y, Form.adjoint)
-
-    def precondition(self, x: Block, y: Block) -> None:
-        self.inverse.apply(x, y, Form.plain)
+    def precondition(self, x: Block, y: Block, form: Form, prefix: str, size: int) -> None:
+        self.inverse_at(prefix, size).apply(x, y, form)
 
     def monitor(self, column: int, iteration: int, relative_residual: float) -> None:
         self.watch(Iterate(column, iteration, relative_residual))
@@ -118,6 +118,7 @@ class Solver:
         Any others, as text in PETSc's spelling: "-ksp_gmres_restart 60".
     M
         Your own preconditioner, which approximates A⁻¹: a matrix, Factors, a LinearOperator or a function.
+        For a place inside the solver, give a dict by prefix: {"sub_0_": f} serves -sub_0_pc_type shell.
     preconditioner_matrix
         The preconditioner is built from this matrix in place of A.
     null_space
@@ -135,14 +136,22 @@ class Solver:
         system = SystemMatrix.of(A)
         self._build(self._take(system.probed() if settings.get("dtype") is None else system, settings))
 
-    def solve(self, b: Any, x0: Any = None) -> tuple[Any, Report]:
+    def solve(self, b: Any, x0: Any = None, trans: str = "N") -> tuple[Any, Report]:
         """Solve for a vector b or each column of a matrix, from the guess x0 or from zero.
+
+        With trans="T" or "H" it solves with A's transpose or adjoint, and the same preconditioner.
 
         x is a new array of b's kind. A failure is no exception: the report says why, and x is the last
         finite iterate, which may be worse than the guess; or, if the solver tried several ways, the best
         of their results.
         """
-        return self._run(self._call(b, x0))
+        return self._run(self._call(b, x0, form_of(trans)))
+
+    def set_up(self, trans: str = "N", columns: int = 1) -> None:
+        """Do now what the next such solve would do before it iterates. An operator gets NumPy's arrays."""
+        form = form_of(trans)
+        zeros = np.zeros(self._shape[form != Form.plain], self._dtype)
+        self._native.set_up(form, int(columns), self._call(zeros, None, form))
 
     def update(self, new: Any) -> None:
         """Give the matrix new values, as SparseMatrix.update() does. The next solve refreshes the set-up."""
@@ -159,13 +168,28 @@ class Solver:
     def inverse(self) -> LinearOperator:
         """A⁻¹ as an operator, for SciPy or another solver. A solve that fails raises ConvergenceError."""
 
-        def solved(b: Any) -> Any:
-            x, report = self.solve(b)
+        def solved(b: Any, trans: str) -> Any:
+            x, report = self.solve(b, trans=trans)
             if not report.converged:
                 raise ConvergenceError(str(report))
             return x
 
-        return LinearOperator((self._shape[1], self._shape[0]), solved, matmat=solved, dtype=self._dtype)
+        return self._as_operator(solved)
+
+    def aspreconditioner(self) -> LinearOperator:
+        """M⁻¹ as an operator, for the M of SciPy's or CuPy's solvers. Nothing is checked.
+
+        M is the preconditioner that was named, or else the one that seems to suit the matrix best.
+        """
+
+        def applied(r: Any, trans: str) -> Any:
+            call = self._call(r, None, form_of(trans))
+            if call.x.dtype != self._dtype:
+                return applied(r.real, trans) + 1j * applied(r.imag, trans)
+            self._native.precondition(*call.blocks, call.form, call)
+            return call.x.array
+
+        return self._as_operator(applied)
 
     def view(self) -> str:
         """Text on the matrix, the method, the preconditioner and the tolerances, as of the last solve."""
@@ -174,7 +198,11 @@ class Solver:
     # Checking the input is kept apart from using it, so that resolvent.mpi's ranks can agree in between.
 
     def _take(self, system: SystemMatrix, settings: Settings) -> _Parts:
-        options, given_inverse = _options_of(settings), factors_inside(unwrapped(settings.get("M")))
+        given_inverse = settings.get("M")
+        self._inner_inverses = dict(given_inverse) if type(given_inverse) is dict else {}
+        if self._inner_inverses:
+            given_inverse = self._inner_inverses.pop("", None)
+        options, given_inverse = _options_of(settings), factors_inside(unwrapped(given_inverse))
         self._shape = self._shape_of(system)
         self._dtype = dtype = system.dtype_with(settings.get("dtype"))
         self._context = context = system.context_with(settings.get("device", "auto"), given_inverse)
@@ -200,7 +228,9 @@ class Solver:
         if parts.preconditioner_matrix is not None:
             self._native.set_preconditioner_matrix(self._native_matrix(parts.preconditioner_matrix))
         if self._inverse is not None:
-            self._native.call_preconditioner()
+            self._native.call_preconditioner("")
+        for prefix in self._inner_inverses:
+            self._native.call_preconditioner(prefix)
         if parts.inverse_is_copied:
             self._fold_if_diagonal(self._inverse._map())
         for name, columns in parts.arrays.items():
@@ -208,21 +238,30 @@ class Solver:
         if self._monitor is not None:
             self._watch(self._monitor, recomputes=False)
 
-    def _call(self, b: Any, x0: Any) -> _Call:
-        rhs = _right_hand_side(b, self._shape)
+    def _call(self, b: Any, x0: Any, form: Form) -> _Call:
+        shape = self._shape if form == Form.plain else self._shape[::-1]
+        rhs = _right_hand_side(b, shape)
         rhs.require_precision(self._dtype, "the solver")
         dtype = complex_type(self._dtype) if rhs.dtype.kind == "c" else self._dtype
-        x = _start(rhs, x0, self._shape, dtype, self._context)
-        return _Call(
-            x,
-            (rhs.block(self._context, dtype), x.block(self._context, dtype)),
-            self._map(self._matrix, "A", rhs),
-            None if self._inverse is None else self._map(self._inverse, "M", rhs),
-            self._monitor,
-        )
+        x = _start(rhs, x0, shape, dtype, self._context)
+        outermost = None if self._inverse is None else self._map(self._inverse, "M", rhs)
+
+        @cache
+        def inverse_at(prefix: str, size: int) -> BlockMap:
+            if outermost is not None and not prefix:
+                return outermost
+            inverse = as_inverse(self._inner_inverses[prefix], size, self._dtype, self._context)
+            return self._map(inverse, "M", rhs)
+
+        blocks = (rhs.block(self._context, dtype), x.block(self._context, dtype))
+        return _Call(x, blocks, form, self._map(self._matrix, "A", rhs), inverse_at, self._monitor)
 
     def _run(self, call: _Call) -> tuple[Any, Report]:
-        return call.x.array, report_of(self._native.solve(*call.blocks, call), len(call.x.shape))
+        return call.x.array, report_of(self._native.solve(*call.blocks, call.form, call), len(call.x.shape))
+
+    def _as_operator(self, apply: Callable[..., Any]) -> LinearOperator:
+        plain, adjoint = partial(apply, trans="N"), partial(apply, trans="H")
+        return LinearOperator(self._shape[::-1], plain, adjoint, plain, self._dtype, adjoint)
 
     def _tolerances(
         self, rtol: Any, atol: Any, maxiter: Any

@@ -15,7 +15,7 @@ from mpi4py import MPI
 from . import _solver
 from ._context import Context, Device, entered_context, gpu_count
 from ._errors import DeviceError, Error, InputError
-from ._maps import BlockMap
+from ._maps import BlockMap, form_of
 from ._operands import Operand, operand
 from ._report import Report
 from ._scalars import typed
@@ -50,11 +50,12 @@ class Solver(_solver.Solver):
     ) -> None:
         self._start(A, None, comm, transport, settings)
 
-    def solve(self, b: Any, x0: Any = None) -> tuple[Any, Report]:
+    def solve(self, b: Any, x0: Any = None, trans: str = "N") -> tuple[Any, Report]:
         """From this rank's rows of b and x0, its rows of x, and the report on the whole system."""
         with _together(self._comm):
-            call = self._call(b, x0)
+            call = self._call(b, x0, form_of(trans))
         _require_same(self._comm, "the type or the columns of b", (call.x.dtype.name, call.x.shape[1:]))
+        _require_same(self._comm, "trans", call.form.name)
         return self._run(call)
 
     def update(self, new: Any) -> None:

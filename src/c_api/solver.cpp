@@ -88,6 +88,38 @@ auto with_vectors(resolvent_solver* handle, Index count, resolvent_memory memory
   return std::visit(use_typed, handle->solver);
 }
 
+Form form_of(resolvent_form form) {
+  if (form == RESOLVENT_PLAIN) return Form::plain;
+  if (form == RESOLVENT_TRANSPOSED) return Form::transposed;
+  if (form == RESOLVENT_ADJOINT) return Form::adjoint;
+  throw InputError(fmt::format(
+      "form is {}, but must be RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED or RESOLVENT_ADJOINT", form));
+}
+
+resolvent_status solve_for(const char* function, resolvent_solver* solver, resolvent_form form, Index count,
+                           const void* b, void* x, resolvent_memory memory, resolvent_report* reports) try {
+  // An earlier solve's success must not outlive an error.
+  if (reports != nullptr) {
+    std::fill_n(
+        reports, count,
+        resolvent_report{
+            .reason = RESOLVENT_REASON_ERROR, .relative_residual = no_number, .estimated_error = no_number});
+  }
+  const Form which = form_of(form);
+  const auto outcomes = with_vectors(solver, count, memory, [&](auto& typed, auto wrap) {
+    auto solutions = wrap("x", x, which == Form::plain ? solver->cols : solver->rows);
+    auto solved =
+        typed.solve(wrap("b", b, which == Form::plain ? solver->rows : solver->cols), solutions, which);
+    if (memory == RESOLVENT_MEMORY_HOST) hand_over(solutions, x);
+    return solved;
+  });
+  const std::string complaint = complaint_about(outcomes);
+  if (reports != nullptr) std::ranges::transform(outcomes, reports, c_report_of);
+  return complaint.empty() ? RESOLVENT_SUCCESS : fail(RESOLVENT_NOT_CONVERGED, function, complaint.c_str());
+} catch (...) {
+  return fail_with_exception(function);
+}
+
 }  // namespace
 
 }  // namespace resolvent::c_api
@@ -97,9 +129,11 @@ using namespace resolvent::c_api;
 resolvent_status resolvent_solver_create(const resolvent_matrix* matrix, const char* options,
                                          resolvent_solver** solver) try {
   *required(solver, "solver") = nullptr;
+  resolvent::SolverOptions parsed = resolvent::parse_options(options != nullptr ? options : "");
+  parsed.error_if_not_converged = false;  // Here a failed solve is always an error, and keeps its reports.
   const auto create = [&]<class T>(const resolvent::SparseMatrix<T>& typed) {
-    return new resolvent_solver{resolvent::Solver<T>(typed, options != nullptr ? options : ""),
-                                typed.context(), typed.rows(), typed.cols()};
+    return new resolvent_solver{resolvent::Solver<T>(typed, parsed), typed.context(), typed.rows(),
+                                typed.cols()};
   };
   *solver = std::visit(create, required(matrix, "matrix")->matrix);
   return RESOLVENT_SUCCESS;
@@ -137,24 +171,22 @@ resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, 
   return fail_with_exception(__func__);
 }
 
-resolvent_status resolvent_solver_solve(resolvent_solver* solver, int64_t count, const void* b, void* x,
-                                        resolvent_memory memory, resolvent_report* reports) try {
-  // An earlier solve's success must not outlive an error.
-  if (reports != nullptr) {
-    std::fill_n(
-        reports, count,
-        resolvent_report{
-            .reason = RESOLVENT_REASON_ERROR, .relative_residual = no_number, .estimated_error = no_number});
-  }
-  const auto outcomes = with_vectors(solver, count, memory, [&](auto& typed, auto wrap) {
-    auto solutions = wrap("x", x, solver->cols);
-    auto solved = typed.solve(wrap("b", b, solver->rows), solutions);
-    if (memory == RESOLVENT_MEMORY_HOST) hand_over(solutions, x);
-    return solved;
-  });
-  const std::string complaint = complaint_about(outcomes);
-  if (reports != nullptr) std::ranges::transform(outcomes, reports, c_report_of);
-  return complaint.empty() ? RESOLVENT_SUCCESS : fail(RESOLVENT_NOT_CONVERGED, __func__, complaint.c_str());
+resolvent_status resolvent_solver_set_up(resolvent_solver* solver, resolvent_form form, int64_t count) try {
+  std::visit([&](auto& typed) { typed.set_up(form_of(form), count); }, required(solver, "solver")->solver);
+  return RESOLVENT_SUCCESS;
+} catch (const resolvent::FactorisationError& error) {
+  return fail(RESOLVENT_NOT_CONVERGED, __func__, error.what());
 } catch (...) {
   return fail_with_exception(__func__);
+}
+
+resolvent_status resolvent_solver_solve(resolvent_solver* solver, int64_t count, const void* b, void* x,
+                                        resolvent_memory memory, resolvent_report* reports) {
+  return solve_for(__func__, solver, RESOLVENT_PLAIN, count, b, x, memory, reports);
+}
+
+resolvent_status resolvent_solver_solve_form(resolvent_solver* solver, resolvent_form form, int64_t count,
+                                             const void* b, void* x, resolvent_memory memory,
+                                             resolvent_report* reports) {
+  return solve_for(__func__, solver, form, count, b, x, memory, reports);
 }
