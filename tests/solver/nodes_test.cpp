@@ -82,7 +82,7 @@ TEST(Nodes, AnInnerSolveSeesThroughPenaltyRows) {
                 parse_options("-pc_type ksp -ksp_pc_type jacobi -ksp_ksp_type " + method));
       EXPECT_TRUE(report.converged());
       EXPECT_LE(report.iterations, 4);
-      EXPECT_LE(system.error_of(x), 1e-6);
+      EXPECT_LE(system.error_of(x), allowed_error<double>);
     }
   });
 }
@@ -167,12 +167,11 @@ TEST(Nodes, OptionsWithNoEffectAreRefusedAtAnyDepth) {
 TEST(Nodes, AFailedSolveThrowsOnRequest) {
   const auto a = Diffusion{.width = 16}.matrix();
   const auto b = random_values<double>(a.rows(), 1);
-  Solver<double> solver(a.on(Context::cpu()),
-                        "-ksp_type cg -pc_type none -ksp_max_it 2 -ksp_error_if_not_converged");
-  EXPECT_THAT([&] { solve(solver, Context::cpu(), b); },
-              ::testing::ThrowsMessage<ConvergenceError>(HasSubstr("iteration limit")));
+  const Context context = Context::cpu();
+  Solver<double> solver(a.on(context), "-ksp_type cg -pc_type none -ksp_max_it 2 -ksp_error_if_not_converged");
+  EXPECT_THAT([&] { solve(solver, context, b); }, ::testing::ThrowsMessage<ConvergenceError>(HasSubstr("iteration limit")));
   solver.set_tolerances({}, {}, 1000);
-  expect_solved(a, b, solve(solver, Context::cpu(), b));
+  expect_solved(a, b, solve(solver, context, b));
 }
 
 TEST(TransposedSolves, ReuseTheSetUpThatWasAskedFor) {
@@ -206,9 +205,9 @@ TEST(TransposedSolves, AreCheckedWithTheirOwnRows) {
 }
 
 TEST(TransposedSolves, TurnLeastSquaresIntoLeastNormAndBack) {
-  const KnownSystem wide = wide_system();
+  const auto wide = small_matrix<double>({{4, 1, 0, 2, -1}, {0, 3, 1, 0, 2}, {1, 0, 5, -2, 1}});
   on_every_device([&](const Context& context) {
-    const SparseMatrix<double> a = wide.matrix<double>().on(context);
+    const SparseMatrix<double> a = wide.on(context);
     const SparseMatrix<double> tall = transpose(a);
     for (const char* options : {"", "-pc_type none", "-pc_type cholesky"}) {
       for (const auto& [stored, meant] : {std::pair(&a, &tall), std::pair(&tall, &a)}) {
