@@ -97,9 +97,8 @@ class DenseMatrix {
     if (!deleter) {
       throw InputError("adopt: the deleter is empty; wrap() takes memory that is not to be freed");
     }
-    auto release = [deleter = std::move(deleter)](void* memory) { deleter(static_cast<T*>(memory)); };
-    return DenseMatrix(
-        detail::Window(context, {rows, cols, leading_dimension, sizeof(T)}, data, where, release));
+    return DenseMatrix(detail::Window(context, {rows, cols, leading_dimension, sizeof(T)}, data, where,
+                                      detail::untyped_deleter(std::move(deleter))));
   }
 
   DenseMatrix(DenseMatrix&&) noexcept = default;
@@ -126,6 +125,11 @@ class DenseMatrix {
   /// Uses the user's memory, which has this matrix's sizes and leading dimension, for a scope.
   Borrowed borrow(T* data, Memory where) { return {window_, data, where}; }
 
+  /// The same for good, as Vector::replace_memory.
+  void replace_memory(T* data, Memory where, std::function<void(T*)> deleter = nullptr) {
+    window_.replace_memory(data, where, detail::untyped_deleter(std::move(deleter)));
+  }
+
   /// Says that the user wrote directly to memory that is wrapped or borrowed.
   void values_changed() { window_.values_changed(); }
 
@@ -148,10 +152,13 @@ class DenseMatrix {
   void set_zero() { set(0); }
   /// The entries that Vector::set_random gives, column after column, whatever the leading dimension.
   void set_random(std::uint64_t seed);
+  void set_random(std::uint64_t seed, T low, T high);
   /// this = form(X). X may be the matrix itself, unless the form transposes.
   void copy_from(const DenseMatrix& x, Form form = Form::plain);
   /// A new matrix that holds form(this).
   DenseMatrix duplicate(Form form = Form::plain) const;
+  /// A new matrix of zeros with the sizes and the layout of that one.
+  DenseMatrix duplicate(WithoutValues, Form form = Form::plain) const;
   void conjugate();
   void scale(T alpha);
   /// this += alpha X. X may be the matrix itself.

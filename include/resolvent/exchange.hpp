@@ -32,6 +32,8 @@ class GhostedVector : public Vector<T> {
 
   /// A new vector with the same values, ghosts and binding, which needs no new plan.
   GhostedVector duplicate() const;
+  /// The same with zeros.
+  GhostedVector duplicate(WithoutValues) const;
 
   /// Sets each ghost to its owner's entry.
   void update_ghosts();

@@ -9,6 +9,7 @@
 #include "resolvent/conversions.hpp"
 #include "resolvent/dense_factorisations.hpp"
 #include "resolvent/dense_matrix.hpp"
+#include "resolvent/device_scalar.hpp"
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/exchange.hpp"

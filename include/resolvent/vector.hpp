@@ -14,6 +14,16 @@ namespace resolvent {
 
 template <Scalar T>
 class GhostedVector;
+template <Scalar T>
+class DeviceScalar;
+template <Scalar T>
+class DeviceCoefficient;
+
+/// Asks duplicate() for zeros in place of the values.
+struct WithoutValues {
+  explicit WithoutValues() = default;
+};
+inline constexpr WithoutValues without_values{};
 
 template <Scalar T>
 struct Extremum {
@@ -59,8 +69,8 @@ class Vector : public Array<T> {
                       std::function<void(T*)> deleter) {
     if (!deleter)
       throw InputError("adopt: the deleter is empty; wrap() takes memory that is not to be freed");
-    auto release = [deleter = std::move(deleter)](void* memory) { deleter(static_cast<T*>(memory)); };
-    return Vector(detail::Window(context, Vector::layout(size), data, where, release));
+    return Vector(detail::Window(context, Vector::layout(size), data, where,
+                                 detail::untyped_deleter(std::move(deleter))));
   }
 
   /// Joins the ranks' parts, which belong to Context::local(), into a vector that shares their entries.
@@ -74,6 +84,13 @@ class Vector : public Array<T> {
 
   /// Uses the user's memory for this rank's entries, for a scope.
   Borrowed borrow(T* data, Memory where) { return {this->window(), data, where}; }
+
+  /// Uses the user's memory, and the values in it, for this rank's entries from now on: as adopt() does, or
+  /// with no deleter as wrap() does. Views, matrices and solvers that share the entries follow. The former
+  /// memory is freed, unless it was wrapped. If this throws, nothing has changed hands.
+  void replace_memory(T* data, Memory where, std::function<void(T*)> deleter = nullptr) {
+    this->window().replace_memory(data, where, detail::untyped_deleter(std::move(deleter)));
+  }
 
   /// Says that the user wrote directly to memory that is wrapped or borrowed.
   void values_changed() { this->window().values_changed(); }
@@ -91,10 +108,15 @@ class Vector : public Array<T> {
 
   /// A new vector with the same values and the same binding.
   Vector duplicate() const;
+  /// A new vector of zeros with the same layout and the same binding.
+  Vector duplicate(WithoutValues) const;
 
   void set(T value);
   /// Uniform in [0, 1), as are both parts of a complex entry. A seed gives the same bits on every device.
   void set_random(std::uint64_t seed);
+  /// Uniform in [low, high). Each part of a complex entry lies between those parts of the bounds, and equal
+  /// bounds give that value.
+  void set_random(std::uint64_t seed, T low, T high);
   void copy_from(const Vector& x);
   /// Exchanges the entries, not the memory: views and wrapped memory see the change.
   void swap_values(Vector& x);
@@ -117,10 +139,26 @@ class Vector : public Array<T> {
   /// this += Σ alphas[j] xs[j], in one pass for every 16 vectors. None of them may be this one.
   void multi_axpy(std::span<const T> alphas, std::span<const Vector> xs);
 
+  // The same with coefficients on the device, which the host does not wait for: see device_scalar.hpp.
+
+  void scale(const DeviceCoefficient<T>& alpha);
+  void axpy(const DeviceCoefficient<T>& alpha, const Vector& x);
+  void aypx(const DeviceCoefficient<T>& beta, const Vector& x);
+  void axpby(const DeviceCoefficient<T>& alpha, const Vector& x, const DeviceCoefficient<T>& beta);
+  void waxpy(const DeviceCoefficient<T>& alpha, const Vector& x, const Vector& y);
+  /// this += factor Σ alphas[j] xs[j], where every rank holds alphas whole.
+  void multi_axpy(const Vector& alphas, std::span<const Vector> xs, T factor = 1);
+
   /// this[i] = x[i] y[i]
   void pointwise_multiply(const Vector& x, const Vector& y);
   /// this[i] = x[i] / y[i]. A zero divisor gives an infinity or a NaN.
   void pointwise_divide(const Vector& x, const Vector& y);
+  /// this[i] = the lesser of x[i] and y[i], by real part; x[i] in a tie; or the one that is NaN.
+  void pointwise_min(const Vector& x, const Vector& y);
+  /// The same for the greater.
+  void pointwise_max(const Vector& x, const Vector& y);
+  /// this[i] = max(|x[i]|, |y[i]|), or NaN if either is.
+  void pointwise_max_abs(const Vector& x, const Vector& y);
   /// this[i] += alpha
   void shift(T alpha);
   void conjugate();
@@ -128,6 +166,15 @@ class Vector : public Array<T> {
   void abs();
   /// this[i] = 1 / this[i], but a zero stays zero.
   void reciprocal();
+
+  // Each entry becomes its function's value, as in <cmath>: a real entry outside the domain becomes NaN, and
+  // a complex one takes the principal branch.
+
+  void exp();
+  /// The natural logarithm.
+  void log();
+  void sqrt();
+  void pow(T exponent);
 
   /// this[k] = x[indices[k]]. Here and in the scatters, x may not be this vector, and neither may be
   /// distributed: see Scatter.
@@ -156,6 +203,13 @@ class Vector : public Array<T> {
   Real<T> norm_infinity() const;
   Norms<T> norms_1_and_2() const;
 
+  // These leave the number on the device, and return at once.
+
+  void sum(DeviceScalar<T>& result) const;
+  void norm(DeviceScalar<T>& result) const;
+  void norm_1(DeviceScalar<T>& result) const;
+  void norm_infinity(DeviceScalar<T>& result) const;
+
  private:
   friend class DenseMatrix<T>;
   friend class GhostedVector<T>;
@@ -178,5 +232,25 @@ DotAndNorm<T> dot_and_norm(const Vector<T>& x, const Vector<T>& y);
 /// xs[j]ᴴy for each j, reading y once for every 16 vectors.
 template <Scalar T>
 std::vector<T> multi_dot(std::type_identity_t<std::span<const Vector<T>>> xs, const Vector<T>& y);
+
+// These leave their numbers on the device, and return at once. Every rank holds the results whole.
+
+template <Scalar T>
+void dot(const Vector<T>& x, const Vector<T>& y, DeviceScalar<T>& result);
+
+template <Scalar T>
+void dot_unconjugated(const Vector<T>& x, const Vector<T>& y, DeviceScalar<T>& result);
+
+template <Scalar T>
+void dot_and_norm(const Vector<T>& x, const Vector<T>& y, DeviceScalar<T>& product, DeviceScalar<T>& norm);
+
+template <Scalar T>
+void multi_dot(std::type_identity_t<std::span<const Vector<T>>> xs, const Vector<T>& y, Vector<T>& results);
+
+/// The same, into a view.
+template <Scalar T>
+void multi_dot(std::type_identity_t<std::span<const Vector<T>>> xs, const Vector<T>& y, Vector<T>&& results) {
+  multi_dot<T>(xs, y, results);
+}
 
 }  // namespace resolvent

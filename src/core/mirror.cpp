@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "backend/cpu/host_memory.hpp"
 #include "core/buffer.hpp"
@@ -52,9 +53,7 @@ Mirror::Mirror(Context context, Layout layout, bool pinned)
 
 Mirror::Mirror(Context context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter)
     : Mirror(std::move(context), layout, false) {
-  storage() = users_storage(data, where);
-  storage().write_through = !deleter;
-  if (deleter) storage()[physical(where)].memory.reset(data, std::move(deleter));
+  storage() = lasting_storage(data, where, std::move(deleter));
 }
 
 Mirror::~Mirror() {
@@ -90,6 +89,41 @@ Mirror::Storage Mirror::users_storage(void* data, Memory where) const {
   users[physical(where)].memory.reset(data, [](void* /*not ours*/) {});
   users[physical(where)].valid.insert(everything());
   return users;
+}
+
+Mirror::Storage Mirror::lasting_storage(void* data, Memory where, std::function<void(void*)> deleter) const {
+  Storage users = users_storage(data, where);
+  users.write_through = !deleter;
+  if (deleter) users[physical(where)].memory.reset(data, std::move(deleter));
+  return users;
+}
+
+/// Whether an array of this layout that starts there would meet memory that is to be freed here.
+bool Mirror::owns_memory_at(const void* data) const {
+  if (is_empty(whole())) return false;
+  const auto bytes_from = [&](const void* start) {
+    const auto begin = reinterpret_cast<Index>(start);
+    return Interval{begin, begin + byte_offset(layout_.rows, layout_.cols - 1)};
+  };
+  return std::ranges::any_of(std::array{Memory::host, Memory::device}, [&](Memory side) {
+    const void* own = storage()[side].memory.get();
+    const bool is_wrapped = storage().write_through && storage().users_side == side;
+    return own != nullptr && !is_wrapped && overlap(bytes_from(own), bytes_from(data));
+  });
+}
+
+std::shared_ptr<const Mirror::Watch> Mirror::watch(Region region) {
+  std::erase_if(watches_, [](const auto& watch) { return watch.expired(); });
+  const auto made = std::make_shared<Watch>(Watch{region});
+  watches_.push_back(made);
+  return made;
+}
+
+void Mirror::note_write(Region region) {
+  ++version_;
+  for (const auto& weak : watches_) {
+    if (const auto live = weak.lock(); live && overlap(live->region, region)) live->is_written = true;
+  }
 }
 
 std::shared_ptr<void> Mirror::allocate(Memory side) const {
@@ -200,7 +234,7 @@ Mirror::Grant Mirror::acquire(Memory side, Intent intent, Region region) {
   if (writes) {
     own.valid.insert(interval);
     storage()[opposite(side)].valid.erase(interval);
-    ++version_;
+    note_write(region);
   }
   guards_.push_back({++last_ticket_, side, writes, region, own.memory});
   return {last_ticket_, address(side, region.row, region.col)};
@@ -220,7 +254,7 @@ Mirror::Sides Mirror::as_it_stands(Intent intent, Region region) {
         update(storage(), home, fresh);
       }
     }
-    ++version_;
+    note_write(region);
   }
   const auto start = [&](Memory side) {
     return storage()[side].valid.present(span(region)).empty() ? nullptr
@@ -258,13 +292,13 @@ void Mirror::values_changed(Region region) {
         name(side)));
   }
   storage()[opposite(side)].valid.erase(span(region));
-  ++version_;
+  note_write(region);
 }
 
 Index Mirror::borrow(void* data, Memory where) {
   require_no_guard("borrow memory");
   storages_.push_back(users_storage(data, where));
-  ++version_;
+  note_write(whole());
   return storage().ticket = ++last_ticket_;
 }
 
@@ -272,9 +306,20 @@ void Mirror::hand_back(Index ticket) {
   const auto found = std::ranges::find(storages_, ticket, &Storage::ticket);
   Storage borrowed = std::move(*found);
   storages_.erase(found);
-  ++version_;
+  note_write(whole());
   update(borrowed, *borrowed.users_side, everything());
   backend().wait();
+}
+
+void Mirror::replace(void* data, Memory where, std::function<void(void*)> deleter) {
+  require_no_guard("replace memory");
+  if (storages_.size() > 1) throw AccessError("cannot replace memory while the object borrows some");
+  if (owns_memory_at(data))
+    throw InputError("replace_memory: the new memory is the object's own, which would be freed");
+  // The user, or the deleter, may free the former memory next, with no regard to the stream.
+  if (storage().users_side || pinned_) backend().wait();
+  const Storage former = std::exchange(storage(), lasting_storage(data, where, std::move(deleter)));
+  note_write(whole());
 }
 
 }  // namespace resolvent::detail

@@ -26,6 +26,12 @@ class Mirror {
     void* device;
   };
 
+  /// Tells whether one region has been written, which version() cannot.
+  struct Watch {
+    Region region;
+    bool is_written = false;
+  };
+
   Mirror(Context context, Layout layout, bool pinned);
   /// With no deleter the user's memory is only wrapped, and is brought up to date after every write.
   Mirror(Context context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter);
@@ -37,6 +43,8 @@ class Mirror {
   const Layout& layout() const { return layout_; }
   /// Grows with every write, so that derived data can tell that it is out of date.
   Index version() const { return version_; }
+  /// Notes the writes that begin from now on, while the result lives.
+  std::shared_ptr<const Watch> watch(Region region);
   bool bound_to_cpu = false;
 
   /// Whether a side can be read without a copy from the other.
@@ -59,6 +67,8 @@ class Mirror {
   /// Sets the present memory aside and uses the user's, until it is handed back. Returns a ticket for that.
   Index borrow(void* data, Memory where);
   void hand_back(Index ticket);
+  /// Lets go of the present memory, and uses the user's. With no deleter that is only wrapped.
+  void replace(void* data, Memory where, std::function<void(void*)> deleter);
   void require_no_guard(const char* action) const;
 
  private:
@@ -91,11 +101,15 @@ class Mirror {
   Memory physical(Memory side) const;
   Interval span(Region region) const;
   Interval everything() const { return {0, layout_.rows * layout_.cols}; }
+  Region whole() const { return {0, 0, layout_.rows, layout_.cols}; }
   Index byte_offset(Index row, Index col) const;
   char* address(Memory side, Index row, Index col) const;
   bool stream_reaches_host() const { return pinned_ || storage().users_side == Memory::host; }
 
   Storage users_storage(void* data, Memory where) const;
+  Storage lasting_storage(void* data, Memory where, std::function<void(void*)> deleter) const;
+  bool owns_memory_at(const void* data) const;
+  void note_write(Region region);
   std::shared_ptr<void> allocate(Memory side) const;
   void refuse_conflicts(Memory side, bool writes, Region region) const;
   void update(Storage& storage, Memory side, Interval interval);
@@ -107,6 +121,7 @@ class Mirror {
   bool pinned_;
   std::vector<Storage> storages_;  // The object's own, then one for each loan.
   std::vector<Guard> guards_;
+  std::vector<std::weak_ptr<Watch>> watches_;
   Index version_ = 0;
   Index last_ticket_ = 0;
 };

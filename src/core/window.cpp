@@ -109,6 +109,18 @@ Lease Window::lease(Memory side, Intent intent) const {
   return {mirror_, side, intent, region_};
 }
 
+void Window::require_whole(const char* action) const {
+  const Layout& whole = mirror().layout();
+  if (rows() != whole.rows || cols() != whole.cols)
+    throw InputError(fmt::format("a view cannot {}: only the whole object can", action));
+}
+
+void Window::replace_memory(void* data, Memory where, std::function<void(void*)> deleter) const {
+  require_writable();
+  require_whole("replace its memory");
+  mirror().replace(data, where, std::move(deleter));
+}
+
 void Window::values_changed() const { mirror().values_changed(region_); }
 
 void Window::bind_to_cpu(bool bound) const { mirror().bound_to_cpu = bound; }
@@ -119,10 +131,7 @@ bool Window::bound_to_cpu() const { return mirror().bound_to_cpu; }
 
 Borrowed::Borrowed(const detail::Window& window, void* data, Memory where) : window_(window) {
   window.require_writable();
-  const detail::Layout& whole = window.mirror().layout();
-  if (window.rows() != whole.rows || window.cols() != whole.cols) {
-    throw InputError("a view cannot borrow memory: only the whole object can");
-  }
+  window.require_whole("borrow memory");
   ticket_ = window.mirror().borrow(data, where);
 }
 

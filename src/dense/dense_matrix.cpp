@@ -42,11 +42,16 @@ void DenseMatrix<T>::set(T value) {
 
 template <Scalar T>
 void DenseMatrix<T>::set_random(std::uint64_t seed) {
+  set_random(seed, 0, unit_corner<T>());
+}
+
+template <Scalar T>
+void DenseMatrix<T>::set_random(std::uint64_t seed, T low, T high) {
   ranks_among(*this).together([&] {
+    const RandomEntry<Native<T>> entry{uniform_between(seed, first_own_row(*this), low, high), rows()};
     DenseMatrix own = local();
     Operation operation("dense random", entrywise_cost(own, 0, 1), own);
-    generate_entries(operation.backend(), overwrite_panel(operation, own),
-                     RandomEntry<Native<T>>{Uniform<Native<T>>(seed, first_own_row(*this)), rows()});
+    generate_entries(operation.backend(), overwrite_panel(operation, own), entry);
   });
 }
 
@@ -69,12 +74,20 @@ void DenseMatrix<T>::copy_from(const DenseMatrix& x, Form form) {
 template <Scalar T>
 DenseMatrix<T> DenseMatrix<T>::duplicate(Form form) const {
   return ranks_among(*this).together([&] {
-    const bool keeps_layout = any_distributed(*this) && rows_in(form, *this) == rows();
-    DenseMatrix copy = keeps_layout ? DenseMatrix(row_layout(), cols_in(form, *this))
-                                    : DenseMatrix(context(), rows_in(form, *this), cols_in(form, *this));
-    copy.bind_to_cpu(bound_to_cpu());
+    DenseMatrix copy = duplicate(without_values, form);
     copy.copy_from(*this, form);
     return copy;
+  });
+}
+
+template <Scalar T>
+DenseMatrix<T> DenseMatrix<T>::duplicate(WithoutValues /*tag*/, Form form) const {
+  return ranks_among(*this).together([&] {
+    const bool keeps_layout = any_distributed(*this) && rows_in(form, *this) == rows();
+    DenseMatrix zeros = keeps_layout ? DenseMatrix(row_layout(), cols_in(form, *this))
+                                     : DenseMatrix(context(), rows_in(form, *this), cols_in(form, *this));
+    zeros.bind_to_cpu(bound_to_cpu());
+    return zeros;
   });
 }
 
@@ -108,13 +121,15 @@ void DenseMatrix<T>::axpy(T alpha, const DenseMatrix& x) {
   generate_entries(operation.backend(), y, AxpyEntry<Native<T>>{to_native(alpha), added, y});
 }
 
-#define RV_INSTANTIATE(T)                                            \
-  template void DenseMatrix<T>::set(T);                              \
-  template void DenseMatrix<T>::set_random(std::uint64_t);           \
-  template void DenseMatrix<T>::copy_from(const DenseMatrix&, Form); \
-  template DenseMatrix<T> DenseMatrix<T>::duplicate(Form) const;     \
-  template void DenseMatrix<T>::conjugate();                         \
-  template void DenseMatrix<T>::scale(T);                            \
+#define RV_INSTANTIATE(T)                                                       \
+  template void DenseMatrix<T>::set(T);                                         \
+  template void DenseMatrix<T>::set_random(std::uint64_t);                      \
+  template void DenseMatrix<T>::set_random(std::uint64_t, T, T);                \
+  template void DenseMatrix<T>::copy_from(const DenseMatrix&, Form);            \
+  template DenseMatrix<T> DenseMatrix<T>::duplicate(Form) const;                \
+  template DenseMatrix<T> DenseMatrix<T>::duplicate(WithoutValues, Form) const; \
+  template void DenseMatrix<T>::conjugate();                                    \
+  template void DenseMatrix<T>::scale(T);                                       \
   template void DenseMatrix<T>::axpy(T, const DenseMatrix&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 

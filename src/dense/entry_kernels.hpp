@@ -98,7 +98,7 @@ struct ConstantEntry {
 
 template <class V>
 struct RandomEntry {
-  Uniform<V> sequence;
+  UniformBetween<V> sequence;
   Index rows;
   RV_KERNEL V operator()(Index i, Index j) const { return sequence(i + j * rows); }
 };

@@ -83,10 +83,19 @@ template <Scalar T>
 GhostedVector<T> GhostedVector<T>::duplicate() const {
   return ranks_among(*this).together([&] {
     const Vector<T> values = with_ghosts();
-    GhostedVector copy(exchange_);
-    copy.bind_to_cpu(this->bound_to_cpu());
+    GhostedVector copy = duplicate(without_values);
     copy.with_ghosts().copy_from(values);
     return copy;
+  });
+}
+
+template <Scalar T>
+GhostedVector<T> GhostedVector<T>::duplicate(WithoutValues /*tag*/) const {
+  return ranks_among(*this).together([&] {
+    const bool is_bound = padded().bound_to_cpu();
+    GhostedVector zeros(exchange_);
+    zeros.bind_to_cpu(is_bound);
+    return zeros;
   });
 }
 

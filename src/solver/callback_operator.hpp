@@ -46,6 +46,9 @@ class CallbackOperator final : public Operator<Native<T>> {
     if (window_of(given) != window_of(output))
       throw InputError(
           "a callback replaced its y with another vector; it must write into y, as y.copy_from() does");
+    if (rows_.local_rows() > 0 && output.device_read().data() != reinterpret_cast<T*>(y))
+      throw InputError(
+          "a callback replaced the memory of its y; it must write into y, as y.copy_from() does");
   }
 
   Vector<T> wrapped(V* data, const RowLayout& layout) const {

@@ -110,6 +110,10 @@ void combine(const char* name, Vector<T>& out, T beta, std::type_identity_t<std:
   add_up(operation.backend(), out.size(), result, std::span(terms));
 }
 
+/// Picks the overload whose coefficients are on the host.
+template <class T, class... Arguments>
+using VectorUpdate = void (Vector<T>::*)(Arguments...);
+
 constexpr const char* of_x = "the length of x";
 constexpr const char* of_y = "the length of y";
 
@@ -117,31 +121,38 @@ constexpr const char* of_y = "the length of y";
 
 template <Scalar T>
 void Vector<T>::scale(T alpha) {
-  if (any_distributed(*this)) return on_own_rows("vector scale", &Vector::scale, *this, alpha);
+  if (any_distributed(*this))
+    return on_own_rows<VectorUpdate<T, T>>("vector scale", &Vector::scale, *this, alpha);
   combine("vector scale", *this, alpha, {});
 }
 
 template <Scalar T>
 void Vector<T>::axpy(T alpha, const Vector& x) {
-  if (any_distributed(*this, x)) return on_own_rows("vector axpy", &Vector::axpy, *this, alpha, x);
+  if (any_distributed(*this, x))
+    return on_own_rows<VectorUpdate<T, T, const Vector&>>("vector axpy", &Vector::axpy, *this, alpha, x);
   combine("vector axpy", *this, T{1}, {{of_x, alpha, &x}});
 }
 
 template <Scalar T>
 void Vector<T>::aypx(T beta, const Vector& x) {
-  if (any_distributed(*this, x)) return on_own_rows("vector aypx", &Vector::aypx, *this, beta, x);
+  if (any_distributed(*this, x))
+    return on_own_rows<VectorUpdate<T, T, const Vector&>>("vector aypx", &Vector::aypx, *this, beta, x);
   combine("vector aypx", *this, beta, {{of_x, T{1}, &x}});
 }
 
 template <Scalar T>
 void Vector<T>::axpby(T alpha, const Vector& x, T beta) {
-  if (any_distributed(*this, x)) return on_own_rows("vector axpby", &Vector::axpby, *this, alpha, x, beta);
+  if (any_distributed(*this, x))
+    return on_own_rows<VectorUpdate<T, T, const Vector&, T>>("vector axpby", &Vector::axpby, *this, alpha, x,
+                                                             beta);
   combine("vector axpby", *this, beta, {{of_x, alpha, &x}});
 }
 
 template <Scalar T>
 void Vector<T>::waxpy(T alpha, const Vector& x, const Vector& y) {
-  if (any_distributed(*this, x, y)) return on_own_rows("vector waxpy", &Vector::waxpy, *this, alpha, x, y);
+  if (any_distributed(*this, x, y))
+    return on_own_rows<VectorUpdate<T, T, const Vector&, const Vector&>>("vector waxpy", &Vector::waxpy,
+                                                                         *this, alpha, x, y);
   combine("vector waxpy", *this, T{0}, {{of_y, T{1}, &y}, {of_x, alpha, &x}});
 }
 
@@ -155,7 +166,8 @@ void Vector<T>::axpbypcz(T alpha, const Vector& x, T beta, const Vector& y, T ga
 template <Scalar T>
 void Vector<T>::multi_axpy(std::span<const T> alphas, std::span<const Vector> xs) {
   if (any_distributed(*this, xs))
-    return on_own_rows("vector multi_axpy", &Vector::multi_axpy, *this, alphas, xs);
+    return on_own_rows<VectorUpdate<T, std::span<const T>, std::span<const Vector>>>(
+        "vector multi_axpy", &Vector::multi_axpy, *this, alphas, xs);
   require_size("vector multi_axpy", "the number of coefficients", std::ssize(alphas), std::ssize(xs));
   std::vector<Operand<T>> operands;
   for (std::size_t j = 0; j < xs.size(); ++j)

@@ -6,7 +6,6 @@
 #include "vector/cost.hpp"
 #include "vector/kernels.hpp"
 #include "vector/own_rows.hpp"
-#include "vector/random.hpp"
 #include "vector/update_kernels.hpp"
 
 namespace resolvent {
@@ -22,10 +21,19 @@ constexpr auto entrywise = Operation::Aliasing::entrywise;
 template <Scalar T>
 Vector<T> Vector<T>::duplicate() const {
   return ranks_among(*this).together([&] {
-    Vector copy = any_distributed(*this) ? Vector(this->row_layout()) : Vector(this->context(), this->size());
-    copy.bind_to_cpu(bound_to_cpu());
+    Vector copy = duplicate(without_values);
     copy.copy_from(*this);
     return copy;
+  });
+}
+
+template <Scalar T>
+Vector<T> Vector<T>::duplicate(WithoutValues /*tag*/) const {
+  return ranks_among(*this).together([&] {
+    Vector zeros =
+        any_distributed(*this) ? Vector(this->row_layout()) : Vector(this->context(), this->size());
+    zeros.bind_to_cpu(bound_to_cpu());
+    return zeros;
   });
 }
 
@@ -35,16 +43,6 @@ void Vector<T>::set(T value) {
   Operation operation("vector set", entrywise_cost<T>(this->size(), 0, 1), *this);
   generate(operation.backend(), this->size(), operation.overwrite(*this),
            Constant<Native<T>>{to_native(value)});
-}
-
-template <Scalar T>
-void Vector<T>::set_random(std::uint64_t seed) {
-  ranks_among(*this).together([&] {
-    Vector own = local();
-    Operation operation("vector set_random", entrywise_cost<T>(own.size(), 0, 1), own);
-    generate(operation.backend(), own.size(), operation.overwrite(own),
-             Uniform<Native<T>>(seed, first_own_row(*this)));
-  });
 }
 
 template <Scalar T>
@@ -128,7 +126,7 @@ void Vector<T>::reciprocal() {
 #define RV_INSTANTIATE(T)                                                    \
   template Vector<T> Vector<T>::duplicate() const;                           \
   template void Vector<T>::set(T);                                           \
-  template void Vector<T>::set_random(std::uint64_t);                        \
+  template Vector<T> Vector<T>::duplicate(WithoutValues) const;              \
   template void Vector<T>::copy_from(const Vector&);                         \
   template void Vector<T>::swap_values(Vector&);                             \
   template void Vector<T>::pointwise_multiply(const Vector&, const Vector&); \

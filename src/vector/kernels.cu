@@ -1,5 +1,7 @@
 #include "backend/gpu/launch.cuh"
 #include "core/kernels.hpp"
+#include "vector/device_scalar_kernels.hpp"
+#include "vector/function_kernels.hpp"
 #include "vector/kernels.hpp"
 #include "vector/measure_kernels.hpp"
 #include "vector/random.hpp"
@@ -9,7 +11,7 @@ namespace resolvent::detail {
 
 #define RV_INSTANTIATE(V)                                 \
   RV_GPU_KERNEL(Generate<Constant<V>>)                    \
-  RV_GPU_KERNEL(Generate<Uniform<V>>)                     \
+  RV_GPU_KERNEL(Generate<UniformBetween<V>>)              \
   RV_GPU_KERNEL(Generate<Scaled<V>>)                      \
   RV_GPU_KERNEL(Generate<Normalised<V>>)                  \
   RV_GPU_KERNEL(Generate<Axpy<V>>)                        \
@@ -27,6 +29,12 @@ namespace resolvent::detail {
   RV_GPU_KERNEL(ForEach<updates::TakeModulus<V>>)         \
   RV_GPU_KERNEL(ForEach<updates::Scatter<V, false>>)      \
   RV_GPU_KERNEL(ForEach<updates::Scatter<V, true>>)       \
+  RV_GPU_KERNEL(ForEach<functions::Apply<V>>)             \
+  RV_GPU_KERNEL(Generate<functions::Extreme<V>>)          \
+  RV_GPU_KERNEL(device_scalars::StoreTotals<V>)           \
+  RV_GPU_KERNEL(device_scalars::StoreGreatest<V>)         \
+  RV_GPU_KERNEL(device_scalars::Axpby<V>)                 \
+  RV_GPU_KERNEL(ForEach<device_scalars::MultiAxpy<V>>)    \
   RV_GPU_KERNEL(Reduce<Dot<V>>)                           \
   RV_GPU_KERNEL(Reduce<Norm2<V>>)                         \
   RV_GPU_KERNEL(Reduce<measures::Total<V>>)               \

@@ -4,6 +4,7 @@
 #include "core/operation.hpp"
 #include "resolvent/vector.hpp"
 #include "vector/cost.hpp"
+#include "vector/dot_passes.hpp"
 #include "vector/global_reduction.hpp"
 #include "vector/kernels.hpp"
 #include "vector/measure_kernels.hpp"
@@ -15,14 +16,6 @@ using namespace detail;
 
 namespace {
 
-constexpr std::size_t dots_per_pass = 16;
-
-/// `work(parts...)`, for each rank's own rows of the operands.
-template <class Work, class... Operands>
-auto measure_rows(const char* name, Work work, const Operands&... operands) {
-  return any_distributed(operands...) ? on_own_rows(name, work, operands...) : work(operands...);
-}
-
 template <template <class> class Kernel, class T>
 auto measure(const char* name, double multiply_adds, const Vector<T>& x) {
   const auto work = [&](const Vector<T>& own) {
@@ -30,7 +23,7 @@ auto measure(const char* name, double multiply_adds, const Vector<T>& x) {
     return reduce_globally(x.context(), operation.backend(), own.size(),
                            Kernel<Native<T>>{operation.read(own)});
   };
-  return measure_rows(name, work, x);
+  return on_own_rows_or_whole(name, work, x);
 }
 
 template <template <class> class Kernel, class T>
@@ -41,7 +34,7 @@ auto measure_pair(const char* name, double multiply_adds, const Vector<T>& x, co
     return reduce_globally(x.context(), operation.backend(), own_x.size(),
                            Kernel<Native<T>>{operation.read(own_x), operation.read(own_y)});
   };
-  return measure_rows(name, work, x, y);
+  return on_own_rows_or_whole(name, work, x, y);
 }
 
 /// For a greatest value, which no transport finds: the host compares the ranks' own.
@@ -55,7 +48,7 @@ auto greatest(const char* name, const Vector<T>& x, Settings... settings) {
     }
     return ranks_of(x.context()).total(found);
   };
-  return measure_rows(name, work, x);
+  return on_own_rows_or_whole(name, work, x);
 }
 
 template <class T>
@@ -64,57 +57,22 @@ Extremum<T> extremum(const char* name, const Vector<T>& x, Real<T> sign) {
   return {sign * value, index == FirstIndex::none ? -1 : index};
 }
 
-/// Finds dots with one vector y, of which this rank has n entries.
-template <class T>
-struct DotsWith {
-  using V = Native<T>;
-
-  const Context& context;
-  Backend& backend;
-  Index n;
-  const V* y;
-  std::vector<T> dots{};
-
-  /// Appends xs[k]ᴴy for each k, with the narrowest kernel that holds them.
-  void one_pass(std::span<const V* const> xs) {
-    if (xs.size() == 1)
-      return dots.push_back(from_native<T>(reduce_globally(context, backend, n, Dot<V>{xs[0], y})));
-    if (xs.size() <= 4) return append<4>(xs);
-    if (xs.size() <= 8) return append<8>(xs);
-    append<dots_per_pass>(xs);
-  }
-
-  /// The kernel's spare places repeat the last vector, which is then in the cache.
-  template <int Width>
-  void append(std::span<const V* const> xs) {
-    measures::MultiDot<V, Width> kernel{.y = y};
-    const auto count = static_cast<int>(xs.size());
-    for (int k = 0; k < Width; ++k) kernel.xs[k] = xs[std::min(k, count - 1)];
-    const auto sums = reduce_globally(context, backend, n, kernel);
-    for (int k = 0; k < count; ++k) dots.push_back(from_native<T>(sums[k]));
-  }
-};
-
 /// The vectors are this rank's parts of those in the context.
 template <class T>
 std::vector<T> dots_of_parts(const Context& context, std::span<const Vector<T>> xs, const Vector<T>& y) {
-  ranks_of(context).require_same("vector multi_dot: the number of vectors", std::ssize(xs));
+  require_dots(context, xs, y);
   if (xs.empty()) return {};
-  for (const Vector<T>& x : xs)
-    require_size("vector multi_dot", "the length of one of xs", x.size(), y.size());
-  const auto count = static_cast<double>(xs.size());
-  Operation operation("vector multi_dot", entrywise_cost<T>(y.size(), count, count + 1), y);
-  for (const Vector<T>& x : xs) operation.include(window_of(x));
-
-  DotsWith<T> with_y{context, operation.backend(), y.size(), operation.read(y)};
-  std::vector<const Native<T>*> group;
-  for (const Vector<T>& x : xs) {
-    group.push_back(operation.read(x));
-    if (group.size() < dots_per_pass && &x != &xs.back()) continue;
-    with_y.one_pass(group);
-    group.clear();
-  }
-  return std::move(with_y.dots);
+  Operation operation("vector multi_dot", cost_of_dots(xs, y), y);
+  std::vector<T> dots;
+  DotPasses<T>(operation, xs, y).run([&](const auto& kernel, int count) {
+    const auto sums = reduce_globally(context, operation.backend(), y.size(), kernel);
+    if constexpr (requires { sums[0]; }) {
+      for (int k = 0; k < count; ++k) dots.push_back(from_native<T>(sums[k]));
+    } else {
+      dots.push_back(from_native<T>(sums));
+    }
+  });
+  return dots;
 }
 
 }  // namespace
@@ -180,7 +138,7 @@ std::vector<T> multi_dot(std::type_identity_t<std::span<const Vector<T>>> xs, co
   const auto work = [&](const Vector<T>& own_y, std::span<const Vector<T>> own_xs) {
     return dots_of_parts(y.context(), own_xs, own_y);
   };
-  return measure_rows("vector multi_dot", work, y, xs);
+  return on_own_rows_or_whole("vector multi_dot", work, y, xs);
 }
 
 #define RV_INSTANTIATE(T)                                                  \

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <string>
 
 #include "core/communicator.hpp"
 #include "core/operation.hpp"
@@ -74,6 +75,23 @@ auto on_own_rows(const char* operation, Work work, First& first, Rest&... rest) 
     const RowLayout layout = first.row_layout();
     return std::invoke(work, first.local(), own_rows(operation, layout, rest)...);
   });
+}
+
+/// The same, but operands that are not distributed are passed as they are.
+template <class Work, class... Operands>
+auto on_own_rows_or_whole(const char* operation, Work work, const Operands&... operands) {
+  return any_distributed(operands...) ? on_own_rows(operation, work, operands...) : work(operands...);
+}
+
+/// Throws InputError unless a result or a coefficient has so many entries, which this rank holds whole.
+inline void require_whole_on_rank(const char* operation, const char* what, const Window& numbers, Index count,
+                                  const Context& context) {
+  if (numbers.context() != context.local()) {
+    throw InputError(std::string(operation) + ": " + what +
+                     " must belong to the operands' context, or on several ranks to its local()");
+  }
+  if (numbers.rows() != count)
+    require_size(operation, (std::string("the length of ") + what).c_str(), numbers.rows(), count);
 }
 
 /// Throws InputError on all ranks if an operand is distributed, saying what to use instead.

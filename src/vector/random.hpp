@@ -46,4 +46,44 @@ class Uniform {
   std::uint64_t start_;  // Scrambled, so that nearby seeds give unrelated sequences.
 };
 
+/// (1 − u) low + u high for each part u of a uniform entry, which unlike high − low cannot overflow.
+template <class V>
+struct UniformBetween {
+  using R = RealOf<V>;
+  Uniform<V> uniform;
+  V low;
+  V high;
+  V last;  ///< The greatest result, which keeps rounding from reaching high.
+
+  RV_KERNEL V operator()(Index i) const {
+    const V u = uniform(i);
+    const R re = mapped(real(u), real(low), real(high), real(last));
+    if constexpr (is_complex<V>) {
+      return {re, mapped(u.im, low.im, high.im, last.im)};
+    } else {
+      return re;
+    }
+  }
+
+  /// The products are not fused with the sum, so that every device gives the same bits.
+  RV_KERNEL static R mapped(R u, R from, R to, R at_most) {
+    const R value = unfused_product(1 - u, from) + unfused_product(u, to);
+    return value < from ? from : value > at_most ? at_most : value;
+  }
+};
+
+/// Throws InputError unless the bounds are finite and in order.
+template <class T>
+UniformBetween<Native<T>> uniform_between(std::uint64_t seed, Index first, T low, T high);
+
+/// The upper bound that gives every part the interval [0, 1).
+template <class T>
+T unit_corner() {
+  if constexpr (is_complex<T>) {
+    return {1, 1};
+  } else {
+    return 1;
+  }
+}
+
 }  // namespace resolvent::detail

@@ -127,6 +127,38 @@ TYPED_TEST(EveryKernel, MeasuresVectors) {
   });
 }
 
+TYPED_TEST(EveryKernel, AppliesFunctionsToVectors) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    Vector<T> x = poisoned<T>(context, tiny_length);
+    x.set_random(1, 1, 2);
+    Vector<T> y = x.duplicate();
+    y.log();
+    y.exp();
+    y.sqrt();
+    y.pow(4);
+    y.pointwise_max(x, y);
+    EXPECT_TRUE(holds(y, diagonal_matrix(tabulated(x)) * tabulated(x)));
+  });
+}
+
+TYPED_TEST(EveryKernel, KeepsScalarsOnTheDevice) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const Vector<T> x = random_matrix<T>(context, tiny_length, 1).column(0);
+    const Reference column = tabulated(x);
+    DeviceScalar<T> length(context);
+    DeviceScalar<T> largest(context);
+    x.norm(length);
+    x.norm_infinity(largest);
+    Vector<T> y = x.duplicate();
+    y.axpy(largest / length, x);
+    y.multi_axpy(length, std::span(&x, 1));
+    EXPECT_TRUE(
+        holds(y, (1 + norm_1(formed(column, Form::transposed)) / norm(column) + norm(column)) * column));
+  });
+}
+
 TYPED_TEST(EveryKernel, ChangesAndMeasuresDenseMatrices) {
   using T = TypeParam;
   on_every_device([](const Context& context) {

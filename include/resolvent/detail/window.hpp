@@ -78,6 +78,10 @@ class Window {
   Window view(Region region, bool writable) const;
   Lease lease(Memory side, Intent intent) const;
 
+  /// Throws InputError if this is a view, saying that it cannot do the action.
+  void require_whole(const char* action) const;
+  /// With no deleter the memory is only wrapped.
+  void replace_memory(void* data, Memory where, std::function<void(void*)> deleter) const;
   void values_changed() const;
   void bind_to_cpu(bool bound) const;
   bool bound_to_cpu() const;
@@ -99,6 +103,13 @@ class Window {
   bool writable_ = true;
   std::optional<RowLayout> row_layout_;
 };
+
+/// The user's deleter as Window takes it. An empty one stays empty.
+template <class T>
+std::function<void(void*)> untyped_deleter(std::function<void(T*)> deleter) {
+  if (!deleter) return nullptr;
+  return [deleter = std::move(deleter)](void* memory) { deleter(static_cast<T*>(memory)); };
+}
 
 /// Returns the context; but throws InputError if it is distributed, saying what to use instead.
 const Context& on_one_rank(const Context& context, const char* operation, const char* instead);

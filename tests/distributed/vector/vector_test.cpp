@@ -1,6 +1,8 @@
 #include "core/communicator.hpp"
 #include "core/internals.hpp"
 #include "distributed/vector/comparison.hpp"
+#include "resolvent/device_scalar.hpp"
+#include "resolvent/exchange.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -36,6 +38,14 @@ TYPED_TEST(DistributedVector, UpdatesGiveTheBitsOfOneRank) {
       v.reciprocal();
       out.pointwise_divide(out, v);
       out.conjugate();
+      v.set_random(4, scalar<TypeParam>(1, -1), scalar<TypeParam>(2, 3));
+      v.log();
+      v.sqrt();
+      v.pow(a);
+      v.exp();
+      out.pointwise_min(out, v);
+      out.pointwise_max(out, u);
+      u.pointwise_max_abs(u, v);
       out.swap_values(u);
       v.copy_from(out);
       out.set(a);
@@ -64,6 +74,55 @@ void expect_sums_of_one_rank(const Twins<Vector<T>>& x, const Twins<Vector<T>>& 
   for (int j = 0; j < 17; ++j) xs.push_back((j % 2 == 0 ? x : y).split.view(0, x.split.size()));
   const std::vector<T> dots = multi_dot(xs, y.split);
   for (int j = 0; j < 17; ++j) EXPECT_TRUE(is_near(dots.at(j), dot((j % 2 == 0 ? x : y).whole, y.whole)));
+}
+
+/// The whole vectors' numbers come by way of the host.
+template <class T>
+void expect_device_scalars_of_one_rank(const Twins<Vector<T>>& x, const Twins<Vector<T>>& y) {
+  const Context& context = x.split.context();
+  DeviceScalar<T> a(context);
+  DeviceScalar<T> b(context);
+  x.split.norm_1(a);
+  x.split.norm_infinity(b);
+  EXPECT_TRUE(is_near<T>(a.value(), x.whole.norm_1()));
+  EXPECT_EQ(b.value(), T{x.whole.norm_infinity()});
+  x.split.sum(a);
+  dot_unconjugated(x.split, y.split, b);
+  EXPECT_TRUE(is_near(a.value(), x.whole.sum()));
+  EXPECT_TRUE(is_near(b.value(), dot_unconjugated(x.whole, y.whole)));
+  dot_and_norm(x.split, y.split, a, b);
+  EXPECT_TRUE(is_near<T>(b.value(), y.whole.norm()));
+  for (const T other : detail::ranks_of(context).all_gather(a.value())) EXPECT_EQ(other, a.value());
+
+  Twins<Vector<T>> z{y.split.duplicate(), y.whole.duplicate()};
+  dot(x.split, y.split, a);
+  x.split.norm(b);
+  z.split.axpy(a / b, x.split);
+  z.whole.axpy(dot(x.whole, y.whole) / x.whole.norm(), x.whole);
+  std::vector<Vector<T>> parts;
+  std::vector<Vector<T>> wholes;
+  parts.reserve(18);
+  wholes.reserve(18);
+  for (int j = 0; j < 18; ++j) {
+    parts.push_back((j % 2 == 0 ? x : y).split.view(0, x.split.size()));
+    wholes.push_back((j % 2 == 0 ? x : y).whole.view(0, x.whole.size()));
+  }
+  Vector<T> dots(context.local(), 18);
+  multi_dot(parts, z.split, dots);
+  z.split.multi_axpy(dots, parts);
+  z.whole.multi_axpy(multi_dot(wholes, z.whole), wholes);
+  EXPECT_TRUE(agree(z, 64));
+}
+
+TYPED_TEST(DistributedVector, DeviceScalarsMatchOneRank) {
+  on_every_group([](const Context& context) {
+    for (const RowLayout& rows : {uneven_layout(context, 1500), RowLayout::even(context, 0)})
+      expect_device_scalars_of_one_rank(random_vectors<TypeParam>(rows, 1),
+                                        random_vectors<TypeParam>(rows, 2));
+    Vector<TypeParam> x(context, 1);
+    EXPECT_REFUSED(multi_dot(std::span(&x, 1), x, x.duplicate()), InputError, "to its local()");
+    EXPECT_REFUSED(DeviceScalar<TypeParam>(x.duplicate()), InputError, "not distributed");
+  });
 }
 
 TYPED_TEST(DistributedVector, SumsMatchOneRank) {
@@ -107,6 +166,7 @@ TYPED_TEST(DistributedVector, SumsGoThroughATransportThatWorksOnTheStream) {
     auto x = random_vectors<TypeParam>(rows, 1);
     x.split.bind_to_cpu(context.rank() == 2);
     expect_sums_of_one_rank(x, random_vectors<TypeParam>(rows, 2));
+    expect_device_scalars_of_one_rank(x, random_vectors<TypeParam>(rows, 2));
     const Index before = context.counters().reductions;
     x.split.norm();
     EXPECT_EQ(context.counters().reductions, before + 1);
@@ -152,6 +212,28 @@ TYPED_TEST(DistributedVector, ListedValuesAreGlobal) {
     }
     EXPECT_REFUSED(x.whole.view(0, 4).gather(x.split, asked), InputError, "use a Scatter");
     EXPECT_REFUSED(x.split.scatter_add(x.whole, asked), InputError, "use a Scatter");
+  });
+}
+
+TEST(DistributedMemory, IsReplacedByEachRankAndDuplicatedWithoutValues) {
+  on_every_context([](const Context& context) {
+    const RowLayout rows = uneven_layout(context, 24);
+    const std::vector<Index> ghosts = descending_ghosts(rows, context.rank());
+    std::vector<double> memory(rows.local_rows(), 2);
+    std::vector<double> padded(rows.local_rows() + ghosts.size(), 3);
+    Vector<double> x(rows);
+    x.replace_memory(memory.data(), Memory::host);
+    EXPECT_EQ(x.sum(), 48);
+    GhostedVector<double> y(rows, ghosts);
+    y.with_ghosts().replace_memory(padded.data(), Memory::host);
+    y.axpy(1, x);
+    y.update_ghosts();
+    EXPECT_THAT(padded, ::testing::Each(5));
+
+    EXPECT_EQ(x.duplicate(without_values).row_layout(), rows);
+    EXPECT_EQ(x.duplicate(without_values).norm(), 0);
+    EXPECT_EQ(y.duplicate(without_values).with_ghosts().to_host(), std::vector<double>(padded.size()));
+    EXPECT_EQ(DenseMatrix<double>(rows, 2).duplicate(without_values).row_layout(), rows);
   });
 }
 
