@@ -1,9 +1,13 @@
 #pragma once
 
-// Factor objects. Each keeps factors of its own, and so does not follow later changes to the matrix.
+// Factor objects. None follows later changes to the matrix: call factor() again.
 //
-// The constructors block. They throw FactorisationError for an entry that is not finite, and for a pivot that
-// is zero or no larger than the rounding error made in computing it.
+// The constructors, in_place() and factor() block. They throw FactorisationError for an entry that is not
+// finite, and for a pivot that is zero or no larger than the rounding error made in computing it.
+//
+// A constructor leaves the matrix as it is. in_place() makes no copy, but overwrites the matrix with the
+// factors, even if a pivot then fails, and keeps it alive. After a write to it, solves throw InputError until
+// the next factor().
 
 #include <memory>
 
@@ -25,6 +29,11 @@ class DenseFactorisation {
   Index rows() const;
   Index cols() const;
 
+  /// Factors a matrix of the same size, into the same storage. That may be the matrix given to in_place(),
+  /// once it has new values. If a pivot fails, solves throw InputError until a factorisation succeeds. A
+  /// wrong size or an entry that is not finite leaves the factors as they were.
+  void factor(const DenseMatrix<T>& a);
+
   /// Solves form(A) x = b. x may be b.
   void solve(const Vector<T>& b, Vector<T>& x, Form form = Form::plain) const;
   /// The same for each column.
@@ -39,13 +48,12 @@ class DenseFactorisation {
   DenseMatrix<T> inverse() const;
 
  protected:
-  explicit DenseFactorisation(std::shared_ptr<const detail::Factors<T>> factors)
-      : factors_(std::move(factors)) {}
+  explicit DenseFactorisation(std::shared_ptr<detail::Factors<T>> factors) : factors_(std::move(factors)) {}
 
  private:
-  const detail::Factors<T>& factors() const;
+  detail::Factors<T>& factors() const;
 
-  std::shared_ptr<const detail::Factors<T>> factors_;
+  std::shared_ptr<detail::Factors<T>> factors_;
 };
 
 /// P A = L U with partial pivoting, for a square matrix.
@@ -53,6 +61,11 @@ template <Scalar T>
 class DenseLu : public DenseFactorisation<T> {
  public:
   explicit DenseLu(const DenseMatrix<T>& a);
+  static DenseLu in_place(DenseMatrix<T>& a);
+  static DenseLu in_place(DenseMatrix<T>&& a) { return in_place(a); }
+
+ private:
+  explicit DenseLu(std::shared_ptr<detail::Factors<T>> factors) : DenseFactorisation<T>(std::move(factors)) {}
 };
 
 /// A = L Lᴴ, for a Hermitian positive definite matrix, of which the lower triangle is enough. A matrix whose
@@ -61,6 +74,12 @@ template <Scalar T>
 class DenseCholesky : public DenseFactorisation<T> {
  public:
   explicit DenseCholesky(const DenseMatrix<T>& a);
+  static DenseCholesky in_place(DenseMatrix<T>& a);
+  static DenseCholesky in_place(DenseMatrix<T>&& a) { return in_place(a); }
+
+ private:
+  explicit DenseCholesky(std::shared_ptr<detail::Factors<T>> factors)
+      : DenseFactorisation<T>(std::move(factors)) {}
 };
 
 /// P A Pᵀ = L D Lᵀ with Bunch and Kaufman's pivoting, for a symmetric matrix, of which the lower triangle
@@ -70,6 +89,12 @@ template <Scalar T>
 class DenseLdlt : public DenseFactorisation<T> {
  public:
   explicit DenseLdlt(const DenseMatrix<T>& a);
+  static DenseLdlt in_place(DenseMatrix<T>& a);
+  static DenseLdlt in_place(DenseMatrix<T>&& a) { return in_place(a); }
+
+ private:
+  explicit DenseLdlt(std::shared_ptr<detail::Factors<T>> factors)
+      : DenseFactorisation<T>(std::move(factors)) {}
 };
 
 /// Householder's A = Q R, or Aᴴ = Q R if A is wide, for a matrix of full rank. A solve gives the
@@ -78,6 +103,12 @@ template <Scalar T>
 class DenseQr : public DenseFactorisation<T> {
  public:
   explicit DenseQr(const DenseMatrix<T>& a);
+  /// A must not be wide.
+  static DenseQr in_place(DenseMatrix<T>& a);
+  static DenseQr in_place(DenseMatrix<T>&& a) { return in_place(a); }
+
+ private:
+  explicit DenseQr(std::shared_ptr<detail::Factors<T>> factors) : DenseFactorisation<T>(std::move(factors)) {}
 };
 
 }  // namespace resolvent

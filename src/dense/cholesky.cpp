@@ -1,3 +1,4 @@
+#include "dense/entrywise.hpp"
 #include "dense/factors.hpp"
 #include "dense/symmetry.hpp"
 #include "dense/triangular_solve.hpp"
@@ -20,22 +21,26 @@ class CholeskyFactors final : public Factors<T> {
  public:
   using V = Native<T>;
 
-  explicit CholeskyFactors(const DenseMatrix<T>& a) : Factors<T>(cholesky_kind, a) {
+  CholeskyFactors(const DenseMatrix<T>& a, FactorStorage storage) : Factors<T>(cholesky_kind, a, storage) {}
+
+ private:
+  FactorisationKind kind_for(const DenseMatrix<T>& a) const override {
     if (complex_symmetry_of(a) == ComplexSymmetry::symmetric) {
       throw InputError(
           "Cholesky needs a Hermitian matrix, but this one is complex symmetric; take LDLᵀ or LU");
     }
-    Operation operation = this->start(a, std::pow(a.rows(), 3) / 6);
-    Backend& backend = operation.backend();
-    const Panel<V> l = this->load(operation, a);
-    if (l.empty()) return;
-
-    const auto failed_column = blas_for<V>(backend).potrf(backend, l).failed_column;
-    if (failed_column) this->refuse_lost_pivot(*failed_column);
-    this->check_pivots(backend, CholeskyPivots<V>{l, read_panel(operation, a)});
+    return cholesky_kind;
   }
 
- private:
+  void decompose(Operation& operation, Panel<V> l) override {
+    Backend& backend = operation.backend();
+    const Scratch<V> diagonal(backend, 1, l.cols);
+    copy_panel(backend, diagonal_of(l), Form::plain, diagonal.panel());
+    const auto failed_column = blas_for<V>(backend).potrf(backend, l).failed_column;
+    if (failed_column) this->refuse_lost_pivot(*failed_column);
+    this->check_pivots(backend, CholeskyPivots<V>{l, diagonal.panel().data});
+  }
+
   void solve_in_place(Operation& operation, Panel<const V> l, bool /*adjoint*/, Panel<V> b) const override {
     solve_triangular(operation.backend(), Triangle::lower, l, Form::plain, b);
     solve_triangular(operation.backend(), Triangle::lower, l, Form::adjoint, b);
@@ -46,7 +51,12 @@ class CholeskyFactors final : public Factors<T> {
 
 template <Scalar T>
 DenseCholesky<T>::DenseCholesky(const DenseMatrix<T>& a)
-    : DenseFactorisation<T>(std::make_shared<CholeskyFactors<T>>(a)) {}
+    : DenseCholesky(factors_of<CholeskyFactors>(a, FactorStorage::own)) {}
+
+template <Scalar T>
+DenseCholesky<T> DenseCholesky<T>::in_place(DenseMatrix<T>& a) {
+  return DenseCholesky(factors_of<CholeskyFactors>(a, FactorStorage::in_place));
+}
 
 #define RV_INSTANTIATE(T) template class DenseCholesky<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)

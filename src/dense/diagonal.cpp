@@ -23,12 +23,6 @@ Cost diagonal_cost(const DenseMatrix<T>& a, double additions) {
   return {n * additions * (is_complex<T> ? 2 : 1), n * 2 * sizeof(T)};
 }
 
-/// As a matrix of one row.
-template <class V>
-Panel<V> diagonal_of(Panel<V> a) {
-  return {a.data, 1, std::min(a.rows, a.cols), a.stride + 1};
-}
-
 template <class V>
 Panel<V> as_row(V* data, Index size) {
   return {data, 1, size, 1};

@@ -108,10 +108,10 @@ struct LuPivots {
 template <class V>
 struct CholeskyPivots {
   Panel<const V> l;
-  Panel<const V> a;
+  const V* diagonal_of_a;
 
   RV_KERNEL Pivot<V> operator()(Index k) const {
-    return {l(k, k), std::sqrt(pivot_noise<V> * magnitude(a(k, k)))};
+    return {l(k, k), std::sqrt(pivot_noise<V> * magnitude(diagonal_of_a[k]))};
   }
 };
 

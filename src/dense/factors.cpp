@@ -17,13 +17,22 @@ using Cause = FactorisationError::Cause;
 
 constexpr const char* instead_of_factors = "collect() to bring the rows to one rank";
 
-/// Room for the factors, with long columns padded to start on cache lines.
+/// Room for the factors: A itself, or a matrix whose long columns are padded to start on cache lines.
 template <class T>
-DenseMatrix<T> storage_for(const FactorisationKind& kind, const DenseMatrix<T>& a) {
+DenseMatrix<T> storage_for(const FactorisationKind& kind, const DenseMatrix<T>& a, FactorStorage storage) {
   refuse_distributed(kind.factor_operation, instead_of_factors, a);
   if (!kind.takes_any_shape && a.rows() != a.cols()) {
     throw InputError(
         fmt::format("{} needs a square matrix, but this one is {} × {}", kind.name, a.rows(), a.cols()));
+  }
+  if (storage == FactorStorage::in_place) {
+    if (a.rows() < a.cols()) {
+      throw InputError(
+          fmt::format("{} in place needs at least as many rows as columns, but this matrix is {} × {}; "
+                      "factor its adjoint, and solve with Form::adjoint",
+                      kind.name, a.rows(), a.cols()));
+    }
+    return showing<DenseMatrix<T>>(window_of(a));
   }
   constexpr Index line = 128 / sizeof(T);
   const Index rows = std::max(a.rows(), a.cols());
@@ -47,6 +56,16 @@ void zero_margins(Backend& backend, Panel<V> f, bool above_diagonal) {
   zero(f.data + tile * f.stride, tile, f.cols - tile, f.stride + 1);
 }
 
+/// Blocks.
+template <class V>
+void require_finite_entries(const FactorisationKind& kind, Backend& backend, Panel<const V> a) {
+  const FirstIndex first = reduce(backend, a.rows * a.cols, FirstNotFinite<V>{a, kind.is_symmetric});
+  if (!first.found()) return;
+  throw FactorisationError(fmt::format("{}: the entry in row {}, column {} (counting from 0) is not finite",
+                                       kind.name, first.index % a.rows, first.index / a.rows),
+                           Cause::not_finite, first.index / a.rows);
+}
+
 const char* describe(Cause cause) {
   if (cause == Cause::not_positive_definite) return "is not positive definite: the pivot is not positive";
   if (cause == Cause::rank_deficient) return "is rank deficient: nothing independent is left";
@@ -64,38 +83,73 @@ Index checked_partner(Index interchange, Index row, Index rows) {
 }
 
 template <class T>
-Factors<T>::Factors(const FactorisationKind& kind, const DenseMatrix<T>& a)
-    : kind_(kind), rows_(a.rows()), cols_(a.cols()), matrix_(storage_for(kind, a)) {}
+Factors<T>::Factors(const FactorisationKind& kind, const DenseMatrix<T>& a, FactorStorage storage)
+    : kind_(kind),
+      rows_(a.rows()),
+      cols_(a.cols()),
+      is_in_place_(storage == FactorStorage::in_place),
+      matrix_(storage_for(kind, a, storage)) {}
 
 template <class T>
-Operation Factors<T>::start(const DenseMatrix<T>& a, double multiply_adds) const {
-  const Cost cost{multiply_adds * flops_per_multiply_add<T>,
-                  entrywise_cost(a, 0, kind_.is_symmetric ? 1 : 2).bytes};
-  return {kind_.factor_operation, cost, a};
-}
+void Factors<T>::factor(const DenseMatrix<T>& a) {
+  refuse_distributed(kind_.factor_operation, instead_of_factors, a);
+  require_size("factor", "the number of rows of A", a.rows(), rows_);
+  require_size("factor", "the number of columns of A", a.cols(), cols_);
+  const Window& storage = window_of(matrix_);
+  const bool is_storage = window_of(a) == storage;
+  if (is_storage && watch_ && !watch_->is_written)
+    throw InputError("factor: the last factorisation overwrote this matrix; give it new values first");
 
-template <class T>
-auto Factors<T>::load(Operation& operation, const DenseMatrix<T>& a) -> Panel<V> {
+  const FactorisationKind kind = kind_for(a);
+  const Cost cost{factor_work(kind) * flops_per_multiply_add<T>,
+                  entrywise_cost(a, 0, kind.is_symmetric ? 1 : 2).bytes};
+  Operation operation(kind.factor_operation, cost, matrix_, a);
   Backend& backend = operation.backend();
   blas_for<V>(backend).require_sizes({matrix_.leading_dimension()});
   const Panel<const V> entries = read_panel(operation, a);
-  const Panel<V> f = overwrite_panel(operation, matrix_);
-  zero_margins(backend, f, kind_.is_symmetric);
+  // The copy checks the entries too, but by then it has overwritten the storage.
+  if (is_in_place_ || has_factors_) require_finite_entries(kind, backend, entries);
+
+  const Panel<V> f = is_in_place_ ? modify_panel(operation, matrix_, Operation::Aliasing::entrywise)
+                                  : overwrite_panel(operation, matrix_);
+  kind_ = kind;
+  has_factors_ = false;
+  if (!f.empty()) {
+    if (is_in_place_) watch_ = storage.mirror().watch(storage.region());
+    if (!is_storage) load(backend, entries, f);
+    decompose(operation, f);
+  }
+  has_factors_ = true;
+}
+
+template <class T>
+void Factors<T>::load(Backend& backend, Panel<const V> a, Panel<V> f) const {
+  if (!is_in_place_) zero_margins(backend, f, kind_.is_symmetric);
   const bool is_wide = rows_ < cols_;
-  if (is_wide) copy_panel(backend, entries, Form::adjoint, f);
+  if (is_wide) copy_panel(backend, a, Form::adjoint, f);
 
   const Mailbox<int> not_finite(backend, 1);
   not_finite[0] = 0;
-  generate_entries(backend, f, CheckedEntry<V>{is_wide ? Panel<const V>(f) : entries, not_finite.data()},
+  generate_entries(backend, f, CheckedEntry<V>{is_wide ? Panel<const V>(f) : a, not_finite.data()},
                    kind_.is_symmetric ? Entries::lower_triangle : Entries::all);
   backend.wait();
-  if (not_finite[0] != 0) refuse_entry(backend, entries);
-  return f;
+  if (not_finite[0] != 0) require_finite_entries(kind_, backend, a);
+}
+
+template <class T>
+void Factors<T>::require_factors() const {
+  if (!has_factors_)
+    throw InputError(fmt::format("{}: there are no factors, since the last factor() failed", kind_.name));
+  if (watch_ && watch_->is_written) {
+    throw InputError(fmt::format(
+        "{}: the matrix that held the factors in place has been written to; call factor()", kind_.name));
+  }
 }
 
 template <class T>
 void Factors<T>::set_permutation(std::span<const Index> partners) {
-  const auto order = permutation_.emplace(matrix_.context(), 2 * rows_).host_overwrite();
+  if (!permutation_) permutation_.emplace(matrix_.context(), 2 * rows_);
+  const auto order = permutation_->host_overwrite();
   std::iota(order.data(), order.data() + rows_, Index{0});
   for (Index k = 0; k < std::ssize(partners); ++k) {
     if (partners[k] > k) std::swap(order[k], order[partners[k]]);
@@ -126,16 +180,9 @@ void Factors<T>::refuse_overflow(Index pivot) const {
 }
 
 template <class T>
-void Factors<T>::refuse_entry(Backend& backend, Panel<const V> a) const {
-  const Index position = reduce(backend, a.rows * a.cols, FirstNotFinite<V>{a, kind_.is_symmetric}).index;
-  throw FactorisationError(fmt::format("{}: the entry in row {}, column {} (counting from 0) is not finite",
-                                       kind_.name, position % a.rows, position / a.rows),
-                           Cause::not_finite, position / a.rows);
-}
-
-template <class T>
 void Factors<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form) const {
   refuse_distributed(kind_.solve_operation, instead_of_factors, b, x);
+  require_factors();
   require_size("solve", "the number of rows of b", b.rows(), rows_in(form, *this));
   require_size("solve", "the number of rows of x", x.rows(), cols_in(form, *this));
   require_size("solve", "the number of columns of x", x.cols(), b.cols());
@@ -167,6 +214,7 @@ void Factors<T>::solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form) co
 template <class T>
 DenseMatrix<T> Factors<T>::inverse() const {
   if (rows_ != cols_) throw InputError(fmt::format("a {} × {} matrix has no inverse", rows_, cols_));
+  require_factors();
   const Timed timed(backend_of(matrix_.context()), "dense inverse");
   auto x = made_from<DenseMatrix<T>>(matrix_, rows_, rows_);
   x.shift(1);
@@ -177,7 +225,7 @@ DenseMatrix<T> Factors<T>::inverse() const {
 }  // namespace detail
 
 template <Scalar T>
-const detail::Factors<T>& DenseFactorisation<T>::factors() const {
+detail::Factors<T>& DenseFactorisation<T>::factors() const {
   if (!factors_) throw InputError("this object was moved from");
   return *factors_;
 }
@@ -190,6 +238,11 @@ Index DenseFactorisation<T>::rows() const {
 template <Scalar T>
 Index DenseFactorisation<T>::cols() const {
   return factors().cols();
+}
+
+template <Scalar T>
+void DenseFactorisation<T>::factor(const DenseMatrix<T>& a) {
+  factors().factor(a);
 }
 
 template <Scalar T>

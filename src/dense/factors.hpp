@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/mirror.hpp"
 #include "dense/factor_kernels.hpp"
 #include "dense/launch.hpp"
 #include "dense/operands.hpp"
@@ -20,8 +21,10 @@ struct FactorisationKind {
   bool is_symmetric = false;  ///< Only the lower triangle is read, and columns are permuted as rows are.
 };
 
-/// P A Qᵀ = F, where the permutations are kept here, and a subclass knows how to solve with F.
-/// A subclass's constructor calls load(), has the vendor factorise, and then calls check_pivots().
+/// Whether the factors have a matrix of their own, or overwrite A.
+enum class FactorStorage { own, in_place };
+
+/// P A Qᵀ = F, where the permutations are kept here, and a subclass knows how to find F and solve with it.
 template <class T>
 class Factors {
  public:
@@ -32,24 +35,34 @@ class Factors {
   Index rows() const { return rows_; }
   Index cols() const { return cols_; }
 
+  /// Blocks.
+  void factor(const DenseMatrix<T>& a);
   void solve(const DenseMatrix<T>& b, DenseMatrix<T>& x, Form form) const;
   DenseMatrix<T> inverse() const;
 
  protected:
-  Factors(const FactorisationKind& kind, const DenseMatrix<T>& a);
+  /// Only finds the storage.
+  Factors(const FactorisationKind& kind, const DenseMatrix<T>& a, FactorStorage storage);
+
+  const FactorisationKind& kind() const { return kind_; }
+
+  /// The kind that suits these values. It may refuse them.
+  virtual FactorisationKind kind_for(const DenseMatrix<T>& /*a*/) const { return kind_; }
+
+  /// Has the vendor turn f, which is not empty, into F, and then calls check_pivots().
+  virtual void decompose(Operation& operation, Panel<V> f) = 0;
 
   /// b = F⁻¹ b or F⁻ᴴ b. b has as many rows as f. Of those, the first are the right-hand side and then the
   /// solution, and any others are zero at the start.
   virtual void solve_in_place(Operation& operation, Panel<const V> f, bool adjoint, Panel<V> b) const = 0;
 
+  /// The multiply-adds of a factorisation.
+  virtual double factor_work(const FactorisationKind& kind) const {
+    return std::pow(rows_, 3) / (kind.is_symmetric ? 6 : 3);
+  }
+
   /// The multiply-adds of a solve for one right-hand side.
   virtual double solve_work() const { return static_cast<double>(rows_) * static_cast<double>(cols_); }
-
-  Operation start(const DenseMatrix<T>& a, double multiply_adds) const;
-
-  /// Copies A, or Aᴴ if it is wide, to where the factors will be. Refuses an entry that is not finite.
-  /// Blocks.
-  Panel<V> load(Operation& operation, const DenseMatrix<T>& a);
 
   /// P swaps each row k in turn with row partners[k], if that is below it.
   void set_permutation(std::span<const Index> partners);
@@ -66,15 +79,28 @@ class Factors {
 
  private:
   [[noreturn]] void refuse_overflow(Index pivot) const;
-  [[noreturn]] void refuse_entry(Backend& backend, Panel<const V> a) const;
+  /// Copies A, or Aᴴ if it is wide, to f. Refuses an entry that is not finite. Blocks.
+  void load(Backend& backend, Panel<const V> a, Panel<V> f) const;
+  void require_factors() const;
   Index column_of(Index pivot) const;
 
   FactorisationKind kind_;
   Index rows_;
   Index cols_;
+  bool is_in_place_;
+  bool has_factors_ = false;
   DenseMatrix<T> matrix_;
+  std::shared_ptr<const Mirror::Watch> watch_;  // On the user's matrix, since it was last overwritten here.
   std::optional<Array<Index>> permutation_;  // The row of A for each row of F, and then the inverse of that.
 };
+
+/// A new object of a subclass, which has factored A.
+template <template <class> class Subclass, class T>
+std::shared_ptr<Factors<T>> factors_of(const DenseMatrix<T>& a, FactorStorage storage) {
+  const auto factors = std::make_shared<Subclass<T>>(a, storage);
+  factors->factor(a);
+  return factors;
+}
 
 /// Checks a row that a vendor chose, counted from 1, and counts it from 0.
 Index checked_partner(Index interchange, Index row, Index rows);

@@ -29,21 +29,27 @@ std::vector<Index> partners_of(const Pivoting& pivoting) {
   return partners;
 }
 
+/// sytrf would take a Hermitian matrix for the symmetric one with the same lower triangle, and cuSOLVER has
+/// no hetrf. So Hermitian values are left to the base class.
 template <class T>
-class LdltFactors final : public Factors<T> {
+class LdltFactors final : public LuFactors<T> {
  public:
   using V = Native<T>;
 
-  explicit LdltFactors(const DenseMatrix<T>& a)
-      : Factors<T>(ldlt_kind, a), subdiagonal_(a.context(), a.rows()) {
-    const Index n = a.rows();
-    Operation operation = this->start(a, std::pow(n, 3) / 6);
-    Backend& backend = operation.backend();
-    const Panel<V> ld = this->load(operation, a);
-    if (n == 0) return;
+  LdltFactors(const DenseMatrix<T>& a, FactorStorage storage)
+      : LuFactors<T>(a, storage, ldlt_kind), subdiagonal_(a.context(), a.rows()) {}
 
+ private:
+  FactorisationKind kind_for(const DenseMatrix<T>& a) const override {
+    return complex_symmetry_of(a) == ComplexSymmetry::hermitian ? lu_kind : ldlt_kind;
+  }
+
+  void decompose(Operation& operation, Panel<V> ld) override {
+    if (!this->kind().is_symmetric) return LuFactors<T>::decompose(operation, ld);
+    Backend& backend = operation.backend();
+    const Index n = ld.rows;
     const Pivoting pivoting = blas_for<V>(backend).sytrf(backend, ld);
-    const Array<Index> partners(a.context(), partners_of(pivoting));
+    const Array<Index> partners(subdiagonal_.context(), partners_of(pivoting));
     this->set_permutation(partners.host_read());
     if (pivoting.failed_column) this->refuse_lost_pivot(*pivoting.failed_column);
 
@@ -54,8 +60,8 @@ class LdltFactors final : public Factors<T> {
     this->check_pivots(backend, LdltPivots<V>{parts, noise.sums()});
   }
 
- private:
   void solve_in_place(Operation& operation, Panel<const V> ld, bool adjoint, Panel<V> b) const override {
+    if (!this->kind().is_symmetric) return LuFactors<T>::solve_in_place(operation, ld, adjoint, b);
     Backend& backend = operation.backend();
     const Form mirror = adjoint ? Form::conjugated : Form::plain;  // Aᴴ is conj(A).
     copy_panel(backend, b, mirror, b);
@@ -70,13 +76,14 @@ class LdltFactors final : public Factors<T> {
 
 }  // namespace
 
-// sytrf would take a Hermitian matrix for the symmetric one with the same lower triangle, and cuSOLVER has no
-// hetrf.
 template <Scalar T>
 DenseLdlt<T>::DenseLdlt(const DenseMatrix<T>& a)
-    : DenseFactorisation<T>(complex_symmetry_of(a) == ComplexSymmetry::hermitian
-                                ? lu_factors_of(a)
-                                : std::make_shared<LdltFactors<T>>(a)) {}
+    : DenseLdlt(factors_of<LdltFactors>(a, FactorStorage::own)) {}
+
+template <Scalar T>
+DenseLdlt<T> DenseLdlt<T>::in_place(DenseMatrix<T>& a) {
+  return DenseLdlt(factors_of<LdltFactors>(a, FactorStorage::in_place));
+}
 
 #define RV_INSTANTIATE(T) template class DenseLdlt<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)

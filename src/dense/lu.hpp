@@ -4,8 +4,23 @@
 
 namespace resolvent::detail {
 
-/// P A = L U with partial pivoting. Blocks.
+inline constexpr FactorisationKind lu_kind{.name = "LU",
+                                           .factor_operation = "dense LU",
+                                           .solve_operation = "dense LU solve",
+                                           .cause_of_lost_pivot = FactorisationError::Cause::zero_pivot};
+
+/// P A = L U with partial pivoting.
 template <class T>
-std::shared_ptr<const Factors<T>> lu_factors_of(const DenseMatrix<T>& a);
+class LuFactors : public Factors<T> {
+ public:
+  using V = Native<T>;
+
+  LuFactors(const DenseMatrix<T>& a, FactorStorage storage, const FactorisationKind& kind = lu_kind)
+      : Factors<T>(kind, a, storage) {}
+
+ protected:
+  void decompose(Operation& operation, Panel<V> lu) override;
+  void solve_in_place(Operation& operation, Panel<const V> lu, bool adjoint, Panel<V> b) const override;
+};
 
 }  // namespace resolvent::detail

@@ -30,6 +30,12 @@ struct Panel {
 template <class V>
 using Input = std::type_identity_t<Panel<const V>>;
 
+/// As a matrix of one row.
+template <class V>
+Panel<V> diagonal_of(Panel<V> a) {
+  return {a.data, 1, a.rows < a.cols ? a.rows : a.cols, a.stride + 1};
+}
+
 /// The triangles that factors are kept in. That of unit_lower has ones on its diagonal, which is not read.
 enum class Triangle { lower, unit_lower, upper };
 

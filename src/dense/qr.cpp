@@ -20,22 +20,21 @@ class QrFactors final : public Factors<T> {
  public:
   using V = Native<T>;
 
-  explicit QrFactors(const DenseMatrix<T>& a)
-      : Factors<T>(qr_kind, a), tau_(a.context(), std::min(a.rows(), a.cols())) {
-    Operation operation = this->start(a, n() * n() * (m() - n() / 3));
-    Backend& backend = operation.backend();
-    const Panel<V> qr = this->load(operation, a);
-    if (qr.empty()) return;
+  QrFactors(const DenseMatrix<T>& a, FactorStorage storage)
+      : Factors<T>(qr_kind, a, storage), tau_(a.context(), std::min(a.rows(), a.cols())) {}
 
+ private:
+  void decompose(Operation& operation, Panel<V> qr) override {
+    Backend& backend = operation.backend();
     blas_for<V>(backend).geqrf(backend, qr, operation.overwrite(tau_));
     const SummedLines<SumOfSquares> squares(backend, {qr.cols, qr.cols, warp_size, true},
                                             SquareInColumn<V>{qr});
     this->check_pivots(backend, QrPivots<V>{qr, squares.sums()});
   }
 
- private:
   double m() const { return static_cast<double>(std::max(this->rows(), this->cols())); }
   double n() const { return static_cast<double>(tau_.size()); }
+  double factor_work(const FactorisationKind& /*kind*/) const override { return n() * n() * (m() - n() / 3); }
   double solve_work() const override { return n() * (2 * m() - n() / 2); }
 
   void solve_in_place(Operation& operation, Panel<const V> qr, bool adjoint, Panel<V> b) const override {
@@ -61,7 +60,12 @@ class QrFactors final : public Factors<T> {
 }  // namespace
 
 template <Scalar T>
-DenseQr<T>::DenseQr(const DenseMatrix<T>& a) : DenseFactorisation<T>(std::make_shared<QrFactors<T>>(a)) {}
+DenseQr<T>::DenseQr(const DenseMatrix<T>& a) : DenseQr(factors_of<QrFactors>(a, FactorStorage::own)) {}
+
+template <Scalar T>
+DenseQr<T> DenseQr<T>::in_place(DenseMatrix<T>& a) {
+  return DenseQr(factors_of<QrFactors>(a, FactorStorage::in_place));
+}
 
 #define RV_INSTANTIATE(T) template class DenseQr<T>;
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)

@@ -70,7 +70,25 @@ void use_memory(Container& y, const Container& x, T* data) {
   y.set(*data), y.set_random(1), y.copy_from(x), y.conjugate(), y.scale(*data), y.axpy(*data, x),
       y.shift(*data);
   write("path", x), write("path", x, WriteOptions{});
+  y.replace_memory(data, Memory::host), y.replace_memory(data, Memory::host, [](T*) {});
+  y.set_random(1, *data, *data);
+  are<Container>(x.duplicate(without_values));
 }
+
+template <class T>
+void use_device_scalars(Vector<T>& y, const Vector<T>& x, T a) {
+  const std::span<const Vector<T>> xs(&x, 1);
+  DeviceScalar<T> s(x.context());
+  DeviceScalar<T> t(y.view(0, 1));
+  x.sum(s), x.norm(s), x.norm_1(s), x.norm_infinity(s);
+  dot(x, y, s), dot_unconjugated(x, y, s), dot_and_norm(x, y, s, t), multi_dot(xs, x, y),
+      multi_dot(xs, x, y.local());
+  y.scale(s), y.axpy(s, x), y.aypx(s, x), y.axpby(s, x, t), y.waxpy(s, x, x);
+  y.multi_axpy(x, xs), y.multi_axpy(x, xs, a);
+  are<DeviceCoefficient<T>>(DeviceCoefficient<T>(a), -s, a * s, a / s, s / t, -(s / t), a * (s / t));
+  are<T>(s.value());
+}
+RV_USE_WITH_EACH_SCALAR(use_device_scalars);
 
 template <class T>
 void use_vector(const Context& c, Vector<T>& y, const Vector<T>& x, T a, std::span<const Index> indices) {
@@ -84,6 +102,8 @@ void use_vector(const Context& c, Vector<T>& y, const Vector<T>& x, T a, std::sp
   y.swap_values(y), y.swap_values(y.view(0, 1));
   y.aypx(a, x), y.axpby(a, x, a), y.waxpy(a, x, x), y.axpbypcz(a, x, a, x, a), y.multi_axpy(values, xs);
   y.pointwise_multiply(x, x), y.pointwise_divide(x, x), y.abs(), y.reciprocal();
+  y.pointwise_min(x, x), y.pointwise_max(x, x), y.pointwise_max_abs(x, x), y.exp(), y.log(), y.sqrt(),
+      y.pow(a);
   y.gather(x, list), y.scatter(x, list), y.scatter_add(x, list), y.set_values(list, values);
   are<std::vector<T>>(x.to_host(), x.get_values(list), multi_dot(xs, x));
   are<T>(x.sum(), dot(x, y), dot_unconjugated(x, y), dot_and_norm(x, y).dot, x.host_read()[0]);
@@ -98,7 +118,7 @@ void use_vector(const Context& c, Vector<T>& y, const Vector<T>& x, T a, std::sp
 
   GhostedVector<T> ghosted(x.row_layout(), indices);
   ghosted.update_ghosts(), ghosted.add_ghosts_to_owners();
-  are<GhostedVector<T>>(ghosted.duplicate());
+  are<GhostedVector<T>>(ghosted.duplicate(), ghosted.duplicate(without_values));
   are<V>(ghosted.with_ghosts(), std::as_const(ghosted).with_ghosts(), ghosted.local());
   const Scatter<T> pairs(x.row_layout(), indices, y.row_layout(), indices);
   pairs.forward(x, y), pairs.forward(x, y.local(), ScatterMode::add);
@@ -132,6 +152,9 @@ void use_dense(const Context& c, DenseMatrix<T>& b, const DenseMatrix<T>& a, Vec
          D::wrap(c, data, 1, 1, 1, Memory::host), D::adopt(c, data, 1, 1, 1, Memory::host, [](T*) {}),
          a.view(0, 0, 1, 1), b.view(0, 0, 1, 1));
   b.copy_from(a, Form::adjoint);
+  are<D>(a.duplicate(without_values, Form::adjoint));
+  DenseLu<T>::in_place(b).factor(a), DenseCholesky<T>::in_place(b).factor(a);
+  DenseLdlt<T>::in_place(b.local()).factor(a), DenseQr<T>::in_place(b.local()).factor(a);
   b.host_modify()(0, 0) = a.host_read()(0, 0);
   are<MatrixAccess<const T, Memory::device>>(a.device_read());
   are<Index>(a.leading_dimension(), a.device_read().leading_dimension());
