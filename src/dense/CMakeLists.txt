@@ -1,22 +1,28 @@
 resolvent_sources(
-  cholesky.cpp
   dense_matrix.cpp
   diagonal.cpp
-  distributed_product.cpp
   entrywise.cpp
-  factors.cpp
-  ldlt.cpp
-  lu.cpp
+  factorisation/cholesky.cpp
+  factorisation/factors.cpp
+  factorisation/ldlt.cpp
+  factorisation/lu.cpp
+  factorisation/qr.cpp
+  factorisation/symmetry.cpp
+  factorisation/triangular_solve.cpp
   norms.cpp
   products.cpp
-  qr.cpp
-  redistribute.cpp
-  row_exchange.cpp
-  symmetry.cpp
-  triangular_solve.cpp
+  split/distributed_product.cpp
+  split/redistribute.cpp
+  split/row_exchange.cpp
   vendor/openblas.cpp
   vendor/openblas_library.cpp
-  GPU entry_kernels.cu factor_kernels.cu norm_kernels.cu substitution.cu symmetry_kernel.cu vendor/gpu_blas.cpp)
+  GPU
+  entry_kernels.cu
+  factorisation/factor_kernels.cu
+  factorisation/substitution.cu
+  factorisation/symmetry_kernel.cu
+  norm_kernels.cu
+  vendor/gpu_blas.cpp)
 
 # The vendors' libraries are loaded on first use, so the build needs only their headers, and their folders as
 # a last place to look. See core/shared_library.hpp.

@@ -3,7 +3,7 @@
 #include "dense/entrywise.hpp"
 #include "dense/launch.hpp"
 #include "dense/operands.hpp"
-#include "dense/row_exchange.hpp"
+#include "dense/split/row_exchange.hpp"
 #include "vector/own_rows.hpp"
 
 namespace resolvent {

@@ -1,6 +1,6 @@
-#include "dense/distributed_product.hpp"
 #include "dense/entrywise.hpp"
 #include "dense/operands.hpp"
+#include "dense/split/distributed_product.hpp"
 #include "dense/vendor/blas.hpp"
 #include "vector/own_rows.hpp"
 

@@ -1,9 +1,9 @@
 #include "backend/gpu/launch.cuh"
 #include "core/kernels.hpp"
-#include "vector/device_scalar_kernels.hpp"
-#include "vector/function_kernels.hpp"
 #include "vector/kernels.hpp"
 #include "vector/measure_kernels.hpp"
+#include "vector/operations/device_scalar_kernels.hpp"
+#include "vector/operations/function_kernels.hpp"
 #include "vector/random.hpp"
 #include "vector/update_kernels.hpp"
 

@@ -1,6 +1,6 @@
 #include "backend/gpu/launch.cuh"
 #include "core/kernels.hpp"
-#include "dense/symmetry_kernel.hpp"
+#include "dense/factorisation/symmetry_kernel.hpp"
 
 namespace resolvent::detail {
 

@@ -1,7 +1,7 @@
 #include "backend/gpu/launch.cuh"
 #include "core/kernels.hpp"
 #include "dense/entry_kernels.hpp"
-#include "dense/factor_kernels.hpp"
+#include "dense/factorisation/factor_kernels.hpp"
 
 namespace resolvent::detail {
 

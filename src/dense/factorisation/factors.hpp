@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/mirror.hpp"
-#include "dense/factor_kernels.hpp"
+#include "dense/factorisation/factor_kernels.hpp"
 #include "dense/launch.hpp"
 #include "dense/operands.hpp"
 #include "dense/vendor/blas.hpp"

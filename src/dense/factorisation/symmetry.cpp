@@ -1,8 +1,8 @@
-#include "dense/symmetry.hpp"
+#include "dense/factorisation/symmetry.hpp"
 
 #include "core/launch.hpp"
+#include "dense/factorisation/symmetry_kernel.hpp"
 #include "dense/operands.hpp"
-#include "dense/symmetry_kernel.hpp"
 
 namespace resolvent::detail {
 

@@ -2,7 +2,7 @@
 
 #include "core/launch.hpp"
 #include "vector/cost.hpp"
-#include "vector/function_kernels.hpp"
+#include "vector/operations/function_kernels.hpp"
 #include "vector/own_rows.hpp"
 
 namespace resolvent {

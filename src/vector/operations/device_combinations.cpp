@@ -3,7 +3,7 @@
 #include "core/launch.hpp"
 #include "resolvent/device_scalar.hpp"
 #include "vector/cost.hpp"
-#include "vector/device_scalar_kernels.hpp"
+#include "vector/operations/device_scalar_kernels.hpp"
 #include "vector/own_rows.hpp"
 
 namespace resolvent {

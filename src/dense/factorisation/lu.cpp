@@ -1,6 +1,6 @@
-#include "dense/lu.hpp"
+#include "dense/factorisation/lu.hpp"
 
-#include "dense/triangular_solve.hpp"
+#include "dense/factorisation/triangular_solve.hpp"
 
 namespace resolvent {
 

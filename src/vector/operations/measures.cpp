@@ -4,10 +4,10 @@
 #include "core/operation.hpp"
 #include "resolvent/vector.hpp"
 #include "vector/cost.hpp"
-#include "vector/dot_passes.hpp"
 #include "vector/global_reduction.hpp"
 #include "vector/kernels.hpp"
 #include "vector/measure_kernels.hpp"
+#include "vector/operations/dot_passes.hpp"
 #include "vector/own_rows.hpp"
 
 namespace resolvent {

@@ -1,4 +1,4 @@
-#include "dense/factors.hpp"
+#include "dense/factorisation/factors.hpp"
 
 #include <fmt/core.h>
 

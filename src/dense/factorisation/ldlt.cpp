@@ -1,8 +1,8 @@
 #include "dense/entrywise.hpp"
-#include "dense/factors.hpp"
-#include "dense/lu.hpp"
-#include "dense/symmetry.hpp"
-#include "dense/triangular_solve.hpp"
+#include "dense/factorisation/factors.hpp"
+#include "dense/factorisation/lu.hpp"
+#include "dense/factorisation/symmetry.hpp"
+#include "dense/factorisation/triangular_solve.hpp"
 
 namespace resolvent {
 

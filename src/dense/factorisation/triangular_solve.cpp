@@ -1,7 +1,7 @@
-#include "dense/triangular_solve.hpp"
+#include "dense/factorisation/triangular_solve.hpp"
 
 #include "core/buffer.hpp"
-#include "dense/substitution.hpp"
+#include "dense/factorisation/substitution.hpp"
 #include "dense/vendor/blas.hpp"
 
 namespace resolvent::detail {

@@ -1,6 +1,6 @@
-#include "dense/factors.hpp"
+#include "dense/factorisation/factors.hpp"
+#include "dense/factorisation/triangular_solve.hpp"
 #include "dense/norm_kernels.hpp"
-#include "dense/triangular_solve.hpp"
 
 namespace resolvent {
 

@@ -1,4 +1,4 @@
-#include "dense/row_exchange.hpp"
+#include "dense/split/row_exchange.hpp"
 
 #include <fmt/core.h>
 

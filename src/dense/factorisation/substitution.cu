@@ -1,6 +1,6 @@
 #include "backend/gpu/launch.cuh"
 #include "core/in_turn.hpp"
-#include "dense/substitution.hpp"
+#include "dense/factorisation/substitution.hpp"
 
 namespace resolvent::detail {
 

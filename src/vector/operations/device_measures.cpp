@@ -3,9 +3,9 @@
 #include <cstddef>
 
 #include "resolvent/device_scalar.hpp"
-#include "vector/device_scalar_kernels.hpp"
-#include "vector/dot_passes.hpp"
 #include "vector/global_reduction.hpp"
+#include "vector/operations/device_scalar_kernels.hpp"
+#include "vector/operations/dot_passes.hpp"
 
 namespace resolvent {
 

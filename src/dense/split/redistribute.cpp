@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "dense/operands.hpp"
-#include "dense/row_exchange.hpp"
+#include "dense/split/row_exchange.hpp"
 #include "resolvent/exchange.hpp"
 #include "vector/own_rows.hpp"
 

@@ -1,13 +1,13 @@
 // The side of a product that matches A's columns is short, as a rule. It travels in batches of rows all the
 // same, so that no rank holds a whole square matrix.
 
-#include "dense/distributed_product.hpp"
+#include "dense/split/distributed_product.hpp"
 
 #include <array>
 
 #include "core/communicator.hpp"
 #include "dense/operands.hpp"
-#include "dense/row_exchange.hpp"
+#include "dense/split/row_exchange.hpp"
 
 namespace resolvent::detail {
 

@@ -2,7 +2,7 @@
 
 // The kernels of the entrywise functions. Each serves several, since all threads take the same branch.
 
-#include "vector/complex_functions.hpp"
+#include "vector/operations/complex_functions.hpp"
 
 namespace resolvent::detail::functions {
 

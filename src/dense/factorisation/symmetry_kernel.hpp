@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dense/factor_kernels.hpp"
+#include "dense/factorisation/factor_kernels.hpp"
 
 namespace resolvent::detail {
 

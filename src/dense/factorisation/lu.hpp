@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dense/factors.hpp"
+#include "dense/factorisation/factors.hpp"
 
 namespace resolvent::detail {
 
