@@ -15,7 +15,8 @@ SUPERLU = "permc_spec=None, diag_pivot_thresh=None, relax=None, panel_size=None,
 SIGNATURES = {
     "solve": "A, b, x0=None, **settings",
     "Solver": "A, **settings",
-    "Solver.solve": "self, b, x0=None",
+    "Solver.solve": "self, b, x0=None, trans='N'",
+    "Solver.set_up": "self, trans='N', columns=1",
     "Solver.update": "self, new",
     "Solver.set_tolerances": "self, rtol=None, atol=None, maxiter=None",
     "Context": "device='auto', *, threads=None",
@@ -45,7 +46,7 @@ MATRIX = "matvec rmatvec __matmul__"
 DENSE = f"{RESIDENT} {LINEAR} to_numpy copy norm __array__ __dlpack__ __dlpack_device__ __truediv__"
 ATTRIBUTES = {
     "Context": "default device counters release_unused_memory __enter__ __exit__",
-    "Solver": "solve update set_tolerances inverse view",
+    "Solver": "solve set_up update set_tolerances inverse aspreconditioner view",
     "Vector": f"{DENSE} dot",
     "DenseMatrix": f"{DENSE} {MATRIX}",
     "SparseMatrix": f"{RESIDENT} {LINEAR} {MATRIX} T nnz diagonal update to_scipy",

@@ -3,7 +3,7 @@
 #include "dense/entrywise.hpp"
 #include "dense/launch.hpp"
 #include "dense/operands.hpp"
-#include "dense/row_exchange.hpp"
+#include "dense/split/row_exchange.hpp"
 #include "vector/own_rows.hpp"
 
 namespace resolvent {
@@ -21,12 +21,6 @@ template <class T>
 Cost diagonal_cost(const DenseMatrix<T>& a, double additions) {
   const auto n = static_cast<double>(diagonal_length(a));
   return {n * additions * (is_complex<T> ? 2 : 1), n * 2 * sizeof(T)};
-}
-
-/// As a matrix of one row.
-template <class V>
-Panel<V> diagonal_of(Panel<V> a) {
-  return {a.data, 1, std::min(a.rows, a.cols), a.stride + 1};
 }
 
 template <class V>

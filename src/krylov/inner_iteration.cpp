@@ -73,7 +73,8 @@ void InnerIteration<V>::begin_run(Columns<const V> b, Columns<const V> x, bool i
   const Partials<SumOfSquares> partials{partials_.data(), backend.teams(n, occupancy<MeasureColumns<V>>)};
   launch_teams(backend, {partials.count, b.count}, MeasureColumns<V>{n, r, weights, partials});
   launch_teams(backend, {1, columns},
-               BeginInnerRun{global_sums_(partials, b.count), relative_tolerance<RealOf<V>>(options_),
+               BeginInnerRun{global_sums_(partials, b.count),
+                             std::max(relative_tolerance<RealOf<V>>(options_), epsilon<V>),
                              options_.absolute_tolerance, options_.max_iterations, method().obstacle(),
                              is_first, b.count, stopped, states_.data(), method().outcomes()});
   launch_teams(

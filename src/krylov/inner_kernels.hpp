@@ -32,8 +32,8 @@ struct MeasureColumns {
   }
 };
 
-/// One team: gives a column its goal for the next run, or leaves it idle. Only a full basis leads to a
-/// restart.
+/// One team: gives a column its goal for the next run, or leaves it idle. It restarts only after a full basis
+/// that has reduced the residual.
 struct BeginInnerRun {
   static constexpr int occupancy = 1;
   Partials<SumOfSquares> square;
@@ -57,7 +57,7 @@ struct BeginInnerRun {
     if (!is_first) {
       state = states[column];
       state.iterations += outcomes[column].iterations;
-      is_open = outcomes[column].stop == Stop::cycle_ended;
+      is_open = outcomes[column].stop == Stop::cycle_ended && norm < state.norm;
     }
     const double goal = std::max(relative_tolerance * state.first_norm, absolute_tolerance);
     state.norm = norm;

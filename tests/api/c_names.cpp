@@ -23,6 +23,7 @@ static_assert(count_from(500, RESOLVENT_REASON_CONVERGED, RESOLVENT_REASON_ITERA
                          RESOLVENT_REASON_NOT_FINITE, RESOLVENT_REASON_SINGULAR,
                          RESOLVENT_REASON_PRECONDITIONER_FAILED));
 static_assert(RESOLVENT_REASON_ERROR == 599);
+static_assert(count_from(600, RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED, RESOLVENT_ADJOINT));
 
 // Users hold arrays of reports, so a new field must come out of `reserved`.
 #define RV_HOLD_FIELD(offset, name, Type)                       \
@@ -57,6 +58,9 @@ void use_c_functions() {
                                                              &resolvent_solver_set_near_null_space);
   are<int (*)(resolvent_solver*, int64_t, const void*, void*, int, resolvent_report*)>(
       &resolvent_solver_solve);
+  are<int (*)(resolvent_solver*, int, int64_t, const void*, void*, int, resolvent_report*)>(
+      &resolvent_solver_solve_form);
+  are<int (*)(resolvent_solver*, int, int64_t)>(&resolvent_solver_set_up);
 }
 
 }  // namespace resolvent::testing

@@ -51,7 +51,7 @@ RV_HOLD(Residuals, estimated, recomputed);
 RV_HOLD_SPELLING(Device, cpu, simulated, gpu)
 RV_HOLD_SPELLING(Method, cg, fcg, minres, bcgs, gmres, fgmres, lsqr, chebyshev, richardson, preonly)
 RV_HOLD_SPELLING(Preconditioner, none, jacobi, pbjacobi, sor, ilu, icc, lu, cholesky, qr, gamg, bjacobi,
-                 schwarz, shell)
+                 schwarz, shell, ksp, composite, mat)
 RV_HOLD_SPELLING(StopReason, converged, iteration_limit, stagnated, diverged, breakdown, indefinite_matrix,
                  indefinite_preconditioner, not_finite, singular, preconditioner_failed, interrupted,
                  too_slow)

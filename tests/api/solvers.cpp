@@ -91,6 +91,10 @@ void use_solver(const SparseMatrix<T>& a, const Vector<T>& b, Vector<T>& x, cons
   solver.set_preconditioner(apply), solver.set_preconditioner_matrix(a), solver.set_reuse(Reuse::keep);
   solver.set_null_space(b), solver.set_null_space(bs), solver.set_null_space(bs, bs);
   solver.set_near_null_space(bs), solver.set_coordinates(bs), solver.precondition(b, x);
+  solver.set_preconditioner(
+      "sub_", {.apply = apply, .apply_adjoint = apply, .set_up = [](const SparseMatrix<T>&) {}});
+  solver.set_up(), solver.set_up(Form::adjoint, 2), solver.precondition(bs, xs, Form::adjoint);
+  are<Report>(solver.solve(b, x, Form::transposed));
   solver.set_monitor([](const Iterate&) {}), solver.set_monitor(Monitor{}, Residuals::recomputed);
   solver.set_heartbeat(Heartbeat([](const Iterate&) { return true; }));
   are<std::string>(std::as_const(solver).view());

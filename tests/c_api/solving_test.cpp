@@ -233,6 +233,26 @@ TEST(CInterface, TolerancesChangeBetweenSolves) {
   });
 }
 
+TEST(CInterface, SolvesWithTheTransposeAfterASetUp) {
+  on_every_device([](const Context& device) {
+    const CUser user{device};
+    const SolverHandle solver =
+        make_solver(make_matrix(user, tridiagonal(3, 3, -1.0, 4.0, -2.0)), "-pc_type ilu");
+    EXPECT_EQ(message_of(resolvent_solver_set_up(solver.get(), RESOLVENT_TRANSPOSED, 1)), "");
+    const std::array b{2.0, 3.0, 8.0};
+    std::array<double, 3> x{};
+    resolvent_report report;
+    const auto solve = [&](resolvent_form form) {
+      return message_of(resolvent_solver_solve_form(solver.get(), form, 1, b.data(), x.data(),
+                                                    RESOLVENT_MEMORY_HOST, &report));
+    };
+    EXPECT_EQ(solve(RESOLVENT_TRANSPOSED), "");
+    EXPECT_EQ(report.setup_seconds, 0);
+    for (int i = 0; i < 3; ++i) EXPECT_NEAR(x.at(i), i + 1, 1e-6);
+    EXPECT_THAT(solve(RESOLVENT_DOUBLE), HasSubstr("must be RESOLVENT_PLAIN"));
+  });
+}
+
 TEST(CInterface, ComplexArraysOnTheHostNeedOnlyTheAlignmentOfTheirParts) {
   using T = std::complex<double>;
   struct alignas(16) Arrays {

@@ -50,6 +50,23 @@ TEST_F(Program, SolvesEachColumn) {
   expect_solution("x.petsc", {2e9, 1e9}, 1);
 }
 
+TEST_F(Program, SolvesWithTheTransposeOrTheAdjoint) {
+  folder.put("z.mtx", "%%MatrixMarket matrix coordinate complex general\n2 2 3\n1 1 0 1\n1 2 2 0\n2 2 4 0\n");
+  folder.put("tall.mtx", "%%MatrixMarket matrix coordinate real general\n3 2 3\n1 1 1\n2 2 2\n3 2 2\n");
+  const auto expect = [&](const std::string& arguments, const std::vector<C128>& x) {
+    EXPECT_EQ(run("solve -o x.mtx " + arguments).status, 0) << arguments;
+    expect_solution("x.mtx", x);
+  };
+  expect("a.mtx b.txt --transpose", {7, -0.5});
+  expect("dense.mtx b.txt --adjoint", {7, -0.5});
+  expect("a.mtx --transpose", {1, 1});
+  expect("z.mtx b.txt --transpose", {{0, -7}, {3, 3.5}});
+  expect("z.mtx b.txt --adjoint", {{0, 7}, {3, -3.5}});
+  expect("tall.mtx b.txt --transpose", {7, 3, 3});
+  expect_refusal("solve a.mtx --transpose --adjoint", "excludes");
+  EXPECT_EQ(run("solve plate.mtx -ksp_type cg -ksp_max_it 1 -ksp_error_if_not_converged").status, 1);
+}
+
 TEST_F(Program, SolvesADenseRealMatrixWithAComplexRightHandSide) {
   folder.put("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n7 3\n12 4\n");
   EXPECT_EQ(json_of("solve dense.mtx b.mtx -o x.mtx").at("scalar"), "c128");

@@ -127,6 +127,38 @@ TYPED_TEST(EveryKernel, MeasuresVectors) {
   });
 }
 
+TYPED_TEST(EveryKernel, AppliesFunctionsToVectors) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    Vector<T> x = poisoned<T>(context, tiny_length);
+    x.set_random(1, 1, 2);
+    Vector<T> y = x.duplicate();
+    y.log();
+    y.exp();
+    y.sqrt();
+    y.pow(4);
+    y.pointwise_max(x, y);
+    EXPECT_TRUE(holds(y, diagonal_matrix(tabulated(x)) * tabulated(x)));
+  });
+}
+
+TYPED_TEST(EveryKernel, KeepsScalarsOnTheDevice) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const Vector<T> x = random_matrix<T>(context, tiny_length, 1).column(0);
+    const Reference column = tabulated(x);
+    DeviceScalar<T> length(context);
+    DeviceScalar<T> largest(context);
+    x.norm(length);
+    x.norm_infinity(largest);
+    Vector<T> y = x.duplicate();
+    y.axpy(largest / length, x);
+    y.multi_axpy(length, std::span(&x, 1));
+    EXPECT_TRUE(
+        holds(y, (1 + norm_1(formed(column, Form::transposed)) / norm(column) + norm(column)) * column));
+  });
+}
+
 TYPED_TEST(EveryKernel, ChangesAndMeasuresDenseMatrices) {
   using T = TypeParam;
   on_every_device([](const Context& context) {
@@ -369,6 +401,22 @@ TYPED_TEST(EveryKernel, PreconditionsWithIncompleteFactors) {
                         "-pc_type ilu -pc_factor_precision full" + order + "multicolor",
                         "-pc_type ilu -pc_factor_mat_format csr" + order + "multicolor"},
                        2);
+}
+
+TYPED_TEST(EveryKernel, NestsSolversAndTransposesThem) {
+  using T = TypeParam;
+  const auto a = easy_matrix<T>(stencil(9, 8), Symmetry::none);
+  on_every_device([&](const Context& context) {
+    Solver<T> solver = loose_solver(a.on(context),
+                                    "-pc_type composite -pc_composite_type multiplicative -pc_composite_pcs "
+                                    "ksp,gamg -sub_0_ksp_ksp_max_it 3 "
+                                    "-sub_0_ksp_ksp_gmres_restart 2 -sub_0_ksp_pc_type pbjacobi "
+                                    "-sub_0_mat_block_size 2 -sub_1_pc_gamg_coarse_eq_limit 20");
+    expect_solves(solver, context, a, 2);
+    const DenseMatrix<T> b = random_matrix<T>(context, a.rows(), 1);
+    DenseMatrix<T> x = poisoned<T>(context, a.rows(), 1);
+    EXPECT_TRUE(solver.solve(b, x, Form::transposed).front().converged());
+  });
 }
 
 TYPED_TEST(EveryKernel, CopesWithAwkwardMatrices) {

@@ -27,7 +27,7 @@ struct StatedEvidence final : detail::Evidence {
 };
 
 /// For a million rows of seven entries, where everything is too slow.
-std::string whole_climb(StatedEvidence& evidence) {
+std::string whole_search(StatedEvidence& evidence) {
   detail::Planner planner({.max_iterations = 10'000,
                            .rows = 1'000'000,
                            .cols = 1'000'000,
@@ -47,12 +47,12 @@ TEST(Planner, FactorsALargeSystemLateAndOnlyIfTheFillFits) {
   StatedEvidence evidence;
   evidence.stated = {.is_hermitian = true, .looks_definite = true, .squared_lengths = 49e6};
   evidence.factors = {.entries = 6e7, .flops = 2e10};
-  EXPECT_THAT(whole_climb(evidence), ::testing::StartsWith("jacobi gamg icc gamg cholesky "));
+  EXPECT_THAT(whole_search(evidence), ::testing::StartsWith("jacobi gamg icc gamg cholesky "));
 
   for (const Forecast& too_large : {Forecast{2e8, 2e10}, Forecast{6e7, 1e12}}) {
     evidence.factors = too_large;
     evidence.forecasts = 0;
-    EXPECT_THAT(whole_climb(evidence), ::testing::Not(HasSubstr("cholesky")));
+    EXPECT_THAT(whole_search(evidence), ::testing::Not(HasSubstr("cholesky")));
   }
 }
 

@@ -121,10 +121,10 @@ TEST(Subdomains, RefuseOptionsThatWouldHaveNoEffect) {
     expect_refusal([&] { parse_options(options); }, message);
   };
   refuses("-pc_type jacobi -sub_pc_type ilu", "a -sub_ option would have no effect");
-  refuses("-pc_type bjacobi -pc_asm_overlap 2", "a -pc_asm option would have no effect");
-  refuses("-sub_pc_type asm", "-sub_pc_type cannot be asm");
+  refuses("-pc_type bjacobi -pc_asm_overlap 2", "-pc_asm_overlap would have no effect");
+
   refuses("-sub_ksp_rtol 0.1", "without -sub_ksp_type");
-  refuses("-sub_pc_type jacobi -sub_pc_factor_levels 1", "among the -sub_ options");
+  refuses("-sub_pc_type jacobi -sub_pc_factor_levels 1", "-sub_pc_factor_levels would have no effect");
   refuses("-pc_asm_overlap -1", "from 0 to 100");
   refuses("-ksp_type gmres -ksp_cg_single_reduction", "only with -ksp_type cg");
 }
