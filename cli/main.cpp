@@ -129,18 +129,31 @@ CLI::App& add_convert(CLI::App& app, ConvertRequest& request) {
   return command;
 }
 
+bool has_inner_printing(const SolverOptions& options) {
+  const auto prints = [](const auto& inner) {
+    return inner && (inner->print_residuals || inner->print_reason || has_inner_printing(*inner));
+  };
+  return prints(options.sub) ||
+         std::ranges::any_of(options.nested, [&](const auto& child) { return prints(child.second); });
+}
+
 // CLI11 would read "-ksp_type" as the letters k, s, p and so on, so such options are taken out first.
 void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& request) {
   std::replace(arguments.begin(), arguments.end(), std::string("-help"), std::string("--help"));
   if (arguments.empty() || arguments.front() != "solve") return;
   request.options = take_options(arguments);
+  if (std::ranges::count(arguments, "--json") > 0 && has_inner_printing(request.options))
+    throw InputError(
+        "an inner solve's monitor or converged reason would print into the JSON; leave out one or the other");
   request.log_view = std::erase(arguments, "-log_view") > 0;
 }
 
 // Like multigrid's other options, its files choose it, and are refused where the solver has no multigrid.
 SolveRequest with_multigrid_for_hints(SolveRequest request) {
   if (!request.coordinates && !request.near_null_space) return request;
-  const Preconditioner named = named_preconditioner(request.options).value_or(Preconditioner::gamg);
+  SolverOptions without_method = request.options;
+  without_method.method.reset();
+  const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::gamg);
   request.options.preconditioner = named;
   if (!uses_preconditioner(request.options, Preconditioner::gamg)) {
     throw InputError(fmt::format("{} would have no effect with -pc_type {}",

@@ -15,7 +15,7 @@ from mpi4py import MPI
 from . import _solver
 from ._context import Context, Device, entered_context, gpu_count
 from ._errors import DeviceError, Error, InputError
-from ._maps import BlockMap, form_of
+from ._maps import BlockMap
 from ._operands import Operand, operand
 from ._report import Report
 from ._scalars import typed
@@ -39,7 +39,7 @@ class Solver(_solver.Solver):
 
     A and `preconditioner_matrix` are this rank's rows, with all the columns, and are copied. All other
     operands are this rank's rows too; so an operator A, and any M, is square, and sees only this rank's
-    entries.
+    entries. solve() returns this rank's rows of x, and the report on the whole system.
 
     Host data go to the node's GPUs in turn, if every rank has one. `transport` is "auto", "staged",
     "gpu_aware", "nccl" or "nvshmem".
@@ -49,14 +49,6 @@ class Solver(_solver.Solver):
         self, A: Any, comm: MPI.Intracomm, *, transport: str = "auto", **settings: Unpack[Settings]
     ) -> None:
         self._start(A, None, comm, transport, settings)
-
-    def solve(self, b: Any, x0: Any = None, trans: str = "N") -> tuple[Any, Report]:
-        """From this rank's rows of b and x0, its rows of x, and the report on the whole system."""
-        with _together(self._comm):
-            call = self._call(b, x0, form_of(trans))
-        _require_same(self._comm, "the type or the columns of b", (call.x.dtype.name, call.x.shape[1:]))
-        _require_same(self._comm, "trans", call.form.name)
-        return self._run(call)
 
     def update(self, new: Any) -> None:
         """Give this rank's rows new values, as SparseMatrix.update() does."""
@@ -85,6 +77,13 @@ class Solver(_solver.Solver):
         _require_same(comm, "the choice of keywords", (parts.options, transport, given))
         self._ranks = _mpi.join(self._context._native, comm.py2f(), transport)
         self._build(parts)
+
+    def _call(self, b: Any, x0: Any, form: Form) -> _solver._Call:
+        with _together(self._comm):
+            call = super()._call(b, x0, form)
+        _require_same(self._comm, "the type or the columns of b", (call.x.dtype.name, call.x.shape[1:]))
+        _require_same(self._comm, "trans", form.name)
+        return call
 
     def _tolerances(
         self, rtol: Any, atol: Any, maxiter: Any

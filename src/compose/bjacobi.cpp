@@ -21,8 +21,8 @@ const PreconditionerType bjacobi_type{.name = "bjacobi",
                                       .prefixes = subdomain_prefixes,
                                       .is_implied = true,
                                       .branches = subdomain_branch,
-                                      .properties = {.reach = Reach::local, .cost = 0},
-                                      .heeds = all_demands,
+                                      .properties = {.reach = Reach::local},
+
                                       .make = makers_of<BlockJacobi>};
 
 }  // namespace resolvent::detail

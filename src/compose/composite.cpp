@@ -163,9 +163,9 @@ const PreconditionerType composite_type{.name = "composite",
                                         .prefixes = composite_prefixes,
                                         .validate = validate_composite,
                                         .branches = composite_branches,
-                                        .properties = {.cost = 1},
+
                                         .adjust = adjust_for_combination,
-                                        .heeds = all_demands,
+
                                         .needs = Needs::products,
                                         .make = makers_of<Composite>};
 

@@ -50,8 +50,7 @@ std::vector<Branch> inner_branch(const SolverOptions& options, Demands demands) 
 const PreconditionerType ksp_type{.name = "ksp",
                                   .prefixes = ksp_prefixes,
                                   .branches = inner_branch,
-                                  .properties = {.cost = 0},
-                                  .heeds = all_demands,
+
                                   .needs = Needs::products,
                                   .make = makers_of<NestedSolver>};
 

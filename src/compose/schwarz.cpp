@@ -42,9 +42,9 @@ const PreconditionerType schwarz_type{.name = "asm",
                                       .is_implied = true,
                                       .validate = validate_overlap,
                                       .branches = subdomain_branch,
-                                      .properties = {.reach = Reach::local, .cost = 0},
+                                      .properties = {.reach = Reach::local},
                                       .adjust = adjust_for_variant,
-                                      .heeds = all_demands,
+
                                       .make = makers_of<AdditiveSchwarz>};
 
 }  // namespace resolvent::detail

@@ -71,7 +71,7 @@ void InnerIteration<V>::begin_run(Columns<const V> b, Columns<const V> x, bool i
   const RowWeights weights = steering.weights.value_or(RowWeights{});
   const Timed timed(backend, "inner solve start");
   const Partials<SumOfSquares> partials{partials_.data(), backend.teams(n, occupancy<MeasureColumns<V>>)};
-  launch_teams(backend, {partials.count, b.count}, MeasureColumns<V>{n, r, weights, partials});
+  launch_teams(backend, {partials.count, b.count}, MeasureColumns<V>{n, r, weights, partials, stopped});
   launch_teams(backend, {1, columns},
                BeginInnerRun{global_sums_(partials, b.count),
                              std::max(relative_tolerance<RealOf<V>>(options_), epsilon<V>),

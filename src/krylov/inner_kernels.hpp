@@ -23,12 +23,14 @@ struct MeasureColumns {
   Columns<const V> r;
   RowWeights weights;
   Partials<SumOfSquares> partials;
+  StopFlags stopped;
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
     const V* own = r[team.column()];
     partials.store(team, team.template reduce_read_only<SumOfSquares>(
-                             rows, [&](Index i, SumOfSquares& sum) { sum.add(widen(own[i]) * weights(i)); }));
+                             stopped[team.column()] ? 0 : rows,
+                             [&](Index i, SumOfSquares& sum) { sum.add(widen(own[i]) * weights(i)); }));
   }
 };
 

@@ -15,7 +15,7 @@ std::optional<Reuse> MultigridNode<T>::named_reuse() const {
 
 template <class T>
 Reuse MultigridNode<T>::intended_reuse() const {
-  return cycle_ ? named_reuse().value_or(Reuse::refresh) : Reuse::rebuild;
+  return is_whole_ ? named_reuse().value_or(Reuse::refresh) : Reuse::rebuild;
 }
 
 template <class T>
@@ -39,7 +39,7 @@ void MultigridNode<T>::follow_values() {
   last_done_ = intended_reuse();
   if (last_done_ == Reuse::keep) return;
   const Index before = backend().counters().bytes_in_use;
-  // A cycle that an exception leaves half refreshed must not be used again.
+  is_whole_ = false;
   auto cycle = std::move(cycle_);
   if (last_done_ == Reuse::refresh) {
     const Timed timed(backend(), "gamg refresh");
@@ -49,13 +49,8 @@ void MultigridNode<T>::follow_values() {
   }
   cycle.reset();
   if (!cycle_) rebuild();
-  if (coarse_branches_.empty()) return;
-  try {
-    follow_coarsest();
-  } catch (...) {
-    cycle_.reset();
-    throw;
-  }
+  if (!coarse_branches_.empty()) follow_coarsest();
+  is_whole_ = true;
 }
 
 template <class T>
@@ -127,10 +122,16 @@ void MultigridNode<T>::follow_coarsest() {
 template <class T>
 auto MultigridNode<T>::inverse(Orientation orientation, int columns) -> SharedOperator<V> {
   const Counters& counters = backend().counters();
+  SharedOperator<V> coarse;
+  try {
+    if (coarse_solver_) coarse = coarse_solver_->inverse(orientation, columns);
+  } catch (const FactorisationError&) {
+    is_whole_ = false;
+    throw;
+  }
   const Index before = counters.bytes_in_use;
-  SharedOperator<V> cycle = cycle_->inverse(
-      {orientation, coarse_solver_ ? coarse_solver_->inverse(orientation, columns) : nullptr}, columns);
-  if (!coarse_solver_) bytes_ += counters.bytes_in_use - before;
+  SharedOperator<V> cycle = cycle_->inverse({orientation, std::move(coarse)}, columns);
+  bytes_ += counters.bytes_in_use - before;
   is_in_use_ = true;
   return cycle;
 }

@@ -28,6 +28,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   Reuse intended_reuse() const;
   void rebuild();
   void follow_coarsest();
+
   template <class Use>
   auto with_whole_rows(Use use) const;
 
@@ -39,6 +40,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   std::optional<SparseMatrix<T>> coarsest_rows_;
   std::optional<DerivedMatrix<T>> coarsest_block_;
   std::optional<LocalSolver<T>> coarse_solver_;
+  bool is_whole_ = false;   // A hierarchy that an exception has left half done is neither kept nor refreshed.
   bool is_in_use_ = false;  // Until then, no graph holds the cycle.
   Reuse last_done_ = Reuse::rebuild;
   Index bytes_ = 0;

@@ -26,12 +26,10 @@ PreconditionerProperties properties_of_branch(const Branch& branch) {
   const SolverOptions& options = branch.options;
   PreconditionerProperties own = properties_of(options, branch.demands);
   if (!iterates(options)) return own;
-  constexpr Index usual_iterations = 20;
+
   const MethodType& method = type_of(*options.method);
   const bool has_fixed_length = options.relative_tolerance == 0 && options.absolute_tolerance == 0;
   own.reach = Reach::unknown;
-  own.cost = method.products * (1 + own.cost) *
-             static_cast<double>(std::min(options.max_iterations, usual_iterations));
   own.keeps_symmetry = own.keeps_symmetry && (method.needs_hermitian || method.is_linear);
   own.varies = own.varies || !method.is_linear || !has_fixed_length;
   return own;
@@ -103,7 +101,7 @@ PreconditionerProperties properties_of(const SolverOptions& options, Demands dem
     const PreconditionerProperties child = properties_of_branch(branch);
     all.reach = std::min(
         all.reach, child.reach <= Reach::identity ? Reach::unknown : std::max(child.reach, Reach::local));
-    all.cost += child.cost;
+
     all.keeps_symmetry = all.keeps_symmetry && child.keeps_symmetry;
     all.varies = all.varies || child.varies;
     all.rounds = all.rounds || child.rounds;

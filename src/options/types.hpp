@@ -59,7 +59,7 @@ enum class Reach {
 
 struct PreconditionerProperties {
   Reach reach = Reach::unknown;
-  double cost = 3;             ///< Of applying M⁻¹, in products with A.
+  double cost = 3;             ///< Of applying M⁻¹ with no children, in products with A.
   bool keeps_symmetry = true;  ///< M is Hermitian definite if A is.
   bool varies = false;         ///< M⁻¹ is not a linear map.
   bool rounds = false;         ///< M⁻¹ may be linear only to single precision.
@@ -109,15 +109,12 @@ struct PreconditionerType {
   PreconditionerProperties properties{};
   /// Where its options change those.
   void (*adjust)(const SolverOptions&, Demands, PreconditionerProperties&) = nullptr;
-  Demands heeds{};  ///< It is built anew if one of these changes.
+  Demands heeds{};  ///< It is built anew if one of these changes, or if it has children, any.
   Needs needs = Needs::entries;
   OnRanks on_ranks = OnRanks::together;
   StopReason lost_pivot = StopReason::preconditioner_failed;
   NodeMakers make;
 };
-
-/// What a preconditioner with children heeds.
-inline constexpr Demands all_demands{.hermitian = true, .definite = true, .linear = true};
 
 #define RV_DECLARE_METHOD(name) extern const MethodType name##_type;
 #define RV_DECLARE_PRECONDITIONER(name) extern const PreconditionerType name##_type;

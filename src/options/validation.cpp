@@ -139,8 +139,8 @@ std::string fingerprint(SolverOptions options) {
     }
     if (!node.options.preconditioner) return;
     const PreconditionerProperties all = properties_of(node.options, node.demands);
-    text +=
-        fmt::format("{} {} {} {} ", static_cast<int>(all.reach), all.keeps_symmetry, all.varies, all.rounds);
+    text += fmt::format("{} {} {} {} {} ", branches_of(node.options, node.demands).size(),
+                        static_cast<int>(all.reach), all.keeps_symmetry, all.varies, all.rounds);
   });
   return text;
 }

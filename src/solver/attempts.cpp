@@ -108,6 +108,13 @@ Report Attempts<T>::report_of(const Verdict& verdict, Index iterations_left) con
   report.detail = set_up_.tree().remark();
   const auto add = [&](const std::string& remark) { report.detail = joined_remarks(report.detail, remark); };
   add(remark_on_success(verdict));
+  const MethodType& method = type_of(report.method);
+  const bool has_failed =
+      !report.converged() && report.reason != StopReason::interrupted && !set_up_.tree().failure();
+  if (has_failed && set_up_.tree().properties().varies && report.preconditioner != Preconditioner::shell &&
+      method.iterates && !method.is_flexible)
+    add(fmt::format("the preconditioner varies, which {} does not allow for; fcg and fgmres do",
+                    method.name));
   const std::optional<double>& slope = verdict.residual().slope;
   if (slope && report.relative_residual > relative_tolerance_ && !set_up_.tree().failure())
     add(fmt::format("least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖) = {:.2e}", *slope));

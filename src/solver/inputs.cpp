@@ -18,6 +18,8 @@ SolverInputs<T>::SolverInputs(std::unique_ptr<MatrixSource<T>> matrix, const Sol
     throw InputError(fmt::format("the matrix is {} × {}, but {} needs a square one; try -ksp_type lsqr",
                                  matrix_->rows(), matrix_->cols(), to_string(*options.method)));
   }
+  if (!is_square() && options.gmres_restart != SolverOptions{}.gmres_restart)
+    throw InputError("-ksp_gmres_restart would have no effect, since a matrix that is not square takes lsqr");
   if (matrix_->cols() % options.block_size.value_or(1) != 0) {
     throw InputError(fmt::format("-mat_block_size {} does not divide the {} unknowns", *options.block_size,
                                  matrix_->cols()));

@@ -11,6 +11,7 @@ PreconditionerTree<T>::PreconditionerTree(const NodeInputs<T>& inputs)
 
 template <class T>
 Demands PreconditionerTree<T>::heeded(Demands demands) const {
+  if (!inputs_.branches().empty()) return demands;
   const Demands& heeds = type_.heeds;
   return {demands.hermitian && heeds.hermitian, demands.definite && heeds.definite,
           demands.linear && heeds.linear, demands.normal_equations};

@@ -100,12 +100,15 @@ void SetUp<T>::adopt(Candidate candidate) {
 
 template <class T>
 void SetUp<T>::build(int columns) {
-  if (columns > most_columns_) drop_workspaces();
-  most_columns_ = std::max(most_columns_, columns);
+  for (OrientedSystem<T>* one :
+       {&plain_, &adjoint_}) {  // Room for more columns moves the buffers that both use.
+    if (one->workspace() != nullptr && one->workspace()->columns() < columns) one->drop_workspace();
+  }
   if (!tree_) tree_.emplace(root_inputs());
   if (!tree_is_current_ && !tree_->follow_values()) drop_workspaces();
   tree_is_current_ = true;
   inputs_.matrix().release_diagonal();
+  if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) other->release_diagonal();
   system().build(active_, *tree_, columns);
 }
 

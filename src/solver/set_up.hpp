@@ -52,7 +52,7 @@ class SetUp {
   SolverOptions active_;  // The user's, with the candidate's.
   std::optional<PreconditionerTree<T>> tree_;
   bool tree_is_current_ = false;
-  int most_columns_ = 0;
+
   Orientation orientation_ = Orientation::plain;
   OrientedSystem<T> plain_{inputs_, Orientation::plain};
   OrientedSystem<T> adjoint_{inputs_, Orientation::adjoint};

@@ -168,8 +168,10 @@ TEST(Nodes, AFailedSolveThrowsOnRequest) {
   const auto a = Diffusion{.width = 16}.matrix();
   const auto b = random_values<double>(a.rows(), 1);
   const Context context = Context::cpu();
-  Solver<double> solver(a.on(context), "-ksp_type cg -pc_type none -ksp_max_it 2 -ksp_error_if_not_converged");
-  EXPECT_THAT([&] { solve(solver, context, b); }, ::testing::ThrowsMessage<ConvergenceError>(HasSubstr("iteration limit")));
+  Solver<double> solver(a.on(context),
+                        "-ksp_type cg -pc_type none -ksp_max_it 2 -ksp_error_if_not_converged");
+  EXPECT_THAT([&] { solve(solver, context, b); },
+              ::testing::ThrowsMessage<ConvergenceError>(HasSubstr("iteration limit")));
   solver.set_tolerances({}, {}, 1000);
   expect_solved(a, b, solve(solver, context, b));
 }
@@ -185,6 +187,22 @@ TEST(TransposedSolves, ReuseTheSetUpThatWasAskedFor) {
     context.start_log();
     EXPECT_TRUE(solver.solve(b, x, Form::transposed).converged());
     for (const auto& entry : context.stop_log().entries) EXPECT_NE(entry.operation, "gamg build");
+  });
+}
+
+TEST(TransposedSolves, AlternateWithPlainOnesOfOtherWidths) {
+  const auto a = dominant_matrix<double>(stencil(23, 19), Symmetry::none);
+  on_every_device([&](const Context& context) {
+    const SparseMatrix<double> matrix = a.on(context);
+    Solver<double> solver(matrix, "-pc_type gamg -pc_gamg_coarse_eq_limit 20");
+    DenseMatrix<double> wide(context, a.rows(), 4);
+    DenseMatrix<double> x(context, a.rows(), 4);
+    wide.set_random(1);
+    solver.precondition(wide, x);
+    const auto b = random_values<double>(a.rows(), 1);
+    const auto first = solve(solver, context, b);
+    for (const Report& report : solver.solve(wide, x, Form::adjoint)) EXPECT_TRUE(report.converged());
+    EXPECT_TRUE(solve(solver, context, b).x == first.x);
   });
 }
 

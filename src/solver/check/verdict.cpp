@@ -127,7 +127,7 @@ bool Verdict::is_behind() const {
          rules_.rate_test.is_missed(iterations_, reached, std::max(wanted_reduction(first_), rules_.epsilon));
 }
 
-/// The method keeps the rate_test in its first run, which may be the only one, and review() after that.
+/// The method keeps its rate in its first run, which may be the only one, and review() after that.
 Goal Verdict::next_goal() const {
   if (reason_) return {};
   const double epsilon = rules_.epsilon;
