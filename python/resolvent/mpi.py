@@ -16,6 +16,7 @@ from . import _solver
 from ._context import Context, Device, entered_context, gpu_count
 from ._errors import DeviceError, Error, InputError
 from ._maps import BlockMap
+from ._native import Form
 from ._operands import Operand, operand
 from ._report import Report
 from ._scalars import typed
