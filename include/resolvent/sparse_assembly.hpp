@@ -74,17 +74,23 @@ class SparseAssembler {
   std::unique_ptr<detail::SplitAssembly<T>> split_;  // If the matrix is distributed.
 };
 
+struct TripletOptions {
+  /// Skips a triplet whose row or column is negative, instead of refusing it. It keeps its place among the
+  /// values, and that value is ignored.
+  bool skip_negative_indices = false;
+};
+
 /// The positions of a list of triplets, sorted once on the device. New values then cost one pass, which does
 /// not block. Repeated entries add up in the order given.
 class TripletPattern {
  public:
   /// Throws InputError naming the first index that is wrong.
   TripletPattern(const Context& context, Index rows, Index cols, IndexSpan row_indices,
-                 IndexSpan column_indices, Memory where = Memory::host);
+                 IndexSpan column_indices, Memory where = Memory::host, const TripletOptions& options = {});
   /// Each rank gives any triplets, with global indices, and later their values in a vector of its
   /// Context::local(). They count as one list, in the order of the ranks. Every call is collective.
   TripletPattern(const RowLayout& rows, const RowLayout& cols, IndexSpan row_indices,
-                 IndexSpan column_indices, Memory where = Memory::host);
+                 IndexSpan column_indices, Memory where = Memory::host, const TripletOptions& options = {});
 
   /// A new matrix, from one value for each triplet. It shares this pattern's arrays.
   template <Scalar T>

@@ -17,6 +17,9 @@ template <class T>
 class SplitMatrix;
 }  // namespace detail
 
+template <Scalar T>
+class DerivedMatrix;
+
 /// The user's indices, 32 or 64 bits wide: a container, or a pointer and a count.
 class IndexSpan {
  public:
@@ -86,6 +89,10 @@ class SparseMatrix {
   SparseMatrix(SparseMatrix&&) noexcept = default;
   SparseMatrix& operator=(SparseMatrix&&) & noexcept = default;
   ~SparseMatrix() = default;
+
+  /// Keeps a derived matrix's present values, and frees its operands. It then follows them no more.
+  SparseMatrix(DerivedMatrix<T>&& derived) noexcept;  // NOLINT(*-explicit-*)
+  SparseMatrix& operator=(DerivedMatrix<T>&& derived) & noexcept;
 
   const Context& context() const;
   Index rows() const;

@@ -31,6 +31,7 @@ class FactorisedMatrix {
   }
 
   Factorisation<V>& current() {
+    follow_operands(matrix_);
     if (version_ != matrix_->version()) {
       version_.reset();
       factorisation_->set_values(matrix_->csr(matrix_->values().device_read()));

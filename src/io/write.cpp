@@ -7,27 +7,19 @@
 #include "io/output_file.hpp"
 #include "resolvent/conversions.hpp"
 #include "resolvent/io.hpp"
-#include "resolvent/sparse_operations.hpp"
+#include "sparse/measures.hpp"
 #include "sparse/split/global_triplets.hpp"
-#include "sparse/split/split_operations.hpp"
 
 namespace resolvent {
 
 namespace {
 
 template <Scalar T>
-bool is_skew_symmetric(const SparseMatrix<T>& a) {
-  if (detail::split_of(a))
-    return split_equals_its_mirror(*detail::split_of(a), detail::Reflection::negated, 0);
-  return a.rows() == a.cols() && add(1, a, 1, transpose(a)).norm() == 0;
-}
-
-template <Scalar T>
 void require_symmetry(const std::string& path, const SparseMatrix<T>& a, Symmetry symmetry) {
   const bool holds = symmetry == Symmetry::general     ? true
                      : symmetry == Symmetry::symmetric ? a.is_symmetric()
                      : symmetry == Symmetry::hermitian ? a.is_hermitian()
-                                                       : is_skew_symmetric(a);
+                                                       : detail::is_skew_symmetric(a);
   if (!holds) detail::fail_to_write(path, fmt::format("the matrix is not {}", to_string(symmetry)));
 }
 
@@ -48,15 +40,15 @@ void require_file_extents(const std::string& path, Index rows, Index cols) {
 /// A rank's rows with global columns. The off-rank entries take their places on either side of the local
 /// ones, so a row that was given in ascending order is as it was.
 template <Scalar T>
-detail::CsrArrays<T> with_global_columns(const detail::SplitMatrix<T>& a) {
+detail::CsrArrays<T> with_global_columns(const detail::Blocks<T>& a) {
   detail::GlobalTriplets<T> others;
-  others.append(a, *a.off_rank(), false);
-  const detail::SparseStorage<T>& local = *a.local();
+  others.append(a, detail::BlockKind::off_rank);
+  const detail::SparseStorage<T>& local = *a.local;
   const auto offsets = local.row_offsets().host_read();
   const auto columns = local.columns().host_read();
-  const auto values = a.local()->values().host_read();
-  const Index first_row = a.row_layout().first_row();
-  const Index first_col = a.column_layout().first_row();
+  const auto values = a.local->values().host_read();
+  const Index first_row = a.rows.first_row();
+  const Index first_col = a.cols.first_row();
 
   detail::CsrArrays<T> rows{.row_offsets = {0}};
   rows.columns.reserve(columns.size() + others.values.size());
@@ -74,7 +66,7 @@ detail::CsrArrays<T> with_global_columns(const detail::SplitMatrix<T>& a) {
     };
     put_others_below(first_col);
     for (Index k = offsets[row]; k < offsets[row + 1]; ++k) put(first_col + columns[k], values[k]);
-    put_others_below(a.column_layout().rows());
+    put_others_below(a.cols.rows());
     rows.row_offsets.push_back(std::ssize(rows.values));
   }
   return rows;
@@ -98,7 +90,7 @@ void write_sparse(const std::string& path, const SparseMatrix<T>& matrix, const 
   };
   const auto& split = detail::split_of(matrix);
   if (!split) return write_rows(matrix);
-  detail::CsrArrays<T> own = with_global_columns(*split);
+  detail::CsrArrays<T> own = with_global_columns(detail::blocks_of(matrix));
   write_rows(SparseMatrix<T>::wrap_csr(Context::cpu(1), split->local()->rows(), matrix.cols(),
                                        own.row_offsets, own.columns, own.values));
 }

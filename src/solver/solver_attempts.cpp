@@ -225,6 +225,7 @@ template <class T>
 std::vector<DeviceAccess<const T>> SolverState<T>::guard_values() const {
   std::vector<DeviceAccess<const T>> guards;
   for (const SystemMatrix<T>* matrix : {matrix_.get(), preconditioner_matrix_.get()}) {
+    if (matrix != nullptr) follow_operands(matrix->storage(), matrix->split());
     if (matrix != nullptr && matrix->storage()) guards.push_back(matrix->storage()->read_values());
     if (matrix != nullptr && matrix->split()) guards.push_back(matrix->split()->off_rank()->read_values());
   }

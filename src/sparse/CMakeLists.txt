@@ -1,7 +1,7 @@
 resolvent_sources(
-  assemblers.cpp assembly.cpp block_pattern.cpp conversions.cpp cpu_product.cpp derived.cpp entrywise.cpp
-  matrix_product.cpp packed_matrix.cpp patterns.cpp products.cpp row_plan.cpp sparse_matrix.cpp
-  sparse_operator.cpp sparse_storage.cpp transpose.cpp
+  assemblers.cpp assembly.cpp block_pattern.cpp blocks.cpp conversions.cpp cpu_product.cpp derivation.cpp derived.cpp
+  derived_blocks.cpp diagonal.cpp entrywise.cpp matrix_product.cpp measures.cpp packed_matrix.cpp patterns.cpp
+  products.cpp row_plan.cpp sparse_matrix.cpp sparse_operations.cpp sparse_operator.cpp sparse_storage.cpp transpose.cpp
   GPU conversion_kernels.cu operations.cu product.cu setup.cu)
 add_subdirectory(split)
 

@@ -161,20 +161,21 @@ void SparseAssembler<T>::update(SparseMatrix<T>& matrix) {
 }
 
 TripletPattern::TripletPattern(const Context& context, Index rows, Index cols, IndexSpan row_indices,
-                               IndexSpan column_indices, Memory where)
-    : pattern_(std::make_shared<MappedPattern>(analyse_triplets(
-          without_layouts(context, "TripletPattern"), rows, cols, row_indices, column_indices, where))) {}
+                               IndexSpan column_indices, Memory where, const TripletOptions& options)
+    : pattern_(std::make_shared<MappedPattern>(analyse_triplets(without_layouts(context, "TripletPattern"),
+                                                                rows, cols, row_indices, column_indices,
+                                                                where, options.skip_negative_indices))) {}
 
 TripletPattern::TripletPattern(const RowLayout& rows, const RowLayout& cols, IndexSpan row_indices,
-                               IndexSpan column_indices, Memory where) {
+                               IndexSpan column_indices, Memory where, const TripletOptions& options) {
   const Context& context = rows.context();
   ranks_of(context).together([&] {
     require_same_context("triplets", context, cols.context());
     if (context.is_distributed()) {
-      split_ =
-          std::make_shared<SplitTriplets>(analyse_triplets(rows, cols, row_indices, column_indices, where));
+      split_ = std::make_shared<SplitTriplets>(
+          analyse_triplets(rows, cols, row_indices, column_indices, where, options.skip_negative_indices));
     } else {
-      *this = {context, rows.rows(), cols.rows(), row_indices, column_indices, where};
+      *this = {context, rows.rows(), cols.rows(), row_indices, column_indices, where, options};
     }
   });
 }

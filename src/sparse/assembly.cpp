@@ -44,9 +44,11 @@ class DeviceReadable {
     return Indices{&bits, width_}[0];
   }
 
-  /// Throws unless all indices lie in [0, limit). Also narrows them, if given room.
-  void require_below(Index limit, const char* what, LocalIndex* narrowed = nullptr) const {
-    const FirstIndex wrong = reduce(backend_, size_, CheckIndices{indices(), limit, narrowed});
+  /// Throws unless all indices lie in [0, limit), or are skipped. Also narrows them, if given room.
+  void require_below(Index limit, const char* what, LocalIndex* narrowed = nullptr,
+                     bool skips_negative = false) const {
+    const FirstIndex wrong =
+        reduce(backend_, size_, CheckIndices{indices(), limit, narrowed, skips_negative});
     if (wrong.found()) refuse_index(wrong.index, what, at(wrong.index), limit);
   }
 
@@ -131,15 +133,16 @@ std::shared_ptr<SparseStorage<T>> assemble_csr(const UserArrays<T>& given, Owner
 }
 
 MappedPattern analyse_triplets(const Context& context, Index rows, Index cols, IndexSpan row_indices,
-                               IndexSpan column_indices, Memory where) {
+                               IndexSpan column_indices, Memory where, bool skips_negative) {
   require_shape(rows, cols);
   const Index triplets = row_indices.size();
   require_size("triplets", "the number of column indices", column_indices.size(), triplets);
   const DeviceReadable staged_rows(backend_of(context), row_indices, where);
   const DeviceReadable staged_cols(backend_of(context), column_indices, where);
-  staged_rows.require_below(rows, "row");
-  staged_cols.require_below(cols, "column");
-  return merged_triplets(context, rows, cols, staged_rows.indices(), staged_cols.indices(), triplets);
+  staged_rows.require_below(rows, "row", nullptr, skips_negative);
+  staged_cols.require_below(cols, "column", nullptr, skips_negative);
+  return merged_triplets(context, rows, cols, staged_rows.indices(), staged_cols.indices(), triplets,
+                         skips_negative);
 }
 
 template <class T>

@@ -40,7 +40,7 @@ std::shared_ptr<SparseStorage<T>> assemble_csr(const UserArrays<T>& given, Owner
 
 /// Blocks, so the user may then free the indices.
 MappedPattern analyse_triplets(const Context& context, Index rows, Index cols, IndexSpan row_indices,
-                               IndexSpan column_indices, Memory where);
+                               IndexSpan column_indices, Memory where, bool skips_negative = false);
 
 template <class T>
 std::shared_ptr<SparseStorage<T>> assemble_triplets(const UserArrays<T>& given);

@@ -15,6 +15,12 @@ struct ProductPattern {
   Array<Index> offsets;
   Array<LocalIndex> columns;
   Index terms = 0;  ///< The multiplications.
+
+  /// The arrays never change, so the pointers outlast their guards.
+  Pattern view(Index cols) const {
+    return {offsets.size() - 1, cols, columns.size(), offsets.device_read().data(),
+            columns.device_read().data()};
+  }
 };
 
 /// Its rows are sorted. Throws InputError if it would have more than max_entries. Blocks.

@@ -1,4 +1,5 @@
 #include "backend/gpu/launch.cuh"
+#include "sparse/diagonal_kernels.hpp"
 #include "sparse/matrix_product_kernels.hpp"
 #include "sparse/value_kernels.hpp"
 
@@ -14,6 +15,7 @@ RV_GPU_KERNEL(ForEach<ListDiagonal>)
 RV_GPU_KERNEL(ForEach<KeyByColumn>)
 RV_GPU_KERNEL(Generate<FindFirstOfKey>)
 RV_GPU_KERNEL(Generate<FindRowOfOrigin>)
+RV_GPU_KERNEL(Reduce<CountKeptTriplets>)
 RV_GPU_KERNEL(ForEach<MakeKeys>)
 RV_GPU_KERNEL(Generate<MarkFirsts>)
 RV_GPU_KERNEL(Generate<FindRowOffsets>)
@@ -37,6 +39,7 @@ RV_GPU_KERNEL(ForEachWarp<FindShortProductColumns>)
   RV_GPU_KERNEL(ForEach<AddSummands<V>>)      \
   RV_GPU_KERNEL(ForEach<AddToFirstOrigin<V>>) \
   RV_GPU_KERNEL(Generate<ScaleByIndex<V>>)    \
+  RV_GPU_KERNEL(ForEach<AddBlockDiagonal<V>>) \
   RV_GPU_KERNEL(ForEach<UpdateDiagonal<V>>)   \
   RV_GPU_KERNEL(ForEachWarp<ZeroRows<V>>)     \
   RV_GPU_KERNEL(Generate<ModulusOfValue<V>>)  \

@@ -31,16 +31,17 @@ struct CopyOffsets {
   }
 };
 
-/// Finds the first index outside [0, limit), and narrows them all if there is a target.
+/// Finds the first index outside [0, limit), but for those skipped. It narrows them all if there is a target.
 struct CheckIndices {
   using Sum = FirstIndex;
   Indices given;
   Index limit;
   LocalIndex* narrowed;
+  bool skips_negative = false;
 
   RV_KERNEL void operator()(Index i, Sum& wrong) const {
     const Index index = given[i];
-    wrong.note(i, index < 0 || index >= limit);
+    wrong.note(i, (index < 0 && !skips_negative) || index >= limit);
     if (narrowed != nullptr) narrowed[i] = static_cast<LocalIndex>(index);
   }
 };
@@ -91,21 +92,6 @@ struct FindDifference {
   }
 };
 
-/// Finds the diagonal entry of each listed row, or with no list of each row, and the first row that has none.
-struct LocateDiagonal {
-  using Sum = FirstIndex;
-  Pattern pattern;
-  bool is_sorted;
-  const Index* rows;
-  Index* places;
-
-  RV_KERNEL void operator()(Index i, Sum& missing) const {
-    const Index row = rows != nullptr ? rows[i] : i;
-    const Index place = places[i] = find_entry(pattern, row, row, is_sorted);
-    missing.note(row, place == no_entry);
-  }
-};
-
 struct ListDiagonal {
   Index size;
   Index* offsets;
@@ -146,17 +132,31 @@ struct FindRowOfOrigin {
 
 // Sorting and merging
 
-/// key = row × cols + column, from position `first` on.
+/// The triplets that have no negative index.
+struct CountKeptTriplets {
+  using Sum = Index;
+  Indices row_indices;
+  Indices column_indices;
+
+  RV_KERNEL void operator()(Index i, Sum& count) const {
+    if (row_indices[i] >= 0 && column_indices[i] >= 0) ++count;
+  }
+};
+
+/// key = row × cols + column, from position `first` on. A negative index gives rows × cols, which sorts last.
 struct MakeKeys {
   Indices row_indices;
   Indices column_indices;
+  Index rows;
   Index cols;
   Index first;
   Index* keys;
   Index* origins;
 
   RV_KERNEL void operator()(Index i) const {
-    keys[first + i] = row_indices[i] * cols + column_indices[i];
+    const Index row = row_indices[i];
+    const Index col = column_indices[i];
+    keys[first + i] = row < 0 || col < 0 ? rows * cols : row * cols + col;
     origins[first + i] = first + i;
   }
 };

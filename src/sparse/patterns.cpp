@@ -20,12 +20,15 @@ Buffer<Index> positions_of(Backend& backend, Index n, const Count& count) {
 }
 
 /// Sorts entries whose keys are row × cols + column, and makes one entry of each group of equal keys.
-MappedPattern merged(Index rows, Index cols, const Buffer<Index>& keys, Array<Index> origins) {
+/// So many have the key rows × cols, and are left out.
+MappedPattern merged(Index rows, Index cols, const Buffer<Index>& keys, Array<Index> origins,
+                     Index skipped = 0) {
   const Context context = origins.context();
   Backend& backend = backend_of(context);
   const Timed timed(backend, "sparse sort pattern");
-  const Index count = keys.size();
-  sort_by_key(backend, keys.data(), origins.device_modify().data(), count, rows * cols);
+  const Index count = keys.size() - skipped;
+  sort_by_key(backend, keys.data(), origins.device_modify().data(), keys.size(),
+              rows * cols + (skipped > 0 ? 1 : 0));
   const Buffer<Index> positions = positions_of(backend, count, MarkFirsts{keys.data()});
   const Index entries = read_back(backend, positions.data() + count);
 
@@ -61,6 +64,10 @@ void require_listed_within(const char* operation, const char* what, const Contex
   }
 }
 
+void refuse_repeat(const char* operation, const char* what, Index index) {
+  throw InputError(fmt::format("{}: the {} {} is listed more than once", operation, what, index));
+}
+
 Buffer<LocalIndex> ranks_in_list(const char* operation, const char* what, const Context& context,
                                  const IndexList& list, Index limit) {
   require_listed_within(operation, what, context, list, limit);
@@ -70,9 +77,7 @@ Buffer<LocalIndex> ranks_in_list(const char* operation, const char* what, const 
   const auto listed = list.array().device_read();
   for_each(backend, list.size(), RankListed{listed.data(), ranks.data()});
   const FirstIndex repeat = reduce(backend, list.size(), FindLeastRepeat{listed.data(), ranks.data()});
-  if (repeat.found()) {
-    throw InputError(fmt::format("{}: the {} {} is listed more than once", operation, what, repeat.index));
-  }
+  if (repeat.found()) refuse_repeat(operation, what, repeat.index);
   return ranks;
 }
 
@@ -95,12 +100,16 @@ bool are_equal(Backend& backend, const Pattern& a, const Pattern& b) {
 }
 
 MappedPattern merged_triplets(const Context& context, Index rows, Index cols, Indices row_indices,
-                              Indices column_indices, Index triplets) {
+                              Indices column_indices, Index triplets, bool skips_negative) {
+  const Index kept =
+      skips_negative ? reduce(backend_of(context), triplets, CountKeptTriplets{row_indices, column_indices})
+                     : triplets;
   const Buffer<Index> keys(backend_of(context), triplets);
   Array<Index> origins(context, triplets);
-  for_each(backend_of(context), triplets,
-           MakeKeys{row_indices, column_indices, cols, 0, keys.data(), origins.device_overwrite().data()});
-  return merged(rows, cols, keys, std::move(origins));
+  for_each(
+      backend_of(context), triplets,
+      MakeKeys{row_indices, column_indices, rows, cols, 0, keys.data(), origins.device_overwrite().data()});
+  return merged(rows, cols, keys, std::move(origins), triplets - kept);
 }
 
 MappedPattern merged_union(const Context& context, const Pattern& a, const Pattern& b) {
@@ -110,8 +119,9 @@ MappedPattern merged_union(const Context& context, const Pattern& a, const Patte
   const auto make_keys = [&, target = origins.device_overwrite().data()](const Pattern& part, Index first) {
     const Buffer<LocalIndex> rows = entry_rows(backend, part);
     constexpr int width = sizeof(LocalIndex);
-    for_each(backend, part.entries,
-             MakeKeys{{rows.data(), width}, {part.columns, width}, a.cols, first, keys.data(), target});
+    for_each(
+        backend, part.entries,
+        MakeKeys{{rows.data(), width}, {part.columns, width}, a.rows, a.cols, first, keys.data(), target});
   };
   make_keys(a, 0);
   make_keys(b, a.entries);

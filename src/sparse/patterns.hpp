@@ -24,6 +24,8 @@ void require_shape(Index rows, Index cols);
 void require_listed_within(const char* operation, const char* what, const Context& context,
                            const IndexList& list, Index limit);
 
+[[noreturn]] void refuse_repeat(const char* operation, const char* what, Index index);
+
 /// For each index below the limit: 1 + its place in the list, or 0. Also throws InputError for a repeat.
 Buffer<LocalIndex> ranks_in_list(const char* operation, const char* what, const Context& context,
                                  const IndexList& list, Index limit);
@@ -49,9 +51,10 @@ struct MappedPattern {
   }
 };
 
-/// The indices are in device memory, and within the sizes.
+/// The indices are in device memory, and within the sizes, or else negative and to be skipped. The origins
+/// of those come last, and belong to no entry.
 MappedPattern merged_triplets(const Context& context, Index rows, Index cols, Indices row_indices,
-                              Indices column_indices, Index triplets);
+                              Indices column_indices, Index triplets, bool skips_negative = false);
 
 /// The origins of b's entries follow those of a's. With no b, this sorts a and merges its repeats.
 MappedPattern merged_union(const Context& context, const Pattern& a, const Pattern& b = {});

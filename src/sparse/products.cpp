@@ -5,7 +5,7 @@
 #include "dense/operands.hpp"
 #include "sparse/derived.hpp"
 #include "sparse/sparse_operator.hpp"
-#include "sparse/split/split_operations.hpp"
+#include "sparse/split/split_operator.hpp"
 #include "sparse/value_kernels.hpp"
 
 namespace resolvent {
@@ -69,6 +69,46 @@ void run_product(const char* name, SparseStorage<T>& a, Form form, T alpha, cons
   }
 }
 
+/// The same across ranks, for this rank's rows of x and y.
+template <class T>
+void run_halo_product(SplitMatrix<T>& a, Form form, T alpha, const DenseMatrix<T>& x, T beta,
+                      DenseMatrix<T> y) {
+  using V = Native<T>;
+  Operation operation("sparse product across ranks", {}, a.local()->values(), a.off_rank()->values(), x, y);
+  require_unbound("multiply", operation, a.context());
+  SplitOperator<T>& formed = a.product(form);
+  const auto width = static_cast<int>(std::min<Index>(y.cols(), max_panel_width));
+  operation.read(a.local()->values());
+  operation.read(a.off_rank()->values());
+  formed.follow_values(Packing::if_in_use);
+  formed.reserve(width);
+
+  const Panel<const V> input = read_panel(operation, x);
+  const Panel<V> output = beta == T{0} ? overwrite_panel(operation, y) : modify_panel(operation, y);
+  for (Index first = 0; first < y.cols(); first += width) {
+    const auto count = static_cast<int>(std::min<Index>(width, y.cols() - first));
+    // An empty rank's panels may have no memory to point into.
+    const auto columns = [&]<class Entry>(const Panel<Entry>& panel) {
+      return Columns<Entry>{panel.empty() ? panel.data : &panel(0, first), panel.empty() ? 0 : panel.stride,
+                            count};
+    };
+    formed.apply_scaled(to_native(alpha), columns(input), to_native(beta), columns(output));
+  }
+}
+
+/// The same for any matrix. `names` are those of the operation, x and y. Call it inside together().
+template <class T>
+void multiply_panel(const SparseMatrix<T>& a, Form form, T alpha, const DenseMatrix<T>& x, T beta,
+                    DenseMatrix<T>& y, std::array<const char*, 3> names) {
+  const auto [operation, x_name, y_name] = names;
+  if (!split_of(a)) return run_product(operation, *storage_of(a), form, alpha, x, beta, y);
+  require_layout("multiply", y_name, y.row_layout(), transposes(form) ? a.column_layout() : a.row_layout());
+  if (alpha == T{0} || y.cols() == 0) return y.local().scale(beta);
+  require_layout("multiply", x_name, x.row_layout(), transposes(form) ? a.row_layout() : a.column_layout());
+  if (!conjugates<T>(form)) form = transposes(form) ? Form::transposed : Form::plain;
+  run_halo_product(*split_of(a), form, alpha, x.local(), beta, y.local());
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -80,11 +120,8 @@ void SparseMatrix<T>::multiply(const Vector<T>& x, Vector<T>& y, const VectorPro
       throw InputError("multiply: a sparse matrix takes no range of columns; submatrix() selects them");
     }
     DenseMatrix<T> output = as_matrix(y);
-    if (split_)
-      return split_product(*split_, product.form, product.alpha, as_matrix(x), product.beta, output,
-                           {"x", "y"});
-    run_product("sparse times vector", storage(), product.form, product.alpha, as_matrix(x), product.beta,
-                output);
+    multiply_panel(*this, product.form, product.alpha, as_matrix(x), product.beta, output,
+                   {"sparse times vector", "x", "y"});
   });
 }
 
@@ -98,9 +135,8 @@ void SparseMatrix<T>::multiply(const DenseMatrix<T>& b, DenseMatrix<T>& c,
     require_size("multiply", "the number of columns of C", c.cols(), cols_in(product.right, b));
     const bool copies = product.alpha != T{0} && (transposes(product.right) || conjugates<T>(product.right));
     const DenseMatrix<T> right = copies ? b.duplicate(product.right) : shared(b);
-    if (split_)
-      return split_product(*split_, product.left, product.alpha, right, product.beta, c, {"B", "C"});
-    run_product("sparse times dense", storage(), product.left, product.alpha, right, product.beta, c);
+    multiply_panel(*this, product.left, product.alpha, right, product.beta, c,
+                   {"sparse times dense", "B", "C"});
   });
 }
 

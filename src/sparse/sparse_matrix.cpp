@@ -1,8 +1,9 @@
 #include "resolvent/sparse_matrix.hpp"
 
 #include "dense/panel.hpp"
+#include "resolvent/sparse_operations.hpp"
 #include "sparse/assembly.hpp"
-#include "sparse/split/split_operations.hpp"
+#include "sparse/derived_blocks.hpp"
 
 namespace resolvent {
 
@@ -12,7 +13,39 @@ namespace {
 
 constexpr const char* its_blocks = "those of local_block() and off_rank_block()";
 
+/// The columns are copied too, since they may be the user's memory.
+template <class T>
+SharedStorage<T> copied_block(const SparseStorage<T>& block) {
+  const auto values = block.read_values();
+  SparseMatrix<T> copy = SparseMatrix<T>::from_csr(
+      block.context(), block.rows(), block.cols(), block.row_offsets().device_read(),
+      block.columns().device_read(), {values.data(), values.size()}, Memory::device);
+  copy.set_format(block.format());
+  return storage_of(copy);
+}
+
+/// Calls `change` with the values of each block.
+template <class T, class Change>
+void change_values(const SparseMatrix<T>& matrix, Change change) {
+  ranks_of(matrix.context()).together([&] {
+    blocks_of(matrix).for_each([&](SparseStorage<T>& block) { change(block.values()); });
+  });
+}
+
 }  // namespace
+
+template <Scalar T>
+SparseMatrix<T>::SparseMatrix(DerivedMatrix<T>&& derived) noexcept {
+  *this = std::move(derived);
+}
+
+template <Scalar T>
+SparseMatrix<T>& SparseMatrix<T>::operator=(DerivedMatrix<T>&& derived) & noexcept {
+  *this = static_cast<SparseMatrix&&>(derived);
+  if (split_ && split_->derivation) split_->derivation->detach();
+  if (implementation_ && implementation_->derivation) implementation_->derivation->detach();
+  return *this;
+}
 
 template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::from_csr(const Context& context, Index rows, Index cols,
@@ -52,15 +85,15 @@ SparseMatrix<T> SparseMatrix<T>::from_diagonal(const Vector<T>& d) {
 
 template <Scalar T>
 SparseMatrix<T> SparseMatrix<T>::duplicate(Form form) const {
-  if (split_) return SparseMatrix(split_duplicate(*split_, form));
-  if (transposes(form)) return SparseMatrix(derive_form(storage(), form).matrix);
-  // The columns are copied too, since they may be the user's memory.
-  const auto own = storage().read_values();
-  SparseMatrix copy = from_csr(context(), rows(), cols(), row_offsets().device_read(),
-                               columns().device_read(), {own.data(), own.size()}, Memory::device);
-  if (form == Form::conjugated) copy.conjugate();
-  copy.set_format(format());
-  return copy;
+  return ranks_of(context()).together([&] {
+    Blocks<T> blocks = blocks_of(*this);
+    if (transposes(form)) return derive_transpose(blocks, form).blocks.matrix();
+    blocks.local = copied_block(*blocks.local);
+    if (blocks.off_rank) blocks.off_rank = copied_block(*blocks.off_rank);
+    SparseMatrix copy = blocks.matrix();
+    if (form == Form::conjugated) copy.conjugate();
+    return copy;
+  });
 }
 
 template <Scalar T>
@@ -115,26 +148,22 @@ Vector<T> SparseMatrix<T>::values() const {
 
 template <Scalar T>
 void SparseMatrix<T>::values_changed() {
-  if (split_) return for_each_block(*split_, [](SparseMatrix block) { block.values_changed(); });
-  storage().values().values_changed();
+  change_values(*this, [](Vector<T>& values) { values.values_changed(); });
 }
 
 template <Scalar T>
 void SparseMatrix<T>::set_zero() {
-  if (split_) return for_each_block(*split_, [](SparseMatrix block) { block.set_zero(); });
-  values().set(0);
+  change_values(*this, [](Vector<T>& values) { values.set(0); });
 }
 
 template <Scalar T>
 void SparseMatrix<T>::conjugate() {
-  if (split_) return for_each_block(*split_, [](SparseMatrix block) { block.conjugate(); });
-  values().conjugate();
+  change_values(*this, [](Vector<T>& values) { values.conjugate(); });
 }
 
 template <Scalar T>
 void SparseMatrix<T>::scale(T alpha) {
-  if (split_) return for_each_block(*split_, [&](SparseMatrix block) { block.scale(alpha); });
-  values().scale(alpha);
+  change_values(*this, [&](Vector<T>& values) { values.scale(alpha); });
 }
 
 template <Scalar T>
@@ -170,15 +199,6 @@ bool SparseMatrix<T>::pack() const {
   if (split_) return split_->ranks().together([&] { return split_->ranks().any(local_block().pack()); });
   SparseStorage<T>& visited = storage().without_empty_rows();
   return visited.packed(visited.csr(visited.read_values())).slices != nullptr;
-}
-
-template <Scalar T>
-Vector<T> SparseMatrix<T>::diagonal() const {
-  if (split_) return split_diagonal(*split_);
-  Vector<T> diagonal(context(), std::min(rows(), cols()));
-  storage().find_diagonal(storage().csr(storage().values().device_read()),
-                          reinterpret_cast<Native<T>*>(diagonal.device_overwrite().data()));
-  return diagonal;
 }
 
 #define RV_INSTANTIATE(T) template class SparseMatrix<T>;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "resolvent/dense_matrix.hpp"
+#include "sparse/derivation.hpp"
 #include "sparse/packed_matrix.hpp"
 #include "sparse/patterns.hpp"
 #include "sparse/row_plan.hpp"
@@ -30,12 +31,14 @@ class SparseStorage {
   SparseStorage(Index cols, Array<Index> row_offsets, Array<LocalIndex> columns, Vector<T> values,
                 SparseFormat format = SparseFormat::automatic, Backend* backend = nullptr);
 
-  /// Another matrix that shares this pattern's arrays.
+  /// Another matrix that shares this pattern's arrays. With these same values, it shares their derivation.
   template <class Other>
   std::shared_ptr<SparseStorage<Other>> with_values(Vector<Other> values, SparseFormat format,
                                                     Backend* backend = nullptr) const {
-    return std::make_shared<SparseStorage<Other>>(cols_, shared(row_offsets()), shared(columns_),
-                                                  std::move(values), format, backend);
+    auto other = std::make_shared<SparseStorage<Other>>(cols_, shared(row_offsets()), shared(columns_),
+                                                        std::move(values), format, backend);
+    if (window_of(other->values()) == window_of(values_)) other->derivation = derivation;
+    return other;
   }
 
   const Context& context() const { return values_.context(); }
@@ -87,8 +90,8 @@ class SparseStorage {
   /// Writes entry (i, i) for each i below the smaller dimension.
   void find_diagonal(const Csr<V>& matrix, V* diagonal) const;
 
-  /// If a DerivedMatrix holds this one, what refreshes it.
-  std::weak_ptr<std::function<void()>> refresher;
+  /// Null unless the values were derived from other matrices'.
+  std::shared_ptr<Derivation> derivation;
 
  private:
   /// The pattern never changes, so its guards never end.

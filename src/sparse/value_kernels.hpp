@@ -88,50 +88,14 @@ struct ScaleByIndex {
   RV_KERNEL V operator()(Index k) const { return factors[indices[k]] * values[k]; }
 };
 
-/// Sets the diagonal to d, or with no d adds alpha. Of repeated entries the first takes the value.
-template <class V>
-struct UpdateDiagonal {
-  Pattern pattern;
-  bool is_sorted;
-  const Index* places;
-  const V* d;
-  V alpha;
-  V* values;
-
-  RV_KERNEL void operator()(Index row) const {
-    const Index place = places[row];
-    values[place] = d != nullptr ? d[row] : values[place] + alpha;
-    if (d == nullptr || is_sorted) return;
-    for (Index k = place + 1, end = pattern.end(row); k < end; ++k) {
-      if (pattern.columns[k] == row) values[k] = V{};
-    }
-  }
-};
-
-template <class V>
-struct ZeroRows {
-  Pattern pattern;
-  const Index* rows;
-  const Index* diagonal_places;  ///< Null if the diagonal becomes zero too.
-  V diagonal;
-  V* values;
-
-  template <class Warp>
-  RV_KERNEL void operator()(Warp warp, Index i) const {
-    const Index place = diagonal_places != nullptr ? diagonal_places[i] : no_entry;
-    warp.each([&](int lane) {
-      for (Index k = pattern.begin(rows[i]) + lane, end = pattern.end(rows[i]); k < end; k += warp_size) {
-        values[k] = k == place ? diagonal : V{};
-      }
-    });
-  }
-};
-
 template <class V>
 struct ModulusOfValue {
   const V* values;
   RV_KERNEL double operator()(Index k) const { return modulus(widen(values[k])); }
 };
+
+/// What a(j, i) is compared with: a(i, j), its conjugate, or its negative.
+enum class Reflection { plain, conjugated, negated };
 
 /// The largest |a(i, j) − a(j, i)| and the largest |a(i, j)|, of a sorted square matrix.
 template <class V>
@@ -151,13 +115,16 @@ struct MeasureAsymmetry {
 
   Csr<V> matrix;
   const LocalIndex* rows;
-  bool conjugate;
+  Reflection reflection;
 
   RV_KERNEL void operator()(Index k, Sum& largest) const {
     const Index place = find_entry(matrix, matrix.columns[k], rows[k], true);
     const auto own = widen(matrix.values[k]);
     const auto mirrored = widen(place != no_entry ? matrix.values[place] : V{});
-    largest += Sum{modulus(own - (conjugate ? conj(mirrored) : mirrored)), modulus(own)};
+    const auto difference = reflection == Reflection::negated      ? own + mirrored
+                            : reflection == Reflection::conjugated ? own - conj(mirrored)
+                                                                   : own - mirrored;
+    largest += Sum{modulus(difference), modulus(own)};
   }
 };
 

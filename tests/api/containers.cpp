@@ -182,7 +182,9 @@ void use_sparse(const Context& c, SparseMatrix<T>& b, const SparseMatrix<T>& a, 
   entries.freeze(), entries.freeze(false), entries.set_zero(), entries.update(b);
   const TripletPattern pattern(c, 1, 1, i, j);
   are<TripletPattern>(TripletPattern(c, 1, 1, i, j, Memory::device), TripletPattern(rows, rows, i, j),
-                      TripletPattern(rows, rows, i, j, Memory::device));
+                      TripletPattern(rows, rows, i, j, Memory::device),
+                      TripletPattern(c, 1, 1, i, j, Memory::host, {.skip_negative_indices = true}),
+                      TripletPattern(rows, rows, i, j, Memory::host, TripletOptions{}));
   pattern.update(b, y), pattern.add_to(b, y);
   are<S>(entries.assemble(), pattern.assemble(y), pattern.assemble(y, SparseFormat::csr));
 }

@@ -258,7 +258,8 @@ TYPED_TEST(EveryKernel, AssemblesAndChangesSparseMatrices) {
   std::vector<Index> rows;
   host.for_each_entry([&](Index row, Index /*k*/) { rows.push_back(row); });
   on_every_device([&](const Context& context) {
-    const TripletPattern triplets(context, 42, 42, rows, host.columns);
+    const TripletPattern triplets(context, 42, 42, rows, host.columns, Memory::host,
+                                  {.skip_negative_indices = true});
     const Vector<T> values(context, host.values);
     SparseMatrix<T> a = triplets.assemble(values);
     triplets.add_to(a, values);

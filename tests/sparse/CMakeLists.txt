@@ -1,2 +1,3 @@
 resolvent_test(sparse
-  assembly_test.cpp construction_test.cpp mirror_test.cpp operations_test.cpp product_test.cpp reference.cpp)
+  assembly_test.cpp construction_test.cpp mirror_test.cpp operations_test.cpp product_test.cpp reference.cpp
+  staleness_test.cpp)

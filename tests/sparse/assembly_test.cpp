@@ -138,6 +138,27 @@ TYPED_TEST(Assembly, TripletsTakeNewValuesWithNoWaitOrAllocation) {
   });
 }
 
+TEST(Assembly, TripletsSkipNegativeIndicesOnRequest) {
+  on_every_device([](const Context& context) {
+    const auto skipping = [&](const IntList& rows, const IntList& cols) {
+      return TripletPattern(context, 2, 2, rows, cols, Memory::host, {.skip_negative_indices = true});
+    };
+    const Vector<double> values(context, std::vector<double>{NAN, 1, NAN, 2, 4, NAN});
+    const IntList rows{-1, 1, 1, 0, 1, -7};
+    const TripletPattern pattern = skipping(rows, {0, 1, -1, 1, 1, -7});
+    SparseMatrix<double> a = pattern.assemble(values);
+    pattern.add_to(a, values);
+    EXPECT_THAT(a.row_offsets().to_host(), ElementsAre(0, 1, 2));
+    EXPECT_THAT(a.columns().to_host(), ElementsAre(1, 1));
+    EXPECT_THAT(a.values().to_host(), ElementsAre(4, 10));
+    EXPECT_THAT(skipping(rows, {0, 1, -1, 1, 0, 0}).assemble(values).values().to_host(),
+                ElementsAre(2, 4, 1));
+    EXPECT_EQ(skipping(rows, IntList(6, -1)).assemble(values).entries(), 0);
+    EXPECT_THAT([&] { skipping({-1}, {2}); }, says("entry 0 has the column 2"));
+    EXPECT_THAT([&] { TripletPattern(context, 2, 2, rows, rows); }, says("entry 0 has the row -1"));
+  });
+}
+
 TEST(Assembly, TripletsRefuseAnotherMatrixOrCount) {
   const Context context = Context::simulated();
   const TripletPattern pattern(context, 2, 2, IntList{0, 1}, IntList{0, 1});

@@ -1,5 +1,4 @@
 resolvent_sources(
-  construction.cpp ghost_rows.cpp joined_rows.cpp split_matrix.cpp split_operator.cpp
-  host_readable.cpp split_measures.cpp split_product.cpp split_triplets.cpp
-  split_assembly.cpp split_changes.cpp split_diagonal.cpp split_duplicate.cpp
-  GPU diagonal_kernels.cu kernels.cu)
+  block_selection.cpp construction.cpp ghost_rows.cpp host_readable.cpp joined_rows.cpp listed_indices.cpp
+  split_assembly.cpp split_matrix.cpp split_operator.cpp split_triplets.cpp
+  GPU kernels.cu)

@@ -1,27 +1,40 @@
 #pragma once
 
-#include "sparse/split/split_matrix.hpp"
+#include "sparse/blocks.hpp"
 
 namespace resolvent::detail {
 
-/// Some of a rank's entries, on the host, with global indices.
-template <class T>
-struct GlobalTriplets {
+enum class BlockKind { local, off_rank };
+
+/// Where some of a rank's entries are, on the host, by global indices.
+struct GlobalPositions {
   std::vector<Index> rows;
   std::vector<Index> columns;
-  std::vector<T> values;
 
-  /// Appends a block's entries, row by row. The block has the sizes of A's local or off-rank one.
-  void append(const SplitMatrix<T>& a, SparseStorage<T>& block, bool is_local) {
-    Backend& backend = block.backend();
-    const Pattern& pattern = block.pattern();
-    const Index first_row = a.row_layout().first_row();
-    const Index first_col = a.column_layout().first_row();
+  /// Appends those of one of A's blocks, row by row.
+  template <class T>
+  void append(const Blocks<T>& a, BlockKind kind) {
+    Backend& backend = a.backend();
+    const Pattern& pattern = (kind == BlockKind::local ? a.local : a.off_rank)->pattern();
+    const Index first_row = a.rows.first_row();
+    const Index first_col = a.cols.first_row();
     for (const LocalIndex row : downloaded(backend, entry_rows(backend, pattern).data(), pattern.entries))
       rows.push_back(first_row + row);
     for (const LocalIndex col : downloaded(backend, pattern.columns, pattern.entries))
-      columns.push_back(is_local ? first_col + col : a.plan().ghosts().indices[col]);
-    const std::vector<T> added = downloaded(backend, block.read_values().data(), pattern.entries);
+      columns.push_back(kind == BlockKind::local ? first_col + col : a.ghosts()[col]);
+  }
+};
+
+/// The same, with their values.
+template <class T>
+struct GlobalTriplets : GlobalPositions {
+  std::vector<T> values;
+
+  void append(const Blocks<T>& a, BlockKind kind) {
+    GlobalPositions::append(a, kind);
+    const SparseStorage<T>& block = *(kind == BlockKind::local ? a.local : a.off_rank);
+    const std::vector<T> added =
+        downloaded(block.backend(), block.read_values().data(), block.columns().size());
     values.insert(values.end(), added.begin(), added.end());
   }
 };

@@ -21,9 +21,10 @@ HostReadable::HostReadable(Backend& backend, const void* data, Index size, int w
   data_ = copy_.data();
 }
 
-void HostReadable::require_below(Index limit, const char* what) const {
+void HostReadable::require_below(Index limit, const char* what, bool skips_negative) const {
   for (Index k = 0; k < size_; ++k) {
-    if (const Index index = (*this)[k]; index < 0 || index >= limit) refuse_index(k, what, index, limit);
+    if (const Index index = (*this)[k]; (index < 0 && !skips_negative) || index >= limit)
+      refuse_index(k, what, index, limit);
   }
 }
 

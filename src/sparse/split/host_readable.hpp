@@ -19,8 +19,8 @@ class HostReadable {
   const void* data() const { return data_; }
   Index operator[](Index i) const { return Indices{data_, width_}[i]; }
 
-  /// Throws InputError unless all indices lie in [0, limit). `what` is "row" or "column".
-  void require_below(Index limit, const char* what) const;
+  /// Throws InputError unless all indices lie in [0, limit), or are skipped. `what` is "row" or "column".
+  void require_below(Index limit, const char* what, bool skips_negative = false) const;
 
  private:
   std::vector<std::max_align_t> copy_;

@@ -19,7 +19,10 @@ SplitMatrix<T>::~SplitMatrix() = default;
 /// The off-rank block is small and ragged, which no padded format suits.
 template <class T>
 SharedSplit<T> SplitMatrix<T>::in_format(SparseFormat format) const {
-  return with_blocks(local_->with_values(shared(local_->values()), format), off_rank_);
+  auto other = std::make_shared<SplitMatrix>(rows_, local_->with_values(shared(local_->values()), format),
+                                             off_rank_, plan_);
+  other->derivation = derivation;
+  return other;
 }
 
 template <class T>

@@ -30,16 +30,13 @@ class SplitMatrix {
   const SharedStorage<T>& local() const { return local_; }
   const SharedStorage<T>& off_rank() const { return off_rank_; }
   const HaloPlan& plan() const { return *plan_; }
+  const std::shared_ptr<const HaloPlan>& shared_plan() const { return plan_; }
   /// With the current values, which the caller guards.
   SplitCsr<Native<T>> blocks() const {
     return {local_->csr(local_->read_values()), off_rank_->csr(off_rank_->read_values()), plan_.get()};
   }
 
-  /// Another matrix with the same layouts and ghosts. Collective.
-  std::shared_ptr<SplitMatrix> with_blocks(SharedStorage<T> local, SharedStorage<T> off_rank) const {
-    return std::make_shared<SplitMatrix>(rows_, std::move(local), std::move(off_rank), plan_);
-  }
-  /// The same, with the same values.
+  /// Another matrix that shares the arrays. Collective.
   std::shared_ptr<SplitMatrix> in_format(SparseFormat format) const;
 
   /// Changes with every write to the values on any rank. Collective.
@@ -47,6 +44,9 @@ class SplitMatrix {
 
   /// The one that SparseMatrix::multiply() uses. It is kept, for its channel.
   SplitOperator<T>& product(Form form);
+
+  /// Null unless the values were derived from other distributed matrices'.
+  std::shared_ptr<Derivation> derivation;
 
  private:
   RowLayout rows_;
@@ -64,6 +64,22 @@ using SharedSplit = std::shared_ptr<SplitMatrix<T>>;
 template <class T>
 const SharedSplit<T>& split_of(const SparseMatrix<T>& matrix) {
   return Internals::split(matrix);
+}
+
+/// Halos travel from the device's memory, so an operation that needs one cannot run beside it.
+inline void require_unbound(const char* name, const Operation& operation, const Context& context) {
+  if (&operation.backend() != &backend_of(context))
+    throw InputError(std::string(name) + ": an operand that is bound to the CPU does not work across ranks");
+}
+
+/// Brings a matrix up to date if it is derived, as Derivation::follow_operands() does. It is the distributed
+/// one, or else the storage; both may be null. Call it on all ranks, before its values are guarded.
+template <class T>
+void follow_operands(const SharedStorage<T>& storage, const SharedSplit<T>& split) {
+  if (!split) return follow_operands(storage);
+  if (split->derivation) split->derivation->follow_operands();
+  follow_operands(split->local());
+  follow_operands(split->off_rank());
 }
 
 }  // namespace resolvent::detail

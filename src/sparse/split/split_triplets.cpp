@@ -4,7 +4,6 @@
 #include "distributed/halo.hpp"
 #include "sparse/split/host_readable.hpp"
 #include "sparse/split/split_kernels.hpp"
-#include "sparse/split/split_operations.hpp"
 #include "sparse/split/split_pattern.hpp"
 #include "sparse/value_kernels.hpp"
 
@@ -48,15 +47,15 @@ MappedPattern merged_block(const RowLayout& rows, const BlockColumns& columns, b
 }  // namespace
 
 SplitTriplets analyse_triplets(const RowLayout& rows, const RowLayout& cols, IndexSpan row_indices,
-                               IndexSpan column_indices, Memory where) {
+                               IndexSpan column_indices, Memory where, bool skips_negative) {
   const Context& context = rows.context();
   const Index count = row_indices.size();
   require_shape(rows.local_rows(), cols.local_rows());
   require_size("triplets", "the number of column indices", column_indices.size(), count);
   const HostReadable i(backend_of(context), row_indices, where);
   const HostReadable j(backend_of(context), column_indices, where);
-  i.require_below(rows.rows(), "row");
-  j.require_below(cols.rows(), "column");
+  i.require_below(rows.rows(), "row", skips_negative);
+  j.require_below(cols.rows(), "column", skips_negative);
 
   Ghosts arrivals{RowLayout::from_local_rows(context, count)};
   const Index first_number = arrivals.layout.first_row();
@@ -64,9 +63,10 @@ SplitTriplets analyse_triplets(const RowLayout& rows, const RowLayout& cols, Ind
   const auto is_own = [first, end = first + rows.local_rows()](Index row) {
     return row >= first && row < end;
   };
+  const auto is_kept = [&](Index k) { return i[k] >= 0 && j[k] >= 0; };
   std::vector<std::vector<NumberedTriplet>> lists(context.ranks());
   for (Index k = 0; k < count; ++k) {
-    if (!is_own(i[k])) lists[rows.owner(i[k])].push_back({i[k], j[k], first_number + k});
+    if (is_kept(k) && !is_own(i[k])) lists[rows.owner(i[k])].push_back({i[k], j[k], first_number + k});
   }
   lists = ranks_of(context).all_to_all(std::move(lists));
   for (const auto& list : lists) {
@@ -80,7 +80,7 @@ SplitTriplets analyse_triplets(const RowLayout& rows, const RowLayout& cols, Ind
       for (const NumberedTriplet& triplet : lists[rank]) visit(triplet.row - first, triplet.col, place++);
       if (rank != context.rank()) continue;
       for (Index k = 0; k < count; ++k) {
-        if (is_own(i[k])) visit(i[k] - first, j[k], k);
+        if (is_kept(k) && is_own(i[k])) visit(i[k] - first, j[k], k);
       }
     }
   };

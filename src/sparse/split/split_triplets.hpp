@@ -18,7 +18,7 @@ struct SplitTriplets {
 // All of these are collective.
 
 SplitTriplets analyse_triplets(const RowLayout& rows, const RowLayout& cols, IndexSpan row_indices,
-                               IndexSpan column_indices, Memory where);
+                               IndexSpan column_indices, Memory where, bool skips_negative = false);
 
 /// A matrix that shares the patterns' arrays. Its values are yet to be written.
 template <class T>

@@ -58,6 +58,29 @@ TEST(SplitAssembly, AddsUpTripletsOfAnyRankToOneRanksBits) {
   });
 }
 
+TEST(SplitAssembly, SkipsTripletsWithNegativeIndicesOnRequest) {
+  in_every_layout(37, 23, [&](const Layouts& layouts) {
+    const Context local = layouts.rows.context().local();
+    SharedTriplets list(layouts.rows.context());
+    SharedTriplets kept(layouts.rows.context());
+    for (Index k = 399; k >= 0; k -= 3) {
+      k % 2 == 0 ? void(list.rows[k] = -1) : void(list.cols[k] = -5);
+      list.values[k] = NAN;
+      kept.rows.erase(kept.rows.begin() + k);
+      kept.cols.erase(kept.cols.begin() + k);
+      kept.values.erase(kept.values.begin() + k);
+    }
+    const auto pattern = [&](bool skips) {
+      return TripletPattern(layouts.rows, layouts.cols, list.own(list.rows), list.own(list.cols),
+                            Memory::host, {.skip_negative_indices = skips});
+    };
+    const Matrix a = pattern(true).assemble(Vector<double>(local, list.own(list.values)));
+    expect_same_matrix(a, kept.whole());
+    EXPECT_EQ(a.entries(), kept.whole().entries());
+    expect_error("has the row -1", [&] { pattern(false); });
+  });
+}
+
 /// Blocks of 2 × 2 along a ring of 12 nodes. The elements are dealt to the ranks in turn.
 void add_ring(SparseAssembler<double>& assembler, const Context& context, double scale) {
   for (Index element = context.rank(); element < 12; element += context.ranks()) {

@@ -1,6 +1,5 @@
 #include "distributed/sparse/spread.hpp"
 #include "resolvent/conversions.hpp"
-#include "resolvent/sparse_operations.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -136,17 +135,9 @@ TEST(SplitOperations, NamesWhatItRefuses) {
     const RowLayout rows = RowLayout::even(context, 2);
     const auto a = spread(host, {rows, rows});
     auto whole = host.on(context.local());
-    const IndexList both(context.local(), std::array<Index, 2>{0, 1});
     expect_error("values() does not work across ranks", [&] { a.values(); });
     expect_error("columns() does not", [&] { a.columns(); });
     expect_error("row_offsets() does not", [&] { a.row_offsets(); });
-    expect_error("transpose does not", [&] { transpose(a); });
-    expect_error("adjoint does not", [&] { adjoint(a); });
-    expect_error("submatrix does not", [&] { submatrix(a, both, both); });
-    expect_error("permute does not", [&] { permute(a, both, both); });
-    expect_error("add does not", [&] { add(1, whole, 1, a); });
-    expect_error("two sparse matrices does not", [&] { multiply(a, a); });
-    expect_error("galerkin_product does not", [&] { galerkin_product(a, a); });
     expect_error("to_dense does not", [&] { to_dense(a); });
     expect_error("to_sparse does not", [&] { to_sparse(DenseMatrix<double>(rows, 2)); });
 
