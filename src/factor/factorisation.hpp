@@ -3,7 +3,7 @@
 #include "factor/approximate_inverse.hpp"
 #include "factor/factor_operator.hpp"
 #include "factor/plan.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/pattern/transpose.hpp"
 
 namespace resolvent::detail {
 

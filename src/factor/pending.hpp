@@ -4,7 +4,7 @@
 // padding. That needs no fence, and one trip to memory where a separate flag would need two.
 
 #include "core/in_turn.hpp"
-#include "sparse/slice.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

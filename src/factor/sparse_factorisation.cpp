@@ -7,7 +7,7 @@
 #include "factor/factorisation.hpp"
 #include "factor/launch.hpp"
 #include "factor/panels.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/derived/derived.hpp"
 
 namespace resolvent {
 

@@ -2,7 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "core/launch.hpp"
-#include "sparse/long_rows.hpp"
+#include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
 

@@ -1,12 +1,13 @@
 #pragma once
 
-// The packed form of a triangle: each gang's values lie in steps of warp_size, padded as in sparse/slice.hpp.
+// The packed form of a triangle: each gang's values lie in steps of warp_size, padded as in
+// sparse/product/slice.hpp.
 
 #include <optional>
 
 #include "factor/schedule.hpp"
 #include "resolvent/sparse_format.hpp"
-#include "sparse/slice.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

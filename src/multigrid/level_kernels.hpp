@@ -3,7 +3,7 @@
 // Sparse products that end in an Update: for one column, and a matrix with no rows in pieces.
 
 #include "multigrid/level_matrix.hpp"
-#include "sparse/packed_product.hpp"
+#include "sparse/product/packed_product.hpp"
 
 namespace resolvent::detail {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "distributed/halo.hpp"
-#include "sparse/packed_matrix.hpp"
-#include "sparse/sparse_operator.hpp"
+#include "sparse/product/packed_matrix.hpp"
+#include "sparse/product/sparse_operator.hpp"
 
 namespace resolvent::detail {
 

@@ -4,7 +4,7 @@
 
 #include "core/buffer.hpp"
 #include "core/internals.hpp"
-#include "sparse/matrix_product.hpp"
+#include "sparse/derived/matrix_product.hpp"
 
 namespace resolvent::detail {
 

@@ -2,8 +2,8 @@
 
 #include "core/algorithms.hpp"
 #include "multigrid/prolongation_kernels.hpp"
-#include "sparse/pattern_kernels.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/pattern/pattern_kernels.hpp"
+#include "sparse/pattern/transpose.hpp"
 
 namespace resolvent::detail {
 

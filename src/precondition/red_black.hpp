@@ -11,8 +11,8 @@
 #include <optional>
 
 #include "precondition/jacobi.hpp"
-#include "sparse/packed_matrix.hpp"
-#include "sparse/sparse_operator.hpp"
+#include "sparse/product/packed_matrix.hpp"
+#include "sparse/product/sparse_operator.hpp"
 
 namespace resolvent::detail {
 

@@ -5,7 +5,7 @@
 #include "core/internals.hpp"
 #include "resolvent/linear_operator.hpp"
 #include "solver/system_matrix.hpp"
-#include "sparse/product_vectors.hpp"
+#include "sparse/product/product_vectors.hpp"
 
 namespace resolvent::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sparse/long_rows.hpp"
+#include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
 

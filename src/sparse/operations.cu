@@ -1,6 +1,6 @@
 #include "backend/gpu/launch.cuh"
+#include "sparse/derived/matrix_product_kernels.hpp"
 #include "sparse/diagonal_kernels.hpp"
-#include "sparse/matrix_product_kernels.hpp"
 #include "sparse/value_kernels.hpp"
 
 namespace resolvent::detail {

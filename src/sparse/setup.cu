@@ -1,8 +1,8 @@
 #include "backend/gpu/launch.cuh"
 #include "sparse/diagonal.hpp"
-#include "sparse/mirror_kernels.hpp"
-#include "sparse/pack_kernels.hpp"
-#include "sparse/row_plan.hpp"
+#include "sparse/product/mirror_kernels.hpp"
+#include "sparse/product/pack_kernels.hpp"
+#include "sparse/product/row_plan.hpp"
 
 namespace resolvent::detail {
 

@@ -2,8 +2,8 @@
 
 #include "dense/panel.hpp"
 #include "resolvent/sparse_operations.hpp"
-#include "sparse/assembly.hpp"
-#include "sparse/derived_blocks.hpp"
+#include "sparse/assembly/assembly.hpp"
+#include "sparse/derived/derived_blocks.hpp"
 
 namespace resolvent {
 

@@ -4,7 +4,7 @@
 #include "core/launch.hpp"
 #include "core/mirror.hpp"
 #include "dense/panel.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/derived/derived.hpp"
 #include "sparse/diagonal.hpp"
 
 namespace resolvent::detail {

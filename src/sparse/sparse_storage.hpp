@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "resolvent/dense_matrix.hpp"
-#include "sparse/derivation.hpp"
-#include "sparse/packed_matrix.hpp"
-#include "sparse/patterns.hpp"
-#include "sparse/row_plan.hpp"
+#include "sparse/derived/derivation.hpp"
+#include "sparse/pattern/patterns.hpp"
+#include "sparse/product/packed_matrix.hpp"
+#include "sparse/product/row_plan.hpp"
 
 namespace resolvent::detail {
 

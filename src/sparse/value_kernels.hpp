@@ -2,7 +2,7 @@
 
 // The kernels that move, change and measure the values of a sparse matrix.
 
-#include "sparse/pattern_kernels.hpp"
+#include "sparse/pattern/pattern_kernels.hpp"
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {

@@ -5,7 +5,7 @@
 #include "core/internals.hpp"
 #include "resolvent/sparse_factorisation.hpp"
 #include "solving.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/derived/derived.hpp"
 
 namespace resolvent::testing {
 namespace {

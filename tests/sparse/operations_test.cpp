@@ -1,6 +1,6 @@
 #include "backend/simulated/simulated_backend.hpp"
 #include "resolvent/sparse_operations.hpp"
-#include "sparse/matrix_product_kernels.hpp"
+#include "sparse/derived/matrix_product_kernels.hpp"
 #include "sparse/reference.hpp"
 #include "support/devices.hpp"
 #include "support/placement.hpp"

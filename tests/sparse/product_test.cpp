@@ -5,7 +5,7 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "core/internals.hpp"
 #include "resolvent/sparse_operations.hpp"
-#include "sparse/sparse_operator.hpp"
+#include "sparse/product/sparse_operator.hpp"
 #include "sparse/sparse_storage.hpp"
 #include "support/devices.hpp"
 #include "support/host_matrix.hpp"

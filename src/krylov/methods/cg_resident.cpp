@@ -6,8 +6,8 @@
 #include "core/resident.hpp"
 #include "krylov/methods/cg_steps.hpp"
 #include "krylov/recurrence.hpp"
-#include "sparse/packed_product.hpp"
-#include "sparse/sparse_operator.hpp"
+#include "sparse/product/packed_product.hpp"
+#include "sparse/product/sparse_operator.hpp"
 
 namespace resolvent::detail::cg {
 

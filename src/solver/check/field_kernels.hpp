@@ -2,7 +2,7 @@
 
 #include "core/in_turn.hpp"
 #include "krylov/steering.hpp"
-#include "sparse/long_rows.hpp"
+#include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
 

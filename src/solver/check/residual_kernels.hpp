@@ -1,7 +1,7 @@
 #pragma once
 
 #include "krylov/steering.hpp"
-#include "sparse/long_rows.hpp"
+#include "sparse/product/long_rows.hpp"
 #include "vector/reductions.hpp"
 
 namespace resolvent::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "distributed/halo_plan.hpp"
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 namespace resolvent::detail {
 

@@ -1,6 +1,6 @@
 // How a distributed SparseMatrix is made, and shows its blocks.
 
-#include "sparse/assembly.hpp"
+#include "sparse/assembly/assembly.hpp"
 #include "sparse/split/host_readable.hpp"
 #include "sparse/split/split_pattern.hpp"
 #include "sparse/split/split_triplets.hpp"

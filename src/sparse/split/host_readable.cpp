@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "sparse/assembly.hpp"
+#include "sparse/assembly/assembly.hpp"
 
 namespace resolvent::detail {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "resolvent/sparse_matrix.hpp"
-#include "sparse/pattern_kernels.hpp"
+#include "sparse/pattern/pattern_kernels.hpp"
 
 namespace resolvent::detail {
 

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "core/launch.hpp"
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 #include "sparse/split/split_kernels.hpp"
 
 namespace resolvent::detail {

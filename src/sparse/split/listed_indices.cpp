@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 namespace resolvent::detail {
 

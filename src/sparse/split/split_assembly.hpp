@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sparse/block_pattern.hpp"
+#include "sparse/assembly/block_pattern.hpp"
 #include "sparse/split/split_pattern.hpp"
 
 namespace resolvent::detail {

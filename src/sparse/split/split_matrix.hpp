@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sparse/derived.hpp"
+#include "sparse/derived/derived.hpp"
 #include "sparse/split/joined_rows.hpp"
 
 namespace resolvent::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "distributed/halo.hpp"
-#include "sparse/sparse_operator.hpp"
+#include "sparse/product/sparse_operator.hpp"
 #include "sparse/split/split_matrix.hpp"
 
 namespace resolvent::detail {

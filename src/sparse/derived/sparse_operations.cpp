@@ -1,7 +1,7 @@
 #include "resolvent/sparse_operations.hpp"
 
 #include "dense/panel.hpp"
-#include "sparse/derived_blocks.hpp"
+#include "sparse/derived/derived_blocks.hpp"
 #include "sparse/split/listed_indices.hpp"
 
 namespace resolvent {

@@ -1,4 +1,4 @@
-#include "sparse/row_plan.hpp"
+#include "sparse/product/row_plan.hpp"
 
 #include "core/algorithms.hpp"
 #include "core/launch.hpp"

@@ -1,7 +1,7 @@
 #include "resolvent/sparse_assembly.hpp"
-#include "sparse/assembly.hpp"
-#include "sparse/block_pattern.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/assembly/assembly.hpp"
+#include "sparse/assembly/block_pattern.hpp"
+#include "sparse/derived/derived.hpp"
 #include "sparse/split/split_assembly.hpp"
 #include "sparse/split/split_triplets.hpp"
 

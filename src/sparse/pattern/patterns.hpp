@@ -7,7 +7,7 @@
 #include "core/buffer.hpp"
 #include "core/operation.hpp"
 #include "resolvent/index_list.hpp"
-#include "sparse/pattern_kernels.hpp"
+#include "sparse/pattern/pattern_kernels.hpp"
 
 namespace resolvent::detail {
 

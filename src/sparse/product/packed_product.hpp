@@ -2,8 +2,8 @@
 
 // y = A x on the GPU, from the packed form: a warp for each slice, and a lane for each row.
 
-#include "sparse/csr_product.hpp"
-#include "sparse/slice.hpp"
+#include "sparse/product/csr_product.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

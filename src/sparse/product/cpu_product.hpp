@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sparse/product_vectors.hpp"
-#include "sparse/slice.hpp"
+#include "sparse/product/product_vectors.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

@@ -1,10 +1,10 @@
-#include "sparse/assembly.hpp"
+#include "sparse/assembly/assembly.hpp"
 
 #include <fmt/core.h>
 
 #include "core/launch.hpp"
 #include "core/operation.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/derived/derived.hpp"
 
 namespace resolvent::detail {
 

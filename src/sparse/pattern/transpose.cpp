@@ -1,8 +1,8 @@
-#include "sparse/transpose.hpp"
+#include "sparse/pattern/transpose.hpp"
 
 #include "core/algorithms.hpp"
 #include "core/launch.hpp"
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 namespace resolvent::detail {
 

@@ -1,8 +1,8 @@
-#include "sparse/derived.hpp"
+#include "sparse/derived/derived.hpp"
 
 #include "core/launch.hpp"
 #include "dense/panel.hpp"
-#include "sparse/matrix_product.hpp"
+#include "sparse/derived/matrix_product.hpp"
 #include "sparse/value_kernels.hpp"
 
 namespace resolvent::detail {

@@ -3,8 +3,8 @@
 #include "core/launch.hpp"
 #include "dense/entrywise.hpp"
 #include "dense/operands.hpp"
-#include "sparse/derived.hpp"
-#include "sparse/sparse_operator.hpp"
+#include "sparse/derived/derived.hpp"
+#include "sparse/product/sparse_operator.hpp"
 #include "sparse/split/split_operator.hpp"
 #include "sparse/value_kernels.hpp"
 

@@ -1,12 +1,12 @@
-#include "sparse/matrix_product.hpp"
+#include "sparse/derived/matrix_product.hpp"
 
 #include <fmt/core.h>
 
 #include "core/algorithms.hpp"
 #include "core/internals.hpp"
 #include "core/launch.hpp"
-#include "sparse/matrix_product_kernels.hpp"
-#include "sparse/packed_matrix.hpp"
+#include "sparse/derived/matrix_product_kernels.hpp"
+#include "sparse/product/packed_matrix.hpp"
 
 namespace resolvent::detail {
 

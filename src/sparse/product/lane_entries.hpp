@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sparse/slice.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

@@ -1,9 +1,9 @@
-#include "sparse/cpu_product.hpp"
+#include "sparse/product/cpu_product.hpp"
 
 #include <array>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "sparse/long_rows.hpp"
+#include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
 

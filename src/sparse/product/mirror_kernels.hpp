@@ -1,8 +1,8 @@
 #pragma once
 
-// The kernels that find which slices are mirrored, as sparse/slice.hpp describes.
+// The kernels that find which slices are mirrored, as sparse/product/slice.hpp describes.
 
-#include "sparse/slice.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

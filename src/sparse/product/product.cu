@@ -1,7 +1,7 @@
 #include "backend/gpu/launch.cuh"
-#include "sparse/csr_product.hpp"
-#include "sparse/packed_product.hpp"
-#include "sparse/panel_product.hpp"
+#include "sparse/product/csr_product.hpp"
+#include "sparse/product/packed_product.hpp"
+#include "sparse/product/panel_product.hpp"
 
 namespace resolvent::detail {
 

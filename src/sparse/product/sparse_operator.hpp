@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sparse/product_vectors.hpp"
-#include "sparse/row_plan.hpp"
-#include "sparse/slice.hpp"
+#include "sparse/product/product_vectors.hpp"
+#include "sparse/product/row_plan.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

@@ -1,10 +1,10 @@
-#include "sparse/block_pattern.hpp"
+#include "sparse/assembly/block_pattern.hpp"
 
 #include <fmt/core.h>
 
 #include <numeric>
 
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 namespace resolvent::detail {
 

@@ -3,7 +3,7 @@
 // Matrices whose values are computed from other values, through a pattern that is analysed once.
 
 #include "resolvent/sparse_matrix.hpp"
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 #include "sparse/sparse_storage.hpp"
 
 namespace resolvent::detail {

@@ -1,9 +1,9 @@
-#include "sparse/packed_matrix.hpp"
+#include "sparse/product/packed_matrix.hpp"
 
 #include "core/algorithms.hpp"
 #include "core/launch.hpp"
-#include "sparse/mirror_kernels.hpp"
-#include "sparse/pack_kernels.hpp"
+#include "sparse/product/mirror_kernels.hpp"
+#include "sparse/product/pack_kernels.hpp"
 
 namespace resolvent::detail {
 

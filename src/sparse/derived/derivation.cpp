@@ -1,4 +1,4 @@
-#include "sparse/derivation.hpp"
+#include "sparse/derived/derivation.hpp"
 
 #include <algorithm>
 

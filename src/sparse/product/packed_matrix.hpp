@@ -4,14 +4,14 @@
 
 #include "core/buffer.hpp"
 #include "resolvent/sparse_format.hpp"
-#include "sparse/slice.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 
 /// The most entries that the 32-bit places of the packed form can reach, padding included.
 inline constexpr Index max_entries = Index{1} << 34;
 
-/// Owns the packed form that sparse/slice.hpp describes.
+/// Owns the packed form that sparse/product/slice.hpp describes.
 template <class V>
 class PackedMatrix {
  public:

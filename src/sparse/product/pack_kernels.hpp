@@ -5,8 +5,8 @@
 #include <climits>
 
 #include "resolvent/sparse_format.hpp"
-#include "sparse/long_rows.hpp"
-#include "sparse/slice.hpp"
+#include "sparse/product/long_rows.hpp"
+#include "sparse/product/slice.hpp"
 
 namespace resolvent::detail {
 

@@ -1,11 +1,11 @@
-#include "sparse/sparse_operator.hpp"
+#include "sparse/product/sparse_operator.hpp"
 
 #include "core/launch.hpp"
-#include "sparse/cpu_product.hpp"
-#include "sparse/csr_product.hpp"
-#include "sparse/packed_matrix.hpp"
-#include "sparse/packed_product.hpp"
-#include "sparse/panel_product.hpp"
+#include "sparse/product/cpu_product.hpp"
+#include "sparse/product/csr_product.hpp"
+#include "sparse/product/packed_matrix.hpp"
+#include "sparse/product/packed_product.hpp"
+#include "sparse/product/panel_product.hpp"
 
 namespace resolvent::detail {
 

@@ -1,9 +1,9 @@
-#include "sparse/derived_blocks.hpp"
+#include "sparse/derived/derived_blocks.hpp"
 
 #include <numeric>
 
 #include "dense/panel.hpp"
-#include "sparse/matrix_product.hpp"
+#include "sparse/derived/matrix_product.hpp"
 #include "sparse/split/block_selection.hpp"
 #include "sparse/split/ghost_rows.hpp"
 #include "sparse/split/global_triplets.hpp"

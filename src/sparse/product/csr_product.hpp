@@ -2,8 +2,8 @@
 
 // y = A x on the GPU, straight from the CSR arrays.
 
-#include "sparse/long_rows.hpp"
-#include "sparse/product_vectors.hpp"
+#include "sparse/product/long_rows.hpp"
+#include "sparse/product/product_vectors.hpp"
 
 namespace resolvent::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/buffer.hpp"
-#include "sparse/long_rows.hpp"
+#include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
 

@@ -3,7 +3,7 @@
 // From the user's arrays to a checked CSR matrix. All the work is done on the context's device.
 
 #include "resolvent/sparse_matrix.hpp"
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 namespace resolvent::detail {
 

@@ -1,10 +1,10 @@
-#include "sparse/patterns.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 #include <fmt/core.h>
 
 #include "core/algorithms.hpp"
 #include "core/launch.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/pattern/transpose.hpp"
 
 namespace resolvent::detail {
 

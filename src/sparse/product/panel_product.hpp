@@ -5,8 +5,8 @@
 // Its dots are added in another order, which does not depend on which columns have stopped.
 
 #include "backend/cpu/team.hpp"
-#include "sparse/csr_product.hpp"
-#include "sparse/lane_entries.hpp"
+#include "sparse/product/csr_product.hpp"
+#include "sparse/product/lane_entries.hpp"
 
 namespace resolvent::detail {
 
