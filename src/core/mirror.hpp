@@ -46,6 +46,8 @@ class Mirror {
   /// Notes the writes that begin from now on, while the result lives.
   std::shared_ptr<const Watch> watch(Region region);
   bool bound_to_cpu = false;
+  /// Whether the user could write to it unseen.
+  bool has_users_memory() const { return storage().users_side.has_value(); }
 
   /// Whether a side can be read without a copy from the other.
   bool is_available(Memory side, Region region) const;

@@ -3,7 +3,7 @@
 #include "factor/plan.hpp"
 #include "factor/triangular/factor_operator.hpp"
 #include "operator/node.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/pattern/transpose.hpp"
 
 namespace resolvent::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "multigrid/level_matrix.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/pattern/transpose.hpp"
 
 namespace resolvent::detail {
 

@@ -4,9 +4,9 @@
 
 #include "core/internals.hpp"
 #include "resolvent/linear_operator.hpp"
-#include "sparse/derived.hpp"
+#include "sparse/derived/derived.hpp"
 
-#include "sparse/product_vectors.hpp"
+#include "sparse/product/product_vectors.hpp"
 
 namespace resolvent::detail {
 

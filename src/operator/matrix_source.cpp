@@ -10,6 +10,11 @@ namespace resolvent::detail {
 namespace {
 
 template <class T>
+bool is_in_users_memory(const SharedStorage<T>& storage) {
+  return window_of(storage->values()).mirror().has_users_memory();
+}
+
+template <class T>
 class StoredMatrix final : public MatrixSource<T> {
  public:
   using V = Native<T>;
@@ -46,6 +51,12 @@ class StoredMatrix final : public MatrixSource<T> {
     SparseStorage<T>& copy = storage_->in_form(Form::adjoint);
     if (!adjoint_) adjoint_ = std::make_unique<StoredMatrix>(SharedStorage<T>(storage_, &copy));
     return this->paired_with(*adjoint_);
+  }
+
+  void renew_adjoint() override {
+    if (!adjoint_ || !is_in_users_memory(storage_)) return;
+    storage_->outdate_forms();
+    storage_->in_form(Form::adjoint);
   }
 
   double norm() override { return handle_on(storage_).norm(); }
@@ -106,6 +117,11 @@ class DistributedMatrix final : public MatrixSource<T> {
     }
     copied_version_ = version();
     return this->paired_with(*adjoint_);
+  }
+
+  void renew_adjoint() override {
+    const bool is_exposed = is_in_users_memory(split_->local()) || is_in_users_memory(split_->off_rank());
+    if (this->ranks().all(adjoint_ != nullptr) && this->ranks().any(is_exposed)) copy_->refresh();
   }
 
   double norm() override { return handle_on(split_).norm(); }

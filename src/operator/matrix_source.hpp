@@ -55,6 +55,9 @@ class MatrixSource {
   virtual const Operator<V>& packed() { return exact(); }
   /// Aᴴ, which has followed the values. Its own adjoint is this one.
   MatrixSource& adjoint() { return original_ != nullptr ? *original_ : current_adjoint(); }
+  /// Copies the values into that again, if they lie where the user may have written without saying so. A
+  /// residual with Aᴴ is then that of the matrix's own values, as one with A is.
+  virtual void renew_adjoint() {}
   /// This rank's part of the diagonal of a square matrix with entries. It is kept until it is released.
   const V* diagonal() {
     if (diagonal_.size() != rows_.local_rows()) {

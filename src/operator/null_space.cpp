@@ -5,7 +5,7 @@
 #include "core/internals.hpp"
 #include "core/launch.hpp"
 #include "operator/null_space_kernels.hpp"
-#include "sparse/product_vectors.hpp"
+#include "sparse/product/product_vectors.hpp"
 #include "vector/kernels.hpp"
 
 namespace resolvent::detail {

@@ -5,7 +5,7 @@
 #include "dense/panel.hpp"
 #include "operator/panels.hpp"
 #include "options/validation.hpp"
-#include "sparse/product_vectors.hpp"
+#include "sparse/product/product_vectors.hpp"
 
 namespace resolvent::detail {
 
@@ -168,6 +168,9 @@ std::pair<Index, Index> SolverInputs<T>::versions() const {
 
 template <class T>
 std::vector<DeviceAccess<const T>> SolverInputs<T>::guard_values() const {
+  for (const MatrixSource<T>* matrix : {matrix_.get(), preconditioner_matrix_.get()}) {
+    if (matrix != nullptr) follow_operands(matrix->storage(), matrix->split());
+  }
   std::vector<DeviceAccess<const T>> guards;
   for (const MatrixSource<T>* matrix : {matrix_.get(), preconditioner_matrix_.get()}) {
     if (matrix != nullptr && matrix->storage()) guards.push_back(matrix->storage()->read_values());

@@ -42,7 +42,7 @@ class SolverInputs {
   NodeInputs<T> for_root(SolverOptions options) const;
   /// They change with every write to either matrix's values. Collective.
   std::pair<Index, Index> versions() const;
-  /// Keeps writers away from those.
+  /// Refreshes a matrix that is derived from others, and keeps writers away from the values. Collective.
   std::vector<DeviceAccess<const T>> guard_values() const;
   /// Throws unless b and x suit form(A).
   void require_operands(const Window& b, const Window& x, Form form) const;

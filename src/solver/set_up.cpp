@@ -58,6 +58,8 @@ void SetUp<T>::follow_limit(Index old_limit) {
 
 template <class T>
 void SetUp<T>::look_for_changes(Orientation orientation) {
+  if (orientation == Orientation::adjoint && adjoint_.is_current() && versions_ == inputs_.versions())
+    inputs_.matrix().renew_adjoint();
   const bool has_plain = plain_.is_current() && (orientation == Orientation::plain || !adjoint_.is_current());
   if (versions_ && (has_plain ? plain_ : adjoint_).has_changed_unseen()) versions_.reset();
 }

@@ -21,7 +21,7 @@ class SetUp {
   void prepare_first(Orientation orientation, int columns);
   /// For the preconditioner alone.
   void prepare_preconditioner(Orientation orientation, int columns);
-  /// Before a solve with an operator: what is known of its conditioning must not outlive a change.
+  /// Before a solve: looks for changes that no version shows, in an operator or in the user's memory.
   void look_for_changes(Orientation orientation);
   void follow_limit(Index old_limit);
 

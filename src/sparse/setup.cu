@@ -1,8 +1,8 @@
 #include "backend/gpu/launch.cuh"
 #include "sparse/diagonal.hpp"
-#include "sparse/mirror_kernels.hpp"
-#include "sparse/pack_kernels.hpp"
-#include "sparse/row_plan.hpp"
+#include "sparse/product/pack_kernels.hpp"
+#include "sparse/product/row_plan.hpp"
+#include "sparse/product/symmetric_slice_kernels.hpp"
 
 namespace resolvent::detail {
 
@@ -14,9 +14,9 @@ RV_GPU_KERNEL(Reduce<SizeSlices>)
 RV_GPU_KERNEL(ForEachWarp<WriteWords>)
 RV_GPU_KERNEL(ForEach<ListDiagonals>)
 
-#define RV_INSTANTIATE(V)                     \
-  RV_GPU_KERNEL(ForEachWarp<CopyValues<V>>)   \
-  RV_GPU_KERNEL(ForEachWarp<FindMirrored<V>>) \
+#define RV_INSTANTIATE(V)                            \
+  RV_GPU_KERNEL(ForEachWarp<CopyValues<V>>)          \
+  RV_GPU_KERNEL(ForEachWarp<FindSymmetricSlices<V>>) \
   RV_GPU_KERNEL(ForEachWarp<FindDiagonal<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

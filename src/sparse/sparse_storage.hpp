@@ -4,9 +4,10 @@
 #include <optional>
 
 #include "resolvent/dense_matrix.hpp"
-#include "sparse/packed_matrix.hpp"
-#include "sparse/patterns.hpp"
-#include "sparse/row_plan.hpp"
+#include "sparse/derived/derivation.hpp"
+#include "sparse/pattern/patterns.hpp"
+#include "sparse/product/packed_matrix.hpp"
+#include "sparse/product/row_plan.hpp"
 
 namespace resolvent::detail {
 
@@ -30,12 +31,14 @@ class SparseStorage {
   SparseStorage(Index cols, Array<Index> row_offsets, Array<LocalIndex> columns, Vector<T> values,
                 SparseFormat format = SparseFormat::automatic, Backend* backend = nullptr);
 
-  /// Another matrix that shares this pattern's arrays.
+  /// Another matrix that shares this pattern's arrays. With these same values, it shares their derivation.
   template <class Other>
   std::shared_ptr<SparseStorage<Other>> with_values(Vector<Other> values, SparseFormat format,
                                                     Backend* backend = nullptr) const {
-    return std::make_shared<SparseStorage<Other>>(cols_, shared(row_offsets()), shared(columns_),
-                                                  std::move(values), format, backend);
+    auto other = std::make_shared<SparseStorage<Other>>(cols_, shared(row_offsets()), shared(columns_),
+                                                        std::move(values), format, backend);
+    if (window_of(other->values()) == window_of(values_)) other->derivation = derivation;
+    return other;
   }
 
   const Context& context() const { return values_.context(); }
@@ -61,6 +64,10 @@ class SparseStorage {
 
   /// form(this), with the current values. It is made once, and kept.
   SparseStorage& in_form(Form form);
+  /// The next in_form() copies the values again, even if they seem not to have changed.
+  void outdate_forms() {
+    for (FormedCopy& copy : forms_) copy.version = -1;
+  }
 
   /// This matrix for its own back end, or else one for the CPU beside it, which shares the arrays.
   /// It must not be mostly empty.
@@ -87,8 +94,8 @@ class SparseStorage {
   /// Writes entry (i, i) for each i below the smaller dimension.
   void find_diagonal(const Csr<V>& matrix, V* diagonal) const;
 
-  /// If a DerivedMatrix holds this one, what refreshes it.
-  std::weak_ptr<std::function<void()>> refresher;
+  /// Null unless the values were derived from other matrices'.
+  std::shared_ptr<Derivation> derivation;
 
  private:
   /// The pattern never changes, so its guards never end.

@@ -206,6 +206,22 @@ TEST(TransposedSolves, AlternateWithPlainOnesOfOtherWidths) {
   });
 }
 
+TEST(TransposedSolves, NeverSucceedOnValuesThatWereOverwrittenUnseen) {
+  auto a = dominant_matrix<double>(stencil(9, 8), Symmetry::none);
+  const Context context = Context::cpu();
+  const auto matrix =
+      SparseMatrix<double>::wrap_csr(context, 72, 72, a.offsets, a.columns, a.values, Memory::host);
+  Solver<double> solver(matrix, "-ksp_type gmres -pc_type ilu");
+  const Vector<double> b(context, random_values<double>(72, 1));
+  Vector<double> before(context, 72);
+  Vector<double> after(context, 72);
+  ASSERT_TRUE(solver.solve(b, before, Form::transposed).converged());
+  for (double& value : a.values) value *= 1.25;
+  ASSERT_TRUE(solver.solve(b, after, Form::transposed).converged());
+  before.axpy(-1.25, after);
+  EXPECT_LE(before.norm(), 1e-5 * after.norm());
+}
+
 // The columns of A are then the rows that hide the others.
 TEST(TransposedSolves, AreCheckedWithTheirOwnRows) {
   KnownSystem system = penalised_grid(16, 1e3L);

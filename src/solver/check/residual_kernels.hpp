@@ -2,7 +2,7 @@
 
 #include "operator/column_kernels.hpp"
 #include "operator/row_weights.hpp"
-#include "sparse/long_rows.hpp"
+#include "sparse/product/long_rows.hpp"
 #include "vector/reductions.hpp"
 
 namespace resolvent::detail {
