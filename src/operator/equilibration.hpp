@@ -7,6 +7,29 @@
 
 namespace resolvent::detail {
 
+/// As extended(), in memory that is kept. Collective.
+template <class V>
+class KeptExtension {
+ public:
+  explicit KeptExtension(const HaloPlan& plan)
+      : plan_(plan),
+        fetch_(plan, 1, HaloUse::once),
+        all_(plan.backend(), plan.ghosts().own() + plan.ghosts().count()) {}
+
+  /// The result is good until the next call.
+  const V* operator()(const V* own) const {
+    const Index count = plan_.ghosts().own();
+    plan_.backend().copy(all_.data(), own, {count * Index{sizeof(V)}}, Direction::on_device);
+    fetch_({own}, {all_.data() + count});
+    return all_.data();
+  }
+
+ private:
+  const HaloPlan& plan_;
+  GhostFetch<V> fetch_;
+  Buffer<V> all_;
+};
+
 /// A system's matrix, as the check sees it.
 template <class V>
 struct CheckedMatrix {
@@ -14,6 +37,7 @@ struct CheckedMatrix {
   const SplitCsr<V>* blocks;  ///< The arrays behind the product. Null for an operator.
   Index unknowns;             ///< On this rank.
   bool is_square;
+  const KeptExtension<V>* extension = nullptr;  ///< On several ranks, where every residual needs one.
 };
 
 /// What the entries of a square matrix say of its conditioning. The defaults say nothing.

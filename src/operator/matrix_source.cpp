@@ -90,6 +90,9 @@ class DistributedMatrix final : public MatrixSource<T> {
     blocks_ = split_->blocks();
     const bool kept_operators = exact_.follow_values(Packing::never);
     exact_.reserve(2);
+    // Residuals in single precision are summed in double, from the entries.
+    if (std::is_same_v<Real<T>, float> && !this->ranks().all(extension_.has_value()))
+      extension_.emplace(split_->plan());
     return kept_operators;
   }
 
@@ -99,6 +102,7 @@ class DistributedMatrix final : public MatrixSource<T> {
   }
 
   const SplitCsr<V>* blocks() const override { return &blocks_; }
+  const KeptExtension<V>* extension() const override { return extension_ ? &*extension_ : nullptr; }
   const Operator<V>& exact() const override { return exact_; }
 
   const Operator<V>& packed() override {
@@ -137,6 +141,7 @@ class DistributedMatrix final : public MatrixSource<T> {
   SplitOperator<T> exact_;
   SplitOperator<T> packed_;
   bool is_packed_ = false;
+  std::optional<KeptExtension<V>> extension_;
   std::optional<DerivedMatrix<T>> copy_;
   Index copied_version_ = 0;
   std::unique_ptr<DistributedMatrix> adjoint_;

@@ -50,7 +50,9 @@ class MatrixSource {
   virtual const SplitCsr<V>* blocks() const { return nullptr; }
   /// The product with the matrix's own arrays.
   virtual const Operator<V>& exact() const = 0;
-  CheckedMatrix<V> checked() const { return {exact(), blocks(), cols_.local_rows(), rows() == cols()}; }
+  CheckedMatrix<V> checked() const {
+    return {exact(), blocks(), cols_.local_rows(), rows() == cols(), extension()};
+  }
   /// The quickest product.
   virtual const Operator<V>& packed() { return exact(); }
   /// Aᴴ, which has followed the values. Its own adjoint is this one.
@@ -71,6 +73,7 @@ class MatrixSource {
   virtual double norm() = 0;
 
  protected:
+  virtual const KeptExtension<V>* extension() const { return nullptr; }
   virtual bool take_up_values() { return true; }
   virtual MatrixSource& current_adjoint() = 0;
   /// Makes another source this one's adjoint, and has it follow its values.

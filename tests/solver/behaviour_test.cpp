@@ -209,7 +209,7 @@ TEST(Solver, KeepsItsWorkspaceAcrossNewValuesWhereThePreconditionerAllows) {
     a.scale(2);
     const Tally tally(context);
     ASSERT_TRUE(solver.solve(b, x).converged());
-    EXPECT_EQ(tally.allocations(), 1);  // The scratch memory in which the rows are equilibrated.
+    EXPECT_EQ(tally.allocations(), 2);  // Scratch memory, for the rows' norms and the diagonal.
     EXPECT_NEAR(x.norm(), norm / 2, 1e-12);
   });
 }

@@ -14,9 +14,9 @@ using ::testing::ThrowsMessage;
 
 TEST(Options, AreSpeltAsInPetsc) {
   const SolverOptions options = parse_options(
-      "-ksp_type bcgs -pc_type none -ksp_rtol 1e-3\t-ksp_atol .5 -ksp_max_it 1e3\n-ksp_gmres_restart 7 "
+      "-ksp_type gmres -pc_type none -ksp_rtol 1e-3\t-ksp_atol .5 -ksp_max_it 1e3\n-ksp_gmres_restart 7 "
       "-ksp_initial_guess_nonzero -ksp_pc_side left");
-  EXPECT_EQ(options.method, Method::bcgs);
+  EXPECT_EQ(options.method, Method::gmres);
   EXPECT_EQ(options.preconditioner, Preconditioner::none);
   EXPECT_EQ(options.relative_tolerance, 1e-3);
   EXPECT_EQ(options.absolute_tolerance, 0.5);
@@ -30,10 +30,10 @@ TEST(Options, AreSpeltAsInPetsc) {
 TEST(Options, OfFactorisationsAreSpeltAsInPetsc) {
   const FactorOptions options =
       parse_options(
-          "-pc_factor_levels 2 -pc_factor_shift_type NONZERO -pc_factor_shift_amount 0.5 "
+          "-pc_factor_shift_type NONZERO -pc_factor_shift_amount 0.5 "
           "-pc_factor_mat_ordering_type nd -pc_factor_drop_tolerance 1e-2,0,7 -pc_factor_mat_format sell")
           .factor;
-  EXPECT_EQ(options.levels, 2);
+  EXPECT_EQ(parse_options("-pc_factor_levels 2").factor.levels, 2);
   EXPECT_EQ(options.shift, Shift::nonzero);
   EXPECT_EQ(options.shift_amount, 0.5);
   EXPECT_EQ(options.ordering, Ordering::nd);
@@ -70,7 +70,7 @@ TEST(Options, ThatAreWrongAreNamed) {
            {"-ksp_max_it 2.5", "a whole number"},
            {"-ksp_gmres_restart 0", "-ksp_gmres_restart must be"},
            {"-pc_factor_drop_tolerance 0,01", "not '0,01'"},
-           {"-pc_sor_omega 2", "between 0 and 2"},
+           {"-pc_type sor -pc_sor_omega 2", "between 0 and 2"},
            {"-ksp_type chebyshev -ksp_chebyshev_eigenvalues 2", "two numbers"},
            {"-ksp_type chebyshev -ksp_chebyshev_eigenvalues -1,2", "of one sign"},
            {"-ksp_type chebyshev -ksp_chebyshev_eigenvalues 2,1", "the lesser first"},

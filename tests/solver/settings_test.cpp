@@ -70,7 +70,9 @@ TEST(BlockSize, ReachesTheMultigridThatIsChosen) {
   EXPECT_NE(chosen.report.attempts.back().iterations, iterations_with(""));
 
   expect_refusal([&] { Solver<double>(a.on(context), "-mat_block_size 7"); }, "does not divide");
-  expect_refusal([] { parse_options("-pc_type asm -mat_block_size 2"); }, "-sub_mat_block_size");
+  Solver<double> nested(a.on(context), "-pc_type asm -sub_pc_type pbjacobi -mat_block_size 2");
+  nested.set_up();
+  EXPECT_THAT(nested.view(), ::testing::HasSubstr("block size 2"));
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 
 namespace resolvent::detail {
 
-/// Recomputes residuals from the matrix's own values. Its calls are collective and block. On one rank they
-/// allocate no device memory.
+/// Recomputes residuals from the matrix's own values. Its calls are collective and block. They allocate no
+/// device memory, but for subtract_precisely() in double precision on several ranks.
 template <class V>
 struct ResidualMeter {
   CheckedMatrix<V> matrix;
