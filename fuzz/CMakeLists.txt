@@ -20,7 +20,7 @@ set(sources
 list(TRANSFORM sources REPLACE ".+" "${root}/src/io/\\0.cpp")
 set(support
   backend/backend backend/profile backend/cpu/cpu_backend backend/cpu/host_memory backend/simulated/simulated_backend
-  core/communicator core/fault core/global_sums core/message_transport core/shared_library)
+  core/buffer core/communicator core/fault core/global_sums core/launch core/message_transport core/shared_library)
 list(TRANSFORM support REPLACE ".+" "${root}/src/\\0.cpp")
 add_library(readers OBJECT ${sources} ${support})
 target_include_directories(readers PUBLIC ${root}/include ${root}/src)

@@ -50,6 +50,13 @@ class Context {
   /// The first GPU if there is one, else the CPU.
   static Context best();
 
+  // These are not inline, since their reference counts would slow the compiler at every use.
+  Context(const Context& other) noexcept;
+  Context(Context&& other) noexcept;
+  Context& operator=(const Context& other) noexcept;
+  Context& operator=(Context&& other) noexcept;
+  ~Context();
+
   Device device() const;
   /// Such as "NVIDIA H100 80GB HBM3" or "16 threads, AVX-512".
   std::string description() const;

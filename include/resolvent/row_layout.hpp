@@ -16,8 +16,9 @@ class RowLayout {
   static RowLayout from_local_rows(const Context& context, Index local_rows);
 
   // There is no move, which would leave an empty layout behind.
-  RowLayout(const RowLayout&) = default;
-  RowLayout& operator=(const RowLayout&) = default;
+  RowLayout(const RowLayout& other) noexcept;
+  RowLayout& operator=(const RowLayout& other) noexcept;
+  ~RowLayout();
 
   const Context& context() const;
   Index rows() const { return first_row_of(context().ranks()); }

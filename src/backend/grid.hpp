@@ -30,6 +30,21 @@ inline constexpr int occupancy<Kernel> = Kernel::occupancy;
 
 inline constexpr int max_occupancy = 8;
 
+/// What a kernel does on the CPU, and so how much of the compiler's time it is worth.
+enum class CpuRole {
+  hot,         ///< It is tuned for each instruction set.
+  set_up,      ///< On x86 it is tuned for AVX2 alone, and older processors run plain code.
+  simulation,  ///< Only the simulated device runs it, so it is not tuned.
+};
+
+/// A kernel that is not hot says so with a member of this name.
+template <class Kernel>
+inline constexpr CpuRole cpu_role = CpuRole::hot;
+
+template <class Kernel>
+requires requires { Kernel::cpu_role; }
+inline constexpr CpuRole cpu_role<Kernel> = Kernel::cpu_role;
+
 /// How many entries a GPU thread generates at a time: 32 bytes of each operand are then in flight.
 template <class V>
 inline constexpr int generate_batch = sizeof(V) >= 32 ? 1 : static_cast<int>(32 / sizeof(V));

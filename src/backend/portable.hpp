@@ -27,6 +27,14 @@
 #define RV_ROLLED
 #endif
 
+// For a host function whose loops set the speed. It inlines all that it calls, and is fully optimised even in
+// a folder of control code, which src/CMakeLists.txt has compiled at -O1.
+#ifdef RESOLVENT_CONTROL_CODE
+#define RV_HOT __attribute__((optimize("O3"), flatten))
+#else
+#define RV_HOT __attribute__((flatten))
+#endif
+
 namespace resolvent::detail {
 
 RV_KERNEL int count_lanes(LaneMask mask) {

@@ -1,6 +1,7 @@
 resolvent_sources(
-  algorithms.cpp communicator.cpp context.cpp distributed_window.cpp fault.cpp global_sums.cpp interval_set.cpp
-  log.cpp message_transport.cpp mirror.cpp operation.cpp row_layout.cpp shared_library.cpp window.cpp
+  algorithms.cpp buffer.cpp communicator.cpp context.cpp distributed_window.cpp fault.cpp global_sums.cpp
+  interval_set.cpp launch.cpp log.cpp message_transport.cpp mirror.cpp operation.cpp row_layout.cpp
+  shared_library.cpp window.cpp
   GPU algorithms.cu global_sums.cu)
 
 # A static zlib is linked in, and then stays inside the library.

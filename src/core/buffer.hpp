@@ -12,59 +12,59 @@
 namespace resolvent::detail {
 
 /// count × size, refused if it overflows.
-inline Index bytes_for(Index count, Index size) {
-  if (size > 0 && count > std::numeric_limits<Index>::max() / size) {
-    throw OutOfMemoryError(std::to_string(count) + " × " + std::to_string(size) +
-                           " bytes are more than any memory holds");
-  }
-  return count * size;
-}
+Index bytes_for(Index count, Index size);
+
+/// What a Buffer or a Mailbox owns. It has no type, so that its code is compiled only once.
+class Allocation {
+ public:
+  enum class Kind { device, pinned };
+
+  Allocation() = default;
+  Allocation(Backend& backend, Kind kind, Index count, Index size);
+  Allocation(Allocation&& other) noexcept;
+  Allocation& operator=(Allocation&& other) noexcept;
+  ~Allocation();
+
+  void* data() const { return data_; }
+  Index bytes() const { return bytes_; }
+  void zero() const;
+
+ private:
+  void swap(Allocation& other) noexcept;
+
+  Backend* backend_ = nullptr;
+  Kind kind_ = Kind::device;
+  Index bytes_ = 0;
+  void* data_ = nullptr;
+};
 
 /// Device memory, freed in stream order.
 template <class V>
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(Backend& backend, Index size)
-      : data_(static_cast<V*>(backend.allocate(bytes_for(size, sizeof(V)))), Release{&backend, size}) {}
+  Buffer(Backend& backend, Index size) : memory_(backend, Allocation::Kind::device, size, sizeof(V)) {}
 
-  V* data() const { return data_.get(); }
-  Index size() const { return data_ ? data_.get_deleter().size : 0; }
-  Index bytes() const { return size() * Index{sizeof(V)}; }
-
-  void zero() const {
-    if (data_) data_.get_deleter().backend->zero(data(), {.bytes = bytes()});
-  }
+  V* data() const { return static_cast<V*>(memory_.data()); }
+  Index size() const { return bytes() / Index{sizeof(V)}; }
+  Index bytes() const { return memory_.bytes(); }
+  void zero() const { memory_.zero(); }
 
  private:
-  struct Release {
-    Backend* backend;
-    Index size;
-    void operator()(V* data) const noexcept { backend->deallocate(data, size * Index{sizeof(V)}); }
-  };
-
-  std::unique_ptr<V, Release> data_;
+  Allocation memory_;
 };
 
 /// Host memory into which kernels write their results, with no copy. Read it after a wait.
 template <class V>
 class Mailbox {
  public:
-  Mailbox(Backend& backend, Index size)
-      : data_(static_cast<V*>(backend.allocate_pinned(bytes_for(size, sizeof(V)))), Release{&backend, size}) {
-  }
+  Mailbox(Backend& backend, Index size) : memory_(backend, Allocation::Kind::pinned, size, sizeof(V)) {}
 
-  V* data() const { return data_.get(); }
+  V* data() const { return static_cast<V*>(memory_.data()); }
   V& operator[](Index i) const { return data()[i]; }
 
  private:
-  struct Release {
-    Backend* backend;
-    Index size;
-    void operator()(V* data) const noexcept { backend->deallocate_pinned(data, size * Index{sizeof(V)}); }
-  };
-
-  std::unique_ptr<V, Release> data_;
+  Allocation memory_;
 };
 
 }  // namespace resolvent::detail

@@ -52,6 +52,12 @@ Context Context::gpu_on_stream(void* stream, int ordinal) { return Context(gpu_b
 
 Context Context::best() { return list_gpus().empty() ? cpu() : gpu(); }
 
+Context::Context(const Context& other) noexcept = default;
+Context::Context(Context&& other) noexcept = default;
+Context& Context::operator=(const Context& other) noexcept = default;
+Context& Context::operator=(Context&& other) noexcept = default;
+Context::~Context() = default;
+
 Device Context::device() const { return backend_->device(); }
 
 std::string Context::description() const { return backend_->description(); }

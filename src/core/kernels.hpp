@@ -50,6 +50,7 @@ struct ForEach {
 
 template <class Kernel>
 struct ForEachWarp {
+  static constexpr CpuRole cpu_role = CpuRole::set_up;
   static constexpr int occupancy = detail::occupancy<Kernel>;
   Index n;
   Kernel kernel;

@@ -10,15 +10,17 @@
 
 namespace resolvent::detail {
 
+/// For the CPU and the simulated device. It is no template, so it is not compiled anew for each kernel.
+void launch_on_host(Backend& backend, Grid grid, const cpu::KernelCode& code, const void* kernel);
+
 /// `kernel(team)` for each team of the grid. The other launchers are built on this one.
 template <class Kernel>
 void launch_teams(Backend& backend, Grid grid, const Kernel& kernel) {
   static_assert(std::is_trivially_copyable_v<Kernel>);
-  if (backend.device() == Device::cpu) {
-    cpu::launch(static_cast<CpuBackend&>(backend), grid, kernel);
-  } else if (backend.device() == Device::simulated) {
-    auto& simulated = static_cast<SimulatedBackend&>(backend);
-    simulated.enqueue([&simulated, grid, kernel] { cpu::launch(simulated.processor(), grid, kernel); });
+  static_assert(alignof(Kernel) <= alignof(std::max_align_t),
+                "The simulated device keeps a copy on the heap.");
+  if (backend.device() != Device::gpu) {
+    launch_on_host(backend, grid, cpu::code_of<Kernel>(), &kernel);
   } else if constexpr (gpu::is_built) {
     gpu::launch(backend, grid, kernel);
   }

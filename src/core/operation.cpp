@@ -9,6 +9,11 @@
 
 namespace resolvent::detail {
 
+Operation::Operation(const Context& context, const char* name, Cost cost)
+    : name_(name), context_(context), timed_(backend_of(context_), name, cost) {}
+
+Operation::~Operation() = default;
+
 void Operation::include(const Window& operand) {
   on_one_rank(operand.context(), name_, "each rank's local()");
   require_same_context(name_, context_, operand.context());

@@ -20,10 +20,11 @@ class Operation {
   /// distributed.
   template <class First, class... Rest>
   Operation(const char* name, Cost cost, const First& first, const Rest&... rest)
-      : name_(name), context_(first.context()), timed_(backend_of(context_), name, cost) {
+      : Operation(first.context(), name, cost) {
     include(window_of(first));
     (include(window_of(rest)), ...);
   }
+  ~Operation();
 
   /// Adds an operand. Call it before any access.
   void include(const Window& operand);
@@ -50,6 +51,7 @@ class Operation {
     Lease lease;
   };
 
+  Operation(const Context& context, const char* name, Cost cost);
   void* access(const Window& window, Intent intent, Aliasing aliasing);
 
   const char* name_;

@@ -57,6 +57,10 @@ RowLayout RowLayout::from_local_rows(const Context& context, Index local_rows) {
   });
 }
 
+RowLayout::RowLayout(const RowLayout& other) noexcept = default;
+RowLayout& RowLayout::operator=(const RowLayout& other) noexcept = default;
+RowLayout::~RowLayout() = default;
+
 const Context& RowLayout::context() const { return shares_->context; }
 
 Index RowLayout::first_row_of(int rank) const {

@@ -78,6 +78,12 @@ Mirror& Window::mirror() const {
   return *mirror_;
 }
 
+Window::Window(const Window& other) noexcept = default;
+Window::Window(Window&& other) noexcept = default;
+Window& Window::operator=(const Window& other) noexcept = default;
+Window& Window::operator=(Window&& other) noexcept = default;
+Window::~Window() = default;
+
 Index Window::leading_dimension() const { return mirror().layout().leading_dimension; }
 
 const Context& Window::context() const {

@@ -8,7 +8,7 @@ namespace {
 
 /// One thread, row after row in the sweep's order, which suits a CPU's caches better than level after level.
 template <class V>
-void sweep_serially(const Csr<V>& triangle, const SweepOrder& order, V* x) {
+RV_HOT void sweep_serially(const Csr<V>& triangle, const SweepOrder& order, V* x) {
   for (Index step = 0; step < triangle.rows; ++step) {
     const Index row = order.row_at(step);
     V remainder = x[row];

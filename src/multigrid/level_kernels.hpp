@@ -15,6 +15,7 @@ struct UpdateInput {
 
 template <class V>
 struct PackedUpdate {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = sizeof(V) > 4 ? 3 : 4;
   SliceSums<V> sums_of;
   UpdateInput<V> input;
@@ -40,6 +41,7 @@ struct PackedUpdate {
 
 template <class V>
 struct CsrUpdate {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = is_complex<V> ? 3 : 4;
   Csr<V> matrix;
   int lanes_per_row;

@@ -87,8 +87,8 @@ BlockPattern& SparseAssembler<T>::pattern() const {
 }
 
 template <Scalar T>
-void SparseAssembler<T>::write(IndexSpan rows, IndexSpan cols, bool in_blocks, std::span<const T> values,
-                               bool adds) {
+RV_HOT void SparseAssembler<T>::write(IndexSpan rows, IndexSpan cols, bool in_blocks,
+                                      std::span<const T> values, bool adds) {
   const std::vector<Index>& places = pattern().places(rows, cols, in_blocks, std::ssize(values));
   values_.resize(pattern().entries());
   for (std::size_t k = 0; k < values.size(); ++k) {

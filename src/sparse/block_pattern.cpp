@@ -66,7 +66,8 @@ Index BlockPattern::number_of_block(Split row, Split col) {
   return blocks_++;
 }
 
-const std::vector<Index>& BlockPattern::places(IndexSpan rows, IndexSpan cols, bool in_blocks, Index values) {
+RV_HOT const std::vector<Index>& BlockPattern::places(IndexSpan rows, IndexSpan cols, bool in_blocks,
+                                                      Index values) {
   split(rows, in_blocks, "row", rows_, selected_rows_);
   split(cols, in_blocks, "column", cols_, selected_cols_);
   require_size("assembly", "the number of values", values,

@@ -103,6 +103,7 @@ RV_KERNEL auto csr_row_sums(Warp warp, const Csr<V>& matrix, Index first_row, in
 /// Prefetching pays where a warp's rows fill many windows, and costs elsewhere.
 template <class V, bool Prefetches>
 struct CsrProduct {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = 4;
 
   Csr<V> matrix;

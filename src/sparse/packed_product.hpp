@@ -160,6 +160,7 @@ struct SliceSums {
 
 template <class V>
 struct PackedProduct {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = 4;
 
   SliceSums<V> sums_of;

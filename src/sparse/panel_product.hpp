@@ -24,6 +24,7 @@ inline constexpr int narrow_panel_width = 4;
 /// For panels of up to Width columns. The grid has a column for each panel.
 template <class V, int Width>
 struct PanelProduct {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   /// One row of a panel.
   using Row = Sums<V, Width>;
   /// So many rows of x are in flight at once: 16 loads for each lane.

@@ -57,6 +57,13 @@ class Window {
   /// The user's memory. With no deleter it is only wrapped.
   Window(const Context& context, Layout layout, void* data, Memory where, std::function<void(void*)> deleter);
 
+  // These are not inline, since their reference counts would slow the compiler at every use.
+  Window(const Window& other) noexcept;
+  Window(Window&& other) noexcept;
+  Window& operator=(const Window& other) noexcept;
+  Window& operator=(Window&& other) noexcept;
+  ~Window();
+
   Index rows() const { return region_.rows; }
   Index cols() const { return region_.cols; }
   Index leading_dimension() const;

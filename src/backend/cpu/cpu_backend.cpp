@@ -22,7 +22,14 @@ CpuBackend::CpuBackend(int threads, InstructionSet instruction_set)
       threads_(threads > 0 ? threads : omp_get_max_threads()),
       instruction_set_(instruction_set) {}
 
-void CpuBackend::run(Grid grid, TeamFunction function, const void* kernel) const {
+void CpuBackend::run(Grid grid, const cpu::KernelCode& code, const void* kernel) const {
+  const auto function = instruction_set_ == InstructionSet::avx512 ? code.avx512
+                        : instruction_set_ == InstructionSet::avx2 ? code.avx2
+                                                                   : code.baseline;
+  run(grid, function, kernel);
+}
+
+void CpuBackend::run(Grid grid, cpu::KernelCode::TeamFunction function, const void* kernel) const {
   if (grid.teams == 1 || threads_ == 1) {
     for (int column = 0; column < grid.columns; ++column) {
       for (int team = 0; team < grid.teams; ++team) function(kernel, {team, grid.teams, column});

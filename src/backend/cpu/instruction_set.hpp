@@ -2,12 +2,13 @@
 
 #include <string_view>
 
-// A function with one of these attributes inlines all that it calls, and compiles it for that instruction
-// set.
-#if defined(__x86_64__) && defined(__OPTIMIZE__)
-#define RV_FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt"), flatten))
-#define RV_FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt"), flatten))
+// A build that is not for speed has code for the baseline alone.
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define RV_BUILDS_AVX true
+#define RV_FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define RV_FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt")))
 #else
+#define RV_BUILDS_AVX false
 #define RV_FOR_AVX2
 #define RV_FOR_AVX512
 #endif
