@@ -29,6 +29,11 @@ set_property(TARGET resolvent_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to
 set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
 set_target_properties(resolvent_cli ${libraries} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
+# A build folder may have been made for fewer cards than the installed tree is meant for.
+if(RESOLVENT_CUDA)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
+  install(CODE "message(STATUS \"The kernels are for the CUDA architectures ${architectures}\")" COMPONENT runtime)
+endif()
 install(TARGETS resolvent_cli RUNTIME COMPONENT runtime)
 install(TARGETS resolvent EXPORT ResolventTargets
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development

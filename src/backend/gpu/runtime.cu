@@ -18,10 +18,25 @@ namespace {
 
 __global__ void probe() {}
 
+#if !RESOLVENT_HIP
+[[noreturn]] void refuse_card() {
+  clear_last_error();
+  int ordinal = 0;
+  check(cudaGetDevice(&ordinal), "find the ordinal");
+  const cudaDeviceProp card = properties_of(ordinal);
+  throw DeviceError(std::string("this build has no kernels for the ") + card.name +
+                    ": configure it with -DCMAKE_CUDA_ARCHITECTURES=" +
+                    std::to_string(10 * card.major + card.minor) + ", and build it again");
+}
+#endif
+
 cudaFuncAttributes load_probe() {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe)),
-        "load this build's kernels");
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe));
+#if !RESOLVENT_HIP
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) refuse_card();
+#endif
+  check(status, "load this build's kernels");
   return attributes;
 }
 
