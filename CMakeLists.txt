@@ -16,6 +16,7 @@ option(RESOLVENT_PYTHON "Build the Python package, for Python_EXECUTABLE, which 
 option(RESOLVENT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RESOLVENT_WERROR "Treat warnings as errors" OFF)
 
+include(cmake/unity.cmake)
 include(cmake/toolchain.cmake)
 include(cmake/mpi.cmake)
 
@@ -36,3 +37,4 @@ endif()
 if(RESOLVENT_PYTHON)
   add_subdirectory(python)
 endif()
+resolvent_join_targets(${PROJECT_SOURCE_DIR})

@@ -1,6 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 
+# The time is spent in the library and its peers.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 add_library(bench_timing STATIC timing.cpp)
 target_link_libraries(bench_timing PUBLIC resolvent resolvent_internals CLI11::CLI11)
 
@@ -15,9 +18,10 @@ resolvent_benchmark(time_to_solution time_to_solution.cpp)
 resolvent_benchmark(vector vector.cpp)
 resolvent_benchmark(sparse sparse.cpp eigen_peer.cpp)
 target_link_libraries(bench_sparse PRIVATE Eigen3::Eigen)
+set_source_files_properties(eigen_peer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Eigen picks its instructions when it is compiled.
-  set_source_files_properties(eigen_peer.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast")
+  set_property(SOURCE eigen_peer.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma -ffp-contract=fast)
 endif()
 
 if(RESOLVENT_MPI)

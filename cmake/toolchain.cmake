@@ -64,6 +64,8 @@ if(RESOLVENT_CUDA)
   set(CMAKE_CUDA_STANDARD_REQUIRED ON)
   find_package(CUDAToolkit 12.3 REQUIRED)
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
+  # To nvcc this is the level of the host's code, which only launches kernels.
+  string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
   set(RESOLVENT_GPU_RUNTIME CUDA::cudart_static)
 elseif(RESOLVENT_HIP)
   if(NOT DEFINED CMAKE_HIP_ARCHITECTURES)

@@ -1,3 +1,5 @@
+add_compile_options($<$<CONFIG:Release>:-O1>)  # The time is spent in the library.
+
 # Each example sees only the public headers, and checks its own answer.
 foreach(name elasticity matrix_free poisson time_stepping)
   add_executable(example_${name} ${name}.cpp)

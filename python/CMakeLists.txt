@@ -13,7 +13,7 @@ add_dependencies(python_package resolvent_cli)
 function(resolvent_python_module name)
   nanobind_add_module(python${name} NB_DOMAIN resolvent NB_SUPPRESS_WARNINGS ${ARGN})
   set_target_properties(python${name} PROPERTIES
-    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
   target_link_libraries(python${name} PRIVATE resolvent)
   add_dependencies(python_package python${name})
 endfunction()

@@ -5,8 +5,6 @@ add_library(resolvent SHARED)
 add_library(Resolvent::resolvent ALIAS resolvent)
 target_include_directories(resolvent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(resolvent PUBLIC cxx_std_20)
-# With CMAKE_UNITY_BUILD, each folder is one translation unit.
-set_target_properties(resolvent PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD_CODE_AFTER_INCLUDE "#undef RV_INSTANTIATE")
 
 # What the library's own code sees. Tests and benchmarks that look inside link it too.
 add_library(resolvent_internals INTERFACE)
@@ -28,10 +26,11 @@ add_library(resolvent_fmt OBJECT core/fmt_code.cpp)
 target_link_libraries(resolvent_fmt PRIVATE fmt::fmt)
 set_target_properties(resolvent_fmt PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# A library exports only our names, and brings into a program no other library that it does not call.
+# A library exports only our names, and brings into a program no other library that it does not call. It calls
+# its own copies of inline functions, since a program's may not be optimised.
 function(resolvent_limit_exports library)
   target_link_options(${library} PRIVATE
-    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed)
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed LINKER:-Bsymbolic-functions)
   set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endfunction()
 resolvent_limit_exports(resolvent)
@@ -48,6 +47,18 @@ function(resolvent_loads source name library)
   set_property(TARGET resolvent PROPERTY RESOLVENT_${name}_PATH ${folder}/${file})
 endfunction()
 
+# Outside RV_HOT functions, which all kernels are, these folders have no loops that set the speed. At -O1 they compile
+# in two thirds of the time. A subfolder is fully optimised unless it is listed too.
+set(control_folders
+  vector dense sparse factor precondition multigrid krylov solver solver/check solver/automatic compose operator options
+  c_api)
+# RV_HOT needs an attribute that Clang lacks, and that before GCC 12 dropped the other flags. A lower level that the
+# user asked for stands.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12
+   OR NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+  set(control_folders "")
+endif()
+
 # Adds a folder's sources to the library. Those after GPU are built only with a GPU toolkit.
 function(resolvent_sources)
   cmake_parse_arguments(PARSE_ARGV 0 sources "" "" GPU)
@@ -55,12 +66,23 @@ function(resolvent_sources)
   if(RESOLVENT_GPU_RUNTIME)
     target_sources(resolvent PRIVATE ${sources_GPU})
   endif()
+  set(host_sources ${sources_UNPARSED_ARGUMENTS} ${sources_GPU})
+  list(FILTER host_sources EXCLUDE REGEX "\\.cu$")
+  list(FILTER sources_GPU INCLUDE REGEX "\\.cu$")
   if(RESOLVENT_HIP)
-    list(FILTER sources_GPU INCLUDE REGEX "\\.cu$")
     set_source_files_properties(${sources_GPU} TARGET_DIRECTORY resolvent PROPERTIES LANGUAGE HIP)
   endif()
-  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
-  set_source_files_properties(${sources_UNPARSED_ARGUMENTS} TARGET_DIRECTORY resolvent PROPERTIES UNITY_GROUP ${folder})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder IN_LIST control_folders)
+    # At this level GCC raises false alarms in std::optional.
+    set_property(SOURCE ${host_sources} TARGET_DIRECTORY resolvent APPEND PROPERTY COMPILE_OPTIONS
+      "$<$<CONFIG:Release>:-O1;-Wno-maybe-uninitialized;-DRESOLVENT_CONTROL_CODE>")
+  endif()
+  # A folder's C++ is one translation unit. Its kernels are another, with those of its subfolders.
+  string(REPLACE "/" "_" group ${folder})
+  string(REGEX MATCH "^[^/]+" kernel_group ${folder})
+  set_property(SOURCE ${host_sources} TARGET_DIRECTORY resolvent PROPERTY UNITY_GROUP ${group})
+  set_property(SOURCE ${sources_GPU} TARGET_DIRECTORY resolvent PROPERTY UNITY_GROUP ${kernel_group})
 endfunction()
 
 add_subdirectory(backend)

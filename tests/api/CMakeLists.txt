@@ -3,6 +3,7 @@ resolvent_test(api c_names.cpp containers.cpp enumerators_test.cpp options_test.
 if(RESOLVENT_MPI)
   add_library(api_mpi MODULE mpi.cpp)
   target_link_libraries(api_mpi PRIVATE resolvent_mpi)
+  target_compile_options(api_mpi PRIVATE -O0)
   target_link_options(api_mpi PRIVATE LINKER:--no-undefined)
 endif()
 

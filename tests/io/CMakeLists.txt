@@ -4,5 +4,7 @@ resolvent_test(io
 target_include_directories(io_test SYSTEM PRIVATE ${MATIO_INCLUDE_DIR})
 if(NOT RESOLVENT_SANITIZE)
   target_sources(io_test PRIVATE host_symbols.cpp)
+  # Its stand-ins clash with the declarations that the tests include.
+  set_source_files_properties(host_symbols.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_options(io_test PRIVATE LINKER:--export-dynamic)
 endif()

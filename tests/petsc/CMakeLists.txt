@@ -14,7 +14,6 @@ add_executable(petsc_user
 target_include_directories(petsc_user PRIVATE ..)
 target_link_libraries(petsc_user PRIVATE resolvent PkgConfig::PETSc GTest::gmock)
 target_compile_options(petsc_user PRIVATE -O0)
-set_target_properties(petsc_user PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)  # The headers are most of it.
 add_dependencies(petsc_user resolvent_petsc)
 
 foreach(ranks 1 2)
@@ -40,7 +39,7 @@ foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 snes/tutorials/ex1
   add_executable(petsc_${name} ${tutorials}/${tutorial}.c)
   target_link_libraries(petsc_${name} PRIVATE PkgConfig::PETSc m)
   set_target_properties(petsc_${name} PROPERTIES
-    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${programs} EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${programs} EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
 foreach(ranks 1 2)
   add_test(NAME petsc_tutorials_on_${ranks} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorials_test.sh
