@@ -1,10 +1,10 @@
 #include "commands.hpp"
 #include "interrupt.hpp"
-#include "messages.hpp"
+#include "output/messages.hpp"
+#include "output/status_line.hpp"
 #include "resolvent/error.hpp"
 #include "same_file.hpp"
 #include "scalar_dispatch.hpp"
-#include "status_line.hpp"
 
 namespace resolvent::cli {
 

@@ -2,11 +2,11 @@
 #include <filesystem>
 
 #include "commands.hpp"
-#include "json.hpp"
-#include "messages.hpp"
-#include "pattern_plot.hpp"
+#include "output/json.hpp"
+#include "output/messages.hpp"
+#include "output/pattern_plot.hpp"
+#include "output/status_line.hpp"
 #include "scalar_dispatch.hpp"
-#include "status_line.hpp"
 
 namespace resolvent::cli {
 

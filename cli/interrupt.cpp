@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "commands.hpp"
-#include "launcher.hpp"
+#include "ranks/launcher.hpp"
 
 namespace resolvent::cli {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "collectives.hpp"
 #include "column_file.hpp"
 #include "io/unpicked_variables.hpp"
-#include "messages.hpp"
+#include "output/messages.hpp"
+#include "ranks/collectives.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/exchange.hpp"
 #include "same_file.hpp"

@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "commands.hpp"
+#include "output/status_line.hpp"
 #include "resolvent/io.hpp"
-#include "status_line.hpp"
 
 namespace resolvent::cli {
 

@@ -7,8 +7,8 @@
 
 #include "commands.hpp"
 #include "interrupt.hpp"
-#include "launcher.hpp"
-#include "ranks.hpp"
+#include "ranks/launcher.hpp"
+#include "ranks/ranks.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::cli {

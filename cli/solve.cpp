@@ -3,22 +3,22 @@
 #include <chrono>
 #include <filesystem>
 
-#include "collectives.hpp"
 #include "commands.hpp"
 #include "device_csr.hpp"
-#include "history_plot.hpp"
 #include "interrupt.hpp"
 #include "linear_system.hpp"
-#include "messages.hpp"
-#include "ranks.hpp"
+#include "output/history_plot.hpp"
+#include "output/messages.hpp"
+#include "output/solve_report.hpp"
+#include "output/solve_watcher.hpp"
+#include "ranks/collectives.hpp"
+#include "ranks/ranks.hpp"
 #include "resolvent/conversions.hpp"
 #include "resolvent/direct_solve.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/solver.hpp"
 #include "same_file.hpp"
 #include "scalar_dispatch.hpp"
-#include "solve_report.hpp"
-#include "solve_watcher.hpp"
 
 namespace resolvent::cli {
 

@@ -23,20 +23,21 @@ target_link_libraries(PkgConfig::PETSc INTERFACE MPI::MPI_CXX)
 add_library(resolvent_petsc MODULE
   device.cpp
   errors.cpp
-  followed_block.cpp
-  followed_matrix.cpp
+  operands/followed_block.cpp
+  operands/followed_matrix.cpp
   help.cpp
   ksp.cpp
   ksp_hooks.cpp
-  null_spaces.cpp
+  operands/null_spaces.cpp
   pc.cpp
   pc_hooks.cpp
   register.cpp
   settings.cpp
   singular_solve.cpp
   system.cpp
-  vectors.cpp
+  operands/vectors.cpp
   watch.cpp)
+target_include_directories(resolvent_petsc PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(resolvent_petsc PRIVATE resolvent_mpi PkgConfig::PETSc)
 # PETSc unloads it as it finishes, while OpenMP's threads still run the code that it brought in.
 target_link_options(resolvent_petsc PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)

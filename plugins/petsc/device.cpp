@@ -3,7 +3,7 @@
 #include <petscdevice.h>
 
 #include "errors.hpp"
-#include "followed_matrix.hpp"
+#include "operands/followed_matrix.hpp"
 
 namespace resolvent::petsc {
 

@@ -5,7 +5,7 @@
 
 #include <petscksp.h>
 
-#include "null_spaces.hpp"
+#include "operands/null_spaces.hpp"
 
 namespace resolvent::petsc {
 

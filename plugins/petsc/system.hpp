@@ -4,8 +4,8 @@
 
 #include <petscpc.h>
 
-#include "followed_matrix.hpp"
-#include "null_spaces.hpp"
+#include "operands/followed_matrix.hpp"
+#include "operands/null_spaces.hpp"
 #include "resolvent/solver.hpp"
 #include "settings.hpp"
 

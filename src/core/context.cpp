@@ -7,8 +7,8 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/gpu/gpu.hpp"
 #include "backend/simulated/simulated_backend.hpp"
-#include "core/communicator.hpp"
 #include "core/internals.hpp"
+#include "core/ranks/communicator.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::detail {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/communicator.hpp"
 #include "core/internals.hpp"
+#include "core/ranks/communicator.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "core/communicator.hpp"
 #include "core/internals.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace resolvent::detail {
 

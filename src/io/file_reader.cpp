@@ -5,7 +5,7 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "core/internals.hpp"
-#include "io/shared_reader.hpp"
+#include "io/ranks/shared_reader.hpp"
 #include "resolvent/io.hpp"
 
 namespace resolvent {

@@ -5,15 +5,15 @@
 #include <array>
 #include <utility>
 
-#include "io/archive_choice.hpp"
-#include "io/matlab_reader.hpp"
-#include "io/matrix_market_header.hpp"
-#include "io/npy_array.hpp"
-#include "io/npz_reader.hpp"
-#include "io/octave_reader.hpp"
-#include "io/petsc_scalar_check.hpp"
-#include "io/table_reader.hpp"
-#include "io/text.hpp"
+#include "io/matlab/matlab_reader.hpp"
+#include "io/matlab/octave_reader.hpp"
+#include "io/matrix_market/matrix_market_header.hpp"
+#include "io/numpy/npy_array.hpp"
+#include "io/numpy/npz_reader.hpp"
+#include "io/petsc/petsc_scalar_check.hpp"
+#include "io/streams/archive_choice.hpp"
+#include "io/streams/text.hpp"
+#include "io/table/table_reader.hpp"
 #include "io/validation.hpp"
 #include "io/variables.hpp"
 

@@ -5,14 +5,14 @@
 #include <variant>
 #include <vector>
 
-#include "io/archive_reader.hpp"
 #include "io/array_object.hpp"
-#include "io/boeing_reader.hpp"
 #include "io/contents.hpp"
+#include "io/harwell_boeing/boeing_reader.hpp"
 #include "io/input_name.hpp"
-#include "io/input_stream.hpp"
-#include "io/petsc_reader.hpp"
-#include "io/text_entries.hpp"
+#include "io/matrix_market/text_entries.hpp"
+#include "io/petsc/petsc_reader.hpp"
+#include "io/streams/archive_reader.hpp"
+#include "io/streams/input_stream.hpp"
 
 namespace resolvent::detail {
 

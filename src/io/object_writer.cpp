@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "io/matrix_market_writer.hpp"
-#include "io/numpy_writer.hpp"
-#include "io/petsc_writer.hpp"
+#include "io/matrix_market/matrix_market_writer.hpp"
+#include "io/numpy/numpy_writer.hpp"
+#include "io/petsc/petsc_writer.hpp"
 #include "resolvent/file_info.hpp"
 
 namespace resolvent::detail {

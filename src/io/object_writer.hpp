@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/contents.hpp"
 
 namespace resolvent::detail {

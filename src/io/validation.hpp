@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "io/contents.hpp"
-#include "io/input_stream.hpp"
+#include "io/streams/input_stream.hpp"
 #include "resolvent/file_info.hpp"
 
 namespace resolvent::detail {

@@ -6,12 +6,12 @@
 #include <functional>
 #include <initializer_list>
 
-#include "io/archive_reader.hpp"
 #include "io/input_name.hpp"
-#include "io/matlab_reader.hpp"
-#include "io/npz_reader.hpp"
-#include "io/octave_reader.hpp"
-#include "io/text.hpp"
+#include "io/matlab/matlab_reader.hpp"
+#include "io/matlab/octave_reader.hpp"
+#include "io/numpy/npz_reader.hpp"
+#include "io/streams/archive_reader.hpp"
+#include "io/streams/text.hpp"
 #include "io/unpicked_variables.hpp"
 
 namespace resolvent::detail {

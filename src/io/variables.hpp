@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/array_object.hpp"
-#include "io/input_stream.hpp"
+#include "io/streams/input_stream.hpp"
 
 namespace resolvent::detail {
 

@@ -4,7 +4,7 @@
 
 #include "core/internals.hpp"
 #include "io/object_writer.hpp"
-#include "io/output_file.hpp"
+#include "io/streams/output_file.hpp"
 #include "resolvent/conversions.hpp"
 #include "resolvent/io.hpp"
 #include "sparse/measures.hpp"

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/global_sums.hpp"
+#include "core/ranks/global_sums.hpp"
 #include "krylov/iteration.hpp"
 
 #include "krylov/steering.hpp"

@@ -8,9 +8,9 @@
 
 #include "backend/gpu/gpu.hpp"
 #include "backend/gpu/thread_device.hpp"
-#include "core/communicator.hpp"
 #include "core/internals.hpp"
-#include "core/message_transport.hpp"
+#include "core/ranks/communicator.hpp"
+#include "core/ranks/message_transport.hpp"
 #include "mpi/gpu_awareness.hpp"
 #include "mpi/launcher_place.hpp"
 #include "mpi/mpi_network.hpp"

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "core/network.hpp"
+#include "core/ranks/network.hpp"
 
 namespace resolvent::detail {
 

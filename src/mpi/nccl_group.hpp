@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace resolvent::detail {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace resolvent::detail {
 

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "backend/backend.hpp"
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace resolvent::detail {
 

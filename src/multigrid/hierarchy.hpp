@@ -8,7 +8,7 @@
 #include "multigrid/coarsening/transfer.hpp"
 #include "multigrid/coarsest.hpp"
 #include "multigrid/cycle.hpp"
-#include "multigrid/smoother.hpp"
+#include "multigrid/smoothing/smoother.hpp"
 
 namespace resolvent::detail {
 

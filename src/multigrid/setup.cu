@@ -5,7 +5,7 @@
 #include "multigrid/coarsening/prolongation_kernels.hpp"
 #include "multigrid/rescale.hpp"
 #include "multigrid/scaling_kernels.hpp"
-#include "multigrid/smoother_kernels.hpp"
+#include "multigrid/smoothing/smoother_kernels.hpp"
 
 namespace resolvent::detail {
 

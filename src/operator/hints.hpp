@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/buffer.hpp"
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
 
 #include "vector/operator.hpp"
 

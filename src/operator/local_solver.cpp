@@ -1,6 +1,6 @@
 #include "operator/local_solver.hpp"
 
-#include "core/fault.hpp"
+#include "core/ranks/fault.hpp"
 
 namespace resolvent::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/global_sums.hpp"
+#include "core/ranks/global_sums.hpp"
 #include "resolvent/row_layout.hpp"
 #include "vector/operator.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
 #include "core/operation.hpp"
 #include "resolvent/error.hpp"
 #include "vector/operator.hpp"

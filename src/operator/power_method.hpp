@@ -2,8 +2,8 @@
 
 // Products with seeded random vectors of norm 1. Each of these blocks.
 
-#include "core/communicator.hpp"
 #include "core/launch.hpp"
+#include "core/ranks/communicator.hpp"
 #include "vector/hermitian.hpp"
 #include "vector/kernels.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "options/option_table.hpp"
 #include "options/option_tree.hpp"
 #include "resolvent/error.hpp"

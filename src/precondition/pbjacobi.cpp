@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/communicator.hpp"
 #include "core/launch.hpp"
+#include "core/ranks/communicator.hpp"
 #include "operator/node.hpp"
 
 namespace resolvent::detail {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "resolvent/report.hpp"
 
 namespace resolvent::detail {

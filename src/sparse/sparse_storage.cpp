@@ -2,7 +2,7 @@
 
 #include "core/internals.hpp"
 #include "core/launch.hpp"
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
 #include "dense/panel.hpp"
 #include "sparse/derived/derived.hpp"
 #include "sparse/diagonal.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/global_sums.hpp"
 #include "core/internals.hpp"
+#include "core/ranks/global_sums.hpp"
 
 namespace resolvent::detail {
 

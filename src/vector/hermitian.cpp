@@ -1,7 +1,7 @@
 #include "vector/hermitian.hpp"
 
-#include "core/communicator.hpp"
 #include "core/launch.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace resolvent::detail {
 

@@ -1,7 +1,7 @@
 #include "vector/operator.hpp"
 
-#include "core/communicator.hpp"
 #include "core/launch.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace resolvent::detail {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <string>
 
-#include "core/communicator.hpp"
 #include "core/operation.hpp"
+#include "core/ranks/communicator.hpp"
 #include "resolvent/vector.hpp"
 
 namespace resolvent::detail {

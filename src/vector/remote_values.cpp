@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/communicator.hpp"
 #include "core/internals.hpp"
+#include "core/ranks/communicator.hpp"
 #include "core/scalar.hpp"
 
 namespace resolvent::detail {

@@ -1,4 +1,4 @@
-#include "core/interval_set.hpp"
+#include "core/memory/interval_set.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "io/output_file.hpp"
+#include "io/numpy/zip_writer.hpp"
 #include "io/reading.hpp"
-#include "io/zip_writer.hpp"
+#include "io/streams/output_file.hpp"
 #include "support/format_libraries.hpp"
 
 namespace resolvent::testing {

@@ -7,8 +7,8 @@
 #include <array>
 #include <thread>
 
-#include "io/output_file.hpp"
 #include "io/reading.hpp"
+#include "io/streams/output_file.hpp"
 #include "support/format_libraries.hpp"
 
 namespace resolvent::testing {

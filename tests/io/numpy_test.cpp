@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/npz_reader.hpp"
+#include "io/numpy/npz_reader.hpp"
 #include "io/object_writer.hpp"
 #include "io/reading.hpp"
 #include "io/validation.hpp"

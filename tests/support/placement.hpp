@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/internals.hpp"
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
 #include "resolvent/vector.hpp"
 
 namespace resolvent::testing {

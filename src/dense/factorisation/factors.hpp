@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
 #include "dense/factorisation/factor_kernels.hpp"
 #include "dense/launch.hpp"
 #include "dense/operands.hpp"

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dense/operands.hpp"
 #include "dense/split/row_exchange.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/communicator.hpp"
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dense/operands.hpp"
 
 namespace resolvent::detail {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/communicator.hpp"
 #include "core/launch.hpp"
+#include "core/ranks/communicator.hpp"
 #include "operator/power_method.hpp"
 #include "solver/check/residual_meter.hpp"
 #include "solver/check/symptom_kernels.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/communicator.hpp"
 #include "core/internals.hpp"
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
+#include "core/ranks/communicator.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::detail {

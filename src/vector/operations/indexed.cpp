@@ -1,7 +1,7 @@
 // Vector's operations on the entries that an IndexList names.
 
 #include "core/launch.hpp"
-#include "core/mirror.hpp"
+#include "core/memory/mirror.hpp"
 #include "core/operation.hpp"
 #include "resolvent/vector.hpp"
 #include "vector/cost.hpp"

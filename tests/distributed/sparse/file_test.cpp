@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "distributed/sparse/spread.hpp"
 #include "resolvent/io.hpp"
 #include "support/format_libraries.hpp"

@@ -6,8 +6,8 @@
 #include <functional>
 #include <vector>
 
-#include "core/global_sums.hpp"
 #include "core/internals.hpp"
+#include "core/ranks/global_sums.hpp"
 #include "support/ranks.hpp"
 
 namespace resolvent::testing {

@@ -1,4 +1,4 @@
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 #include "core/internals.hpp"
 #include "distributed/vector/comparison.hpp"

@@ -1,5 +1,5 @@
-#include "core/communicator.hpp"
 #include "core/internals.hpp"
+#include "core/ranks/communicator.hpp"
 #include "distributed/vector/comparison.hpp"
 #include "resolvent/device_scalar.hpp"
 #include "resolvent/exchange.hpp"

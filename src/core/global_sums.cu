@@ -1,8 +1,0 @@
-#include "backend/gpu/launch.cuh"
-#include "core/global_sums.hpp"
-
-namespace resolvent::detail {
-
-RV_GPU_KERNEL(ForEachWarp<AddTeams>)
-
-}  // namespace resolvent::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/contents.hpp"
+#include "io/ranks/shared_output.hpp"
+
+namespace resolvent::detail {
+
+template <Scalar T>
+void write_matrix_market(SharedOutput& file, const SparseOutput<T>& matrix);
+
+template <Scalar T>
+void write_matrix_market(SharedOutput& file, const DenseOutput<T>& matrix);
+
+}  // namespace resolvent::detail
