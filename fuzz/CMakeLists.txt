@@ -13,14 +13,16 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 set(root ${PROJECT_SOURCE_DIR}/..)
 include(${root}/src/io/format_libraries.cmake)
 set(sources
-  streams/archive_choice streams/archive_reader array_object harwell_boeing/boeing_header harwell_boeing/boeing_reader harwell_boeing/card_reader file_info format_libraries
-  harwell_boeing/fortran_format streams/input_stream matlab/matlab_elements matlab/matlab_reader matrix_market/matrix_market_header numpy/npy_array numpy/npz_reader object_reader
-  matlab/octave_reader petsc/petsc_reader petsc/petsc_scalar_check table/table_cells table/table_layout table/table_meaning table/table_reader streams/text matrix_market/text_entries
-  validation variables)
+  streams/archive_choice streams/archive_reader array_object harwell_boeing/boeing_header harwell_boeing/boeing_reader
+  harwell_boeing/card_reader file_info format_libraries harwell_boeing/fortran_format streams/input_stream
+  matlab/matlab_elements matlab/matlab_reader matrix_market/matrix_market_header numpy/npy_array numpy/npz_reader
+  object_reader matlab/octave_reader petsc/petsc_reader petsc/petsc_scalar_check table/table_cells table/table_layout
+  table/table_meaning table/table_reader streams/text matrix_market/text_entries validation variables)
 list(TRANSFORM sources REPLACE ".+" "${root}/src/io/\\0.cpp")
 set(support
   backend/backend backend/profile backend/cpu/cpu_backend backend/cpu/host_memory backend/simulated/simulated_backend
-  core/buffer core/ranks/communicator core/ranks/fault core/ranks/global_sums core/launch core/ranks/message_transport core/shared_library)
+  core/buffer core/ranks/communicator core/ranks/fault core/ranks/global_sums core/launch core/ranks/message_transport
+  core/shared_library)
 list(TRANSFORM support REPLACE ".+" "${root}/src/\\0.cpp")
 add_library(readers OBJECT ${sources} ${support})
 target_include_directories(readers PUBLIC ${root}/include ${root}/src)

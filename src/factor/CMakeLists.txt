@@ -3,8 +3,9 @@ resolvent_sources(
   sparse_factorisation.cpp
   triangular/factor_operator.cpp triangular/schedule.cpp triangular/sweep_layout.cpp triangular/triangle.cpp
   triangular/triangular_solver.cpp
-  incomplete/device_factorisation.cpp incomplete/fill.cpp incomplete/icc.cpp incomplete/ilu.cpp
-  incomplete/red_black.cpp incomplete/sor.cpp incomplete/threshold.cpp
+  incomplete/device_factorisation.cpp incomplete/icc.cpp incomplete/ilu.cpp
+  incomplete/red_black.cpp incomplete/sor.cpp
   direct/cholesky.cpp direct/complete.cpp direct/forecast.cpp direct/lu.cpp direct/qr.cpp
   GPU analysis.cu numeric.cu triangular/sweep.cu)
 resolvent_uses_eigen(direct/complete.cpp)
+add_subdirectory(incomplete)
