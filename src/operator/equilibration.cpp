@@ -102,7 +102,7 @@ void Equilibration<V>::find_terms(const CheckedMatrix<V>& matrix, const V* u, Re
   }
   Backend& backend = matrix.product.backend();
   const auto& [local, off_rank, plan] = *matrix.blocks;
-  const Extended<V> all = plan != nullptr ? extended(*plan, u) : Extended<V>{.data = u};
+  const Extended<V> all = matrix.with_ghosts(u);
   backend.zero(terms, {local.rows * Index{sizeof(RealOf<V>)}});
   for_each_row(backend, local, AddTerms<V>{local, all.data, weights(), terms});
   if (off_rank.entries > 0)

@@ -38,6 +38,12 @@ struct CheckedMatrix {
   Index unknowns;             ///< On this rank.
   bool is_square;
   const KeptExtension<V>* extension = nullptr;  ///< On several ranks, where every residual needs one.
+
+  /// x, followed by its ghosts if it has any. There must be blocks. Collective.
+  Extended<V> with_ghosts(const V* x) const {
+    if (extension != nullptr) return {.data = (*extension)(x)};
+    return blocks->plan != nullptr ? extended(*blocks->plan, x) : Extended<V>{.data = x};
+  }
 };
 
 /// What the entries of a square matrix say of its conditioning. The defaults say nothing.

@@ -24,7 +24,10 @@ Fields<V>::Fields(Backend& backend, const SplitCsr<V>& matrix, RowWeights weight
     for_each_warp(backend, matrix.local.slices(), FindDiagonal<V>{matrix.local, own_, diagonal.data()});
     generate(backend, own_, roots_.data(), RootOfDiagonal<V>{diagonal.data()});
   }
-  if (plan_ != nullptr) GhostFetch<double>(*plan_, 1, HaloUse::once)({roots_.data()}, {roots_.data() + own_});
+  if (plan_ != nullptr) {
+    exchanged_ = Buffer<double>(backend, roots_.size());
+    fetch_.emplace(*plan_, 1, HaloUse::once)({roots_.data()}, {roots_.data() + own_});
+  }
 
   // Until there is an x, the maxima's memory holds the sets.
   auto* memory = reinterpret_cast<LocalIndex*>(largest_.data());
@@ -48,9 +51,9 @@ template <class V>
 void Fields<V>::link_ranks(const DisjointSets& sets) {
   const RowLayout& layout = plan_->ghosts().layout;
   const Csr<V>& off_rank = couplings_.off_rank;
-  const Buffer<double> all_sets(backend_, roots_.size());
+  const Buffer<double>& all_sets = exchanged_;
   generate(backend_, own_, all_sets.data(), ListSets{sets, layout.first_row()});
-  GhostFetch<double>(*plan_, 1, HaloUse::once)({all_sets.data()}, {all_sets.data() + own_});
+  (*fetch_)({all_sets.data()}, {all_sets.data() + own_});
   const Buffer<LocalIndex> of_entries(backend_, off_rank.entries);
   if (off_rank.entries > 0)
     for_each(backend_, own_, LabelGhostCouplings<V>{couplings_, sets, of_entries.data()});
@@ -79,12 +82,11 @@ void Fields<V>::link_ranks(const DisjointSets& sets) {
 /// A field that spans ranks has a part on each, and a round takes its maximum to the next part.
 template <class V>
 void Fields<V>::share_maxima(const FieldScales& scales) const {
-  const Buffer<double> maxima(backend_, roots_.size());
-  const GhostFetch<double> fetch(*plan_, 1, HaloUse::once);
+  const Buffer<double>& maxima = exchanged_;
   const TakeGhostMaxima take{links_.data(), maxima.data() + own_, scales.largest};
   do {
     generate(backend_, own_, maxima.data(), ListFieldMaxima{scales});
-    fetch({maxima.data()}, {maxima.data() + own_});
+    (*fetch_)({maxima.data()}, {maxima.data() + own_});
   } while (ranks().any(reduce(backend_, links_.size(), take).value != 0));
 }
 

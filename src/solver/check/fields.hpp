@@ -38,6 +38,8 @@ class Fields {
   Buffer<LocalIndex> labels_;
   Buffer<double> largest_;
   Buffer<FieldLink> links_;
+  std::optional<GhostFetch<double>> fetch_;
+  Buffer<double> exchanged_;  // Own entries and their ghosts.
 };
 
 }  // namespace resolvent::detail

@@ -26,9 +26,7 @@ void ResidualMeter<V>::subtract_precisely(const V* b, const V* x, V* r) const {
     return generate(backend(), rows(), r, Corrected<V>{b, r, -1});
   }
   const auto& [local, off_rank, plan] = *matrix.blocks;
-  const Extended<V> all = matrix.extension != nullptr ? Extended<V>{.data = (*matrix.extension)(x)}
-                          : plan != nullptr           ? extended(*plan, x)
-                                                      : Extended<V>{.data = x};
+  const Extended<V> all = matrix.with_ghosts(x);
   for_each_warp(backend(), local.slices(), WideResidual<V>{local, off_rank, b, all.data, r});
 }
 
