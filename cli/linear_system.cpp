@@ -67,12 +67,12 @@ bool is_in_petsc_file(const ObjectInfo& object) { return object.format == FileFo
 
 bool has_vectors_next(const FileReader& file) { return file.next() && holds_columns(*file.next()); }
 
-void check_rhs_shape(const std::string& path, const ObjectInfo& rhs, Index matrix_rows) {
+void check_rhs_shape(const std::string& path, const ObjectInfo& rhs, Index matrix_rows, Form form) {
   if (columns_given(rhs, matrix_rows) > 0) return;
   const bool may_have_header = rhs.format == FileFormat::number_list && rhs.rows == matrix_rows + 1;
   throw InputError(fmt::format(
-      "{}: the right-hand side is {} x {}, but it needs the matrix's {} rows, and a column or more{}", path,
-      rhs.rows, rhs.cols, matrix_rows,
+      "{}: the right-hand side is {} x {}, but it needs the {}matrix's {} rows, and a column or more{}", path,
+      rhs.rows, rhs.cols, form == Form::plain ? "" : "transposed ", matrix_rows,
       may_have_header ? "; if its first line is a header, remove that" : ""));
 }
 
@@ -160,7 +160,7 @@ SystemFiles::Selection SystemFiles::select_rhs() const {
   Selection selection{.passed_over = is_system ? 1U : 0U,
                       .count = is_system || guess_follows ? 1 : objects.size()};
   for (const ObjectInfo& object : std::span(objects).subspan(selection.passed_over, selection.count)) {
-    check_rhs_shape(path, object, system_shape().rows);
+    check_rhs_shape(path, object, system_shape().rows, request_.form);
     selection.columns += columns_given(object, system_shape().rows);
   }
   return selection;

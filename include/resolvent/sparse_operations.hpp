@@ -10,7 +10,8 @@
 namespace resolvent {
 
 /// A result that keeps its operands and the analysis of their patterns. Moving it into a SparseMatrix frees
-/// both. Each row's columns ascend, and entries that cancel stay in the pattern.
+/// both, unless a solver or another DerivedMatrix still uses it. Each row's columns ascend, and entries that
+/// cancel stay in the pattern.
 ///
 /// A Solver or a SparseFactorisation made from it refreshes it when an operand has changed, even after this
 /// object is gone. If that would undo a change made to the result in place, it throws InputError instead.

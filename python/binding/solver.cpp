@@ -151,6 +151,12 @@ struct SolverOperations {
     self.context()->run([&](const Context&) { (self->solver().*Set)(columns.matrix<T>(self->context())); });
   }
 
+  static void set_null_spaces(const Self& self, const Block& own, const Block& of_adjoint) {
+    self.context()->run([&](const Context&) {
+      self->solver().set_null_space(own.matrix<T>(self->context()), of_adjoint.matrix<T>(self->context()));
+    });
+  }
+
   static std::vector<Report> solve(const Self& self, const Block& b, const Block& x, Form form,
                                    nb::handle callbacks) {
     return self.context()->run([&](const Context&) { return self->solve(b, x, form, callbacks); });
@@ -224,6 +230,7 @@ void bind_solver(nb::module_& module) {
              nb::arg().none())
         .def("set_preconditioner_matrix", &Operations::set_preconditioner_matrix)
         .def("set_null_space", &Operations::template set_columns<&Solver<T>::set_null_space>)
+        .def("set_null_spaces", &Operations::set_null_spaces)
         .def("set_near_null_space", &Operations::template set_columns<&Solver<T>::set_near_null_space>)
         .def("set_coordinates", &Operations::template set_columns<&Solver<T>::set_coordinates>)
         .def("solve", &Operations::solve)

@@ -40,6 +40,7 @@ class Settings(TypedDict, total=False):
     M: Any
     preconditioner_matrix: Any
     null_space: Any
+    adjoint_null_space: Any
     near_null_space: Any
     coordinates: Any
     monitor: Monitor | None
@@ -54,7 +55,7 @@ _OPTIONS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "atol": ("-ksp_atol", float),
     "maxiter": ("-ksp_max_it", int),
 }
-_ARRAYS = ("null_space", "near_null_space", "coordinates")
+_ARRAYS = ("null_space", "adjoint_null_space", "near_null_space", "coordinates")
 
 
 def _options_of(settings: Settings) -> str:
@@ -121,8 +122,8 @@ class Solver:
         For a place inside the solver, give a dict by prefix: {"sub_0_": f} serves -sub_0_pc_type shell.
     preconditioner_matrix
         The preconditioner is built from this matrix in place of A.
-    null_space
-        A vector, or columns, that span the null space of A and of Aᴴ.
+    null_space, adjoint_null_space
+        A vector, or columns, that span the null space of A and of Aᴴ; the second where that of Aᴴ differs.
     near_null_space, coordinates
         For multigrid: columns that A nearly annihilates; or, for elasticity, a row of coordinates for each
         node.
@@ -179,7 +180,7 @@ class Solver:
     def aspreconditioner(self) -> LinearOperator:
         """M⁻¹ as an operator, for the M of SciPy's or CuPy's solvers. Nothing is checked.
 
-        M is the preconditioner that was named, or else the one that seems to suit the matrix best.
+        A must be square. M is the preconditioner that was named, or else the one that suits the matrix best.
         """
 
         def applied(r: Any, trans: str) -> Any:
@@ -216,6 +217,8 @@ class Solver:
                 raise InputError("give either M or preconditioner_matrix, not both")
             self._inverse = as_inverse(given_inverse, self._shape[1], dtype, context)
         given = {name: settings.get(name) for name in _ARRAYS if settings.get(name) is not None}
+        if "adjoint_null_space" in given and "null_space" not in given:
+            raise InputError("adjoint_null_space goes only with null_space")
         return _Parts(
             options,
             None if other is None else as_sparse(other, "preconditioner_matrix", dtype, context),
@@ -233,7 +236,10 @@ class Solver:
             self._native.call_preconditioner(prefix)
         if parts.inverse_is_copied:
             self._fold_if_diagonal(self._inverse._map())
-        for name, columns in parts.arrays.items():
+        arrays = dict(parts.arrays)
+        if "adjoint_null_space" in arrays:
+            self._native.set_null_spaces(arrays.pop("null_space"), arrays.pop("adjoint_null_space"))
+        for name, columns in arrays.items():
             getattr(self._native, f"set_{name}")(columns)
         if self._monitor is not None:
             self._watch(self._monitor, recomputes=False)
@@ -299,12 +305,16 @@ class Solver:
             self._inverse = None
 
 
+def _no_adjoint(_x: Any) -> Any:
+    raise InputError("a transposed solve needs the adjoint of M; give it as a LinearOperator with rmatvec")
+
+
 def as_inverse(given: Any, size: int, dtype: DType, context: Context) -> Any:
     """M as something that block_map() takes."""
     inverse = factors_inside(unwrapped(given))
     if not isinstance(inverse, Mapping) and not is_operator(inverse):
         inverse = (
-            LinearOperator((size, size), inverse)
+            LinearOperator((size, size), inverse, _no_adjoint)
             if callable(inverse)
             else as_sparse(inverse, "M", dtype, context)
         )

@@ -107,7 +107,8 @@ def test_an_exception_keeps_its_bases(name):
 def test_the_solvers_keywords_and_the_counters_keep_their_names():
     (settings,) = typing.get_args(typing.get_type_hints(rv.solve)["settings"])
     keywords = (
-        "method preconditioner rtol atol maxiter options M preconditioner_matrix null_space near_null_space "
+        "method preconditioner rtol atol maxiter options M preconditioner_matrix null_space "
+        "adjoint_null_space near_null_space "
         "coordinates monitor dtype device"
     )
     assert set(keywords.split()) <= settings.__annotations__.keys()

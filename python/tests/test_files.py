@@ -1,3 +1,4 @@
+import ctypes.util
 import io
 import json
 import subprocess
@@ -14,6 +15,11 @@ from systems import DTYPES, general, random
 import resolvent as rv
 
 pytestmark = pytest.mark.usefixtures("context")
+
+
+def needs(library):
+    is_missing = ctypes.util.find_library(library) is None
+    return pytest.mark.skipif(is_missing, reason=f"LEFT OUT, since it needs lib{library}")
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.complex128])
@@ -48,6 +54,7 @@ def test_a_matrix_and_its_right_hand_side(tmp_path):
 
 @pytest.mark.parametrize("dtype", [*DTYPES, np.float16, ">f8", ">c8", np.int64, np.uint8, np.bool_])
 @pytest.mark.parametrize("order", "CF")
+@needs("archive")
 def test_numpy_arrays_are_read(tmp_path, dtype, order):
     values = np.asarray(np.arange(6).reshape(3, 2) % 5, dtype, order)
     np.save(tmp_path / "a.npy", values)
@@ -58,6 +65,7 @@ def test_numpy_arrays_are_read(tmp_path, dtype, order):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("layout", ["csr", "csc", "coo", "bsr", "dia"])
+@needs("archive")
 def test_scipy_matrices_are_read(tmp_path, layout, dtype):
     dense = np.triu(random((4, 6), dtype), -1)
     A = sp.bsr_array(dense, blocksize=(2, 3)) if layout == "bsr" else sp.coo_array(dense).asformat(layout)
@@ -70,6 +78,7 @@ def test_scipy_matrices_are_read(tmp_path, layout, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@needs("archive")
 def test_numpy_and_scipy_read_what_we_write(tmp_path, dtype):
     rv.write(tmp_path / "a.npz", general(dtype))
     A = sp.load_npz(tmp_path / "a.npz")
@@ -84,6 +93,7 @@ def test_numpy_and_scipy_read_what_we_write(tmp_path, dtype):
                 assert np.array_equal(back, values)
 
 
+@needs("archive")
 def test_nothing_is_unpickled(tmp_path):
     np.savez(tmp_path / "system.npz", K=general(), f=np.ones(196))
     with pytest.raises(rv.FileError, match="K.npy.*never unpickled.*save_npz"):
@@ -94,6 +104,7 @@ def test_nothing_is_unpickled(tmp_path):
 @pytest.mark.parametrize("dtype", [np.float64, np.complex128])
 @pytest.mark.parametrize("compress", [False, True])
 @pytest.mark.parametrize("in_struct", [False, True])
+@needs("matio")
 def test_matlab_systems_are_read(tmp_path, in_struct, compress, dtype):
     system = {"b": random((196, 1), dtype), "title": "a grid", "id": 7, "A": general(dtype)}
     scipy.io.savemat(
@@ -104,6 +115,7 @@ def test_matlab_systems_are_read(tmp_path, in_struct, compress, dtype):
     assert np.array_equal(b.to_numpy(), system["b"].ravel())
 
 
+@needs("archive")
 def test_the_collections_archive_is_read(tmp_path):
     b = random((196, 1))
     (tmp_path / "grid").mkdir()
@@ -116,6 +128,7 @@ def test_the_collections_archive_is_read(tmp_path):
     assert np.array_equal(back.to_numpy(), b.ravel())
 
 
+@needs("archive")
 def test_a_zip_that_declares_too_much_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.npz", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("data.npy", bytes(1000))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 import scipy.sparse.linalg as spla
 from systems import assert_close, definite, general, random
 
@@ -63,3 +64,16 @@ def test_a_function_inside_the_solver():
 def test_a_failure_raises_on_request():
     with pytest.raises(rv.ConvergenceError, match="iteration limit"):
         rv.solve(definite(), random(196), method="cg", maxiter=1, options="-ksp_error_if_not_converged")
+
+
+def test_two_null_spaces():
+    """The generator of a chain that steps right twice as often as left."""
+    Q = sp.diags_array([np.ones(9), np.full(9, 2.0)], offsets=[-1, 1])
+    Q = sp.csr_array(Q - sp.diags_array(Q.sum(axis=1)))
+    stationary = 2.0 ** np.arange(10)
+    x = random(10)
+    x -= stationary * (stationary @ x) / (stationary @ stationary)
+    solver = rv.Solver(Q, null_space=np.ones(10), adjoint_null_space=stationary)
+    assert_close(solver.solve(Q.T @ x, trans="T")[0], x, 1e-6)
+    with pytest.raises(rv.InputError, match="for the transposed matrix"):
+        rv.Solver(Q, null_space=np.ones(10)).solve(Q.T @ x, trans="T")

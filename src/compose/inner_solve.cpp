@@ -4,7 +4,7 @@
 
 #include "krylov/inner_iteration.hpp"
 #include "operator/node.hpp"
-#include "operator/panels.hpp"
+#include "operator/null_vectors.hpp"
 
 namespace resolvent::detail {
 
@@ -39,6 +39,7 @@ class InnerSolve final : public PreconditionerNode<T> {
     matrix.packed();
     if (inputs_.demands.normal_equations) matrix.adjoint().packed();
     if (equilibrates()) rows_.follow_values(matrix.checked());
+    if (constants_) require_constant_null_space();
     kept_operators_ = !is_in_use_ || matrix.ranks().all(kept_products && before == rows_.steering_weights());
     preconditioner_->follow_values();
   }
@@ -66,7 +67,7 @@ class InnerSolve final : public PreconditionerNode<T> {
                          .reduction = nullptr,
                          .null_spaces = is_plain ? inputs_.null_spaces : inputs_.null_spaces.swapped(),
                          .weights = rows.steering_weights()},
-        inputs_.prefix);
+        inputs_.prefix, inputs_.settings->interruption);
     is_in_use_ = true;
     outlives_values_ = made->outlives_values();
     description_ = made->describe();
@@ -77,6 +78,17 @@ class InnerSolve final : public PreconditionerNode<T> {
   std::string describe() const override { return description_ + preconditioner_->view(); }
 
  private:
+  void require_constant_null_space() const {
+    const MatrixSource<T>& matrix = *inputs_.matrix;
+    Equilibration<V> rows;
+    rows.follow_values(matrix.checked());
+    try {
+      require_null_vectors(matrix.checked(), rows.weights(), *constants_);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("-{}ksp_constant_null_space: {}", inputs_.prefix, error.what()));
+    }
+  }
+
   /// An absolute tolerance refers to the plain residual.
   bool equilibrates() const {
     return inputs_.options.norm_type == NormType::equilibrated && inputs_.options.absolute_tolerance == 0;

@@ -22,12 +22,13 @@ IterationPlan<V> run_as(IterationPlan<V> plan, bool is_enqueued_whole) {
 }  // namespace
 
 template <class V>
-InnerIteration<V>::InnerIteration(IterationPlan<V> plan, std::string prefix)
+InnerIteration<V>::InnerIteration(IterationPlan<V> plan, std::string prefix, Interruption& interruption)
     : Operator<V>(plan.matrix.backend(), plan.matrix.ranks(), plan.matrix.rows()),
       matrix_(plan.matrix),
       null_spaces_(plan.null_spaces),
       options_(plan.options),
       prefix_(std::move(prefix)),
+      interruption_(interruption),
       is_enqueued_whole_(options_.max_iterations <= most_iterations_enqueued && !options_.print_residuals &&
                          !options_.print_reason),
       workspace_(run_as(plan, is_enqueued_whole_)),
@@ -48,7 +49,7 @@ int InnerIteration<V>::launches() const {
 
 /// Leaves the method's right-hand sides and goals. Its columns beyond those of b get zeros, and so stay idle.
 template <class V>
-void InnerIteration<V>::begin_run(Columns<const V> b, Columns<const V> x, bool is_first,
+void InnerIteration<V>::begin_run(Columns<const V> b, Columns<const V> x, bool is_first, Index limit,
                                   StopFlags stopped) const {
   Backend& backend = this->backend();
   const Index n = this->rows();
@@ -75,8 +76,8 @@ void InnerIteration<V>::begin_run(Columns<const V> b, Columns<const V> x, bool i
   launch_teams(backend, {1, columns},
                BeginInnerRun{global_sums_(partials, b.count),
                              std::max(relative_tolerance<RealOf<V>>(options_), epsilon<V>),
-                             options_.absolute_tolerance, options_.max_iterations, method().obstacle(),
-                             is_first, b.count, stopped, states_.data(), method().outcomes()});
+                             options_.absolute_tolerance, limit, method().obstacle(), is_first, b.count,
+                             stopped, states_.data(), method().outcomes()});
   launch_teams(
       backend, {grid_of_tiles(backend, n, generate_batch<V>).teams, columns},
       LoadInnerRun<V>{n, r, steering.shares == nullptr ? weights : RowWeights{}, states_.data(), all});
@@ -86,11 +87,13 @@ void InnerIteration<V>::begin_run(Columns<const V> b, Columns<const V> x, bool i
 template <class V>
 bool InnerIteration<V>::run_and_wait(int columns) const {
   const auto look = [&] {
-    print_progress(columns, false);
-    return true;
+    if (options_.print_residuals) print_progress(columns, false);
+    return !is_interrupted();
   };
   this->backend().wait();
-  method().run_to_goals(options_.print_residuals ? Observer{look, true} : Observer{});
+  method().run_to_goals(options_.print_residuals || interruption_.is_watched()
+                            ? Observer{look, options_.print_residuals}
+                            : Observer{});
   if (!type_of(options_.method.value()).keeps_basis && !options_.print_reason) return false;
   this->backend().wait();
   if (options_.print_reason) print_progress(columns, true);
@@ -123,7 +126,7 @@ void InnerIteration<V>::apply(Columns<const V> b, Columns<V> x, StopFlags stoppe
   Backend& backend = this->backend();
   Index left = options_.max_iterations;
   for (bool is_first = true, restarts = true; restarts; is_first = false) {
-    begin_run(b, x, is_first, stopped);
+    begin_run(b, x, is_first, !is_enqueued_whole_ && is_interrupted() ? 1 : options_.max_iterations, stopped);
     if (is_enqueued_whole_) {
       left -= method().enqueue_run(left);
       restarts = left > 0;

@@ -2,6 +2,7 @@
 
 #include "krylov/inner_kernels.hpp"
 #include "krylov/workspace.hpp"
+#include "operator/interruption.hpp"
 
 namespace resolvent::detail {
 
@@ -14,8 +15,9 @@ namespace resolvent::detail {
 template <class V>
 class InnerIteration final : public Operator<V> {
  public:
-  /// Lines that the options ask to be printed carry the prefix.
-  InnerIteration(IterationPlan<V> plan, std::string prefix);
+  /// Lines that the options ask to be printed carry the prefix. Once the interruption is raised, a solve
+  /// that the host follows makes one iteration, until the outer one stops.
+  InnerIteration(IterationPlan<V> plan, std::string prefix, Interruption& interruption);
 
   void apply(Columns<const V> b, Columns<V> x, StopFlags stopped) const override;
   int launches() const override;
@@ -27,14 +29,18 @@ class InnerIteration final : public Operator<V> {
 
  private:
   KrylovMethod<V>& method() const { return workspace_.method(); }
-  void begin_run(Columns<const V> b, Columns<const V> x, bool is_first, StopFlags stopped) const;
+  void begin_run(Columns<const V> b, Columns<const V> x, bool is_first, Index limit, StopFlags stopped) const;
   bool run_and_wait(int columns) const;
+  bool is_interrupted() const {
+    return interruption_.is_watched() && this->ranks().any(interruption_.poll());
+  }
   void print_progress(int columns, bool has_ended) const;
 
   const Operator<V>& matrix_;
   NullSpaces<V> null_spaces_;
   SolverOptions options_;
   std::string prefix_;
+  Interruption& interruption_;
   bool is_enqueued_whole_;
   Workspace<V> workspace_;
   Buffer<InnerState> states_;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "operator/hints.hpp"
+#include "operator/interruption.hpp"
 #include "operator/matrix_source.hpp"
 #include "operator/null_space.hpp"
 #include "options/option_tree.hpp"
@@ -47,6 +48,7 @@ template <class T>
 struct TreeSettings {
   std::map<std::string, ShellPreconditioner<T>, std::less<>> shells;  ///< By prefix.
   std::optional<Reuse> reuse;                                         ///< In place of -pc_gamg_reuse.
+  mutable Interruption interruption;
 };
 
 /// All that it points to outlives the node. The owner of the matrix keeps it up to date.

@@ -49,7 +49,11 @@ std::size_t Given::choice() const {
   if (const auto found = std::ranges::find(names, word); found != names.end()) return found - names.begin();
   const std::string choices = fmt::format("{}{}", names.size() > 1 ? "one of " : "", fmt::join(names, ", "));
   if (!is_petsc_value(name, word)) refuse(choices);
-  const std::string_view substitute = substitute_for(word);
+  std::string substitute(substitute_for(word));
+  for (const std::string_view type : {"pc_type", "ksp_type"}) {  // It keeps the option's prefix.
+    if (!substitute.empty() && name.ends_with(type))
+      substitute.replace(0, 1, name.substr(0, name.size() - type.size()));
+  }
   throw InputError(fmt::format("PETSc's {} {} is unsupported here; take {}", name, value,
                                substitute.empty() ? choices : substitute));
 }

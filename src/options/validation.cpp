@@ -57,7 +57,8 @@ std::string obstacle_to(const OptionGroup& group, const Branch& node) {
   if (group.scope != Scope::node && !node.is_solver)
     return fmt::format("without -{}pc_type ksp", node.prefix);
   if (group.scope == Scope::iteration && !is_root && !iterates(options))
-    return fmt::format("without -{}ksp_type", node.prefix);
+    return options.method ? fmt::format("with -{}ksp_type preonly", node.prefix)
+                          : fmt::format("without -{}ksp_type", node.prefix);
   // The automatic choice takes up a restart length wherever it takes a method that has one.
   const bool may_be_chosen = !options.method && std::ranges::any_of(group.methods, [](Method one) {
     return type_of(one).keeps_basis;
@@ -88,19 +89,21 @@ void refuse_idle_options(const Branch& node, const std::set<std::string>& mentio
     for (const auto& child : children) {
       if (std::ranges::any_of(group.prefixes,
                               [&](const Option& one) { return matches_prefix(one, child.first); }))
-        throw InputError(
-            fmt::format("a {} option would have no effect {}", whole_name(child.first), obstacle));
+        throw InputError(fmt::format("an option with the prefix {} would have no effect {}",
+                                     whole_name(child.first), obstacle));
     }
   }
   if (!children.empty()) {
-    throw InputError(fmt::format("a {} option would have no effect: no part of the solver has that prefix",
-                                 whole_name(children.begin()->first)));
+    throw InputError(
+        fmt::format("an option with the prefix {} would have no effect: no part of the solver has it",
+                    whole_name(children.begin()->first)));
   }
 }
 
 void validate_values(const Branch& node) try {
   const SolverOptions& options = node.options;
   validate_general(options);
+  if (!node.prefix.empty() && options.max_iterations == 0) refuse_range("-ksp_max_it", 0, "at least 1");
   validate_others(options);
   // With no method named, the only options of a method that can be given are those of GMRES.
   if (const auto validate_own = type_of(options.method.value_or(Method::gmres)).validate)

@@ -25,6 +25,29 @@ Watchers counting_on(Watchers watchers, const std::vector<Index>& earlier) {
   return watchers;
 }
 
+/// While it lives, inner solves call the heartbeat too, with the outer solve's last state.
+class SharedHeartbeat {
+ public:
+  SharedHeartbeat(Interruption& interruption, Watchers watchers)
+      : interruption_(interruption), watchers_(std::move(watchers)) {
+    if (!watchers_.heartbeat) return;
+    interruption_ = Interruption([this, beat = watchers_.heartbeat] { return beat(last_); });
+    watchers_.heartbeat = [this, beat = watchers_.heartbeat](const Iterate& iterate) {
+      return !interruption_.is_raised() && beat(last_ = iterate);
+    };
+  }
+  SharedHeartbeat(const SharedHeartbeat&) = delete;
+  SharedHeartbeat& operator=(const SharedHeartbeat&) = delete;
+  ~SharedHeartbeat() { interruption_ = Interruption(); }
+
+  const Watchers& watchers() const { return watchers_; }
+
+ private:
+  Interruption& interruption_;
+  Watchers watchers_;
+  Iterate last_;
+};
+
 }  // namespace
 
 template <class T>
@@ -166,8 +189,8 @@ std::optional<AttemptFailure> Attempts<T>::attempt(bool is_first) {
     const Index left = inputs_.options().max_iterations - std::ranges::max(earlier);
     const Watchers watchers =
         inputs_.watchers.for_panel(panel_.first_column + first, inputs_.options(), inputs_.ranks());
-    const std::vector<Verdict> verdicts = checked_solve(left,
-                                                        is_first ? watchers : counting_on(watchers, earlier))(
+    SharedHeartbeat shared(inputs_.interruption(), is_first ? watchers : counting_on(watchers, earlier));
+    const std::vector<Verdict> verdicts = checked_solve(left, shared.watchers())(
         {panel_.b[first], panel_.b.stride, last - first}, {panel_.x[first], panel_.x.stride, last - first});
     for (int j = first; j < last; ++j) {
       const Verdict& verdict = verdicts[j - first];

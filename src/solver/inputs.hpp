@@ -29,6 +29,7 @@ class SolverInputs {
   /// Null unless the preconditioner is built from another matrix.
   MatrixSource<T>* preconditioner_matrix() const { return preconditioner_matrix_.get(); }
   NullSpaces<V> null_spaces() const { return {null_space_.get(), adjoint_null_space_.get()}; }
+  Interruption& interruption() const { return settings_.interruption; }
   const Communicator& ranks() const { return matrix_->ranks(); }
   Backend& backend() const { return matrix_->backend(); }
   bool is_square() const { return matrix_->rows() == matrix_->cols(); }

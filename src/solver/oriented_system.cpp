@@ -41,8 +41,13 @@ void OrientedSystem<T>::follow_values(MatrixSurvey<T>& survey) {
                                      : oriented(*inputs_.preconditioner_matrix(), orientation_).blocks();
     conditioning.follow_values(matrix.checked(), {entries, is_definite});
   }
-  if (own != nullptr || of_adjoint != nullptr)
-    require_null_spaces(matrix.checked(), conditioning.equilibration(), own, of_adjoint);
+  try {
+    if (own != nullptr || of_adjoint != nullptr)
+      require_null_spaces(matrix.checked(), conditioning.equilibration(), own, of_adjoint);
+  } catch (const InputError& error) {
+    if (orientation_ == Orientation::plain) throw;
+    throw InputError(std::string("for the transposed matrix, ") + error.what());
+  }
   steering_weights_ = inputs_.tests_error() ? conditioning.equilibration().steering_weights() : std::nullopt;
   if (workspace_ && !inputs_.ranks().all(workspace_->weights() == steering_weights_)) workspace_.reset();
   matrix_ = &matrix;

@@ -42,8 +42,9 @@ SparseMatrix<T>::SparseMatrix(DerivedMatrix<T>&& derived) noexcept {
 template <Scalar T>
 SparseMatrix<T>& SparseMatrix<T>::operator=(DerivedMatrix<T>&& derived) & noexcept {
   *this = static_cast<SparseMatrix&&>(derived);
-  if (split_ && split_->derivation) split_->derivation->detach();
-  if (implementation_ && implementation_->derivation) implementation_->derivation->detach();
+  // A solver that was made from it goes on following the operands.
+  if (split_.use_count() == 1 && split_->derivation) split_->derivation->detach();
+  if (implementation_.use_count() == 1 && implementation_->derivation) implementation_->derivation->detach();
   return *this;
 }
 

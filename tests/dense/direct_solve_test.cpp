@@ -100,9 +100,9 @@ TEST(DirectSolve, RefinesWhatTheGrowthOfThePivotsSpoiled) {
 
 TEST(DirectSolve, IsNoSuccessIfTheFactorsExistButTheResidualIsLarge) {
   const Reference hilbert =
-      tabulate(10, 10, [](Index i, Index j) { return 1.0 / static_cast<double>(i + j + 1); });
+      tabulate(11, 11, [](Index i, Index j) { return 1.0 / static_cast<double>(i + j + 1); });
   on_every_device([&](const Context& context) {
-    const Report report = solve(context, hilbert, random_reference(10, 1, false, 1)).reports[0];
+    const Report report = solve(context, hilbert, random_reference(11, 1, false, 1)).reports[0];
     EXPECT_EQ(report.reason, StopReason::stagnated);
     EXPECT_GT(report.relative_residual, 1e-8);
   });

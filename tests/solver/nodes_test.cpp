@@ -92,7 +92,7 @@ TEST(Nodes, AShellIsGivenItsOwnMatrixAndNewValues) {
   const auto b = random_values<double>(host.rows(), 1);
   on_every_device([&](const Context& context) {
     SparseMatrix<double> a = host.on(context);
-    Solver<double> solver(a, "-ksp_type cg -mg_coarse_pc_type shell");
+    Solver<double> solver(a, "-ksp_type cg -pc_gamg_coarse_eq_limit 100 -mg_coarse_pc_type shell");
     expect_refusal([&] { solve(solver, context, b); }, "-mg_coarse_pc_type shell needs a function");
     std::optional<Solver<double>> coarse;
     int set_ups = 0;
@@ -127,6 +127,45 @@ TEST(Nodes, ALostPivotDeepInTheTreeIsReported) {
   EXPECT_THROW(solver.set_up(), FactorisationError);
 }
 
+// Left alone, these iterations would take hours.
+TEST(Nodes, AHeartbeatReachesInnerSolves) {
+  const Context context = Context::cpu();
+  const auto a = Diffusion{.width = 200}.matrix();
+  Solver<double> solver(
+      a.on(context),
+      "-ksp_type fgmres -pc_type ksp -ksp_ksp_type richardson -ksp_pc_type ksp "
+      "-ksp_ksp_ksp_type richardson -ksp_ksp_pc_type jacobi -ksp_ksp_ksp_rtol 0 -ksp_ksp_rtol 0");
+  int beats = 0;
+  solver.set_heartbeat([&](const Iterate& /*at*/) { return ++beats != 2; });
+  EXPECT_EQ(solve(solver, context, random_values<double>(a.rows(), 1)).report.reason,
+            StopReason::interrupted);
+}
+
+TEST(Nodes, AnInnerNullSpaceIsCheckedAndUsed) {
+  const Context context = Context::cpu();
+  const SolverOptions options =
+      parse_options("-pc_type ksp -ksp_ksp_constant_null_space -ksp_pc_type jacobi");
+  const auto floating = Diffusion{.width = 8, .wall = 0}.matrix();
+  std::vector<double> b(64);
+  b.front() = 1;
+  b.back() = -1;
+  expect_solved(floating, b, solve(context, floating, b, options));
+  expect_refusal([&] { solve(context, Diffusion{.width = 8}.matrix(), b, options); },
+                 "-ksp_ksp_constant_null_space: null vector 0");
+}
+
+TEST(Nodes, ASolverGoesOnFollowingADerivedMatrixThatWasMoved) {
+  const Context context = Context::cpu();
+  const auto host = Diffusion{.width = 8}.matrix();
+  SparseMatrix<double> a = host.on(context);
+  DerivedMatrix<double> flipped = transpose(a);
+  Solver<double> solver(flipped);
+  const SparseMatrix<double> kept = std::move(flipped);
+  a.scale(2);
+  const auto b = random_values<double>(64, 1);
+  expect_solved(times(2, host), b, solve(solver, context, b));
+}
+
 TEST(Nodes, TheViewShowsTheTree) {
   Solver<double> solver(Diffusion{.width = 16}.matrix().on(Context::cpu()),
                         "-pc_type bjacobi -sub_pc_type ksp -sub_ksp_ksp_type cg -sub_ksp_pc_type gamg");
@@ -142,17 +181,19 @@ TEST(Nodes, OptionsWithNoEffectAreRefusedAtAnyDepth) {
            {"-ksp_type cg -ksp_gmres_restart 30", "-ksp_gmres_restart would have no effect"},
            {"-pc_type jacobi -pc_gamg_type agg", "it goes only with -pc_type gamg"},
            {"-pc_gamg_type classical", "PETSc's -pc_gamg_type classical is unsupported"},
-           {"-ksp_pc_type jacobi", "a -ksp_ option would have no effect"},
+           {"-ksp_pc_type jacobi", "the prefix -ksp_ would have no effect"},
            {"-pc_type ksp -ksp_pc_type sor -ksp_pc_asm_overlap 1",
             "-ksp_pc_asm_overlap would have no effect with -ksp_pc_type sor"},
            {"-pc_type ksp -ksp_ksp_initial_guess_nonzero", "no effect on an inner solver"},
            {"-pc_type ksp -ksp_ksp_rtol 2", "among the -ksp_ options, the option -ksp_rtol must be"},
            {"-pc_type ksp -ksp_ksp_rtoll 0.1", "the nearest is -ksp_ksp_rtol"},
            {"-sub_ksp_ksp_divtol 3", "PETSc's option -sub_ksp_ksp_divtol is unsupported"},
+           {"-mg_coarse_pc_type redundant", "take -mg_coarse_pc_type lu"},
+           {"-pc_type ksp -ksp_ksp_max_it 0", "at least 1"},
            {"-pc_type composite", "needs its parts"},
            {"-pc_type composite -pc_composite_pcs ilu,jacoby", "not 'jacoby'"},
            {"-pc_type composite -pc_composite_pcs ilu -sub_1_pc_type lu",
-            "a -sub_1_ option would have no effect"},
+            "the prefix -sub_1_ would have no effect"},
            {"-pc_type composite -pc_composite_pcs ilu -sub_0_pc_type lu", "contradicts"},
            {"-pc_type composite -pc_composite_pcs ilu -sub_0_ksp_type cg", "without -sub_0_pc_type ksp"},
            {"-pc_gamg_precision single -mg_coarse_pc_type lu", "which need full"}}) {

@@ -84,7 +84,7 @@ Mirror::Storage Mirror::users_storage(void* data, Memory where) const {
   if (reinterpret_cast<std::uintptr_t>(data) % layout_.element_size != 0) {
     throw InputError(fmt::format("the user's memory must be aligned to {} bytes", layout_.element_size));
   }
-  backend().require_location(data, where);
+  if (everything().end > 0) backend().require_location(data, where);
   Storage users{.users_side = physical(where)};
   users[physical(where)].memory.reset(data, [](void* /*not ours*/) {});
   users[physical(where)].valid.insert(everything());

@@ -94,7 +94,7 @@ double ErrorCheck<V>::short_probe(int column) {
   std::optional<double>& known = conditioning().method.short_probe;
   if (!known) {
     const Buffer<V> v(solve_.backend(), solve_.unknowns());
-    const Verdict outcome = solve_for_noise(column, 0.25, 8, v.data());
+    const Verdict outcome = solve_for_noise(column, 0.25, 8, v.data(), false);
     if (is_interrupted_) return blind;
     known = outcome.reason() == StopReason::converged ? outcome.residual().x_largest : blind;
   }
@@ -110,7 +110,8 @@ void ErrorCheck<V>::probe(int column) {
   if (conditioning().amplification || findings.probe_has_failed || is_known_singular()) return;
   Verdict& verdict = verdicts_[column];
   Buffer<V> v(solve_.backend(), solve_.unknowns());
-  const Verdict outcome = solve_for_noise(column, 0.01 / root_of_rows(), budget(verdict), v.data());
+  const Verdict outcome = solve_for_noise(column, 0.01 / root_of_rows(), budget(verdict), v.data(),
+                                          solve_.facts.reach != Reach::exact);
   if (is_interrupted_) return;
   const double largest = outcome.residual().x_largest;
   // If rounding in double precision all but swamps g, v is a null vector. Small units of its unknowns do not

@@ -48,15 +48,24 @@ Index ErrorCheck<V>::budget(const Verdict& verdict) const {
 }
 
 /// Solves A v = W⁻¹g. The mean of g shows in the slow modes of one
-/// sign, which are the commonest, three times as much as its noise does.
+/// sign, which are the commonest, three times as much as its noise does. An iteration leaves its
+/// residual in the slowest modes, so adding that to g keeps a draw from missing them by chance.
 template <class V>
-Verdict ErrorCheck<V>::solve_for_noise(int column, double tolerance, Index iterations, V* v) {
+Verdict ErrorCheck<V>::solve_for_noise(int column, double tolerance, Index iterations, V* v,
+                                       bool with_residual) {
   Backend& backend = solve_.backend();
   const Timed timed(backend, "solver probe");
   const Buffer<V> b(backend, solve_.rows());
 
   generate(backend, b.size(), b.data(),
            EquilibratedNoise<V>{noise(11, b.size()), 3 / root_of_rows(), meter().weights});
+  if (with_residual) {
+    constexpr double standard_deviations = 5;
+    V* r = solve_.method.right_hand_sides()[column];
+    const double norm = meter()({b_[column]}, {x_[column]}, {r}).front().norms.weighted;
+    if (std::isnormal(norm))
+      generate(backend, b.size(), b.data(), Corrected<V>{b.data(), r, standard_deviations / norm});
+  }
   return solve_auxiliary(column, {b.data()}, {v}, tolerance, iterations).front();
 }
 
@@ -123,7 +132,7 @@ void ErrorCheck<V>::finish() {
 #define RV_INSTANTIATE(V)                                                                                   \
   template std::vector<Verdict> ErrorCheck<V>::solve_auxiliary(int, Columns<V>, Columns<V>, double, Index); \
   template Index ErrorCheck<V>::budget(const Verdict&) const;                                               \
-  template Verdict ErrorCheck<V>::solve_for_noise(int, double, Index, V*);                                  \
+  template Verdict ErrorCheck<V>::solve_for_noise(int, double, Index, V*, bool);                            \
   template void ErrorCheck<V>::save(int, const TrueResidual&);                                              \
   template void ErrorCheck<V>::restore(int);                                                                \
   template bool ErrorCheck<V>::estimate();                                                                  \

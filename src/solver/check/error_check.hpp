@@ -59,7 +59,7 @@ class ErrorCheck {
   std::vector<Verdict> solve_auxiliary(int column, Columns<V> b, Columns<V> x, double tolerance,
                                        Index iterations);
   Index budget(const Verdict& verdict) const;
-  Verdict solve_for_noise(int column, double tolerance, Index iterations, V* v);
+  Verdict solve_for_noise(int column, double tolerance, Index iterations, V* v, bool with_residual);
   void save(int column, const TrueResidual& residual);
   void restore(int column);
 

@@ -4,6 +4,7 @@
 
 #include "core/launch.hpp"
 #include "core/ranks/communicator.hpp"
+#include "operator/null_vectors.hpp"
 #include "operator/power_method.hpp"
 #include "solver/check/residual_meter.hpp"
 #include "solver/check/symptom_kernels.hpp"
@@ -35,21 +36,11 @@ double measure_nonlinearity(const Operator<V>& matrix, Index cols) {
 template <class V>
 void require_null_spaces(const CheckedMatrix<V>& matrix, const Equilibration<V>& rows,
                          const Subspace<V>* null_space, const Subspace<V>* beyond_range) {
-  constexpr double bar = std::max(1e-6, 64 * epsilon<V>);
+  constexpr double bar = null_vector_tolerance<V>;
   const ResidualMeter<V> meter{matrix, rows.weights(), 0};
   Backend& backend = meter.backend();
   const Buffer<V> y(backend, meter.rows());
-  for (int k = 0; null_space != nullptr && k < null_space->dimension(); ++k) {
-    const V* vector = null_space->vector(k);
-    matrix.product.apply({vector}, {y.data()}, {});
-    const double share = meter.copy(y.data(), y.data()).largest / meter.largest_entry(vector);
-    if (share > (matrix.blocks != nullptr ? bar : 30 * bar)) {
-      throw InputError(fmt::format(
-          "null vector {}, counted from 0, is none: its product with a row of the matrix is {:.1e} times "
-          "that row's norm, for a largest entry of 1",
-          k, share));
-    }
-  }
+  if (null_space != nullptr) require_null_vectors(matrix, rows.weights(), *null_space);
   if (beyond_range == nullptr) return;
   stretch<V>(matrix.product, random_unit<V>(matrix.product, matrix.unknowns).data(), y);
   for (int k = 0; k < beyond_range->dimension(); ++k) {
@@ -60,7 +51,7 @@ void require_null_spaces(const CheckedMatrix<V>& matrix, const Equilibration<V>&
     throw InputError(
         fmt::format("null vector {}, counted from 0, is not in the null space of the adjoint Aᴴ{}", k,
                     beyond_range == null_space ? ", which for this matrix differs from that of A; give both "
-                                                 "to set_null_space(), or declare neither"
+                                                 "null spaces, or declare neither"
                                                : ""));
   }
 }

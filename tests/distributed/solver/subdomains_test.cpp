@@ -120,7 +120,7 @@ TEST(Subdomains, RefuseOptionsThatWouldHaveNoEffect) {
   const auto refuses = [](const char* options, const char* message) {
     expect_refusal([&] { parse_options(options); }, message);
   };
-  refuses("-pc_type jacobi -sub_pc_type ilu", "a -sub_ option would have no effect");
+  refuses("-pc_type jacobi -sub_pc_type ilu", "the prefix -sub_ would have no effect");
   refuses("-pc_type bjacobi -pc_asm_overlap 2", "-pc_asm_overlap would have no effect");
 
   refuses("-sub_ksp_rtol 0.1", "without -sub_ksp_type");
