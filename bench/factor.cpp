@@ -116,11 +116,17 @@ double time_natural_order(System& system) {
 double time_whole_solves(System& system) {
   const bool definite = system.suits_cg();
   const auto time_with = [&](Preconditioner preconditioner) {
-    const Report report = system.fastest_solve({definite ? Method::cg : Method::bcgs, preconditioner});
-    fmt::print("{:<15}{} + {:<7}{:>7.1f} ms = set-up {:.1f} + {} iterations of {:.1f} µs, {}\n", system.name,
-               to_string(report.method), to_string(preconditioner), 1e3 * System::seconds(report),
-               1e3 * report.setup_seconds, report.iterations,
-               1e6 * report.solve_seconds / static_cast<double>(report.iterations), to_string(report.reason));
+    SolverOptions options{definite ? Method::cg : Method::bcgs, preconditioner};
+    const Report checked = system.fastest_solve(options);
+    options.norm_type = NormType::unpreconditioned;
+    const Report report = system.fastest_solve(options);
+    fmt::print(
+        "{:<15}{} + {:<7}{:>7.1f} ms = set-up {:.1f} + {} iterations of {:.1f} µs, {}; {:.1f} ms with the "
+        "default test\n",
+        system.name, to_string(report.method), to_string(preconditioner), 1e3 * System::seconds(report),
+        1e3 * report.setup_seconds, report.iterations,
+        1e6 * report.solve_seconds / static_cast<double>(report.iterations), to_string(report.reason),
+        1e3 * System::seconds(checked));
     return System::seconds(report);
   };
   const double with_factors = time_with(definite ? Preconditioner::icc : Preconditioner::ilu);

@@ -66,9 +66,12 @@ class Benchmark : System {
 
  private:
   /// An iteration is the whole solve, with its checks of the true residual, over the number of iterations.
+  /// The test is that of the plain residual, which is the peer's.
+
   void time_method(Method method, Index max_iterations) {
     SolverOptions options{
         .method = method, .preconditioner = Preconditioner::jacobi, .max_iterations = max_iterations};
+    options.norm_type = NormType::unpreconditioned;
     const Report report = fastest_solve(options);
     options.max_iterations = std::min<Index>(report.iterations, 60);
     const double bytes =

@@ -11,6 +11,7 @@ namespace resolvent::detail {
 
 #define RV_INSTANTIATE(V)                                 \
   RV_GPU_KERNEL(Generate<Constant<V>>)                    \
+  RV_GPU_KERNEL(Generate<Uniform<V>>)                     \
   RV_GPU_KERNEL(Generate<UniformBetween<V>>)              \
   RV_GPU_KERNEL(Generate<Scaled<V>>)                      \
   RV_GPU_KERNEL(Generate<Normalised<V>>)                  \

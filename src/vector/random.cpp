@@ -22,6 +22,17 @@ R last_in_interval(const char* part, R low, R high) {
   return std::nextafter(high, low);
 }
 
+/// `sequence_from` makes the generator of a rank's entries from the number of its first.
+template <class T, class Maker>
+void fill_with(Vector<T>& vector, const Maker& sequence_from) {
+  ranks_among(vector).together([&] {
+    const auto entries = sequence_from(first_own_row(vector));
+    Vector<T> own = vector.local();
+    Operation operation("vector set_random", entrywise_cost<T>(own.size(), 0, 1), own);
+    generate(operation.backend(), own.size(), operation.overwrite(own), entries);
+  });
+}
+
 }  // namespace
 
 template <class T>
@@ -34,17 +45,12 @@ UniformBetween<Native<T>> detail::uniform_between(std::uint64_t seed, Index firs
 
 template <Scalar T>
 void Vector<T>::set_random(std::uint64_t seed) {
-  set_random(seed, 0, unit_corner<T>());
+  fill_with(*this, [&](Index first) { return Uniform<Native<T>>(seed, first); });
 }
 
 template <Scalar T>
 void Vector<T>::set_random(std::uint64_t seed, T low, T high) {
-  ranks_among(*this).together([&] {
-    const auto entries = uniform_between(seed, first_own_row(*this), low, high);
-    Vector own = local();
-    Operation operation("vector set_random", entrywise_cost<T>(own.size(), 0, 1), own);
-    generate(operation.backend(), own.size(), operation.overwrite(own), entries);
-  });
+  fill_with(*this, [&](Index first) { return uniform_between(seed, first, low, high); });
 }
 
 #define RV_INSTANTIATE(T)                                                                 \
