@@ -48,7 +48,7 @@ auto SubdomainSolves<T>::inverse(Orientation orientation, int columns) -> Shared
 
 template <class T>
 std::string SubdomainSolves<T>::remark() const {
-  const std::string own = solver_ ? solver_->remark() : "";
+  std::string own = solver_ ? solver_->remark() : "";
   if (!branch_.prefix.empty() || inputs_.matrix->ranks().size() == 1) return own;
   return joined_remarks(
       decomposition_.is_gathered ? "the matrix was gathered on one rank" : "each rank factors its own block",

@@ -139,7 +139,7 @@ auto MultigridNode<T>::inverse(Orientation orientation, int columns) -> SharedOp
 template <class T>
 std::string MultigridNode<T>::remark() const {
   constexpr double share_that_hurts = 0.25;
-  const std::string of_coarsest = coarse_solver_ ? coarse_solver_->remark() : "";
+  std::string of_coarsest = coarse_solver_ ? coarse_solver_->remark() : "";
   if (off_rank_share_ < share_that_hurts) return of_coarsest;
   return joined_remarks(
       fmt::format("{:.0f}% of the entries couple different ranks, which costs multigrid time and "

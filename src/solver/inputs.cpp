@@ -148,7 +148,7 @@ std::optional<Preconditioner> SolverInputs<T>::fixed_preconditioner() const {
 
 /// A preconditioner matrix stands for AᴴA already.
 template <class T>
-NodeInputs<T> SolverInputs<T>::for_root(SolverOptions options) const {
+NodeInputs<T> SolverInputs<T>::for_root(SolverOptions options) const {  // NOLINT(*-unnecessary-value-param)
   Demands demands = demands_of(options);
   demands.hermitian = demands.hermitian || !is_square();
   demands.normal_equations = (demands.normal_equations || !is_square()) && !preconditioner_matrix_;

@@ -122,7 +122,7 @@ void Solver<T>::set_monitor(Monitor monitor, Residuals residuals) {
 }
 
 template <Scalar T>
-void Solver<T>::set_heartbeat(Heartbeat heartbeat) {
+void Solver<T>::set_heartbeat(Heartbeat heartbeat) {  // NOLINT(*-unnecessary-value-param): it is moved.
   present(state_)->idle_inputs().watchers.heartbeat = std::move(heartbeat);
 }
 

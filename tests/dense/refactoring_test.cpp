@@ -27,7 +27,7 @@ struct Factoriser {
   }
 
   Reference matrix(Index n, unsigned seed) const {
-    const Reference a = random_reference(n, n, is_complex<T>, seed);
+    Reference a = random_reference(n, n, is_complex<T>, seed);
     if (!symmetry) return a;
     return a + formed(a, *symmetry) + Exact(symmetry == Form::adjoint ? 4 * n : 0) * identity(n, n);
   }
