@@ -16,11 +16,9 @@ if(RESOLVENT_MPI)
   install(TARGETS resolvent_mpi resolvent_cli_mpi LIBRARY DESTINATION resolvent/lib COMPONENT python)
 endif()
 install(CODE [[
-  set(loaded_metis $<TARGET_PROPERTY:resolvent,RESOLVENT_METIS_PATH>)
-  file(GET_RUNTIME_DEPENDENCIES LIBRARIES "$<TARGET_FILE:resolvent>" ${loaded_metis}
+  file(GET_RUNTIME_DEPENDENCIES LIBRARIES "$<TARGET_FILE:resolvent>"
     EXECUTABLES "$<TARGET_FILE:resolvent_cli>" RESOLVED_DEPENDENCIES_VAR carried
-    PRE_INCLUDE_REGEXES "^lib(fmt|metis|GKlib)\\." PRE_EXCLUDE_REGEXES ".")
-  list(APPEND carried ${loaded_metis})
+    PRE_INCLUDE_REGEXES "^libfmt\\." PRE_EXCLUDE_REGEXES ".")
   foreach(library IN LISTS carried)
     cmake_path(GET library FILENAME name)
     file(REAL_PATH ${library} library)
@@ -30,7 +28,4 @@ install(CODE [[
     file(INSTALL /usr/share/doc/${debian_package}/copyright OPTIONAL
       DESTINATION ${CMAKE_INSTALL_PREFIX}/resolvent/lib RENAME ${name}.copyright)
   endforeach()
-  if(carried MATCHES metis)
-    file(INSTALL /usr/share/common-licenses/Apache-2.0 OPTIONAL DESTINATION ${CMAKE_INSTALL_PREFIX}/resolvent/lib)
-  endif()
 ]] COMPONENT python)

@@ -44,7 +44,6 @@ function(resolvent_loads source name library)
   resolvent_soname(file ${library})
   set_property(SOURCE ${source} TARGET_DIRECTORY resolvent APPEND PROPERTY COMPILE_DEFINITIONS
     RESOLVENT_${name}_FILE="${file}" RESOLVENT_${name}_FOLDER="${folder}")
-  set_property(TARGET resolvent PROPERTY RESOLVENT_${name}_PATH ${folder}/${file})
 endfunction()
 
 # Outside RV_HOT functions, which all kernels are, these folders have no loops that set the speed. At -O1 they compile

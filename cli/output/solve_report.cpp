@@ -34,6 +34,16 @@ Json attempts_json(const Report& report) {
   return attempts;
 }
 
+Json factors_json(const FactorSummary& factors) {
+  Json json{{"analysis_seconds", factors.analysis_seconds},
+            {"factor_seconds", factors.factor_seconds},
+            {"entries", factors.entries},
+            {"operations", factors.operations}};
+  if (factors.inertia)
+    json["inertia"] = {{"positive", factors.inertia->positive}, {"negative", factors.inertia->negative}};
+  return json;
+}
+
 Json report_json(const SolveRequest& request, const SystemSummary& system, const Run& run) {
   const Report worst = run.worst();
   Json report = outcome_json(worst);
@@ -54,6 +64,7 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
                  {"cols", system.cols},
                  {"entries", system.entries}});
   if (!worst.detail.empty()) report["detail"] = worst.detail;
+  if (worst.factors) report["factors"] = factors_json(*worst.factors);
   report["attempts"] = attempts_json(worst);
   for (const Report& column : run.columns) {
     report["columns"].push_back(outcome_json(column));

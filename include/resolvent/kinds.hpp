@@ -32,7 +32,8 @@
   ENTRY(shell)                           \
   ENTRY(ksp)                             \
   ENTRY(composite)                       \
-  ENTRY(mat)
+  ENTRY(mat)                             \
+  ENTRY(ldlt)
 // clang-format on
 
 namespace resolvent {

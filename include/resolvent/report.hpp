@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "resolvent/context.hpp"
+#include "resolvent/factor_summary.hpp"
 #include "resolvent/options.hpp"
 
 namespace resolvent {
@@ -57,6 +58,8 @@ struct Report {
   /// An estimate of max |x − x*| / max |x|, where x* is the exact solution. It errs on the high side, and 1
   /// means that no digit is certain. Empty if there is no estimate.
   std::optional<double> estimated_error{};
+  /// If the preconditioner is a complete factorisation of a sparse matrix on one rank.
+  std::optional<FactorSummary> factors{};
 
   bool converged() const { return reason == StopReason::converged; }
 };

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "resolvent/dense_matrix.hpp"
+#include "resolvent/factor_summary.hpp"
 #include "resolvent/options.hpp"
 #include "resolvent/sparse_matrix.hpp"
 
@@ -18,7 +19,7 @@ class FactorisedMatrix;
 template <Scalar T>
 struct TriangularFactors {
   SparseMatrix<T> lower;  ///< With ones on its diagonal.
-  SparseMatrix<T> upper;
+  SparseMatrix<T> upper;  ///< From `ldlt`, it has an entry below the diagonal for each 2 × 2 pivot.
   std::vector<Index> row_positions;
   std::vector<Index> column_positions;
 };
@@ -31,7 +32,7 @@ struct TriangularFactors {
 template <Scalar T>
 class SparseFactorisation {
  public:
-  /// The symbolic step. The kind is `ilu`, `icc`, `lu` or `cholesky`. Blocks.
+  /// The symbolic step. The kind is `ilu`, `icc`, `lu`, `cholesky` or `ldlt`. Blocks.
   SparseFactorisation(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options = {});
   SparseFactorisation(SparseFactorisation&&) noexcept;
   SparseFactorisation& operator=(SparseFactorisation&&) noexcept;
@@ -46,6 +47,10 @@ class SparseFactorisation {
   double shift();
   /// The entries of L and U, with one diagonal.
   Index entries();
+  /// Their size, their cost and the matrix's inertia. Empty for incomplete factors.
+  std::optional<FactorSummary> summary();
+  /// Of M. Throws InputError for incomplete factors.
+  LogDeterminant<T> log_determinant();
   /// A copy of the factors, made through the host. Blocks.
   TriangularFactors<T> triangles();
 

@@ -1,3 +1,6 @@
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include "block.hpp"
@@ -64,6 +67,18 @@ void bind_factors(nb::module_& module) {
         .def("entries",
              [](const Sparse& self) {
                return self.context()->run([&](const Context&) { return self->entries(); });
+             })
+        .def("inertia",
+             [](const Sparse& self) {
+               const auto summary = self.context()->run([&](const Context&) { return self->summary(); });
+               const std::optional<Inertia> found = summary ? summary->inertia : std::nullopt;
+               return found ? std::optional(std::pair(found->positive, found->negative)) : std::nullopt;
+             })
+        .def("log_determinant",
+             [](const Sparse& self) {
+               const auto found =
+                   self.context()->run([&](const Context&) { return self->log_determinant(); });
+               return std::pair(found.sign, found.logarithm);
              })
         .def("shift", [](const Sparse& self) {
           return self.context()->run([&](const Context&) { return self->shift(); });

@@ -16,15 +16,15 @@ from ._system import SystemMatrix
 if TYPE_CHECKING:
     from ._native import _DenseFactors, _SparseFactors
 
-_SPARSE_KINDS = ("lu", "cholesky", "ilu", "icc")
+_SPARSE_KINDS = ("lu", "cholesky", "ldlt", "ilu", "icc")
 
 
 class Factors(Mapping):
     """The factors of a matrix, kept on a device. A bad pivot raises FactorisationError.
 
-    `kind` is "lu" or "cholesky"; for a sparse matrix also "ilu" or "icc"; for a dense one also "ldlt" or
-    "qr". Sparse factors take `options` such as "-pc_factor_levels 1", and follow the updates of a
-    SparseMatrix. They can be a solver's M.
+    `kind` is "lu", "cholesky" or "ldlt"; for a sparse matrix also "ilu" or "icc"; for a dense one also "qr".
+    Sparse factors take `options` such as "-pc_factor_levels 1", and follow the updates of a SparseMatrix.
+    They can be a solver's M.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class Factors(Mapping):
             )
             return
         if kind not in _SPARSE_KINDS:
-            raise InputError(f"the factors of a sparse matrix are lu, cholesky, ilu or icc, not {kind}")
+            raise InputError(f"the factors of a sparse matrix are lu, cholesky, ldlt, ilu or icc, not {kind}")
         if other := re.search(r"(?<!\S)-(?!pc_factor_)[a-z]\S*", options):
             raise InputError(f"factors take only the options -pc_factor_*, not {other.group()}")
         matrix = as_sparse(system.source, "A", scalar, context)
@@ -69,6 +69,20 @@ class Factors(Mapping):
     def shift(self) -> float:
         """The factors are those of A + shift diag(A). It is 0 unless incomplete factors met a bad pivot."""
         return self._sparse.shift() if self._sparse else 0.0
+
+    @property
+    def inertia(self) -> tuple[int, int]:
+        """The numbers of positive and of negative eigenvalues of a sparse Hermitian matrix."""
+        found = self._sparse.inertia() if self._sparse else None
+        if found is None:
+            raise InputError("the inertia needs the cholesky or ldlt factors of a sparse Hermitian matrix")
+        return found
+
+    def slogdet(self) -> tuple[complex, float]:
+        """The sign of a sparse matrix's determinant, and the logarithm of its modulus, as NumPy gives them."""
+        if not self._sparse:
+            raise InputError("the determinant needs the factors of a sparse matrix")
+        return self._sparse.log_determinant()
 
     def solve(self, rhs: Any, trans: str = "N") -> Any:
         """Solve for a vector or columns, with the factors ("N"), their transpose ("T") or adjoint ("H").

@@ -26,7 +26,7 @@ _PIVOT_THRESHOLD = 0.1  # That of the library's LU.
 
 
 def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = True) -> Any:
-    """Solve by sparse LU, as `scipy.sparse.linalg.spsolve`, and refine x until it is accurate.
+    """Solve by sparse factors, as `scipy.sparse.linalg.spsolve`, and refine x until it is accurate.
 
     If A is singular, x is NaN, with SciPy's MatrixRankWarning. Any other x that fails a Solver's tests, or
     has fewer than four certain digits (two in single precision), comes with a ConvergenceWarning.
@@ -38,7 +38,7 @@ def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = T
         b = b.to_dense() if is_tensor(b) else b.toarray()
     rhs = operand(b.tocoo().data if is_sparse(b) else b, "b")
     options = _ordering(permc_spec)
-    solver = solver_for(system, rhs, {"method": "preonly", "preconditioner": "lu", "options": options})
+    solver = solver_for(system, rhs, {"method": "preonly",  "options": options})
     if not is_sparse(b):
         return _checked(solver, rhs.first_column().array if rhs.shape[1:] == (1,) else b)
 

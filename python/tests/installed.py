@@ -38,5 +38,5 @@ if any(package.glob("_mpi.*.so")):
     assert (package / "lib" / "libresolvent_cli_mpi.so").exists()  # The command loads it under mpirun.
 
 for library in loaded():
-    if library.name.startswith(("libresolvent", "libfmt", "libmetis")):
+    if library.name.startswith(("libresolvent", "libfmt")):
         assert library.parent == package / "lib", library

@@ -57,14 +57,13 @@ bool has_other_allocator() {
 /// Bound deeply, a library calls the C library's free(), while strdup() and its kin call the program's
 /// malloc(). So under another allocator only these may be, which free nothing that such a function gave them.
 bool can_bind_deeply(const std::string& file) {
-  constexpr std::array frees_only_its_own{"libmetis.", "libz.", "libopenblas", "liblapack"};
+  constexpr std::array frees_only_its_own{"libz.", "libopenblas", "liblapack"};
   const auto is_named = [&](const char* name) { return file.find(name) != std::string::npos; };
   return !runs_under_sanitizer() &&
          (!has_other_allocator() || std::ranges::any_of(frees_only_its_own, is_named));
 }
 
 void* open_library(const std::string& path, Binding binding) {
-  if (binding == Binding::separate) return dlmopen(LM_ID_NEWLM, path.c_str(), RTLD_LAZY);
   return dlopen(path.c_str(), binding == Binding::deep ? RTLD_LAZY | RTLD_DEEPBIND : RTLD_LAZY);
 }
 
@@ -101,11 +100,6 @@ void* SharedLibrary::find(const char* name) const {
   void* function = dlsym(handle_, name);
   if (function == nullptr) throw DeviceError(fmt::format("{} has no function {}", file_, name));
   return function;
-}
-
-bool SharedLibrary::is_shadowed(const char* name) const {
-  void* programs = programs_function(name);
-  return programs != nullptr && programs != find(name);
 }
 
 }  // namespace resolvent::detail

@@ -2,7 +2,7 @@
 
 // Other libraries are loaded on first use. Linked in the usual way, cuBLAS and cuSOLVER would add 150 ms and
 // 250 MB to the start of every program, and OpenBLAS a spinning thread for each core. They would also share
-// their symbols with the program, whose own METIS or BLAS may have wider integers under the same names.
+// their symbols with the program, whose own BLAS may have wider integers under the same names.
 
 #include <string>
 #include <tuple>
@@ -37,9 +37,6 @@ enum class Binding {
   /// In itself and its dependencies first, unless the program had loaded the same file, or has a sanitizer or
   /// an allocator that rules this out.
   deep,
-  /// In a namespace of its own, with its own C library. A process can have only a few, and they do not suit a
-  /// library that starts threads.
-  separate,
 };
 
 /// It stays loaded until the process ends.
@@ -53,9 +50,6 @@ class SharedLibrary {
   Function* operator[](Symbol<Function> symbol) const {
     return reinterpret_cast<Function*>(find(symbol.name));
   }
-
-  /// Whether the program has another function of that name.
-  bool is_shadowed(const char* name) const;
 
  private:
   void* find(const char* name) const;

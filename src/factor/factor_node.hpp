@@ -22,6 +22,9 @@ class FactorNode final : public PreconditionerNode<T> {
   SharedOperator<V> inverse(Orientation orientation, int columns) override;
   const RedBlackSystem<V>* reduction() override;
   std::string remark() const override { return factors_ && is_factored_ ? factors_->remark() : ""; }
+  std::optional<FactorSummary> factors() const override {
+    return factors_ && is_factored_ ? factors_->summary() : std::nullopt;
+  }
   std::string describe() const override;
 
  private:

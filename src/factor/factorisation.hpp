@@ -1,13 +1,23 @@
 #pragma once
 
+#include "factor/direct/symmetry.hpp"
 #include "factor/plan.hpp"
-#include "factor/triangular/factor_operator.hpp"
 #include "operator/node.hpp"
-#include "sparse/pattern/transpose.hpp"
+#include "resolvent/factor_summary.hpp"
 
 namespace resolvent::detail {
 
-/// What all sparse factorisations share: the factors on the device, the search for a shift, and the solves.
+/// `emit(is_upper, row, column, value)` takes an entry of a triangular factor.
+template <class V>
+using EmitEntry = std::function<void(bool, Index, Index, V)>;
+
+/// Where each row and each column of the matrix is in its factors.
+struct FactorPositions {
+  std::vector<Index> rows;
+  std::vector<Index> columns;
+};
+
+/// What all sparse factorisations share: the search for a shift, and what can be asked of their factors.
 template <class V>
 class Factorisation {
  public:
@@ -16,73 +26,79 @@ class Factorisation {
   /// May throw FactorisationError, and can be called again after that.
   void set_values(const Csr<V>& matrix);
   /// form(M)⁻¹, for up to so many columns. It is good until the next set_values().
-  SharedOperator<V> inverse(Form form, int columns);
+  virtual SharedOperator<V> inverse(Form form, int columns) = 0;
   /// On a shift, if one was needed.
   std::string remark() const;
 
-  /// Null if P = I.
-  const LocalIndex* pivot_rows() const { return pivot_rows_.data(); }
   double shift() const { return shift_; }
-  Index entries() const { return factors_->values.size(); }
-  const FactorPattern& pattern() const { return factors_->pattern; }
-  const V* values() const { return factors_->values.data(); }
-  const V* pivots() const { return factors_->pivots.data(); }
-  const Elimination& elimination() const { return factors_->elimination; }
+  /// Of L and U, with one diagonal.
+  virtual Index entries() const = 0;
+  /// The lower triangle has ones on its diagonal. Blocks.
+  virtual FactorPositions list_triangles(const EmitEntry<V>& emit) const = 0;
+  /// Only complete factors have these two.
+  virtual std::optional<FactorSummary> summary() const { return std::nullopt; }
+  virtual std::optional<std::pair<Wide<V>, double>> log_determinant() const { return std::nullopt; }
 
  protected:
   Factorisation(Backend& backend, FactorPlan plan) : backend_(backend), plan_(std::move(plan)) {}
 
-  /// Gives `factors_` the values of D + L + U for A + shift diag(A), and its pivots.
+  /// Of A + shift diag(A).
   virtual void factor(const Csr<V>& matrix, double shift) = 0;
-
-  /// Writes A + shift diag(A) on a pattern that holds the matrix's.
-  void load_values(const Csr<V>& matrix, double shift, const Pattern& pattern, V* values) const;
-
-  struct Factors {
-    Factors(Backend& backend, FactorPattern own_pattern, Elimination own_elimination, SparseFormat format);
-
-    FactorPattern pattern;
-    Elimination elimination;
-    FactorOperator<V> inverse;
-    Buffer<V> values;
-    Buffer<V> pivots;
-    std::optional<TransposedPattern> transposed_pattern;
-    std::optional<FactorOperator<V>> transposed_inverse;
-  };
 
   Backend& backend_;
   const FactorPlan plan_;
-  std::optional<Factors> factors_;
-  Buffer<LocalIndex> pivot_rows_;
 
  private:
   void require_finite(const Csr<V>& matrix) const;
-  void check_pivots();
-  /// (P M)⁻ᵀ, which is analysed at its first use.
-  const Operator<V>& transposed_inverse();
 
   double shift_ = 0;
-  bool in_single_precision_ = false;
-  bool transpose_is_current_ = false;
 };
+
+/// Writes A + shift diag(A) on a pattern that holds the matrix's.
+template <class V>
+void load_values(Backend& backend, const Csr<V>& matrix, double shift, const Pattern& pattern, V* values);
+
+/// The same, on the host. Blocks.
+template <class V>
+std::vector<V> values_on_host(Backend& backend, const Csr<V>& matrix, double shift, const Pattern& pattern);
+
+template <class V>
+std::vector<Wide<V>> widened(std::vector<V> values) {
+  if constexpr (std::is_same_v<V, Wide<V>>) {
+    return values;
+  } else {
+    return std::vector<Wide<V>>(values.begin(), values.end());
+  }
+}
+
+/// What a complete factorisation takes its matrix to be.
+inline host::Symmetry symmetry_of(Preconditioner kind) {
+  if (kind == Preconditioner::lu) return host::Symmetry::none;
+  return kind == Preconditioner::cholesky ? host::Symmetry::definite : host::Symmetry::hermitian;
+}
 
 /// ILU(k), IC(k) and SOR, whose numeric step runs on the device.
 template <class V>
 std::unique_ptr<Factorisation<V>> make_device_factorisation(Backend& backend, const Pattern& matrix,
                                                             const FactorPlan& plan);
 
-/// Threshold ILU, LU and Cholesky, whose numeric step runs on the host.
+/// ILU with a drop tolerance, whose numeric step runs on the host.
 template <class V>
-std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
-                                                          const FactorPlan& plan);
+std::unique_ptr<Factorisation<V>> make_threshold_factorisation(Backend& backend, const Pattern& matrix,
+                                                               const FactorPlan& plan);
+
+template <class V>
+std::unique_ptr<Factorisation<V>> make_complete_factorisation(Backend& backend, const Pattern& matrix,
+                                                              const FactorPlan& plan);
 
 /// The symbolic step. The matrix's pattern must outlive the result.
 template <class V>
 std::unique_ptr<Factorisation<V>> make_factorisation(Backend& backend, const Pattern& matrix,
                                                      const FactorPlan& plan) {
   const Timed timed(backend, "factor symbolic");
-  return plan.is_factored_on_host() ? make_host_factorisation<V>(backend, matrix, plan)
-                                    : make_device_factorisation<V>(backend, matrix, plan);
+  if (plan.is_complete()) return make_complete_factorisation<V>(backend, matrix, plan);
+  return plan.options.drop_tolerance ? make_threshold_factorisation<V>(backend, matrix, plan)
+                                     : make_device_factorisation<V>(backend, matrix, plan);
 }
 
 }  // namespace resolvent::detail

@@ -21,7 +21,6 @@ RV_GPU_KERNEL(ForEach<ListColourColumns>)
   RV_GPU_KERNEL(Generate<ValueOfOrigin<V>>)    \
   RV_GPU_KERNEL(InTurn<EliminateRows<V>>)      \
   RV_GPU_KERNEL(Reduce<SurveyPivots<V>>)       \
-  RV_GPU_KERNEL(Reduce<FindNotHermitian<V>>)   \
   RV_GPU_KERNEL(Reduce<FindNotFinite<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

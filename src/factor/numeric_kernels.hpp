@@ -230,28 +230,6 @@ struct FindNotFinite {
   }
 };
 
-/// Allows for the rounding in an assembled matrix, measured against √|aᵢᵢ aⱼⱼ|.
-template <class V>
-struct FindNotHermitian {
-  static constexpr int occupancy = 4;
-  using Sum = FirstIndex;
-  Csr<V> matrix;
-
-  RV_KERNEL V at(Index row, Index col) const {
-    const Index k = find_entry(matrix, row, col);
-    return k == no_entry ? V{} : matrix.values[k];
-  }
-
-  RV_KERNEL void operator()(Index row, Sum& first) const {
-    const double tolerance = std::max(1e-10, 100 * epsilon<V>) * std::sqrt(modulus(at(row, row)));
-    for (Index k = matrix.begin(row); k < matrix.end(row); ++k) {
-      const Index col = matrix.columns[k];
-      first.note(
-          row, modulus(matrix.values[k] - conj(at(col, row))) > tolerance * std::sqrt(modulus(at(col, col))));
-    }
-  }
-};
-
 template <class V>
 struct AllPending {
   RV_KERNEL V operator()(Index /*i*/) const { return Pending<V>::value(); }

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
 
 namespace resolvent::detail {
 
 namespace {
-
-constexpr Index rows_worth_dissecting = 10'000;
 
 void require(bool holds, const char* otherwise) {
   if (!holds) throw InputError(otherwise);
@@ -75,9 +74,6 @@ FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_ki
     // early.
     const bool wants_few_levels = backend.is_accelerator() && options.levels == 0 && !options.drop_tolerance;
     ordering = wants_few_levels ? Ordering::multicolor : Ordering::natural;
-  } else if (!ordering && kind == Preconditioner::cholesky && rows >= rows_worth_dissecting &&
-             host::has_nested_dissection()) {
-    ordering = Ordering::nd;
   }
 }
 
@@ -86,10 +82,16 @@ Elimination FactorPlan::eliminate(Backend& backend, const FactorPattern& pattern
   if (ordering == Ordering::natural) return Elimination::natural(backend, pattern.view().rows);
   if (ordering == Ordering::multicolor) return Elimination::multicolour(backend, pattern.view());
   const Timed timed(backend, "factor ordering");
-  const auto order_of = ordering == Ordering::rcm   ? host::reverse_cuthill_mckee
-                        : ordering == Ordering::amd ? host::approximate_minimum_degree
-                                                    : host::nested_dissection;
-  return Elimination::given(backend, order_of(pattern.on_host(backend).view()));
+  const host::Pattern graph = host::symmetrised(pattern.on_host(backend).view());
+  return Elimination::given(backend, ordering == Ordering::rcm ? host::reverse_cuthill_mckee(graph.view())
+                                     : ordering == Ordering::amd
+                                         ? host::approximate_minimum_degree(graph.view())
+                                         : host::nested_dissection(graph.view(), Threads(backend)));
+}
+
+host::Order FactorPlan::named_order(Backend& backend, const FactorPattern& pattern) const {
+  if (ordering) return eliminate(backend, pattern).on_host(backend);
+  return {options.order.begin(), options.order.end()};
 }
 
 }  // namespace resolvent::detail

@@ -20,10 +20,11 @@ class FactorisedMatrix {
 
   FactorisedMatrix(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options)
       : backend_(backend_of(matrix.context())), matrix_(storage_of(matrix)) {
-    if (kind != Preconditioner::ilu && kind != Preconditioner::icc && kind != Preconditioner::lu &&
-        kind != Preconditioner::cholesky) {
+    constexpr std::array kinds{Preconditioner::ilu, Preconditioner::icc, Preconditioner::lu,
+                               Preconditioner::cholesky, Preconditioner::ldlt};
+    if (std::ranges::find(kinds, kind) == kinds.end()) {
       throw InputError(
-          fmt::format("a sparse factorisation is ilu, icc, lu or cholesky, not {}", to_string(kind)));
+          fmt::format("a sparse factorisation is ilu, icc, lu, cholesky or ldlt, not {}", to_string(kind)));
     }
     require_size("a sparse factorisation", "the number of columns", matrix.cols(), matrix.rows());
     factorisation_ = make_factorisation<V>(backend_, matrix_->csr(matrix_->values().device_read()),
@@ -52,35 +53,16 @@ class FactorisedMatrix {
       inverse->apply(panel_of<const V>(b_lease, b, first, width), panel_of<V>(x_lease, x, first, width), {});
   }
 
-  /// The triangles are I + L D⁻¹ and D + U, renumbered.
   TriangularFactors<T> triangles() {
-    const Factorisation<V>& factors = current();
-    const Index n = matrix_->rows();
-    const host::Pattern pattern = factors.pattern().on_host(backend_);
-    const auto values = download(backend_, reinterpret_cast<const T*>(factors.values()), factors.entries());
-    const auto pivots = download(backend_, reinterpret_cast<const T*>(factors.pivots()), n);
-    const host::Order order = factors.elimination().on_host(backend_);
-    std::vector<Index> steps(n);
-    for (Index step = 0; step < n; ++step) steps[order[step]] = step;
-
     Triplets lower;
     Triplets upper;
-    for (Index row = 0; row < n; ++row) {
-      lower.add(steps[row], steps[row], T{1});
-      upper.add(steps[row], steps[row], pivots[row]);
-      for (Index k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
-        const Index column = pattern.columns[k];
-        if (steps[column] < steps[row]) lower.add(steps[row], steps[column], values[k] / pivots[column]);
-        if (steps[column] > steps[row]) upper.add(steps[row], steps[column], values[k]);
-      }
-    }
-    std::vector<Index> row_steps = steps;
-    if (factors.pivot_rows() != nullptr) {
-      const auto origins = download(backend_, factors.pivot_rows(), n);
-      for (Index row = 0; row < n; ++row) row_steps[origins[row]] = steps[row];
-    }
-    return {lower.matrix(matrix_->context(), n), upper.matrix(matrix_->context(), n), std::move(row_steps),
-            std::move(steps)};
+    FactorPositions positions =
+        current().list_triangles([&](bool is_upper, Index row, Index column, V value) {
+          (is_upper ? upper : lower).add(row, column, from_native<T>(value));
+        });
+    const Index n = matrix_->rows();
+    return {lower.matrix(matrix_->context(), n), upper.matrix(matrix_->context(), n),
+            std::move(positions.rows), std::move(positions.columns)};
   }
 
  private:
@@ -140,6 +122,18 @@ double SparseFactorisation<T>::shift() {
 template <Scalar T>
 Index SparseFactorisation<T>::entries() {
   return implementation().current().entries();
+}
+
+template <Scalar T>
+std::optional<FactorSummary> SparseFactorisation<T>::summary() {
+  return implementation().current().summary();
+}
+
+template <Scalar T>
+LogDeterminant<T> SparseFactorisation<T>::log_determinant() {
+  const auto found = implementation().current().log_determinant();
+  if (!found) throw InputError("the determinant needs complete factors: lu, cholesky or ldlt");
+  return {detail::from_native<T>(found->first), found->second};
 }
 
 template <Scalar T>

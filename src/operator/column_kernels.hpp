@@ -14,7 +14,7 @@ struct Rearrange {
   Columns<const V> in;
   Columns<V> out;
   bool conjugates;
-  const LocalIndex* targets = nullptr;
+
   StopFlags stopped{};
 
   template <class Team>
@@ -22,7 +22,7 @@ struct Rearrange {
     if (stopped[team.column()]) return;
     team.for_each(rows, [&](Index i) {
       const V value = in[team.column()][i];
-      out[team.column()][targets != nullptr ? targets[i] : i] = conjugates ? conj(value) : value;
+      out[team.column()][i] = conjugates ? conj(value) : value;
     });
   }
 };

@@ -113,6 +113,8 @@ class PreconditionerNode {
 
   /// What the user should know about the last set-up, if anything.
   virtual std::string remark() const { return {}; }
+  /// Of the node's own complete factors, if it has computed any.
+  virtual std::optional<FactorSummary> factors() const { return std::nullopt; }
   /// Whole lines, with its children's.
   virtual std::string describe() const { return {}; }
 

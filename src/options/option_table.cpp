@@ -22,8 +22,7 @@ std::vector<OptionGroup> general_groups() {
        {field<&Fields::preconditioner>(
             "-pc_type", preconditioner_choices(),
             "the preconditioner (chosen; ilu, gamg, bjacobi or asm if one of their "
-            "options is given; with preonly or a dense matrix, lu, or qr if it is "
-            "not square)"),
+            "options is given; with preonly, the complete factors that suit the matrix)"),
         field<&Fields::block_size>(
             "-mat_block_size", "COUNT",
             "the unknowns of each node, which pbjacobi and gamg keep together (found from the pattern)")},

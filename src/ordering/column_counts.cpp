@@ -1,51 +1,104 @@
 #include "ordering/column_counts.hpp"
 
-#include "ordering/pivoting.hpp"
+#include "ordering/graph.hpp"
 
 namespace resolvent::detail::host {
 namespace {
 
-/// Row k of L is the union of the tree's paths to k from `start(j)`, for each j in the kth unknown's row of
-/// the graph.
-template <class Start>
-ColumnCounts count_row_subtrees(PatternView graph, const Order& order, Start start, double limit) {
-  const Index size = graph.rows();
-  std::vector<LocalIndex> parents(size, -1);
-  std::vector<LocalIndex> last_visits(size, -1);
-  std::vector<LocalIndex> lengths(size, 1);
-  Index entries = size;
-  for (LocalIndex step = 0; step < size && static_cast<double>(entries) <= limit; ++step) {
+/// Liu's algorithm. Each step adopts the roots of its earlier neighbours' trees.
+std::vector<LocalIndex> parents_by_step(PatternView graph, const Order& order) {
+  const std::vector<LocalIndex> steps = steps_of(order, graph.rows());
+  std::vector<LocalIndex> parents(graph.rows(), no_parent);
+  std::vector<LocalIndex> shortcuts(graph.rows(), no_parent);
+  for (LocalIndex step = 0; step < graph.rows(); ++step) {
     for (const LocalIndex neighbour : columns_of(graph, order[step])) {
-      for (LocalIndex at = start(neighbour); at < step && last_visits[at] != step; at = parents[at]) {
-        last_visits[at] = step;
-        if (parents[at] < 0) parents[at] = step;
-        ++lengths[at];
-        ++entries;
+      for (LocalIndex at = steps[neighbour]; at != no_parent && at < step;) {
+        const LocalIndex above = std::exchange(shortcuts[at], step);
+        if (above == no_parent) parents[at] = step;
+        at = above;
       }
     }
   }
-  ColumnCounts counts{static_cast<double>(entries)};
-  for (const double length : lengths) counts.squares += length * length;
+  return parents;
+}
+
+std::vector<LocalIndex> subtree_sizes(const std::vector<LocalIndex>& parents) {
+  std::vector<LocalIndex> sizes(parents.size(), 1);
+  for (std::size_t node = 0; node < parents.size(); ++node) {
+    if (parents[node] != no_parent) sizes[parents[node]] += sizes[node];
+  }
+  return sizes;
+}
+
+/// Each node's place in the postorder that keeps siblings in their order. A parent follows its children.
+std::vector<LocalIndex> postorder_places(const std::vector<LocalIndex>& parents) {
+  const std::vector<LocalIndex> sizes = subtree_sizes(parents);
+  std::vector<LocalIndex> places(parents.size());
+  std::vector<LocalIndex> free_ends(parents.size());  // Of the range that is left for a node's children.
+  auto free_end_of_roots = static_cast<LocalIndex>(parents.size());
+  for (LocalIndex node = free_end_of_roots - 1; node >= 0; --node) {
+    LocalIndex& end = parents[node] == no_parent ? free_end_of_roots : free_ends[parents[node]];
+    places[node] = free_ends[node] = end - 1;
+    end -= sizes[node];
+  }
+  return places;
+}
+
+/// Row i of L is a subtree, and a column's count is the number of those that hold it. So a row adds 1 at each
+/// of its leaves, and takes 1 away where two consecutive leaves' paths meet and above its root. The sums over
+/// subtrees are then the counts (Gilbert, Ng and Peyton, SIAM J. Matrix Anal. Appl. 15(4), 1994).
+std::vector<LocalIndex> count_columns(PatternView graph, const Order& order,
+                                      const std::vector<LocalIndex>& parents) {
+  struct Row {
+    LocalIndex last_entry = -1;
+    LocalIndex last_leaf = -1;
+  };
+  const std::vector<LocalIndex> steps = steps_of(order, graph.rows());
+  const std::vector<LocalIndex> sizes = subtree_sizes(parents);
+  std::vector<LocalIndex> counts(graph.rows());
+  std::vector<Row> rows(graph.rows());
+  Order links = natural_order(graph.rows());  // They lead to the nearest ancestor that is not finished.
+  const auto unfinished_above = [&](LocalIndex at) {
+    while (links[at] != at) at = links[at] = links[links[at]];
+    return at;
+  };
+  for (LocalIndex column = 0; column < graph.rows(); ++column) {
+    if (sizes[column] == 1) ++counts[column];
+    for (const LocalIndex neighbour : columns_of(graph, order[column])) {
+      if (steps[neighbour] <= column) continue;
+      Row& row = rows[neighbour];
+      if (std::exchange(row.last_entry, column) > column - sizes[column]) continue;
+      ++counts[column];
+      if (row.last_leaf >= 0) --counts[unfinished_above(row.last_leaf)];
+      row.last_leaf = column;
+    }
+    if (parents[column] == no_parent) continue;
+    counts[parents[column]] += counts[column] - 1;
+    links[column] = parents[column];
+  }
   return counts;
 }
 
 }  // namespace
 
-ColumnCounts count_symmetric_fill(PatternView pattern, const Order& order, double limit) {
-  const std::vector<LocalIndex> steps = steps_of(order, pattern.rows());
-  return count_row_subtrees(
-      symmetrised(pattern).view(), order, [&](LocalIndex column) { return steps[column]; }, limit);
+double EliminationTree::entries() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
+
+double EliminationTree::squares() const {
+  double sum = 0;
+  for (const double count : counts) sum += count * count;
+  return sum;
 }
 
-/// A row of A is a clique of AᵀA. Joining its first column to the others gives the same fill.
-ColumnCounts count_pivoted_fill(PatternView pattern, const Order& order, double limit) {
-  const std::vector<LocalIndex> steps = steps_of(order, pattern.rows());
-  std::vector<LocalIndex> firsts(pattern.rows(), std::numeric_limits<LocalIndex>::max());
-  for_each_entry(pattern, [&](Index row, Index column, Index) {
-    if (!is_dense_row(pattern, row)) firsts[row] = std::min(firsts[row], steps[column]);
-  });
-  return count_row_subtrees(
-      transposed(pattern).view(), order, [&](LocalIndex row) { return firsts[row]; }, limit);
+EliminationTree elimination_tree(PatternView graph, const Order& order) {
+  const std::vector<LocalIndex> parents = parents_by_step(graph, order);
+  const std::vector<LocalIndex> places = postorder_places(parents);
+  EliminationTree tree{Order(order.size()), std::vector<LocalIndex>(order.size()), {}};
+  for (std::size_t step = 0; step < order.size(); ++step) {
+    tree.order[places[step]] = order[step];
+    tree.parents[places[step]] = parents[step] == no_parent ? no_parent : places[parents[step]];
+  }
+  tree.counts = count_columns(graph, tree.order, tree.parents);
+  return tree;
 }
 
 }  // namespace resolvent::detail::host

@@ -6,17 +6,20 @@
 
 namespace resolvent::detail::host {
 
-/// Sums over the columns of L.
-struct ColumnCounts {
-  double entries = 0;
-  double squares = 0;  ///< Of the columns' lengths: about the operations that L takes.
+inline constexpr LocalIndex no_parent = -1;
+
+/// The unknowns are numbered by their steps, so that each subtree is a range that ends in its root.
+struct EliminationTree {
+  Order order;  ///< It has the same fill as the order that was given.
+  std::vector<LocalIndex> parents;
+  std::vector<LocalIndex> counts;  ///< Of the entries in each column of L, with the diagonal.
+
+  double entries() const;
+  /// The sum of the counts' squares, which is twice the multiplications that L takes.
+  double squares() const;
 };
 
-/// For the pattern of A + Aᵀ. The time is that of counting, which stops once the entries pass the limit.
-ColumnCounts count_symmetric_fill(PatternView pattern, const Order& order, double limit);
-
-/// For that of AᵀA, without A's dense rows. Whichever rows are LU's pivots, L and U each fit in it (George
-/// and Ng).
-ColumnCounts count_pivoted_fill(PatternView pattern, const Order& order, double limit);
+/// For a symmetric pattern, in time that is nearly proportional to its entries.
+EliminationTree elimination_tree(PatternView graph, const Order& order);
 
 }  // namespace resolvent::detail::host

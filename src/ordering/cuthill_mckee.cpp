@@ -61,10 +61,9 @@ class CuthillMcKee {
 
 }  // namespace
 
-Order reverse_cuthill_mckee(PatternView pattern) {
-  return within_memory("reverse Cuthill-McKee", pattern, [&] {
-    const Pattern graph = symmetrised(pattern);
-    Order order = CuthillMcKee(graph.view()).order();
+Order reverse_cuthill_mckee(PatternView graph) {
+  return within_memory("reverse Cuthill-McKee", graph, [&] {
+    Order order = CuthillMcKee(graph).order();
     std::ranges::reverse(order);
     return order;
   });

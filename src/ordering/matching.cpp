@@ -1,71 +1,140 @@
+// Shortest augmenting paths, as in Duff and Koster, SIAM J. Matrix Anal. Appl. 22(4), 2001. Whole exponents
+// stand for their logarithms. That makes many paths equally short, and the scaling exact.
+
 #include "ordering/matching.hpp"
+
+#include <limits>
 
 #include "ordering/graph.hpp"
 
 namespace resolvent::detail::host {
 namespace {
 
-/// Augmenting paths by depth-first search, in phases whose searches share no column (Pothen and Fan).
 class Matcher {
  public:
-  explicit Matcher(PatternView pattern)
-      : pattern_(pattern), owners_(pattern.rows(), nobody), last_phases_(pattern.rows(), -1) {}
+  Matcher(PatternView pattern, std::span<const int> exponents) : pattern_(pattern), exponents_(exponents) {}
 
-  bool augment(LocalIndex free_row, int phase) {
-    path_.assign(1, {free_row});
-    while (!path_.empty()) {
-      Hop& hop = path_.back();
-      const auto columns = columns_of(pattern_, hop.row);
-      if (hop.tried == 0 && takes_a_free_column(columns)) return true;
-      if (hop.tried == columns.size()) {
-        path_.pop_back();
-        continue;
-      }
-      // The direction alternates, so that no phase repeats the last one's detours.
-      hop.column = columns[phase % 2 == 0 ? hop.tried : columns.size() - 1 - hop.tried];
-      ++hop.tried;
-      if (std::exchange(last_phases_[hop.column], phase) != phase) path_.push_back({owners_[hop.column]});
+  Matching match() && {
+    shift_to_largest_entries();
+    match_greedily();
+    for (LocalIndex row = 0; row < pattern_.rows() && !found_.unmatched_row; ++row) {
+      if (columns_[row] == nobody && !augment(row)) found_.unmatched_row = row;
     }
-    return false;
+    return std::move(found_);
   }
 
  private:
   static constexpr LocalIndex nobody = -1;
+  static constexpr Index far = std::numeric_limits<Index>::max() / 4;
 
-  struct Hop {
-    LocalIndex row;
-    LocalIndex column = nobody;  ///< Which the row would take.
-    std::size_t tried = 0;
-  };
+  /// How far the scaled entry's exponent is below 0.
+  Index slack(LocalIndex row, Index k) const {
+    if (exponents_[k] == no_exponent) return far;
+    return -(exponents_[k] + found_.row_shifts[row] + found_.column_shifts[pattern_.columns[k]]);
+  }
 
-  bool takes_a_free_column(std::span<const LocalIndex> columns) {
-    const auto found = std::ranges::find(columns, nobody, [&](LocalIndex column) { return owners_[column]; });
-    if (found == columns.end()) return false;
-    path_.back().column = *found;
-    for (const Hop& hop : path_) owners_[hop.column] = hop.row;
+  void shift_to_largest_entries() {
+    for_each_entry(pattern_, [&](LocalIndex row, LocalIndex, Index k) {
+      found_.row_shifts[row] = std::min<Index>(found_.row_shifts[row], -exponents_[k]);
+    });
+    for_each_entry(pattern_, [&](LocalIndex row, LocalIndex column, Index k) {
+      Index& shift = found_.column_shifts[column];
+      if (exponents_[k] != no_exponent) shift = std::min(shift, -exponents_[k] - found_.row_shifts[row]);
+    });
+  }
+
+  /// The diagonal comes first, so that rows stay in their places where they can.
+  void match_greedily() {
+    for (const bool on_diagonal : {true, false}) {
+      for_each_entry(pattern_, [&](LocalIndex row, LocalIndex column, Index k) {
+        if ((row == column) != on_diagonal || columns_[row] != nobody) return;
+        if (found_.rows[column] != nobody || slack(row, k) != 0) return;
+        found_.rows[column] = row;
+        columns_[row] = column;
+      });
+    }
+  }
+
+  /// Follows the row's entries. Those with no slack reach columns that are as near as it is.
+  void scan(LocalIndex row, Index distance) {
+    for (Index k = pattern_.offsets[row]; k < pattern_.offsets[row + 1]; ++k) {
+      const LocalIndex column = pattern_.columns[k];
+      const Index reach = distance + slack(row, k);
+      if (reach >= shortest_ || reach >= distances_[column]) continue;
+      if (std::exchange(distances_[column], reach) == far) reached_.push_back(column);
+      reached_from_[column] = row;
+      if (found_.rows[column] == nobody) {
+        shortest_ = reach;
+        end_of_path_ = column;
+      } else if (reach == distance) {
+        settled_.push_back(column);
+      } else {
+        waiting_.emplace_back(reach, column);
+        std::ranges::push_heap(waiting_, std::greater());
+      }
+    }
+  }
+
+  /// Dijkstra's search for the nearest free column.
+  void search_from(LocalIndex free_row) {
+    shortest_ = far;
+    scan(free_row, 0);
+    for (std::size_t next = 0; next < settled_.size() || !waiting_.empty();) {
+      if (next == settled_.size()) {
+        std::ranges::pop_heap(waiting_, std::greater());
+        const auto [distance, column] = waiting_.back();
+        waiting_.pop_back();
+        if (distance != distances_[column]) continue;
+        settled_.push_back(column);
+      }
+      const LocalIndex column = settled_[next++];
+      if (distances_[column] >= shortest_) return;
+      scan(found_.rows[column], distances_[column]);
+    }
+  }
+
+  bool augment(LocalIndex free_row) {
+    search_from(free_row);
+    if (shortest_ == far) return false;
+    found_.row_shifts[free_row] += shortest_;
+    for (const LocalIndex column : reached_) {
+      const Index gain = shortest_ - std::exchange(distances_[column], far);
+      if (gain <= 0) continue;
+      found_.column_shifts[column] -= gain;
+      found_.row_shifts[found_.rows[column]] += gain;
+    }
+    for (LocalIndex column = end_of_path_; column != nobody;) {
+      found_.rows[column] = reached_from_[column];
+      column = std::exchange(columns_[reached_from_[column]], column);
+    }
+    reached_.clear();
+    settled_.clear();
+    waiting_.clear();
     return true;
   }
 
   PatternView pattern_;
-  std::vector<LocalIndex> owners_;
-  std::vector<int> last_phases_;
-  std::vector<Hop> path_;
+  std::span<const int> exponents_;
+  Index size_ = pattern_.rows();
+  Matching found_{std::vector(size_, nobody),
+                  std::vector<Index>(size_, -no_exponent),
+                  std::vector<Index>(size_, -no_exponent),
+                  {}};
+  std::vector<LocalIndex> columns_ = std::vector(size_, nobody);  // Of each row.
+
+  std::vector<Index> distances_ = std::vector(size_, far);
+  std::vector<LocalIndex> reached_from_ = std::vector(size_, nobody);
+  std::vector<LocalIndex> reached_;
+  std::vector<LocalIndex> settled_;
+  std::vector<std::pair<Index, LocalIndex>> waiting_;
+  Index shortest_ = far;
+  LocalIndex end_of_path_ = nobody;
 };
 
 }  // namespace
 
-bool has_perfect_matching(PatternView pattern) {
-  Matcher matcher(pattern);
-  Order free_rows = natural_order(pattern.rows());
-  for (int phase = 0; !free_rows.empty(); ++phase) {
-    Order still_free;
-    for (const LocalIndex row : free_rows) {
-      if (!matcher.augment(row, phase)) still_free.push_back(row);
-    }
-    if (still_free.size() == free_rows.size()) return false;
-    free_rows = std::move(still_free);
-  }
-  return true;
+Matching heaviest_matching(PatternView pattern, std::span<const int> exponents) {
+  return Matcher(pattern, exponents).match();
 }
 
 }  // namespace resolvent::detail::host

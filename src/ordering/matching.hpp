@@ -1,11 +1,25 @@
 #pragma once
 
+#include <optional>
+
 #include "ordering/pattern.hpp"
 
 namespace resolvent::detail::host {
 
-/// Whether some order of the rows leaves an entry in every place of the diagonal. The pattern need not have
-/// one there now.
-bool has_perfect_matching(PatternView pattern);
+/// The exponent of an entry that is zero, and so cannot be matched.
+inline constexpr int no_exponent = -(1 << 20);
+
+/// An entry in each row and each column, with the greatest sum of exponents. Scaled by 2 to the power of its
+/// row's and its column's shift, a matched entry has the exponent 0, and no entry has a greater one.
+struct Matching {
+  std::vector<LocalIndex> rows;  ///< Of each column.
+  std::vector<Index> row_shifts;
+  std::vector<Index> column_shifts;
+  /// If the matrix is singular whatever its nonzero values, a row that is left over. The rest is then void.
+  std::optional<LocalIndex> unmatched_row;
+};
+
+/// `exponents` holds each entry's binary exponent.
+Matching heaviest_matching(PatternView pattern, std::span<const int> exponents);
 
 }  // namespace resolvent::detail::host

@@ -12,8 +12,8 @@ using Structure = Eigen::SparseMatrix<char, Eigen::ColMajor, Index>;
 using Permutation = Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, Index>;
 
 /// Each row of the pattern becomes a column.
-Structure as_columns(const Pattern& pattern) {
-  Structure structure(pattern.view().rows(), pattern.view().rows());
+Structure as_columns(PatternView pattern) {
+  Structure structure(pattern.rows(), pattern.rows());
   structure.resizeNonZeros(std::ssize(pattern.columns));
   std::ranges::copy(pattern.offsets, structure.outerIndexPtr());
   std::ranges::copy(pattern.columns, structure.innerIndexPtr());
@@ -30,19 +30,10 @@ Order approximate_minimum_degree(PatternView pattern) {
   if (pattern.rows() == 0) return {};
   return within_memory("AMD", pattern, [&] {
     // AMDOrdering would add the transpose again, and read values.
-    Structure graph = as_columns(symmetrised(pattern));
+    Structure graph = as_columns(pattern);
     Permutation order;
     Eigen::internal::minimum_degree_ordering(graph, order);
     return indices_of(order);
-  });
-}
-
-Order column_minimum_degree(PatternView pattern) {
-  if (pattern.rows() == 0) return {};
-  return within_memory("COLAMD", pattern, [&] {
-    Permutation steps;  // Unlike AMD, it gives the inverse.
-    Eigen::COLAMDOrdering<Index>()(as_columns(transposed(pattern)), steps);
-    return steps_of(indices_of(steps), pattern.rows());
   });
 }
 

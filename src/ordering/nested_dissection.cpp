@@ -1,136 +1,230 @@
+// George's nested dissection. A separator is eliminated after the parts that it leaves, each of which is
+// ordered in the same way. What is done with a part depends on that part alone, so the threads do not change
+// the order.
+
+#include <bit>
+
 #include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
 #include "ordering/refusals.hpp"
-
-#ifdef RESOLVENT_HAS_METIS
-#include <metis.h>
-#include <pthread.h>
-
-#include <algorithm>
-#include <array>
-#include <csignal>
-#include <cstdlib>
-#include <limits>
-#include <mutex>
-
-#include "core/shared_library.hpp"
-#endif
+#include "ordering/separator.hpp"
 
 namespace resolvent::detail::host {
-
-#ifdef RESOLVENT_HAS_METIS
-
 namespace {
 
-#ifdef RESOLVENT_METIS_FILE
+constexpr LocalIndex largest_leaf = 128;
 
-/// Tells the width of a build's indices by how much of an array of options it fills with −1.
-bool has_our_indices(const SharedLibrary& metis) {
-  std::array<idx_t, 4 * METIS_NOPTIONS> options{};
-  metis[RV_SYMBOL(METIS_SetDefaultOptions)](options.data());
-  return std::ranges::count(options, -1) == METIS_NOPTIONS;
-}
-
-/// A program may have another METIS beside ours, as PETSc's often do. If it had loaded ours too, the inner
-/// calls of that copy go to the other, and only a separate namespace gives us one that is whole.
-SharedLibrary load_metis() {
-  for (const Binding binding : {Binding::deep, Binding::separate}) {
-    SharedLibrary metis(RESOLVENT_METIS_FILE, RESOLVENT_METIS_FOLDER, binding);
-    const bool is_whole = binding == Binding::separate || !metis.is_shadowed("METIS_NodeND");
-    if (is_whole && has_our_indices(metis)) return metis;
+/// The graph in which unknowns with the same neighbours, such as those of a node, are one vertex.
+struct CompressedGraph {
+  explicit CompressedGraph(PatternView pattern) : vertices(pattern.rows(), dense) {
+    std::vector<std::uint64_t> sums(pattern.rows());
+    for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index) { sums[row] += column; });
+    Order leaders;
+    for (LocalIndex row = 0; row < pattern.rows(); ++row) {
+      const auto own = columns_of(pattern, row);
+      if (vertices[row] != dense || own.size() * own.size() > 100 * vertices.size()) continue;
+      graph.weights.push_back(0);
+      for (const LocalIndex other : own) {
+        if (other < row || sums[other] != sums[row] ||
+            (other > row && !std::ranges::equal(own, columns_of(pattern, other))))
+          continue;
+        vertices[other] = graph.size() - 1;
+        ++graph.weights.back();
+      }
+      leaders.push_back(row);
+    }
+    for (const LocalIndex row : leaders) {
+      for (const LocalIndex other : columns_of(pattern, row)) {
+        if (other != row && vertices[other] != dense && leaders[vertices[other]] == other)
+          graph.neighbours.push_back(vertices[other]);
+      }
+      graph.offsets.push_back(std::ssize(graph.neighbours));
+    }
   }
-  throw DeviceError(fmt::format("nested dissection: {} lacks the {}-bit indices that Resolvent was built for",
-                                RESOLVENT_METIS_FILE, IDXTYPEWIDTH));
-}
 
-auto metis_node_nd() {
-  static const auto function = load_metis()[RV_SYMBOL(METIS_NodeND)];
-  return function;
-}
+  /// Such a row would be in every separator, so it is left out, and comes last.
+  static constexpr LocalIndex dense = -1;
+  std::vector<LocalIndex> vertices;  ///< Of each unknown.
+  WeightedGraph graph;
+};
 
-#else
-
-auto metis_node_nd() { return METIS_NodeND; }
-
-#endif
-
-/// METIS seeds and draws from the C library's rand(), and traps two signals with signal(), which forgets the
-/// flags of their handlers. This admits one thread at a time, and puts the process's state back.
-class MetisTurn {
+/// Exact minimum degree on a small part, with a row of bits for each vertex. A degree also counts the
+/// neighbours in the separators around the part (Pellegrini, Roman and Amestoy, 2000).
+class LeafOrdering {
  public:
-  MetisTurn() : users_generator_(initstate(1, generator_.data(), generator_.size())) {
-    sigaction(SIGABRT, nullptr, &on_abort_);
-    sigaction(SIGTERM, nullptr, &on_terminate_);
-  }
-  MetisTurn(const MetisTurn&) = delete;
-  MetisTurn& operator=(const MetisTurn&) = delete;
-  ~MetisTurn() {
-    sigaction(SIGABRT, &on_abort_, nullptr);
-    sigaction(SIGTERM, &on_terminate_, nullptr);
-    setstate(users_generator_);
+  explicit LeafOrdering(const WeightedGraph& whole) : whole_(whole) {}
+
+  /// Reorders the vertices.
+  void order(std::span<LocalIndex> leaf) {
+    if (leaf.size() < 2) return;
+    list_neighbours(leaf);
+    const Index size = std::ssize(leaf);
+    for (LocalIndex& next : leaf) {
+      const Index pivot = std::ranges::min(keys_) % largest_leaf;
+      next = members_[pivot];
+      keys_[pivot] = std::numeric_limits<Index>::max();
+      row(pivot)[pivot / 64] &= ~bit(pivot);
+      for (Index word = 0; word * 64 < size; ++word) {
+        for (std::uint64_t bits = row(pivot)[word]; bits != 0; bits &= bits - 1) {
+          const Index other = word * 64 + std::countr_zero(bits);
+          if (other >= size) break;
+          row(other)[pivot / 64] &= ~bit(pivot);
+          join(other, pivot);
+        }
+      }
+    }
   }
 
  private:
-  static inline std::mutex mutex_;
-  // A fork() waits for the turn to end, which in the child it never would.
-  [[maybe_unused]] static inline const int fork_handler_ =
-      pthread_atfork([] { mutex_.lock(); }, [] { mutex_.unlock(); }, [] { mutex_.unlock(); });
-  std::scoped_lock<std::mutex> lock_{mutex_};
-  alignas(std::int32_t) std::array<char, 128> generator_{};
-  char* users_generator_;
-  struct sigaction on_abort_ {};
-  struct sigaction on_terminate_ {};
-};
+  static std::uint64_t bit(Index place) { return std::uint64_t{1} << place % 64; }
+  std::uint64_t* row(Index vertex) { return rows_.data() + vertex * words_; }
 
-Order order_by_metis(PatternView graph) {
-  const Index edge_ends = std::ssize(graph.columns) - graph.rows();
-  if (edge_ends == 0) return natural_order(graph.rows());
-  if (edge_ends > std::numeric_limits<idx_t>::max()) {
-    throw InputError(
-        fmt::format("nested dissection: {} entries off the diagonal overflow METIS's {}-bit indices",
-                    edge_ends, IDXTYPEWIDTH));
+  /// The baseline has no instruction for this, and std::popcount would be a call.
+  static Index ones(std::uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return static_cast<Index>(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
   }
 
-  std::vector<idx_t> offsets(graph.rows() + 1);
-  std::vector<idx_t> neighbours;
-  neighbours.reserve(edge_ends);
-  for_each_entry(graph, [&](LocalIndex row, LocalIndex column, Index) {
-    if (column != row) neighbours.push_back(column);
-    offsets[row + 1] = static_cast<idx_t>(neighbours.size());
-  });
+  /// The vertex gains the other's neighbours.
+  void join(Index vertex, Index other) {
+    std::uint64_t* own = row(vertex);
+    const std::uint64_t* gained = row(other);
+    Index degree = 0;
+    for (Index word = 0, words = words_; word < words; ++word) degree += ones(own[word] |= gained[word]);
+    keys_[vertex] = degree * largest_leaf + vertex;
+  }
 
-  auto vertices = static_cast<idx_t>(graph.rows());
-  std::vector<idx_t> order(vertices);
-  std::vector<idx_t> steps(vertices);
-  const auto node_nd = metis_node_nd();
-  const MetisTurn turn;
-  // The default options include a fixed seed.
-  const int status =
-      node_nd(&vertices, offsets.data(), neighbours.data(), nullptr, nullptr, order.data(), steps.data());
-  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
-  if (status != METIS_OK) throw Error(fmt::format("nested dissection: METIS failed with status {}", status));
-  return {order.begin(), order.end()};
+  void list_neighbours(std::span<const LocalIndex> leaf) {
+    places_.resize(whole_.size(), -1);
+    members_.clear();
+    const auto include = [&](LocalIndex vertex) {
+      if (places_[vertex] >= 0) return;
+      places_[vertex] = static_cast<LocalIndex>(members_.size());
+      members_.push_back(vertex);
+    };
+    std::ranges::for_each(leaf, include);
+    for (const LocalIndex vertex : leaf) std::ranges::for_each(whole_.around(vertex), include);
+    words_ = ceil_div(std::ssize(members_), 64);
+    rows_.assign(leaf.size() * words_, 0);
+    keys_.resize(leaf.size());
+    for (Index own = 0; own < std::ssize(leaf); ++own) {
+      row(own)[own / 64] |= bit(own);
+      for (const LocalIndex other : whole_.around(leaf[own]))
+        row(own)[places_[other] / 64] |= bit(places_[other]);
+      join(own, own);
+    }
+    for (const LocalIndex vertex : members_) places_[vertex] = -1;
+  }
+
+  const WeightedGraph& whole_;
+  std::vector<LocalIndex> places_;   // Among the members, for each vertex of the whole graph.
+  std::vector<LocalIndex> members_;  // The leaf's vertices, and then their neighbours.
+  Index words_ = 0;
+  std::vector<std::uint64_t> rows_;
+  std::vector<Index> keys_;  // The degree, and then the place.
+};
+
+/// A connected part of the graph, and the stretch of the order that lists its vertices.
+struct Part {
+  WeightedGraph graph;
+  std::span<LocalIndex> vertices;
+};
+
+/// Lists a part's vertices anew: each connected piece breadth first, which keeps neighbours close in memory,
+/// and then the separator. It orders the small pieces, and returns the others.
+std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leaves) {
+  const WeightedGraph& graph = part.graph;
+  const Order names(part.vertices.begin(), part.vertices.end());
+  std::vector<LocalIndex> places(graph.size(), -1);  // Within its piece.
+  std::vector<Part> pieces;
+  Order members;
+  auto next = part.vertices.begin();
+  for (LocalIndex seed = 0; seed < graph.size(); ++seed) {
+    if (sides[seed] == in_separator || places[seed] >= 0) continue;
+    members.assign(1, seed);
+    places[seed] = 0;
+    Index edges = 0;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      edges += std::ssize(graph.around(members[k]));
+      for (const LocalIndex other : graph.around(members[k])) {
+        if (sides[other] == in_separator || places[other] >= 0) continue;
+        places[other] = static_cast<LocalIndex>(members.size());
+        members.push_back(other);
+      }
+    }
+    const std::span vertices(next, members.size());
+    next = std::ranges::transform(members, next, [&](LocalIndex member) { return names[member]; }).out;
+    if (members.size() <= largest_leaf) {
+      leaves.order(vertices);
+      continue;
+    }
+    WeightedGraph& piece = pieces.emplace_back(Part{{}, vertices}).graph;
+    piece.neighbours.reserve(edges);
+    for (const LocalIndex member : members) {
+      for (const LocalIndex other : graph.around(member)) {
+        if (places[other] >= 0) piece.neighbours.push_back(places[other]);
+      }
+      piece.offsets.push_back(std::ssize(piece.neighbours));
+      piece.weights.push_back(graph.weights[member]);
+    }
+  }
+  for (LocalIndex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (sides[vertex] == in_separator) *next++ = names[vertex];
+  }
+  return pieces;
+}
+
+/// A part that has no separator keeps its order.
+std::vector<Part> dissect_once(const Part& part, LeafOrdering& leaves) {
+  const Sides sides = find_separator(part.graph);
+  return std::ranges::count(sides, in_separator) > 0 ? split(part, sides, leaves) : std::vector<Part>();
+}
+
+void dissect_whole(Part part, LeafOrdering& leaves) {
+  std::vector<Part> stack;
+  for (stack.push_back(std::move(part)); !stack.empty();) {
+    std::vector<Part> pieces = dissect_once(stack.back(), leaves);
+    stack.pop_back();
+    std::ranges::move(pieces, std::back_inserter(stack));
+  }
+}
+
+/// The threads split the parts a level at a time, until each is small enough to be one thread's task.
+Order dissect(const WeightedGraph& graph, Threads threads) {
+  Order order = natural_order(graph.size());
+  std::vector<LeafOrdering> leaves(threads.count(), LeafOrdering(graph));
+  const LocalIndex one_task = graph.size() / (8 * threads.count());
+  for (std::vector<Part> parts = split({graph, order}, Sides(graph.size()), leaves.front());
+       !parts.empty();) {
+    std::ranges::sort(parts, std::greater(), [](const Part& part) { return part.graph.size(); });
+    std::vector<std::vector<Part>> pieces(parts.size());
+    threads.share(std::ssize(parts), [&](Index task, int thread) {
+      if (parts[task].graph.size() <= one_task) return dissect_whole(std::move(parts[task]), leaves[thread]);
+      pieces[task] = dissect_once(parts[task], leaves[thread]);
+    });
+    parts.clear();
+    for (std::vector<Part>& own : pieces) std::ranges::move(own, std::back_inserter(parts));
+  }
+  return order;
 }
 
 }  // namespace
 
-bool has_nested_dissection() { return true; }
-
-Order nested_dissection(PatternView pattern) {
-  return within_memory("nested dissection", pattern,
-                       [&] { return order_by_metis(symmetrised(pattern).view()); });
+Order nested_dissection(PatternView graph, Threads threads) {
+  return within_memory("nested dissection", graph, [&] {
+    const CompressedGraph compressed(graph);
+    std::vector<LocalIndex> next_steps(compressed.graph.size());
+    LocalIndex step = 0;
+    for (const LocalIndex vertex : dissect(compressed.graph, threads))
+      next_steps[vertex] = std::exchange(step, step + compressed.graph.weights[vertex]);
+    Order order(graph.rows());
+    for (LocalIndex row = 0; row < graph.rows(); ++row) {
+      const LocalIndex vertex = compressed.vertices[row];
+      order[vertex == CompressedGraph::dense ? step++ : next_steps[vertex]++] = row;
+    }
+    return order;
+  });
 }
-
-#else
-
-bool has_nested_dissection() { return false; }
-
-Order nested_dissection(PatternView) {
-  throw InputError(
-      "nested dissection needs METIS, and this build has none: choose another ordering, or install METIS "
-      "(libmetis-dev) and build again");
-}
-
-#endif
 
 }  // namespace resolvent::detail::host

@@ -1,23 +1,25 @@
 #pragma once
 
-// Orderings of the graph of A + Aᵀ. The same pattern always gives the same order.
+// Orderings of a graph, which is a symmetric pattern such as that of A + Aᵀ. The same graph always gives the
+// same order.
 
-#include "ordering/pattern.hpp"
+#include "backend/cpu/threads.hpp"
+#include "ordering/column_counts.hpp"
 
 namespace resolvent::detail::host {
 
 /// Narrows the band.
-Order reverse_cuthill_mckee(PatternView pattern);
+Order reverse_cuthill_mckee(PatternView graph);
 
 /// Reduces fill, by Eigen's AMD.
-Order approximate_minimum_degree(PatternView pattern);
+Order approximate_minimum_degree(PatternView graph);
 
-/// Bounds the fill of LU whichever rows are pivots, by Eigen's COLAMD. This one orders the graph of AᵀA.
-Order column_minimum_degree(PatternView pattern);
+/// Reduces fill, and on a large mesh far more than AMD does.
+Order nested_dissection(PatternView graph, Threads threads = {});
 
-/// Reduces fill, by METIS. Throws InputError in a build without it, or if the graph overflows its indices.
-Order nested_dissection(PatternView pattern);
-
-bool has_nested_dissection();
+/// The tree of whichever of the last two suits the graph. If each unknown is given a partner, which may be
+/// itself, the two are ordered as one (Duff and Pralet, SIAM J. Matrix Anal. Appl. 27(2), 2005).
+EliminationTree least_fill_ordering(PatternView graph, Threads threads,
+                                    std::span<const LocalIndex> partners = {});
 
 }  // namespace resolvent::detail::host

@@ -123,6 +123,7 @@ Report Attempts<T>::report_of(const Verdict& verdict, Index iterations_left) con
                 inputs_.backend().device()};
   report.options = set_up_.candidate().options();
   report.estimated_error = verdict.estimated_error();
+  report.factors = set_up_.tree().factors();
   if (report.reason == StopReason::iteration_limit && report.iterations < iterations_left)
     report.reason = StopReason::too_slow;
   if (!report.converged() && report.reason != StopReason::interrupted &&

@@ -146,6 +146,12 @@ std::optional<Preconditioner> SolverInputs<T>::fixed_preconditioner() const {
   return std::nullopt;
 }
 
+template <class T>
+bool SolverInputs<T>::leaves_factors_open() const {
+  return !options_.preconditioner && fixed_preconditioner() == Preconditioner::lu && is_square() &&
+         matrix_->storage() && !preconditioner_matrix_;
+}
+
 /// A preconditioner matrix stands for AᴴA already.
 template <class T>
 NodeInputs<T> SolverInputs<T>::for_root(SolverOptions options) const {  // NOLINT(*-unnecessary-value-param)

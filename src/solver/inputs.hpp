@@ -39,6 +39,8 @@ class SolverInputs {
 
   /// Empty if the automatic choice is free.
   std::optional<Preconditioner> fixed_preconditioner() const;
+  /// Whether that is `lu` only because the method does not iterate, so that other complete factors would do.
+  bool leaves_factors_open() const;
   /// For the root of a tree. The options are the user's, with a preconditioner and perhaps a method added.
   NodeInputs<T> for_root(SolverOptions options) const;
   /// They change with every write to either matrix's values. Collective.

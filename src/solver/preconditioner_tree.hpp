@@ -30,6 +30,7 @@ class PreconditionerTree {
   std::optional<StopReason> failure() const;
   const FactorisationError* error() const { return failure_ ? &*failure_ : nullptr; }
   std::string remark() const { return failure_ ? failure_->what() : root_->remark(); }
+  std::optional<FactorSummary> factors() const { return failure_ ? std::nullopt : root_->factors(); }
   /// Whole lines.
   std::string describe() const;
 

@@ -25,7 +25,8 @@ Constraints constraints_of(const SolverInputs<T>& inputs) {
           .tests_error = inputs.tests_error(),
           .ranks = matrix.ranks().size(),
           .properties = options.preconditioner ? std::optional(properties_of(options, {.hermitian = true}))
-                                               : std::nullopt};
+                                               : std::nullopt,
+          .chooses_factors = inputs.leaves_factors_open()};
 }
 
 }  // namespace
@@ -135,8 +136,10 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
     adopt(*candidate);
     if (system().is_built(columns)) break;
     begin_work();
-    const bool is_dispensable = !inputs_.fixed_preconditioner() && !candidate->stands_alone &&
-                                !type_of(candidate->preconditioner).properties.is_diagonal();
+    const bool is_chosen = inputs_.leaves_factors_open() ? candidate->preconditioner != Preconditioner::lu
+                                                         : !inputs_.fixed_preconditioner();
+    const bool is_dispensable =
+        is_chosen && !candidate->stands_alone && !type_of(candidate->preconditioner).properties.is_diagonal();
     const auto pass_over = [&](const Error& error) {
       drop_tree();
       inputs_.matrix().forget_products();
@@ -146,7 +149,7 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
     try {
       inputs_.ranks().together([&] { build(columns); });
     } catch (const OutOfMemoryError& error) {
-      if (!is_dispensable) throw;
+      if (!is_dispensable || inputs_.leaves_factors_open()) throw;  // LU would need more still.
       pass_over(error);
     } catch (const InputError& error) {
       if (!is_dispensable) throw;

@@ -33,7 +33,7 @@ std::string view_of(const SolverInputs<T>& inputs, const SetUp<T>* set_up) {
   } else {
     text += fmt::format("method: {}\n", options.method ? to_string(*options.method) : "not yet chosen");
   }
-  const auto fixed = inputs.fixed_preconditioner();
+  const auto fixed = inputs.leaves_factors_open() ? std::nullopt : inputs.fixed_preconditioner();
   const auto kind = workspace != nullptr ? set_up->candidate().preconditioner : fixed;
   text += fmt::format("preconditioner: {}{}{}\n", kind ? to_string(*kind) : "not yet chosen",
                       kind && !fixed ? " (chosen)" : "",

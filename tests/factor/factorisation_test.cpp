@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "ordering/orderings.hpp"
 #include "reference.hpp"
 #include "resolvent/sparse_factorisation.hpp"
 #include "support/devices.hpp"
@@ -156,8 +155,7 @@ TYPED_TEST(Factors, CompleteOnesSolveEveryFormInEveryOrdering) {
   auto needs_pivots = general;  // Its columns are rotated, which leaves most of the diagonal empty.
   for (LocalIndex& column : needs_pivots.columns) column = (column + 5) % 108;
   std::vector<std::optional<Ordering>> orderings{
-      {}, Ordering::natural, Ordering::rcm, Ordering::amd, Ordering::multicolor};
-  if (detail::host::has_nested_dissection()) orderings.emplace_back(Ordering::nd);
+      {}, Ordering::natural, Ordering::rcm, Ordering::amd, Ordering::nd, Ordering::multicolor};
 
   const auto b = random_values<T>(108, 1);
   const auto check = [&](const HostMatrix<T>& a, Preconditioner kind, FactorOptions options) {

@@ -5,7 +5,7 @@
 #include <future>
 
 #include "faults/context_like.hpp"
-#include "ordering/orderings.hpp"
+
 #include "resolvent/resolvent.hpp"
 #include "solver/solving.hpp"
 #include "support/scratch_folder.hpp"
@@ -80,11 +80,9 @@ TEST(TwoThreads, BuildEveryPreconditioner) {
   for (const std::string preconditioner :
        {"pbjacobi -mat_block_size 3", "sor", "ilu -pc_factor_levels 1 -pc_factor_mat_ordering_type rcm",
         "ilu -pc_factor_drop_tolerance 0.01", "icc -pc_factor_mat_ordering_type multicolor", "lu",
-        "cholesky -pc_factor_mat_ordering_type amd", "gamg -pc_gamg_coarse_eq_limit 10",
-        "asm -sub_ksp_type cg"})
+        "cholesky -pc_factor_mat_ordering_type amd", "ldlt -pc_factor_mat_ordering_type nd",
+        "gamg -pc_gamg_coarse_eq_limit 10", "asm -sub_ksp_type cg"})
     jobs.push_back(solving_with("-pc_type " + preconditioner));
-  if (detail::host::has_nested_dissection())
-    jobs.push_back(solving_with("-pc_type cholesky -pc_factor_mat_ordering_type nd"));
   expect_the_bits_of_one_thread(jobs);
 }
 

@@ -1,10 +1,11 @@
 #include "ordering/orderings.hpp"
 
-#include <cstdlib>
-#include <future>
+#include <random>
+#include <set>
 
 #include "factor/incomplete/fill.hpp"
 #include "ordering/graph.hpp"
+#include "ordering/matching.hpp"
 #include "reference.hpp"
 
 namespace resolvent::testing {
@@ -12,17 +13,10 @@ namespace {
 
 using Ordering = Order (*)(PatternView);
 
-std::vector<Ordering> symmetric_orderings() {
-  std::vector<Ordering> orderings{reverse_cuthill_mckee, approximate_minimum_degree};
-  if (has_nested_dissection()) orderings.push_back(nested_dissection);
-  return orderings;
-}
-
-std::vector<Ordering> all_orderings() {
-  std::vector<Ordering> orderings = symmetric_orderings();
-  orderings.push_back(column_minimum_degree);
-  return orderings;
-}
+Order dissect(PatternView graph) { return nested_dissection(graph); }
+Order least_fill(PatternView graph) { return least_fill_ordering(graph, {}).order; }
+constexpr std::array<Ordering, 4> orderings{reverse_cuthill_mckee, approximate_minimum_degree, dissect,
+                                            least_fill};
 
 HostPattern diagonal(int rows) {
   return canonical(from_rows(rows, std::vector<std::vector<LocalIndex>>(rows)));
@@ -55,23 +49,16 @@ Index complete_entries(const HostPattern& pattern, const Order& order) {
 
 TEST(Orderings, NameEachUnknownOnceAndRepeat) {
   const HostPattern arrow = canonical(with_row_of_length(diagonal(400), 3, 400));
-  for (const HostPattern& pattern : {diagonal(0), diagonal(1), diagonal(200), canonical(stencil(2, 1)), arrow,
-                                     disconnected(40), canonical(scattered(300, 300, 0, 6, 300))}) {
-    for (const Ordering ordering : all_orderings()) {
-      Order order = ordering(view(pattern));
-      EXPECT_EQ(order, ordering(view(pattern)));
+  for (const HostPattern& pattern :
+       {diagonal(0), diagonal(1), diagonal(200), canonical(stencil(2, 1)), arrow, disconnected(40),
+        canonical(blocked(stencil(15, 15), 3, 3)), canonical(scattered(300, 300, 0, 6, 300))}) {
+    const Pattern graph = symmetrised(view(pattern));
+    for (const Ordering ordering : orderings) {
+      Order order = ordering(graph.view());
+      EXPECT_EQ(order, ordering(graph.view()));
       std::ranges::sort(order);
       EXPECT_EQ(order, natural_order(pattern.rows()));
     }
-  }
-}
-
-TEST(Orderings, SeeAMatrixAndItsTransposeAlike) {
-  const HostPattern pattern = canonical(scattered(200, 200, 0, 4, 30));
-  const Pattern transpose = transposed(view(pattern));
-  ASSERT_NE(transpose.columns, pattern.columns);
-  for (const Ordering ordering : symmetric_orderings()) {
-    EXPECT_EQ(ordering(view(pattern)), ordering(transpose.view()));
   }
 }
 
@@ -81,7 +68,7 @@ TEST(Orderings, CuthillMcKeeRecoversTheBand) {
   EXPECT_LE(bandwidth(strip, reverse_cuthill_mckee(view(strip))), 6);
   // Only a start at the end of each path gives 1.
   const HostPattern paths = disconnected(10);
-  EXPECT_EQ(bandwidth(paths, reverse_cuthill_mckee(view(paths))), 1);
+  EXPECT_EQ(bandwidth(paths, reverse_cuthill_mckee(symmetrised(view(paths)).view())), 1);
 }
 
 TEST(Orderings, LeaveAStarWithNoFill) {
@@ -89,7 +76,7 @@ TEST(Orderings, LeaveAStarWithNoFill) {
   rows[0] = natural_order(30);
   const HostPattern star = canonical(from_rows(30, rows));
   EXPECT_EQ(complete_entries(star, natural_order(30)), 30 * 30);
-  for (const Ordering ordering : symmetric_orderings()) {
+  for (const Ordering ordering : orderings) {
     EXPECT_EQ(complete_entries(star, ordering(view(star))), star.entries());
   }
 }
@@ -98,25 +85,45 @@ TEST(Orderings, GiveLessFillThanABand) {
   const HostPattern grid = shuffled(stencil(40, 40));
   const Index banded = complete_entries(grid, reverse_cuthill_mckee(view(grid)));
   EXPECT_LT(complete_entries(grid, approximate_minimum_degree(view(grid))), 0.6 * banded);
-  EXPECT_LT(complete_entries(grid, column_minimum_degree(view(grid))), 0.9 * banded);
-  if (has_nested_dissection()) {
-    EXPECT_LT(complete_entries(grid, nested_dissection(view(grid))), 0.6 * banded);
+  EXPECT_LT(complete_entries(grid, nested_dissection(view(grid))), 0.6 * banded);
+}
+
+TEST(NestedDissection, IsTheSameOnAnyNumberOfThreadsAndBeatsMinimumDegreeOnAMesh) {
+  const HostPattern grid = shuffled(stencil(150, 150));
+  const Order alone = nested_dissection(view(grid));
+  detail::CpuBackend three(3);
+  EXPECT_EQ(nested_dissection(view(grid), detail::Threads(three)), alone);
+  EXPECT_LT(elimination_tree(view(grid), alone).squares(),
+            elimination_tree(view(grid), approximate_minimum_degree(view(grid))).squares());
+}
+
+TEST(EliminationTree, CountsTheEntriesOfTheFactors) {
+  for (const HostPattern& pattern :
+       {disconnected(6), shuffled(stencil(12, 9)), canonical(scattered(90, 90, 0, 3, 90))}) {
+    const Pattern graph = symmetrised(view(pattern));
+    const HostPattern symmetric{pattern.rows(), graph.offsets, graph.columns};
+    const Order order = shuffled_order(pattern.rows());
+    const EliminationTree tree = elimination_tree(graph.view(), order);
+    EXPECT_EQ(2 * tree.entries() - pattern.rows(), complete_entries(symmetric, order));
+    EXPECT_EQ(complete_entries(symmetric, tree.order), complete_entries(symmetric, order));
   }
 }
 
-TEST(NestedDissection, IsTheSameOnTwoThreadsAndKeepsTheUsersRandomNumbers) {
-  const HostPattern grid = canonical(stencil(60, 60));
-  const auto dissect = [&] { return nested_dissection(view(grid)); };
-  if (!has_nested_dissection()) return expect_input_error(dissect, "METIS");
-
-  std::srand(5);
-  const int next_random = std::rand();
-  std::srand(5);
-  const Order alone = dissect();
-  auto other = std::async(std::launch::async, dissect);
-  EXPECT_EQ(dissect(), alone);
-  EXPECT_EQ(other.get(), alone);
-  EXPECT_EQ(std::rand(), next_random);
+TEST(Matching, HasShiftsThatProveItTheHeaviest) {
+  const HostPattern pattern = canonical(scattered(300, 300, 1, 5, 300));
+  std::vector<int> exponents(pattern.entries());
+  std::ranges::generate(
+      exponents, [random = std::mt19937(4)]() mutable { return static_cast<int>(random() % 200) - 100; });
+  const Matching matching = heaviest_matching(view(pattern), exponents);
+  ASSERT_FALSE(matching.unmatched_row);
+  Index matched = 0;
+  for_each_entry(view(pattern), [&](LocalIndex row, LocalIndex column, Index k) {
+    const Index scaled = exponents[k] + matching.row_shifts[row] + matching.column_shifts[column];
+    EXPECT_LE(scaled, 0);
+    matched += matching.rows[column] == row && scaled == 0 ? 1 : 0;
+  });
+  EXPECT_EQ(matched, 300);
+  EXPECT_EQ(std::set(matching.rows.begin(), matching.rows.end()).size(), 300);
 }
 
 }  // namespace

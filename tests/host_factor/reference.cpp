@@ -40,13 +40,12 @@ void expect_canonical(PatternView pattern) {
   EXPECT_EQ(copy.columns, canonical(copy).columns);
 }
 
-long double product_error(const Dense& a, const Dense& factors, const Order& order,
-                          const std::vector<LocalIndex>& pivot_rows) {
+long double product_error(const Dense& a, const Dense& factors, const Order& order) {
   const Index size = std::ssize(a);
   long double worst = 0;
   for (Index step = 0; step < size; ++step) {
     const Index i = order[step];
-    std::vector<Exact> difference = a[pivot_rows.empty() ? i : pivot_rows[i]];
+    std::vector<Exact> difference = a[i];
     long double scale = 0;
     for (Index inner = 0; inner <= step; ++inner) {
       const Index k = order[inner];

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "factor/host_factors.hpp"
+#include "factor/incomplete/host_factors.hpp"
 #include "resolvent/error.hpp"
 #include "support/host_matrix.hpp"
 
@@ -48,9 +48,8 @@ Dense to_dense(PatternView pattern, const std::vector<T>& values) {
   return dense;
 }
 
-/// The largest entry of P A − (D + L) D⁻¹ (D + U), each relative to its row of |D + L| |D⁻¹| |D + U|.
-long double product_error(const Dense& a, const Dense& factors, const Order& order,
-                          const std::vector<LocalIndex>& pivot_rows);
+/// The largest entry of A − (D + L) D⁻¹ (D + U), each relative to its row of |D + L| |D⁻¹| |D + U|.
+long double product_error(const Dense& a, const Dense& factors, const Order& order);
 
 template <class T>
 void expect_exact_factors(const HostMatrix<T>& a, const Factors<T>& factors) {
@@ -59,7 +58,7 @@ void expect_exact_factors(const HostMatrix<T>& a, const Factors<T>& factors) {
   ASSERT_EQ(std::ssize(factors.order), a.rows());
   expect_canonical(factors.pattern.view());
   EXPECT_LE(product_error(to_dense(view(a), a.values), to_dense(factors.pattern.view(), factors.values),
-                          factors.order, factors.pivot_rows),
+                          factors.order),
             8 * roundoff<T>);
 }
 

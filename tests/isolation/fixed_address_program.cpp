@@ -15,5 +15,4 @@ int main() {
   void* (*volatile allocate)(std::size_t) = std::malloc;
   std::free(allocate(1));
   std::printf("bound to the %s\n", SharedLibrary(ASKING_LIBRARY, "")[RV_SYMBOL(ask_whose_function)]());
-  std::printf("malloc is %s\n", SharedLibrary("libc.so.6", "").is_shadowed("malloc") ? "replaced" : "libc's");
 }

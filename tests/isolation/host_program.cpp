@@ -36,15 +36,6 @@ void expect_finds_ones(Solve solve) {
   EXPECT_LE(x.norm_infinity(), 1e-13);
 }
 
-TEST(Isolation, Metis) try {
-  expect_finds_ones([](const auto& matrix, const auto& b, auto& x) {
-    return Solver<double>(matrix, "-pc_type cholesky -pc_factor_mat_ordering_type nd").solve(b, x);
-  });
-} catch (const InputError& error) {
-  if (std::string(error.what()).find("this build has none") == std::string::npos) throw;
-  GTEST_SKIP() << "the build has no METIS";
-}
-
 TEST(Isolation, BlasAndLapack) {
   expect_finds_ones(
       [](const auto& matrix, const auto& b, auto& x) { return direct_solve(to_dense(matrix), b, x); });
@@ -64,7 +55,7 @@ TEST(Isolation, Fmt) { EXPECT_NE(to_string(Iterate{.iteration = 1234}).find("123
 
 // This comes last, when all have been loaded.
 TEST(Isolation, TheProgramSeesNoneOfOurs) {
-  for (const char* name : {"METIS_PartGraphKway", "cblas_dgemm", "dgemm_", "LAPACKE_dpotrf_work", "gzopen"})
+  for (const char* name : {"cblas_dgemm", "dgemm_", "LAPACKE_dpotrf_work", "gzopen"})
     EXPECT_EQ(dlsym(RTLD_DEFAULT, name), nullptr) << name;
 }
 

@@ -17,9 +17,6 @@ namespace {
 #define RV_RIVAL(name) \
   extern "C" void name() { complain(#name); }
 
-RV_RIVAL(METIS_NodeND)
-RV_RIVAL(libmetis__SetupCtrl)
-RV_RIVAL(gk_malloc)
 RV_RIVAL(LAPACKE_dgetrf_work)
 RV_RIVAL(dgetrf_)
 RV_RIVAL(dlaswp_plus)

@@ -6,7 +6,6 @@
 
 #include <thread>
 
-#include "ordering/orderings.hpp"
 #include "resolvent/resolvent.hpp"
 
 namespace resolvent::testing {
@@ -42,18 +41,6 @@ std::vector<double> dense_solution(const Context& context) {
   return x.to_host();
 }
 
-/// It is empty in a build without METIS.
-detail::host::Order dissected_path() {
-  if (!detail::host::has_nested_dissection()) return {};
-  constexpr LocalIndex n = 2000;
-  detail::host::Pattern path{{0}, {}};
-  for (LocalIndex i = 0; i < n; ++i) {
-    for (LocalIndex j = std::max(i - 1, 0); j <= std::min(i + 1, n - 1); ++j) path.columns.push_back(j);
-    path.offsets.push_back(std::ssize(path.columns));
-  }
-  return detail::host::nested_dissection(path.view());
-}
-
 TEST(Fork, BothProcessesGoOnWithTheirThreadsAndTheSameBits) {
   const Context context = Context::cpu(2);
   const double norm = random_norm(context);
@@ -63,22 +50,18 @@ TEST(Fork, BothProcessesGoOnWithTheirThreadsAndTheSameBits) {
   EXPECT_TRUE(repeats());
 }
 
-/// The library's locks that all contexts share are around these two.
-TEST(Fork, WhileOtherThreadsAreInOpenBlasAndMetis) {
+/// The library's only locks that all contexts share are around it.
+TEST(Fork, WhileOtherThreadsAreInOpenBlas) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer's own allocator may be locked in the child";
 #endif
   const std::vector<double> solution = dense_solution(Context::cpu(1));
-  const auto order = dissected_path();
+
   const std::jthread factoring([](const std::stop_token& stop) {
     while (!stop.stop_requested()) dense_solution(Context::cpu(2));
   });
-  const std::jthread ordering([](const std::stop_token& stop) {
-    while (!stop.stop_requested()) dissected_path();
-  });
   for (int k = 0; k < 10; ++k) {
-    ASSERT_TRUE(holds_in_a_child(
-        [&] { return dense_solution(Context::cpu(1)) == solution && dissected_path() == order; }));
+    ASSERT_TRUE(holds_in_a_child([&] { return dense_solution(Context::cpu(1)) == solution; }));
   }
 }
 

@@ -6,10 +6,12 @@
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
 #define RV_BUILDS_AVX true
 #define RV_FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define RV_FOR_AVX2_WITH_FMA __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
 #define RV_FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt")))
 #else
 #define RV_BUILDS_AVX false
 #define RV_FOR_AVX2
+#define RV_FOR_AVX2_WITH_FMA
 #define RV_FOR_AVX512
 #endif
 
@@ -27,6 +29,14 @@ inline InstructionSet best_instruction_set() {
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return InstructionSet::avx2;
 #endif
   return InstructionSet::baseline;
+}
+
+inline bool has_fused_multiply_add() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("fma");
+#else
+  return true;
+#endif
 }
 
 inline std::string_view to_string(InstructionSet set) {

@@ -1,5 +1,5 @@
-#include "factor/factorisation.hpp"
 #include "factor/incomplete/fill.hpp"
+#include "factor/incomplete/incomplete_factorisation.hpp"
 #include "factor/launch.hpp"
 #include "factor/numeric_kernels.hpp"
 
@@ -10,10 +10,10 @@ namespace {
 /// IC is ILU with a test of the pivots' signs: of a Hermitian matrix it gives U = Lᴴ, which the backward
 /// sweep needs by rows in any case. SOR has the same form, with no elimination at all.
 template <class V>
-class DeviceFactorisation final : public Factorisation<V> {
+class DeviceFactorisation final : public IncompleteFactorisation<V> {
  public:
   DeviceFactorisation(Backend& backend, const Pattern& matrix, const FactorPlan& plan)
-      : Factorisation<V>(backend, plan) {
+      : IncompleteFactorisation<V>(backend, plan) {
     FactorPattern pattern(backend, matrix);
     Elimination elimination = plan.eliminate(backend, pattern);
     if (plan.options.levels > 0) {
@@ -26,13 +26,13 @@ class DeviceFactorisation final : public Factorisation<V> {
   }
 
  private:
-  void factor(const Csr<V>& matrix, double shift) override {
+  void eliminate(const Csr<V>& matrix, double shift) override {
     Backend& backend = this->backend_;
     const FactorPlan& plan = this->plan_;
     const auto& factors = *this->factors_;
     const Pattern& pattern = factors.pattern.view();
     V* values = factors.values.data();
-    this->load_values(matrix, shift, pattern, values);
+    load_values(backend, matrix, shift, pattern, values);
     if (plan.kind == Preconditioner::sor) {
       return for_each(backend, pattern.rows,
                       Relax<V>{pattern, static_cast<RealOf<V>>(plan.omega), values, factors.pivots.data()});

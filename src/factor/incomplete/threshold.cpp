@@ -37,7 +37,7 @@ class ThresholdElimination {
         }
       }
     });
-    return {std::move(rows.pattern), std::move(rows.values), order_, {}};
+    return {std::move(rows.pattern), std::move(rows.values), order_};
   }
 
  private:

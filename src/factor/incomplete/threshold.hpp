@@ -1,6 +1,6 @@
 #pragma once
 
-#include "factor/host_factors.hpp"
+#include "factor/incomplete/host_factors.hpp"
 
 namespace resolvent::detail::host {
 

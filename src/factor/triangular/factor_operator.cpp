@@ -16,12 +16,10 @@ FactorOperator<V>::FactorOperator(Backend& backend, const Pattern& factors, cons
       tickets_(backend, in_place_ ? 0 : max_columns) {}
 
 template <class V>
-void FactorOperator<V>::set_values(const V* factors, const V* pivots, const LocalIndex* pivot_rows,
-                                   bool in_single_precision) {
+void FactorOperator<V>::set_values(const V* factors, const V* pivots, bool in_single_precision) {
   generate(this->backend(), this->rows(), reciprocals_.data(), ReciprocalOf<V>{pivots});
   lower_.set_values(factors, pivots, in_single_precision);
   upper_.set_values(factors, pivots, in_single_precision);
-  pivot_rows_ = pivot_rows;
 }
 
 template <class V>
@@ -37,7 +35,7 @@ template <class V>
 void FactorOperator<V>::apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const {
   const Index n = this->rows();
   const Columns<V> between{between_sweeps_.data(), n, y.count};
-  prepare({n, stopped, reciprocals_.data(), pivot_rows_, x, y, between, tickets_.data()}, y.count);
+  prepare({n, stopped, reciprocals_.data(), x, y, between, tickets_.data()}, y.count);
   if (in_place_) {
     lower_.solve_in_place(y, stopped);
     upper_.solve_in_place(y, stopped);

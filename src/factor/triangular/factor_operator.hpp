@@ -4,7 +4,7 @@
 
 namespace resolvent::detail {
 
-/// y = M⁻¹x, for P M = (D + L) D⁻¹ (D + U). The elimination must outlive it.
+/// y = M⁻¹x, for M = (D + L) D⁻¹ (D + U). The elimination must outlive it.
 template <class V>
 class FactorOperator final : public Operator<V> {
  public:
@@ -14,9 +14,9 @@ class FactorOperator final : public Operator<V> {
   const TriangularSolver<V>& lower() const { return lower_; }
   const TriangularSolver<V>& upper() const { return upper_; }
 
-  /// `factors` holds the values of L and U, and `pivots` those of D. Both may go afterwards; `pivot_rows`,
-  /// which is null if P = I, may not. Graphs that hold this operator must then be captured again.
-  void set_values(const V* factors, const V* pivots, const LocalIndex* pivot_rows, bool in_single_precision);
+  /// `factors` holds the values of L and U, and `pivots` those of D. Both may go afterwards.
+  /// Graphs that hold this operator must then be captured again.
+  void set_values(const V* factors, const V* pivots, bool in_single_precision);
 
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override;
 
@@ -27,7 +27,7 @@ class FactorOperator final : public Operator<V> {
   TriangularSolver<V> upper_;
   bool in_place_;
   Buffer<V> reciprocals_;
-  const LocalIndex* pivot_rows_ = nullptr;
+
   Buffer<V> between_sweeps_;
   Buffer<unsigned> tickets_;
 };

@@ -21,8 +21,8 @@ struct PrepareSweep {
   static constexpr int occupancy = 4;
   Index rows;
   StopFlags stopped;
-  const V* reciprocals;  ///< out = D⁻¹ P in
-  const LocalIndex* pivot_rows;
+  const V* reciprocals;  ///< out = D⁻¹ in
+
   Columns<const V> in;
   Columns<V> out;
   Columns<V> pending;
@@ -33,9 +33,7 @@ struct PrepareSweep {
     const int column = team.column();
     if (tickets != nullptr && team.index() == 0 && team.leads()) tickets[column] = 0;
     if (stopped[column]) return;
-    if (pivot_rows != nullptr) {
-      team.generate(rows, out[column], [&](Index i) { return reciprocals[i] * in[column][pivot_rows[i]]; });
-    } else if (reciprocals != nullptr) {
+    if (reciprocals != nullptr) {
       team.generate(rows, out[column],
                     [&](Index i) { return load_streaming(reciprocals + i) * in[column][i]; });
     }

@@ -7,8 +7,10 @@
 namespace resolvent::detail {
 
 /// No larger factorisation is chosen. One at these limits takes gigabytes and minutes.
-inline constexpr double most_factor_entries = 1e8;
-inline constexpr double most_factor_flops = 2e11;
+inline constexpr double most_factor_entries = 3e8;
+inline constexpr double most_factor_flops = 4e12;
+/// Of a sparse matrix that is made on the host, such as AᴴA or incomplete factors.
+inline constexpr double most_sparse_entries = 1e8;
 
 /// Weighs work by its counts, so that no choice depends on the clock or the ranks. The unit is roughly a
 /// nanosecond.
@@ -34,9 +36,9 @@ class Effort {
     return on_accelerator_ ? 2.5e6 + (200 + solve) * plain_iteration() : (100 + solve) * plain_iteration();
   }
 
-  // These run on one thread of the host.
+  // These run on the host, and are counted for one thread.
   double ordering() const { return 1e6 + 300 * size_; }
-  static double factors(const Forecast& forecast) { return 60 * forecast.entries + forecast.flops / 2; }
+  static double factors(const Forecast& forecast) { return 20 * forecast.entries + forecast.flops / 20; }
 
   /// What may be spent on factors before any long iteration is tried.
   double small_change() const { return 2e8 + 2000 * plain_iteration(); }

@@ -19,8 +19,10 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
   const Index own_rows = matrix.row_layout().local_rows();
   const bool is_square = matrix.row_layout() == matrix.column_layout();
   const V* diagonal = is_square && matrix.storage() ? matrix.diagonal() : nullptr;
-  const bool hermitian =
-      is_square && is_hermitian<V>(matrix.exact(), diagonal, std::max(1e-10, 100 * epsilon<V>));
+  const auto equals_its = [&](Form form) {
+    return is_square && is_hermitian<V>(matrix.exact(), diagonal, std::max(1e-10, 100 * epsilon<V>), form);
+  };
+  const bool hermitian = equals_its(Form::adjoint);
   if (!matrix.storage()) return {hermitian};
 
   using Rows = SurveyRows<V>;
@@ -44,7 +46,8 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
           .looks_definite = hermitian && has_one_sign && totals[Rows::negative_minors] == 0,
           .zero_diagonals = static_cast<Index>(totals[Rows::zero]),
           .weak_share = totals[Rows::weak] / std::max(totals[Rows::sampled], 1.0),
-          .squared_lengths = squared_lengths};
+          .squared_lengths = squared_lengths,
+          .is_complex_symmetric = is_complex<V> && !hermitian && equals_its(Form::transposed)};
 }
 
 template <class T>
@@ -52,7 +55,7 @@ Forecast forecast_on_one_rank(const SharedStorage<T>& matrix, Factoring what) {
   const SharedStorage<T> source =
       what == Factoring::normal_equations ? storage_of<T>(normal_matrix(handle_on(matrix))) : matrix;
   const auto values = source->read_values();
-  return forecast_factors(source->backend(), source->csr(values), kind_of(what), most_factor_entries);
+  return forecast_factors(source->backend(), source->csr(values), kind_of(what));
 }
 
 /// The first rank makes it, as it would the factors, and alone keeps the order.

@@ -6,10 +6,11 @@
 
 namespace resolvent::detail {
 
-enum class Factoring { lu, cholesky, normal_equations };
+enum class Factoring { lu, cholesky, ldlt, normal_equations };
 
 inline Preconditioner kind_of(Factoring what) {
-  return what == Factoring::lu ? Preconditioner::lu : Preconditioner::cholesky;
+  if (what == Factoring::lu) return Preconditioner::lu;
+  return what == Factoring::ldlt ? Preconditioner::ldlt : Preconditioner::cholesky;
 }
 
 /// What the choice may ask about the matrix. An answer costs work the first time, so it asks only what it

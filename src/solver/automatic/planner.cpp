@@ -8,24 +8,28 @@
 
 namespace resolvent::detail {
 
-/// A stage is listed twice where its failure can change what it offers: MINRES after CG, LU after Cholesky.
+/// A stage is listed again where its failure can change what it offers: MINRES after CG, and LDLᵀ and then LU
+/// after Cholesky.
 std::span<const Planner::Stage> Planner::stages() const {
   using L = Planner;
   static constexpr std::array square{
       // What is quick if it works.
       &L::small_direct, &L::diagonal, &L::diagonal, &L::multigrid,
       // Factors, if they are cheap.
-      &L::cheap_direct, &L::cheap_direct, &L::refined_factors, &L::cheap_normal_equations,
+      &L::cheap_direct, &L::cheap_direct, &L::cheap_direct, &L::refined_factors, &L::cheap_normal_equations,
       // Patience.
       &L::incomplete, &L::longer, &L::steady,
       // Factors, if they fit.
-      &L::costly_direct, &L::costly_direct, &L::refined_factors, &L::cheap_normal_equations,
+      &L::costly_direct, &L::costly_direct, &L::costly_direct, &L::refined_factors,
+      &L::cheap_normal_equations,
       // What is left.
       &L::threshold, &L::last_resort};
   static constexpr std::array least_squares{&L::diagonal, &L::cheap_direct, &L::longer, &L::costly_direct,
                                             &L::last_resort};
   static constexpr std::array methods{&L::given_preconditioner, &L::given_preconditioner, &L::other_method,
                                       &L::short_recurrence,     &L::long_basis,           &L::last_resort};
+  static constexpr std::array factors{&L::suitable_factors, &L::suitable_factors, &L::suitable_factors};
+  if (constraints_.chooses_factors) return factors;
   if (!constraints_.preconditioner)
     return is_least_squares() ? std::span<const Stage>(least_squares) : square;
   return std::span(methods).first(constraints_.method || is_least_squares() ? 1 : methods.size());
@@ -67,8 +71,8 @@ std::optional<Candidate> Planner::next(const AttemptFailure& failure) {
   Tried& last = search_.tried.back();
   last.failure = failure;
   search_.iterations_left -= failure.iterations;
-  if (search_.iterations_left <= 0 || (constraints_.preconditioner && failure.lost_preconditioner))
-    return std::nullopt;
+  const bool is_named = constraints_.preconditioner && !constraints_.chooses_factors;
+  if (search_.iterations_left <= 0 || (is_named && failure.lost_preconditioner)) return std::nullopt;
 
   // Where the preconditioner is free, the next stage changes it, and CG may still do.
   search_.is_indefinite |=

@@ -24,6 +24,7 @@ struct Constraints {
   bool tests_error = true;
   int ranks = 1;
   std::optional<PreconditionerProperties> properties{};  ///< Of the whole tree of a named preconditioner.
+  bool chooses_factors = false;  ///< It may take other complete factors for `lu`, which was not named.
 };
 
 /// How an attempt failed.
@@ -43,7 +44,9 @@ class Planner {
       : constraints_(constraints),
         effort_(constraints.rows, constraints.entries, constraints.on_accelerator) {}
 
-  bool has_choice() const { return !constraints_.method || !constraints_.preconditioner; }
+  bool has_choice() const {
+    return !constraints_.method || !constraints_.preconditioner || constraints_.chooses_factors;
+  }
 
   void set_max_iterations(Index limit) { constraints_.max_iterations = limit; }
 
@@ -132,6 +135,7 @@ class Planner {
   Proposal longer();
   Proposal steady();
   Proposal threshold();
+  Proposal suitable_factors();
   Proposal given_preconditioner();
   Proposal other_method();
   Proposal short_recurrence();

@@ -89,12 +89,15 @@ std::optional<Index> Planner::long_restart() const {
 
 Factoring Planner::factoring() const {
   if (is_least_squares()) return Factoring::normal_equations;
-  const bool has_failed = std::ranges::any_of(search_.tried, [](const Tried& tried) {
-    return tried.candidate.preconditioner == Preconditioner::cholesky &&
-           tried.candidate.method != Method::lsqr;
-  });
-  return needs_definite_preconditioner() || (is_definite() && !has_failed) ? Factoring::cholesky
-                                                                           : Factoring::lu;
+  const auto has_failed = [&](Preconditioner kind) {
+    return std::ranges::any_of(search_.tried, [&](const Tried& tried) {
+      return tried.candidate.preconditioner == kind && tried.candidate.method != Method::lsqr;
+    });
+  };
+  if (needs_definite_preconditioner() || (is_definite() && !has_failed(Preconditioner::cholesky)))
+    return Factoring::cholesky;
+  const bool is_symmetric = traits().is_hermitian || traits().is_complex_symmetric;
+  return is_symmetric && !has_failed(Preconditioner::ldlt) ? Factoring::ldlt : Factoring::lu;
 }
 
 /// The fill is estimated only if the ordering, which that takes, is within the allowance.
@@ -105,7 +108,7 @@ double Planner::effort_of(Factoring what, double allowance) {
   const auto cols = static_cast<double>(order);
   const double entries =
       is_normal ? std::min(traits().squared_lengths, cols * cols) : static_cast<double>(constraints_.entries);
-  if (entries > most_factor_entries || (is_normal && traits().squared_lengths > most_factor_flops / 10))
+  if (entries > most_sparse_entries || (is_normal && traits().squared_lengths > 200 * most_sparse_entries))
     return out_of_reach;
   const double ordering = Effort(order, static_cast<Index>(entries), false).ordering();
   if (ordering > allowance) return ordering;
@@ -267,7 +270,7 @@ auto Planner::threshold() -> Proposal {
     return is_exact(tried.candidate.preconditioner) &&
            tried.failure.reason != StopReason::preconditioner_failed;
   });
-  const double room = (most_factor_entries - static_cast<double>(constraints_.entries)) / 2;
+  const double room = (most_sparse_entries - static_cast<double>(constraints_.entries)) / 2;
   const auto fill = static_cast<Index>(std::min(40.0, room / static_cast<double>(constraints_.rows + 1)));
   if (was_factored || is_definite() || !allows_factors() || search_.is_at_rounding_level || fill < 5)
     return std::nullopt;
@@ -275,6 +278,11 @@ auto Planner::threshold() -> Proposal {
   candidate.factor = {.drop_tolerance = 1e-4, .max_row_fill = fill, .ordering = Ordering::rcm};
   if (keeps_a_basis(candidate.method)) candidate.restart = long_restart();
   return limited(std::move(candidate), {.iterations = 2000, .share_of_left = 0.75, .rate_tested_from = 0.25});
+}
+
+auto Planner::suitable_factors() -> Proposal {
+  return with(kind_of(factoring()),
+              traits().is_complex_symmetric ? "the matrix is complex symmetric" : appearance());
 }
 
 auto Planner::given_preconditioner() -> Proposal {

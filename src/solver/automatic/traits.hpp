@@ -11,8 +11,9 @@ struct MatrixTraits {
   /// or |aᵢⱼ|² > |aᵢᵢ aⱼⱼ| in a sampled row.
   bool looks_definite = false;
   Index zero_diagonals = 0;
-  double weak_share = 0;       ///< Of sampled rows, whose diagonal entry is far from dominant.
-  double squared_lengths = 0;  ///< The products that AᴴA takes, or A Aᴴ if A is wide.
+  double weak_share = 0;              ///< Of sampled rows, whose diagonal entry is far from dominant.
+  double squared_lengths = 0;         ///< The products that AᴴA takes, or A Aᴴ if A is wide.
+  bool is_complex_symmetric = false;  ///< And not Hermitian.
 };
 
 }  // namespace resolvent::detail

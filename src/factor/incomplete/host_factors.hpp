@@ -4,14 +4,13 @@
 
 namespace resolvent::detail::host {
 
-/// P A ≈ (D + L) D⁻¹ (D + U), stored as the one matrix D + L + U. Entry (i, j) belongs to L if j is
+/// A ≈ (D + L) D⁻¹ (D + U), stored as the one matrix D + L + U. Entry (i, j) belongs to L if j is
 /// eliminated before i, and to U if after.
 template <class T>
 struct Factors {
   Pattern pattern;
   std::vector<T> values;
   Order order;
-  std::vector<LocalIndex> pivot_rows;  ///< Row i of P A is row pivot_rows[i] of A. Empty if P = I.
 };
 
 }  // namespace resolvent::detail::host

@@ -1,0 +1,241 @@
+#include "factor/direct/assembly_tree.hpp"
+
+#include "ordering/graph.hpp"
+
+namespace resolvent::detail::host {
+namespace {
+
+// What a front costs, in about nanoseconds on one core. Only the ratios matter.
+constexpr double multiplication_cost = 0.06;
+constexpr double stored_entry_cost = 3;
+
+/// Of making a front, and of adding its contribution to its parent.
+double cost_of_passing_on(double border) { return 300 + 8 * border + 0.75 * border * border; }
+
+/// A counting sort. `produce(emit)` is called twice, and calls `emit(front, item)`.
+template <class Item, class Produce>
+ByFront<Item> list_by_front(Index fronts, Produce produce) {
+  ByFront<Item> lists{std::vector<Index>(fronts + 1), {}};
+  produce([&](LocalIndex front, const Item&) { ++lists.offsets[front + 1]; });
+  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
+  lists.items.resize(lists.offsets.back());
+  std::vector<Index> ends = lists.offsets;
+  produce([&](LocalIndex front, const Item& item) { lists.items[ends[front]++] = item; });
+  return lists;
+}
+
+ByFront<LocalIndex> children_of(const std::vector<FrontShape>& fronts) {
+  return list_by_front<LocalIndex>(std::ssize(fronts), [&](auto emit) {
+    for (LocalIndex front = 0; front < std::ssize(fronts); ++front) {
+      if (fronts[front].parent != no_parent) emit(fronts[front].parent, front);
+    }
+  });
+}
+
+std::vector<LocalIndex> fronts_by_step(const std::vector<FrontShape>& fronts, Index steps) {
+  std::vector<LocalIndex> owners(steps);
+  for (LocalIndex front = 0; front < std::ssize(fronts); ++front)
+    std::fill_n(owners.begin() + fronts[front].first_pivot, fronts[front].pivots, front);
+  return owners;
+}
+
+/// The runs of columns in which each has the pattern of the one before, less that one's diagonal.
+std::vector<FrontShape> exact_supernodes(const EliminationTree& tree) {
+  std::vector<FrontShape> fronts;
+  for (LocalIndex step = 0; step < std::ssize(tree.order); ++step) {
+    const bool goes_on =
+        step > 0 && tree.parents[step - 1] == step && tree.counts[step - 1] == tree.counts[step] + 1;
+    if (!goes_on) fronts.push_back({step});
+    fronts.back() = {fronts.back().first_pivot, fronts.back().pivots + 1, tree.counts[step] - 1,
+                     tree.parents[step]};
+  }
+  const std::vector<LocalIndex> owners = fronts_by_step(fronts, std::ssize(tree.order));
+  for (FrontShape& front : fronts) {
+    if (front.parent != no_parent) front.parent = owners[front.parent];
+  }
+  return fronts;
+}
+
+/// Gives the pivots of some children to their parents, and returns which fronts that has emptied.
+std::vector<bool> amalgamate(std::vector<FrontShape>& fronts) {
+  ByFront<LocalIndex> children = children_of(fronts);
+  std::vector<double> zeros(fronts.size());
+  std::vector<bool> is_merged(fronts.size());
+  for (LocalIndex front = 0; front < std::ssize(fronts); ++front) {
+    FrontShape& parent = fronts[front];
+    std::ranges::sort(children[front], {},
+                      [&](LocalIndex child) { return std::pair(-fronts[child].border, child); });
+    for (const LocalIndex child : children[front]) {
+      const FrontShape& own = fronts[child];
+      const double all_zeros =
+          zeros[front] + zeros[child] + own.pivots * static_cast<double>(parent.size() - own.border);
+      const double cost_of_a_zero =
+          stored_entry_cost + multiplication_cost * static_cast<double>(parent.size());
+      if (all_zeros * cost_of_a_zero > cost_of_passing_on(own.border)) continue;
+      is_merged[child] = true;
+      zeros[front] = all_zeros;
+      parent.pivots += own.pivots;
+    }
+  }
+  return is_merged;
+}
+
+/// Gives each subtree to the thread with the least work so far, the heaviest first. Returns the greatest
+/// load.
+double assign_subtrees(std::vector<std::pair<double, LocalIndex>> subtrees, int threads,
+                       std::vector<int>& owners) {
+  std::ranges::sort(subtrees, std::greater());
+  std::vector<double> loads(threads);
+  for (const auto& [work, root] : subtrees) {
+    const auto least = std::ranges::min_element(loads);
+    *least += work;
+    owners[root] = static_cast<int>(least - loads.begin());
+  }
+  return std::ranges::max(loads);
+}
+
+}  // namespace
+
+double Supernodes::entries() const {
+  double sum = 0;
+  for (const FrontShape& front : fronts) sum += front.entries();
+  return sum;
+}
+
+double Supernodes::multiplications() const {
+  double sum = 0;
+  for (const FrontShape& front : fronts) sum += front.multiplications();
+  return sum;
+}
+
+Supernodes find_supernodes(const EliminationTree& tree) {
+  const std::vector<FrontShape> exact = exact_supernodes(tree);
+  std::vector<FrontShape> grown = exact;
+  const std::vector<bool> is_merged = amalgamate(grown);
+
+  Supernodes found{Order(tree.order.size()), {}};
+  std::vector<LocalIndex> numbers(exact.size());  // Of the front that each has become a part of.
+  std::vector<LocalIndex> next_steps;
+  for (LocalIndex own = 0, step = 0; own < std::ssize(exact); ++own) {
+    if (is_merged[own]) continue;
+    numbers[own] = static_cast<LocalIndex>(found.fronts.size());
+    next_steps.push_back(step);
+    found.fronts.push_back({step, grown[own].pivots, grown[own].border, grown[own].parent});
+    step += grown[own].pivots;
+  }
+  for (Index own = std::ssize(exact) - 1; own >= 0; --own) {
+    if (is_merged[own]) numbers[own] = numbers[exact[own].parent];
+  }
+  for (FrontShape& front : found.fronts) {
+    if (front.parent != no_parent) front.parent = numbers[front.parent];
+  }
+  for (std::size_t own = 0; own < exact.size(); ++own) {
+    LocalIndex& step = next_steps[numbers[own]];
+    std::copy_n(tree.order.begin() + exact[own].first_pivot, exact[own].pivots, found.order.begin() + step);
+    step += exact[own].pivots;
+  }
+  return found;
+}
+
+AssemblyTree::AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric)
+    : Supernodes(std::move(supernodes)), children(children_of(fronts)) {
+  const std::vector<LocalIndex> steps = steps_of(order, matrix.rows());
+  const std::vector<LocalIndex> owners = fronts_by_step(fronts, matrix.rows());
+  entries_of_matrix = list_by_front<FrontEntry>(std::ssize(fronts), [&](auto emit) {
+    for_each_entry(matrix, [&](LocalIndex row, LocalIndex column, Index k) {
+      if (is_symmetric && steps[row] < steps[column]) return;
+      emit(owners[std::min(steps[row], steps[column])], {k, steps[row], steps[column]});
+    });
+  });
+
+  borders.offsets = {0};
+  for (const FrontShape& front : fronts) borders.offsets.push_back(borders.offsets.back() + front.border);
+  borders.items.resize(borders.offsets.back());
+  places_in_parent = borders;
+  std::vector<LocalIndex> last_fronts(matrix.rows(), -1);
+  std::vector<LocalIndex> places(matrix.rows());
+  for (LocalIndex front = 0; front < std::ssize(fronts); ++front) {
+    list_border(front, last_fronts);
+    place_in_front(front, places);
+  }
+}
+
+/// `last_fronts` holds the last front whose border each step was found in.
+void AssemblyTree::list_border(LocalIndex front, std::vector<LocalIndex>& last_fronts) {
+  const LocalIndex end_of_pivots = fronts[front].first_pivot + fronts[front].pivots;
+  auto next = borders[front].begin();
+  const auto include = [&](LocalIndex step) {
+    if (step >= end_of_pivots && std::exchange(last_fronts[step], front) != front) *next++ = step;
+  };
+  for (const LocalIndex child : children[front]) std::ranges::for_each(borders[child], include);
+  for (const FrontEntry& entry : entries_of_matrix[front]) include(std::max(entry.row, entry.column));
+  std::ranges::sort(borders[front]);
+}
+
+/// Turns the steps of all that is added to the front into places in it.
+void AssemblyTree::place_in_front(LocalIndex front, std::vector<LocalIndex>& places) {
+  const FrontShape& shape = fronts[front];
+  std::iota(places.begin() + shape.first_pivot, places.begin() + shape.first_pivot + shape.pivots, 0);
+  for (LocalIndex i = 0; i < shape.border; ++i) places[borders[front][i]] = shape.pivots + i;
+  for (FrontEntry& entry : entries_of_matrix[front])
+    entry = {entry.position, places[entry.row], places[entry.column]};
+  for (const LocalIndex child : children[front])
+    std::ranges::transform(borders[child], places_in_parent[child].begin(),
+                           [&](LocalIndex step) { return places[step]; });
+}
+
+/// Splits the heaviest subtree until the threads' shares are even (Geist and Ng, 1989).
+TreePartition partition_tree(const AssemblyTree& tree, int threads) {
+  constexpr double worth_threads = 2e5;
+  constexpr double imbalance = 1.04;
+  constexpr int at_top = -1;
+  const Index fronts = std::ssize(tree.fronts);
+  std::vector<double> work(fronts);
+  std::vector<std::pair<double, LocalIndex>> subtrees;
+  double total = 0;
+  for (LocalIndex front = 0; front < fronts; ++front) {
+    const FrontShape& shape = tree.fronts[front];
+    work[front] += multiplication_cost * shape.multiplications() + stored_entry_cost * shape.entries() +
+                   cost_of_passing_on(shape.border);
+    (shape.parent == no_parent ? total : work[shape.parent]) += work[front];
+    if (shape.parent == no_parent) subtrees.emplace_back(work[front], front);
+  }
+
+  std::vector<int> owners(fronts, at_top);
+  std::ranges::make_heap(subtrees);
+  for (std::size_t tried_at = 0; threads > 1 && !subtrees.empty() && total > worth_threads;) {
+    const auto [heaviest, root] = subtrees.front();
+    // Trying takes a sort, so among many subtrees it waits until their number has grown by a share.
+    const bool is_due = subtrees.size() > tried_at + tried_at / 16;
+    if (is_due && heaviest * threads <= imbalance * total) {
+      tried_at = subtrees.size();
+      if (assign_subtrees(subtrees, threads, owners) * threads <= imbalance * total) break;
+      for (const auto& subtree : subtrees) owners[subtree.second] = at_top;
+    }
+    if (heaviest * threads <= (imbalance - 1) * total) {
+      assign_subtrees(subtrees, threads, owners);
+      break;
+    }
+    std::ranges::pop_heap(subtrees);
+    subtrees.pop_back();
+    total -= heaviest;
+    for (const LocalIndex child : tree.children[root]) {
+      subtrees.emplace_back(work[child], child);
+      std::ranges::push_heap(subtrees);
+      total += work[child];
+    }
+  }
+
+  for (Index front = fronts - 1; front >= 0; --front) {
+    const LocalIndex parent = tree.fronts[front].parent;
+    if (parent != no_parent && owners[parent] != at_top) owners[front] = owners[parent];
+  }
+  TreePartition partition;
+  for (LocalIndex front = 0; front < fronts; ++front) {
+    if (owners[front] >= std::ssize(partition.subtrees)) partition.subtrees.resize(owners[front] + 1);
+    (owners[front] == at_top ? partition.top : partition.subtrees[owners[front]]).push_back(front);
+  }
+  return partition;
+}
+
+}  // namespace resolvent::detail::host

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "factor/direct/multifrontal.hpp"
+#include "resolvent/factor_summary.hpp"
+
+namespace resolvent::detail::host {
+
+/// The tree of the order, or if that is empty, of the ordering that suits the pattern.
+EliminationTree order_for_factors(PatternView pattern, const Order& order,
+                                  std::span<const LocalIndex> partners, Threads threads);
+
+/// Complete factors of matrices that share a pattern, on the host's threads.
+template <class S>
+class Factoriser {
+ public:
+  /// The symbolic step, which except for Cholesky awaits the first values. The order is that of the columns,
+  /// and may be empty. `hermitian` also takes a complex symmetric matrix. Two entries that should match may
+  /// differ by the tolerance, as a share of the scaled matrix's entries.
+  Factoriser(Pattern pattern, Symmetry symmetry, Order order, Threads threads, double tolerance);
+
+  /// The values must be finite. Throws InputError if they lack the symmetry, OutOfMemoryError, or
+  /// FactorisationError, and can be called again after that. `reserve` is told the forecast of the factors'
+  /// size before they are computed.
+  void factor(std::vector<S> values, const std::function<void(Index)>& reserve);
+
+  const PanelFactors<S>& factors() const { return factors_; }
+  FactorSummary summary() const;
+
+ private:
+  void analyse(PatternView pattern, std::span<const LocalIndex> partners);
+  Symmetry symmetry_of(const ScaledMatrix<S>& matrix) const;
+
+  Pattern pattern_;
+  Symmetry symmetry_;
+  Order order_;
+  Threads threads_;
+  double tolerance_;
+
+  Pattern reordered_;  // What the tree was made for, if the rows were reordered.
+  std::optional<AssemblyTree> tree_;
+  TreePartition partition_;
+  MemoryNeed need_;
+  PanelFactors<S> factors_;
+  double analysis_seconds_ = 0;
+  double factor_seconds_ = 0;
+};
+
+}  // namespace resolvent::detail::host

@@ -1,0 +1,264 @@
+#include "factor/direct/multifrontal.hpp"
+
+#include "factor/direct/front.hpp"
+#include "ordering/graph.hpp"
+
+namespace resolvent::detail::host {
+namespace {
+
+/// Columns start on cache lines, and an odd number of them apart, so that a row is spread over the cache's
+/// sets.
+Index stride_of_front(Index size) { return (ceil_div(size + column_padding, 8) | 1) * 8; }
+
+/// A contribution is packed by columns, and a symmetric one has only its lower triangle.
+Index start_of_column(Index column, Index size, Symmetry symmetry) {
+  return column * size - (symmetry == Symmetry::none ? 0 : column * (column - 1) / 2);
+}
+
+/// What the fronts of one list need, in scalars.
+struct Footprint {
+  Index factors = 0;
+  Index indices = 0;
+  Index front = 0;
+  Index stack = 0;
+};
+
+Footprint footprint_of(const AssemblyTree& tree, const std::vector<LocalIndex>& fronts, Symmetry symmetry) {
+  Footprint need;
+  std::vector<std::pair<LocalIndex, Index>> stack;  // Each contribution's parent and end.
+  for (const LocalIndex front : fronts) {
+    const FrontShape& shape = tree.fronts[front];
+    for (Index first = 0; first < shape.pivots; first += panel_width) {
+      need.indices += shape.size() - first;
+      need.factors += (shape.size() - first) * std::min<Index>(panel_width, shape.pivots - first) *
+                      (symmetry == Symmetry::none ? 2 : 1);
+    }
+    need.front = std::max(need.front, stride_of_front(shape.size()) * shape.size());
+    while (!stack.empty() && stack.back().first == front) stack.pop_back();
+    const Index start = stack.empty() ? 0 : stack.back().second;
+    stack.emplace_back(shape.parent, start + start_of_column(shape.border, shape.border, symmetry));
+    need.stack = std::max(need.stack, stack.back().second);
+  }
+  return need;
+}
+
+/// What a front leaves for its parent. Its first rows and columns are the delayed ones.
+template <class S>
+struct Contribution {
+  const Arena<S>* stack = nullptr;
+  Index start = 0;
+  std::vector<LocalIndex> delayed_rows;
+  std::vector<LocalIndex> delayed_columns;
+};
+
+/// What all the threads share.
+template <class S>
+struct FrontalProblem {
+  const AssemblyTree& tree;
+  const std::vector<S>& values;
+  Symmetry symmetry;
+  double sign;
+  std::vector<Contribution<S>> contributions;
+};
+
+/// Assembles and eliminates a list of fronts. What it leaves for another list stays on its stack.
+template <class S>
+class FrontWorker {
+ public:
+  FrontWorker(FrontalProblem<S>& problem, Threads threads, Arena<S>& stack, PanelStore<S>& store)
+      : problem_(problem), threads_(threads), stack_(stack), store_(store) {}
+
+  void factor(const std::vector<LocalIndex>& fronts) {
+    const Footprint need = footprint_of(tree_, fronts, symmetry_);
+    // Memory that is never touched costs nothing, and growing would take a copy.
+    const auto with_delays = [&](Index size) {
+      return symmetry_ == Symmetry::definite ? size : size + size / 4;
+    };
+    store_.values.resize(0);
+    store_.values.room_for(with_delays(need.factors) + 2 * static_cast<Index>(std::sqrt(need.front)));
+    for (auto* steps : {&store_.lower_steps, &store_.upper_steps}) steps->clear();
+    store_.lower_steps.reserve(with_delays(need.indices));
+    if (symmetry_ == Symmetry::none) store_.upper_steps.reserve(with_delays(need.indices));
+    store_.panels.clear();
+    store_.pivots.clear();
+    stack_.room_for(with_delays(need.stack));
+    front_memory_.room_for(with_delays(need.front));
+
+    FrontEliminator<S> eliminator(symmetry_, problem_.sign, threads_, store_);
+    for (const LocalIndex front : fronts)
+      leave(eliminator.eliminate(assemble(front)), problem_.contributions[front]);
+  }
+
+ private:
+  /// `visit(column, first_row)` for the stored part of each column.
+  template <class Visit>
+  void for_each_column(Index size, Visit visit) const {
+    constexpr Index together = 16;
+    threads_.only_if(size > 200).share(ceil_div(size, together), [&](Index task, int) {
+      for (Index column = task * together; column < std::min(size, (task + 1) * together); ++column)
+        visit(column, symmetry_ == Symmetry::none ? 0 : column);
+    });
+  }
+
+  /// The children's delayed pivots come first, so that every contribution keeps its order.
+  Front<S> empty_front(LocalIndex number) {
+    const FrontShape& shape = tree_.fronts[number];
+    rows_.clear();
+    columns_.clear();
+    for (const LocalIndex child : tree_.children[number]) {
+      const Contribution<S>& own = problem_.contributions[child];
+      rows_.insert(rows_.end(), own.delayed_rows.begin(), own.delayed_rows.end());
+      columns_.insert(columns_.end(), own.delayed_columns.begin(), own.delayed_columns.end());
+    }
+    const auto delayed = static_cast<LocalIndex>(rows_.size());
+    const auto pivots = tree_.order.begin() + shape.first_pivot;
+    rows_.insert(rows_.end(), pivots, pivots + shape.pivots);
+    for (const LocalIndex step : tree_.borders[number]) rows_.push_back(tree_.order[step]);
+    if (symmetry_ == Symmetry::none) columns_.insert(columns_.end(), rows_.begin() + delayed, rows_.end());
+
+    const auto size = static_cast<LocalIndex>(rows_.size());
+    const Index stride = stride_of_front(size);
+    const Front<S> front{front_memory_.room_for(stride * size),
+                         stride,
+                         size,
+                         delayed + shape.pivots,
+                         rows_.data(),
+                         symmetry_ == Symmetry::none ? columns_.data() : rows_.data()};
+    for_each_column(size, [&](Index column, Index first_row) {
+      const Index from = std::max<Index>(first_row - band_above_diagonal, 0);
+      std::memset(static_cast<void*>(&front(from, column)), 0, (size + column_padding - from) * sizeof(S));
+    });
+    return front;
+  }
+
+  Front<S> assemble(LocalIndex number) {
+    const Front<S> front = empty_front(number);
+    const LocalIndex delayed = front.summed - tree_.fronts[number].pivots;
+    for (const FrontEntry& entry : tree_.entries_of_matrix[number])
+      front(delayed + entry.row, delayed + entry.column) = problem_.values[entry.position];
+
+    LocalIndex next_delayed = 0;
+    for (const LocalIndex child : tree_.children[number]) {
+      const Contribution<S> own = std::move(problem_.contributions[child]);
+      places_.clear();
+      while (places_.size() < own.delayed_rows.size()) places_.push_back(next_delayed++);
+      for (const LocalIndex place : tree_.places_in_parent[child]) places_.push_back(delayed + place);
+      extend_add(own.stack->data() + own.start, front);
+      if (own.stack == &stack_) stack_.resize(std::min(stack_.size(), own.start));
+    }
+    return front;
+  }
+
+  void extend_add(const S* contribution, const Front<S>& front) const {
+    const Index size = std::ssize(places_);
+    for_each_column(size, [&, places = places_.data()](Index column, Index first_row) {
+      const S* source = contribution + start_of_column(column, size, symmetry_) - first_row;
+      S* target = &front(0, places[column]);
+#pragma GCC unroll 4
+      for (Index i = first_row, end = size; i < end; ++i) target[places[i]] += source[i];
+    });
+  }
+
+  void leave(const Front<S>& rest, Contribution<S>& contribution) {
+    contribution = {&stack_,
+                    stack_.size(),
+                    {rest.rows, rest.rows + rest.summed},
+                    {rest.columns, rest.columns + rest.summed}};
+    const Index entries = start_of_column(rest.size, rest.size, symmetry_);
+    S* target = stack_.room_for(entries);
+    stack_.resize(stack_.size() + entries);
+    for_each_column(rest.size, [&](Index column, Index first_row) {
+      std::copy_n(&rest(first_row, column), rest.size - first_row,
+                  target + start_of_column(column, rest.size, symmetry_));
+    });
+  }
+
+  FrontalProblem<S>& problem_;
+  const AssemblyTree& tree_ = problem_.tree;
+  Symmetry symmetry_ = problem_.symmetry;
+  Threads threads_;
+  Arena<S>& stack_;
+  PanelStore<S>& store_;
+  Arena<S> front_memory_;
+  std::vector<LocalIndex> rows_;
+  std::vector<LocalIndex> columns_;
+  std::vector<LocalIndex> places_;
+};
+
+/// The sign of the first pivot.
+template <class S>
+double sign_of_first(const AssemblyTree& tree, const std::vector<S>& values) {
+  if (tree.fronts.empty()) return 1;
+  const auto entries = tree.entries_of_matrix[0];
+  const auto first =
+      std::ranges::find(entries, 0, [](const FrontEntry& entry) { return entry.row + entry.column; });
+  return first != entries.end() && real(values[first->position]) < 0 ? -1 : 1;
+}
+
+/// Only now is it known at which step each row, or each column, was eliminated. Returns those by step.
+template <class S>
+std::vector<LocalIndex> number_by_steps(PanelFactors<S>& factors, bool upper, Index size, Threads threads) {
+  std::vector<LocalIndex> eliminated;
+  eliminated.reserve(size);
+  for (const PanelStore<S>& store : factors.stores) {
+    for (const FactorPanel& panel : store.panels) {
+      const auto first = store.steps(upper).begin() + panel.first_index;
+      eliminated.insert(eliminated.end(), first, first + panel.pivots);
+    }
+  }
+  const std::vector<LocalIndex> steps = steps_of(eliminated, size);
+  threads.share(std::ssize(factors.stores), [&](Index task, int) {
+    PanelStore<S>& store = factors.stores[task];
+    for (LocalIndex& index : upper ? store.upper_steps : store.lower_steps) index = steps[index];
+  });
+  return eliminated;
+}
+
+}  // namespace
+
+MemoryNeed memory_needed(const AssemblyTree& tree, const TreePartition& partition, Symmetry symmetry) {
+  const Footprint top = footprint_of(tree, partition.top, symmetry);
+  MemoryNeed need{top.factors, top.stack + top.front};
+  for (const std::vector<LocalIndex>& fronts : partition.subtrees) {
+    const Footprint own = footprint_of(tree, fronts, symmetry);
+    need = {need.factors + own.factors, need.work + own.stack};
+  }
+  return need;
+}
+
+template <class S>
+void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, const ScaledMatrix<S>& matrix,
+                      Threads threads, PanelFactors<S>& factors) {
+  FrontalProblem<S> problem{tree, matrix.values, factors.symmetry, sign_of_first(tree, matrix.values),
+                            std::vector<Contribution<S>>(tree.fronts.size())};
+  factors.stores.resize(partition.subtrees.size() + 1);
+  std::vector<Arena<S>> stacks(factors.stores.size());
+  threads.share(std::ssize(partition.subtrees), [&](Index task, int) {
+    FrontWorker<S>(problem, {}, stacks[task], factors.stores[task]).factor(partition.subtrees[task]);
+  });
+  FrontWorker<S>(problem, threads, stacks.back(), factors.stores.back()).factor(partition.top);
+
+  LocalIndex size = 0;
+  for (PanelStore<S>& store : factors.stores) {
+    store.first_step = size;
+    for (FactorPanel& panel : store.panels) panel.first_step += size;
+    size += static_cast<LocalIndex>(store.pivots.size());
+  }
+  const std::vector<LocalIndex> rows = number_by_steps(factors, false, size, threads);
+  const std::vector<LocalIndex> columns =
+      factors.has_upper() ? number_by_steps(factors, true, size, threads) : rows;
+  factors.rows.resize(size);
+  factors.columns.resize(size);
+  for (LocalIndex step = 0; step < size; ++step) {
+    const LocalIndex row = matrix.origins.empty() ? rows[step] : matrix.origins[rows[step]];
+    factors.rows[step] = {matrix.row_scales[row], row};
+    factors.columns[step] = {matrix.column_scales[columns[step]], columns[step]};
+  }
+}
+
+#define RV_INSTANTIATE(S)                                                                                    \
+  template void factor_by_fronts(const AssemblyTree&, const TreePartition&, const ScaledMatrix<S>&, Threads, \
+                                 PanelFactors<S>&);
+RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail::host

@@ -1,0 +1,123 @@
+#include "factor/direct/readings.hpp"
+
+#include "factor/direct/assembly_tree.hpp"
+
+namespace resolvent::detail::host {
+namespace {
+
+/// Of the block of D⁻¹ that starts at this row.
+template <class S>
+S determinant_of_block(const InversePivot<S>* first) {
+  if (first->partner == 0) return first->diagonal;
+  return first[0].diagonal * first[1].diagonal - first[0].coupling * first[1].coupling;
+}
+
+template <class S, class Visit>
+void for_each_pivot_block(const PanelFactors<S>& factors, Visit visit) {
+  for (const PanelStore<S>& store : factors.stores) {
+    for (const InversePivot<S>& pivot : store.pivots) {
+      if (pivot.partner >= 0) visit(&pivot);
+    }
+  }
+}
+
+/// By Sylvester's law it is that of D, and so of D⁻¹.
+template <class S>
+Inertia inertia_of(const PanelFactors<S>& factors) {
+  Inertia inertia;
+  for_each_pivot_block(factors, [&](const InversePivot<S>* block) {
+    const bool has_both_signs = block->partner != 0 && real(determinant_of_block(block)) < 0;
+    inertia.negative += has_both_signs ? 1 : real(block->diagonal) < 0 ? 1 + block->partner : 0;
+  });
+  inertia.positive = factors.size() - inertia.negative;
+  return inertia;
+}
+
+/// A cycle of k items is k − 1 exchanges.
+bool is_odd_permutation(const std::vector<StepOrigin>& origins) {
+  std::vector<bool> is_seen(origins.size());
+  bool is_odd = false;
+  for (std::size_t first = 0; first < origins.size(); ++first) {
+    if (is_seen[first]) continue;
+    for (std::size_t at = origins[first].index; at != first; at = origins[at].index) {
+      is_seen[at] = true;
+      is_odd = !is_odd;
+    }
+  }
+  return is_odd;
+}
+
+/// Entry (i, j) of a panel's L or U.
+template <class S>
+S trapezoid_entry(const PanelStore<S>& store, const FactorPanel& panel, bool upper, Index i, Index j) {
+  return i > j ? store.values.data()[panel.first_value_of(upper) + i + j * panel.rows]
+               : S{i == j ? 1.0 : 0.0};
+}
+
+}  // namespace
+
+template <class S>
+FactorSummary summary_of(const PanelFactors<S>& factors) {
+  FactorSummary summary;
+  for (const PanelStore<S>& store : factors.stores) {
+    for (const FactorPanel& panel : store.panels) {
+      const FrontShape shape{0, panel.pivots, panel.rows - panel.pivots};
+      summary.entries +=
+          static_cast<Index>(factors.has_upper() ? 2 * shape.entries() - panel.pivots : shape.entries());
+      summary.operations +=
+          shape.multiplications() * flops_per_multiply_add<S> * (factors.has_upper() ? 2 : 1);
+    }
+  }
+  if (is_hermitian(factors.symmetry)) summary.inertia = inertia_of(factors);
+  return summary;
+}
+
+template <class S>
+std::pair<S, double> log_determinant_of(const PanelFactors<S>& factors) {
+  S phase{is_odd_permutation(factors.rows) != is_odd_permutation(factors.columns) ? -1.0 : 1.0};
+  double logarithm = 0;
+  for_each_pivot_block(factors, [&](const InversePivot<S>* block) {
+    const S of_inverse = determinant_of_block(block);
+    phase *= conj(of_inverse) / modulus(of_inverse);
+    logarithm -= std::log(modulus(of_inverse));
+  });
+  for (Index step = 0; step < factors.size(); ++step)
+    logarithm -= std::log(factors.rows[step].scale) + std::log(factors.columns[step].scale);
+  return {phase / modulus(phase), logarithm};
+}
+
+template <class S>
+void list_triangles(const PanelFactors<S>& factors, const std::function<void(bool, Index, Index, S)>& emit) {
+  for (const PanelStore<S>& store : factors.stores) {
+    for (const FactorPanel& panel : store.panels) {
+      const auto of_upper = [&](Index i, Index j) {
+        return mirrored(trapezoid_entry(store, panel, factors.has_upper(), i, j), factors.symmetry);
+      };
+      for (Index j = 0; j < panel.pivots; ++j) {
+        const Index step = panel.first_step + j;
+        const double scale = factors.rows[step].scale;
+        // Row j of D has `own` on its diagonal, and `coupling` at its partner.
+        const InversePivot<S>* pivot = &store.pivots[step - store.first_step];
+        const S determinant = determinant_of_block(pivot + std::min(pivot->partner, 0));
+        const S own = (pivot->partner == 0 ? S{1} : pivot[pivot->partner].diagonal) / determinant;
+        const S coupling = -pivot->coupling / determinant;
+        for (Index i = j + std::min(pivot->partner, 0); i < panel.rows; ++i) {
+          const LocalIndex row = store.lower_steps[panel.first_index + i];
+          const LocalIndex column = store.steps(factors.has_upper())[panel.first_index + i];
+          const S lower = trapezoid_entry(store, panel, false, i, j);
+          const S upper = own * of_upper(i, j) + coupling * of_upper(i, j + pivot->partner);
+          if (lower != S{}) emit(false, row, step, lower * scale / factors.rows[row].scale);
+          if (upper != S{}) emit(true, step, column, upper / scale / factors.columns[column].scale);
+        }
+      }
+    }
+  }
+}
+
+#define RV_INSTANTIATE(S)                                                   \
+  template FactorSummary summary_of(const PanelFactors<S>&);                \
+  template std::pair<S, double> log_determinant_of(const PanelFactors<S>&); \
+  template void list_triangles(const PanelFactors<S>&, const std::function<void(bool, Index, Index, S)>&);
+RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail::host

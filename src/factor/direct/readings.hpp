@@ -1,0 +1,25 @@
+#pragma once
+
+// What complete factors tell of themselves and of their matrix.
+
+#include <functional>
+
+#include "factor/direct/panels.hpp"
+#include "resolvent/factor_summary.hpp"
+
+namespace resolvent::detail::host {
+
+/// Its entries, operations and inertia.
+template <class S>
+FactorSummary summary_of(const PanelFactors<S>& factors);
+
+/// The determinant's phase, and the logarithm of its modulus.
+template <class S>
+std::pair<S, double> log_determinant_of(const PanelFactors<S>& factors);
+
+/// `emit(is_upper, row, column, value)` for the nonzeros of L and D Uᵀ by their steps, with the scales
+/// undone.
+template <class S>
+void list_triangles(const PanelFactors<S>& factors, const std::function<void(bool, Index, Index, S)>& emit);
+
+}  // namespace resolvent::detail::host

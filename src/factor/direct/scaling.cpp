@@ -1,0 +1,204 @@
+#include "factor/direct/scaling.hpp"
+
+#include <bit>
+
+#include "ordering/graph.hpp"
+#include "ordering/matching.hpp"
+
+namespace resolvent::detail::host {
+namespace {
+
+/// A scale beyond 2 to this power could overflow b or x.
+constexpr Index greatest_shift = 1000;
+constexpr Index greatest_matched_shift = 500;
+/// A diagonal entry is strong if no entry of its column is more than 2 to this power times as large.
+constexpr Index strong_within = 3;
+/// Where more of the entries than this have a mirror image, reordering the rows would add more fill than
+/// delayed pivots do.
+constexpr double symmetric_from = 0.7;
+
+/// The exponents of the scales.
+struct Shifts {
+  std::vector<Index> rows;
+  std::vector<Index> columns;
+};
+
+template <class S>
+std::vector<int> exponents_of(const std::vector<S>& values) {
+  std::vector<int> exponents(values.size());
+  std::ranges::transform(values, exponents.begin(), [](S value) {
+    const auto bits = std::bit_cast<std::int64_t>(magnitude(value));
+    return bits == 0 ? no_exponent : static_cast<int>(bits >> 52) - 1023;
+  });
+  return exponents;
+}
+
+/// `visit(row, column, k, mirror)` for each entry, where `mirror` is the position of (column, row), or −1.
+template <class Visit>
+void for_each_with_mirror(PatternView pattern, Visit visit) {
+  std::vector<Index> next(pattern.offsets.begin(), pattern.offsets.end());
+  for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
+    Index& mirror = next[column];
+    const Index end = pattern.offsets[column + 1];
+    while (mirror < end && pattern.columns[mirror] < row) ++mirror;
+    visit(row, column, k, mirror < end && pattern.columns[mirror] == row ? mirror : -1);
+  });
+}
+
+/// LU's rows get a largest entry of about 1, and a symmetric matrix gets a diagonal of about 1.
+Shifts plain_shifts(PatternView pattern, const std::vector<int>& exponents, Symmetry symmetry) {
+  const bool is_lu = symmetry == Symmetry::none;
+  std::vector<Index> shifts(pattern.rows(), no_exponent);
+  for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
+    if (is_lu || row == column) shifts[row] = std::max<Index>(shifts[row], exponents[k]);
+  });
+  for (Index& shift : shifts)
+    shift =
+        shift == no_exponent ? 0 : std::clamp(is_lu ? -shift : -shift >> 1, -greatest_shift, greatest_shift);
+  return {shifts, is_lu ? std::vector<Index>(pattern.rows()) : shifts};
+}
+
+bool has_strong_diagonal(PatternView pattern, const std::vector<int>& exponents, const Shifts& shifts) {
+  std::vector<Index> largest(pattern.rows(), no_exponent / 2);
+  std::vector<Index> diagonal(pattern.rows());
+  for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
+    const Index exponent = exponents[k] + shifts.rows[row];
+    largest[column] = std::max(largest[column], exponent);
+    if (row == column) diagonal[column] = exponent;
+  });
+  return std::ranges::equal(diagonal, largest,
+                            [](Index own, Index most) { return most - own <= strong_within; });
+}
+
+std::optional<LocalIndex> first_empty_column(PatternView pattern, const std::vector<int>& exponents) {
+  std::vector<bool> is_used(pattern.rows());
+  for_each_entry(pattern, [&](LocalIndex, LocalIndex column, Index k) {
+    if (exponents[k] != no_exponent) is_used[column] = true;
+  });
+  const auto empty = std::find(is_used.begin(), is_used.end(), false);
+  if (empty == is_used.end()) return std::nullopt;
+  return static_cast<LocalIndex>(empty - is_used.begin());
+}
+
+bool is_nearly_symmetric(PatternView pattern, const std::vector<int>& exponents) {
+  double entries = 0;
+  double paired = 0;
+  for_each_with_mirror(pattern, [&](LocalIndex row, LocalIndex column, Index k, Index mirror) {
+    if (row == column || exponents[k] == no_exponent) return;
+    ++entries;
+    paired += mirror >= 0 && exponents[mirror] != no_exponent ? 1 : 0;
+  });
+  return paired >= symmetric_from * entries;
+}
+
+/// A symmetric matrix takes the geometric mean of the two scales (Duff and Pralet, 2005).
+std::optional<Shifts> matched_shifts(const Matching& matching, Symmetry symmetry) {
+  Shifts shifts{matching.row_shifts, matching.column_shifts};
+  for (std::size_t i = 0; i < shifts.rows.size(); ++i) {
+    if (symmetry != Symmetry::none)
+      shifts.rows[i] = shifts.columns[i] = (shifts.rows[i] + shifts.columns[i]) >> 1;
+    if (std::max(std::abs(shifts.rows[i]), std::abs(shifts.columns[i])) > greatest_matched_shift)
+      return std::nullopt;
+  }
+  return shifts;
+}
+
+/// Matched unknowns whose diagonal entries are both weak can be eliminated only together.
+std::vector<LocalIndex> pair_weak_diagonals(PatternView pattern, const std::vector<int>& exponents,
+                                            const Matching& matching) {
+  std::vector<bool> is_weak(pattern.rows());
+  for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
+    if (row == column)
+      is_weak[row] = exponents[k] + matching.row_shifts[row] + matching.column_shifts[row] < -strong_within;
+  });
+  Order partners = natural_order(pattern.rows());
+  for (LocalIndex own = 0; own < pattern.rows(); ++own) {
+    const LocalIndex other = matching.rows[own];
+    if (is_weak[own] && is_weak[other] && partners[own] == own && partners[other] == other)
+      std::swap(partners[own], partners[other]);
+  }
+  return std::ranges::is_sorted(partners) ? Order() : partners;
+}
+
+/// A constraint on all the unknowns gathers a term from each, and would soon outweigh every pivot.
+void lighten_dense_rows(PatternView pattern, Symmetry symmetry, Shifts& shifts) {
+  for (Index row = 0; row < pattern.rows(); ++row) {
+    const auto length = static_cast<double>(columns_of(pattern, row).size());
+    if (length * length <= 100 * static_cast<double>(pattern.rows())) continue;
+    shifts.rows[row] -= std::ilogb(length);
+    if (symmetry != Symmetry::none) shifts.columns[row] = shifts.rows[row];
+  }
+}
+
+std::vector<double> powers_of_two(const std::vector<Index>& shifts) {
+  std::vector<double> scales(shifts.size());
+  std::ranges::transform(shifts, scales.begin(),
+                         [](Index shift) { return std::ldexp(1.0, static_cast<int>(shift)); });
+  return scales;
+}
+
+/// Zeros are left out, since away from the diagonal they would cause fill like any other entry.
+template <class S>
+void reorder_rows(PatternView pattern, const std::vector<int>& exponents, ScaledMatrix<S>& matrix) {
+  std::vector<S> values;
+  values.reserve(matrix.values.size());
+  matrix.pattern.offsets = {0};
+  for (const LocalIndex row : matrix.origins) {
+    for (Index k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
+      if (exponents[k] == no_exponent) continue;
+      matrix.pattern.columns.push_back(pattern.columns[k]);
+      values.push_back(matrix.values[k]);
+    }
+    matrix.pattern.offsets.push_back(std::ssize(values));
+  }
+  matrix.values = std::move(values);
+}
+
+}  // namespace
+
+template <class S>
+ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry) {
+  const std::vector<int> exponents = exponents_of(values);
+  ScaledMatrix<S> scaled;
+  scaled.values = std::move(values);
+  Shifts shifts = plain_shifts(pattern, exponents, symmetry);
+  if (symmetry != Symmetry::definite) {
+    if (!has_strong_diagonal(pattern, exponents, shifts)) {
+      scaled.empty_column = first_empty_column(pattern, exponents);
+      const Matching matching = heaviest_matching(pattern, exponents);
+      scaled.spare_row = matching.unmatched_row;
+      if (!scaled.spare_row) {
+        shifts = matched_shifts(matching, symmetry).value_or(shifts);
+        if (symmetry == Symmetry::none && !is_nearly_symmetric(pattern, exponents))
+          scaled.origins = matching.rows;
+        if (symmetry != Symmetry::none) scaled.partners = pair_weak_diagonals(pattern, exponents, matching);
+      }
+    }
+    lighten_dense_rows(pattern, symmetry, shifts);
+  }
+  scaled.row_scales = powers_of_two(shifts.rows);
+  scaled.column_scales = powers_of_two(shifts.columns);
+  for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
+    scaled.values[k] = scaled.values[k] * scaled.row_scales[row] * scaled.column_scales[column];
+  });
+  if (!scaled.origins.empty()) reorder_rows(pattern, exponents, scaled);
+  return scaled;
+}
+
+template <class S>
+std::optional<LocalIndex> first_asymmetry(PatternView pattern, std::span<const S> values, Symmetry symmetry,
+                                          double tolerance) {
+  std::optional<LocalIndex> first;
+  for_each_with_mirror(pattern, [&](LocalIndex row, LocalIndex, Index k, Index mirror) {
+    const S other = mirror >= 0 ? mirrored(values[mirror], symmetry) : S{};
+    if (magnitude(values[k] - other) > tolerance * std::max(1.0, magnitude(other)) && !first) first = row;
+  });
+  return first;
+}
+
+#define RV_INSTANTIATE(S)                                                             \
+  template ScaledMatrix<S> scale_for_pivoting(PatternView, std::vector<S>, Symmetry); \
+  template std::optional<LocalIndex> first_asymmetry(PatternView, std::span<const S>, Symmetry, double);
+RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail::host

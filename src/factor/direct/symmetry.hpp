@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/scalar.hpp"
+
+namespace resolvent::detail::host {
+
+/// What a factorisation takes a matrix to be. A real symmetric matrix is `hermitian`.
+enum class Symmetry { none, definite, hermitian, complex_symmetric };
+
+inline bool is_hermitian(Symmetry symmetry) {
+  return symmetry == Symmetry::definite || symmetry == Symmetry::hermitian;
+}
+
+/// The entry across the diagonal from this one.
+template <class S>
+S mirrored(S value, Symmetry symmetry) {
+  return is_hermitian(symmetry) ? conj(value) : value;
+}
+
+/// The name that starts a message.
+inline const char* name_of(Symmetry symmetry) {
+  return symmetry == Symmetry::none ? "LU" : symmetry == Symmetry::definite ? "Cholesky" : "LDLᵀ";
+}
+
+/// The larger of the two parts, which is within √2 of the modulus and costs no square root.
+template <class S>
+double magnitude(S value) {
+  return std::max<double>(std::abs(real(value)), std::abs(imag(value)));
+}
+
+}  // namespace resolvent::detail::host
+
+/// Complete factors are computed and kept in double precision. Their templates call the scalar S.
+#define RV_FOR_EACH_WIDE(MACRO) MACRO(double) MACRO(Complex<double>)

@@ -1,0 +1,63 @@
+#include "ordering/graph.hpp"
+#include "ordering/orderings.hpp"
+
+namespace resolvent::detail::host {
+namespace {
+
+constexpr Index few_rows = 10'000;
+/// Dissecting takes about as long, for each entry of the graph, as so many operations of a factorisation.
+constexpr double operations_worth_dissecting = 4000;
+
+/// A network, such as a circuit, has hubs or many vertices of at most two neighbours. A mesh has neither.
+bool looks_like_a_network(PatternView graph) {
+  Index longest = 0;
+  Index thin = 0;
+  for (Index row = 0; row < graph.rows(); ++row) {
+    const Index length = std::ssize(columns_of(graph, row));
+    longest = std::max(longest, length);
+    thin += length == 2 || length == 3 ? 1 : 0;
+  }
+  return 4 * thin > graph.rows() || longest * graph.rows() > 20 * std::ssize(graph.columns);
+}
+
+Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIndex> partners) {
+  Order firsts;
+  std::vector<LocalIndex> pairs(graph.rows());
+  for (LocalIndex own = 0; own < graph.rows(); ++own) {
+    if (partners[own] < own) continue;
+    pairs[own] = pairs[partners[own]] = static_cast<LocalIndex>(firsts.size());
+    firsts.push_back(own);
+  }
+  Pattern joined{{0}, {}};
+  for (const LocalIndex first : firsts) {
+    for (const LocalIndex member : {first, partners[first]}) {
+      for (const LocalIndex other : columns_of(graph, member)) joined.columns.push_back(pairs[other]);
+    }
+    const auto row = joined.columns.begin() + joined.offsets.back();
+    std::sort(row, joined.columns.end());
+    joined.columns.erase(std::unique(row, joined.columns.end()), joined.columns.end());
+    joined.offsets.push_back(std::ssize(joined.columns));
+  }
+  Order order;
+  for (const LocalIndex pair : least_fill_ordering(joined.view(), threads).order) {
+    order.push_back(firsts[pair]);
+    if (partners[firsts[pair]] != firsts[pair]) order.push_back(partners[firsts[pair]]);
+  }
+  return order;
+}
+
+}  // namespace
+
+EliminationTree least_fill_ordering(PatternView graph, Threads threads,
+                                    std::span<const LocalIndex> partners) {
+  if (!partners.empty()) return elimination_tree(graph, order_in_pairs(graph, threads, partners));
+  const auto dissected = [&] { return elimination_tree(graph, nested_dissection(graph, threads)); };
+  if (graph.rows() > few_rows && !looks_like_a_network(graph)) return dissected();
+  EliminationTree by_degree = elimination_tree(graph, approximate_minimum_degree(graph));
+  if (by_degree.squares() <= operations_worth_dissecting * static_cast<double>(graph.columns.size()))
+    return by_degree;
+  EliminationTree other = dissected();
+  return other.squares() < by_degree.squares() ? std::move(other) : std::move(by_degree);
+}
+
+}  // namespace resolvent::detail::host
