@@ -79,7 +79,7 @@ class Factors(Mapping):
         return found
 
     def slogdet(self) -> tuple[complex, float]:
-        """The sign of a sparse matrix's determinant, and the logarithm of its modulus, as NumPy gives them."""
+        """The sign of a sparse matrix's determinant, and the logarithm of its modulus, as in NumPy."""
         if not self._sparse:
             raise InputError("the determinant needs the factors of a sparse matrix")
         return self._sparse.log_determinant()

@@ -38,7 +38,7 @@ def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = T
         b = b.to_dense() if is_tensor(b) else b.toarray()
     rhs = operand(b.tocoo().data if is_sparse(b) else b, "b")
     options = _ordering(permc_spec)
-    solver = solver_for(system, rhs, {"method": "preonly",  "options": options})
+    solver = solver_for(system, rhs, {"method": "preonly", "options": options})
     if not is_sparse(b):
         return _checked(solver, rhs.first_column().array if rhs.shape[1:] == (1,) else b)
 

@@ -175,6 +175,24 @@ def test_sparse_factors_follow_their_matrix(kind):
     assert factors.shift == 0
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.complex128])
+def test_inertia_and_determinant_agree_with_dense_eigenvalues(dtype):
+    for seed in range(20):
+        generator = np.random.default_rng(seed)
+        half = random((90, 90), dtype, seed=seed) * (generator.random((90, 90)) < 0.03)
+        half[np.arange(90), np.arange(-1, 89)] += 1
+        A = half + half.conj().T + np.diag(generator.normal(size=90) * (generator.random(90) < 0.3))
+        eigenvalues = np.linalg.eigvalsh(A)
+        factors = rv.Factors(sp.csr_array(A), "ldlt")
+        assert factors.inertia == ((eigenvalues > 0).sum(), (eigenvalues < 0).sum())
+        assert np.allclose(factors.slogdet(), np.linalg.slogdet(A))
+        assert np.allclose(rv.Factors(sp.csr_array(half), "lu").slogdet(), np.linalg.slogdet(half))
+    with pytest.raises(rv.InputError, match="inertia needs"):
+        _ = rv.Factors(definite(), "lu").inertia
+    with pytest.raises(rv.InputError, match="complete factors"):
+        rv.Factors(definite(), "ilu").slogdet()
+
+
 def test_factor_refusals():
     indefinite = np.array([[1.0, 2.0], [2.0, 1.0]])
     for matrix in (indefinite, sp.csr_array(indefinite)):

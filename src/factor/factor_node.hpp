@@ -57,8 +57,7 @@ inline constexpr std::array factor_options{
                                              : from.factor.drop_tolerance;
            }},
     Option{"-pc_factor_mat_ordering_type", "natural|rcm|amd|nd|multicolor",
-           "the order of elimination (incomplete: multicolor on a GPU, else natural; complete: a minimum "
-           "degree)",
+           "the order of elimination (incomplete: multicolor on a GPU, else natural; complete: amd or nd)",
            [](SolverOptions& to, Given given) { given.read(to.factor.ordering); },
            [](const SolverOptions& from) -> std::optional<double> {
              if (from.factor.ordering) return static_cast<int>(*from.factor.ordering);

@@ -27,6 +27,12 @@ void require_permutation(const std::vector<Index>& order, Index rows) {
   }
 }
 
+host::Order order_graph(host::PatternView graph, Ordering ordering, Threads threads) {
+  if (ordering == Ordering::rcm) return host::reverse_cuthill_mckee(graph);
+  return ordering == Ordering::amd ? host::approximate_minimum_degree(graph)
+                                   : host::nested_dissection(graph, threads);
+}
+
 Shift default_shift(Preconditioner kind) {
   if (kind == Preconditioner::icc) return Shift::positive_definite;
   return kind == Preconditioner::ilu ? Shift::nonzero : Shift::none;
@@ -83,15 +89,17 @@ Elimination FactorPlan::eliminate(Backend& backend, const FactorPattern& pattern
   if (ordering == Ordering::multicolor) return Elimination::multicolour(backend, pattern.view());
   const Timed timed(backend, "factor ordering");
   const host::Pattern graph = host::symmetrised(pattern.on_host(backend).view());
-  return Elimination::given(backend, ordering == Ordering::rcm ? host::reverse_cuthill_mckee(graph.view())
-                                     : ordering == Ordering::amd
-                                         ? host::approximate_minimum_degree(graph.view())
-                                         : host::nested_dissection(graph.view(), Threads(backend)));
+  return Elimination::given(backend, order_graph(graph.view(), *ordering, Threads(backend)));
 }
 
-host::Order FactorPlan::named_order(Backend& backend, const FactorPattern& pattern) const {
-  if (ordering) return eliminate(backend, pattern).on_host(backend);
-  return {options.order.begin(), options.order.end()};
+std::function<host::Order(host::PatternView)> FactorPlan::named_order(Backend& backend,
+                                                                      const FactorPattern& pattern) const {
+  if (!ordering && options.order.empty()) return nullptr;
+  if (!ordering || ordering == Ordering::natural || ordering == Ordering::multicolor)
+    return [order = eliminate(backend, pattern).on_host(backend)](host::PatternView) { return order; };
+  return [kind_of_order = *ordering, threads = Threads(backend)](host::PatternView graph) {
+    return order_graph(graph, kind_of_order, threads);
+  };
 }
 
 }  // namespace resolvent::detail

@@ -27,8 +27,9 @@ struct FactorPlan {
   /// The user's order, or that of the ordering. There must be one or the other.
   Elimination eliminate(Backend& backend, const FactorPattern& pattern) const;
 
-  /// The same on the host, or empty if there is neither.
-  host::Order named_order(Backend& backend, const FactorPattern& pattern) const;
+  /// The same for the graph that complete factors have once their rows are matched. Null if there is neither.
+  std::function<host::Order(host::PatternView)> named_order(Backend& backend,
+                                                            const FactorPattern& pattern) const;
 
   Preconditioner kind;
   FactorOptions options;

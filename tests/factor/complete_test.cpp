@@ -153,6 +153,8 @@ TEST(CompleteFill, FindShuffledRowsWithNoMoreFillWhateverTheirUnits) {
   const auto on_device = shuffled.on(context);
   SparseFactorisation<double> factors(on_device, Preconditioner::lu);
   expect_inverts(factors, on_device);
+  EXPECT_LE(SparseFactorisation<double>(on_device, Preconditioner::lu, {.ordering = Ordering::amd}).entries(),
+            1.2 * plain);
   shuffled.for_each_entry([&](Index row, Index k) {
     shuffled.values[k] *= std::pow(10.0, row * 7 % 31 - shuffled.columns[k] * 11 % 29);
   });
@@ -178,6 +180,16 @@ TEST(CompleteFill, KeepTheirFillUnderAConstraintOnAllUnknowns) {
     expect_inverts(factors, a);
     EXPECT_LE(factors.entries(), 1.3 * unconstrained);
   }
+}
+
+TEST(CompleteFill, DenseRowsHideNoAsymmetry) {
+  constexpr Index size = 4000;
+  Entries<float> entries(size);
+  for (Index i = 0; i < size; ++i) entries[i][i] = entries[i][0] = entries[0][i] = 1;
+  entries[0][7] = 1.01F;
+  SparseFactorisation<float> factors(
+      in_order(entries, natural_order(size), natural_order(size)).on(Context::cpu()), Preconditioner::ldlt);
+  EXPECT_THROW(factors.factor(), InputError);
 }
 
 TEST(CompleteFill, AreTheSameOnAnyNumberOfThreadsAndRightOnEveryDevice) {

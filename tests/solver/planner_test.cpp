@@ -49,7 +49,7 @@ TEST(Planner, FactorsALargeSystemLateAndOnlyIfTheFillFits) {
   evidence.factors = {.entries = 6e7, .flops = 2e10};
   EXPECT_THAT(whole_search(evidence), ::testing::StartsWith("jacobi gamg icc gamg cholesky "));
 
-  for (const Forecast& too_large : {Forecast{2e8, 2e10}, Forecast{6e7, 1e12}}) {
+  for (const Forecast& too_large : {Forecast{6e8, 2e10}, Forecast{6e7, 2e13}}) {
     evidence.factors = too_large;
     evidence.forecasts = 0;
     EXPECT_THAT(whole_search(evidence), ::testing::Not(HasSubstr("cholesky")));
@@ -76,20 +76,17 @@ TEST(Forecast, CountsTheEntriesOfTheFactors) {
       const SparseMatrix<double> a = host.on(context);
       const auto& storage = detail::storage_of(a);
       const auto values = storage->read_values();
-      const auto with_limit = [&](double limit) {
-        return detail::forecast_factors(detail::backend_of(context), storage->csr(values), kind, limit)
-            .entries;
-      };
-      const auto entries = static_cast<double>(SparseFactorisation<double>(a, kind).entries());
-      EXPECT_GE(with_limit(1e9), entries);
-      EXPECT_LE(with_limit(1e9), slack * entries);
-      EXPECT_LT(with_limit(500), entries / 2);
+      const double forecast =
+          detail::forecast_factors(detail::backend_of(context), storage->csr(values), kind).entries;
+      const auto entries =
+          static_cast<double>(SparseFactorisation<double>(a, kind).summary().value().entries);
+      EXPECT_NEAR(forecast, entries, (slack - 1) * entries);
     };
     auto a = dominant_matrix<double>(stencil(15, 15), Symmetry::hermitian);
     expect_forecast(a, Preconditioner::cholesky, 1);
     expect_forecast(a, Preconditioner::lu, 1);
     a = with_random_values<double>(stencil(15, 15));
-    expect_forecast(a, Preconditioner::lu, 2.5);
+    expect_forecast(a, Preconditioner::lu, 1.2);
   });
 }
 

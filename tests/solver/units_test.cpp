@@ -83,10 +83,11 @@ TYPED_TEST(Units, NoSuccessOfAnyMethodWithAnyPreconditionerIsWrong) {
     for (const char* method : {"cg", "fcg", "minres", "bcgs", "gmres", "gmres -ksp_pc_side left", "fgmres",
                                "lsqr", "chebyshev", "richardson", "preonly"}) {
       for (const char* preconditioner : {"none", "jacobi", "pbjacobi", "sor", "ilu", "icc", "lu", "cholesky",
-                                         "gamg -pc_gamg_coarse_eq_limit 20", "bjacobi", "asm"}) {
+                                         "ldlt", "gamg -pc_gamg_coarse_eq_limit 20", "bjacobi", "asm"}) {
         for (const Scaling scaling : scalings) {
           const bool is_hermitian = scaling == Scaling::none || scaling == Scaling::symmetric;
-          if (std::string_view(preconditioner) == "cholesky" && !is_hermitian) continue;
+          const std::string_view kind = preconditioner;
+          if ((kind == "cholesky" || kind == "ldlt") && !is_hermitian) continue;
           const std::string options =
               fmt::format("-ksp_type {} -pc_type {} -ksp_max_it 300", method, preconditioner);
           const ScaledSystem system(++seed, scaling, orders<T>);

@@ -230,6 +230,13 @@ TreePartition partition_tree(const AssemblyTree& tree, int threads) {
     const LocalIndex parent = tree.fronts[front].parent;
     if (parent != no_parent && owners[parent] != at_top) owners[front] = owners[parent];
   }
+  // A solve keeps a sum for each thread and each unknown of the top, which for a tree that is mostly a chain
+  // would outweigh the factors.
+  double sums = 0;
+  for (Index front = 0; front < fronts; ++front)
+    sums += owners[front] == at_top ? 1.0 * threads * tree.fronts[front].pivots : 0;
+  if (sums > tree.entries() / 2) std::ranges::fill(owners, at_top);
+
   TreePartition partition;
   for (LocalIndex front = 0; front < fronts; ++front) {
     if (owners[front] >= std::ssize(partition.subtrees)) partition.subtrees.resize(owners[front] + 1);

@@ -1,7 +1,5 @@
 #include "factor/direct/factoriser.hpp"
 
-#include <unistd.h>
-
 #include <chrono>
 
 #include "factor/direct/readings.hpp"
@@ -18,29 +16,21 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-/// The system would grant the memory, and end the process once it was used.
-void require_host_memory(const char* name, Index factor_bytes, Index work_bytes) {
-  const Index installed = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  if (factor_bytes + work_bytes <= installed) return;
-  throw OutOfMemoryError(fmt::format(
-      "out of host memory: {} needs {} for its factors and {} for its work, but the machine has {}", name,
-      format_bytes(factor_bytes), format_bytes(work_bytes), format_bytes(installed)));
-}
-
 }  // namespace
 
-EliminationTree order_for_factors(PatternView pattern, const Order& order,
+EliminationTree order_for_factors(PatternView pattern, const OrderOf& order_of,
                                   std::span<const LocalIndex> partners, Threads threads) {
   const Pattern graph = symmetrised(pattern);
-  return order.empty() ? least_fill_ordering(graph.view(), threads, partners)
-                       : elimination_tree(graph.view(), order);
+  return !order_of ? least_fill_ordering(graph.view(), threads, partners)
+                   : elimination_tree(graph.view(), order_of(graph.view()));
 }
 
 template <class S>
-Factoriser<S>::Factoriser(Pattern pattern, Symmetry symmetry, Order order, Threads threads, double tolerance)
+Factoriser<S>::Factoriser(Pattern pattern, Symmetry symmetry, OrderOf order_of, Threads threads,
+                          double tolerance)
     : pattern_(std::move(pattern)),
       symmetry_(symmetry),
-      order_(std::move(order)),
+      order_of_(std::move(order_of)),
       threads_(threads),
       tolerance_(tolerance) {
   if (symmetry == Symmetry::definite) analyse(pattern_.view(), {});
@@ -51,7 +41,7 @@ void Factoriser<S>::analyse(PatternView pattern, std::span<const LocalIndex> par
   const Clock::time_point start = Clock::now();
   tree_.reset();
   within_memory("the symbolic factorisation", pattern, [&] {
-    Supernodes supernodes = find_supernodes(order_for_factors(pattern, order_, partners, threads_));
+    Supernodes supernodes = find_supernodes(order_for_factors(pattern, order_of_, partners, threads_));
     const double triangles = symmetry_ == Symmetry::none ? 2 : 1;
     require_host_memory(name_of(symmetry_), static_cast<Index>(triangles * supernodes.entries() * sizeof(S)),
                         0);

@@ -5,18 +5,20 @@
 
 namespace resolvent::detail::host {
 
-/// The tree of the order, or if that is empty, of the ordering that suits the pattern.
-EliminationTree order_for_factors(PatternView pattern, const Order& order,
+using OrderOf = std::function<Order(PatternView graph)>;
+
+/// The tree of the named order, or if there is none, of the ordering that suits the pattern.
+EliminationTree order_for_factors(PatternView pattern, const OrderOf& order_of,
                                   std::span<const LocalIndex> partners, Threads threads);
 
 /// Complete factors of matrices that share a pattern, on the host's threads.
 template <class S>
 class Factoriser {
  public:
-  /// The symbolic step, which except for Cholesky awaits the first values. The order is that of the columns,
-  /// and may be empty. `hermitian` also takes a complex symmetric matrix. Two entries that should match may
-  /// differ by the tolerance, as a share of the scaled matrix's entries.
-  Factoriser(Pattern pattern, Symmetry symmetry, Order order, Threads threads, double tolerance);
+  /// The symbolic step, which except for Cholesky awaits the first values. An order is that of the columns,
+  /// and `order_of` may be null. `hermitian` also takes a complex symmetric matrix. Two entries that should
+  /// match may differ by the tolerance, as a share of the scaled matrix's entries.
+  Factoriser(Pattern pattern, Symmetry symmetry, OrderOf order_of, Threads threads, double tolerance);
 
   /// The values must be finite. Throws InputError if they lack the symmetry, OutOfMemoryError, or
   /// FactorisationError, and can be called again after that. `reserve` is told the forecast of the factors'
@@ -32,7 +34,7 @@ class Factoriser {
 
   Pattern pattern_;
   Symmetry symmetry_;
-  Order order_;
+  OrderOf order_of_;
   Threads threads_;
   double tolerance_;
 

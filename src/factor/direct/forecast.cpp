@@ -20,7 +20,8 @@ Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner
     const host::Supernodes found = find_supernodes(
         order_for_factors(scaled.pattern_for(on_host.view()), {}, scaled.partners, Threads(backend)));
     const double triangles = symmetry == host::Symmetry::none ? 2 : 1;
-    return Forecast{triangles * found.entries(),
+    const double entries = triangles * found.entries() - (triangles - 1) * static_cast<double>(matrix.rows);
+    return Forecast{entries,
                     triangles * found.multiplications() * flops_per_multiply_add<V>,
                     {found.order.begin(), found.order.end()}};
   });

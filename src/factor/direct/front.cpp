@@ -146,7 +146,9 @@ int FrontEliminator<S>::try_indefinite(LocalIndex candidate) {
   S* first = work(pivots_);
   S* second = work(pivots_ + 1);
   load_symmetric_column(candidate, first);
-  double growth = growth_of_single(first[candidate], largest_but(first, candidate, candidate));
+  const double largest = largest_but(first, candidate, candidate);
+  if (largest == 0 && first[candidate] == S{}) refuse_column(candidate);
+  double growth = growth_of_single(first[candidate], largest);
   const LocalIndex partner = growth <= good_growth ? candidate : largest_summed(first, candidate);
   if (partner != candidate) {
     load_symmetric_column(partner, second);
@@ -182,6 +184,7 @@ int FrontEliminator<S>::try_unsymmetric(LocalIndex candidate) {
   std::copy_n(&front_(pivot, candidate), front_.size - pivot, column + pivot);
   subtract_panel(column, lower(0), work(0), candidate, pivot);
   const double largest = kernels_.largest(column + pivot, front_.size - pivot);
+  if (largest == 0 && column[candidate] == S{}) refuse_column(candidate);
   LocalIndex row = candidate;
   if (!(growth_of_single(column[row], largest) <= good_growth)) {
     const LocalIndex other = largest_summed(column, candidate);
@@ -260,6 +263,13 @@ void FrontEliminator<S>::store_panel() {
   }
 }
 
+/// A column of zeros would stay so, and delaying it would only swell every front up to the root.
+template <class S>
+void FrontEliminator<S>::refuse_column(LocalIndex column) const {
+  refuse(name_of(symmetry_), "the matrix is singular: there is no pivot for column", Cause::zero_pivot,
+         front_.columns[column]);
+}
+
 /// Where all that is left is fully summed, a pivot exists unless the values are zero or not finite.
 template <class S>
 void FrontEliminator<S>::refuse_rest() const {
@@ -268,8 +278,7 @@ void FrontEliminator<S>::refuse_rest() const {
       if (!is_finite(front_(i, j))) refuse_overflow(name_of(symmetry_), front_.columns[j]);
     }
   }
-  refuse(name_of(symmetry_), "the matrix is singular: there is no pivot for column", Cause::zero_pivot,
-         front_.columns[0]);
+  refuse_column(0);
 }
 
 /// The candidates take turns, until each that is left has failed since the last pivot.

@@ -61,6 +61,7 @@ class FrontEliminator {
 
   void update_rest();
   void store_panel();
+  [[noreturn]] void refuse_column(LocalIndex column) const;
   [[noreturn]] void refuse_rest() const;
 
   Symmetry symmetry_;

@@ -1,7 +1,11 @@
 #include "factor/direct/multifrontal.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include "factor/direct/front.hpp"
 #include "ordering/graph.hpp"
+#include "resolvent/error.hpp"
 
 namespace resolvent::detail::host {
 namespace {
@@ -118,6 +122,10 @@ class FrontWorker {
 
     const auto size = static_cast<LocalIndex>(rows_.size());
     const Index stride = stride_of_front(size);
+    constexpr LocalIndex many = 1000;  // Fewer delays than this change the forecast little.
+    if (delayed > many)
+      require_host_memory(name_of(symmetry_), (store_.values.size() + stride * delayed) * Index{sizeof(S)},
+                          stride * size * Index{sizeof(S)});
     const Front<S> front{front_memory_.room_for(stride * size),
                          stride,
                          size,
@@ -216,14 +224,24 @@ std::vector<LocalIndex> number_by_steps(PanelFactors<S>& factors, bool upper, In
 
 }  // namespace
 
+void require_host_memory(const char* name, Index factor_bytes, Index work_bytes) {
+  const Index installed = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  if (factor_bytes + work_bytes <= installed) return;
+  throw OutOfMemoryError(fmt::format(
+      "out of host memory: {} needs {} for its factors and {} for its work, but the machine has {}", name,
+      format_bytes(factor_bytes), format_bytes(work_bytes), format_bytes(installed)));
+}
+
 MemoryNeed memory_needed(const AssemblyTree& tree, const TreePartition& partition, Symmetry symmetry) {
   const Footprint top = footprint_of(tree, partition.top, symmetry);
-  MemoryNeed need{top.factors, top.stack + top.front};
+  MemoryNeed need{top.factors, top.stack};
+  Index fronts_at_once = 0;
   for (const std::vector<LocalIndex>& fronts : partition.subtrees) {
     const Footprint own = footprint_of(tree, fronts, symmetry);
     need = {need.factors + own.factors, need.work + own.stack};
+    fronts_at_once += own.front;
   }
-  return need;
+  return {need.factors, need.work + std::max(fronts_at_once, top.front)};
 }
 
 template <class S>

@@ -15,6 +15,10 @@ struct MemoryNeed {
   Index work = 0;
 };
 
+/// Throws OutOfMemoryError if the machine has less. The system would grant the memory, and end the process
+/// once it was used.
+void require_host_memory(const char* name, Index factor_bytes, Index work_bytes);
+
 MemoryNeed memory_needed(const AssemblyTree& tree, const TreePartition& partition, Symmetry symmetry);
 
 /// Replaces the factors, whose symmetry is given, and reuses their memory. A pivot that is not stable in its

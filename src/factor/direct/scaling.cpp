@@ -121,13 +121,11 @@ std::vector<LocalIndex> pair_weak_diagonals(PatternView pattern, const std::vect
 }
 
 /// A constraint on all the unknowns gathers a term from each, and would soon outweigh every pivot.
-void lighten_dense_rows(PatternView pattern, Symmetry symmetry, Shifts& shifts) {
-  for (Index row = 0; row < pattern.rows(); ++row) {
-    const auto length = static_cast<double>(columns_of(pattern, row).size());
-    if (length * length <= 100 * static_cast<double>(pattern.rows())) continue;
-    shifts.rows[row] -= std::ilogb(length);
-    if (symmetry != Symmetry::none) shifts.columns[row] = shifts.rows[row];
-  }
+/// So its scale is lowered by 2 to this power.
+int lightening_of(PatternView pattern, Index row, Symmetry symmetry) {
+  const auto length = static_cast<double>(columns_of(pattern, row).size());
+  const bool is_dense = length * length > 100 * static_cast<double>(pattern.rows());
+  return is_dense && symmetry != Symmetry::definite ? std::ilogb(length) : 0;
 }
 
 std::vector<double> powers_of_two(const std::vector<Index>& shifts) {
@@ -174,8 +172,9 @@ ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, S
         if (symmetry != Symmetry::none) scaled.partners = pair_weak_diagonals(pattern, exponents, matching);
       }
     }
-    lighten_dense_rows(pattern, symmetry, shifts);
   }
+  for (Index row = 0; row < pattern.rows(); ++row) shifts.rows[row] -= lightening_of(pattern, row, symmetry);
+  if (symmetry != Symmetry::none) shifts.columns = shifts.rows;
   scaled.row_scales = powers_of_two(shifts.rows);
   scaled.column_scales = powers_of_two(shifts.columns);
   for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
@@ -188,10 +187,15 @@ ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, S
 template <class S>
 std::optional<LocalIndex> first_asymmetry(PatternView pattern, std::span<const S> values, Symmetry symmetry,
                                           double tolerance) {
+  std::vector<double> units(pattern.rows());
+  for (Index row = 0; row < pattern.rows(); ++row)
+    units[row] = 1.0 / static_cast<double>(Index{1} << lightening_of(pattern, row, symmetry));
   std::optional<LocalIndex> first;
-  for_each_with_mirror(pattern, [&](LocalIndex row, LocalIndex, Index k, Index mirror) {
+  for_each_with_mirror(pattern, [&](LocalIndex row, LocalIndex column, Index k, Index mirror) {
     const S other = mirror >= 0 ? mirrored(values[mirror], symmetry) : S{};
-    if (magnitude(values[k] - other) > tolerance * std::max(1.0, magnitude(other)) && !first) first = row;
+    if (magnitude(values[k] - other) > tolerance * std::max(units[row] * units[column], magnitude(other)) &&
+        !first)
+      first = row;
   });
   return first;
 }

@@ -115,8 +115,8 @@ void ErrorCheck<V>::probe(int column) {
   if (is_interrupted_) return;
   const double largest = outcome.residual().x_largest;
   // If rounding in double precision all but swamps g, v is a null vector. Small units of its unknowns do not
-  // do that.
-  constexpr double swamps_from = 1e-4 / epsilon<double>;
+  // do that, and neither does a method that has diverged, whose v has a large product.
+  const double swamps_from = std::max(outcome.residual().largest, 1.0) * 1e-4 / epsilon<double>;
   if (largest > swamps_from && conditioning().largest_term(meter(), v.data()) > swamps_from)
     conditioning().null_vector = std::move(v);
   if (outcome.reason() == StopReason::converged) {
