@@ -130,7 +130,7 @@ def test_an_x_as_good_as_single_precision_allows_is_a_success(callback):
 def test_a_success_with_few_digits_says_so():
     hilbert = sp.csr_array(1 / (1 + np.add.outer(np.arange(13), np.arange(13))))
     b = hilbert @ np.ones(13)
-    x, report = rv.solve(hilbert, b, method="preonly", preconditioner="lu")
+    x, report = rv.solve(hilbert, b, method="preonly")
     assert (report.converged, report.estimated_error) == (True, 1)
     assert "no digit" in str(report)
     with pytest.warns(rv.ConvergenceWarning, match="no digit"):

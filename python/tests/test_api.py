@@ -50,7 +50,7 @@ ATTRIBUTES = {
     "Vector": f"{DENSE} dot",
     "DenseMatrix": f"{DENSE} {MATRIX}",
     "SparseMatrix": f"{RESIDENT} {LINEAR} {MATRIX} T nnz diagonal update to_scipy",
-    "Factors": f"{RESIDENT} solve inverse nnz shift",
+    "Factors": f"{RESIDENT} solve inverse nnz shift inertia slogdet",
     "LinearOperator": f"{LINEAR} {MATRIX} ndim dtype matmat rmatmat dot adjoint transpose T H",
     "Iterate": "column iteration relative_residual",
     "Attempt": "options why reason iterations relative_residual detail",

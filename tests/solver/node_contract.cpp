@@ -204,7 +204,7 @@ void expect_contract_of_preconditioners(const RowLayout& layout, bool all_scalar
       std::string options = fmt::format(fmt::runtime(parent), type->name);
       for (const char letter : settings_of(kind))
         options += letter == '@' ? "-" + prefix : std::string(1, letter);
-      cases.push_back({options, kind == Preconditioner::cholesky,
+      cases.push_back({options, kind == Preconditioner::cholesky || kind == Preconditioner::ldlt,
                        kind == Preconditioner::shell ? std::optional(prefix) : std::nullopt});
     }
   }

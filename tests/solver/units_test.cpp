@@ -94,7 +94,10 @@ TYPED_TEST(Units, NoSuccessOfAnyMethodWithAnyPreconditionerIsWrong) {
           const auto [report, x] = solve<T>(context, system.scaled, options);
           if (!report.converged()) continue;
           ++successes;
-          EXPECT_LE(system.error_of(x), allowed_error<T>)
+          // In single precision rounding may spoil a field, and the report must then say so.
+          const bool says_few_digits = std::is_same_v<Real<T>, float> &&
+                                       report.detail.find("about 1 correct digit") != std::string::npos;
+          EXPECT_LE(system.error_of(x), says_few_digits ? 0.1 : allowed_error<T>)
               << options << ", seed " << seed << ", scaling " << static_cast<int>(scaling) << ": "
               << report.detail;
         }

@@ -8,6 +8,7 @@
 #include "factor/direct/substitution_kernels.hpp"
 #include "factor/factorisation.hpp"
 #include "factor/launch.hpp"
+#include "ordering/graph.hpp"
 
 namespace resolvent::detail {
 
@@ -82,9 +83,11 @@ class CompleteFactorisation final : public Factorisation<V> {
     return own;
   }
 
+  /// The zeros that merged fronts store are not counted.
   Index entries() const override {
-    const Index stored = summary()->entries;
-    return factoriser_.factors().has_upper() ? stored : 2 * stored - pattern_.view().rows;
+    Index count = -pattern_.view().rows;
+    host::list_triangles<S>(factoriser_.factors(), [&](bool, Index, Index, S) { ++count; });
+    return count;
   }
 
   std::optional<FactorSummary> summary() const override { return summary_; }
@@ -95,18 +98,37 @@ class CompleteFactorisation final : public Factorisation<V> {
 
   FactorPositions list_triangles(const EmitEntry<V>& emit) const override {
     const host::PanelFactors<S>& factors = factoriser_.factors();
+    const host::Order places = places_of_steps();
     host::list_triangles<S>(factors, [&](bool is_upper, Index row, Index column, S value) {
-      emit(is_upper, row, column, static_cast<V>(value));
+      emit(is_upper, places[row], places[column], static_cast<V>(value));
     });
     FactorPositions positions{std::vector<Index>(factors.size()), std::vector<Index>(factors.size())};
     for (Index step = 0; step < factors.size(); ++step) {
-      positions.rows[factors.rows[step].index] = step;
-      positions.columns[factors.columns[step].index] = step;
+      positions.rows[factors.rows[step].index] = places[step];
+      positions.columns[factors.columns[step].index] = places[step];
     }
     return positions;
   }
 
  private:
+  /// Where pivoting has left the factors triangular in the order that the user gave, they are shown in that
+  /// one.
+  host::Order places_of_steps() const {
+    const host::PanelFactors<S>& factors = factoriser_.factors();
+    const FactorPlan& plan = this->plan_;
+    host::Order places = host::natural_order(factors.size());
+    if (plan.ordering != Ordering::natural && plan.options.order.empty()) return places;
+    const host::Order wanted =
+        host::steps_of(plan.eliminate(this->backend_, pattern_).on_host(this->backend_), factors.size());
+    std::ranges::transform(factors.columns, places.begin(),
+                           [&](const StepOrigin& column) { return wanted[column.index]; });
+    bool keeps_sides = true;
+    host::list_triangles<S>(factors, [&](bool, Index row, Index column, S) {
+      keeps_sides &= (row < column) == (places[row] < places[column]);
+    });
+    return keeps_sides ? places : host::natural_order(factors.size());
+  }
+
   void factor(const Csr<V>& matrix, double shift) override {
     Backend& backend = this->backend_;
     const Timed timed(backend, "factor on the host");

@@ -17,13 +17,14 @@ Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner
     if (symmetry != host::Symmetry::definite)
       scaled = scale_for_pivoting(on_host.view(), widened(values_on_host(backend, matrix, 0, pattern.view())),
                                   symmetry);
-    const host::Supernodes found = find_supernodes(
-        order_for_factors(scaled.pattern_for(on_host.view()), {}, scaled.partners, Threads(backend)));
+    const host::EliminationTree tree =
+        order_for_factors(scaled.pattern_for(on_host.view()), {}, scaled.partners, Threads(backend));
+    const host::Supernodes found = find_supernodes(tree);
     const double triangles = symmetry == host::Symmetry::none ? 2 : 1;
     const double entries = triangles * found.entries() - (triangles - 1) * static_cast<double>(matrix.rows);
     return Forecast{entries,
                     triangles * found.multiplications() * flops_per_multiply_add<V>,
-                    {found.order.begin(), found.order.end()}};
+                    {tree.order.begin(), tree.order.end()}};
   });
 }
 
