@@ -178,7 +178,9 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   if (verdict.accept(std::nullopt, std::numeric_limits<double>::infinity())) return true;
   if (verdict.is_backward_stable()) return false;
 
-  if (is_known_singular() || conditioning().null_vector) hold_if_compatible(column);
+  // Without the adjoint's null space, no probe lies in the range of a singular matrix.
+  const bool lacks_range = solve_.null_space != nullptr && solve_.beyond_range == nullptr;
+  if (is_known_singular() || conditioning().null_vector || lacks_range) hold_if_compatible(column);
   if (!field_ratio)
     field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], residual.x_largest);
   const double allowed = std::min(verdict.allowed_error(), 0.1) * residual.x_largest / *field_ratio;
