@@ -14,12 +14,14 @@ class Matcher {
  public:
   Matcher(PatternView pattern, std::span<const int> exponents) : pattern_(pattern), exponents_(exponents) {}
 
-  Matching match() && {
+  Matching match(Index leeway) && {
     shift_to_largest_entries();
+    const Matching first = found_;
     match_greedily();
     for (LocalIndex row = 0; row < pattern_.rows() && !found_.unmatched_row; ++row) {
       if (columns_[row] == nobody && !augment(row)) found_.unmatched_row = row;
     }
+    if (!found_.unmatched_row) relax_towards(first, leeway);
     return std::move(found_);
   }
 
@@ -113,6 +115,38 @@ class Matcher {
     return true;
   }
 
+  /// The searches have raised rows and lowered columns. This gives back all that the leeway allows: a column
+  /// regains no more than it lost, nor more than the leeway and an entry's slack beyond the column that the
+  /// entry's row is matched to.
+  void relax_towards(const Matching& first, Index leeway) {
+    std::vector<Index>& regained = distances_;
+    for (LocalIndex column = 0; column < size_; ++column)
+      regained[column] = first.column_shifts[column] - found_.column_shifts[column];
+    const auto limit_neighbours = [&](LocalIndex column) {
+      const LocalIndex row = found_.rows[column];
+      for (Index k = pattern_.offsets[row]; k < pattern_.offsets[row + 1]; ++k) {
+        const Index limit = regained[column] + leeway + slack(row, k);
+        if (limit >= regained[pattern_.columns[k]]) continue;
+        regained[pattern_.columns[k]] = limit;
+        waiting_.emplace_back(limit, pattern_.columns[k]);
+        std::ranges::push_heap(waiting_, std::greater());
+      }
+    };
+    for (LocalIndex column = 0; column < size_; ++column) limit_neighbours(column);
+    while (!waiting_.empty()) {
+      std::ranges::pop_heap(waiting_, std::greater());
+      const auto [limit, column] = waiting_.back();
+      waiting_.pop_back();
+      if (limit == regained[column]) limit_neighbours(column);
+    }
+    for (LocalIndex column = 0; column < size_; ++column) {
+      const LocalIndex row = found_.rows[column];
+      found_.column_shifts[column] += regained[column];
+      found_.row_shifts[row] =
+          std::max(first.row_shifts[row], found_.row_shifts[row] - regained[column] - leeway);
+    }
+  }
+
   PatternView pattern_;
   std::span<const int> exponents_;
   Index size_ = pattern_.rows();
@@ -133,8 +167,8 @@ class Matcher {
 
 }  // namespace
 
-Matching heaviest_matching(PatternView pattern, std::span<const int> exponents) {
-  return Matcher(pattern, exponents).match();
+Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway) {
+  return Matcher(pattern, exponents).match(leeway);
 }
 
 }  // namespace resolvent::detail::host

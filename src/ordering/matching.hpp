@@ -10,7 +10,8 @@ namespace resolvent::detail::host {
 inline constexpr int no_exponent = -(1 << 20);
 
 /// An entry in each row and each column, with the greatest sum of exponents. Scaled by 2 to the power of its
-/// row's and its column's shift, a matched entry has the exponent 0, and no entry has a greater one.
+/// row's and its column's shift, no entry has an exponent above 0, and no matched entry has one below
+/// −leeway.
 struct Matching {
   std::vector<LocalIndex> rows;  ///< Of each column.
   std::vector<Index> row_shifts;
@@ -19,7 +20,8 @@ struct Matching {
   std::optional<LocalIndex> unmatched_row;
 };
 
-/// `exponents` holds each entry's binary exponent.
-Matching heaviest_matching(PatternView pattern, std::span<const int> exponents);
+/// `exponents` holds each entry's binary exponent. With no leeway, two entries that are nearly equal but for
+/// their exponents could double the scales at every step across a mesh.
+Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway);
 
 }  // namespace resolvent::detail::host

@@ -182,6 +182,38 @@ TEST(CompleteFill, KeepTheirFillUnderAConstraintOnAllUnknowns) {
   }
 }
 
+// The entries 1 + ε and 1 − ε have different exponents, which must not add up across the grid.
+TEST(CompleteFill, CentralDifferencesStayStable) {
+  const HostPattern grid = stencil(70, 70);
+  for (const double diffusion : {0.03, 1e-3}) {
+    HostMatrix<double> a{grid};
+    grid.for_each_entry([&](Index row, Index k) {
+      const Index column = grid.columns[k];
+      a.values.push_back(column == row ? 4 * diffusion : (column > row ? 1 : -1) - diffusion);
+    });
+    const auto own = a.on(Context::cpu());
+    SparseFactorisation<double> factors(own, Preconditioner::lu);
+    expect_inverts(factors, own);
+  }
+}
+
+// Pivots from a Laplacian's neighbours, each good enough by itself, would march across the grid and grow.
+TEST(CompleteFill, PivotsTightenWhereEntriesGrow) {
+  const HostPattern grid = stencil(60, 60);
+  const Index n = grid.rows();
+  Entries<double> entries(3 * n);
+  grid.for_each_entry([&](Index row, Index k) {
+    entries[row][2 * n + grid.columns[k]] = entries[2 * n + row][grid.columns[k]] =
+        grid.columns[k] == row ? 4 : -1;
+    entries[row][row] = 1;
+    entries[n + row][n + row] = 100;
+    entries[n + row][2 * n + row] = entries[2 * n + row][n + row] = -1;
+  });
+  const auto a = in_order(entries, natural_order(3 * n), natural_order(3 * n)).on(Context::cpu());
+  SparseFactorisation<double> factors(a, Preconditioner::lu);
+  expect_inverts(factors, a);
+}
+
 TEST(CompleteFill, DenseRowsHideNoAsymmetry) {
   constexpr Index size = 4000;
   Entries<float> entries(size);

@@ -114,7 +114,7 @@ TEST(Matching, HasShiftsThatProveItTheHeaviest) {
   std::vector<int> exponents(pattern.entries());
   std::ranges::generate(
       exponents, [random = std::mt19937(4)]() mutable { return static_cast<int>(random() % 200) - 100; });
-  const Matching matching = heaviest_matching(view(pattern), exponents);
+  const Matching matching = heaviest_matching(view(pattern), exponents, 0);
   ASSERT_FALSE(matching.unmatched_row);
   Index matched = 0;
   for_each_entry(view(pattern), [&](LocalIndex row, LocalIndex column, Index k) {

@@ -60,7 +60,7 @@ class CompleteInverse final : public Operator<V> {
   bool conjugates_x_;
   Buffer<StepOrigin> origins_of_b_;
   Buffer<StepOrigin> origins_of_x_;
-  std::unique_ptr<Substitution<S>> substitution_;
+  std::unique_ptr<PanelSweeps<S>> substitution_;
   double values_read_;
 };
 

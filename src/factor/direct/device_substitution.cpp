@@ -78,7 +78,7 @@ struct LevelledPanels {
 };
 
 template <class S>
-class DeviceSubstitution final : public Substitution<S> {
+class DeviceSubstitution final : public PanelSweeps<S> {
  public:
   DeviceSubstitution(Backend& backend, const host::PanelFactors<S>& factors, const S* values, bool transposed,
                      int columns)
@@ -137,15 +137,15 @@ class DeviceSubstitution final : public Substitution<S> {
 }  // namespace
 
 template <class S>
-std::unique_ptr<Substitution<S>> make_device_substitution(Backend& backend,
-                                                          const host::PanelFactors<S>& factors,
-                                                          const S* values, bool transposed, int columns) {
+std::unique_ptr<PanelSweeps<S>> make_device_substitution(Backend& backend,
+                                                         const host::PanelFactors<S>& factors,
+                                                         const S* values, bool transposed, int columns) {
   return std::make_unique<DeviceSubstitution<S>>(backend, factors, values, transposed, columns);
 }
 
-#define RV_INSTANTIATE(S)                                                                                    \
-  template std::unique_ptr<Substitution<S>> make_device_substitution(Backend&, const host::PanelFactors<S>&, \
-                                                                     const S*, bool, int);
+#define RV_INSTANTIATE(S)                                                                                   \
+  template std::unique_ptr<PanelSweeps<S>> make_device_substitution(Backend&, const host::PanelFactors<S>&, \
+                                                                    const S*, bool, int);
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -7,10 +7,6 @@
 namespace resolvent::detail::host {
 namespace {
 
-// Bounds on the entries of L. The first pivot that keeps to the lower bound is taken, and else the best,
-// unless that exceeds the higher one too.
-constexpr double good_growth = 10;
-constexpr double most_growth = 100;
 constexpr double unusable = std::numeric_limits<double>::infinity();
 
 template <class S>
@@ -34,8 +30,9 @@ double growth_of_double(S a, S b, S b_mirrored, S c, double first_largest, doubl
 }  // namespace
 
 template <class S>
-FrontEliminator<S>::FrontEliminator(Symmetry symmetry, double sign, Threads threads, PanelStore<S>& store)
-    : symmetry_(symmetry), sign_(sign), threads_(threads), store_(store) {}
+FrontEliminator<S>::FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads,
+                                    PanelStore<S>& store)
+    : symmetry_(symmetry), sign_(sign), bounds_(bounds), threads_(threads), store_(store) {}
 
 /// target −= trapezoid × (the row of the other)ᵀ, from one row on.
 template <class S>
@@ -147,9 +144,10 @@ int FrontEliminator<S>::try_indefinite(LocalIndex candidate) {
   S* second = work(pivots_ + 1);
   load_symmetric_column(candidate, first);
   const double largest = largest_but(first, candidate, candidate);
+  if (largest > bounds_.entry) throw EntriesHaveGrown();
   if (largest == 0 && first[candidate] == S{}) refuse_column(candidate);
   double growth = growth_of_single(first[candidate], largest);
-  const LocalIndex partner = growth <= good_growth ? candidate : largest_summed(first, candidate);
+  const LocalIndex partner = growth <= bounds_.good ? candidate : largest_summed(first, candidate);
   if (partner != candidate) {
     load_symmetric_column(partner, second);
     const double second_largest = largest_but(second, candidate, partner);
@@ -158,7 +156,7 @@ int FrontEliminator<S>::try_indefinite(LocalIndex candidate) {
     const double together =
         growth_of_double(first[candidate], first[partner], mirrored(first[partner], symmetry_),
                          second[partner], largest_but(first, candidate, partner), second_largest);
-    if (alone > good_growth && together < std::min(growth, alone) && together <= most_growth) {
+    if (alone > bounds_.good && together < std::min(growth, alone) && together <= bounds_.most) {
       move_to_pivot(pivots_, candidate);
       move_to_pivot(pivots_ + 1, partner == pivots_ ? candidate : partner);
       take_double_pivot();
@@ -170,7 +168,7 @@ int FrontEliminator<S>::try_indefinite(LocalIndex candidate) {
       candidate = partner;
     }
   }
-  if (!(growth <= most_growth)) return 0;
+  if (!(growth <= bounds_.most)) return 0;
   move_to_pivot(pivots_, candidate);
   take_single_pivot(first);
   return 1;
@@ -184,12 +182,13 @@ int FrontEliminator<S>::try_unsymmetric(LocalIndex candidate) {
   std::copy_n(&front_(pivot, candidate), front_.size - pivot, column + pivot);
   subtract_panel(column, lower(0), work(0), candidate, pivot);
   const double largest = kernels_.largest(column + pivot, front_.size - pivot);
+  if (largest > bounds_.entry) throw EntriesHaveGrown();
   if (largest == 0 && column[candidate] == S{}) refuse_column(candidate);
   LocalIndex row = candidate;
-  if (!(growth_of_single(column[row], largest) <= good_growth)) {
+  if (!(growth_of_single(column[row], largest) <= bounds_.good)) {
     const LocalIndex other = largest_summed(column, candidate);
     if (magnitude(column[other]) > magnitude(column[row])) row = other;
-    if (!(growth_of_single(column[row], largest) <= most_growth)) return 0;
+    if (!(growth_of_single(column[row], largest) <= bounds_.most)) return 0;
   }
   if (candidate != pivot) {
     std::copy_n(&front_(pivot, pivot), front_.size - pivot, &front_(pivot, candidate));

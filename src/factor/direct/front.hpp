@@ -30,13 +30,22 @@ struct Front {
   }
 };
 
+/// The first pivot whose entries of L keep to `good` is taken, and else the best, unless those exceed `most`.
+struct PivotBounds {
+  double good;
+  double most;
+  double entry;  ///< Of a front. A larger one ends the elimination with EntriesHaveGrown.
+};
+
+struct EntriesHaveGrown : std::exception {};
+
 /// Pivots are found a panel at a time. A candidate's column is brought up to date in a copy, so that one that
 /// fails leaves the front as it was. With W = U D, the rest of the front then loses L Wᵀ.
 template <class S>
 class FrontEliminator {
  public:
   /// All the pivots of a definite matrix must have the given sign.
-  FrontEliminator(Symmetry symmetry, double sign, Threads threads, PanelStore<S>& store);
+  FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads, PanelStore<S>& store);
 
   /// Appends panels to the store, with the matrix's own numbers for steps. Returns the contribution, whose
   /// fully summed part is what found no stable pivot. Throws FactorisationError where that cannot be delayed.
@@ -66,6 +75,7 @@ class FrontEliminator {
 
   Symmetry symmetry_;
   double sign_;
+  PivotBounds bounds_;
   Threads threads_;
   PanelStore<S>& store_;
   const DenseKernels<S>& kernels_ = dense_kernels<S>();

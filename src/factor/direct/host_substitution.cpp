@@ -9,7 +9,7 @@ namespace resolvent::detail {
 namespace {
 
 template <class S>
-class HostSubstitution final : public Substitution<S> {
+class HostSubstitution final : public PanelSweeps<S> {
  public:
   HostSubstitution(Backend& backend, const host::PanelFactors<S>& factors, bool transposed, int columns)
       : threads_(backend), factors_(factors), transposed_(transposed), scratch_(factors.stores.size()) {
@@ -97,15 +97,14 @@ class HostSubstitution final : public Substitution<S> {
 }  // namespace
 
 template <class S>
-std::unique_ptr<Substitution<S>> make_host_substitution(Backend& backend,
-                                                        const host::PanelFactors<S>& factors, bool transposed,
-                                                        int columns) {
+std::unique_ptr<PanelSweeps<S>> make_host_substitution(Backend& backend, const host::PanelFactors<S>& factors,
+                                                       bool transposed, int columns) {
   return std::make_unique<HostSubstitution<S>>(backend, factors, transposed, columns);
 }
 
-#define RV_INSTANTIATE(S)                                                                                  \
-  template std::unique_ptr<Substitution<S>> make_host_substitution(Backend&, const host::PanelFactors<S>&, \
-                                                                   bool, int);
+#define RV_INSTANTIATE(S)                                                                                 \
+  template std::unique_ptr<PanelSweeps<S>> make_host_substitution(Backend&, const host::PanelFactors<S>&, \
+                                                                  bool, int);
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

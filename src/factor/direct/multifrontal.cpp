@@ -62,6 +62,7 @@ struct FrontalProblem {
   const std::vector<S>& values;
   Symmetry symmetry;
   double sign;
+  PivotBounds bounds;
   std::vector<Contribution<S>> contributions;
 };
 
@@ -88,7 +89,7 @@ class FrontWorker {
     stack_.room_for(with_delays(need.stack));
     front_memory_.room_for(with_delays(need.front));
 
-    FrontEliminator<S> eliminator(symmetry_, problem_.sign, threads_, store_);
+    FrontEliminator<S> eliminator(symmetry_, problem_.sign, problem_.bounds, threads_, store_);
     for (const LocalIndex front : fronts)
       leave(eliminator.eliminate(assemble(front)), problem_.contributions[front]);
   }
@@ -247,14 +248,29 @@ MemoryNeed memory_needed(const AssemblyTree& tree, const TreePartition& partitio
 template <class S>
 void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, const ScaledMatrix<S>& matrix,
                       Threads threads, PanelFactors<S>& factors) {
-  FrontalProblem<S> problem{tree, matrix.values, factors.symmetry, sign_of_first(tree, matrix.values),
-                            std::vector<Contribution<S>>(tree.fronts.size())};
-  factors.stores.resize(partition.subtrees.size() + 1);
-  std::vector<Arena<S>> stacks(factors.stores.size());
-  threads.share(std::ssize(partition.subtrees), [&](Index task, int) {
-    FrontWorker<S>(problem, {}, stacks[task], factors.stores[task]).factor(partition.subtrees[task]);
-  });
-  FrontWorker<S>(problem, threads, stacks.back(), factors.stores.back()).factor(partition.top);
+  const auto eliminate = [&](PivotBounds bounds) {
+    FrontalProblem<S> problem{tree,
+                              matrix.values,
+                              factors.symmetry,
+                              sign_of_first(tree, matrix.values),
+                              bounds,
+                              std::vector<Contribution<S>>(tree.fronts.size())};
+    factors.stores.resize(partition.subtrees.size() + 1);
+    std::vector<Arena<S>> stacks(factors.stores.size());
+    threads.share(std::ssize(partition.subtrees), [&](Index task, int) {
+      FrontWorker<S>(problem, {}, stacks[task], factors.stores[task]).factor(partition.subtrees[task]);
+    });
+    FrontWorker<S>(problem, threads, stacks.back(), factors.stores.back()).factor(partition.top);
+  };
+  // The scaled entries start at about 1. Lenient pivots seldom let them grow, but when they do it is
+  // exponentially.
+  constexpr PivotBounds lenient{.good = 10, .most = 100, .entry = 1e5};
+  constexpr PivotBounds strict{.good = 2, .most = 3, .entry = std::numeric_limits<double>::infinity()};
+  try {
+    eliminate(lenient);
+  } catch (const EntriesHaveGrown&) {
+    eliminate(strict);
+  }
 
   LocalIndex size = 0;
   for (PanelStore<S>& store : factors.stores) {

@@ -11,6 +11,7 @@ namespace {
 /// A scale beyond 2 to this power could overflow b or x.
 constexpr Index greatest_shift = 1000;
 constexpr Index greatest_matched_shift = 500;
+constexpr Index matching_leeway = 2;
 /// A diagonal entry is strong if no entry of its column is more than 2 to this power times as large.
 constexpr Index strong_within = 3;
 /// Where more of the entries than this have a mirror image, reordering the rows would add more fill than
@@ -163,7 +164,7 @@ ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, S
   if (symmetry != Symmetry::definite) {
     if (!has_strong_diagonal(pattern, exponents, shifts)) {
       scaled.empty_column = first_empty_column(pattern, exponents);
-      const Matching matching = heaviest_matching(pattern, exponents);
+      const Matching matching = heaviest_matching(pattern, exponents, matching_leeway);
       scaled.spare_row = matching.unmatched_row;
       if (!scaled.spare_row) {
         shifts = matched_shifts(matching, symmetry).value_or(shifts);

@@ -11,9 +11,9 @@ namespace resolvent::detail {
 /// Solves L D Uᵀ x = b, or U D Lᵀ x = b if it is transposed, with the unknowns in the order of their steps.
 /// For a Hermitian matrix it leaves the conjugate of x, so that no sweep conjugates an entry of L.
 template <class S>
-class Substitution {
+class PanelSweeps {
  public:
-  virtual ~Substitution() = default;
+  virtual ~PanelSweeps() = default;
 
   /// In place, in the back end's stream.
   virtual void solve(Columns<S> x, StopFlags stopped) const = 0;
@@ -21,14 +21,13 @@ class Substitution {
 
 /// The factors must outlive it.
 template <class S>
-std::unique_ptr<Substitution<S>> make_host_substitution(Backend& backend,
-                                                        const host::PanelFactors<S>& factors, bool transposed,
-                                                        int columns);
+std::unique_ptr<PanelSweeps<S>> make_host_substitution(Backend& backend, const host::PanelFactors<S>& factors,
+                                                       bool transposed, int columns);
 
 /// `values` is a copy on the device of all the stores' values, one after another, and must outlive it.
 template <class S>
-std::unique_ptr<Substitution<S>> make_device_substitution(Backend& backend,
-                                                          const host::PanelFactors<S>& factors,
-                                                          const S* values, bool transposed, int columns);
+std::unique_ptr<PanelSweeps<S>> make_device_substitution(Backend& backend,
+                                                         const host::PanelFactors<S>& factors,
+                                                         const S* values, bool transposed, int columns);
 
 }  // namespace resolvent::detail
