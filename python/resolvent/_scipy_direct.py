@@ -139,7 +139,7 @@ def _sparse_copy(A: Any, function: str) -> SparseMatrix:
 
 
 def _ordering(permc_spec: str | None) -> str:
-    """Left to itself, LU chooses between AMD and COLAMD."""
+    """Left to itself, LU chooses between AMD and nested dissection."""
     if permc_spec is not None and permc_spec.upper() not in _ORDERINGS:
         raise InputError(f"permc_spec must be one of {', '.join(_ORDERINGS)}, not {permc_spec!r}")
     return _ORDERINGS[(permc_spec or "COLAMD").upper()]

@@ -26,13 +26,13 @@ Order indices_of(const Permutation& permutation) {
 
 }  // namespace
 
-Order approximate_minimum_degree(PatternView pattern) {
-  if (pattern.rows() == 0) return {};
-  return within_memory("AMD", pattern, [&] {
+Order approximate_minimum_degree(PatternView graph) {
+  if (graph.rows() == 0) return {};
+  return within_memory("AMD", graph, [&] {
     // AMDOrdering would add the transpose again, and read values.
-    Structure graph = as_columns(pattern);
+    Structure structure = as_columns(graph);
     Permutation order;
-    Eigen::internal::minimum_degree_ordering(graph, order);
+    Eigen::internal::minimum_degree_ordering(structure, order);
     return indices_of(order);
   });
 }
