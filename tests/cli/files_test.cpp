@@ -138,9 +138,9 @@ bool is_writing_into(pid_t process, const std::string& folder) {
   for (fs::directory_iterator file(fmt::format("/proc/{}/fd", process), gone); !gone && file != end(file);
        file.increment(gone)) {
     std::error_code closed;
-    if (fs::read_symlink(*file, closed).native().starts_with(folder) && fs::file_size(*file, closed) > 0 &&
-        !closed)
-      return true;
+    const auto is_inside = [&] { return fs::read_symlink(*file, closed).native().starts_with(folder); };
+    // The descriptor may pass to another file before its size is taken, so it is looked at again.
+    if (is_inside() && fs::file_size(*file, closed) > 0 && !closed && is_inside()) return true;
   }
   return false;
 }
