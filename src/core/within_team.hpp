@@ -17,6 +17,13 @@ RV_KERNEL void share_in_team(Count first, Count last, F f) {
 #endif
 }
 
+/// Waits for the team's other threads, and makes their writes visible.
+RV_KERNEL void sync_team() {
+#ifdef RV_ON_GPU
+  __syncthreads();
+#endif
+}
+
 /// Uninitialised memory that a team's threads share, one for each type. It holds at most 48 kB.
 template <class Memory>
 RV_KERNEL Memory& team_memory() {

@@ -4,7 +4,7 @@ resolvent_sources(
   triangular/triangular_solver.cpp
   incomplete/device_factorisation.cpp incomplete/icc.cpp incomplete/ilu.cpp incomplete/incomplete_factorisation.cpp
   incomplete/red_black.cpp incomplete/sor.cpp incomplete/threshold_factorisation.cpp
-  direct/cholesky.cpp direct/complete_factorisation.cpp direct/device_substitution.cpp direct/forecast.cpp
+  direct/cholesky.cpp direct/complete_factorisation.cpp  direct/forecast.cpp
   direct/ldlt.cpp direct/lu.cpp direct/qr.cpp direct/readings.cpp
   GPU analysis.cu numeric.cu triangular/sweep.cu direct/kernels.cu)
 add_subdirectory(direct)

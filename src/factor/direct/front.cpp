@@ -2,32 +2,9 @@
 
 #include <array>
 
-#include "ordering/refusals.hpp"
+#include "factor/direct/pivot_refusals.hpp"
 
 namespace resolvent::detail::host {
-namespace {
-
-constexpr double unusable = std::numeric_limits<double>::infinity();
-
-template <class S>
-double growth_of_single(S pivot, double largest) {
-  return is_finite(S{1} / pivot) ? largest / magnitude(pivot) : unusable;
-}
-
-/// Duff and Reid's test of the pivot [a b'; b c], for the largest other entries of its two columns. A
-/// determinant that has lost digits is refused.
-template <class S>
-double growth_of_double(S a, S b, S b_mirrored, S c, double first_largest, double second_largest) {
-  const S determinant = a * c - b * b_mirrored;
-  const double size = magnitude(determinant);
-  if (!is_finite(S{1} / determinant) || 2 * size < std::max(magnitude(a * c), magnitude(b * b_mirrored)))
-    return unusable;
-  return std::max(magnitude(c) * first_largest + magnitude(b) * second_largest,
-                  magnitude(b) * first_largest + magnitude(a) * second_largest) /
-         size;
-}
-
-}  // namespace
 
 template <class S>
 FrontEliminator<S>::FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads,
@@ -124,14 +101,9 @@ template <class S>
 int FrontEliminator<S>::try_definite() {
   load_symmetric_column(pivots_, work(pivots_));
   const double pivot = real(work(pivots_)[pivots_]);
-  if (std::isinf(1 / pivot)) {
-    refuse(name_of(symmetry_), "the matrix is singular or indefinite: the pivot is zero in row",
-           Cause::zero_pivot, front_.rows[pivots_]);
-  }
-  if (std::isfinite(pivot) && pivot * sign_ < 0) {
-    refuse(name_of(symmetry_), "the matrix is not definite: the pivots change sign in row",
-           Cause::not_positive_definite, front_.rows[pivots_]);
-  }
+  if (std::isinf(1 / pivot)) refuse_pivot(symmetry_, PivotFailure::zero_pivot, front_.rows[pivots_]);
+  if (std::isfinite(pivot) && pivot * sign_ < 0)
+    refuse_pivot(symmetry_, PivotFailure::sign_change, front_.rows[pivots_]);
   take_single_pivot(work(pivots_));
   return 1;
 }
@@ -265,8 +237,7 @@ void FrontEliminator<S>::store_panel() {
 /// A column of zeros would stay so, and delaying it would only swell every front up to the root.
 template <class S>
 void FrontEliminator<S>::refuse_column(LocalIndex column) const {
-  refuse(name_of(symmetry_), "the matrix is singular: there is no pivot for column", Cause::zero_pivot,
-         front_.columns[column]);
+  refuse_pivot(symmetry_, PivotFailure::zero_column, front_.columns[column]);
 }
 
 /// Where all that is left is fully summed, a pivot exists unless the values are zero or not finite.

@@ -5,6 +5,7 @@
 #include "backend/cpu/threads.hpp"
 #include "factor/direct/dense_kernels.hpp"
 #include "factor/direct/panels.hpp"
+#include "factor/direct/pivot_tests.hpp"
 
 namespace resolvent::detail::host {
 
@@ -29,15 +30,6 @@ struct Front {
             columns + pivots};
   }
 };
-
-/// The first pivot whose entries of L keep to `good` is taken, and else the best, unless those exceed `most`.
-struct PivotBounds {
-  double good;
-  double most;
-  double entry;  ///< Of a front. A larger one ends the elimination with EntriesHaveGrown.
-};
-
-struct EntriesHaveGrown : std::exception {};
 
 /// Pivots are found a panel at a time. A candidate's column is brought up to date in a copy, so that one that
 /// fails leaves the front as it was. With W = U D, the rest of the front then loses L Wᵀ.

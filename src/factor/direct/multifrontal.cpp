@@ -262,15 +262,7 @@ void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, 
     });
     FrontWorker<S>(problem, threads, stacks.back(), factors.stores.back()).factor(partition.top);
   };
-  // The scaled entries start at about 1. Lenient pivots seldom let them grow, but when they do it is
-  // exponentially.
-  constexpr PivotBounds lenient{.good = 10, .most = 100, .entry = 1e5};
-  constexpr PivotBounds strict{.good = 2, .most = 3, .entry = std::numeric_limits<double>::infinity()};
-  try {
-    eliminate(lenient);
-  } catch (const EntriesHaveGrown&) {
-    eliminate(strict);
-  }
+  eliminate_within_bounds(eliminate);
 
   LocalIndex size = 0;
   for (PanelStore<S>& store : factors.stores) {

@@ -38,6 +38,20 @@ struct InversePivot {
   }
 };
 
+/// Of the block of D⁻¹ that starts at this row.
+template <class S>
+RV_KERNEL S determinant_of_block(const InversePivot<S>* first) {
+  if (first->partner == 0) return first->diagonal;
+  return first[0].diagonal * first[1].diagonal - first[0].coupling * first[1].coupling;
+}
+
+/// The same block's, if it is Hermitian.
+template <class S>
+RV_KERNEL int negative_eigenvalues(const InversePivot<S>* first) {
+  const bool has_both_signs = first->partner != 0 && real(determinant_of_block(first)) < 0;
+  return has_both_signs ? 1 : real(first->diagonal) < 0 ? 1 + first->partner : 0;
+}
+
 /// The row or the column of A that a step eliminates, and its scale.
 struct StepOrigin {
   double scale;

@@ -1,16 +1,7 @@
 #include "factor/direct/readings.hpp"
 
-#include "factor/direct/assembly_tree.hpp"
-
 namespace resolvent::detail::host {
 namespace {
-
-/// Of the block of D⁻¹ that starts at this row.
-template <class S>
-S determinant_of_block(const InversePivot<S>* first) {
-  if (first->partner == 0) return first->diagonal;
-  return first[0].diagonal * first[1].diagonal - first[0].coupling * first[1].coupling;
-}
 
 template <class S, class Visit>
 void for_each_pivot_block(const PanelFactors<S>& factors, Visit visit) {
@@ -25,10 +16,8 @@ void for_each_pivot_block(const PanelFactors<S>& factors, Visit visit) {
 template <class S>
 Inertia inertia_of(const PanelFactors<S>& factors) {
   Inertia inertia;
-  for_each_pivot_block(factors, [&](const InversePivot<S>* block) {
-    const bool has_both_signs = block->partner != 0 && real(determinant_of_block(block)) < 0;
-    inertia.negative += has_both_signs ? 1 : real(block->diagonal) < 0 ? 1 + block->partner : 0;
-  });
+  for_each_pivot_block(
+      factors, [&](const InversePivot<S>* block) { inertia.negative += negative_eigenvalues(block); });
   inertia.positive = factors.size() - inertia.negative;
   return inertia;
 }
@@ -60,13 +49,8 @@ template <class S>
 FactorSummary summary_of(const PanelFactors<S>& factors) {
   FactorSummary summary;
   for (const PanelStore<S>& store : factors.stores) {
-    for (const FactorPanel& panel : store.panels) {
-      const FrontShape shape{0, panel.pivots, panel.rows - panel.pivots};
-      summary.entries +=
-          static_cast<Index>(factors.has_upper() ? 2 * shape.entries() - panel.pivots : shape.entries());
-      summary.operations +=
-          shape.multiplications() * flops_per_multiply_add<S> * (factors.has_upper() ? 2 : 1);
-    }
+    for (const FactorPanel& panel : store.panels)
+      count_panel<S>(panel.pivots, panel.rows, factors.has_upper(), summary);
   }
   if (is_hermitian(factors.symmetry)) summary.inertia = inertia_of(factors);
   return summary;

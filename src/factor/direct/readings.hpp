@@ -4,10 +4,19 @@
 
 #include <functional>
 
+#include "factor/direct/assembly_tree.hpp"
 #include "factor/direct/panels.hpp"
 #include "resolvent/factor_summary.hpp"
 
 namespace resolvent::detail::host {
+
+/// Adds the entries and the operations of some pivots, whose columns have so many rows.
+template <class S>
+void count_panel(LocalIndex pivots, LocalIndex rows, bool has_upper, FactorSummary& summary) {
+  const FrontShape shape{0, pivots, rows - pivots};
+  summary.entries += static_cast<Index>(has_upper ? 2 * shape.entries() - pivots : shape.entries());
+  summary.operations += shape.multiplications() * flops_per_multiply_add<S> * (has_upper ? 2 : 1);
+}
 
 /// Its entries, operations and inertia.
 template <class S>

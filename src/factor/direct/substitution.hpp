@@ -24,10 +24,4 @@ template <class S>
 std::unique_ptr<PanelSweeps<S>> make_host_substitution(Backend& backend, const host::PanelFactors<S>& factors,
                                                        bool transposed, int columns);
 
-/// `values` is a copy on the device of all the stores' values, one after another, and must outlive it.
-template <class S>
-std::unique_ptr<PanelSweeps<S>> make_device_substitution(Backend& backend,
-                                                         const host::PanelFactors<S>& factors,
-                                                         const S* values, bool transposed, int columns);
-
 }  // namespace resolvent::detail

@@ -1,0 +1,184 @@
+// Fronts that span many blocks, tiles and windows, with pivots that fail in each way.
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "direct_systems.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+template <class T>
+class LargeFronts : public ::testing::Test {};
+using WideScalars = ::testing::Types<double, std::complex<double>>;
+TYPED_TEST_SUITE(LargeFronts, WideScalars);
+
+template <class T>
+HostMatrix<T> as_numbered(const Entries<T>& entries) {
+  return in_order(entries, natural_order(std::ssize(entries)), natural_order(std::ssize(entries)));
+}
+
+/// H D Hᴴ for a random reflection H, and eigenvalues of the given signs.
+template <class T>
+Entries<T> with_eigenvalues(const std::vector<double>& eigenvalues, unsigned seed) {
+  const Index n = std::ssize(eigenvalues);
+  const std::vector<T> v = random_values<T>(n, seed);
+  double squares = 0;
+  double weighted = 0;
+  for (Index i = 0; i < n; ++i) {
+    squares += std::norm(v[i]);
+    weighted += std::norm(v[i]) * eigenvalues[i];
+  }
+  Entries<T> entries(n);
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < n; ++j) {
+      const double weight =
+          4 * weighted / (squares * squares) - 2 * (eigenvalues[i] + eigenvalues[j]) / squares;
+      entries[i][j] = v[i] * conjugate_if(true, v[j]) * weight + (i == j ? eigenvalues[i] : 0.0);
+    }
+  }
+  return entries;
+}
+
+/// Dense random blocks on the diagonal, each coupled to the last, with nothing on the diagonal itself. An
+/// entry within a block is `inner` times as large as one that couples.
+template <class T>
+Entries<T> hollow_blocks(Index blocks, Index size, double inner, std::optional<bool> is_hermitian) {
+  const Index n = blocks * size;
+  const std::vector<T> values = random_values<T>(n * n, 3);
+  Entries<T> entries(n);
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      const bool is_inner = i / size == j / size;
+      if (!is_inner && i < n - size) continue;
+      const double weight = is_inner && i < n - size && (i + j) % 16 != 1 ? inner : 1;
+      entries[i][j] = weight * values[i * n + j];
+      entries[j][i] = is_hermitian ? conjugate_if(*is_hermitian, entries[i][j]) : weight * values[j * n + i];
+    }
+  }
+  return entries;
+}
+
+TYPED_TEST(LargeFronts, GiveTheInertiaOfKnownEigenvalues) {
+  on_every_device([](const Context& context) {
+    std::mt19937 random(1);
+    for (const Index size : {45, 65, 97, 129, 301}) {
+      for (const unsigned negative_in_ten : {0, 5, 10}) {
+        std::vector<double> eigenvalues(size);
+        Inertia inertia;
+        double logarithm = 0;
+        for (double& eigenvalue : eigenvalues) {
+          eigenvalue = std::pow(10.0, -0.03 * static_cast<double>(random() % 100));
+          logarithm += std::log(eigenvalue);
+          if (random() % 10 < negative_in_ten) eigenvalue *= -1;
+          ++(eigenvalue > 0 ? inertia.positive : inertia.negative);
+        }
+        const auto a = as_numbered(with_eigenvalues<TypeParam>(eigenvalues, size)).on(context);
+        SparseFactorisation<TypeParam> factors(
+            a, negative_in_ten == 5 ? Preconditioner::ldlt : Preconditioner::cholesky);
+        expect_inverts(factors, a);
+        EXPECT_EQ(factors.summary().value().inertia, inertia) << size;
+        EXPECT_NEAR(factors.log_determinant().logarithm, logarithm, 1e-8) << size;
+      }
+    }
+  });
+}
+
+TYPED_TEST(LargeFronts, PivotAndDelayWithNoDiagonal) {
+  on_every_device([](const Context& context) {
+    for (const double inner : {1.0, 1e-4}) {
+      for (const std::optional<bool> is_hermitian : {std::optional<bool>(), {true}, {false}}) {
+        SCOPED_TRACE(::testing::PrintToString(std::pair(inner, is_hermitian)));
+        const auto a = as_numbered(hollow_blocks<TypeParam>(3, 139, inner, is_hermitian)).on(context);
+        SparseFactorisation<TypeParam> factors(a, is_hermitian ? Preconditioner::ldlt : Preconditioner::lu,
+                                               {.ordering = Ordering::natural});
+        expect_inverts(factors, a, 1e-7);
+      }
+    }
+  });
+}
+
+// No pivot lies within a block: each unknown is coupled strongly only to one that is far from it.
+TYPED_TEST(LargeFronts, FindPivotsBeyondTheirBlocks) {
+  constexpr Index half = 150;
+  const std::vector<TypeParam> values = random_values<TypeParam>(4 * half * half, 4);
+  Entries<TypeParam> entries(2 * half);
+  for (Index i = 0; i < 2 * half; ++i) {
+    for (Index j = 0; j < i; ++j)
+      entries[i][j] = entries[j][i] = i == j + half ? 1 : 1e-5 * values[2 * half * i + j];
+  }
+  on_every_device([&](const Context& context) {
+    const auto a = as_numbered(entries).on(context);
+    for (const Preconditioner kind : {Preconditioner::ldlt, Preconditioner::lu}) {
+      SparseFactorisation<TypeParam> factors(a, kind, {.ordering = Ordering::natural});
+      expect_inverts(factors, a);
+    }
+  });
+}
+
+TYPED_TEST(LargeFronts, NameWhereTheyFailAndThenTakeNewValues) {
+  using Failure = FactorisationError::Cause;
+  constexpr Index size = 150;
+  constexpr Index bad = 101;
+  const Entries<TypeParam> good = with_eigenvalues<TypeParam>(std::vector<double>(size, 1), 2);
+  on_every_device([&](const Context& context) {
+    const auto expect = [&](Preconditioner kind, const Entries<TypeParam>& entries, Failure cause) {
+      auto a = as_numbered(entries).on(context);
+      SparseFactorisation<TypeParam> factors(a, kind, {.ordering = Ordering::natural});
+      EXPECT_THAT([&] { factors.factor(); },
+                  ::testing::Throws<FactorisationError>(::testing::AllOf(
+                      ::testing::Property(&FactorisationError::cause, cause),
+                      ::testing::Property(&FactorisationError::column, ::testing::AnyOf(bad - 1, bad)))));
+      std::ranges::copy(as_numbered(good).values, a.values().host_modify().begin());
+      expect_inverts(factors, a);
+    };
+    Entries<TypeParam> entries = good;
+    entries[bad][bad] = -1;
+    expect(Preconditioner::cholesky, entries, Failure::not_positive_definite);
+    for (Index i = 0; i < size; ++i) {
+      for (const Index twin : {bad - 1, bad})
+        entries[i][twin] = entries[twin][i] = i == bad - 1 || i == bad ? 1 : 0;
+    }
+    for (const Preconditioner kind : {Preconditioner::cholesky, Preconditioner::ldlt, Preconditioner::lu})
+      expect(kind, entries, Failure::zero_pivot);
+  });
+}
+
+TEST(Refactoring, RepeatsItsBitsAndAllocatesNothing) {
+  on_accelerators([](const Context& context) {
+    for (const Preconditioner kind : {Preconditioner::cholesky, Preconditioner::ldlt, Preconditioner::lu}) {
+      auto a =
+          (kind == Preconditioner::cholesky ? dominant_matrix<double>(stencil(60, 60), Symmetry::hermitian)
+                                            : saddle_point<double>(40, 1e-3, true))
+              .on(context);
+      const Vector<double> b(context, random_values<double>(a.rows(), 1));
+      Vector<double> x(context, a.rows());
+      SparseFactorisation<double> factors(a, kind);
+      factors.solve(b, x);
+      const std::vector<double> first = x.to_host();
+      a.scale(0.25);
+      const Tally tally(context);
+      factors.solve(b, x);
+      EXPECT_EQ(tally.allocations(), 0) << to_string(kind);
+      x.scale(0.25);
+      EXPECT_EQ(x.to_host(), first) << to_string(kind);
+    }
+  });
+}
+
+TEST(Refactoring, FindsNewPivotsWhenTheOldOnesHaveGoneBad) {
+  on_every_device([](const Context& context) {
+    for (const Preconditioner kind : {Preconditioner::ldlt, Preconditioner::lu}) {
+      auto a = saddle_point<double>(30, 1, true).on(context);
+      SparseFactorisation<double> factors(a, kind);
+      for (const double epsilon : {1.0, 1e-12, 1e3, 1e-5}) {
+        std::ranges::copy(saddle_point<double>(30, epsilon, true).values, a.values().host_modify().begin());
+        expect_inverts(factors, a, 1e-7);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace resolvent::testing
