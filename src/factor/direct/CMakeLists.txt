@@ -2,3 +2,4 @@
 resolvent_sources(
   assembly_tree.cpp dense_kernels.cpp factoriser.cpp front.cpp host_substitution.cpp multifrontal.cpp scaling.cpp)
 set_source_files_properties(dense_kernels.cpp TARGET_DIRECTORY resolvent PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+add_subdirectory(device)

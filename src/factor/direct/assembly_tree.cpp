@@ -5,12 +5,13 @@
 namespace resolvent::detail::host {
 namespace {
 
-// What a front costs, in about nanoseconds on one core. Only the ratios matter.
-constexpr double multiplication_cost = 0.06;
-constexpr double stored_entry_cost = 3;
+constexpr FrontCosts costs_on_a_core{
+    .multiplication = 0.06, .stored_entry = 3, .front = 300, .border_row = 8, .border_entry = 0.75};
 
-/// Of making a front, and of adding its contribution to its parent.
-double cost_of_passing_on(double border) { return 300 + 8 * border + 0.75 * border * border; }
+/// A child continues a chain if its subtree has this share of the pivots in its parent's.
+constexpr double chain_from = 0.75;
+/// However much a level costs, saving it adds no more zeros than this to each column.
+constexpr double chain_zeros_per_pivot = 32;
 
 /// A counting sort. `produce(emit)` is called twice, and calls `emit(front, item)`.
 template <class Item, class Produce>
@@ -56,8 +57,20 @@ std::vector<FrontShape> exact_supernodes(const EliminationTree& tree) {
   return fronts;
 }
 
+std::vector<LocalIndex> pivots_in_subtrees(const std::vector<FrontShape>& fronts) {
+  std::vector<LocalIndex> pivots(fronts.size());
+  for (std::size_t front = 0; front < fronts.size(); ++front) {
+    pivots[front] += fronts[front].pivots;
+    if (fronts[front].parent != no_parent) pivots[fronts[front].parent] += pivots[front];
+  }
+  return pivots;
+}
+
 /// Gives the pivots of some children to their parents, and returns which fronts that has emptied.
-std::vector<bool> amalgamate(std::vector<FrontShape>& fronts) {
+std::vector<bool> absorb_children(std::vector<FrontShape>& fronts, const FrontCosts& costs) {
+  if (fronts.empty()) return {};
+  const double steps = fronts.back().first_pivot + fronts.back().pivots;
+  const std::vector<LocalIndex> below = pivots_in_subtrees(fronts);
   ByFront<LocalIndex> children = children_of(fronts);
   std::vector<double> zeros(fronts.size());
   std::vector<bool> is_merged(fronts.size());
@@ -70,8 +83,13 @@ std::vector<bool> amalgamate(std::vector<FrontShape>& fronts) {
       const double all_zeros =
           zeros[front] + zeros[child] + own.pivots * static_cast<double>(parent.size() - own.border);
       const double cost_of_a_zero =
-          stored_entry_cost + multiplication_cost * static_cast<double>(parent.size());
-      if (all_zeros * cost_of_a_zero > cost_of_passing_on(own.border)) continue;
+          costs.stored_entry + costs.multiplication * static_cast<double>(parent.size());
+      double saving = costs.passing_on(own.border);
+      // A link of a chain bears its subtree's share of the cost of a level.
+      if (below[child] >= chain_from * below[front])
+        saving += std::min(costs.level * below[child] / steps,
+                           cost_of_a_zero * chain_zeros_per_pivot * (parent.pivots + own.pivots));
+      if (all_zeros * cost_of_a_zero > saving) continue;
       is_merged[child] = true;
       zeros[front] = all_zeros;
       parent.pivots += own.pivots;
@@ -108,27 +126,30 @@ double Supernodes::multiplications() const {
   return sum;
 }
 
+std::vector<LocalIndex> amalgamate(std::vector<FrontShape>& fronts, const FrontCosts& costs) {
+  const std::vector<bool> is_merged = absorb_children(fronts, costs);
+  std::vector<LocalIndex> numbers(fronts.size());
+  auto number = static_cast<LocalIndex>(std::count(is_merged.begin(), is_merged.end(), false));
+  for (Index own = std::ssize(fronts) - 1; own >= 0; --own)
+    numbers[own] = is_merged[own] ? numbers[fronts[own].parent] : --number;
+
+  for (LocalIndex own = 0, step = 0; own < std::ssize(fronts); ++own) {
+    if (is_merged[own]) continue;
+    const FrontShape grown = fronts[own];
+    fronts[number++] = {step, grown.pivots, grown.border,
+                        grown.parent == no_parent ? no_parent : numbers[grown.parent]};
+    step += grown.pivots;
+  }
+  fronts.resize(number);
+  return numbers;
+}
+
 Supernodes find_supernodes(const EliminationTree& tree) {
   const std::vector<FrontShape> exact = exact_supernodes(tree);
-  std::vector<FrontShape> grown = exact;
-  const std::vector<bool> is_merged = amalgamate(grown);
-
-  Supernodes found{Order(tree.order.size()), {}};
-  std::vector<LocalIndex> numbers(exact.size());  // Of the front that each has become a part of.
-  std::vector<LocalIndex> next_steps;
-  for (LocalIndex own = 0, step = 0; own < std::ssize(exact); ++own) {
-    if (is_merged[own]) continue;
-    numbers[own] = static_cast<LocalIndex>(found.fronts.size());
-    next_steps.push_back(step);
-    found.fronts.push_back({step, grown[own].pivots, grown[own].border, grown[own].parent});
-    step += grown[own].pivots;
-  }
-  for (Index own = std::ssize(exact) - 1; own >= 0; --own) {
-    if (is_merged[own]) numbers[own] = numbers[exact[own].parent];
-  }
-  for (FrontShape& front : found.fronts) {
-    if (front.parent != no_parent) front.parent = numbers[front.parent];
-  }
+  Supernodes found{Order(tree.order.size()), exact};
+  const std::vector<LocalIndex> numbers = amalgamate(found.fronts, costs_on_a_core);
+  std::vector<LocalIndex> next_steps(found.fronts.size());
+  std::ranges::transform(found.fronts, next_steps.begin(), &FrontShape::first_pivot);
   for (std::size_t own = 0; own < exact.size(); ++own) {
     LocalIndex& step = next_steps[numbers[own]];
     std::copy_n(tree.order.begin() + exact[own].first_pivot, exact[own].pivots, found.order.begin() + step);
@@ -195,8 +216,8 @@ TreePartition partition_tree(const AssemblyTree& tree, int threads) {
   double total = 0;
   for (LocalIndex front = 0; front < fronts; ++front) {
     const FrontShape& shape = tree.fronts[front];
-    work[front] += multiplication_cost * shape.multiplications() + stored_entry_cost * shape.entries() +
-                   cost_of_passing_on(shape.border);
+    work[front] += costs_on_a_core.multiplication * shape.multiplications() +
+                   costs_on_a_core.stored_entry * shape.entries() + costs_on_a_core.passing_on(shape.border);
     (shape.parent == no_parent ? total : work[shape.parent]) += work[front];
     if (shape.parent == no_parent) subtrees.emplace_back(work[front], front);
   }

@@ -34,6 +34,25 @@ struct Supernodes {
   double multiplications() const;
 };
 
+/// What fronts cost on some device, in about nanoseconds. Only the ratios matter.
+struct FrontCosts {
+  double multiplication;
+  double stored_entry;
+  double front;
+  double border_row;
+  double border_entry;
+  double level = 0;  ///< Of the tree, where the fronts of one level run together.
+
+  /// Of making a front, and of adding its contribution to its parent.
+  double passing_on(double border) const {
+    return front + border_row * border + border_entry * border * border;
+  }
+};
+
+/// Merges fronts into their parents where the zeros that it adds cost less than another front. They are in
+/// postorder, and stay so. Returns the front that each has become a part of.
+std::vector<LocalIndex> amalgamate(std::vector<FrontShape>& fronts, const FrontCosts& costs);
+
 /// Joins columns of the same pattern, and others where the zeros that it adds cost less than another front.
 Supernodes find_supernodes(const EliminationTree& tree);
 

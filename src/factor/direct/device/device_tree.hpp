@@ -17,9 +17,10 @@ struct DeviceSupernodes {
 
 /// The graph is symmetric, and each row ascends and has its diagonal. The order is in device memory, and is
 /// rearranged only in ways that keep its fill. Within a front, the unknowns that are flagged come last; the
-/// flags may be null. Blocks.
+/// flags may be null. Partners that are coupled, and adjacent in the order, stay adjacent. If they are named,
+/// they also share a front. Blocks.
 DeviceSupernodes find_supernodes(Backend& backend, const Pattern& graph, const LocalIndex* order,
-                                 const bool* comes_last);
+                                 const bool* comes_last, const LocalIndex* partners = nullptr);
 
 struct DeviceTree : DeviceSupernodes {
   /// Blocks.
