@@ -1,6 +1,7 @@
 resolvent_sources(
   column_counts.cpp cuthill_mckee.cpp graph.cpp least_fill.cpp matching.cpp minimum_degree.cpp
   nested_dissection.cpp separator.cpp)
+add_subdirectory(device)
 
 # Eigen's namespace is renamed, so that a user's own Eigen, of another version or alignment, cannot replace our
 # instantiations when the library is loaded. -O2 keeps the cold build short.

@@ -1,0 +1,4 @@
+resolvent_sources(
+  band.cpp coarsening.cpp components.cpp compression.cpp contraction.cpp dissection.cpp edge_tables.cpp
+  elimination.cpp flow.cpp potential.cpp separators.cpp splitting.cpp subgraph.cpp sweep.cpp
+  GPU kernels.cu)

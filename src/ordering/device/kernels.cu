@@ -1,0 +1,69 @@
+#include "backend/gpu/launch.cuh"
+#include "ordering/device/band.hpp"
+#include "ordering/device/bisection.hpp"
+#include "ordering/device/coarsening.hpp"
+#include "ordering/device/components.hpp"
+#include "ordering/device/compression.hpp"
+#include "ordering/device/contraction.hpp"
+#include "ordering/device/edge_tables.hpp"
+#include "ordering/device/elimination.hpp"
+#include "ordering/device/expansion.hpp"
+#include "ordering/device/flow.hpp"
+#include "ordering/device/leaves.hpp"
+#include "ordering/device/potential.hpp"
+#include "ordering/device/separators.hpp"
+#include "ordering/device/splitting.hpp"
+#include "ordering/device/subgraph.hpp"
+#include "ordering/device/sweep.hpp"
+
+namespace resolvent::detail {
+
+RV_GPU_KERNEL(dissection::FoldRows<dissection::MeasureBands>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::CopyBands>)
+RV_GPU_KERNEL(dissection::Each<dissection::CopyHeights>)
+RV_GPU_KERNEL(Reduce<dissection::SumLayers>)
+RV_GPU_KERNEL(ForEachWarp<dissection::BisectParts>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::ChooseBestNeighbours>)
+RV_GPU_KERNEL(dissection::Each<dissection::CoarsenParts>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::HookToLeastNeighbours>)
+RV_GPU_KERNEL(dissection::Each<dissection::FindRoots>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::UniteTrees>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::HashNeighbourhoods>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::FindFirstTwins>)
+RV_GPU_KERNEL(dissection::Each<dissection::NumberKept>)
+RV_GPU_KERNEL(dissection::Each<dissection::JoinTwins>)
+RV_GPU_KERNEL(dissection::Each<dissection::CountHighDegrees>)
+RV_GPU_KERNEL(dissection::Each<dissection::FlagSparseRows>)
+RV_GPU_KERNEL(dissection::Each<dissection::MeasureClusters>)
+RV_GPU_KERNEL(dissection::Each<dissection::NumberClusters>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::JoinClusters>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::EmptyTables>)
+RV_GPU_KERNEL(dissection::Each<dissection::RankCandidates>)
+RV_GPU_KERNEL(dissection::Each<dissection::ChooseEliminated>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::MeasureFilledRows>)
+RV_GPU_KERNEL(dissection::Each<dissection::NumberSurvivors>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::FillRows>)
+RV_GPU_KERNEL(dissection::Each<dissection::KeyByImage>)
+RV_GPU_KERNEL(dissection::Each<dissection::Invert<Index>>)
+RV_GPU_KERNEL(dissection::Each<dissection::Invert<LocalIndex>>)
+RV_GPU_KERNEL(dissection::Each<dissection::StartPreflow>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::PushFromOutlets>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::PushFromInlets>)
+RV_GPU_KERNEL(dissection::OrderLeaves)
+RV_GPU_KERNEL(dissection::Each<dissection::StartPotentials>)
+RV_GPU_KERNEL(dissection::Each<dissection::ProlongPotentials>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::SmoothPotentials>)
+RV_GPU_KERNEL(dissection::Each<dissection::MeasureReach>)
+RV_GPU_KERNEL(dissection::Each<dissection::RoundPotentials>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::MarkSeparators>)
+RV_GPU_KERNEL(dissection::Each<dissection::ChooseWinners>)
+RV_GPU_KERNEL(dissection::Each<dissection::SeatInOnePart>)
+RV_GPU_KERNEL(dissection::Each<dissection::KeyByComponent>)
+RV_GPU_KERNEL(dissection::Each<dissection::Reseat>)
+RV_GPU_KERNEL(dissection::Each<dissection::KeepLargeComponents>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::CountKeptEdges>)
+RV_GPU_KERNEL(dissection::Each<dissection::CopyKeptEdges>)
+RV_GPU_KERNEL(dissection::FoldRows<dissection::WeighLevels>)
+RV_GPU_KERNEL(ForEachWarp<dissection::ChooseThresholds>)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,59 @@
+#include "ordering/device/potential.hpp"
+
+#include <utility>
+
+#include "ordering/device/tune.hpp"
+
+namespace resolvent::detail::dissection {
+namespace {
+
+Buffer<int> bisect_coarsest(Backend& backend, const CoarseLevel& coarsest, int trials, std::uint32_t seed) {
+  const int attempts = tune("ATTEMPTS", 4);
+  const PartsView parts = coarsest.parts.view();
+  const Buffer<Bisection> bisections(backend, Index{trials} * parts.count * attempts);
+  for_each_warp(backend, bisections.size(),
+                BisectParts{coarsest.graph.view(), parts, attempts, scrambled(seed), tune("CB", 8),
+                            tune("MODE", 0xAAAA), bisections.data()});
+  Buffer<int> potentials(backend, Index{trials} * coarsest.graph.size());
+  each(backend, coarsest.graph.size(), StartPotentials{parts, attempts, bisections.data(), potentials.data()},
+       trials);
+  return potentials;
+}
+
+}  // namespace
+
+void find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
+                     std::uint32_t seed, Level* levels) {
+  const int coarse_steps = tune("CSTEPS", 6);
+  const int fine_steps = tune("FSTEPS", 3);
+  std::vector<CoarseLevel> hierarchy = [&] {
+    const Timed t(backend, "coarsen");
+    return coarsen(backend, graph, parts, seed);
+  }();
+  Buffer<int> potentials = [&] {
+    const Timed t(backend, "bisect");
+    return bisect_coarsest(backend, hierarchy.back(), trials, seed);
+  }();
+  const Timed t(backend, "smooth");
+  while (!hierarchy.empty()) {
+    const CoarseLevel coarse = std::move(hierarchy.back());
+    hierarchy.pop_back();
+    const GraphView finer = hierarchy.empty() ? graph : hierarchy.back().graph.view();
+    const PartsView finer_parts = hierarchy.empty() ? parts : hierarchy.back().parts.view();
+    Buffer<int> spare(backend, Index{trials} * finer.size);
+    each(backend, finer.size,
+         ProlongPotentials{coarse.images.data(), coarse.graph.size(), potentials.data(), spare.data()},
+         trials);
+    potentials = std::exchange(spare, Buffer<int>(backend, spare.size()));
+    for (int step = hierarchy.empty() ? fine_steps : coarse_steps; step > 0; --step) {
+      fold_rows(backend, finer, SmoothPotentials{finer, finer_parts, potentials.data(), spare.data()},
+                trials);
+      std::swap(potentials, spare);
+    }
+  }
+  const auto reaches = zeros<Reach>(backend, Index{trials} * parts.count);
+  each(backend, graph.size, MeasureReach{parts, potentials.data(), reaches.data()}, trials);
+  each(backend, graph.size, RoundPotentials{parts, potentials.data(), reaches.data(), levels}, trials);
+}
+
+}  // namespace resolvent::detail::dissection

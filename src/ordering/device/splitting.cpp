@@ -1,0 +1,96 @@
+#include "ordering/device/splitting.hpp"
+
+#include "core/algorithms.hpp"
+#include "ordering/device/components.hpp"
+#include "ordering/device/separators.hpp"
+#include "ordering/device/subgraph.hpp"
+
+namespace resolvent::detail::dissection {
+namespace {
+
+class Dissection {
+ public:
+  /// The whole graph's components are the first parts.
+  Dissection(Backend& backend, const GraphView& whole)
+      : backend_(backend),
+        whole_(whole),
+        order_(backend, whole.size),
+        steps_(backend, whole.size),
+        leaves_(backend, whole.size / 2),
+        leaf_count_(zeros<Index>(backend, 1)),
+        parts_(backend, 1, whole.size),
+        seats_(backend, whole.size) {
+    each(backend, whole.size,
+         SeatInOnePart{whole.size, seats_.data(), parts_.starts.data(), parts_.of_vertex.data()});
+    split(whole, zeros<bool>(backend, whole.size).data());
+  }
+
+  bool has_parts() const { return graph_.size() > 0; }
+
+  void split_parts(int depth) {
+    split(graph_.view(), find_separators(backend_, graph_.view(), parts_.view(), depth).data());
+  }
+
+  Buffer<LocalIndex> order_leaves() const {
+    const Timed t(backend_, "leaves");
+    Buffer<LocalIndex> steps(backend_, whole_.size);
+    backend_.copy(steps.data(), steps_.data(), {.bytes = steps.bytes()}, Direction::on_device);
+    if (const auto count = static_cast<int>(read_back(backend_, leaf_count_.data())); count > 0)
+      launch_teams(backend_, {count},
+                   OrderLeaves{whole_, leaves_.data(), order_.data(), steps_.data(), steps.data()});
+    return steps;
+  }
+
+ private:
+  void split(const GraphView& graph, const bool* in_separator) {
+    const Timed t(backend_, "split");
+    const Buffer<LocalIndex> roots = find_components(backend_, graph, in_separator);
+    const Buffer<Index> keys(backend_, Index{graph.size} + 1);
+    const Buffer<Index> vertices(backend_, graph.size);
+    const auto sizes = zeros<int>(backend_, graph.size);
+    each(backend_, graph.size,
+         KeyByComponent{parts_.view(), roots.data(), keys.data(), vertices.data(), sizes.data()});
+    sort_by_key(backend_, keys.data(), vertices.data(), graph.size, 2 * Index{graph.size});
+
+    Index* counts = keys.data();
+    const SortedComponents sorted{vertices.data(), roots.data(), sizes.data(), seats_.data(), counts};
+    each(backend_, graph.size,
+         Reseat{sorted, order_.data(), steps_.data(), leaves_.data(), leaf_count_.data()});
+    exclusive_scan(backend_, counts, graph.size);
+    const Index totals = read_back(backend_, counts + graph.size);
+    const LocalIndex kept = TwoCounts::vertices(totals);
+
+    const Buffer<LocalIndex> images(backend_, graph.size);
+    Buffer<Seat> seats(backend_, kept);
+    parts_ = Parts(backend_, static_cast<LocalIndex>(TwoCounts::others(totals)), kept);
+    each(backend_, graph.size,
+         KeepLargeComponents{sorted, images.data(), seats.data(), parts_.starts.data(),
+                             parts_.of_vertex.data()});
+    seats_ = std::move(seats);
+    graph_ = kept > 0 ? induced_subgraph(backend_, graph, images.data(), kept) : Graph();
+  }
+
+  Backend& backend_;
+  GraphView whole_;
+  Buffer<LocalIndex> order_;
+  Buffer<LocalIndex> steps_;
+  Buffer<Leaf> leaves_;
+  Buffer<Index> leaf_count_;
+  Graph graph_;  // Of the parts that are still to be split.
+  Parts parts_;
+  Buffer<Seat> seats_;
+};
+
+}  // namespace
+
+Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph) {
+  // Balanced cuts end long before this. Parts that are left keep their order.
+  constexpr int greatest_depth = 100;
+  if (graph.size == 0) return {};
+  Dissection dissection(backend, graph);
+  for (int depth = 0; dissection.has_parts() && depth < greatest_depth; ++depth)
+    dissection.split_parts(depth);
+  return dissection.order_leaves();
+}
+
+}  // namespace resolvent::detail::dissection

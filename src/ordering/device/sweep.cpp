@@ -1,0 +1,14 @@
+#include "ordering/device/sweep.hpp"
+
+namespace resolvent::detail::dissection {
+
+void sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials, const Level* levels,
+           BandShape shape, SweepCut* cuts) {
+  const Timed t(backend, "sweep");
+  const Index tasks = Index{trials} * parts.count;
+  const auto histograms = zeros<LevelWeights>(backend, tasks * level_count);
+  fold_rows(backend, graph, WeighLevels{graph, parts, levels, histograms.data()}, trials);
+  for_each_warp(backend, tasks, ChooseThresholds{histograms.data(), shape, cuts});
+}
+
+}  // namespace resolvent::detail::dissection

@@ -1,0 +1,137 @@
+#pragma once
+
+// Sweep cuts. Given a level for each vertex, a threshold t makes a side of the vertices at t or above, and a
+// separator of their other neighbours. One pass over the edges measures the cuts of all thresholds.
+
+#include "ordering/device/cut_cost.hpp"
+#include "ordering/device/traversal.hpp"
+
+namespace resolvent::detail::dissection {
+
+using Level = std::uint8_t;
+inline constexpr int level_count = 256;
+inline constexpr int top_level = level_count - 1;
+
+/// The best threshold of a task, and a band around it in which to seek a better cut.
+struct SweepCut {
+  CutCost cost;
+  int threshold;
+  int band_begin;  ///< The levels below it are the sink.
+  int band_end;    ///< The levels from it on are the source.
+  int layers;      ///< The band's weight over the separator's.
+  int weight;      ///< The separator's.
+};
+
+struct BandShape {
+  int layers;
+  int percent;
+  int core;
+  int c;
+};
+
+/// Sets a cut for each task.
+void sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials, const Level* levels,
+           BandShape shape, SweepCut* cuts);
+
+/// The weight of the vertices at a level, and of those whose closed neighbourhoods reach up to just that
+/// level. Summed over the levels below t, they are the weight off the upper side, and that of the lower side.
+struct LevelWeights {
+  int own;
+  int reach;
+};
+
+struct WeighLevels {
+  using Fold = Greatest<int>;
+  GraphView graph;
+  PartsView parts;
+  const Level* levels;
+  LevelWeights* histograms;
+
+  RV_KERNEL bool reads(Item item) const { return levels[item.index()] != top_level; }
+  RV_KERNEL void visit(Item item, Index edge, Fold& reach) const {
+    reach += {levels[item.first + graph.neighbours[edge]]};
+  }
+  RV_KERNEL void finish(Item item, Fold reach) const {
+    const int own = levels[item.index()];
+    reach += {own};
+    LevelWeights* histogram = histograms + parts.task(item) * level_count;
+    tally(&histogram[own].own, graph.weight(item.vertex));
+    tally(&histogram[reach.value].reach, graph.weight(item.vertex));
+  }
+};
+
+struct ChooseThresholds {
+  static constexpr int occupancy = 4;
+  static constexpr int levels_for_a_lane = level_count / warp_size;
+  const LevelWeights* histograms;
+  BandShape shape;
+  SweepCut* cuts;
+
+  template <class Warp>
+  RV_KERNEL void operator()(Warp warp, Index task) const {
+    auto below = warp.template scratch<LevelWeights, level_count + 1>();
+    accumulate(warp, histograms + task * level_count, &below[0]);
+    const int whole = below[level_count].own;
+
+    auto best = warp.template per_lane<SweepCut>();
+    const CutCost least = warp.min([&](int lane) {
+      best[lane] = {.cost = no_cut};
+      for (int t = lane * levels_for_a_lane; t < (lane + 1) * levels_for_a_lane; ++t) {
+        const auto [rest, lower] = below[t];
+        if (rest == 0 || rest == whole) continue;
+        const CutCost cost = cut_cost(rest - lower, whole - rest, lower, whole, shape.c);
+        if (cost < best[lane].cost) best[lane] = {.cost = cost, .threshold = t, .weight = rest - lower};
+      }
+      return best[lane].cost;
+    });
+    SweepCut cut =
+        warp.broadcast(best, first_lane(warp.ballot([&](int lane) { return best[lane].cost == least; })));
+
+    const auto levels_within = [&](Index weight) {
+      return warp.sum([&](int lane) {
+        int count = 0;
+        for (int t = lane + 1; t <= level_count; t += warp_size) count += below[t].own <= weight ? 1 : 0;
+        return count;
+      });
+    };
+    const Index centre = below[cut.threshold].own - cut.weight / 2;
+    const Index radius = std::min(Index{shape.layers} * cut.weight, Index{whole} * shape.percent / 100);
+    const Index core = Index{whole} * shape.core / 100;
+    const Index middle = std::max(core + radius, std::min(centre, whole - core - radius));
+    cut.band_begin = std::min(levels_within(middle - radius) + 1, +top_level);
+    cut.band_end = std::max(levels_within(middle + radius), cut.band_begin);
+    cut.layers = (below[cut.band_end].own - below[cut.band_begin].own) / std::max(cut.weight, 1);
+    warp.each([&](int lane) {
+      if (lane == 0) cuts[task] = cut;
+    });
+    warp.sync();
+  }
+
+  /// below[t] is the sum of the histogram's levels under t.
+  template <class Warp>
+  RV_KERNEL static void accumulate(Warp warp, const LevelWeights* histogram, LevelWeights* below) {
+    const auto add = [](LevelWeights a, LevelWeights b) {
+      return LevelWeights{a.own + b.own, a.reach + b.reach};
+    };
+    warp.each([&](int lane) {
+      LevelWeights sum{};
+      for (int t = lane * levels_for_a_lane; t < (lane + 1) * levels_for_a_lane; ++t)
+        below[t + 1] = sum = add(sum, histogram[t]);
+      if (lane == 0) below[0] = {};
+    });
+    warp.sync();
+    auto before = warp.template per_lane<LevelWeights>();
+    warp.each([&](int lane) {
+      for (int other = 1; other <= lane; ++other)
+        before[lane] = add(before[lane], below[other * levels_for_a_lane]);
+    });
+    warp.sync();
+    warp.each([&](int lane) {
+      for (int t = lane * levels_for_a_lane; t < (lane + 1) * levels_for_a_lane; ++t)
+        below[t + 1] = add(below[t + 1], before[lane]);
+    });
+    warp.sync();
+  }
+};
+
+}  // namespace resolvent::detail::dissection
