@@ -25,7 +25,7 @@ struct RankCandidates {
   RV_KERNEL void operator()(LocalIndex vertex) const {
     const int degree = graph.degree(vertex);
     const int fill = degree <= highest_degree ? missing_edges(vertex) : 0;
-    const bool is_candidate = degree <= highest_degree && fill <= degree + slack;
+    const bool is_candidate = degree <= 3 || (degree <= highest_degree && fill <= slack);
     ranks[vertex] =
         is_candidate ? static_cast<std::uint8_t>(fill * (highest_degree + 1) + degree) : no_candidate;
   }

@@ -3,20 +3,24 @@
 #include <cstdio>
 
 #include "ordering/device/band.hpp"
+#include "ordering/device/distances.hpp"
 #include "ordering/device/potential.hpp"
 #include "ordering/device/tune.hpp"
 
 namespace resolvent::detail::dissection {
 
 Buffer<bool> find_separators(Backend& backend, const GraphView& graph, const PartsView& parts, int depth) {
-  const int trials = depth < tune("TOP", 7) ? tune("TRIALS", 4) : tune("LOW", 1);
+  const int diffused = depth < tune("TOP", 7) ? tune("TRIALS", 3) : tune("LOW", 1);
+ const int searched = depth < tune("BTOP", 7) ? tune("BFS", 1) : 0;
+ const int trials = diffused + searched;
   const Index items = Index{trials} * graph.size;
   const Index tasks = Index{trials} * parts.count;
   const BandShape shape{tune("LAYERS", 8), tune("PERCENT", 15), tune("CORE", 30), tune("C", 4)};
   // The potentials' cuts come first, and then the flows'.
   const Buffer<Level> levels(backend, 2 * items);
   const Buffer<SweepCut> cuts(backend, 2 * tasks);
-  find_potentials(backend, graph, parts, trials, depth + 100 * tune("SEED", 0), levels.data());
+  if (diffused > 0) find_potentials(backend, graph, parts, diffused, depth + 100 * tune("SEED", 0), levels.data());
+ if (searched > 0) find_distances(backend, graph, parts, searched, depth + 100 * tune("SEED", 0), levels.data() + Index{diffused} * graph.size);
   sweep(backend, graph, parts, trials, levels.data(), shape, cuts.data());
   flow_across_bands(backend, graph, parts, trials, levels.data(), cuts.data(), tune("R1", 6),
                     levels.data() + items);
