@@ -10,7 +10,11 @@
 namespace resolvent::cli {
 
 bool SolveWatcher::beat(const Iterate& iterate) {
-  if (!prints()) {
+  if (const auto& factoring = iterate.factoring) {
+    status_.show(factoring->phase == FactorPhase::numeric
+                     ? fmt::format("factoring: {:.0f}% of the operations", 100 * factoring->share)
+                     : fmt::format("factoring: the {} phase", to_string(factoring->phase)));
+  } else if (!prints()) {
     status_.show(fmt::format("iteration {}, relative residual {:.1e}{}", iterate.iteration,
                              iterate.relative_residual,
                              iterate.column > 0 ? fmt::format(" in column {}", iterate.column + 1) : ""));

@@ -54,6 +54,12 @@ class ConvergenceError : public Error {
   using Error::Error;
 };
 
+/// A heartbeat stopped a factorisation, in a call that has no report to say so.
+class InterruptedError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// There is no GPU, or its runtime or a vendor library reported a failure.
 class DeviceError : public Error {
  public:

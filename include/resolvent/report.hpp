@@ -67,12 +67,26 @@ struct Report {
 /// The line that -ksp_converged_reason prints, with no newline.
 std::string to_string(const Report& report);
 
+/// The phases of a sparse factorisation. The first also scales the matrix.
+enum class FactorPhase { matching, ordering, symbolic, numeric };
+
+/// The enumerator's name.
+std::string_view to_string(FactorPhase phase);
+
+/// How far a sparse factorisation has come.
+struct FactorProgress {
+  FactorPhase phase = FactorPhase::matching;
+  double share = 0;  ///< Of the numeric phase's operations that are done, from 0 to 1.
+};
+
 /// Where the solve for one right-hand side stands.
 struct Iterate {
   Index column = 0;                                ///< Of b, from 0.
   Index iteration = 0;                             ///< 0 before the first. Restarts do not reset it.
   double relative_residual = 0;                    ///< The method's own estimate of ‖b − Ax‖ / ‖b‖.
   std::optional<double> true_relative_residual{};  ///< For a monitor with Residuals::recomputed.
+  /// For a heartbeat, while a matrix is factored. The iteration is then 0, and the residual 1.
+  std::optional<FactorProgress> factoring{};
 };
 
 /// The line that -ksp_monitor prints, with no newline. It names any column but the first.

@@ -78,6 +78,8 @@ class Solver {
   void set_monitor(Monitor monitor, Residuals residuals = Residuals::estimated);
   /// Called before the first iteration, at each restart, and about ten times a second in between, which does
   /// not slow the solve. While it returns false, unfinished columns end as `interrupted`, with x so far.
+  /// Complete factors call it too, and stop if it returns false. set_up() and precondition() then throw
+  /// InterruptedError.
   void set_heartbeat(Heartbeat heartbeat);
 
   /// For multigrid: vectors that A nearly annihilates, boundary conditions aside. They are copied. With none,

@@ -6,6 +6,7 @@
 #include "resolvent/dense_matrix.hpp"
 #include "resolvent/factor_summary.hpp"
 #include "resolvent/options.hpp"
+#include "resolvent/report.hpp"
 #include "resolvent/sparse_matrix.hpp"
 
 namespace resolvent {
@@ -33,7 +34,11 @@ template <Scalar T>
 class SparseFactorisation {
  public:
   /// The symbolic step. The kind is `ilu`, `icc`, `lu`, `cholesky` or `ldlt`. Blocks.
-  SparseFactorisation(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options = {});
+  ///
+  /// While complete factors are computed, here or later, the heartbeat is called about ten times a second. If
+  /// it returns false the call throws InterruptedError, and the next one that needs the factors starts again.
+  SparseFactorisation(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options = {},
+                      Heartbeat heartbeat = {});
   SparseFactorisation(SparseFactorisation&&) noexcept;
   SparseFactorisation& operator=(SparseFactorisation&&) noexcept;
   ~SparseFactorisation();

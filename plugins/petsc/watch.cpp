@@ -59,8 +59,8 @@ void Watch::attach(Solver<Number>& solver) {
   tests_answer_ = KSP_CONVERGED_ITERATING;
   const Monitor monitor = [this](const Iterate& iterate) { show(iterate); };
   const Heartbeat goes_on = [this](const Iterate& iterate) {
-    return tests_answer_ == KSP_CONVERGED_ITERATING &&
-           earlier_iterations_ + iterate.iteration < max_iterations_;
+    return iterate.factoring || (tests_answer_ == KSP_CONVERGED_ITERATING &&
+                                 earlier_iterations_ + iterate.iteration < max_iterations_);
   };
   // A monitor makes the host wait for every iteration.
   solver.set_monitor(is_watched(ksp_) || asks_test() ? monitor : Monitor());

@@ -7,6 +7,7 @@
 #include "parts.hpp"
 #include "resolvent/dense_factorisations.hpp"
 #include "resolvent/sparse_factorisation.hpp"
+#include "signals.hpp"
 
 namespace resolvent::python {
 
@@ -18,7 +19,7 @@ Held<SparseFactorisation<T>> factor_sparse(const Held<SparseMatrix<T>>& a, std::
   const SolverOptions options = parse_options(text);
   return {a.context(), [&](const Context&) {
             SparseFactorisation<T> factors(*a, options.preconditioner.value_or(Preconditioner::lu),
-                                           options.factor);
+                                           options.factor, checking_signals());
             factors.factor();
             return factors;
           }};

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "gil.hpp"
+#include "resolvent/report.hpp"
 
 namespace resolvent::python {
 
@@ -26,5 +27,13 @@ class SignalCheck {
 
   Clock::time_point last_ = Clock::now();
 };
+
+/// A heartbeat that stops only by what a signal's handler raises.
+inline Heartbeat checking_signals() {
+  return [check = SignalCheck()](const Iterate&) mutable {
+    check();
+    return true;
+  };
+}
 
 }  // namespace resolvent::python

@@ -69,10 +69,7 @@ class CallingSolver {
  private:
   void begin_call(nb::handle callbacks) {
     // This also refuses a solve from the solver's own callback, before its callbacks are replaced.
-    solver_.set_heartbeat([check = SignalCheck()](const Iterate&) mutable {
-      check();
-      return true;
-    });
+    solver_.set_heartbeat(checking_signals());
     *callbacks_ = callbacks;
   }
 

@@ -8,7 +8,9 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+import scipy.sparse as sp
 from systems import general, poisson, random, residual
 
 import resolvent as rv
@@ -46,6 +48,42 @@ def test_another_thread_runs_during_a_solve_and_ctrl_c_ends_it(context):
         signal.signal(signal.SIGINT, before)
     assert solver.solve(0 * b)[1].converged
     assert residual(A, rv.solve(A, b)[0], b) <= 1e-8
+
+
+NATURAL = "-pc_factor_mat_ordering_type natural"
+FACTORING = {
+    "solve": lambda A, b: rv.solve(A, b, method="preonly", options=NATURAL),
+    "set_up": lambda A, b: rv.Solver(A, preconditioner="lu", options=NATURAL).set_up(),
+    "Factors": lambda A, b: rv.Factors(A, "ldlt", options=NATURAL),
+    "splu": lambda A, b: rv.splu(A, "NATURAL"),
+    "splu with no pivoting": lambda A, b: rv.splu(A, "NATURAL", 0),
+    "spsolve": lambda A, b: rv.spsolve(A, b, "NATURAL"),
+}
+
+
+@pytest.mark.parametrize("name", FACTORING)
+def test_a_signal_ends_a_factorisation_from_within(name):
+    """In its natural order an arrow's factors fill in. Only the library runs a handler often in one call."""
+    n = 10_000
+    shaft = sp.coo_array((np.ones(n), (np.zeros(n, int), np.arange(n))), (n, n))
+    A = sp.csr_array(shaft + shaft.T + n * sp.identity(n))
+    places = []
+
+    def handle(signal_number, frame):
+        places.append((frame, frame.f_lasti))
+        if places[-3:] == 3 * places[-1:]:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGALRM, handle)
+    try:
+        with rv.Context("cpu"), pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+            FACTORING[name](A, np.ones(n))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    assert residual(A, rv.spsolve(A, np.ones(n)), np.ones(n)) <= 1e-8
 
 
 def test_threads_share_a_solver_and_a_context(context):

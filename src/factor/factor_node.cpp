@@ -23,7 +23,7 @@ template <class T>
 FactorNode<T>::FactorNode(const NodeInputs<T>& inputs)
     : matrix_(*inputs.matrix),
       plan_(matrix_.backend(), matrix_.rows(), inputs.options.preconditioner.value(), inputs.options.factor,
-            inputs.options.sor_omega.value_or(1)),
+            inputs.settings->factor_watch, inputs.options.sor_omega.value_or(1)),
       may_reduce_(plan_.allows_reduction()) {
   // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
   // solution.

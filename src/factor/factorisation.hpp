@@ -45,6 +45,11 @@ class Factorisation {
   /// Of A + shift diag(A).
   virtual void factor(const Csr<V>& matrix, double shift) = 0;
 
+  /// Shows the user the phase, and the share of the numeric phase's operations that is done. It throws if the
+  /// user wants to stop; set_values() can be called again after that. Call it as each phase begins and at
+  /// least every few tenths of a second, from the constructor too. It costs a look at the clock.
+  void report_progress(FactorPhase phase, double share = 0) const { plan_.watch.report(phase, share); }
+
   Backend& backend_;
   const FactorPlan plan_;
 

@@ -27,10 +27,12 @@ void require_permutation(const std::vector<Index>& order, Index rows) {
   }
 }
 
-host::Order order_graph(host::PatternView graph, Ordering ordering, Threads threads) {
+host::Order order_graph(host::PatternView graph, Ordering ordering, Threads threads,
+                        const FactorWatch& watch) {
+  watch.report(FactorPhase::ordering);
   if (ordering == Ordering::rcm) return host::reverse_cuthill_mckee(graph);
-  return ordering == Ordering::amd ? host::approximate_minimum_degree(graph)
-                                   : host::nested_dissection(graph, threads);
+  return ordering == Ordering::amd ? host::approximate_minimum_degree(graph, watch)
+                                   : host::nested_dissection(graph, threads, watch);
 }
 
 Shift default_shift(Preconditioner kind) {
@@ -66,9 +68,10 @@ void check_factor_options(Preconditioner kind, const FactorOptions& options) {
 }
 
 FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
-                       double sor_omega)
+                       const FactorWatch& own_watch, double sor_omega)
     : kind(own_kind),
       options(std::move(own_options)),
+      watch(own_watch),
       omega(sor_omega),
       shift(options.shift.value_or(default_shift(kind))),
       ordering(options.ordering) {
@@ -89,7 +92,7 @@ Elimination FactorPlan::eliminate(Backend& backend, const FactorPattern& pattern
   if (ordering == Ordering::multicolor) return Elimination::multicolour(backend, pattern.view());
   const Timed timed(backend, "factor ordering");
   const host::Pattern graph = host::symmetrised(pattern.on_host(backend).view());
-  return Elimination::given(backend, order_graph(graph.view(), *ordering, Threads(backend)));
+  return Elimination::given(backend, order_graph(graph.view(), *ordering, Threads(backend), watch));
 }
 
 std::function<host::Order(host::PatternView)> FactorPlan::named_order(Backend& backend,
@@ -97,8 +100,8 @@ std::function<host::Order(host::PatternView)> FactorPlan::named_order(Backend& b
   if (!ordering && options.order.empty()) return nullptr;
   if (!ordering || ordering == Ordering::natural || ordering == Ordering::multicolor)
     return [order = eliminate(backend, pattern).on_host(backend)](host::PatternView) { return order; };
-  return [kind_of_order = *ordering, threads = Threads(backend)](host::PatternView graph) {
-    return order_graph(graph, kind_of_order, threads);
+  return [kind_of_order = *ordering, threads = Threads(backend), &watch = watch](host::PatternView graph) {
+    return order_graph(graph, kind_of_order, threads, watch);
   };
 }
 

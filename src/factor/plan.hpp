@@ -1,6 +1,7 @@
 #pragma once
 
 #include "factor/elimination.hpp"
+#include "operator/factor_watch.hpp"
 #include "options/types.hpp"
 
 namespace resolvent::detail {
@@ -12,7 +13,7 @@ void check_factor_options(Preconditioner kind, const FactorOptions& options);
 struct FactorPlan {
   /// Throws InputError, naming the option, if one is out of range or does not go with the kind or the matrix.
   FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
-             double sor_omega = 1);
+             const FactorWatch& own_watch, double sor_omega = 1);
 
   bool is_complete() const { return is_exact(kind); }
   bool is_factored_on_host() const { return is_complete() || options.drop_tolerance; }
@@ -33,6 +34,7 @@ struct FactorPlan {
 
   Preconditioner kind;
   FactorOptions options;
+  const FactorWatch& watch;  ///< It must outlive the plan.
   double omega;
   Shift shift;
   double least_shift = 0;            ///< Applied even with no bad pivot.

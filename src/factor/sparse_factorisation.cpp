@@ -18,8 +18,11 @@ class FactorisedMatrix {
  public:
   using V = Native<T>;
 
-  FactorisedMatrix(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options)
-      : backend_(backend_of(matrix.context())), matrix_(storage_of(matrix)) {
+  FactorisedMatrix(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options,
+                   Heartbeat heartbeat)
+      : backend_(backend_of(matrix.context())),
+        matrix_(storage_of(matrix)),
+        heartbeat_(std::move(heartbeat)) {
     constexpr std::array kinds{Preconditioner::ilu, Preconditioner::icc, Preconditioner::lu,
                                Preconditioner::cholesky, Preconditioner::ldlt};
     if (std::ranges::find(kinds, kind) == kinds.end()) {
@@ -27,14 +30,17 @@ class FactorisedMatrix {
           fmt::format("a sparse factorisation is ilu, icc, lu, cholesky or ldlt, not {}", to_string(kind)));
     }
     require_size("a sparse factorisation", "the number of columns", matrix.cols(), matrix.rows());
+    const FactorWatch::Watching watching(watch_, heartbeat_);
     factorisation_ = make_factorisation<V>(backend_, matrix_->csr(matrix_->values().device_read()),
-                                           {backend_, matrix.rows(), kind, options});
+                                           {backend_, matrix.rows(), kind, options, watch_});
   }
 
   Factorisation<V>& current() {
+    if (watch_.is_watching()) throw InputError("a factorisation cannot be used from its own heartbeat");
     follow_operands(matrix_);
     if (version_ != matrix_->version()) {
       version_.reset();
+      const FactorWatch::Watching watching(watch_, heartbeat_);
       factorisation_->set_values(matrix_->csr(matrix_->values().device_read()));
       version_ = matrix_->version();
     }
@@ -83,6 +89,8 @@ class FactorisedMatrix {
 
   Backend& backend_;
   std::shared_ptr<SparseStorage<T>> matrix_;
+  Heartbeat heartbeat_;
+  FactorWatch watch_;
   std::unique_ptr<Factorisation<V>> factorisation_;
   std::optional<Index> version_;
 };
@@ -91,8 +99,9 @@ class FactorisedMatrix {
 
 template <Scalar T>
 SparseFactorisation<T>::SparseFactorisation(const SparseMatrix<T>& matrix, Preconditioner kind,
-                                            const FactorOptions& options)
-    : implementation_(std::make_unique<detail::FactorisedMatrix<T>>(matrix, kind, options)) {}
+                                            const FactorOptions& options, Heartbeat heartbeat)
+    : implementation_(
+          std::make_unique<detail::FactorisedMatrix<T>>(matrix, kind, options, std::move(heartbeat))) {}
 
 template <Scalar T>
 SparseFactorisation<T>::SparseFactorisation(SparseFactorisation&&) noexcept = default;

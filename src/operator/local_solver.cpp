@@ -8,6 +8,7 @@ template <class T>
 LocalSolver<T>::LocalSolver(const NodeInputs<T>& parent, const Branch& branch, const SharedStorage<T>& matrix,
                             Hints<V> hints, Placement placement)
     : ranks_(parent.matrix->ranks()),
+      watch_(parent.settings->factor_watch),
       matrix_(make_matrix_source(handle_on(matrix))),
       hints_(std::move(hints)),
       placement_(std::move(placement)) {
@@ -28,12 +29,14 @@ std::string LocalSolver<T>::first_of(std::string text) const {
 template <class T>
 void LocalSolver<T>::run_on_all_ranks(const std::function<void()>& work) {
   Fault own;
-  try {
-    if (child_) work();
-  } catch (const FactorisationError& error) {
-    own = Fault::of(std::current_exception());
-    own.type.column = placement_.global_row(error.column());
-  }
+  watch_.on_each_rank(ranks_, [&] {
+    try {
+      if (child_) work();
+    } catch (const FactorisationError& error) {
+      own = Fault::of(std::current_exception());
+      own.type.column = placement_.global_row(error.column());
+    }
+  });
   if (const std::string message = first_of(own.message); !message.empty()) {
     const std::vector<Fault::Type> types = ranks_.all_gather(own.type);
     const auto failed = std::ranges::find(types, Fault::Kind::factorisation, &Fault::Type::kind);

@@ -35,6 +35,7 @@ class LocalSolver final : public PreconditionerNode<T> {
   std::string first_of(std::string text) const;
 
   const Communicator& ranks_;
+  const FactorWatch& watch_;
   std::unique_ptr<MatrixSource<T>> matrix_;
   Hints<V> hints_;
   Placement placement_;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "operator/factor_watch.hpp"
 #include "operator/hints.hpp"
 #include "operator/interruption.hpp"
 #include "operator/matrix_source.hpp"
@@ -49,6 +50,7 @@ struct TreeSettings {
   std::map<std::string, ShellPreconditioner<T>, std::less<>> shells;  ///< By prefix.
   std::optional<Reuse> reuse;                                         ///< In place of -pc_gamg_reuse.
   mutable Interruption interruption;
+  FactorWatch factor_watch;
 };
 
 /// All that it points to outlives the node. The owner of the matrix keeps it up to date.

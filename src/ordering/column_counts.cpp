@@ -6,11 +6,12 @@ namespace resolvent::detail::host {
 namespace {
 
 /// Liu's algorithm. Each step adopts the roots of its earlier neighbours' trees.
-std::vector<LocalIndex> parents_by_step(PatternView graph, const Order& order) {
+std::vector<LocalIndex> parents_by_step(PatternView graph, const Order& order, const FactorWatch& watch) {
   const std::vector<LocalIndex> steps = steps_of(order, graph.rows());
   std::vector<LocalIndex> parents(graph.rows(), no_parent);
   std::vector<LocalIndex> shortcuts(graph.rows(), no_parent);
   for (LocalIndex step = 0; step < graph.rows(); ++step) {
+    watch.check_at(step);
     for (const LocalIndex neighbour : columns_of(graph, order[step])) {
       for (LocalIndex at = steps[neighbour]; at != no_parent && at < step;) {
         const LocalIndex above = std::exchange(shortcuts[at], step);
@@ -48,7 +49,7 @@ std::vector<LocalIndex> postorder_places(const std::vector<LocalIndex>& parents)
 /// of its leaves, and takes 1 away where two consecutive leaves' paths meet and above its root. The sums over
 /// subtrees are then the counts (Gilbert, Ng and Peyton, SIAM J. Matrix Anal. Appl. 15(4), 1994).
 std::vector<LocalIndex> count_columns(PatternView graph, const Order& order,
-                                      const std::vector<LocalIndex>& parents) {
+                                      const std::vector<LocalIndex>& parents, const FactorWatch& watch) {
   struct Row {
     LocalIndex last_entry = -1;
     LocalIndex last_leaf = -1;
@@ -63,6 +64,7 @@ std::vector<LocalIndex> count_columns(PatternView graph, const Order& order,
     return at;
   };
   for (LocalIndex column = 0; column < graph.rows(); ++column) {
+    watch.check_at(column);
     if (sizes[column] == 1) ++counts[column];
     for (const LocalIndex neighbour : columns_of(graph, order[column])) {
       if (steps[neighbour] <= column) continue;
@@ -89,15 +91,15 @@ double EliminationTree::squares() const {
   return sum;
 }
 
-EliminationTree elimination_tree(PatternView graph, const Order& order) {
-  const std::vector<LocalIndex> parents = parents_by_step(graph, order);
+EliminationTree elimination_tree(PatternView graph, const Order& order, const FactorWatch& watch) {
+  const std::vector<LocalIndex> parents = parents_by_step(graph, order, watch);
   const std::vector<LocalIndex> places = postorder_places(parents);
   EliminationTree tree{Order(order.size()), std::vector<LocalIndex>(order.size()), {}};
   for (std::size_t step = 0; step < order.size(); ++step) {
     tree.order[places[step]] = order[step];
     tree.parents[places[step]] = parents[step] == no_parent ? no_parent : places[parents[step]];
   }
-  tree.counts = count_columns(graph, tree.order, tree.parents);
+  tree.counts = count_columns(graph, tree.order, tree.parents, watch);
   return tree;
 }
 

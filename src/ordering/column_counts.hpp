@@ -2,6 +2,7 @@
 
 // The size of a Cholesky factor, found from the elimination tree without storing it.
 
+#include "operator/factor_watch.hpp"
 #include "ordering/pattern.hpp"
 
 namespace resolvent::detail::host {
@@ -20,6 +21,6 @@ struct EliminationTree {
 };
 
 /// For a symmetric pattern, in time that is nearly proportional to its entries.
-EliminationTree elimination_tree(PatternView graph, const Order& order);
+EliminationTree elimination_tree(PatternView graph, const Order& order, const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail::host

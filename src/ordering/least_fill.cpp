@@ -20,7 +20,8 @@ bool looks_like_a_network(PatternView graph) {
   return 4 * thin > graph.rows() || longest * graph.rows() > 20 * std::ssize(graph.columns);
 }
 
-Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIndex> partners) {
+Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIndex> partners,
+                     const FactorWatch& watch) {
   Order firsts;
   std::vector<LocalIndex> pairs(graph.rows());
   for (LocalIndex own = 0; own < graph.rows(); ++own) {
@@ -30,6 +31,7 @@ Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIn
   }
   Pattern joined{{0}, {}};
   for (const LocalIndex first : firsts) {
+    watch.check_at(std::ssize(joined.offsets));
     for (const LocalIndex member : {first, partners[first]}) {
       for (const LocalIndex other : columns_of(graph, member)) joined.columns.push_back(pairs[other]);
     }
@@ -39,7 +41,7 @@ Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIn
     joined.offsets.push_back(std::ssize(joined.columns));
   }
   Order order;
-  for (const LocalIndex pair : least_fill_ordering(joined.view(), threads).order) {
+  for (const LocalIndex pair : least_fill_ordering(joined.view(), threads, {}, watch).order) {
     order.push_back(firsts[pair]);
     if (partners[firsts[pair]] != firsts[pair]) order.push_back(partners[firsts[pair]]);
   }
@@ -48,12 +50,15 @@ Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIn
 
 }  // namespace
 
-EliminationTree least_fill_ordering(PatternView graph, Threads threads,
-                                    std::span<const LocalIndex> partners) {
-  if (!partners.empty()) return elimination_tree(graph, order_in_pairs(graph, threads, partners));
-  const auto dissected = [&] { return elimination_tree(graph, nested_dissection(graph, threads)); };
+EliminationTree least_fill_ordering(PatternView graph, Threads threads, std::span<const LocalIndex> partners,
+                                    const FactorWatch& watch) {
+  if (!partners.empty())
+    return elimination_tree(graph, order_in_pairs(graph, threads, partners, watch), watch);
+  const auto dissected = [&] {
+    return elimination_tree(graph, nested_dissection(graph, threads, watch), watch);
+  };
   if (graph.rows() > few_rows && !looks_like_a_network(graph)) return dissected();
-  EliminationTree by_degree = elimination_tree(graph, approximate_minimum_degree(graph));
+  EliminationTree by_degree = elimination_tree(graph, approximate_minimum_degree(graph, watch), watch);
   if (by_degree.squares() <= operations_worth_dissecting * static_cast<double>(graph.columns.size()))
     return by_degree;
   EliminationTree other = dissected();

@@ -12,7 +12,8 @@ namespace {
 
 class Matcher {
  public:
-  Matcher(PatternView pattern, std::span<const int> exponents) : pattern_(pattern), exponents_(exponents) {}
+  Matcher(PatternView pattern, std::span<const int> exponents, const FactorWatch& watch)
+      : pattern_(pattern), exponents_(exponents), watch_(watch) {}
 
   Matching match(Index leeway) && {
     shift_to_largest_entries();
@@ -48,6 +49,7 @@ class Matcher {
   /// The diagonal comes first, so that rows stay in their places where they can.
   void match_greedily() {
     for (const bool on_diagonal : {true, false}) {
+      watch_.check();
       for_each_entry(pattern_, [&](LocalIndex row, LocalIndex column, Index k) {
         if ((row == column) != on_diagonal || columns_[row] != nobody) return;
         if (found_.rows[column] != nobody || slack(row, k) != 0) return;
@@ -59,6 +61,7 @@ class Matcher {
 
   /// Follows the row's entries. Those with no slack reach columns that are as near as it is.
   void scan(LocalIndex row, Index distance) {
+    watch_.check_at(rows_scanned_++);
     for (Index k = pattern_.offsets[row]; k < pattern_.offsets[row + 1]; ++k) {
       const LocalIndex column = pattern_.columns[k];
       const Index reach = distance + slack(row, k);
@@ -123,6 +126,7 @@ class Matcher {
     for (LocalIndex column = 0; column < size_; ++column)
       regained[column] = first.column_shifts[column] - found_.column_shifts[column];
     const auto limit_neighbours = [&](LocalIndex column) {
+      watch_.check_at(rows_scanned_++);
       const LocalIndex row = found_.rows[column];
       for (Index k = pattern_.offsets[row]; k < pattern_.offsets[row + 1]; ++k) {
         const Index limit = regained[column] + leeway + slack(row, k);
@@ -149,6 +153,8 @@ class Matcher {
 
   PatternView pattern_;
   std::span<const int> exponents_;
+  const FactorWatch& watch_;
+  Index rows_scanned_ = 0;
   Index size_ = pattern_.rows();
   Matching found_{std::vector(size_, nobody),
                   std::vector<Index>(size_, -no_exponent),
@@ -167,8 +173,9 @@ class Matcher {
 
 }  // namespace
 
-Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway) {
-  return Matcher(pattern, exponents).match(leeway);
+Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway,
+                           const FactorWatch& watch) {
+  return Matcher(pattern, exponents, watch).match(leeway);
 }
 
 }  // namespace resolvent::detail::host

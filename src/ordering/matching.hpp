@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "operator/factor_watch.hpp"
 #include "ordering/pattern.hpp"
 
 namespace resolvent::detail::host {
@@ -22,6 +23,7 @@ struct Matching {
 
 /// `exponents` holds each entry's binary exponent. With no leeway, two entries that are nearly equal but for
 /// their exponents could double the scales at every step across a mesh.
-Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway);
+Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway,
+                           const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail::host

@@ -16,11 +16,12 @@ constexpr LocalIndex largest_leaf = 128;
 
 /// The graph in which unknowns with the same neighbours, such as those of a node, are one vertex.
 struct CompressedGraph {
-  explicit CompressedGraph(PatternView pattern) : vertices(pattern.rows(), dense) {
+  CompressedGraph(PatternView pattern, const FactorWatch& watch) : vertices(pattern.rows(), dense) {
     std::vector<std::uint64_t> sums(pattern.rows());
     for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index) { sums[row] += column; });
     Order leaders;
     for (LocalIndex row = 0; row < pattern.rows(); ++row) {
+      watch.check_at(row);
       const auto own = columns_of(pattern, row);
       if (vertices[row] != dense || own.size() * own.size() > 100 * vertices.size()) continue;
       graph.weights.push_back(0);
@@ -133,7 +134,8 @@ struct Part {
 
 /// Lists a part's vertices anew: each connected piece breadth first, which keeps neighbours close in memory,
 /// and then the separator. It orders the small pieces, and returns the others.
-std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leaves) {
+std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leaves,
+                        const FactorWatch& watch) {
   const WeightedGraph& graph = part.graph;
   const Order names(part.vertices.begin(), part.vertices.end());
   std::vector<LocalIndex> places(graph.size(), -1);  // Within its piece.
@@ -141,11 +143,13 @@ std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leav
   Order members;
   auto next = part.vertices.begin();
   for (LocalIndex seed = 0; seed < graph.size(); ++seed) {
+    watch.check_at(seed);
     if (sides[seed] == in_separator || places[seed] >= 0) continue;
     members.assign(1, seed);
     places[seed] = 0;
     Index edges = 0;
     for (std::size_t k = 0; k < members.size(); ++k) {
+      watch.check_at(static_cast<Index>(k));
       edges += std::ssize(graph.around(members[k]));
       for (const LocalIndex other : graph.around(members[k])) {
         if (sides[other] == in_separator || places[other] >= 0) continue;
@@ -162,6 +166,7 @@ std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leav
     WeightedGraph& piece = pieces.emplace_back(Part{{}, vertices}).graph;
     piece.neighbours.reserve(edges);
     for (const LocalIndex member : members) {
+      watch.check_at(piece.size());
       for (const LocalIndex other : graph.around(member)) {
         if (places[other] >= 0) piece.neighbours.push_back(places[other]);
       }
@@ -176,32 +181,34 @@ std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leav
 }
 
 /// A part that has no separator keeps its order.
-std::vector<Part> dissect_once(const Part& part, LeafOrdering& leaves) {
-  const Sides sides = find_separator(part.graph);
-  return std::ranges::count(sides, in_separator) > 0 ? split(part, sides, leaves) : std::vector<Part>();
+std::vector<Part> dissect_once(const Part& part, LeafOrdering& leaves, const FactorWatch& watch) {
+  const Sides sides = find_separator(part.graph, watch);
+  return std::ranges::count(sides, in_separator) > 0 ? split(part, sides, leaves, watch)
+                                                     : std::vector<Part>();
 }
 
-void dissect_whole(Part part, LeafOrdering& leaves) {
+void dissect_whole(Part part, LeafOrdering& leaves, const FactorWatch& watch) {
   std::vector<Part> stack;
   for (stack.push_back(std::move(part)); !stack.empty();) {
-    std::vector<Part> pieces = dissect_once(stack.back(), leaves);
+    std::vector<Part> pieces = dissect_once(stack.back(), leaves, watch);
     stack.pop_back();
     std::ranges::move(pieces, std::back_inserter(stack));
   }
 }
 
 /// The threads split the parts a level at a time, until each is small enough to be one thread's task.
-Order dissect(const WeightedGraph& graph, Threads threads) {
+Order dissect(const WeightedGraph& graph, Threads threads, const FactorWatch& watch) {
   Order order = natural_order(graph.size());
   std::vector<LeafOrdering> leaves(threads.count(), LeafOrdering(graph));
   const LocalIndex one_task = graph.size() / (8 * threads.count());
-  for (std::vector<Part> parts = split({graph, order}, Sides(graph.size()), leaves.front());
+  for (std::vector<Part> parts = split({graph, order}, Sides(graph.size()), leaves.front(), watch);
        !parts.empty();) {
     std::ranges::sort(parts, std::greater(), [](const Part& part) { return part.graph.size(); });
     std::vector<std::vector<Part>> pieces(parts.size());
-    threads.share(std::ssize(parts), [&](Index task, int thread) {
-      if (parts[task].graph.size() <= one_task) return dissect_whole(std::move(parts[task]), leaves[thread]);
-      pieces[task] = dissect_once(parts[task], leaves[thread]);
+    watch.share(threads, std::ssize(parts), [&](Index task, int thread) {
+      if (parts[task].graph.size() <= one_task)
+        return dissect_whole(std::move(parts[task]), leaves[thread], watch);
+      pieces[task] = dissect_once(parts[task], leaves[thread], watch);
     });
     parts.clear();
     for (std::vector<Part>& own : pieces) std::ranges::move(own, std::back_inserter(parts));
@@ -211,12 +218,12 @@ Order dissect(const WeightedGraph& graph, Threads threads) {
 
 }  // namespace
 
-Order nested_dissection(PatternView graph, Threads threads) {
+Order nested_dissection(PatternView graph, Threads threads, const FactorWatch& watch) {
   return within_memory("nested dissection", graph, [&] {
-    const CompressedGraph compressed(graph);
+    const CompressedGraph compressed(graph, watch);
     std::vector<LocalIndex> next_steps(compressed.graph.size());
     LocalIndex step = 0;
-    for (const LocalIndex vertex : dissect(compressed.graph, threads))
+    for (const LocalIndex vertex : dissect(compressed.graph, threads, watch))
       next_steps[vertex] = std::exchange(step, step + compressed.graph.weights[vertex]);
     Order order(graph.rows());
     for (LocalIndex row = 0; row < graph.rows(); ++row) {

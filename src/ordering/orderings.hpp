@@ -3,7 +3,6 @@
 // Orderings of a graph, which is a symmetric pattern such as that of A + Aᵀ. The same graph always gives the
 // same order.
 
-#include "backend/cpu/threads.hpp"
 #include "ordering/column_counts.hpp"
 
 namespace resolvent::detail::host {
@@ -11,15 +10,15 @@ namespace resolvent::detail::host {
 /// Narrows the band.
 Order reverse_cuthill_mckee(PatternView graph);
 
-/// Reduces fill, by Eigen's AMD.
-Order approximate_minimum_degree(PatternView graph);
+/// Reduces fill, by AMD.
+Order approximate_minimum_degree(PatternView graph, const FactorWatch& watch = {});
 
 /// Reduces fill, and on a large mesh far more than AMD does.
-Order nested_dissection(PatternView graph, Threads threads = {});
+Order nested_dissection(PatternView graph, Threads threads = {}, const FactorWatch& watch = {});
 
 /// The tree of whichever of the last two suits the graph. If each unknown is given a partner, which may be
 /// itself, the two are ordered as one (Duff and Pralet, SIAM J. Matrix Anal. Appl. 27(2), 2005).
 EliminationTree least_fill_ordering(PatternView graph, Threads threads,
-                                    std::span<const LocalIndex> partners = {});
+                                    std::span<const LocalIndex> partners = {}, const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail::host

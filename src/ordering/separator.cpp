@@ -24,12 +24,13 @@ std::uint32_t scrambled(std::uint32_t number) {
 
 /// Each vertex's partner, which may be itself. It takes the free neighbour with the heaviest edge for its
 /// weight.
-std::vector<LocalIndex> match_heavy_edges(const WeightedGraph& graph, Index weight_limit,
-                                          std::uint32_t seed) {
+std::vector<LocalIndex> match_heavy_edges(const WeightedGraph& graph, Index weight_limit, std::uint32_t seed,
+                                          const FactorWatch& watch) {
   constexpr LocalIndex window =
       64;  // Vertices take their turns at random within it, which keeps to the cache.
   std::vector<LocalIndex> partners(graph.size(), unmatched);
   for (LocalIndex first = 0; first < graph.size(); first += std::min(window, graph.size() - first)) {
+    watch.check_at(first / window);
     const std::uint32_t shuffle = scrambled(first + seed);
     for (std::uint32_t turn = 0; turn < window; ++turn) {
       const Index vertex = first + Index{(turn * (shuffle | 1) + (shuffle >> 8)) % window};
@@ -58,7 +59,8 @@ struct Contraction {
   std::vector<LocalIndex> coarse_vertices;  ///< Of the finer graph's.
 };
 
-Contraction contract(const WeightedGraph& fine, const std::vector<LocalIndex>& partners) {
+Contraction contract(const WeightedGraph& fine, const std::vector<LocalIndex>& partners,
+                     const FactorWatch& watch) {
   Contraction result{{}, std::vector<LocalIndex>(fine.size())};
   LocalIndex size = 0;
   for (LocalIndex vertex = 0; vertex < fine.size(); ++vertex)
@@ -74,6 +76,7 @@ Contraction contract(const WeightedGraph& fine, const std::vector<LocalIndex>& p
   std::vector<Index> places(size, -1);
   Index end = 0;
   for (LocalIndex vertex = 0; vertex < fine.size(); ++vertex) {
+    watch.check_at(vertex);
     if (partners[vertex] < vertex) continue;
     const LocalIndex own = result.coarse_vertices[vertex];
     const Index begin = end;
@@ -252,29 +255,31 @@ Separation best_of(int attempts, const Attempt& attempt) {
 /// Contracts the graph to about that size, has `separate` find a separator there, and brings it back.
 template <class Separate>
 Separation through_levels(const WeightedGraph& graph, LocalIndex coarsest, int seed, Refiner& refiner,
-                          const Separate& separate) {
+                          const FactorWatch& watch, const Separate& separate) {
   const Index weight_limit =
       3 * std::accumulate(graph.weights.begin(), graph.weights.end(), Index{0}) / (2 * Index{coarsest}) + 1;
   std::vector<Contraction> levels;
   const auto last = [&]() -> const WeightedGraph& { return levels.empty() ? graph : levels.back().graph; };
   for (bool shrinks = true; shrinks && last().size() > coarsest;) {
     const double before = last().size();
-    levels.push_back(
-        contract(last(), match_heavy_edges(last(), weight_limit, scrambled(64 * seed + levels.size()))));
+    levels.push_back(contract(
+        last(), match_heavy_edges(last(), weight_limit, scrambled(64 * seed + levels.size()), watch), watch));
     shrinks = last().size() < 0.85 * before;
   }
   Separation separation = separate(last());
   while (!levels.empty()) {
     separation = projected(separation, levels.back().coarse_vertices);
     levels.pop_back();
+    watch.check();
     refiner.refine(last(), separation);
   }
   return separation;
 }
 
-Separation separate_once(const WeightedGraph& graph, int seed, Refiner& refiner) {
+Separation separate_once(const WeightedGraph& graph, int seed, Refiner& refiner, const FactorWatch& watch) {
   return through_levels(
-      graph, std::clamp(graph.size() / 16, 30, 100), seed, refiner, [&](const WeightedGraph& coarsest) {
+      graph, std::clamp(graph.size() / 16, 30, 100), seed, refiner, watch,
+      [&](const WeightedGraph& coarsest) {
         return best_of(2, [&](int number) {
           Separation grown =
               grown_from(coarsest, static_cast<LocalIndex>(scrambled(16 * seed + number) % coarsest.size()));
@@ -287,14 +292,14 @@ Separation separate_once(const WeightedGraph& graph, int seed, Refiner& refiner)
 }  // namespace
 
 /// The coarse levels of a large graph cost little and decide much, so they are tried several times.
-Sides find_separator(const WeightedGraph& graph) {
+Sides find_separator(const WeightedGraph& graph, const FactorWatch& watch) {
   constexpr LocalIndex large = 5000;
   Refiner refiner(graph);
-  if (graph.size() < large) return separate_once(graph, 0, refiner).sides;
-  return through_levels(graph, graph.size() / 24, 0, refiner,
+  if (graph.size() < large) return separate_once(graph, 0, refiner, watch).sides;
+  return through_levels(graph, graph.size() / 24, 0, refiner, watch,
                         [&](const WeightedGraph& middle) {
-                          return best_of(3,
-                                         [&](int seed) { return separate_once(middle, seed + 1, refiner); });
+                          return best_of(
+                              3, [&](int seed) { return separate_once(middle, seed + 1, refiner, watch); });
                         })
       .sides;
 }

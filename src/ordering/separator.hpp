@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "operator/factor_watch.hpp"
 #include "ordering/weighted_graph.hpp"
 
 namespace resolvent::detail::host {
@@ -11,6 +12,6 @@ using Sides = std::vector<std::uint8_t>;
 inline constexpr std::uint8_t in_separator = 2;
 
 /// A light separator of a connected graph, with sides of about the same weight.
-Sides find_separator(const WeightedGraph& graph);
+Sides find_separator(const WeightedGraph& graph, const FactorWatch& watch);
 
 }  // namespace resolvent::detail::host

@@ -224,7 +224,12 @@ template <class T>
 std::vector<Report> Attempts<T>::run() {
   Planner& planner = set_up_.planner();
   for (auto failure = attempt(true); failure; failure = attempt(false)) {
-    if (!set_up_.prepare(panel_.orientation, panel_.width, [&] { return planner.next(*failure); })) break;
+    bool has_next = false;
+    const auto prepare_next = [&] {
+      has_next = set_up_.prepare(panel_.orientation, panel_.width, [&] { return planner.next(*failure); });
+    };
+    if (!set_up_.unless_interrupted(prepare_next)) std::ranges::for_each(columns_, &Escalation<V>::interrupt);
+    if (!has_next) break;
     for (Escalation<V>& column : columns_) {
       if (column.is_open()) column.prepare_for(set_up_.candidate());
     }
@@ -235,6 +240,30 @@ std::vector<Report> Attempts<T>::run() {
     Report& report = reports.emplace_back(column.finish(planner.has_choice()));
     if (!report.converged() && report.reason != StopReason::interrupted)
       report.detail = joined_remarks(report.detail, planner.obstacle());
+  }
+  return reports;
+}
+
+template <class T>
+std::vector<Report> Attempts<T>::without_set_up() {
+  Backend& backend = inputs_.backend();
+  const MatrixSource<T>& matrix = system_.matrix();
+  const ResidualMeter<V> meter{matrix.checked(), {}, matrix.rows()};
+  const Buffer<V> r(backend, meter.rows());
+  const Candidate candidate = set_up_.last_candidate().value_or(Candidate{Method::preonly});
+  std::vector<Report> reports;
+  reports.reserve(panel_.b.count);
+  for (int j = 0; j < panel_.b.count; ++j) {
+    const double of_b = meter.copy(panel_.b[j], r.data()).norms.plain;
+    if (!inputs_.options().use_initial_guess || of_b == 0)
+      backend.zero(panel_.x[j], {matrix.column_layout().local_rows() * Index{sizeof(V)}});
+    const double of_r = meter({panel_.b[j]}, {panel_.x[j]}, {r.data()}).front().norms.plain;
+    reports.push_back({.reason = StopReason::interrupted,
+                       .relative_residual = of_b == 0 ? 0 : of_r / of_b,
+                       .method = candidate.method,
+                       .preconditioner = candidate.preconditioner,
+                       .device = backend.device(),
+                       .options = candidate.options()});
   }
   return reports;
 }

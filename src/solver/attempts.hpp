@@ -6,7 +6,7 @@
 namespace resolvent::detail {
 
 /// The solve of one panel of right-hand sides: one attempt after another, until the planner or the columns
-/// run out. The set-up is ready for the first.
+/// run out.
 template <class T>
 class Attempts {
  public:
@@ -23,8 +23,10 @@ class Attempts {
   /// Both tolerances are multiplied by the share. `guesses` is memory that outlives the solve, for the next.
   Attempts(SetUp<T>& set_up, const Panel& panel, double tolerance_share, Buffer<V>& guesses);
 
-  /// Collective, and blocks.
+  /// The set-up is ready for the first attempt. Collective, and blocks.
   std::vector<Report> run();
+  /// In place of that, if the set-up was interrupted: x is the guess, or zero.
+  std::vector<Report> without_set_up();
 
  private:
   std::optional<AttemptFailure> attempt(bool is_first);

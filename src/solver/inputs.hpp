@@ -30,6 +30,7 @@ class SolverInputs {
   MatrixSource<T>* preconditioner_matrix() const { return preconditioner_matrix_.get(); }
   NullSpaces<V> null_spaces() const { return {null_space_.get(), adjoint_null_space_.get()}; }
   Interruption& interruption() const { return settings_.interruption; }
+  const FactorWatch& factor_watch() const { return settings_.factor_watch; }
   const Communicator& ranks() const { return matrix_->ranks(); }
   Backend& backend() const { return matrix_->backend(); }
   bool is_square() const { return matrix_->rows() == matrix_->cols(); }

@@ -71,6 +71,11 @@ void detail::require_convergence(const SolverOptions& options, const std::vector
   }
 }
 
+std::string_view to_string(FactorPhase phase) {
+  constexpr std::array names{"matching", "ordering", "symbolic", "numeric"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
 std::string to_string(const Iterate& iterate) {
   const std::optional<double>& recomputed = iterate.true_relative_residual;
   return fmt::format("{:5} relative residual {:.6e}{}{}", iterate.iteration, iterate.relative_residual,

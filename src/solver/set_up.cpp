@@ -75,7 +75,7 @@ void SetUp<T>::follow_values() {
   bool kept_products = inputs_.matrix().follow_values();
   if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) kept_products &= other->follow_values();
   if (!inputs_.ranks().all(kept_products)) drop_workspaces();
-  survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix());
+  survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix(), inputs_.factor_watch());
   versions_ = inputs_.versions();
 }
 
@@ -169,6 +169,23 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
 template <class T>
 void SetUp<T>::prepare_first(Orientation orientation, int columns) {
   prepare(orientation, columns, [&] { return std::optional(planner_.first(*survey_)); });
+}
+
+/// On several ranks the error has left each rank's tree at another stage.
+template <class T>
+bool SetUp<T>::unless_interrupted(const std::function<void()>& prepare) {
+  const Stopwatch stopwatch;
+  try {
+    prepare();
+    return true;
+  } catch (const InterruptedError&) {
+    seconds += stopwatch.seconds();
+    if (inputs_.ranks().is_alone()) return false;
+    drop_tree();
+    inputs_.matrix().forget_products();
+    if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) other->forget_products();
+    return false;
+  }
 }
 
 template <class T>

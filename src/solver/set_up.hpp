@@ -19,6 +19,8 @@ class SetUp {
   bool prepare(Orientation orientation, int columns, const Choose& choose);
   /// For the first candidate of a solve.
   void prepare_first(Orientation orientation, int columns);
+  /// Runs one of those two, and returns false if the heartbeat stopped a factorisation.
+  bool unless_interrupted(const std::function<void()>& prepare);
   /// For the preconditioner alone.
   void prepare_preconditioner(Orientation orientation, int columns);
   /// Before a solve: looks for changes that no version shows, in an operator or in the user's memory.
@@ -28,6 +30,8 @@ class SetUp {
   const SolverInputs<T>& inputs() const { return inputs_; }
   Planner& planner() { return planner_; }
   MatrixSurvey<T>& survey() { return *survey_; }
+  /// That of the last prepare(), even if it was interrupted. Empty before the first choice.
+  const std::optional<Candidate>& last_candidate() const { return candidate_; }
   /// These three are of the last prepare(), and need a workspace in its system.
   const Candidate& candidate() const { return *candidate_; }
   const PreconditionerTree<T>& tree() const { return *tree_; }

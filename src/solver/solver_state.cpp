@@ -46,9 +46,9 @@ int SolverState<T>::panel_width(Index columns) const {
 /// conj(B) x = b is B conj(x) = conj(b).
 template <class T>
 template <class Work>
-void SolverState<T>::for_each_panel(const Window& b, const Window& x, Form form, Intent on_x, Work work) {
+void SolverState<T>::for_each_panel(const Window& b, const Window& x, Form form, int width, Intent on_x,
+                                    Work work) {
   Backend& backend = inputs_.backend();
-  const int width = set_up_->system().workspace()->columns();
   const bool conjugates = is_complex<V> && (form == Form::transposed || form == Form::conjugated);
   if (conjugates && conjugates_.size() < b.rows() * width) conjugates_ = Buffer<V>(backend, b.rows() * width);
   const Lease b_lease = b.lease(Memory::device, Intent::read);
@@ -94,15 +94,17 @@ void SolverState<T>::precondition(const Window& r, const Window& z, Form form) {
     inputs_.require_operands(r, z, form);
     if (r.cols() == 0) return;
     const auto guards = inputs_.guard_values();
-    set_up_->prepare_preconditioner(orientation_of(form), panel_width(r.cols()));
+    const int width = panel_width(r.cols());
+    set_up_->prepare_preconditioner(orientation_of(form), width);
     if (const FactorisationError* error = set_up_->tree().error()) throw FactorisationError(*error);
 
     const Timed timed(inputs_.backend(), "precondition");
     const Operator<V>* inverse = set_up_->system().workspace()->inverse();
-    for_each_panel(r, z, form, Intent::overwrite, [&](Columns<const V> in, Columns<V> out, Index /*first*/) {
-      inverse != nullptr ? inverse->apply(in, out, {})
-                         : copy_columns(inputs_.backend(), r.rows(), in, out, {});
-    });
+    for_each_panel(r, z, form, width, Intent::overwrite,
+                   [&](Columns<const V> in, Columns<V> out, Index /*first*/) {
+                     inverse != nullptr ? inverse->apply(in, out, {})
+                                        : copy_columns(inputs_.backend(), r.rows(), in, out, {});
+                   });
   });
 }
 
@@ -126,16 +128,18 @@ std::vector<Report> SolverState<T>::solve_columns(const Window& b, const Window&
   const Stopwatch stopwatch;
   set_up_->seconds = 0;
   set_up_->look_for_changes(orientation);
-  set_up_->prepare_first(orientation, width);
+  const auto prepare = [&] { set_up_->prepare_first(orientation, width); };
+  bool is_ready = set_up_->unless_interrupted(prepare);
 
   std::vector<Report> reports;
   const Timed timed(inputs_.backend(), "solve");
   const auto solve_panel = [&](Columns<const V> in, Columns<V> out, Index first) {
-    if (first > 0) set_up_->prepare_first(orientation, width);
+    if (first > 0) is_ready = is_ready && set_up_->unless_interrupted(prepare);
     Attempts<T> attempts(*set_up_, {in, out, first, width, orientation}, tolerance_share, guesses_);
-    std::ranges::move(attempts.run(), std::back_inserter(reports));
+    std::ranges::move(is_ready ? attempts.run() : attempts.without_set_up(), std::back_inserter(reports));
   };
-  for_each_panel(b, x, form, options.use_initial_guess ? Intent::modify : Intent::overwrite, solve_panel);
+  for_each_panel(b, x, form, width, options.use_initial_guess ? Intent::modify : Intent::overwrite,
+                 solve_panel);
   const double solve_seconds = stopwatch.seconds() - set_up_->seconds;
   const bool prints = inputs_.ranks().rank() == 0;
   for (Report& report : reports) {

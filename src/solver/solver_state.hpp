@@ -47,6 +47,7 @@ class SolverState {
   auto together(Work work) {
     idle_inputs();
     const Busy busy(is_busy_);
+    const FactorWatch::Watching watching(inputs_.factor_watch(), inputs_.watchers.heartbeat);
     try {
       return inputs_.ranks().together([&] {
         if (!set_up_) set_up_.emplace(inputs_);
@@ -62,7 +63,7 @@ class SolverState {
   int panel_width(Index columns) const;
   /// Calls `work(b, x, first_column)` for each panel, with what makes form(A) either A or Aᴴ.
   template <class Work>
-  void for_each_panel(const Window& b, const Window& x, Form form, Intent on_x, Work work);
+  void for_each_panel(const Window& b, const Window& x, Form form, int width, Intent on_x, Work work);
   /// Both tolerances are multiplied by the share.
   std::vector<Report> solve_columns(const Window& b, const Window& x, Form form, double tolerance_share);
 

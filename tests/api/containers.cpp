@@ -12,7 +12,8 @@ static_assert(std::same_as<Real<std::complex<float>>, float> && Scalar<double> &
 static_assert(std::derived_from<Error, std::runtime_error> && std::derived_from<FileError, InputError>);
 template <class... Errors>
 constexpr bool are_errors = (std::derived_from<Errors, Error> && ...);
-static_assert(are_errors<InputError, AccessError, FactorisationError, DeviceError, OutOfMemoryError>);
+static_assert(
+    are_errors<InputError, AccessError, FactorisationError, InterruptedError, DeviceError, OutOfMemoryError>);
 
 template <class... Types>
 constexpr bool only_move = ((std::movable<Types> && !std::copyable<Types>)&&...);

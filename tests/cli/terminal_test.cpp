@@ -61,6 +61,22 @@ TEST_F(Program, ShowsProgressOnATerminalAndReportsAtCtrlC) {
   EXPECT_EQ(folder.get("x.mtx"), "precious");
 }
 
+// In its natural order this matrix's factors fill in, and take 10¹² operations.
+TEST_F(Program, ShowsProgressOfFactorsAndStopsThemAtCtrlC) {
+  constexpr int rows = 12'000;
+  std::string text =
+      fmt::format("%%MatrixMarket matrix coordinate real symmetric\n{0} {0} {1}\n", rows, 2 * rows - 1);
+  for (int i = 1; i <= rows; ++i) text += fmt::format("{0} {0} {1}\n", i, rows);
+  for (int i = 2; i <= rows; ++i) text += fmt::format("{} 1 1\n", i);
+  folder.put("arrow.mtx", text);
+  OnTerminal program(
+      folder,
+      "solve arrow.mtx -o x.mtx --json --device cpu -pc_type lu -pc_factor_mat_ordering_type natural");
+  ASSERT_TRUE(program.shows("% of the operations"));
+  EXPECT_EQ(program.interrupt("x.mtx was not written"), 1);
+  EXPECT_EQ(Json::parse(folder.get("stdout")).at("reason"), "interrupted");
+}
+
 TEST_F(Program, ShowsProgressOfAReadAndStopsAtCtrlC) {
   ASSERT_EQ(mkfifo(folder.path("pipe").c_str(), 0600), 0);
   OnTerminal program(folder, "convert pipe out.mtx");

@@ -13,10 +13,10 @@ namespace {
 
 using Ordering = Order (*)(PatternView);
 
+Order by_degree(PatternView graph) { return approximate_minimum_degree(graph); }
 Order dissect(PatternView graph) { return nested_dissection(graph); }
 Order least_fill(PatternView graph) { return least_fill_ordering(graph, {}).order; }
-constexpr std::array<Ordering, 4> orderings{reverse_cuthill_mckee, approximate_minimum_degree, dissect,
-                                            least_fill};
+constexpr std::array<Ordering, 4> orderings{reverse_cuthill_mckee, by_degree, dissect, least_fill};
 
 HostPattern diagonal(int rows) {
   return canonical(from_rows(rows, std::vector<std::vector<LocalIndex>>(rows)));

@@ -17,6 +17,8 @@ Fault Fault::of(const std::exception_ptr& error) {
     return {{Kind::factorisation, known.cause(), known.column()}, known.what()};
   } catch (const ConvergenceError& known) {
     return {{Kind::convergence}, known.what()};
+  } catch (const InterruptedError& known) {
+    return {{Kind::interrupted}, known.what()};
   } catch (const DeviceError& known) {
     return {{Kind::device}, known.what()};
   } catch (const OutOfMemoryError& known) {
@@ -44,6 +46,8 @@ std::exception_ptr Fault::exception() const {
       return std::make_exception_ptr(FactorisationError(message, type.cause, type.column));
     case Kind::convergence:
       return std::make_exception_ptr(ConvergenceError(message));
+    case Kind::interrupted:
+      return std::make_exception_ptr(InterruptedError(message));
     case Kind::device:
       return std::make_exception_ptr(DeviceError(message));
     case Kind::memory:

@@ -10,7 +10,18 @@ namespace resolvent::detail {
 /// An exception in a form that can be sent to another rank.
 struct Fault {
   /// A `foreign` one is not the library's, and arrives as a plain Error.
-  enum class Kind { foreign, plain, input, file, access, factorisation, convergence, device, memory };
+  enum class Kind {
+    foreign,
+    plain,
+    input,
+    file,
+    access,
+    factorisation,
+    convergence,
+    interrupted,
+    device,
+    memory
+  };
 
   struct Type {
     Kind kind = Kind::foreign;

@@ -137,12 +137,14 @@ Supernodes find_supernodes(const EliminationTree& tree) {
   return found;
 }
 
-AssemblyTree::AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric)
+AssemblyTree::AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric,
+                           const FactorWatch& watch)
     : Supernodes(std::move(supernodes)), children(children_of(fronts)) {
   const std::vector<LocalIndex> steps = steps_of(order, matrix.rows());
   const std::vector<LocalIndex> owners = fronts_by_step(fronts, matrix.rows());
   entries_of_matrix = list_by_front<FrontEntry>(std::ssize(fronts), [&](auto emit) {
     for_each_entry(matrix, [&](LocalIndex row, LocalIndex column, Index k) {
+      watch.check_at(k);
       if (is_symmetric && steps[row] < steps[column]) return;
       emit(owners[std::min(steps[row], steps[column])], {k, steps[row], steps[column]});
     });
@@ -155,6 +157,7 @@ AssemblyTree::AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_sy
   std::vector<LocalIndex> last_fronts(matrix.rows(), -1);
   std::vector<LocalIndex> places(matrix.rows());
   for (LocalIndex front = 0; front < std::ssize(fronts); ++front) {
+    watch.check_at(front);
     list_border(front, last_fronts);
     place_in_front(front, places);
   }

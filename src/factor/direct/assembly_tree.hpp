@@ -60,7 +60,7 @@ struct FrontEntry {
 
 struct AssemblyTree : Supernodes {
   /// A symmetric matrix gives only the entries that come to lie in the lower triangle.
-  AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric);
+  AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric, const FactorWatch& watch = {});
 
   ByFront<LocalIndex> children;
   ByFront<FrontEntry> entries_of_matrix;

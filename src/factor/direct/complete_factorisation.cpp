@@ -73,7 +73,7 @@ class CompleteFactorisation final : public Factorisation<V> {
       : Factorisation<V>(backend, plan),
         pattern_(backend, matrix),
         factoriser_(pattern_.on_host(backend), symmetry_of(plan.kind), plan.named_order(backend, pattern_),
-                    Threads(backend), std::max(1e-10, 100 * epsilon<V>)) {}
+                    Threads(backend), std::max(1e-10, 100 * epsilon<V>), plan.watch) {}
 
   SharedOperator<V> inverse(Form form, int columns) override {
     auto& own = inverses_[2 * transposes(form) + conjugates<V>(form)];

@@ -1,57 +1,51 @@
 #include "factor/direct/factoriser.hpp"
 
-#include <chrono>
-
 #include "factor/direct/readings.hpp"
 #include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
 #include "ordering/refusals.hpp"
 
 namespace resolvent::detail::host {
-namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-}  // namespace
 
 EliminationTree order_for_factors(PatternView pattern, const OrderOf& order_of,
-                                  std::span<const LocalIndex> partners, Threads threads) {
+                                  std::span<const LocalIndex> partners, Threads threads,
+                                  const FactorWatch& watch) {
+  watch.report(FactorPhase::ordering);
   const Pattern graph = symmetrised(pattern);
-  return !order_of ? least_fill_ordering(graph.view(), threads, partners)
-                   : elimination_tree(graph.view(), order_of(graph.view()));
+  return !order_of ? least_fill_ordering(graph.view(), threads, partners, watch)
+                   : elimination_tree(graph.view(), order_of(graph.view()), watch);
 }
 
 template <class S>
 Factoriser<S>::Factoriser(Pattern pattern, Symmetry symmetry, OrderOf order_of, Threads threads,
-                          double tolerance)
+                          double tolerance, const FactorWatch& watch)
     : pattern_(std::move(pattern)),
       symmetry_(symmetry),
       order_of_(std::move(order_of)),
       threads_(threads),
-      tolerance_(tolerance) {
+      tolerance_(tolerance),
+      watch_(watch) {
   if (symmetry == Symmetry::definite) analyse(pattern_.view(), {});
 }
 
 template <class S>
 void Factoriser<S>::analyse(PatternView pattern, std::span<const LocalIndex> partners) {
-  const Clock::time_point start = Clock::now();
+  const Stopwatch stopwatch;
   tree_.reset();
   within_memory("the symbolic factorisation", pattern, [&] {
-    Supernodes supernodes = find_supernodes(order_for_factors(pattern, order_of_, partners, threads_));
+    const EliminationTree ordered = order_for_factors(pattern, order_of_, partners, threads_, watch_);
+    watch_.report(FactorPhase::symbolic);
+    Supernodes supernodes = find_supernodes(ordered);
     const double triangles = symmetry_ == Symmetry::none ? 2 : 1;
     require_host_memory(name_of(symmetry_), static_cast<Index>(triangles * supernodes.entries() * sizeof(S)),
                         0);
-    AssemblyTree tree(pattern, std::move(supernodes), symmetry_ != Symmetry::none);
+    AssemblyTree tree(pattern, std::move(supernodes), symmetry_ != Symmetry::none, watch_);
     partition_ = partition_tree(tree, threads_.count());
     need_ = memory_needed(tree, partition_, symmetry_);
     require_host_memory(name_of(symmetry_), need_.factors * Index{sizeof(S)}, need_.work * Index{sizeof(S)});
     tree_ = std::move(tree);
   });
-  analysis_seconds_ = seconds_since(start);
+  analysis_seconds_ = stopwatch.seconds();
 }
 
 template <class S>
@@ -75,25 +69,26 @@ template <class S>
 void Factoriser<S>::factor(std::vector<S> values, const std::function<void(Index)>& reserve) {
   const char* name = name_of(symmetry_);
   within_memory(name, pattern_.view(), [&] {
-    const Clock::time_point start = Clock::now();
-    const ScaledMatrix<S> matrix = scale_for_pivoting(pattern_.view(), std::move(values), symmetry_);
+    const Stopwatch stopwatch;
+    watch_.report(FactorPhase::matching);
+    const ScaledMatrix<S> matrix = scale_for_pivoting(pattern_.view(), std::move(values), symmetry_, watch_);
     factors_.symmetry = symmetry_of(matrix);
     if (matrix.empty_column)
       refuse(name, "the matrix is singular: there is no pivot for column", Cause::zero_pivot,
              *matrix.empty_column);
     if (matrix.spare_row)
       refuse(name, "the matrix is singular: there is no pivot for row", Cause::zero_pivot, *matrix.spare_row);
-    factor_seconds_ = seconds_since(start);
+    factor_seconds_ = stopwatch.seconds();
 
     if (!tree_ || matrix.pattern.offsets != reordered_.offsets ||
         matrix.pattern.columns != reordered_.columns) {
       analyse(matrix.pattern_for(pattern_.view()), matrix.partners);
       reordered_ = matrix.pattern;
     }
-    const Clock::time_point analysed = Clock::now();
+    const Stopwatch since_analysis;
     reserve(need_.factors);
-    factor_by_fronts(*tree_, partition_, matrix, threads_, factors_);
-    factor_seconds_ += seconds_since(analysed);
+    factor_by_fronts(*tree_, partition_, matrix, threads_, watch_, factors_);
+    factor_seconds_ += since_analysis.seconds();
   });
 }
 

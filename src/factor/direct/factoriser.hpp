@@ -9,7 +9,8 @@ using OrderOf = std::function<Order(PatternView graph)>;
 
 /// The tree of the named order, or if there is none, of the ordering that suits the pattern.
 EliminationTree order_for_factors(PatternView pattern, const OrderOf& order_of,
-                                  std::span<const LocalIndex> partners, Threads threads);
+                                  std::span<const LocalIndex> partners, Threads threads,
+                                  const FactorWatch& watch);
 
 /// Complete factors of matrices that share a pattern, on the host's threads.
 template <class S>
@@ -18,7 +19,8 @@ class Factoriser {
   /// The symbolic step, which except for Cholesky awaits the first values. An order is that of the columns,
   /// and `order_of` may be null. `hermitian` also takes a complex symmetric matrix. Two entries that should
   /// match may differ by the tolerance, as a share of the scaled matrix's entries.
-  Factoriser(Pattern pattern, Symmetry symmetry, OrderOf order_of, Threads threads, double tolerance);
+  Factoriser(Pattern pattern, Symmetry symmetry, OrderOf order_of, Threads threads, double tolerance,
+             const FactorWatch& watch);
 
   /// The values must be finite. Throws InputError if they lack the symmetry, OutOfMemoryError, or
   /// FactorisationError, and can be called again after that. `reserve` is told the forecast of the factors'
@@ -37,6 +39,7 @@ class Factoriser {
   OrderOf order_of_;
   Threads threads_;
   double tolerance_;
+  const FactorWatch& watch_;
 
   Pattern reordered_;  // What the tree was made for, if the rows were reordered.
   std::optional<AssemblyTree> tree_;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "operator/factor_watch.hpp"
 #include "resolvent/options.hpp"
 #include "sparse/csr.hpp"
 
@@ -17,6 +18,7 @@ struct Forecast {
 
 /// For complete factors with default options. It orders the matrix on the host, and blocks.
 template <class V>
-Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner kind);
+Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner kind,
+                          const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "factor/direct/assembly_tree.hpp"
 #include "ordering/refusals.hpp"
 
 namespace resolvent::detail::host {
@@ -31,8 +32,13 @@ double growth_of_double(S a, S b, S b_mirrored, S c, double first_largest, doubl
 
 template <class S>
 FrontEliminator<S>::FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads,
-                                    PanelStore<S>& store)
-    : symmetry_(symmetry), sign_(sign), bounds_(bounds), threads_(threads), store_(store) {}
+                                    NumericProgress& progress, PanelStore<S>& store)
+    : symmetry_(symmetry),
+      sign_(sign),
+      bounds_(bounds),
+      threads_(threads),
+      progress_(progress),
+      store_(store) {}
 
 /// target −= trapezoid × (the row of the other)ᵀ, from one row on.
 template <class S>
@@ -236,12 +242,14 @@ void FrontEliminator<S>::update_rest() {
                            ? Update::most_rows
                            : std::clamp<Index>(rest.size / (4 * threads.count() * tile), 2, 8) * tile;
   const Index blocks = ceil_div(rest.size, height);
-  threads.share(blocks, [&](Index task, int thread) {
+  const auto update_block = [&](Index task, int thread) {
+    if (is_large(rest.size)) progress_.watch.check();
     const Index row = (blocks - 1 - task) * height;
     kernels_.update({&rest(row, 0), rest.stride, lower(0) + pivots_ + row, front_.size, packed,
                      std::min(height, rest.size - row), rest.size, pivots_,
                      symmetry_ == Symmetry::none ? rest.size : row, scratch + thread * scratch_size});
-  });
+  };
+  progress_.watch.share(threads, blocks, update_block);
 }
 
 template <class S>
@@ -260,6 +268,14 @@ void FrontEliminator<S>::store_panel() {
     S* upper = lower(pivots_ + j);
     for (Index i = j + 1, end = front_.size; i < end; ++i) upper[i] = scaled[i] * inverse;
   }
+}
+
+/// Reports are batched, since most panels take less time than one.
+template <class S>
+void FrontEliminator<S>::report_panel() {
+  constexpr Index worth_a_report = 1 << 16;
+  unreported_ += static_cast<Index>(FrontShape{0, pivots_, front_.size - pivots_}.multiplications());
+  if (unreported_ >= worth_a_report) progress_.add(std::exchange(unreported_, 0));
 }
 
 /// A column of zeros would stay so, and delaying it would only swell every front up to the root.
@@ -289,6 +305,7 @@ Front<S> FrontEliminator<S>::eliminate(Front<S> front) {
     lower_ = store_.values.room_for(front_.size * widest * (symmetry_ == Symmetry::none ? 2 : 1));
     work_.room_for(front_.size * (widest + 1));
     for (pivots_ = 0; pivots_ < panel_width && failures < front_.summed - pivots_; ++candidate) {
+      if (is_large(front_.size)) progress_.watch.check();
       if (candidate < pivots_ || candidate >= front_.summed) candidate = pivots_;
       const int found = symmetry_ == Symmetry::definite ? try_definite()
                         : symmetry_ == Symmetry::none   ? try_unsymmetric(candidate)
@@ -299,6 +316,7 @@ Front<S> FrontEliminator<S>::eliminate(Front<S> front) {
     if (pivots_ == 0) break;
     if (pivots_ < front_.size) update_rest();
     store_panel();
+    report_panel();
     front_ = front_.without_first(pivots_);
     candidate -= pivots_;
   }

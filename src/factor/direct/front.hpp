@@ -2,9 +2,9 @@
 
 // The elimination of one front's pivots, with threshold pivoting.
 
-#include "backend/cpu/threads.hpp"
 #include "factor/direct/dense_kernels.hpp"
 #include "factor/direct/panels.hpp"
+#include "operator/factor_watch.hpp"
 
 namespace resolvent::detail::host {
 
@@ -30,6 +30,9 @@ struct Front {
   }
 };
 
+/// Whether a front of this size is worth sharing among threads, and a check of the watch for each column.
+inline bool is_large(Index size) { return size > 200; }
+
 /// The first pivot whose entries of L keep to `good` is taken, and else the best, unless those exceed `most`.
 struct PivotBounds {
   double good;
@@ -39,13 +42,25 @@ struct PivotBounds {
 
 struct EntriesHaveGrown : std::exception {};
 
+/// Reports the share of the forecast multiplications that all threads together have done.
+struct NumericProgress {
+  const FactorWatch& watch;
+  double forecast;
+  std::atomic<Index> done = 0;
+
+  void add(Index multiplications) {
+    watch.report(FactorPhase::numeric, static_cast<double>(done += multiplications) / forecast);
+  }
+};
+
 /// Pivots are found a panel at a time. A candidate's column is brought up to date in a copy, so that one that
 /// fails leaves the front as it was. With W = U D, the rest of the front then loses L Wᵀ.
 template <class S>
 class FrontEliminator {
  public:
   /// All the pivots of a definite matrix must have the given sign.
-  FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads, PanelStore<S>& store);
+  FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads,
+                  NumericProgress& progress, PanelStore<S>& store);
 
   /// Appends panels to the store, with the matrix's own numbers for steps. Returns the contribution, whose
   /// fully summed part is what found no stable pivot. Throws FactorisationError where that cannot be delayed.
@@ -70,6 +85,7 @@ class FrontEliminator {
 
   void update_rest();
   void store_panel();
+  void report_panel();
   [[noreturn]] void refuse_column(LocalIndex column) const;
   [[noreturn]] void refuse_rest() const;
 
@@ -77,6 +93,8 @@ class FrontEliminator {
   double sign_;
   PivotBounds bounds_;
   Threads threads_;
+  NumericProgress& progress_;
+  Index unreported_ = 0;  // Multiplications.
   PanelStore<S>& store_;
   const DenseKernels<S>& kernels_ = dense_kernels<S>();
   Arena<S> work_;

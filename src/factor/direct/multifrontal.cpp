@@ -64,6 +64,7 @@ struct FrontalProblem {
   double sign;
   PivotBounds bounds;
   std::vector<Contribution<S>> contributions;
+  NumericProgress progress;
 };
 
 /// Assembles and eliminates a list of fronts. What it leaves for another list stays on its stack.
@@ -89,7 +90,8 @@ class FrontWorker {
     stack_.room_for(with_delays(need.stack));
     front_memory_.room_for(with_delays(need.front));
 
-    FrontEliminator<S> eliminator(symmetry_, problem_.sign, problem_.bounds, threads_, store_);
+    FrontEliminator<S> eliminator(symmetry_, problem_.sign, problem_.bounds, threads_, problem_.progress,
+                                  store_);
     for (const LocalIndex front : fronts)
       leave(eliminator.eliminate(assemble(front)), problem_.contributions[front]);
   }
@@ -99,7 +101,9 @@ class FrontWorker {
   template <class Visit>
   void for_each_column(Index size, Visit visit) const {
     constexpr Index together = 16;
-    threads_.only_if(size > 200).share(ceil_div(size, together), [&](Index task, int) {
+    const FactorWatch& watch = problem_.progress.watch;
+    watch.share(threads_.only_if(is_large(size)), ceil_div(size, together), [&](Index task, int) {
+      if (is_large(size)) watch.check();
       for (Index column = task * together; column < std::min(size, (task + 1) * together); ++column)
         visit(column, symmetry_ == Symmetry::none ? 0 : column);
     });
@@ -247,17 +251,19 @@ MemoryNeed memory_needed(const AssemblyTree& tree, const TreePartition& partitio
 
 template <class S>
 void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, const ScaledMatrix<S>& matrix,
-                      Threads threads, PanelFactors<S>& factors) {
+                      Threads threads, const FactorWatch& watch, PanelFactors<S>& factors) {
+  watch.report(FactorPhase::numeric);
   const auto eliminate = [&](PivotBounds bounds) {
     FrontalProblem<S> problem{tree,
                               matrix.values,
                               factors.symmetry,
                               sign_of_first(tree, matrix.values),
                               bounds,
-                              std::vector<Contribution<S>>(tree.fronts.size())};
+                              std::vector<Contribution<S>>(tree.fronts.size()),
+                              {watch, tree.multiplications()}};
     factors.stores.resize(partition.subtrees.size() + 1);
     std::vector<Arena<S>> stacks(factors.stores.size());
-    threads.share(std::ssize(partition.subtrees), [&](Index task, int) {
+    watch.share(threads, std::ssize(partition.subtrees), [&](Index task, int) {
       FrontWorker<S>(problem, {}, stacks[task], factors.stores[task]).factor(partition.subtrees[task]);
     });
     FrontWorker<S>(problem, threads, stacks.back(), factors.stores.back()).factor(partition.top);
@@ -292,7 +298,7 @@ void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, 
 
 #define RV_INSTANTIATE(S)                                                                                    \
   template void factor_by_fronts(const AssemblyTree&, const TreePartition&, const ScaledMatrix<S>&, Threads, \
-                                 PanelFactors<S>&);
+                                 const FactorWatch&, PanelFactors<S>&);
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail::host

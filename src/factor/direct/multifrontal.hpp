@@ -25,6 +25,6 @@ MemoryNeed memory_needed(const AssemblyTree& tree, const TreePartition& partitio
 /// own front is delayed to the parent's. Throws FactorisationError.
 template <class S>
 void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, const ScaledMatrix<S>& matrix,
-                      Threads threads, PanelFactors<S>& factors);
+                      Threads threads, const FactorWatch& watch, PanelFactors<S>& factors);
 
 }  // namespace resolvent::detail::host

@@ -156,7 +156,8 @@ void reorder_rows(PatternView pattern, const std::vector<int>& exponents, Scaled
 }  // namespace
 
 template <class S>
-ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry) {
+ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry,
+                                   const FactorWatch& watch) {
   const std::vector<int> exponents = exponents_of(values);
   ScaledMatrix<S> scaled;
   scaled.values = std::move(values);
@@ -164,7 +165,7 @@ ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, S
   if (symmetry != Symmetry::definite) {
     if (!has_strong_diagonal(pattern, exponents, shifts)) {
       scaled.empty_column = first_empty_column(pattern, exponents);
-      const Matching matching = heaviest_matching(pattern, exponents, matching_leeway);
+      const Matching matching = heaviest_matching(pattern, exponents, matching_leeway, watch);
       scaled.spare_row = matching.unmatched_row;
       if (!scaled.spare_row) {
         shifts = matched_shifts(matching, symmetry).value_or(shifts);
@@ -201,8 +202,8 @@ std::optional<LocalIndex> first_asymmetry(PatternView pattern, std::span<const S
   return first;
 }
 
-#define RV_INSTANTIATE(S)                                                             \
-  template ScaledMatrix<S> scale_for_pivoting(PatternView, std::vector<S>, Symmetry); \
+#define RV_INSTANTIATE(S)                                                                                 \
+  template ScaledMatrix<S> scale_for_pivoting(PatternView, std::vector<S>, Symmetry, const FactorWatch&); \
   template std::optional<LocalIndex> first_asymmetry(PatternView, std::span<const S>, Symmetry, double);
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "factor/direct/symmetry.hpp"
+#include "operator/factor_watch.hpp"
 #include "ordering/pattern.hpp"
 
 namespace resolvent::detail::host {
@@ -30,7 +31,8 @@ struct ScaledMatrix {
 
 /// The values must be finite.
 template <class S>
-ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry);
+ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry,
+                                   const FactorWatch& watch = {});
 
 /// The first row of a scaled matrix that differs from its column by more than the tolerance.
 template <class S>

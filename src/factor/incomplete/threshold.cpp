@@ -26,8 +26,11 @@ class ThresholdElimination {
         max_row_fill_(max_row_fill < 0 ? pattern.rows() : std::min(max_row_fill, pattern.rows())),
         row_(pattern.rows()) {}
 
-  Factors<T> factors() && {
-    for (LocalIndex step = 0; step < pattern_.rows(); ++step) eliminate(step);
+  Factors<T> factors(const FactorWatch& watch) && {
+    for (LocalIndex step = 0; step < pattern_.rows(); ++step) {
+      if (step % 16 == 0) watch.report(FactorPhase::numeric, step / static_cast<double>(pattern_.rows()));
+      eliminate(step);
+    }
     Rows<T> rows = gather_rows<T>(pattern_.rows(), [&](auto emit) {
       for (LocalIndex step = 0; step < pattern_.rows(); ++step) {
         emit(order_[step], order_[step], from_native<T>(pivots_[step]));
@@ -127,18 +130,19 @@ class ThresholdElimination {
 
 template <class T>
 Factors<T> threshold_factors(PatternView pattern, std::span<const T> values, const Order& order,
-                             double drop_tolerance, Index max_row_fill) {
+                             double drop_tolerance, Index max_row_fill, const FactorWatch& watch) {
   require_value_count(name, pattern, values.size());
   if (drop_tolerance < 0 || !std::isfinite(drop_tolerance)) {
     throw InputError(fmt::format("the drop tolerance must be finite and 0 or more, not {}", drop_tolerance));
   }
   return within_memory(name, pattern, [&] {
-    return ThresholdElimination<T>(pattern, values, order, drop_tolerance, max_row_fill).factors();
+    return ThresholdElimination<T>(pattern, values, order, drop_tolerance, max_row_fill).factors(watch);
   });
 }
 
-#define INSTANTIATE(T) \
-  template Factors<T> threshold_factors(PatternView, std::span<const T>, const Order&, double, Index);
+#define INSTANTIATE(T)                                                                                \
+  template Factors<T> threshold_factors(PatternView, std::span<const T>, const Order&, double, Index, \
+                                        const FactorWatch&);
 RV_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace resolvent::detail::host

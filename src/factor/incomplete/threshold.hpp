@@ -1,6 +1,7 @@
 #pragma once
 
 #include "factor/incomplete/host_factors.hpp"
+#include "operator/factor_watch.hpp"
 
 namespace resolvent::detail::host {
 
@@ -10,6 +11,6 @@ namespace resolvent::detail::host {
 /// is negative. Throws FactorisationError for a pivot lost to cancellation, or a value that is not finite.
 template <class T>
 Factors<T> threshold_factors(PatternView pattern, std::span<const T> values, const Order& order,
-                             double drop_tolerance, Index max_row_fill);
+                             double drop_tolerance, Index max_row_fill, const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail::host

@@ -43,7 +43,7 @@ class ThresholdFactorisation final : public IncompleteFactorisation<V> {
     const std::span values(reinterpret_cast<const T*>(loaded.data()), loaded.size());
     const FactorOptions& options = this->plan_.options;
     return host::threshold_factors<T>(host_pattern_.view(), values, order_, *options.drop_tolerance,
-                                      options.max_row_fill.value_or(-1));
+                                      options.max_row_fill.value_or(-1), this->plan_.watch);
   }
 
   FactorPattern pattern_;

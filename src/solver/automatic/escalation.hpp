@@ -28,6 +28,10 @@ class Escalation {
   bool has_provisional_success() const { return best_ && best_->converged(); }
   /// Before another attempt: saves x if it is the best, and gives it the value to start from.
   void prepare_for(const Candidate& candidate);
+  /// In place of another attempt, whose set-up the user stopped.
+  void interrupt() {
+    if (is_open_ && !last_.converged()) last_.reason = StopReason::interrupted;
+  }
   /// Leaves the best x. Without a choice, the report lists no attempts.
   Report finish(bool had_choice);
 

@@ -51,20 +51,23 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
 }
 
 template <class T>
-Forecast forecast_on_one_rank(const SharedStorage<T>& matrix, Factoring what) {
+Forecast forecast_on_one_rank(const SharedStorage<T>& matrix, Factoring what, const FactorWatch& watch) {
   const SharedStorage<T> source =
       what == Factoring::normal_equations ? storage_of<T>(normal_matrix(handle_on(matrix))) : matrix;
   const auto values = source->read_values();
-  return forecast_factors(source->backend(), source->csr(values), kind_of(what));
+  return forecast_factors(source->backend(), source->csr(values), kind_of(what), watch);
 }
 
 /// The first rank makes it, as it would the factors, and alone keeps the order.
 template <class T>
-Forecast forecast_across_ranks(const SplitMatrix<T>& matrix, Factoring what) {
+Forecast forecast_across_ranks(const SplitMatrix<T>& matrix, Factoring what, const FactorWatch& watch) {
   auto whole = Subdomain<T>::gathered(matrix);
   whole.follow_values();
   const Communicator& ranks = matrix.ranks();
-  Forecast forecast = ranks.rank() == 0 ? forecast_on_one_rank(whole.matrix(), what) : Forecast{};
+  Forecast forecast;
+  watch.on_each_rank(ranks, [&] {
+    if (ranks.rank() == 0) forecast = forecast_on_one_rank(whole.matrix(), what, watch);
+  });
   return {ranks.total(forecast.entries), ranks.total(forecast.flops), std::move(forecast.order)};
 }
 
@@ -90,8 +93,8 @@ const Forecast& MatrixSurvey<T>::forecast(Factoring what) {
   matrix_.ranks().agree();
   try {
     return forecasts_[what] = matrix_.ranks().together([&] {
-      return matrix_.split() ? forecast_across_ranks(*matrix_.split(), what)
-                             : forecast_on_one_rank(matrix_.storage(), what);
+      return matrix_.split() ? forecast_across_ranks(*matrix_.split(), what, watch_)
+                             : forecast_on_one_rank(matrix_.storage(), what, watch_);
     });
   } catch (const OutOfMemoryError&) {
     return forecasts_[what] = {.entries = std::numeric_limits<double>::infinity()};

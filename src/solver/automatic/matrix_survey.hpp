@@ -11,8 +11,9 @@ namespace resolvent::detail {
 template <class T>
 class MatrixSurvey final : public Evidence {
  public:
-  /// `other` is the matrix that the preconditioner is built from, if that is not A. Both must outlive this.
-  MatrixSurvey(MatrixSource<T>& matrix, MatrixSource<T>* other) : matrix_(matrix), other_(other) {}
+  /// `other` is the matrix that the preconditioner is built from, if that is not A. All must outlive this.
+  MatrixSurvey(MatrixSource<T>& matrix, MatrixSource<T>* other, const FactorWatch& watch)
+      : matrix_(matrix), other_(other), watch_(watch) {}
 
   const MatrixTraits& traits() override;
   const MatrixTraits* other_traits() override;
@@ -21,6 +22,7 @@ class MatrixSurvey final : public Evidence {
  private:
   MatrixSource<T>& matrix_;
   MatrixSource<T>* other_;
+  const FactorWatch& watch_;
   std::optional<MatrixTraits> traits_;
   std::optional<MatrixTraits> other_traits_;
   std::map<Factoring, Forecast> forecasts_;

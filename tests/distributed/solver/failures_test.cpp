@@ -126,6 +126,31 @@ TEST(DistributedFailures, OneRankMayWatchAndInterrupt) {
   });
 }
 
+// A rank that has nothing to factor hears of the first rank's progress.
+TEST(DistributedFailures, AnyRankMayStopAFactorisation) {
+  on_every_group([](const Context& context) {
+    const Problem problem(context);
+    for (const char* options : {"-pc_type lu", "-pc_type asm -sub_pc_type ldlt"}) {
+      for (const int watcher : {0, context.ranks() - 1}) {
+        SCOPED_TRACE(options);
+        Solver<double> solver(problem.matrix, options);
+        const auto watch = [&](const Heartbeat& heartbeat) {
+          if (context.rank() == watcher) solver.set_heartbeat(heartbeat);
+        };
+        watch([](const Iterate& now) {
+          return !now.factoring || now.factoring->phase != FactorPhase::ordering;
+        });
+        EXPECT_EQ(solve(solver, problem.layouts, problem.b).report.reason, StopReason::interrupted);
+        EXPECT_THROW(solver.set_up(), InterruptedError);
+        watch([](const Iterate& /*now*/) -> bool { throw InputError("the user's"); });
+        EXPECT_THROW(solver.set_up(), InputError);
+        watch([](const Iterate& /*now*/) { return true; });
+        expect_solved(problem.a, problem.b, solve(solver, problem.layouts, problem.b));
+      }
+    }
+  });
+}
+
 TEST(DistributedFailures, WrongArgumentsOnOneRankAreRefusedOnAll) {
   on_every_group([](const Context& context) {
     if (context.ranks() == 1) return;
