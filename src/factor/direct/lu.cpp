@@ -6,7 +6,7 @@ namespace resolvent::detail {
 const PreconditionerType lu_type{.name = "lu",
                                  .options = factor_options,
                                  .validate = validate_factor_options,
-                                 .properties = {.reach = Reach::exact, .is_built_on_host = true},
+                                 .properties = {.reach = Reach::exact},
                                  .on_ranks = OnRanks::gathered,
                                  .lost_pivot = StopReason::singular,
                                  .make = makers_of<FactorNode>};

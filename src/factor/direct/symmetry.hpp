@@ -11,6 +11,10 @@ RV_KERNEL bool is_hermitian(Symmetry symmetry) {
   return symmetry == Symmetry::definite || symmetry == Symmetry::hermitian;
 }
 
+/// Entries that should match may differ by this share of the scaled matrix's, as assembly leaves them.
+template <class V>
+inline constexpr double symmetry_tolerance = std::max(1e-10, 100 * epsilon<V>);
+
 /// The entry across the diagonal from this one.
 template <class S>
 RV_KERNEL S mirrored(S value, Symmetry symmetry) {

@@ -1,0 +1,57 @@
+// Complete factors on the CPU's threads.
+
+#include "factor/direct/complete_factorisation.hpp"
+#include "factor/direct/factoriser.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+template <class V>
+class HostFactorisation final : public CompleteFactorisation<V> {
+ public:
+  using S = Wide<V>;
+
+  HostFactorisation(Backend& backend, const Pattern& matrix, const FactorPlan& plan)
+      : CompleteFactorisation<V>(backend, matrix, plan),
+        pattern_(backend, matrix),
+        factoriser_(pattern_.on_host(backend), symmetry_of(plan.kind), plan.named_order(backend, pattern_),
+                    Threads(backend), host::symmetry_tolerance<V>, plan.watch) {}
+
+  host::Symmetry symmetry() const override { return factoriser_.factors().symmetry; }
+  const StepOrigin* origins(bool of_columns) const override {
+    return (of_columns ? factoriser_.factors().columns : factoriser_.factors().rows).data();
+  }
+
+ private:
+  void factor(const Csr<V>& matrix, double shift) override {
+    this->drop_sweeps();
+    factoriser_.factor(widened(values_on_host(this->backend_, matrix, shift, pattern_.view())), [](Index) {});
+    this->take_up(factoriser_.summary());
+  }
+
+  std::unique_ptr<PanelSweeps<S>> make_sweeps(bool transposed, int columns) const override {
+    return make_host_substitution(this->backend_, factoriser_.factors(), transposed, columns);
+  }
+
+  std::shared_ptr<const host::PanelFactors<S>> host_factors(bool /*with_values*/) const override {
+    return {std::shared_ptr<void>(), &factoriser_.factors()};
+  }
+
+  FactorPattern pattern_;
+  host::Factoriser<S> factoriser_;
+};
+
+}  // namespace
+
+template <class V>
+std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
+                                                          const FactorPlan& plan) {
+  return std::make_unique<HostFactorisation<V>>(backend, matrix, plan);
+}
+
+#define RV_INSTANTIATE(V) \
+  template std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend&, const Pattern&, const FactorPlan&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail
