@@ -1,2 +1,3 @@
-resolvent_test(factor complete_test.cpp device_tree_test.cpp factorisation_test.cpp reference.cpp)
+resolvent_test(factor complete_test.cpp device_scaling_test.cpp device_tree_test.cpp
+  factorisation_test.cpp reference.cpp)
 set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS -O1)

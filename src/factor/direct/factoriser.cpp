@@ -65,10 +65,7 @@ Symmetry Factoriser<S>::symmetry_of(const ScaledMatrix<S>& matrix) const {
   const bool is_definite = symmetry_ == Symmetry::definite;
   if (is_complex<S> && !is_definite && !misfit(Symmetry::complex_symmetric))
     return Symmetry::complex_symmetric;
-  throw InputError(
-      fmt::format("{} matrix with both triangles stored, but row {}, counted from 0, does not match its "
-                  "column; try -pc_type lu",
-                  is_definite ? "cholesky needs a Hermitian" : "ldlt needs a symmetric or Hermitian", *row));
+  refuse_asymmetry(symmetry_, *row);
 }
 
 template <class S>
@@ -78,11 +75,7 @@ void Factoriser<S>::factor(std::vector<S> values, const std::function<void(Index
     const Clock::time_point start = Clock::now();
     const ScaledMatrix<S> matrix = scale_for_pivoting(pattern_.view(), std::move(values), symmetry_);
     factors_.symmetry = symmetry_of(matrix);
-    if (matrix.empty_column)
-      refuse(name, "the matrix is singular: there is no pivot for column", Cause::zero_pivot,
-             *matrix.empty_column);
-    if (matrix.spare_row)
-      refuse(name, "the matrix is singular: there is no pivot for row", Cause::zero_pivot, *matrix.spare_row);
+    refuse_if_singular(symmetry_, matrix.empty_column, matrix.spare_row);
     factor_seconds_ = seconds_since(start);
 
     if (!tree_ || matrix.pattern.offsets != reordered_.offsets ||

@@ -1,22 +1,15 @@
 #include "factor/direct/scaling.hpp"
 
-#include <bit>
-
+#include "factor/direct/scaling_rules.hpp"
 #include "ordering/graph.hpp"
 #include "ordering/matching.hpp"
+#include "ordering/refusals.hpp"
 
 namespace resolvent::detail::host {
 namespace {
 
-/// A scale beyond 2 to this power could overflow b or x.
-constexpr Index greatest_shift = 1000;
 constexpr Index greatest_matched_shift = 500;
 constexpr Index matching_leeway = 2;
-/// A diagonal entry is strong if no entry of its column is more than 2 to this power times as large.
-constexpr Index strong_within = 3;
-/// Where more of the entries than this have a mirror image, reordering the rows would add more fill than
-/// delayed pivots do.
-constexpr double symmetric_from = 0.7;
 
 /// The exponents of the scales.
 struct Shifts {
@@ -27,10 +20,7 @@ struct Shifts {
 template <class S>
 std::vector<int> exponents_of(const std::vector<S>& values) {
   std::vector<int> exponents(values.size());
-  std::ranges::transform(values, exponents.begin(), [](S value) {
-    const auto bits = std::bit_cast<std::int64_t>(magnitude(value));
-    return bits == 0 ? no_exponent : static_cast<int>(bits >> 52) - 1023;
-  });
+  std::ranges::transform(values, exponents.begin(), exponent_of<S>);
   return exponents;
 }
 
@@ -53,9 +43,7 @@ Shifts plain_shifts(PatternView pattern, const std::vector<int>& exponents, Symm
   for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
     if (is_lu || row == column) shifts[row] = std::max<Index>(shifts[row], exponents[k]);
   });
-  for (Index& shift : shifts)
-    shift =
-        shift == no_exponent ? 0 : std::clamp(is_lu ? -shift : -shift >> 1, -greatest_shift, greatest_shift);
+  for (Index& shift : shifts) shift = plain_shift(static_cast<int>(shift), symmetry);
   return {shifts, is_lu ? std::vector<Index>(pattern.rows()) : shifts};
 }
 
@@ -121,12 +109,8 @@ std::vector<LocalIndex> pair_weak_diagonals(PatternView pattern, const std::vect
   return std::ranges::is_sorted(partners) ? Order() : partners;
 }
 
-/// A constraint on all the unknowns gathers a term from each, and would soon outweigh every pivot.
-/// So its scale is lowered by 2 to this power.
 int lightening_of(PatternView pattern, Index row, Symmetry symmetry) {
-  const auto length = static_cast<double>(columns_of(pattern, row).size());
-  const bool is_dense = length * length > 100 * static_cast<double>(pattern.rows());
-  return is_dense && symmetry != Symmetry::definite ? std::ilogb(length) : 0;
+  return lightening(std::ssize(columns_of(pattern, row)), pattern.rows(), symmetry);
 }
 
 std::vector<double> powers_of_two(const std::vector<Index>& shifts) {
@@ -194,11 +178,26 @@ std::optional<LocalIndex> first_asymmetry(PatternView pattern, std::span<const S
   std::optional<LocalIndex> first;
   for_each_with_mirror(pattern, [&](LocalIndex row, LocalIndex column, Index k, Index mirror) {
     const S other = mirror >= 0 ? mirrored(values[mirror], symmetry) : S{};
-    if (magnitude(values[k] - other) > tolerance * std::max(units[row] * units[column], magnitude(other)) &&
-        !first)
-      first = row;
+    if (!first && differs(values[k], other, units[row] * units[column], tolerance)) first = row;
   });
   return first;
+}
+
+void refuse_asymmetry(Symmetry symmetry, Index row) {
+  throw InputError(fmt::format(
+      "{} matrix with both triangles stored, but row {}, counted from 0, does not match its "
+      "column; try -pc_type lu",
+      symmetry == Symmetry::definite ? "cholesky needs a Hermitian" : "ldlt needs a symmetric or Hermitian",
+      row));
+}
+
+void refuse_if_singular(Symmetry symmetry, std::optional<LocalIndex> empty_column,
+                        std::optional<LocalIndex> spare_row) {
+  const char* name = name_of(symmetry);
+  if (empty_column)
+    refuse(name, "the matrix is singular: there is no pivot for column", Cause::zero_pivot, *empty_column);
+  if (spare_row)
+    refuse(name, "the matrix is singular: there is no pivot for row", Cause::zero_pivot, *spare_row);
 }
 
 #define RV_INSTANTIATE(S)                                                             \

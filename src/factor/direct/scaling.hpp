@@ -37,4 +37,11 @@ template <class S>
 std::optional<LocalIndex> first_asymmetry(PatternView pattern, std::span<const S> values, Symmetry symmetry,
                                           double tolerance);
 
+/// Throws InputError.
+[[noreturn]] void refuse_asymmetry(Symmetry symmetry, Index row);
+
+/// Throws FactorisationError if either is given.
+void refuse_if_singular(Symmetry symmetry, std::optional<LocalIndex> empty_column,
+                        std::optional<LocalIndex> spare_row);
+
 }  // namespace resolvent::detail::host

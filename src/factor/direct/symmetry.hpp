@@ -7,13 +7,13 @@ namespace resolvent::detail::host {
 /// What a factorisation takes a matrix to be. A real symmetric matrix is `hermitian`.
 enum class Symmetry { none, definite, hermitian, complex_symmetric };
 
-inline bool is_hermitian(Symmetry symmetry) {
+RV_KERNEL bool is_hermitian(Symmetry symmetry) {
   return symmetry == Symmetry::definite || symmetry == Symmetry::hermitian;
 }
 
 /// The entry across the diagonal from this one.
 template <class S>
-S mirrored(S value, Symmetry symmetry) {
+RV_KERNEL S mirrored(S value, Symmetry symmetry) {
   return is_hermitian(symmetry) ? conj(value) : value;
 }
 
@@ -24,7 +24,7 @@ inline const char* name_of(Symmetry symmetry) {
 
 /// The larger of the two parts, which is within √2 of the modulus and costs no square root.
 template <class S>
-double magnitude(S value) {
+RV_KERNEL double magnitude(S value) {
   return std::max<double>(std::abs(real(value)), std::abs(imag(value)));
 }
 

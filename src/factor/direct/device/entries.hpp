@@ -25,7 +25,6 @@ struct Entries : Pattern {
 /// The pattern must outlive it.
 class TiledPattern {
  public:
-  TiledPattern() = default;
   TiledPattern(Backend& backend, const Pattern& pattern);
 
   const Entries& view() const { return view_; }
