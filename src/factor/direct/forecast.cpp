@@ -6,8 +6,8 @@
 #include "factor/direct/fronts/device_order.hpp"
 #include "factor/direct/pivot_tests.hpp"
 #include "factor/direct/readings.hpp"
-#include "factor/launch.hpp"
 #include "factor/factorisation.hpp"
+#include "factor/launch.hpp"
 #include "ordering/refusals.hpp"
 
 namespace resolvent::detail {
@@ -15,15 +15,18 @@ namespace resolvent::detail {
 namespace {
 
 template <class V>
-Forecast forecast_of(const std::vector<host::FrontShape>& fronts, const host::Order& order, host::Symmetry symmetry) {
+Forecast forecast_of(const std::vector<host::FrontShape>& fronts, const host::Order& order,
+                     host::Symmetry symmetry) {
   FactorSummary summary;
   for (const host::FrontShape& front : fronts)
-    host::count_panel<V>(front.pivots, front.pivots + front.border, symmetry == host::Symmetry::none, summary);
+    host::count_panel<V>(front.pivots, front.pivots + front.border, symmetry == host::Symmetry::none,
+                         summary);
   return {static_cast<double>(summary.entries), summary.operations, {order.begin(), order.end()}};
 }
 
 template <class V>
-Forecast forecast_on_host(Backend& backend, const Csr<V>& matrix, host::Symmetry symmetry, const FactorWatch& watch) {
+Forecast forecast_on_host(Backend& backend, const Csr<V>& matrix, host::Symmetry symmetry,
+                          const FactorWatch& watch) {
   const FactorPattern pattern(backend, matrix);
   const host::Pattern on_host = pattern.on_host(backend);
   return host::within_memory("the estimate of fill", on_host.view(), [&] {
@@ -41,7 +44,8 @@ Forecast forecast_on_host(Backend& backend, const Csr<V>& matrix, host::Symmetry
 
 /// A matrix whose zeros make it singular is forecast by its pattern, since a shift may still factor it.
 template <class V>
-Forecast forecast_on_device(Backend& backend, const Csr<V>& matrix, host::Symmetry symmetry, const FactorWatch& watch) {
+Forecast forecast_on_device(Backend& backend, const Csr<V>& matrix, host::Symmetry symmetry,
+                            const FactorWatch& watch) {
   DeviceScaling<V> scaling(backend, matrix, symmetry, host::unbounded);
   ScaledGraph<Wide<V>> scaled{};
   try {
@@ -58,7 +62,8 @@ Forecast forecast_on_device(Backend& backend, const Csr<V>& matrix, host::Symmet
 }  // namespace
 
 template <class V>
-Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner kind, const FactorWatch& watch) {
+Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner kind,
+                          const FactorWatch& watch) {
   const Timed timed(backend, "factor forecast");
   return backend.is_accelerator() ? forecast_on_device(backend, matrix, symmetry_of(kind), watch)
                                   : forecast_on_host(backend, matrix, symmetry_of(kind), watch);

@@ -50,8 +50,9 @@ std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend& backend, cons
   return std::make_unique<HostFactorisation<V>>(backend, matrix, plan);
 }
 
-#define RV_INSTANTIATE(V) \
-  template std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend&, const Pattern&, const FactorPlan&);
+#define RV_INSTANTIATE(V)                                                                      \
+  template std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend&, const Pattern&, \
+                                                                     const FactorPlan&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

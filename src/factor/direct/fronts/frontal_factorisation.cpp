@@ -30,7 +30,8 @@ class FrontalFactorisation final : public CompleteFactorisation<V> {
     const Buffer<LocalIndex> order =
         order_on_device(backend, this->plan_, this->matrix_, matrix.graph, matrix.partners);
     this->report_progress(FactorPhase::symbolic);
-    DeviceTree tree(backend, matrix.graph, find_supernodes(backend, matrix.graph, order.data(), matrix.is_weak));
+    DeviceTree tree(backend, matrix.graph,
+                    find_supernodes(backend, matrix.graph, order.data(), matrix.is_weak));
     const Timed timed(backend, "front plan");
     factors_ = std::make_unique<FrontalFactors<S>>(backend, std::move(tree), matrix.symmetry);
     analysis_seconds_ = stopwatch.seconds();
@@ -77,8 +78,9 @@ std::unique_ptr<Factorisation<V>> make_frontal_factorisation(Backend& backend, c
   return std::make_unique<FrontalFactorisation<V>>(backend, matrix, plan);
 }
 
-#define RV_INSTANTIATE(V) \
-  template std::unique_ptr<Factorisation<V>> make_frontal_factorisation(Backend&, const Pattern&, const FactorPlan&);
+#define RV_INSTANTIATE(V)                                                                         \
+  template std::unique_ptr<Factorisation<V>> make_frontal_factorisation(Backend&, const Pattern&, \
+                                                                        const FactorPlan&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail
