@@ -16,6 +16,7 @@ template <class V>
 struct CoarsestLevel {
   Csr<V> matrix;
   int block = 1;
+  Columns<const V> near_null_space;
 };
 
 }  // namespace resolvent::detail

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
@@ -40,11 +42,8 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
     auto coarse = is_coarsest ? std::nullopt
                   : fewer     ? gather(level, near_null_space, *fewer)
                               : coarsen(level, near_null_space);
+    if (!coarse && hands_over_) hand_over(level, exact, near_null_space);
     level.scales = std::move(near_null_space.scales);
-    if (!coarse && !is_coarsest && hands_over_) {
-      level.is_handed_over = true;
-      set_solver(level, exact);
-    }
     if (!coarse) break;
     near_null_space = std::move(*coarse);
     coarse_values = level.transfer->coarse_values(exact, level.scaling);
@@ -108,6 +107,16 @@ Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact) const 
     if (level.is_handed_over) level.handed_values = std::move(scaled);
   }
   return resolution == Resolution::faint && !gives_up_if_faint_ ? Resolution::enough : resolution;
+}
+
+/// A level at which coarsening stalls has been set up to be smoothed.
+template <class V, class L>
+void Hierarchy<V, L>::hand_over(Level& level, const Csr<V>& exact, const NearNullSpace<L>& near_null_space) {
+  if (!std::exchange(level.is_handed_over, true)) set_solver(level, exact);
+  if constexpr (std::is_same_v<V, L>) {
+    handed_vectors_ = vectors_of(backend(), near_null_space);
+    handed_count_ = near_null_space.coarse_block();
+  }
 }
 
 /// Frees the couplings, and the finest level's rounded values: what follows is the peak of the memory.

@@ -37,7 +37,8 @@ class Hierarchy {
   void reserve(int columns, Orientation orientation);
   CoarsestLevel<V> handed_over() const {
     const Level& last = levels_.back();
-    return {{last.matrix().csr(), last.handed_values.data()}, last.block};
+    const Csr<V> matrix{last.matrix().csr(), last.handed_values.data()};
+    return {matrix, last.block, {handed_vectors_.data(), matrix.rows, handed_count_}};
   }
 
   /// An update with this and no product begins a cycle: it takes b, and makes the first smoothing step.
@@ -99,6 +100,7 @@ class Hierarchy {
   void round_values(Level& level, const Csr<V>& exact) const;
   void choose_defaults(const Level& finest);
   Resolution set_solver(Level& level, const Csr<V>& exact) const;
+  void hand_over(Level& level, const Csr<V>& exact, const NearNullSpace<L>& near_null_space);
   TransferSmoothers<L> smoothers_of(Level& level, std::optional<Couplings>& couplings,
                                     bool moves_weak_couplings) const;
   NearNullSpace<L> gather(Level& level, const NearNullSpace<L>& near_null_space,
@@ -120,6 +122,8 @@ class Hierarchy {
   std::vector<double> step_lengths_;
   int columns_ = 0;
   std::deque<Level> levels_;
+  Buffer<V> handed_vectors_;  // The near-null space of the level that is handed over.
+  int handed_count_ = 0;
 };
 
 }  // namespace resolvent::detail

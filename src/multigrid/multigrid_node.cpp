@@ -90,7 +90,7 @@ void MultigridNode<T>::rebuild() {
 template <class T>
 void MultigridNode<T>::follow_coarsest() {
   const Context context = inputs_.matrix->context().local();
-  const auto [rows, block] = cycle_->handed_over();
+  const auto [rows, block, near_null_space] = cycle_->handed_over();
   const auto copy_of = [&]<class Entry>(Array<Entry> array, const void* entries) {
     backend().copy(array.device_overwrite().data(), entries, {array.size() * Index{sizeof(Entry)}},
                    Direction::on_device);
@@ -111,8 +111,10 @@ void MultigridNode<T>::follow_coarsest() {
     coarsest_block_.emplace(submatrix(*coarsest_rows_, list, list));
     Branch branch = coarse_branches_.front();
     branch.options.block_size = branch.options.block_size.value_or(block);
+    Hints<V> hints(RowLayout::even(context, rows.rows));
+    hints.copy_near_null_space(near_null_space);
     coarse_solver_.emplace(
-        inputs_, branch, storage_of<T>(*coarsest_block_), Hints<V>(RowLayout::even(context, rows.rows)),
+        inputs_, branch, storage_of<T>(*coarsest_block_), std::move(hints),
         typename LocalSolver<T>::Placement{[](int /*rank*/) { return "on the coarsest level, "; },
                                            [](Index row) { return row; }});
   }

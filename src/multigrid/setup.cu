@@ -32,6 +32,7 @@ RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
 #define RV_INSTANTIATE(V)                        \
   RV_GPU_KERNEL(Reduce<FindExponentRange<V>>)    \
   RV_GPU_ROW_KERNEL(CoupleEntries<V>)            \
+  RV_GPU_KERNEL(Generate<NearNullVector<V>>)     \
   RV_GPU_KERNEL(ForEachWarp<FitConstants<V>>)    \
   RV_GPU_KERNEL(ForEachWarp<FitVectors<V>>)      \
   RV_GPU_ROW_KERNEL(BuildProlongatorSmoother<V>) \

@@ -20,13 +20,17 @@ void Hints<V>::set_near_null_space(const Window& vectors) {
     throw InputError(fmt::format("{}: there are {} vectors, and the limit is {}", operation, vectors.cols(),
                                  most_vectors));
   }
-  Backend& backend = backend_of(context_);
   const Lease lease = vectors.lease(Memory::device, Intent::read);
-  const auto given = panel_of<const V>(lease, vectors, 0, most_vectors);
-  Buffer<V> copy(backend, rows_ * given.count);
-  for (int j = 0; j < given.count; ++j)
-    generate(backend, rows_, copy.data() + j * rows_, Normalised<V>{given[j], 1});
-  normalise_and_keep(operation, std::move(copy), given.count);
+  copy_near_null_space(panel_of<const V>(lease, vectors, 0, most_vectors));
+}
+
+template <class V>
+void Hints<V>::copy_near_null_space(Columns<const V> vectors) {
+  Backend& backend = backend_of(context_);
+  Buffer<V> copy(backend, rows_ * vectors.count);
+  for (int j = 0; j < vectors.count; ++j)
+    generate(backend, rows_, copy.data() + j * rows_, Normalised<V>{vectors[j], 1});
+  normalise_and_keep("set_near_null_space", std::move(copy), vectors.count);
 }
 
 template <class V>

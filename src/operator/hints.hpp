@@ -4,7 +4,6 @@
 
 #include "core/buffer.hpp"
 #include "core/memory/mirror.hpp"
-
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {
@@ -21,6 +20,8 @@ class Hints {
   const RowLayout& layout() const { return layout_; }
 
   void set_near_null_space(const Window& vectors);
+  /// The same, for vectors on the device that are known to fit the layout.
+  void copy_near_null_space(Columns<const V> vectors);
   /// A row for each node, and a column for each axis.
   void set_coordinates(const Window& coordinates);
 

@@ -435,7 +435,7 @@ TYPED_TEST(EveryKernel, CyclesThroughMultigrid) {
   using T = TypeParam;
   const std::string gamg = "-pc_type gamg -pc_gamg_coarse_eq_limit 10 -pc_gamg_aggressive_coarsening 1 ";
   const auto a = easy_matrix<T>(stencil(20, 15));
-  expect_each_to_solve(a, {gamg + "-pc_gamg_precision full -mat_format csr"});
+  expect_each_to_solve(a, {gamg + "-pc_gamg_precision full -mat_format csr", gamg + "-mg_coarse_pc_type lu"});
   expect_each_to_solve(easy_matrix<T>(blocked(stencil(9, 8), 2, 2), Symmetry::none), {gamg}, 2);
   on_every_device([&](const Context& context) {
     SparseMatrix<T> matrix = a.on(context);

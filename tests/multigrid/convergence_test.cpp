@@ -165,6 +165,31 @@ TEST(Multigrid, GainsFromRigidBodyModes) {
   });
 }
 
+// The coarse solver takes over at the first coarse level or at the finest, and should do as well as more
+// levels.
+TEST(Multigrid, PassesTheNearNullSpaceToItsCoarseSolver) {
+  const Truss truss;
+  on_every_device([&](const Context& context) {
+    const auto expect_no_loss = [&](const HostMatrix<double>& a, bool has_coordinates) {
+      const auto iterations_with = [&](const std::string& options) {
+        const std::vector<double> b = random_values<double>(a.rows(), 1);
+        Solver<double> solver(a.on(context), "-ksp_type cg -pc_gamg_coarse_eq_limit " + options);
+        if (has_coordinates) solver.set_coordinates(truss.coordinates(context));
+        const auto solution = solve(solver, context, b);
+        expect_solved(a, b, solution);
+        return solution.report.iterations;
+      };
+      const Index plain = iterations_with("20");
+      for (const Index rows : {a.rows() - 1, a.rows()}) {
+        const std::string nested = " -mg_coarse_pc_type gamg -mg_coarse_pc_gamg_coarse_eq_limit 20";
+        EXPECT_LE(iterations_with(std::to_string(rows) + nested), plain + 2) << rows;
+      }
+    };
+    expect_no_loss(truss.matrix(), true);
+    expect_no_loss(Diffusion{.width = 96}.matrix(), false);
+  });
+}
+
 TEST(Multigrid, UsesAGivenNearNullSpaceEvenIfItsVectorsDependOnEachOther) {
   using T = std::complex<double>;
   const auto phase = [](Index i) { return std::polar(1.0, static_cast<double>(i * i)); };

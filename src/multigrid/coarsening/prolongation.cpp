@@ -26,6 +26,18 @@ struct MemberLists {
 }  // namespace
 
 template <class V>
+Buffer<V> vectors_of(Backend& backend, const NearNullSpace<V>& space) {
+  const Index rows = space.scales.size();
+  Buffer<V> vectors(backend, rows * space.coarse_block());
+  for (int j = 0; j < space.coarse_block(); ++j) {
+    const Wide<V>* given = space.given > 0 ? space.vectors.data() + j * rows : nullptr;
+    generate(backend, rows, vectors.data() + j * rows,
+             NearNullVector<V>{given, space.scales.data(), space.block, j});
+  }
+  return vectors;
+}
+
+template <class V>
 Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
                                  const NearNullSpace<V>& fine) {
   const Timed timed(backend, "gamg tentative prolongator");
@@ -108,6 +120,7 @@ NearAdjoint<V>::NearAdjoint(const Csr<V>& matrix, const HaloPlan& plan, int bloc
 }
 
 #define RV_INSTANTIATE(V)                                                                          \
+  template Buffer<V> vectors_of(Backend&, const NearNullSpace<V>&);                                \
   template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&); \
   template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const RealOf<V>*,     \
                                             const RealOf<V>*, double, double);                     \

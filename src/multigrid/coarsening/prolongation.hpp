@@ -18,6 +18,10 @@ struct NearNullSpace {
   int coarse_block() const { return given > 0 ? given : block; }
 };
 
+/// B itself: coarse_block() vectors, column after column.
+template <class V>
+Buffer<V> vectors_of(Backend& backend, const NearNullSpace<V>& space);
+
 /// T, with orthonormal columns, and the coarse B for which T B_coarse = B on the aggregates.
 template <class V>
 struct Tentative {

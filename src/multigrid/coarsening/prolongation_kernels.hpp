@@ -29,6 +29,20 @@ struct CountTentativeEntries {
   }
 };
 
+/// The given vector; or, with none, the scales on one unknown of each node.
+template <class V>
+struct NearNullVector {
+  const Wide<V>* given;
+  const RealOf<V>* scales;
+  int block;
+  int part;
+
+  RV_KERNEL V operator()(Index row) const {
+    if (given != nullptr) return static_cast<V>(given[row]);
+    return static_cast<int>(row) % block == part ? V{scales[row]} : V{};
+  }
+};
+
 /// The nodes of each aggregate, in ascending order.
 struct Members {
   const Index* starts;
