@@ -6,15 +6,13 @@
 
 namespace resolvent::detail {
 
-/// out[targets[i]] = in[i] or its conjugate. With no targets, entries keep their places, and `out` may be
-/// `in`.
+/// out = in, or its conjugate. `out` may be `in`.
 template <class V>
-struct Rearrange {
+struct CopyOrConjugate {
   Index rows;
   Columns<const V> in;
   Columns<V> out;
   bool conjugates;
-
   StopFlags stopped{};
 
   template <class Team>
@@ -60,7 +58,7 @@ struct FindLargestModulus {
 };
 
 template <class V>
-void rearrange(Backend& backend, const Rearrange<V>& kernel);
+void rearrange(Backend& backend, const CopyOrConjugate<V>& kernel);
 
 template <class V>
 void add_columns(Backend& backend, const AddColumns<V>& kernel);

@@ -12,7 +12,7 @@ RV_GPU_KERNEL(ForEach<ProfileSampledRows<float>>)
 RV_GPU_KERNEL(ForEach<ProfileSampledRows<double>>)
 
 #define RV_INSTANTIATE(V)                              \
-  RV_GPU_KERNEL(Rearrange<V>)                          \
+  RV_GPU_KERNEL(CopyOrConjugate<V>)                    \
   RV_GPU_KERNEL(AddColumns<V>)                         \
   RV_GPU_KERNEL(WeighRowsOf<V>)                        \
   RV_GPU_KERNEL(Reduce<FindLargestModulus<V>>)         \

@@ -13,8 +13,8 @@ void substitute_on_gpu(Backend& backend, Triangle triangle, Panel<const V> t, Fo
   using Kernel = Substitution<V>;
   const Index n = t.rows;
   const Index slots = n * Kernel::slots_per_unknown;
-  const Buffer<typename Kernel::Slot> board(backend, slots + 1);
-  board.zero();
+  const Buffer<typename Kernel::Slot> slots_and_tickets(backend, slots + 1);
+  slots_and_tickets.zero();
 
   const bool backward = (triangle == Triangle::upper) != transposes(form);
   const Index first = backward ? n - 1 : 0;
@@ -28,8 +28,8 @@ void substitute_on_gpu(Backend& backend, Triangle triangle, Panel<const V> t, Fo
                      .conjugate = conjugates<V>(form),
                      .x = x + first,
                      .x_step = step,
-                     .tickets = board.data() + slots,
-                     .slots = board.data()});
+                     .tickets = slots_and_tickets.data() + slots,
+                     .slots = slots_and_tickets.data()});
 }
 
 }  // namespace
