@@ -35,9 +35,12 @@ struct MethodType {
   Demands demands{};
   bool iterates = true;
   bool needs_hermitian = false;  ///< Of A.
+  bool needs_definite = false;   ///< Likewise.
+  bool needs_spectrum = false;   ///< Bounds on the eigenvalues of M⁻¹A, which are given or estimated.
   bool is_flexible = false;      ///< M may vary.
   bool is_linear = false;        ///< In b, after a fixed number of iterations.
   bool keeps_basis = false;      ///< It restarts when that is full.
+  bool is_erratic = false;       ///< It minimises nothing, and seldom recovers once it has strayed.
   bool has_sides = false;        ///< Its iterates depend on the side of M.
   /// Its iterates do not depend on the norm of the residual, so only its stop needs the rows' weights. The
   /// others are given a matrix with scaled rows.

@@ -142,7 +142,8 @@ std::optional<Preconditioner> SolverInputs<T>::fixed_preconditioner() const {
   if (const auto named = named_preconditioner(options_)) return named;
   if (preconditioner_matrix_) return Preconditioner::jacobi;
   if (!matrix_->storage()) return Preconditioner::none;
-  if (options_.method == Method::chebyshev || options_.richardson_scale) return Preconditioner::jacobi;
+  if ((options_.method && type_of(*options_.method).needs_spectrum) || options_.richardson_scale)
+    return Preconditioner::jacobi;
   return std::nullopt;
 }
 

@@ -53,13 +53,13 @@ void OrientedSystem<T>::follow_values(MatrixSurvey<T>& survey) {
   matrix_ = &matrix;
 }
 
-/// The reduced system takes no weights, and Chebyshev's estimate would need its null space.
+/// The reduced system takes no weights, and an estimate of the spectrum would need its null space.
 template <class T>
 bool OrientedSystem<T>::may_reduce(const SolverOptions& options) const {
   const MethodType& method = type_of(options.method.value());
   return orientation_ == Orientation::plain && inputs_.builds_from_own_matrix() && method.iterates &&
          !method.demands.normal_equations && options.side == Side::right && !steering_weights_ &&
-         !(options.method == Method::chebyshev && null_spaces().own != nullptr);
+         !(method.needs_spectrum && null_spaces().own != nullptr);
 }
 
 /// Whether M stands for B Bᴴ, where B is this system's matrix. What stands for A Aᴴ stands for BᴴB if B is

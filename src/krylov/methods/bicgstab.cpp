@@ -205,8 +205,11 @@ std::unique_ptr<KrylovMethod<V>> make_bcgs(const System<V>& system) {
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 #ifndef RV_GPU_COMPILER
-const MethodType bcgs_type{
-    .name = "bcgs", .has_sides = true, .products = 2, .make = RV_METHOD_MAKERS(make_bcgs)};
+const MethodType bcgs_type{.name = "bcgs",
+                           .is_erratic = true,
+                           .has_sides = true,
+                           .products = 2,
+                           .make = RV_METHOD_MAKERS(make_bcgs)};
 #endif
 
 }  // namespace resolvent::detail

@@ -80,6 +80,7 @@ const MethodType cg_type{.name = "cg",
                          .options = cg_options,
                          .demands = {.hermitian = true},
                          .needs_hermitian = true,
+                         .needs_definite = true,
                          .weighs_residual = true,
                          .make = RV_METHOD_MAKERS(make_cg)};
 #endif

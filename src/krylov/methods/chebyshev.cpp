@@ -199,6 +199,7 @@ const MethodType chebyshev_type{.name = "chebyshev",
                                 .options = chebyshev_options,
                                 .validate = validate_eigenvalues,
                                 .demands = {.hermitian = true},
+                                .needs_spectrum = true,
                                 .is_linear = true,
                                 .weighs_residual = true,
                                 .make = RV_METHOD_MAKERS(make_chebyshev)};

@@ -156,6 +156,7 @@ RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 const MethodType fcg_type{.name = "fcg",
                           .demands = {.hermitian = true},
                           .needs_hermitian = true,
+                          .needs_definite = true,
                           .is_flexible = true,
                           .weighs_residual = true,
                           .make = RV_METHOD_MAKERS(make_fcg)};

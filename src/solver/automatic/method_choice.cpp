@@ -11,7 +11,7 @@ Method general_method(const PreconditionerProperties& m, bool is_from_other, Sid
 Method choose_method(Evidence& evidence, bool is_indefinite, const PreconditionerProperties& m,
                      bool is_from_other, Side side) {
   const Method general = general_method(m, is_from_other, side);
-  if (general == Method::preonly || !m.keeps_symmetry) return general;
+  if (!type_of(general).iterates || !m.keeps_symmetry) return general;
   const MatrixTraits& own = evidence.traits();
   if (!own.is_hermitian) return general;
   const bool is_definite = own.looks_definite && !is_indefinite;

@@ -121,16 +121,16 @@ auto Planner::most_promising() const -> const Tried* {
   const Tried* best = nullptr;
   const auto rank = [](const Tried& tried) {
     return std::pair(std::min(tried.failure.relative_residual, 1.0),
-                     tried.candidate.preconditioner != Preconditioner::gamg);
+                     type_of(tried.candidate.preconditioner).properties.reach != Reach::global);
   };
   for (const Tried& tried : search_.tried) {
-    const bool is_refuted =
-        tried.candidate.method == Method::cg && search_.is_indefinite && !constraints_.method;
-    // Factors that work at all work at once, and BiCGStab does not recover.
+    const MethodType& method = type_of(tried.candidate.method);
+    const bool is_refuted = method.needs_definite && search_.is_indefinite && !constraints_.method;
+    // Factors that work at all work at once.
     const double residual = tried.failure.relative_residual;
-    const bool is_lost = (tried.candidate.method == Method::bcgs && residual > 0.5) ||
-                         (is_exact(tried.candidate.preconditioner) && residual > 1e-3 &&
-                          constraints_.rows == constraints_.cols);
+    const bool is_lost =
+        (method.is_erratic && residual > 0.5) || (is_exact(tried.candidate.preconditioner) &&
+                                                  residual > 1e-3 && constraints_.rows == constraints_.cols);
     if (tried.failure.reason != StopReason::too_slow || last_like(tried.candidate) != &tried || is_refuted ||
         is_lost)
       continue;

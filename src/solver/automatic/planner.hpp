@@ -105,7 +105,8 @@ class Planner {
 
   const MatrixTraits& traits() const { return search_.evidence->traits(); }
   bool is_least_squares() const {
-    return constraints_.rows != constraints_.cols || constraints_.method == Method::lsqr;
+    return constraints_.rows != constraints_.cols ||
+           (constraints_.method && type_of(*constraints_.method).demands.normal_equations);
   }
   bool is_definite() const { return traits().looks_definite && !search_.is_indefinite; }
   bool needs_definite_preconditioner() const;

@@ -14,6 +14,7 @@ namespace {
 constexpr double out_of_reach = std::numeric_limits<double>::infinity();
 
 bool keeps_a_basis(Method method) { return type_of(method).keeps_basis; }
+bool fits_least_squares(Method method) { return type_of(method).demands.normal_equations; }
 
 }  // namespace
 
@@ -52,7 +53,7 @@ Candidate Planner::limited(Candidate candidate, const Limit& limit) const {
   constexpr double fewest = 24;
   constexpr double overrun = 3;
   constexpr double longest_horizon = 1e9;
-  const bool tests_rate = limit.rate_tested_from > 0 && candidate.method != Method::lsqr;
+  const bool tests_rate = limit.rate_tested_from > 0 && !fits_least_squares(candidate.method);
   const auto left = static_cast<double>(search_.iterations_left);
   const double budget =
       std::max(fewest, std::min(limit.iterations * (tests_rate ? overrun : 1), limit.share_of_left * left));
@@ -91,7 +92,7 @@ Factoring Planner::factoring() const {
   if (is_least_squares()) return Factoring::normal_equations;
   const auto has_failed = [&](Preconditioner kind) {
     return std::ranges::any_of(search_.tried, [&](const Tried& tried) {
-      return tried.candidate.preconditioner == kind && tried.candidate.method != Method::lsqr;
+      return tried.candidate.preconditioner == kind && !fits_least_squares(tried.candidate.method);
     });
   };
   if (needs_definite_preconditioner() || (is_definite() && !has_failed(Preconditioner::cholesky)))
@@ -171,7 +172,7 @@ auto Planner::diagonal() -> Proposal {
   const auto entries = static_cast<double>(constraints_.entries);
   const bool has_hubs =
       traits().squared_lengths * static_cast<double>(constraints_.rows) > 4 * entries * entries;
-  const double next = candidate.method == Method::minres && !is_definite()
+  const double next = type_of(candidate.method).demands.definite && !is_definite()
                           ? 3 * effort_.ordering()
                           : effort_.multigrid(is_definite()) * (has_hubs ? 4 : 1);
   return limited(candidate, {.iterations = next / effort_.iteration(candidate),
@@ -205,7 +206,7 @@ auto Planner::costly_direct() -> Proposal {
 /// solutions.
 auto Planner::refined_factors() -> Proposal {
   const auto last = std::find_if(search_.tried.rbegin(), search_.tried.rend(), [](const Tried& tried) {
-    return is_exact(tried.candidate.preconditioner) && tried.candidate.method != Method::lsqr;
+    return is_exact(tried.candidate.preconditioner) && !fits_least_squares(tried.candidate.method);
   });
   if (last == search_.tried.rend()) return std::nullopt;
   Candidate candidate = last->candidate;
@@ -248,7 +249,7 @@ auto Planner::longer() -> Proposal {
   Candidate candidate = best->candidate;
   candidate.why = "it came nearest, and more iterations cost less than complete factors";
   if (keeps_a_basis(candidate.method)) candidate.restart = long_restart();
-  const double share = keeps_a_basis(candidate.method) || candidate.method == Method::bcgs ? 0.33 : 0.9;
+  const double share = keeps_a_basis(candidate.method) || type_of(candidate.method).is_erratic ? 0.33 : 0.9;
   return for_a_long_run(std::move(candidate), share);
 }
 
@@ -259,8 +260,8 @@ auto Planner::steady() -> Proposal {
       with(Preconditioner::jacobi, "it needs no restarts, and costs less than complete factors");
   if (traits().is_hermitian) return for_a_long_run(std::move(candidate), 0.9);
   const Tried* best = most_promising();
-  if (best != nullptr && best->candidate.preconditioner == Preconditioner::ilu)
-    candidate.preconditioner = Preconditioner::ilu;
+  if (best != nullptr && properties_of_kind(best->candidate.preconditioner).reach == Reach::local)
+    candidate.preconditioner = best->candidate.preconditioner;
   candidate.method = Method::bcgs;
   return for_a_long_run(std::move(candidate), 0.5);
 }
@@ -289,7 +290,7 @@ auto Planner::given_preconditioner() -> Proposal {
   Candidate candidate = with(constraints_.preconditioner.value(), "");
   if (constraints_.method) return candidate;
   const bool is_plain =
-      candidate.method == Method::preonly || !properties_of_kind(candidate.preconditioner).keeps_symmetry;
+      !type_of(candidate.method).iterates || !properties_of_kind(candidate.preconditioner).keeps_symmetry;
   candidate.why = is_plain ? "the method suits the preconditioner" : appearance();
   return keeps_a_basis(candidate.method)
              ? limited(std::move(candidate),
@@ -308,9 +309,8 @@ auto Planner::other_method() -> Proposal {
 
 auto Planner::short_recurrence() -> Proposal {
   const Preconditioner kind = constraints_.preconditioner.value();
-  if (general_method(properties_of_kind(kind), false, Side::right) != Method::gmres ||
-      search_.is_at_rounding_level)
-    return std::nullopt;
+  const PreconditionerProperties m = properties_of_kind(kind);
+  if (m.is_exact() || m.varies || m.rounds || search_.is_at_rounding_level) return std::nullopt;
   return limited({Method::bcgs, kind, "it needs no restarts"},
                  {.iterations = out_of_reach, .share_of_left = 0.5});
 }
