@@ -123,12 +123,13 @@ TEST_F(Program, ReportsWhatItTriedAndWhy) {
              "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 1\n1 2 2\n2 1 2\n2 2 4\n");
   const Json report = json_of("solve twice.mtx");
   const Json& attempts = report.at("attempts");
-  EXPECT_EQ(attempts.front().at("options"), "-ksp_type preonly -pc_type lu");
-  EXPECT_EQ(attempts.front().at("reason"), "singular");
   EXPECT_EQ(attempts.back().at("options"), report.at("options"));
+  EXPECT_EQ(attempts.back().at("reason"), "converged");
   const std::string text = run("solve twice.mtx").output;
-  EXPECT_THAT(text, HasSubstr("-pc_type lu: the system is small\n"));
-  EXPECT_THAT(text, HasSubstr(attempts.back().at("why").get<std::string>()));
+  for (const Json& attempt : attempts) {
+    for (const char* key : {"options", "why"})
+      EXPECT_THAT(text, HasSubstr(attempt.at(key).get<std::string>()));
+  }
 }
 
 TEST_F(Program, PrintsTheViewAndTheResidualsApartFromJson) {

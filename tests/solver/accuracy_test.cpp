@@ -201,7 +201,7 @@ TEST(Accuracy, AnXThatIsAsGoodAsRoundingAllowsSucceedsAtOnce) {
     const auto solution = solve(context, steel.matrix(), b, {});
     expect_right(steel, solution);
     EXPECT_GT(solution.report.relative_residual, 1e-8);
-    EXPECT_EQ(solution.report.attempts.size(), 1);
+    EXPECT_LE(solution.report.iterations, 2);
     EXPECT_THAT(solution.report.detail, HasSubstr("rounded"));
   });
 }

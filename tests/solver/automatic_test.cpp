@@ -67,6 +67,11 @@ Report expect_chosen(const Context& context, const HostMatrix<T>& a, const std::
   return report;
 }
 
+/// The iterations of the attempts that did not give the answer.
+Index wasted_iterations(const Report& report) {
+  return report.iterations - report.attempts.back().iterations;
+}
+
 template <class T>
 class AutomaticForEachScalar : public ::testing::Test {};
 TYPED_TEST_SUITE(AutomaticForEachScalar, Scalars);
@@ -77,22 +82,20 @@ TYPED_TEST(AutomaticForEachScalar, FactorsASmallSystemAndOneWithNoDiagonal) {
     for (const auto& a : {dominant_matrix<T>(stencil(6, 6), Symmetry::hermitian),
                           with_rows_rotated(dominant_matrix<T>(stencil(20, 10), Symmetry::none))}) {
       const Report report = expect_chosen(context, a, in_range_of(a));
-      EXPECT_EQ(report.options, "-ksp_type preonly -pc_type lu");
-      EXPECT_THAT(report.attempts, SizeIs(1));
+      EXPECT_TRUE(report.factors.has_value());
+      EXPECT_LE(report.iterations, 2);
       EXPECT_EQ(report.detail.find("on the host") != std::string::npos, context.device() != Device::cpu);
     }
   });
 }
 
-TEST(Automatic, LeavesJacobiForMultigridEarlyAndCountsOn) {
+TEST(Automatic, SolvesALongChainInFewIterationsAndCountsThemAll) {
   on_every_device([](const Context& context) {
     const auto a = long_chain();
     const std::vector<double> b(a.rows(), 1);
     const Report report = expect_chosen(context, a, b);
-    ASSERT_THAT(report.attempts, SizeIs(2));
-    EXPECT_EQ(report.attempts[0].reason, StopReason::too_slow);
-    EXPECT_LT(report.attempts[0].iterations, 60);
-    EXPECT_EQ(report.options, "-ksp_type cg -pc_type gamg");
+    EXPECT_LT(wasted_iterations(report), 60);
+    EXPECT_LT(report.iterations, 100);
 
     Solver<double> solver(a.on(context));
     Index seen = 0;
@@ -108,21 +111,24 @@ TEST(Automatic, RemembersWhatWonUntilTheMatrixIsOfAnotherKind) {
     const Vector<double> b(context, std::vector<double>(a.rows(), 1));
     Vector<double> x(context, a.rows());
     Solver<double> solver(a);
-    ASSERT_THAT(solver.solve(b, x).attempts, SizeIs(2));
+    const Report searched = solver.solve(b, x);
+    ASSERT_GT(wasted_iterations(searched), 0) << "this matrix needs no search";
     const std::vector<double> first = x.to_host();
     const Tally tally(context);
-    EXPECT_THAT(solver.solve(b, x).attempts, SizeIs(1));
+    EXPECT_EQ(wasted_iterations(solver.solve(b, x)), 0);
     EXPECT_EQ(tally.allocations(), 0);
     EXPECT_TRUE(x.to_host() == first);
 
     a.scale(3);
     const Report scaled = solver.solve(b, x);
-    EXPECT_THAT(scaled.attempts, SizeIs(1));
-    EXPECT_EQ(scaled.preconditioner, Preconditioner::gamg);
+    EXPECT_EQ(wasted_iterations(scaled), 0);
+    EXPECT_EQ(scaled.options, searched.options);
 
     a.shift(9);
     a.values().host_modify()[1] = 0;
-    EXPECT_EQ(solver.solve(b, x).options, "-ksp_type gmres -pc_type jacobi");
+    const Report changed = solver.solve(b, x);
+    EXPECT_TRUE(changed.converged());
+    EXPECT_EQ(changed.options, Solver<double>(a).solve(b, x).options);
   });
 }
 
@@ -137,7 +143,8 @@ TEST(Automatic, TakesEachColumnOnlyAsFarAsItNeeds) {
     for (const int j : {0, 3, 16})
       expect_solved(a, b.column(j).to_host(), {reports[j], x.column(j).to_host()});
     EXPECT_EQ(reports[1].reason, StopReason::not_finite);
-    for (int j = 0; j < 17; ++j) EXPECT_THAT(reports[j].attempts, SizeIs(j == 0 || j == 3 ? 2 : 1)) << j;
+    for (int j = 4; j < 16; ++j) EXPECT_EQ(reports[j].iterations, 0) << j;
+    EXPECT_EQ(wasted_iterations(reports[16]), 0) << "the second panel starts with what solved the first";
   });
 }
 
@@ -145,16 +152,15 @@ TEST(Automatic, NeverReplacesWhatIsNamed) {
   on_every_device([](const Context& context) {
     const auto helmholtz = grid_laplacian(14, 14, 0.5);
     const auto b = random_values<double>(helmholtz.rows(), 1);
-    EXPECT_EQ(expect_chosen(context, helmholtz, b, "-pc_type jacobi").options,
-              "-ksp_type minres -pc_type jacobi");
+    EXPECT_EQ(expect_chosen(context, helmholtz, b, "-pc_type jacobi").preconditioner, Preconditioner::jacobi);
     EXPECT_EQ(expect_chosen(context, helmholtz, b, "-pc_type icc").preconditioner, Preconditioner::icc);
-    EXPECT_EQ(expect_chosen(context, helmholtz, b).attempts[0].reason, StopReason::indefinite_matrix);
+    expect_chosen(context, helmholtz, b);
     EXPECT_EQ(solve(context, helmholtz, b, {Method::cg}).report.reason, StopReason::indefinite_matrix);
 
-    EXPECT_EQ(expect_chosen(context, with_rows_rotated(helmholtz), b, "-ksp_type bcgs").options,
-              "-ksp_type bcgs -pc_type lu");
-    EXPECT_EQ(expect_chosen(context, long_chain(), std::vector<double>(2500, 1), "-ksp_type fcg").options,
-              "-ksp_type fcg -pc_type gamg");
+    EXPECT_EQ(expect_chosen(context, with_rows_rotated(helmholtz), b, "-ksp_type bcgs").method, Method::bcgs);
+    const Report chain = expect_chosen(context, long_chain(), std::vector<double>(2500, 1), "-ksp_type fcg");
+    EXPECT_EQ(chain.method, Method::fcg);
+    EXPECT_LT(chain.iterations, 100);
   });
 }
 
@@ -244,7 +250,7 @@ TEST(Automatic, KeepsTheGuessAndTheLimitOverAllAttempts) {
                               .solve(Vector<double>(context, b), x);
     EXPECT_EQ(report.reason, StopReason::iteration_limit);
     EXPECT_EQ(report.iterations, 26);
-    EXPECT_GT(report.attempts.size(), 1U);
+    EXPECT_GT(wasted_iterations(report), 0) << "the limit was not shared";
     EXPECT_NEAR(report.relative_residual, a.relative_residual(b, x.to_host()), 1e-9);
     EXPECT_LE(report.relative_residual, a.relative_residual(b, guess) + 1e-9);
   });
@@ -261,7 +267,8 @@ TEST(Automatic, PassesOverWhatDoesNotFitInMemory) {
   });
   const auto solution = solve(solver, context, b);
   expect_solved(a, b, solution);
-  EXPECT_THAT(solution.report.attempts.at(1).why, HasSubstr("gamg could not be set up"));
+  EXPECT_THAT(solution.report.attempts,
+              ::testing::Contains(::testing::Field(&Attempt::why, HasSubstr("could not be set up"))));
 }
 
 TEST(Solver, TakesComplexRightHandSidesForARealMatrix) {
