@@ -6,7 +6,7 @@
 namespace resolvent::detail {
 
 template <class V>
-void rearrange(Backend& backend, const CopyOrConjugate<V>& kernel) {
+void copy_or_conjugate(Backend& backend, const CopyOrConjugate<V>& kernel) {
   launch_teams(backend, {grid_of_tiles(backend, kernel.rows).teams, kernel.out.count}, kernel);
 }
 
@@ -25,9 +25,9 @@ void weigh_rows(Backend& backend, const WeighRowsOf<V>& kernel) {
                kernel);
 }
 
-#define RV_INSTANTIATE(V)                                       \
-  template void rearrange(Backend&, const CopyOrConjugate<V>&); \
-  template void add_columns(Backend&, const AddColumns<V>&);    \
+#define RV_INSTANTIATE(V)                                               \
+  template void copy_or_conjugate(Backend&, const CopyOrConjugate<V>&); \
+  template void add_columns(Backend&, const AddColumns<V>&);            \
   template void weigh_rows(Backend&, const WeighRowsOf<V>&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -58,7 +58,7 @@ struct FindLargestModulus {
 };
 
 template <class V>
-void rearrange(Backend& backend, const CopyOrConjugate<V>& kernel);
+void copy_or_conjugate(Backend& backend, const CopyOrConjugate<V>& kernel);
 
 template <class V>
 void add_columns(Backend& backend, const AddColumns<V>& kernel);

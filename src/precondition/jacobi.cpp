@@ -8,7 +8,7 @@ namespace resolvent::detail {
 
 template <class V>
 void Jacobi<V>::set_conjugate_of(const Jacobi& other) {
-  rearrange<V>(this->backend(), {this->rows(), {other.divisors()}, {divisors_.data()}, true});
+  copy_or_conjugate<V>(this->backend(), {this->rows(), {other.divisors()}, {divisors_.data()}, true});
 }
 
 template <class V>

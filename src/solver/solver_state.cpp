@@ -61,8 +61,8 @@ void SolverState<T>::for_each_panel(const Window& b, const Window& x, Form form,
       continue;
     }
     const Columns<V> conjugate{conjugates_.data(), b.rows(), in.count};
-    const auto conjugate_x = [&] { rearrange<V>(backend, {x.rows(), out, out, true}); };
-    rearrange<V>(backend, {b.rows(), in, conjugate, true});
+    const auto conjugate_x = [&] { copy_or_conjugate<V>(backend, {x.rows(), out, out, true}); };
+    copy_or_conjugate<V>(backend, {b.rows(), in, conjugate, true});
     if (on_x == Intent::modify) conjugate_x();
     try {
       work(conjugate, out, first);

@@ -55,7 +55,7 @@ Forecast forecast_on_device(Backend& backend, const Csr<V>& matrix, host::Symmet
     scaled.graph = scaling.graph();
   }
   const Buffer<LocalIndex> order = least_fill_on_device(backend, scaled.graph, scaled.partners, watch);
-  return forecast_of<V>(find_supernodes(backend, scaled.graph, order.data(), nullptr).fronts,
+  return forecast_of<V>(find_supernodes(backend, scaled.graph, order.data(), nullptr, scaled.partners).fronts,
                         download(backend, order.data(), order.size()), symmetry);
 }
 

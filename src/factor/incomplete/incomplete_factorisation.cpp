@@ -29,9 +29,9 @@ class ConjugatedInverse final : public Operator<V> {
     const Index n = this->rows();
     const Columns<V> before{work_.data(), n, y.count};
     const Columns<V> after{work_.data() + work_.size() / 2, n, y.count};
-    rearrange<V>(this->backend(), {n, x, before, true, stopped});
+    copy_or_conjugate<V>(this->backend(), {n, x, before, true, stopped});
     inverse_.apply(before, after, stopped);
-    rearrange<V>(this->backend(), {n, after, y, true, stopped});
+    copy_or_conjugate<V>(this->backend(), {n, after, y, true, stopped});
   }
   int launches() const override { return inverse_.launches() + 2; }
 

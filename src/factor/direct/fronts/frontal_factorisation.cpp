@@ -31,7 +31,7 @@ class FrontalFactorisation final : public CompleteFactorisation<V> {
         order_on_device(backend, this->plan_, this->matrix_, matrix.graph, matrix.partners);
     this->report_progress(FactorPhase::symbolic);
     DeviceTree tree(backend, matrix.graph,
-                    find_supernodes(backend, matrix.graph, order.data(), matrix.is_weak));
+                    find_supernodes(backend, matrix.graph, order.data(), matrix.is_weak, matrix.partners));
     const Timed timed(backend, "front plan");
     factors_ = std::make_unique<FrontalFactors<S>>(backend, std::move(tree), matrix.symmetry);
     analysis_seconds_ = stopwatch.seconds();
