@@ -13,6 +13,7 @@ module resolvent
     enumerator :: RESOLVENT_OUT_OF_MEMORY = 3
     enumerator :: RESOLVENT_DEVICE_ERROR = 4
     enumerator :: RESOLVENT_INTERNAL_ERROR = 5
+    enumerator :: RESOLVENT_BAD_PIVOT = 6
 
     enumerator :: RESOLVENT_DEVICE_AUTO = 100
     enumerator :: RESOLVENT_DEVICE_CPU = 101
@@ -45,6 +46,10 @@ module resolvent
     enumerator :: RESOLVENT_PLAIN = 600
     enumerator :: RESOLVENT_TRANSPOSED = 601
     enumerator :: RESOLVENT_ADJOINT = 602
+
+    enumerator :: RESOLVENT_LU = 700
+    enumerator :: RESOLVENT_CHOLESKY = 701
+    enumerator :: RESOLVENT_LDLT = 702
   end enum
 
   type, bind(c) :: resolvent_report
@@ -54,6 +59,13 @@ module resolvent
     character(kind=c_char) :: method(32), preconditioner(32)  ! resolvent_text() reads them.
     real(c_double) :: estimated_error  ! NaN if there is no estimate.
     integer(c_int64_t) :: reserved(7)
+  end type
+
+  type, bind(c) :: resolvent_factor_summary
+    integer(c_int64_t) :: entries
+    real(c_double) :: operations, analysis_seconds, factor_seconds
+    integer(c_int64_t) :: positive, negative  ! Both are -1 if there is no inertia.
+    integer(c_int64_t) :: reserved(10)
   end type
 
   interface
@@ -146,6 +158,39 @@ module resolvent
       integer(c_int), value :: form
       integer(c_int64_t), value :: count
     end function
+
+    subroutine resolvent_factors_destroy(factors) bind(c)
+      import
+      type(c_ptr), value :: factors
+    end subroutine
+
+    integer(c_int) function resolvent_factors_factor(factors) bind(c)
+      import
+      type(c_ptr), value :: factors
+    end function
+
+    integer(c_int) function resolvent_factors_solve(factors, form, count, b, x, memory) bind(c)
+      import
+      type(c_ptr), value :: factors
+      integer(c_int), value :: form
+      integer(c_int64_t), value :: count
+      type(*), intent(in) :: b(*)
+      type(*), intent(inout) :: x(*)
+      integer(c_int), value :: memory
+    end function
+
+    integer(c_int) function resolvent_factors_get_summary(factors, summary) bind(c)
+      import
+      type(c_ptr), value :: factors
+      type(resolvent_factor_summary), intent(out) :: summary
+    end function
+
+    integer(c_int) function resolvent_factors_log_determinant(factors, sign, logarithm) bind(c)
+      import
+      type(c_ptr), value :: factors
+      type(*), intent(inout) :: sign
+      real(c_double), intent(out) :: logarithm
+    end function
   end interface
 
 contains
@@ -163,6 +208,23 @@ contains
       end function
     end interface
     resolvent_solver_create = create(matrix, options // c_null_char, solver)
+  end function
+
+  integer(c_int) function resolvent_factors_create(matrix, kind, options, factors)
+    type(c_ptr), intent(in) :: matrix
+    integer(c_int), intent(in) :: kind
+    character(*), intent(in) :: options
+    type(c_ptr), intent(out) :: factors
+    interface
+      integer(c_int) function create(matrix, kind, options, factors) bind(c, name="resolvent_factors_create")
+        import
+        type(c_ptr), value :: matrix
+        integer(c_int), value :: kind
+        character(kind=c_char), intent(in) :: options(*)
+        type(c_ptr), intent(out) :: factors
+      end function
+    end interface
+    resolvent_factors_create = create(matrix, kind, options // c_null_char, factors)
   end function
 
   function resolvent_version() result(text)

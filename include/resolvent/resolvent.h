@@ -16,6 +16,7 @@ extern "C" {
 typedef struct resolvent_context resolvent_context;
 typedef struct resolvent_matrix resolvent_matrix;
 typedef struct resolvent_solver resolvent_solver;
+typedef struct resolvent_factors resolvent_factors;
 
 /* Each kind of constant has numbers of its own, so that arguments in the wrong order are refused. */
 
@@ -26,7 +27,8 @@ enum {
   RESOLVENT_BAD_INPUT = 2,
   RESOLVENT_OUT_OF_MEMORY = 3,
   RESOLVENT_DEVICE_ERROR = 4, /* There is no GPU, or its runtime or a vendor's library failed. */
-  RESOLVENT_INTERNAL_ERROR = 5
+  RESOLVENT_INTERNAL_ERROR = 5,
+  RESOLVENT_BAD_PIVOT = 6 /* The matrix has no such factors. Only resolvent_factors_ functions return it. */
 };
 
 typedef int resolvent_device;
@@ -57,6 +59,10 @@ enum { RESOLVENT_INT32 = 400, RESOLVENT_INT64 = 401 };
 /* The matrix that a system has: A, its transpose, or its conjugate transpose. */
 typedef int resolvent_form;
 enum { RESOLVENT_PLAIN = 600, RESOLVENT_TRANSPOSED = 601, RESOLVENT_ADJOINT = 602 };
+
+/* Cholesky needs a Hermitian definite matrix, and LDLT a symmetric or Hermitian one, with both triangles. */
+typedef int resolvent_factor_kind;
+enum { RESOLVENT_LU = 700, RESOLVENT_CHOLESKY = 701, RESOLVENT_LDLT = 702 };
 
 /* Why a solve ended. Later releases may add failures. */
 typedef int resolvent_reason;
@@ -89,6 +95,19 @@ typedef struct resolvent_report {
   double estimated_error;
   int64_t reserved[7]; /* Zeros: room for later releases. */
 } resolvent_report;
+
+/* What complete factors took, and what they found. */
+typedef struct resolvent_factor_summary {
+  int64_t entries;         /* That are stored: of L and D, and of U if it does not follow from L. */
+  double operations;       /* In real arithmetic. */
+  double analysis_seconds; /* The ordering and the symbolic step. */
+  double factor_seconds;   /* The last numeric step. */
+  /* The inertia: how many eigenvalues have each sign. Both are -1 for LU, and for a complex symmetric matrix.
+   */
+  int64_t positive;
+  int64_t negative;
+  int64_t reserved[10]; /* Zeros: room for later releases. */
+} resolvent_factor_summary;
 
 /* Of the library that is loaded, such as "0.1.0". */
 const char* resolvent_version(void);
@@ -151,6 +170,23 @@ resolvent_status resolvent_solver_solve_form(resolvent_solver* solver, resolvent
 /* Does now what the next such solve would do before it iterates. It returns RESOLVENT_NOT_CONVERGED if a
  * preconditioner that the options name loses a pivot. */
 resolvent_status resolvent_solver_set_up(resolvent_solver* solver, resolvent_form form, int64_t count);
+
+/* Complete factors of a square matrix. The options are NULL, or text with only -pc_factor_ options, such as
+ * "-pc_factor_mat_ordering_type amd". */
+resolvent_status resolvent_factors_create(const resolvent_matrix* matrix, resolvent_factor_kind kind,
+                                          const char* options, resolvent_factors** factors);
+void resolvent_factors_destroy(resolvent_factors* factors);
+
+/* Factors the matrix, if its values are new. The functions below first do the same. After
+ * RESOLVENT_BAD_PIVOT, whose message names the row or the column, the factors can still take other values. */
+resolvent_status resolvent_factors_factor(resolvent_factors* factors);
+/* Solves form(A) x = b. Unlike a solver, it neither checks nor refines x. */
+resolvent_status resolvent_factors_solve(resolvent_factors* factors, resolvent_form form, int64_t count,
+                                         const void* b, void* x, resolvent_memory memory);
+resolvent_status resolvent_factors_get_summary(resolvent_factors* factors, resolvent_factor_summary* summary);
+/* The determinant is sign * exp(logarithm). The sign is one number of the matrix's scalar type, on the host,
+ * with the modulus 1. */
+resolvent_status resolvent_factors_log_determinant(resolvent_factors* factors, void* sign, double* logarithm);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 #include "resolvent/solver.hpp"
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -189,6 +190,15 @@ void bind_report(nb::module_& module) {
       .def_ro("iterations", &Attempt::iterations)
       .def_ro("relative_residual", &Attempt::relative_residual)
       .def_ro("detail", &Attempt::detail);
+  nb::class_<FactorSummary>(module, "FactorSummary")
+      .def_ro("analysis_seconds", &FactorSummary::analysis_seconds)
+      .def_ro("factor_seconds", &FactorSummary::factor_seconds)
+      .def_ro("entries", &FactorSummary::entries)
+      .def_ro("operations", &FactorSummary::operations)
+      .def_prop_ro("inertia", [](const FactorSummary& self) {
+        return self.inertia ? std::optional(std::pair(self.inertia->positive, self.inertia->negative))
+                            : std::nullopt;
+      });
   nb::class_<Report>(module, "Report")
       .def_prop_ro("reason", [](const Report& self) { return to_string(self.reason); })
       .def_prop_ro("explanation", [](const Report& self) { return explain(self.reason); })
@@ -202,6 +212,7 @@ void bind_report(nb::module_& module) {
       .def_ro("solve_seconds", &Report::solve_seconds)
       .def_ro("detail", &Report::detail)
       .def_ro("options", &Report::options)
+      .def_ro("factors", &Report::factors)
       .def_ro("attempts", &Report::attempts);
 }
 

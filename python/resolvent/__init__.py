@@ -21,7 +21,7 @@ from ._errors import (
 from ._factors import Factors
 from ._files import read, read_all, write
 from ._linear_operator import LinearOperator
-from ._report import Attempt, Iterate, Report
+from ._report import Attempt, FactorSummary, Iterate, Report
 from ._scipy_direct import spilu, splu, spsolve
 from ._scipy_krylov import bicgstab, cg, gmres, minres
 from ._solver import Solver, solve
@@ -37,6 +37,7 @@ __all__ = [
     "DenseMatrix",
     "DeviceError",
     "Error",
+    "FactorSummary",
     "FactorisationError",
     "Factors",
     "FileError",

@@ -27,6 +27,18 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class FactorSummary:
+    """What complete sparse factors took: their stored `entries`, and their `operations` in real arithmetic."""
+
+    analysis_seconds: float
+    factor_seconds: float
+    entries: int
+    operations: float
+    inertia: tuple[int, int] | None
+    """The numbers of positive and of negative eigenvalues, from cholesky or ldlt of a Hermitian matrix."""
+
+
+@dataclass(frozen=True)
 class Report:
     """How a solve ended; for several columns, how the worst did. It is true only if the solve converged."""
 
@@ -52,6 +64,8 @@ class Report:
     """A report for each column, if b has two dimensions."""
     estimated_error: float | None = None
     """An estimate of max |x − x*| / max |x| for the exact x*, on the high side; or None if there is none."""
+    factors: FactorSummary | None = field(default=None, repr=False)
+    """If the preconditioner is a complete factorisation of a sparse matrix on one rank."""
 
     @property
     def converged(self) -> bool:
@@ -92,5 +106,7 @@ def report_of(natives: list[Any], dimensions: int) -> Report:
     for native in natives:
         values = _copied(Report, native)
         values["attempts"] = tuple(Attempt(**_copied(Attempt, attempt)) for attempt in native.attempts)
+        if native.factors is not None:
+            values["factors"] = FactorSummary(**_copied(FactorSummary, native.factors))
         columns.append(Report(**values))
     return columns[0] if dimensions == 1 else worst_of(columns)

@@ -54,8 +54,9 @@ ATTRIBUTES = {
     "LinearOperator": f"{LINEAR} {MATRIX} ndim dtype matmat rmatmat dot adjoint transpose T H",
     "Iterate": "column iteration relative_residual",
     "Attempt": "options why reason iterations relative_residual detail",
+    "FactorSummary": "analysis_seconds factor_seconds entries operations inertia",
     "Report": "converged reason explanation iterations relative_residual method preconditioner device "
-    "setup_seconds solve_seconds detail options attempts columns estimated_error",
+    "setup_seconds solve_seconds detail options attempts columns estimated_error factors",
 }
 BASES = {
     "Error": [RuntimeError],

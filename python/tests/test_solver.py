@@ -199,3 +199,12 @@ def test_no_unknowns_and_a_zero_b():
     assert (x.shape, report.converged) == ((0,), True)
     x, report = rv.solve(general(), np.zeros(196), x0=np.ones(196))
     assert (x.any(), report.converged) == (False, True)
+
+
+def test_a_report_sums_up_complete_factors(context):
+    A, b = poisson(6), random(36)
+    factors = rv.solve(-A, b, method="preonly")[1].factors
+    assert factors.inertia == (0, 36)
+    assert factors.entries >= 36 and factors.operations > 0
+    assert rv.solve(A, b, preconditioner="lu")[1].factors.inertia is None
+    assert rv.solve(A, b, preconditioner="jacobi")[1].factors is None

@@ -10,6 +10,7 @@
 
 #include "resolvent/resolvent.h"
 #include "resolvent/solver.hpp"
+#include "resolvent/sparse_factorisation.hpp"
 
 namespace resolvent::c_api {
 
@@ -36,6 +37,19 @@ inline Memory memory_of(resolvent_memory memory, const Context& context) {
   return Memory::device;
 }
 
+inline Form form_of(resolvent_form form) {
+  if (form == RESOLVENT_PLAIN) return Form::plain;
+  if (form == RESOLVENT_TRANSPOSED) return Form::transposed;
+  if (form == RESOLVENT_ADJOINT) return Form::adjoint;
+  throw InputError(fmt::format(
+      "form is {}, but must be RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED or RESOLVENT_ADJOINT", form));
+}
+
+inline Index checked_count(Index count) {
+  if (count < 0) throw InputError(fmt::format("count is {}, which is negative", count));
+  return count;
+}
+
 /// C and Fortran align a complex number only as its parts, but kernels load it whole.
 template <class T>
 bool needs_aligned_copy(const void* data, Memory where) {
@@ -58,6 +72,14 @@ DenseMatrix<T> users_vectors(const Context& context, const char* name, const voi
   throw InputError(fmt::format("{}: {}", name, error.what()));
 }
 
+/// Throws if the solutions could not be downloaded.
+template <class T>
+void hand_over(const DenseMatrix<T>& solutions, void* x) {
+  const auto on_host = solutions.host_read();
+  if (needs_aligned_copy<T>(x, Memory::host))
+    std::copy_n(on_host.data(), solutions.rows() * solutions.cols(), static_cast<T*>(x));
+}
+
 }  // namespace resolvent::c_api
 
 struct resolvent_context {
@@ -66,6 +88,12 @@ struct resolvent_context {
 
 struct resolvent_matrix {
   resolvent::c_api::OfAnyScalar<resolvent::SparseMatrix> matrix;
+};
+
+struct resolvent_factors {
+  resolvent::c_api::OfAnyScalar<resolvent::SparseFactorisation> factors;
+  resolvent::Context context;
+  resolvent::Index rows;
 };
 
 struct resolvent_solver {

@@ -66,34 +66,17 @@ std::string complaint_about(const std::vector<Report>& reports) {
                      failed->detail.empty() ? "" : "; ", failed->detail);
 }
 
-/// Throws if the solutions could not be downloaded.
-template <class T>
-void hand_over(const DenseMatrix<T>& solutions, void* x) {
-  const auto on_host = solutions.host_read();
-  if (needs_aligned_copy<T>(x, Memory::host))
-    std::copy_n(on_host.data(), solutions.rows() * solutions.cols(), static_cast<T*>(x));
-}
-
 /// Calls use(solver, wrap), where wrap(name, data, length) gives `count` of the user's vectors.
 template <class Use>
 auto with_vectors(resolvent_solver* handle, Index count, resolvent_memory memory, Use use) {
   const Context& context = required(handle, "solver")->context;
   const Memory where = memory_of(memory, context);
-  if (count < 0) throw InputError(fmt::format("count is {}, which is negative", count));
   const auto use_typed = [&]<class T>(Solver<T>& solver) {
     return use(solver, [&](const char* name, const void* data, Index length) {
-      return users_vectors<T>(context, name, data, length, count, where);
+      return users_vectors<T>(context, name, data, length, checked_count(count), where);
     });
   };
   return std::visit(use_typed, handle->solver);
-}
-
-Form form_of(resolvent_form form) {
-  if (form == RESOLVENT_PLAIN) return Form::plain;
-  if (form == RESOLVENT_TRANSPOSED) return Form::transposed;
-  if (form == RESOLVENT_ADJOINT) return Form::adjoint;
-  throw InputError(fmt::format(
-      "form is {}, but must be RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED or RESOLVENT_ADJOINT", form));
 }
 
 resolvent_status solve_for(const char* function, resolvent_solver* solver, resolvent_form form, Index count,

@@ -10,7 +10,8 @@ namespace resolvent::testing {
 constexpr bool count_from(int first, auto... constants) { return count_from_zero((constants - first)...); }
 
 static_assert(count_from(0, RESOLVENT_SUCCESS, RESOLVENT_NOT_CONVERGED, RESOLVENT_BAD_INPUT,
-                         RESOLVENT_OUT_OF_MEMORY, RESOLVENT_DEVICE_ERROR, RESOLVENT_INTERNAL_ERROR));
+                         RESOLVENT_OUT_OF_MEMORY, RESOLVENT_DEVICE_ERROR, RESOLVENT_INTERNAL_ERROR,
+                         RESOLVENT_BAD_PIVOT));
 static_assert(count_from(100, RESOLVENT_DEVICE_AUTO, RESOLVENT_DEVICE_CPU, RESOLVENT_DEVICE_GPU,
                          RESOLVENT_DEVICE_SIMULATED));
 static_assert(count_from(200, RESOLVENT_MEMORY_HOST, RESOLVENT_MEMORY_DEVICE));
@@ -24,6 +25,7 @@ static_assert(count_from(500, RESOLVENT_REASON_CONVERGED, RESOLVENT_REASON_ITERA
                          RESOLVENT_REASON_PRECONDITIONER_FAILED));
 static_assert(RESOLVENT_REASON_ERROR == 599);
 static_assert(count_from(600, RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED, RESOLVENT_ADJOINT));
+static_assert(count_from(700, RESOLVENT_LU, RESOLVENT_CHOLESKY, RESOLVENT_LDLT));
 
 // Users hold arrays of reports, so a new field must come out of `reserved`.
 #define RV_HOLD_FIELD(offset, name, Type)                       \
@@ -40,6 +42,7 @@ RV_HOLD_FIELD(40, method, Name);
 RV_HOLD_FIELD(72, preconditioner, Name);
 RV_HOLD_FIELD(104, estimated_error, double);
 static_assert(sizeof(resolvent_report) == 168);
+static_assert(offsetof(resolvent_factor_summary, negative) == 40 && sizeof(resolvent_factor_summary) == 128);
 
 void use_c_functions() {
   are<int>(resolvent_status{}, resolvent_device{}, resolvent_memory{}, resolvent_scalar_type{},
@@ -61,6 +64,12 @@ void use_c_functions() {
   are<int (*)(resolvent_solver*, int, int64_t, const void*, void*, int, resolvent_report*)>(
       &resolvent_solver_solve_form);
   are<int (*)(resolvent_solver*, int, int64_t)>(&resolvent_solver_set_up);
+  are<int (*)(const resolvent_matrix*, int, const char*, resolvent_factors**)>(&resolvent_factors_create);
+  are<void (*)(resolvent_factors*)>(&resolvent_factors_destroy);
+  are<int (*)(resolvent_factors*)>(&resolvent_factors_factor);
+  are<int (*)(resolvent_factors*, int, int64_t, const void*, void*, int)>(&resolvent_factors_solve);
+  are<int (*)(resolvent_factors*, resolvent_factor_summary*)>(&resolvent_factors_get_summary);
+  are<int (*)(resolvent_factors*, void*, double*)>(&resolvent_factors_log_determinant);
 }
 
 }  // namespace resolvent::testing

@@ -1,4 +1,4 @@
-resolvent_test(c_api refusals_test.cpp solving_test.cpp)
+resolvent_test(c_api factors_test.cpp refusals_test.cpp solving_test.cpp)
 target_compile_definitions(c_api_test PRIVATE RESOLVENT_VERSION="${PROJECT_VERSION}")
 if(RESOLVENT_GPU_RUNTIME)
   target_sources(c_api_test PRIVATE gpu_test.cpp)
