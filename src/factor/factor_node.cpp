@@ -27,7 +27,7 @@ FactorNode<T>::FactorNode(const NodeInputs<T>& inputs)
       may_reduce_(plan_.allows_reduction()) {
   // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
   // solution.
-  if (inputs.is_singular && plan_.is_factored_on_host() && !inputs.options.factor.shift)
+  if (inputs.is_singular && plan_.has_free_fill() && !inputs.options.factor.shift)
     plan_.least_shift = 8 * epsilon<V>;
 }
 

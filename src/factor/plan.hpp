@@ -16,12 +16,13 @@ struct FactorPlan {
              const FactorWatch& own_watch, double sor_omega = 1);
 
   bool is_complete() const { return is_exact(kind); }
-  bool is_factored_on_host() const { return is_complete() || options.drop_tolerance; }
+  /// Whether the values decide which entries the factors have.
+  bool has_free_fill() const { return is_complete() || options.drop_tolerance; }
   bool keeps_signs() const { return kind == Preconditioner::icc || shift == Shift::positive_definite; }
   /// Whether this is ILU(0) or IC(0) by colours, with nothing asked of how its factors are kept.
   bool allows_reduction() const {
     return kind != Preconditioner::sor && ordering == Ordering::multicolor && options.levels == 0 &&
-           !is_factored_on_host() && options.format == SparseFormat::automatic &&
+           !has_free_fill() && options.format == SparseFormat::automatic &&
            options.precision != Precision::single;
   }
 

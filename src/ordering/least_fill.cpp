@@ -4,7 +4,6 @@
 namespace resolvent::detail::host {
 namespace {
 
-constexpr Index few_rows = 10'000;
 /// Dissecting takes about as long, for each entry of the graph, as so many operations of a factorisation.
 constexpr double operations_worth_dissecting = 4000;
 

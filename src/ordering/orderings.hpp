@@ -7,6 +7,9 @@
 
 namespace resolvent::detail::host {
 
+/// Up to this size, minimum degree is tried before dissection.
+inline constexpr Index few_rows = 10'000;
+
 /// Narrows the band.
 Order reverse_cuthill_mckee(PatternView graph);
 

@@ -6,7 +6,7 @@ namespace resolvent::detail {
 const PreconditionerType cholesky_type{.name = "cholesky",
                                        .options = factor_options,
                                        .validate = validate_factor_options,
-                                       .properties = {.reach = Reach::exact, .is_built_on_host = true},
+                                       .properties = {.reach = Reach::exact},
                                        .on_ranks = OnRanks::gathered,
                                        .lost_pivot = StopReason::indefinite_matrix,
                                        .make = makers_of<FactorNode>};

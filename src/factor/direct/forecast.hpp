@@ -16,7 +16,7 @@ struct Forecast {
   std::vector<Index> order;  ///< The one that it would find for itself, so that it need not.
 };
 
-/// For complete factors with default options. It orders the matrix on the host, and blocks.
+/// For complete factors with default options. It orders the matrix, and blocks.
 template <class V>
 Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner kind,
                           const FactorWatch& watch = {});

@@ -4,6 +4,7 @@
 
 #include "factor/direct/dense_kernels.hpp"
 #include "factor/direct/panels.hpp"
+#include "factor/direct/pivot_tests.hpp"
 #include "operator/factor_watch.hpp"
 
 namespace resolvent::detail::host {

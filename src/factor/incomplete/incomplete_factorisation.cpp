@@ -73,7 +73,7 @@ void IncompleteFactorisation<V>::check_pivots() {
   }
   // Sweeps keep quotients by the pivots. Within this range, one that underflows did not matter.
   const bool suits = plan_.ordering == Ordering::multicolor && plan_.options.levels == 0 &&
-                     !plan_.is_factored_on_host() && backend_.is_accelerator() &&
+                     !plan_.has_free_fill() && backend_.is_accelerator() &&
                      survey.greatest < 1e20 * survey.least;
   in_single_precision_ = plan_.options.precision ? plan_.options.precision == Precision::single : suits;
 }

@@ -20,7 +20,7 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
   const bool is_square = matrix.row_layout() == matrix.column_layout();
   const V* diagonal = is_square && matrix.storage() ? matrix.diagonal() : nullptr;
   const auto equals_its = [&](Form form) {
-    return is_square && is_hermitian<V>(matrix.exact(), diagonal, std::max(1e-10, 100 * epsilon<V>), form);
+    return is_square && is_hermitian<V>(matrix.exact(), diagonal, host::symmetry_tolerance<V>, form);
   };
   const bool hermitian = equals_its(Form::adjoint);
   if (!matrix.storage()) return {hermitian};
