@@ -78,8 +78,9 @@ std::vector<Wide<V>> widened(std::vector<V> values) {
 
 /// What a complete factorisation takes its matrix to be.
 inline host::Symmetry symmetry_of(Preconditioner kind) {
-  if (kind == Preconditioner::lu) return host::Symmetry::none;
-  return kind == Preconditioner::cholesky ? host::Symmetry::definite : host::Symmetry::hermitian;
+  const FactorTraits::Matrix matrix = type_of(kind).factors.value().matrix;
+  if (matrix == FactorTraits::Matrix::general) return host::Symmetry::none;
+  return matrix == FactorTraits::Matrix::definite ? host::Symmetry::definite : host::Symmetry::hermitian;
 }
 
 /// ILU(k), IC(k) and SOR, whose numeric step runs on the device.

@@ -35,22 +35,17 @@ host::Order order_graph(host::PatternView graph, Ordering ordering, Threads thre
                                    : host::nested_dissection(graph, threads, watch);
 }
 
-Shift default_shift(Preconditioner kind) {
-  if (kind == Preconditioner::icc) return Shift::positive_definite;
-  return kind == Preconditioner::ilu ? Shift::nonzero : Shift::none;
-}
-
 }  // namespace
 
 void check_factor_options(Preconditioner kind, const FactorOptions& options) {
-  const Shift shift = options.shift.value_or(default_shift(kind));
-  const bool has_levels =
-      (kind == Preconditioner::ilu || kind == Preconditioner::icc) && !options.drop_tolerance;
+  const FactorTraits& traits = type_of(kind).factors.value();
+  const Shift shift = options.shift.value_or(traits.shift);
+  const bool has_levels = traits.eliminates && !is_exact(kind) && !options.drop_tolerance;
   require(options.levels >= 0 && options.levels <= INT32_MAX,
           "-pc_factor_levels must be from 0 to 2147483647");
   require(options.levels == 0 || has_levels,
           "-pc_factor_levels goes only with ilu or icc, and no drop tolerance");
-  require(!options.drop_tolerance || kind == Preconditioner::ilu,
+  require(!options.drop_tolerance || traits.takes_drop_tolerance,
           "-pc_factor_drop_tolerance goes only with ilu");
   require(options.drop_tolerance.value_or(0) >= 0, "-pc_factor_drop_tolerance must be at least 0");
   require(!options.max_row_fill || (options.drop_tolerance && options.max_row_fill >= 0),
@@ -60,7 +55,7 @@ void check_factor_options(Preconditioner kind, const FactorOptions& options) {
   require(shift != Shift::inblocks || has_levels,
           "-pc_factor_shift_type inblocks goes only with ilu or icc, and no drop tolerance");
   require(
-      shift != Shift::positive_definite || has_levels || kind == Preconditioner::cholesky,
+      shift != Shift::positive_definite || has_levels || traits.matrix == FactorTraits::Matrix::definite,
       "-pc_factor_shift_type positive_definite goes only with cholesky, icc, or ilu with no drop tolerance");
   require(shift != Shift::none || options.shift_amount == FactorOptions{}.shift_amount,
           "-pc_factor_shift_amount needs a -pc_factor_shift_type other than none");
@@ -70,10 +65,11 @@ void check_factor_options(Preconditioner kind, const FactorOptions& options) {
 FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
                        const FactorWatch& own_watch, double sor_omega)
     : kind(own_kind),
+      traits(type_of(kind).factors.value()),
       options(std::move(own_options)),
       watch(own_watch),
       omega(sor_omega),
-      shift(options.shift.value_or(default_shift(kind))),
+      shift(options.shift.value_or(traits.shift)),
       ordering(options.ordering) {
   check_factor_options(kind, options);
   if (!options.order.empty()) {

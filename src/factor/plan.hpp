@@ -18,12 +18,13 @@ struct FactorPlan {
   bool is_complete() const { return is_exact(kind); }
   /// Whether the values decide which entries the factors have.
   bool has_free_fill() const { return is_complete() || options.drop_tolerance; }
-  bool keeps_signs() const { return kind == Preconditioner::icc || shift == Shift::positive_definite; }
+  bool keeps_signs() const {
+    return traits.matrix == FactorTraits::Matrix::definite || shift == Shift::positive_definite;
+  }
   /// Whether this is ILU(0) or IC(0) by colours, with nothing asked of how its factors are kept.
   bool allows_reduction() const {
-    return kind != Preconditioner::sor && ordering == Ordering::multicolor && options.levels == 0 &&
-           !has_free_fill() && options.format == SparseFormat::automatic &&
-           options.precision != Precision::single;
+    return traits.eliminates && ordering == Ordering::multicolor && options.levels == 0 && !has_free_fill() &&
+           options.format == SparseFormat::automatic && options.precision != Precision::single;
   }
 
   /// The user's order, or that of the ordering. There must be one or the other.
@@ -34,6 +35,7 @@ struct FactorPlan {
                                                             const FactorPattern& pattern) const;
 
   Preconditioner kind;
+  FactorTraits traits;
   FactorOptions options;
   const FactorWatch& watch;  ///< It must outlive the plan.
   double omega;

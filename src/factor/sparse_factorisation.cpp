@@ -23,9 +23,7 @@ class FactorisedMatrix {
       : backend_(backend_of(matrix.context())),
         matrix_(storage_of(matrix)),
         heartbeat_(std::move(heartbeat)) {
-    constexpr std::array kinds{Preconditioner::ilu, Preconditioner::icc, Preconditioner::lu,
-                               Preconditioner::cholesky, Preconditioner::ldlt};
-    if (std::ranges::find(kinds, kind) == kinds.end()) {
+    if (const auto& traits = type_of(kind).factors; !traits || !traits->eliminates) {
       throw InputError(
           fmt::format("a sparse factorisation is ilu, icc, lu, cholesky or ldlt, not {}", to_string(kind)));
     }

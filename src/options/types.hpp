@@ -69,6 +69,16 @@ struct PreconditionerProperties {
   bool is_exact() const { return reach == Reach::exact; }
 };
 
+/// What a sparse factorisation declares.
+struct FactorTraits {
+  enum class Matrix { general, symmetric, definite };
+
+  Matrix matrix = Matrix::general;  ///< What it takes A to be.
+  Shift shift = Shift::none;        ///< By default.
+  bool eliminates = true;           ///< Else its factors are A's own triangles.
+  bool takes_drop_tolerance = false;
+};
+
 /// A child in the tree of options, with its defaults filled in.
 struct Branch {
   std::string prefix;  ///< After its parent's.
@@ -113,6 +123,7 @@ struct PreconditionerType {
   Needs needs = Needs::entries;
   OnRanks on_ranks = OnRanks::together;
   StopReason lost_pivot = StopReason::preconditioner_failed;
+  std::optional<FactorTraits> factors{};  ///< Empty unless it is a sparse factorisation.
   NodeMakers make;
 };
 

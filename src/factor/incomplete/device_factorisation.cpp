@@ -33,7 +33,7 @@ class DeviceFactorisation final : public IncompleteFactorisation<V> {
     const Pattern& pattern = factors.pattern.view();
     V* values = factors.values.data();
     load_values(backend, matrix, shift, pattern, values);
-    if (plan.kind == Preconditioner::sor) {
+    if (!plan.traits.eliminates) {
       return for_each(backend, pattern.rows,
                       Relax<V>{pattern, static_cast<RealOf<V>>(plan.omega), values, factors.pivots.data()});
     }

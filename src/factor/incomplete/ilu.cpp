@@ -14,6 +14,7 @@ const PreconditionerType ilu_type{
           own.is_built_on_host = options.factor.drop_tolerance.has_value();
         },
     .on_ranks = OnRanks::by_blocks,
+    .factors = FactorTraits{.shift = Shift::nonzero, .takes_drop_tolerance = true},
     .make = makers_of<FactorNode>};
 
 }  // namespace resolvent::detail

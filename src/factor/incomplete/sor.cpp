@@ -28,6 +28,7 @@ const PreconditionerType sor_type{.name = "sor",
                                   .validate = validate_sor,
                                   .properties = {.reach = Reach::local},
                                   .on_ranks = OnRanks::by_blocks,
+                                  .factors = FactorTraits{.eliminates = false},
                                   .make = makers_of<FactorNode>};
 
 }  // namespace resolvent::detail
