@@ -17,7 +17,7 @@ void flow_across_bands(Backend& backend, const GraphView& graph, const PartsView
   fold_rows(backend, graph, MeasureBands{bands}, trials);
   exclusive_scan(backend, counts.data(), items);
   const Index totals = read_back(backend, counts.data() + items);
-  const Index layers = reduce(backend, tasks, SumLayers{cuts});
+  const Index layers = add_up(backend, cuts, tasks).layers;
 
   Graph band(backend, TwoCounts::vertices(totals));
   band.neighbours = {backend, TwoCounts::others(totals)};

@@ -76,12 +76,4 @@ struct CopyHeights : Bands {
   }
 };
 
-struct SumLayers {
-  using Sum = Index;
-  static constexpr CpuRole cpu_role = CpuRole::simulation;
-  const SweepCut* cuts;
-
-  RV_KERNEL void operator()(Index task, Index& sum) const { sum += cuts[task].layers; }
-};
-
 }  // namespace resolvent::detail::dissection

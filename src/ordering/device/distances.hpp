@@ -1,8 +1,9 @@
 #pragma once
 
-// Levels that count the edges from a pseudo-peripheral vertex (George and Liu, SIAM J. Numer. Anal. 15(5), 1978).
-// On a lattice their level sets are the oblique planes that hold the fewest vertices, which a diffusion does not
-// find: across a cube of a 7-point stencil they hold 3/4 as many as a plane along the axes.
+// Levels that count the edges from a pseudo-peripheral vertex (George and Liu, SIAM J. Numer. Anal. 15(5),
+// 1978). On a lattice their level sets are the oblique planes that hold the fewest vertices, which a
+// diffusion does not find: across a cube of a 7-point stencil they hold 3/4 as many as a plane along the
+// axes.
 
 #include "ordering/device/sweep.hpp"
 
@@ -31,7 +32,9 @@ struct StartSearches : Searches {
     const LocalIndex part = parts.of_vertex[item.vertex];
     const Index task = parts.task(item);
     const LocalIndex origin =
-        origins != nullptr ? origins[task] : parts.starts[part] + static_cast<LocalIndex>(scrambled(salt + task) % parts.size(part));
+        origins != nullptr
+            ? origins[task]
+            : parts.starts[part] + static_cast<LocalIndex>(scrambled(salt + task) % parts.size(part));
     distances[item.index()] = item.vertex == origin ? 1 : unreached;
   }
 };
@@ -55,7 +58,8 @@ struct FindFarthest : Searches {
   LocalIndex* farthest;
 
   RV_KERNEL void operator()(Item item) const {
-    if (distances[item.index()] == greatest[parts.task(item)]) raise_to(farthest + parts.task(item), item.vertex);
+    if (distances[item.index()] == greatest[parts.task(item)])
+      raise_to(farthest + parts.task(item), item.vertex);
   }
 };
 
@@ -65,7 +69,8 @@ struct RoundDistances : Searches {
   RV_KERNEL void operator()(Item item) const {
     const int distance = distances[item.index()];
     const int range = std::max(greatest[parts.task(item)] + 1, +top_level);
-    levels[item.index()] = static_cast<Level>(distance == unreached ? top_level : distance * top_level / range);
+    levels[item.index()] =
+        static_cast<Level>(distance == unreached ? top_level : distance * top_level / range);
   }
 };
 

@@ -10,7 +10,7 @@ std::optional<Reduction> eliminate_low_degrees(Backend& backend, const GraphView
   const Buffer<std::uint8_t> ranks(backend, graph.size);
   const Buffer<bool> goes(backend, graph.size);
   const Buffer<Index> counts(backend, Index{graph.size} + 1);
-  each(backend, graph.size, RankCandidates{graph, tune("SLACK", 2), ranks.data()});
+  each(backend, graph.size, RankCandidates{graph, tune("SLACK", 3), ranks.data()});
   each(backend, graph.size, ChooseEliminated{graph, ranks.data(), scrambled(round), goes.data()});
   fold_rows(backend, graph, MeasureFilledRows{graph, goes.data(), counts.data()});
   exclusive_scan(backend, counts.data(), graph.size);

@@ -5,6 +5,7 @@
 #include "ordering/device/components.hpp"
 #include "ordering/device/compression.hpp"
 #include "ordering/device/contraction.hpp"
+#include "ordering/device/distances.hpp"
 #include "ordering/device/edge_tables.hpp"
 #include "ordering/device/elimination.hpp"
 #include "ordering/device/expansion.hpp"
@@ -21,7 +22,6 @@ namespace resolvent::detail {
 RV_GPU_KERNEL(dissection::FoldRows<dissection::MeasureBands>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::CopyBands>)
 RV_GPU_KERNEL(dissection::Each<dissection::CopyHeights>)
-RV_GPU_KERNEL(Reduce<dissection::SumLayers>)
 RV_GPU_KERNEL(ForEachWarp<dissection::BisectParts>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::ChooseBestNeighbours>)
 RV_GPU_KERNEL(dissection::Each<dissection::CoarsenParts>)
@@ -37,6 +37,10 @@ RV_GPU_KERNEL(dissection::Each<dissection::FlagSparseRows>)
 RV_GPU_KERNEL(dissection::Each<dissection::MeasureClusters>)
 RV_GPU_KERNEL(dissection::Each<dissection::NumberClusters>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::JoinClusters>)
+RV_GPU_KERNEL(dissection::Each<dissection::StartSearches>)
+RV_GPU_KERNEL(dissection::Each<dissection::AdvanceSearches>)
+RV_GPU_KERNEL(dissection::Each<dissection::FindFarthest>)
+RV_GPU_KERNEL(dissection::Each<dissection::RoundDistances>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::EmptyTables>)
 RV_GPU_KERNEL(dissection::Each<dissection::RankCandidates>)
 RV_GPU_KERNEL(dissection::Each<dissection::ChooseEliminated>)
@@ -55,14 +59,15 @@ RV_GPU_KERNEL(dissection::Each<dissection::ProlongPotentials>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::SmoothPotentials>)
 RV_GPU_KERNEL(dissection::Each<dissection::MeasureReach>)
 RV_GPU_KERNEL(dissection::Each<dissection::RoundPotentials>)
+RV_GPU_KERNEL(dissection::Each<dissection::KeepCheapest>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::MarkSeparators>)
-RV_GPU_KERNEL(dissection::Each<dissection::ChooseWinners>)
 RV_GPU_KERNEL(dissection::Each<dissection::SeatInOnePart>)
 RV_GPU_KERNEL(dissection::Each<dissection::KeyByComponent>)
 RV_GPU_KERNEL(dissection::Each<dissection::Reseat>)
 RV_GPU_KERNEL(dissection::Each<dissection::KeepLargeComponents>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::CountKeptEdges>)
 RV_GPU_KERNEL(dissection::Each<dissection::CopyKeptEdges>)
+RV_GPU_KERNEL(Reduce<dissection::AddUpCuts>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::WeighLevels>)
 RV_GPU_KERNEL(ForEachWarp<dissection::ChooseThresholds>)
 

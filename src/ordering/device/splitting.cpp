@@ -28,7 +28,14 @@ class Dissection {
   bool has_parts() const { return graph_.size() > 0; }
 
   void split_parts(int depth) {
-    split(graph_.view(), find_separators(backend_, graph_.view(), parts_.view(), depth).data());
+    const auto find = [&] { return find_separators(backend_, graph_.view(), parts_.view(), effort_, depth); };
+    Separators separators = find();
+    if (effort_ < separators.deserved) {
+      effort_ = separators.deserved;
+      separators = find();
+    }
+    effort_ = separators.deserved;
+    split(graph_.view(), separators.flags.data());
   }
 
   Buffer<LocalIndex> order_leaves() const {
@@ -79,6 +86,7 @@ class Dissection {
   Graph graph_;  // Of the parts that are still to be split.
   Parts parts_;
   Buffer<Seat> seats_;
+  Effort effort_ = Effort::quick;
 };
 
 }  // namespace

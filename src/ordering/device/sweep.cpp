@@ -11,4 +11,8 @@ void sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int
   for_each_warp(backend, tasks, ChooseThresholds{histograms.data(), shape, cuts});
 }
 
+CutTotals add_up(Backend& backend, const SweepCut* cuts, Index count) {
+  return reduce(backend, count, AddUpCuts{cuts});
+}
+
 }  // namespace resolvent::detail::dissection

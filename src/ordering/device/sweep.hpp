@@ -33,6 +33,26 @@ struct BandShape {
 void sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials, const Level* levels,
            BandShape shape, SweepCut* cuts);
 
+struct CutTotals {
+  Index weight = 0;
+  Index layers = 0;
+
+  RV_KERNEL void operator+=(const CutTotals& other) {
+    weight += other.weight;
+    layers += other.layers;
+  }
+};
+
+/// Blocks.
+CutTotals add_up(Backend& backend, const SweepCut* cuts, Index count);
+
+struct AddUpCuts {
+  using Sum = CutTotals;
+  const SweepCut* cuts;
+
+  RV_KERNEL void operator()(Index task, Sum& sum) const { sum += {cuts[task].weight, cuts[task].layers}; }
+};
+
 /// The weight of the vertices at a level, and of those whose closed neighbourhoods reach up to just that
 /// level. Summed over the levels below t, they are the weight off the upper side, and that of the lower side.
 struct LevelWeights {

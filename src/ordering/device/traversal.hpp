@@ -8,6 +8,7 @@
 #include "core/launch.hpp"
 #include "ordering/device/atomics.hpp"
 #include "ordering/device/graph.hpp"
+#include "ordering/device/tune.hpp"
 
 namespace resolvent::detail::dissection {
 
@@ -137,8 +138,8 @@ struct FoldRows {
 /// The logarithm of the lanes that share a row: enough for a few edges each, or for one where the GPU would
 /// otherwise idle.
 inline int group_bits_for(const GraphView& graph, int trials) {
-  constexpr Index threads_to_fill_a_gpu = 1 << 17;
-  constexpr Index edges_for_a_lane = 8;
+  const Index threads_to_fill_a_gpu = 1 << tune("FILL", 17);
+  const Index edges_for_a_lane = tune("EPL", 8);
   int bits = 0;
   for (; bits < warp_bits; ++bits) {
     const Index lanes = Index{graph.size} << bits;
