@@ -1,67 +1,73 @@
 #pragma once
 
-// Improves sweep cuts by a flow across a band around each (Lang and Rao, IPCO 2004; Sanders and Schulz, SEA
-// 2016). The bands of all tasks make one graph.
+// Improves sweep cuts by a flow across a band around each (Lang and Rao, IPCO 2004; Sanders and Schulz, ESA
+// 2011). The bands of all the parts make one graph.
 
 #include "ordering/device/flow.hpp"
 
 namespace resolvent::detail::dissection {
 
-/// Sets new levels, `heights`, among whose sweep cuts is nearly the least cut of each band. Blocks.
-void flow_across_bands(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                       const Level* levels, const SweepCut* cuts, int effort, Level* heights);
+/// New levels, among whose sweep cuts is nearly the least cut of each band. Blocks.
+Buffer<Level> flow_across_bands(Backend& backend, const GraphView& graph, const PartsView& parts,
+                                const Level* levels, const SweepCut* cuts, int rounds);
 
-struct Bands {
-  GraphView graph;
+struct FindTerminals {
   PartsView parts;
   const Level* levels;
   const SweepCut* cuts;
-  Index* counts;  ///< TwoCounts, of the items in the bands and of their edges.
+  Terminal* terminals;
 
-  RV_KERNEL Terminal terminal(Item item, LocalIndex vertex) const {
-    const SweepCut& cut = cuts[parts.task(item)];
-    const int level = levels[item.first + vertex];
-    if (level < cut.band_begin) return Terminal::sink;
-    return level < cut.band_end ? Terminal::none : Terminal::source;
+  RV_KERNEL void operator()(LocalIndex vertex) const {
+    const SweepCut& cut = cuts[parts.of_vertex[vertex]];
+    const Terminal otherwise = levels[vertex] < cut.band_end ? Terminal::none : Terminal::source;
+    terminals[vertex] = levels[vertex] < cut.band_begin ? Terminal::sink : otherwise;
   }
-  /// Once the counts are summed.
-  RV_KERNEL bool holds(Index index) const { return counts[index + 1] != counts[index]; }
+};
+
+struct Bands {
+  GraphView graph;
+  const Terminal* terminals;
+  Index* counts;  ///< TwoCounts, of the vertices in the bands and of their edges.
+
+  /// These two are for after the counts are summed.
+  RV_KERNEL bool holds(LocalIndex vertex) const { return counts[vertex + 1] != counts[vertex]; }
+  RV_KERNEL LocalIndex image(LocalIndex vertex) const { return TwoCounts::vertices(counts[vertex]); }
 };
 
 /// A terminal is in the band only if it borders on something else.
 struct MeasureBands : Bands {
   using Fold = int;
 
-  RV_KERNEL bool reads(Item item) const { return terminal(item, item.vertex) != Terminal::none; }
+  RV_KERNEL bool reads(Item item) const { return terminals[item.vertex] != Terminal::none; }
   RV_KERNEL void visit(Item item, Index edge, int& unlike) const {
-    unlike += terminal(item, graph.neighbours[edge]) != terminal(item, item.vertex) ? 1 : 0;
+    unlike += terminals[graph.neighbours[edge]] != terminals[item.vertex] ? 1 : 0;
   }
   RV_KERNEL void finish(Item item, int unlike) const {
-    counts[item.index()] = !reads(item) || unlike > 0 ? TwoCounts::of(true, graph.degree(item.vertex)) : 0;
+    counts[item.vertex] = !reads(item) || unlike > 0 ? TwoCounts::of(true, graph.degree(item.vertex)) : 0;
   }
 };
 
 struct CopyBands : Bands {
-  using Fold = int;
+  using Fold = Nothing;
   LocalIndex size;
   Index* offsets;
   LocalIndex* neighbours;
   int* weights;
-  Terminal* terminals;
+  Terminal* band_terminals;
 
-  RV_KERNEL bool reads(Item item) const { return holds(item.index()); }
-  RV_KERNEL void visit(Item item, Index edge, int& /*fold*/) const {
-    const Index other = item.first + graph.neighbours[edge];
-    neighbours[TwoCounts::others(counts[item.index()]) + edge - graph.offsets[item.vertex]] =
-        holds(other) ? TwoCounts::vertices(counts[other]) : size;
+  RV_KERNEL bool reads(Item item) const { return holds(item.vertex); }
+  RV_KERNEL void visit(Item item, Index edge, Nothing& /*fold*/) const {
+    const LocalIndex other = graph.neighbours[edge];
+    neighbours[TwoCounts::others(counts[item.vertex]) + edge - graph.offsets[item.vertex]] =
+        holds(other) ? image(other) : size;
   }
-  RV_KERNEL void finish(Item item, int /*fold*/) const {
-    if (item.index() == 0) offsets[0] = 0;
-    if (!reads(item)) return;
-    const LocalIndex own = TwoCounts::vertices(counts[item.index()]);
-    offsets[own + 1] = TwoCounts::others(counts[item.index() + 1]);
+  RV_KERNEL void finish(Item item, Nothing /*fold*/) const {
+    if (item.vertex == 0) offsets[0] = 0;
+    if (!holds(item.vertex)) return;
+    const LocalIndex own = image(item.vertex);
+    offsets[own + 1] = TwoCounts::others(counts[item.vertex + 1]);
     weights[own] = graph.weight(item.vertex);
-    terminals[own] = terminal(item, item.vertex);
+    band_terminals[own] = terminals[item.vertex];
   }
 };
 
@@ -69,10 +75,9 @@ struct CopyHeights : Bands {
   const Outlet* outlets;
   Level* heights;
 
-  RV_KERNEL void operator()(Item item) const {
-    const int outside = terminal(item, item.vertex) == Terminal::source ? top_level : 0;
-    heights[item.index()] = static_cast<Level>(
-        holds(item.index()) ? outlets[TwoCounts::vertices(counts[item.index()])].height() : outside);
+  RV_KERNEL void operator()(LocalIndex vertex) const {
+    const int outside = terminals[vertex] == Terminal::source ? top_level : 0;
+    heights[vertex] = static_cast<Level>(holds(vertex) ? outlets[image(vertex)].height() : outside);
   }
 };
 

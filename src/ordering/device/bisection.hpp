@@ -26,8 +26,8 @@ template <class Warp>
 class Bisector {
  public:
   /// `scratch` has room for coarsest_size numbers.
-  RV_KERNEL Bisector(const GraphView& graph, LocalIndex first, int size, int* scratch, int c)
-      : graph_(graph), first_(first), size_(size), keys_(scratch), c_(c) {
+  RV_KERNEL Bisector(const GraphView& graph, LocalIndex first, int size, int* scratch)
+      : graph_(graph), first_(first), size_(size), keys_(scratch) {
     whole_ = sum_over_vertices([&](int vertex) { return weight(vertex); });
   }
 
@@ -56,18 +56,19 @@ class Bisector {
   }
 
   /// Each pass goes on through some losses, and returns to the best that it has seen.
-  RV_KERNEL Bisection refine(VertexSet side, int most_passes) const {
+  RV_KERNEL Bisection refine(VertexSet side) const {
+    constexpr int most_passes = 4;
     constexpr int patience = 12;
     constexpr Index heaviest_side_percent = 60;
     Bisection best{side, no_cut};
-    for (int pass = 0;; ++pass) {
+    for (int pass = 0; pass < most_passes; ++pass) {
       const VertexSet start = side = best.side;
       Index cut = set_gains(side);
       Index inside =
           sum_over_vertices([&](int vertex) { return contains(side, vertex) ? weight(vertex) : 0; });
-      best.cost = cut_cost(cut, inside, whole_ - inside, whole_, c_);
+      best.cost = cut_cost(cut, inside, whole_ - inside, whole_);
       VertexSet moved = 0;
-      for (int losses = 0; pass < most_passes && losses < patience; ++losses) {
+      for (int losses = 0; losses < patience; ++losses) {
         const int next = highest([&](int vertex) {
           const Index target = contains(side, vertex) ? whole_ - inside : inside;
           return !contains(moved, vertex) &&
@@ -81,13 +82,14 @@ class Bisector {
         for_each_edge(next, [&](int other, int edge) {
           keys_[other] += contains(side, other) == contains(side, next) ? -2 * edge : 2 * edge;
         });
-        if (const CutCost cost = cut_cost(cut, inside, whole_ - inside, whole_, c_); cost < best.cost) {
+        if (const CutCost cost = cut_cost(cut, inside, whole_ - inside, whole_); cost < best.cost) {
           best = {side, cost};
           losses = -1;
         }
       }
-      if (best.side == start) return best;
+      if (best.side == start) break;
     }
+    return best;
   }
 
  private:
@@ -160,33 +162,29 @@ class Bisector {
   LocalIndex first_;
   int size_;
   int* keys_;
-  int c_;
+
   Index whole_ = 0;
 };
 
-/// The results are listed by trial, then by part, then by attempt.
+/// The results are listed by trial, then by part, then by attempt. Every other one starts from the periphery.
 struct BisectParts {
   static constexpr int occupancy = 4;
   GraphView graph;
   PartsView parts;
   int attempts;
   std::uint32_t salt;
-  int c;
-  int mode;
+
   Bisection* bisections;
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index i) const {
-    constexpr int most_passes = 4;
     const auto part = static_cast<LocalIndex>(i / attempts % parts.count);
-    const Index trial = i / attempts / parts.count;
+
     auto scratch = warp.template scratch<int, coarsest_size>();
-    const Bisector<Warp> bisector(graph, parts.starts[part], parts.size(part), &scratch[0], c);
+    const Bisector<Warp> bisector(graph, parts.starts[part], parts.size(part), &scratch[0]);
     auto growth = bisector.grow(static_cast<int>(scrambled(salt + i) % parts.size(part)));
-    const bool is_refined = (mode >> trial & 1) == 0;
-    if (!is_refined || i % 2 == 0) growth = bisector.grow(growth.last);
-    Bisection result = bisector.refine(growth.half, is_refined ? most_passes : 0);
-    if (!is_refined && (mode & 1) == 0) result.cost = 0;
+    if (i % 2 == 0) growth = bisector.grow(growth.last);
+    const Bisection result = bisector.refine(growth.half);
     warp.each([&](int lane) {
       if (lane == 0) bisections[i] = result;
     });

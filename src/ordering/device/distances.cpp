@@ -1,7 +1,6 @@
 #include "ordering/device/distances.hpp"
 
 #include "core/algorithms.hpp"
-#include "ordering/device/tune.hpp"
 
 namespace resolvent::detail::dissection {
 namespace {
@@ -19,8 +18,8 @@ void search(Backend& backend, const Searches& searches, int trials) {
 
 }  // namespace
 
-void find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                    std::uint32_t seed, Level* levels) {
+Buffer<Level> find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
+                             std::uint32_t seed) {
   const Timed t(backend, "distances");
   const Index tasks = Index{trials} * parts.count;
   const Buffer<Distance> distances(backend, Index{trials} * graph.size);
@@ -32,7 +31,9 @@ void find_distances(Backend& backend, const GraphView& graph, const PartsView& p
   each(backend, graph.size, FindFarthest{searches, farthest.data()}, trials);
   each(backend, graph.size, StartSearches{searches, farthest.data(), 0}, trials);
   search(backend, searches, trials);
-  each(backend, graph.size, RoundDistances{searches, levels}, trials);
+  Buffer<Level> levels(backend, distances.size());
+  each(backend, graph.size, RoundDistances{searches, levels.data()}, trials);
+  return levels;
 }
 
 }  // namespace resolvent::detail::dissection

@@ -9,9 +9,9 @@
 
 namespace resolvent::detail::dissection {
 
-/// Sets a level for each item, by breadth-first searches. Blocks.
-void find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                    std::uint32_t seed, Level* levels);
+/// A level for each item, by breadth-first searches. Blocks.
+Buffer<Level> find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
+                             std::uint32_t seed);
 
 using Distance = std::uint16_t;
 

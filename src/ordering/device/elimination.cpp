@@ -1,16 +1,15 @@
 #include "ordering/device/elimination.hpp"
 
 #include "core/algorithms.hpp"
-#include "ordering/device/tune.hpp"
 
 namespace resolvent::detail::dissection {
 
 std::optional<Reduction> eliminate_low_degrees(Backend& backend, const GraphView& graph, int round) {
-  const LocalIndex worthwhile_share = tune("WORTH", 32);
+  constexpr LocalIndex worthwhile_share = 32;
   const Buffer<std::uint8_t> ranks(backend, graph.size);
   const Buffer<bool> goes(backend, graph.size);
   const Buffer<Index> counts(backend, Index{graph.size} + 1);
-  each(backend, graph.size, RankCandidates{graph, tune("SLACK", 3), ranks.data()});
+  each(backend, graph.size, RankCandidates{graph, ranks.data()});
   each(backend, graph.size, ChooseEliminated{graph, ranks.data(), scrambled(round), goes.data()});
   fold_rows(backend, graph, MeasureFilledRows{graph, goes.data(), counts.data()});
   exclusive_scan(backend, counts.data(), graph.size);

@@ -16,16 +16,17 @@ std::optional<Reduction> eliminate_low_degrees(Backend& backend, const GraphView
 /// A vertex is a candidate if its elimination would add few edges. The lower its rank, the sooner it goes.
 struct RankCandidates {
   static constexpr int highest_degree = 8;
+  static constexpr int most_fill = 3;
   static constexpr int longest_row_to_search = 64;
   static constexpr std::uint8_t no_candidate = 255;
   GraphView graph;
-  int slack;
+
   std::uint8_t* ranks;
 
   RV_KERNEL void operator()(LocalIndex vertex) const {
     const int degree = graph.degree(vertex);
     const int fill = degree <= highest_degree ? missing_edges(vertex) : 0;
-    const bool is_candidate = degree <= 3 || (degree <= highest_degree && fill <= slack);
+    const bool is_candidate = degree <= highest_degree && fill <= most_fill;
     ranks[vertex] =
         is_candidate ? static_cast<std::uint8_t>(fill * (highest_degree + 1) + degree) : no_candidate;
   }

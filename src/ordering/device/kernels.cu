@@ -19,6 +19,7 @@
 
 namespace resolvent::detail {
 
+RV_GPU_KERNEL(dissection::Each<dissection::FindTerminals>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::MeasureBands>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::CopyBands>)
 RV_GPU_KERNEL(dissection::Each<dissection::CopyHeights>)

@@ -12,8 +12,7 @@ Buffer<int> bisect_coarsest(Backend& backend, const CoarseLevel& coarsest, int t
   const PartsView parts = coarsest.parts.view();
   const Buffer<Bisection> bisections(backend, Index{trials} * parts.count * attempts);
   for_each_warp(backend, bisections.size(),
-                BisectParts{coarsest.graph.view(), parts, attempts, scrambled(seed), tune("CB", 8),
-                            tune("MODE", 0xAAAA), bisections.data()});
+                BisectParts{coarsest.graph.view(), parts, attempts, scrambled(seed), bisections.data()});
   Buffer<int> potentials(backend, Index{trials} * coarsest.graph.size());
   each(backend, coarsest.graph.size(), StartPotentials{parts, attempts, bisections.data(), potentials.data()},
        trials);
@@ -22,8 +21,8 @@ Buffer<int> bisect_coarsest(Backend& backend, const CoarseLevel& coarsest, int t
 
 }  // namespace
 
-void find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                     std::uint32_t seed, Level* levels) {
+Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
+                              std::uint32_t seed) {
   const int coarse_steps = tune("CSTEPS", 6);
   const int fine_steps = tune("FSTEPS", 3);
   std::vector<CoarseLevel> hierarchy = [&] {
@@ -53,7 +52,9 @@ void find_potentials(Backend& backend, const GraphView& graph, const PartsView& 
   }
   const auto reaches = zeros<Reach>(backend, Index{trials} * parts.count);
   each(backend, graph.size, MeasureReach{parts, potentials.data(), reaches.data()}, trials);
-  each(backend, graph.size, RoundPotentials{parts, potentials.data(), reaches.data(), levels}, trials);
+  Buffer<Level> levels(backend, potentials.size());
+  each(backend, graph.size, RoundPotentials{parts, potentials.data(), reaches.data(), levels.data()}, trials);
+  return levels;
 }
 
 }  // namespace resolvent::detail::dissection

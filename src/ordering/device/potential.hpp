@@ -9,9 +9,9 @@
 
 namespace resolvent::detail::dissection {
 
-/// Sets a level for each item. In each trial a part's levels span the whole range. Blocks.
-void find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                     std::uint32_t seed, Level* levels);
+/// A level for each item. In each trial a part's levels span the whole range. Blocks.
+Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
+                              std::uint32_t seed);
 
 inline constexpr int unit_potential = 1 << 24;
 

@@ -17,25 +17,27 @@ struct Separators {
 Separators find_separators(Backend& backend, const GraphView& graph, const PartsView& parts, Effort effort,
                            std::uint32_t seed);
 
-/// Copies the levels and the cut of each part's cheapest trial.
+/// Where a trial has a part's cheapest cut so far, copies its levels.
 struct KeepCheapest {
-  GraphView graph;
+  LocalIndex size;
   PartsView parts;
   int trials;
   const Level* levels;
   const SweepCut* cuts;
+  const SweepCut* earlier_cuts;  ///< Null at first.
   Level* best_levels;
   SweepCut* best_cuts;
 
   RV_KERNEL void operator()(LocalIndex vertex) const {
     const LocalIndex part = parts.of_vertex[vertex];
-    const auto cut = [&](Index trial) { return cuts + trial * parts.count + part; };
-    Index best = 0;
-    for (int trial = 1; trial < trials; ++trial) {
-      if (cut(trial)->cost < cut(best)->cost) best = trial;
+    const SweepCut* best = earlier_cuts != nullptr ? earlier_cuts + part : nullptr;
+    for (Index trial = 0; trial < trials; ++trial) {
+      const SweepCut* cut = cuts + trial * parts.count + part;
+      if (best != nullptr && best->cost <= cut->cost) continue;
+      best = cut;
+      best_levels[vertex] = levels[trial * size + vertex];
     }
-    best_levels[vertex] = levels[best * graph.size + vertex];
-    if (vertex == parts.starts[part]) best_cuts[part] = *cut(best);
+    if (vertex == parts.starts[part]) best_cuts[part] = *best;
   }
 };
 

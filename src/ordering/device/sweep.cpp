@@ -2,13 +2,15 @@
 
 namespace resolvent::detail::dissection {
 
-void sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials, const Level* levels,
-           BandShape shape, SweepCut* cuts) {
+Buffer<SweepCut> sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
+                       const Level* levels, int band_layers) {
   const Timed t(backend, "sweep");
   const Index tasks = Index{trials} * parts.count;
   const auto histograms = zeros<LevelWeights>(backend, tasks * level_count);
   fold_rows(backend, graph, WeighLevels{graph, parts, levels, histograms.data()}, trials);
-  for_each_warp(backend, tasks, ChooseThresholds{histograms.data(), shape, cuts});
+  Buffer<SweepCut> cuts(backend, tasks);
+  for_each_warp(backend, tasks, ChooseThresholds{histograms.data(), band_layers, cuts.data()});
+  return cuts;
 }
 
 CutTotals add_up(Backend& backend, const SweepCut* cuts, Index count) {

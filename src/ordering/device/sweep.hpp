@@ -22,16 +22,9 @@ struct SweepCut {
   int weight;      ///< The separator's.
 };
 
-struct BandShape {
-  int layers;
-  int percent;
-  int core;
-  int c;
-};
-
-/// Sets a cut for each task.
-void sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials, const Level* levels,
-           BandShape shape, SweepCut* cuts);
+/// A cut for each task. Its band reaches up to `band_layers` times its weight to either side.
+Buffer<SweepCut> sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
+                       const Level* levels, int band_layers);
 
 struct CutTotals {
   Index weight = 0;
@@ -84,29 +77,43 @@ struct ChooseThresholds {
   static constexpr int occupancy = 4;
   static constexpr int levels_for_a_lane = level_count / warp_size;
   const LevelWeights* histograms;
-  BandShape shape;
+  int band_layers;
   SweepCut* cuts;
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index task) const {
     auto below = warp.template scratch<LevelWeights, level_count + 1>();
     accumulate(warp, histograms + task * level_count, &below[0]);
-    const int whole = below[level_count].own;
+    SweepCut cut = cheapest(warp, &below[0]);
+    place_band(warp, &below[0], cut);
+    warp.each([&](int lane) {
+      if (lane == 0) cuts[task] = cut;
+    });
+    warp.sync();
+  }
 
+  template <class Warp>
+  RV_KERNEL static SweepCut cheapest(Warp warp, const LevelWeights* below) {
+    const int whole = below[level_count].own;
     auto best = warp.template per_lane<SweepCut>();
-    const CutCost least = warp.min([&](int lane) {
+    warp.each([&](int lane) {
       best[lane] = {.cost = no_cut};
       for (int t = lane * levels_for_a_lane; t < (lane + 1) * levels_for_a_lane; ++t) {
         const auto [rest, lower] = below[t];
         if (rest == 0 || rest == whole) continue;
-        const CutCost cost = cut_cost(rest - lower, whole - rest, lower, whole, shape.c);
+        const CutCost cost = cut_cost(rest - lower, whole - rest, lower, whole);
         if (cost < best[lane].cost) best[lane] = {.cost = cost, .threshold = t, .weight = rest - lower};
       }
-      return best[lane].cost;
     });
-    SweepCut cut =
-        warp.broadcast(best, first_lane(warp.ballot([&](int lane) { return best[lane].cost == least; })));
+    const CutCost least = warp.min([&](int lane) { return best[lane].cost; });
+    return warp.broadcast(best, first_lane(warp.ballot([&](int lane) { return best[lane].cost == least; })));
+  }
 
+  /// The band is centred on the cut, as far as that leaves enough weight in the source and the sink.
+  template <class Warp>
+  RV_KERNEL void place_band(Warp warp, const LevelWeights* below, SweepCut& cut) const {
+    constexpr Index greatest_radius_percent = 15;
+    constexpr Index least_terminal_percent = 30;
     const auto levels_within = [&](Index weight) {
       return warp.sum([&](int lane) {
         int count = 0;
@@ -114,17 +121,14 @@ struct ChooseThresholds {
         return count;
       });
     };
-    const Index centre = below[cut.threshold].own - cut.weight / 2;
-    const Index radius = std::min(Index{shape.layers} * cut.weight, Index{whole} * shape.percent / 100);
-    const Index core = Index{whole} * shape.core / 100;
-    const Index middle = std::max(core + radius, std::min(centre, whole - core - radius));
-    cut.band_begin = std::min(levels_within(middle - radius) + 1, +top_level);
-    cut.band_end = std::max(levels_within(middle + radius), cut.band_begin);
+    const Index whole = below[level_count].own;
+    const Index radius = std::min(Index{band_layers} * cut.weight, whole * greatest_radius_percent / 100);
+    const Index margin = whole * least_terminal_percent / 100 + radius;
+    const Index centre =
+        std::max(margin, std::min(Index{below[cut.threshold].own - cut.weight / 2}, whole - margin));
+    cut.band_begin = std::min(levels_within(centre - radius) + 1, +top_level);
+    cut.band_end = std::max(levels_within(centre + radius), cut.band_begin);
     cut.layers = (below[cut.band_end].own - below[cut.band_begin].own) / std::max(cut.weight, 1);
-    warp.each([&](int lane) {
-      if (lane == 0) cuts[task] = cut;
-    });
-    warp.sync();
   }
 
   /// below[t] is the sum of the histogram's levels under t.

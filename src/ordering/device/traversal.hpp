@@ -95,7 +95,7 @@ struct FoldRows {
   }
 
   RV_KERNEL void finish([[maybe_unused]] Item item, [[maybe_unused]] const Fold& whole) const {
-    if constexpr (!std::is_same_v<Fold, Nothing>) kernel.finish(item, whole);
+    if constexpr (requires { &Kernel::finish; }) kernel.finish(item, whole);
   }
 
   template <class Warp>
@@ -148,9 +148,9 @@ inline int group_bits_for(const GraphView& graph, int trials) {
   return bits;
 }
 
-/// `kernel.visit(item, edge, fold)` for each edge of an item, and then `kernel.finish(item, fold)`. Folds are
-/// joined by `+=`, whose result must not depend on the order. If the kernel has `reads(item)`, the edges are
-/// visited only where that holds.
+/// `kernel.visit(item, edge, fold)` for each edge of an item, and then any `kernel.finish(item, fold)`. Folds
+/// are joined by `+=`, whose result must not depend on the order. If the kernel has `reads(item)`, the edges
+/// are visited only where that holds.
 template <class Kernel>
 void fold_rows(Backend& backend, const GraphView& graph, const Kernel& kernel, int trials = 1) {
   if (graph.size == 0) return;
