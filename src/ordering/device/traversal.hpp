@@ -8,6 +8,7 @@
 #include "core/launch.hpp"
 #include "ordering/device/atomics.hpp"
 #include "ordering/device/graph.hpp"
+#include "ordering/device/tune.hpp"
 
 namespace resolvent::detail::dissection {
 
@@ -94,7 +95,7 @@ struct FoldRows {
   }
 
   RV_KERNEL void finish([[maybe_unused]] Item item, [[maybe_unused]] const Fold& whole) const {
-    if constexpr (!std::is_same_v<Fold, Nothing>) kernel.finish(item, whole);
+    if constexpr (requires { &Kernel::finish; }) kernel.finish(item, whole);
   }
 
   template <class Warp>
@@ -137,8 +138,8 @@ struct FoldRows {
 /// The logarithm of the lanes that share a row: enough for a few edges each, or for one where the GPU would
 /// otherwise idle.
 inline int group_bits_for(const GraphView& graph, int trials) {
-  constexpr Index threads_to_fill_a_gpu = 1 << 17;
-  constexpr Index edges_for_a_lane = 8;
+  const Index threads_to_fill_a_gpu = 1 << tune("FILL", 17);
+  const Index edges_for_a_lane = tune("EPL", 8);
   int bits = 0;
   for (; bits < warp_bits; ++bits) {
     const Index lanes = Index{graph.size} << bits;
@@ -147,9 +148,9 @@ inline int group_bits_for(const GraphView& graph, int trials) {
   return bits;
 }
 
-/// `kernel.visit(item, edge, fold)` for each edge of an item, and then `kernel.finish(item, fold)`. Folds are
-/// joined by `+=`, whose result must not depend on the order. If the kernel has `reads(item)`, the edges are
-/// visited only where that holds.
+/// `kernel.visit(item, edge, fold)` for each edge of an item, and then any `kernel.finish(item, fold)`. Folds
+/// are joined by `+=`, whose result must not depend on the order. If the kernel has `reads(item)`, the edges
+/// are visited only where that holds.
 template <class Kernel>
 void fold_rows(Backend& backend, const GraphView& graph, const Kernel& kernel, int trials = 1) {
   if (graph.size == 0) return;
