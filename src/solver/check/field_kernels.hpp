@@ -191,7 +191,10 @@ struct FieldScales {
   double* largest =
       nullptr;  ///< By label, in those units. An isolated unknown's place holds the reciprocal of its scale.
   double largest_multiplier = 0;
-  double floor = 0;  ///< Below it, in those units, a field counts as zero.
+  /// A field counts as zero if it is below both: the first in those units, and the second as it is. A penalty
+  /// row's unit would raise the first alone above whole fields.
+  double floor = 0;
+  double plain_floor = 0;
 
   RV_KERNEL double unit(Index i) const { return units != nullptr ? units[i] : 1; }
   RV_KERNEL LocalIndex label(Index i) const { return labels != nullptr ? labels[i] : 0; }
@@ -202,7 +205,7 @@ struct FieldScales {
     return labels[i] == multiplier_label ? largest_multiplier : largest[labels[i]];
   }
   RV_KERNEL double operator()(Index i) const {
-    return std::fmin(x_largest, std::fmax(of_field(i), floor) / unit(i));
+    return std::fmin(x_largest, std::fmax(of_field(i) / unit(i), std::fmin(floor / unit(i), plain_floor)));
   }
 };
 

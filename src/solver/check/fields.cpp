@@ -99,6 +99,7 @@ FieldScales Fields<V>::scales(const V* x, double x_largest, const V* b, RowWeigh
   const auto maxima = ranks().total(reduce(backend_, own_, FindFieldMaxima<V>{scales, x, b, weights}));
   if (plan_ != nullptr) share_maxima(scales);
   scales.floor = epsilon<V> * epsilon<V> * maxima[0].value;
+  scales.plain_floor = epsilon<V> * epsilon<V> * x_largest;
   scales.largest_multiplier = maxima[1].value;
   if (maxima[2].value > 0)
     for_each_row(backend_, couplings_.local, ScaleIsolated<V>{couplings_.local, roots_.data(), scales});
