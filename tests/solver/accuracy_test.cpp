@@ -1,5 +1,7 @@
 // A success is accurate, and an accurate x is a success.
 
+#include <fmt/core.h>
+
 #include <numbers>
 
 #include "hard_systems.hpp"
@@ -31,6 +33,50 @@ void expect_right_in_every_way(const KnownSystem& system) {
   });
 }
 
+/// Of the system as it is rounded to double precision, by elimination in long double. It must need no pivots.
+std::vector<long double> eliminated(KnownSystem system, const std::vector<double>& b) {
+  auto& rows = system.rows;
+  for (auto& row : rows) {
+    for (auto& [column, value] : row) value = static_cast<double>(value);
+  }
+  std::vector<long double> x(b.begin(), b.end());
+  const auto n = static_cast<LocalIndex>(b.size());
+  for (LocalIndex i = 0; i < n; ++i) {
+    while (rows[i].begin()->first < i) {
+      const LocalIndex k = rows[i].begin()->first;
+      const long double multiplier = rows[i][k] / rows[k][k];
+      for (const auto& [column, value] : rows[k]) rows[i][column] -= multiplier * value;
+      rows[i].erase(k);
+      x[i] -= multiplier * x[k];
+    }
+  }
+  for (LocalIndex i = n - 1; i >= 0; --i) {
+    for (const auto& [column, value] : rows[i]) x[i] -= column > i ? value * x[column] : 0;
+    x[i] /= rows[i][i];
+  }
+  return x;
+}
+
+/// Finite volumes with insulated walls, and two inclusions that conduct 1e9 times better than the rest. Only
+/// the first cell is tied to the ground.
+KnownSystem inclusions(Index side, long double tie, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto draw = [&] { return static_cast<long double>(random()) / std::mt19937::max(); };
+  const long double background = std::pow(10.0L, -9 * draw());
+  const auto resistance = [&](Index cell) {
+    const bool is_inside = cell % side * 5 / side % 2 == 1 && cell >= side;
+    return (is_inside ? 1e-9L : 1) / background;
+  };
+  KnownSystem system(side * side, side * side);
+  for (Index i = 0; i < side * side; ++i) {
+    if (i % side + 1 < side) system.connect(i, i + 1, 2 / (resistance(i) + resistance(i + 1)));
+    if (i + side < side * side) system.connect(i, i + side, 2 / (resistance(i) + resistance(i + side)));
+    system.x[i] = 1 + draw();
+  }
+  system.connect(0, 0, tie * background);
+  return system;
+}
+
 TEST(Accuracy, PenaltyRowsHideNothing) { expect_right_in_every_way(penalised_grid(20, 1e30L)); }
 TEST(Accuracy, FloatingLayersAreFound) { expect_right_in_every_way(layers(25, 0x1p-30L)); }
 TEST(Accuracy, EachFieldIsRight) { expect_right_in_every_way(two_fields(12, 1e15L)); }
@@ -44,6 +90,39 @@ TEST(Accuracy, AFieldThatOnlyAnotherDrivesIsRight) {
       }
     }
   });
+}
+
+TEST(Accuracy, AWeakMethodTakesNoSlowModeForANullVector) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    KnownSystem system = inclusions(16 + 8 * seed, 1e25L, seed);
+    const std::vector<double> b = system.rhs();
+    system.x = eliminated(system, b);
+    on_every_device([&](const Context& context) {
+      for (const char* options : {"-pc_type ilu", "-pc_type composite -pc_composite_pcs jacobi,sor"}) {
+        const auto [report, x] =
+            solve(context, system.matrix(), b, parse_options(fmt::format("{} -ksp_max_it 2000", options)));
+        EXPECT_TRUE(!report.converged() || system.error_of(x) < 1e-4) << options << ", seed " << seed;
+      }
+    });
+  }
+}
+
+// Rounding the entries changes x by more than is allowed, and rounding x leaves a large residual.
+TEST(Accuracy, ASensitiveSystemIsSolvedAsItIsStored) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    KnownSystem system = inclusions(16, 0.01L, seed);
+    std::vector<double> b(system.x.size());
+    b.back() = 1;
+    system.x = eliminated(system, b);
+    on_every_device([&](const Context& context) {
+      for (const char* options : {"", "-pc_type lu"}) {
+        SCOPED_TRACE(fmt::format("{}, seed {}", options, seed));
+        const auto solution = solve(context, system.matrix(), b, parse_options(options));
+        expect_right(system, solution);
+        EXPECT_THAT(solution.report.detail, HasSubstr("rounding its entries"));
+      }
+    });
+  }
 }
 
 TEST(Accuracy, ARightXIsASuccessAsAGuessToo) {
@@ -248,12 +327,27 @@ TYPED_TEST(Inconsistent, SingularSystemsNeverSucceed) {
       EXPECT_EQ(report.reason, StopReason::singular) << report.detail;
     }
     EXPECT_THAT(solve(context, floating.matrix<T>(), load, {}).report.detail, HasSubstr("rigid-body modes"));
-    std::vector<T> slight = load;
-    slight[144] = static_cast<Real<T>>(tolerance<T> / 10);
-    if (std::is_same_v<Real<T>, double>) {
-      EXPECT_FALSE(solve(context, floating.matrix<T>(), slight, {}).report.converged());
-    }
   });
+}
+
+TYPED_TEST(Inconsistent, AFloatingPartFailsHoweverSlightItsLoad) {
+  using T = TypeParam;
+  for (const long double penalty : {1.0L, 1e20L}) {
+    KnownSystem floating = penalised_grid(12, penalty);
+    floating.rows.resize(150);
+    floating.x.resize(150);
+    for (Index i = 144; i < 149; ++i) floating.connect(i, i + 1, 0.1L * static_cast<long double>(i - 141));
+    std::vector<T> b = floating.rhs<T>();
+    on_every_device([&](const Context& context) {
+      for (const double share : {1e-1, 1e-3, 1e-6}) {
+        b[144] = static_cast<Real<T>>(share * tolerance<T>);
+        for (const char* options : ways) {
+          EXPECT_FALSE(solve(context, floating.matrix<T>(), b, parse_options(options)).report.converged())
+              << options << ", penalty " << penalty << ", share " << share;
+        }
+      }
+    });
+  }
 }
 
 TEST(Accuracy, ACompatibleSingularSystemSucceedsAndSaysThatNoDigitIsCertain) {
@@ -265,6 +359,23 @@ TEST(Accuracy, ACompatibleSingularSystemSucceedsAndSaysThatNoDigitIsCertain) {
       EXPECT_EQ(report.estimated_error, 1);
       EXPECT_THAT(report.detail, HasSubstr("no digit"));
       EXPECT_EQ(report.attempts.back().reason, StopReason::converged);
+    }
+  });
+}
+
+TEST(Accuracy, AFloatingPartWithABalancedLoadSucceedsInSinglePrecision) {
+  KnownSystem system = penalised_grid(30, 1);
+  for (Index i = 0; i < 36; ++i) {
+    system.rows.emplace_back();
+    system.x.push_back(std::sin(static_cast<long double>(i)));
+    if (i % 6 > 0) system.connect(899 + i, 900 + i, 0.3L + 0.02L * static_cast<long double>(i));
+    if (i >= 6) system.connect(894 + i, 900 + i, 0.7L);
+  }
+  on_every_device([&](const Context& context) {
+    for (const char* options : {"", "-pc_type gamg"}) {
+      const auto [report, x] = solve<float>(context, system, options);
+      EXPECT_EQ(report.reason, StopReason::converged) << options << ": " << report.detail;
+      EXPECT_LE(system.matrix<float>().relative_residual(system.rhs<float>(), x), tolerance<float>);
     }
   });
 }
@@ -324,6 +435,20 @@ TEST(Accuracy, LeastSquaresWithoutFullRankSucceedsAndSaysSo) {
     EXPECT_EQ(report.reason, StopReason::converged);
     EXPECT_EQ(report.estimated_error, 1);
     EXPECT_THAT(report.detail, HasSubstr("one of many"));
+  });
+}
+
+// The null vector lies among unknowns that are tiny beside the others.
+TEST(Accuracy, LeastSquaresFindsALackOfRankInAnyUnits) {
+  KnownSystem fit(30, 3);
+  fit.x = {1, 1, 1};
+  for (Index i = 0; i < 30; ++i) fit.rows[i] = {{0, 1}, {1, i + 1}, {2, 2 * i + 2}};
+  fit.scale_columns({1, 0x1p20L, 0x1p20L});
+  on_every_device([&](const Context& context) {
+    for (const Report& report : {solve<double>(context, fit).report, solve<float>(context, fit).report}) {
+      EXPECT_EQ(report.reason, StopReason::converged) << report.detail;
+      EXPECT_EQ(report.estimated_error, 1);
+    }
   });
 }
 

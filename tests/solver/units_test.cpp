@@ -58,6 +58,9 @@ constexpr double orders = std::is_same_v<Real<T>, float> ? 12 : 30;
 
 constexpr std::array scalings{Scaling::none, Scaling::rows, Scaling::symmetric, Scaling::rows_and_columns};
 
+/// `--gtest_random_seed=N` draws other systems.
+unsigned first_seed() { return 1000 * static_cast<unsigned>(GTEST_FLAG_GET(random_seed)); }
+
 template <class T>
 class Units : public ::testing::Test {};
 TYPED_TEST_SUITE(Units, Scalars);
@@ -65,7 +68,7 @@ TYPED_TEST_SUITE(Units, Scalars);
 TYPED_TEST(Units, TheAutomaticChoiceAlwaysSucceeds) {
   using T = TypeParam;
   on_every_device([](const Context& context) {
-    for (unsigned seed = 0; seed < 24; ++seed) {
+    for (unsigned seed = first_seed(); seed < first_seed() + 24; ++seed) {
       SCOPED_TRACE(fmt::format("seed {}", seed));
       const ScaledSystem system(seed, scalings.at(seed % 4), orders<T>);
       const auto [report, x] = solve<T>(context, system.scaled);
@@ -78,7 +81,7 @@ TYPED_TEST(Units, TheAutomaticChoiceAlwaysSucceeds) {
 TYPED_TEST(Units, NoSuccessOfAnyMethodWithAnyPreconditionerIsWrong) {
   using T = TypeParam;
   on_every_device([](const Context& context) {
-    unsigned seed = 100;
+    unsigned seed = first_seed() + 100;
     int successes = 0;
     for (const char* method : {"cg", "fcg", "minres", "bcgs", "gmres", "gmres -ksp_pc_side left", "fgmres",
                                "lsqr", "chebyshev", "richardson", "preonly"}) {
@@ -94,16 +97,29 @@ TYPED_TEST(Units, NoSuccessOfAnyMethodWithAnyPreconditionerIsWrong) {
           const auto [report, x] = solve<T>(context, system.scaled, options);
           if (!report.converged()) continue;
           ++successes;
-          // In single precision rounding may spoil a field, and the report must then say so.
-          const bool says_few_digits = std::is_same_v<Real<T>, float> &&
-                                       report.detail.find("about 1 correct digit") != std::string::npos;
-          EXPECT_LE(system.error_of(x), says_few_digits ? 0.1 : allowed_error<T>)
+          EXPECT_LE(system.error_of(x), allowed_error<T>)
               << options << ", seed " << seed << ", scaling " << static_cast<int>(scaling) << ": "
               << report.detail;
         }
       }
     }
     EXPECT_GT(successes, 200);
+  });
+}
+
+// Each step gains little, so the solve stops at the first x that passes, with nothing to spare.
+TEST(WeakRefinement, GoesOnUntilSmallUnknownsAreRight) {
+  on_every_device([](const Context& context) {
+    for (unsigned seed = first_seed(); seed < first_seed() + 20; ++seed) {
+      const ScaledSystem system(seed, Scaling::rows_and_columns, orders<float>);
+      for (const char* preconditioner : {"sor", "ilu", "icc"}) {
+        const auto [report, x] =
+            solve<float>(context, system.scaled,
+                         fmt::format("-ksp_type preonly -pc_type {} -ksp_max_it 300", preconditioner));
+        EXPECT_TRUE(!report.converged() || system.error_of(x) <= allowed_error<float>)
+            << preconditioner << ", seed " << seed;
+      }
+    }
   });
 }
 

@@ -32,6 +32,7 @@ void CheckedSolve<V>::present(int column, const V* b, const V* x, TrueResidual r
                               Judge judge) const {
   V* r = method.right_hand_sides()[column];
   if (verdict.needs_backward_error(residual)) conditioning.add_backward_error(meter, b, x, r, residual);
+  if (verdict.needs_largest_term(residual)) residual.largest_term = conditioning.largest_term(meter, x);
   judge(residual);
   if (residual.backward && residual.backward->unresolved && !verdict.reason() && !verdict.awaits_estimate())
     conditioning.drop_resolved_rows(meter, r);

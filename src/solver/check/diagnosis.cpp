@@ -188,6 +188,12 @@ std::string remark_on_success(const Verdict& verdict) {
   }
   if (*error > verdict.allowed_error())
     return fmt::format("the matrix is so ill-conditioned that {}", digits_of(*error));
+  if (verdict.sensitivity() > 0) {
+    return fmt::format(
+        "x solves the system as it is stored, but the matrix is so ill-conditioned that rounding "
+        "its entries changes x by about {:.0e}, and rounding x leaves that residual",
+        verdict.sensitivity());
+  }
   if (verdict.field_error() > verdict.allowed_error()) {
     return fmt::format("a field of x is so small beside the rest that rounding spoils it: there, {}",
                        digits_of(verdict.field_error()));

@@ -28,7 +28,11 @@ auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
   const MethodFacts<V>& facts = solve_.facts;
   const bool is_multigrid = facts.reach == Reach::global;
   const bool is_local = facts.reach == Reach::diagonal || facts.reach == Reach::local;
-  const bool rate_tells = std::isfinite(structure().contrast) &&
+  // A part that floats, and that b hardly loads, does not slow the iteration, but a probe meets it.
+  const bool probe_refutes_rate =
+      conditioning().method.probe_has_failed ||
+      epsilon<V> * conditioning().amplification.value_or(0) > verdict.allowed_error();
+  const bool rate_tells = std::isfinite(structure().contrast) && !probe_refutes_rate &&
                           (!conditioning().is_suspect || is_known_singular()) &&
                           (is_multigrid || (is_local && structure().is_dominant));
   const std::optional<double> condition = rate_tells ? condition_from_rate(verdict) : std::nullopt;
@@ -101,6 +105,29 @@ double ErrorCheck<V>::short_probe(int column) {
   return *known;
 }
 
+/// A large v may only be a slow mode. Subtracting a solution d of A d = A v leaves its part in the null
+/// space. If the product with that is mere rounding, so small a change of A makes it singular (Oettli and
+/// Prager).
+template <class V>
+bool ErrorCheck<V>::purifies_to_null_vector(int column, V* v) {
+  Backend& backend = solve_.backend();
+  const Buffer<V> product(backend, solve_.rows());
+  const Buffer<V> zero(backend, solve_.rows());
+  zero.zero();
+  const auto product_over_rounding = [&] {
+    meter().subtract_precisely(zero.data(), v, product.data());
+    return meter().copy(product.data(), product.data()).largest /
+           (8 * epsilon<V> * conditioning().largest_term(meter(), v));
+  };
+  const double excess = product_over_rounding();
+  if (excess <= 1) return true;
+  const Buffer<V> d(backend, solve_.unknowns());
+  solve_auxiliary(column, {product.data()}, {d.data()}, 0.25 / excess / root_of_rows(),
+                  budget(verdicts_[column]));
+  generate(backend, d.size(), v, Corrected<V>{v, d.data(), 1});
+  return product_over_rounding() <= 1;
+}
+
 /// For a random g of variance 1, entry i of v = (W A)⁻¹g is about the 2-norm of row i of that inverse, so
 /// max |e| ≲ max |v| ‖W r‖ (as in Kenney and Laub's statistical condition estimates). g has a part of about 1
 /// in every mode, so a residual far below 1 shows that the solve has met them all.
@@ -114,11 +141,13 @@ void ErrorCheck<V>::probe(int column) {
                                           solve_.facts.reach != Reach::exact);
   if (is_interrupted_) return;
   const double largest = outcome.residual().x_largest;
-  // If rounding in double precision all but swamps g, v is a null vector. Small units of its unknowns do not
-  // do that, and neither does a method that has diverged, whose v has a large product.
-  const double swamps_from = std::max(outcome.residual().largest, 1.0) * 1e-4 / epsilon<double>;
-  if (largest > swamps_from && conditioning().largest_term(meter(), v.data()) > swamps_from)
+  // If rounding all but swamps g, v may be a null vector. Small units of its unknowns do not do that. In
+  // single precision a fine mesh comes near it.
+  constexpr double swamps_from = std::min(1e-4 / epsilon<double>, 1 / epsilon<V>);
+  if (largest > swamps_from && conditioning().largest_term(meter(), v.data()) > swamps_from &&
+      purifies_to_null_vector(column, v.data()))
     conditioning().null_vector = std::move(v);
+  if (is_interrupted_) return;
   if (outcome.reason() == StopReason::converged) {
     conditioning().amplification = 2 * std::max(largest, 1.0);
   } else if (outcome.reason() == StopReason::iteration_limit && solve_.facts.is_a_trial &&
@@ -178,9 +207,7 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   if (verdict.accept(std::nullopt, std::numeric_limits<double>::infinity())) return true;
   if (verdict.is_backward_stable()) return false;
 
-  // Without the adjoint's null space, no probe lies in the range of a singular matrix.
-  const bool lacks_range = solve_.null_space != nullptr && solve_.beyond_range == nullptr;
-  if (is_known_singular() || conditioning().null_vector || lacks_range) hold_if_compatible(column);
+  if (is_known_singular() || conditioning().null_vector) hold_if_compatible(column);
   if (!field_ratio)
     field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], residual.x_largest);
   const double allowed = std::min(verdict.allowed_error(), 0.1) * residual.x_largest / *field_ratio;

@@ -75,17 +75,41 @@ struct EquilibratedNoise {
   }
 };
 
-/// A random vector in which each unknown has the size that it has in x, or would need to show in b.
+/// The size that each unknown has in x, or would need to show in b.
 template <class V>
-struct KnownSolution {
-  Uniform<double> uniform;
+struct FeltSizes {
   const V* x;
   const RealOf<V>* column_norms;  ///< Of W A.
   double rhs_size;                ///< Of an entry of W b.
 
+  RV_KERNEL double operator()(Index i) const {
+    return modulus(widen(x[i])) + rhs_size / (column_norms[i] > 0 ? column_norms[i] : 1);
+  }
+};
+
+/// A random vector of those sizes. Its mean shows in a null vector of one sign, where its noise cancels.
+template <class V>
+struct KnownSolution {
+  Uniform<double> uniform;
+  FeltSizes<V> sizes;
+
   RV_KERNEL V operator()(Index i) const {
-    const double felt = rhs_size / (column_norms[i] > 0 ? column_norms[i] : 1);
-    return static_cast<RealOf<V>>(centred(uniform, i) * (modulus(widen(x[i])) + felt));
+    constexpr double mean = 0.25;
+    return static_cast<RealOf<V>>((mean + centred(uniform, i)) * sizes(i));
+  }
+};
+
+/// The largest modulus of a vector: as it is, and over those sizes.
+template <class V>
+struct MeasureAgainstFelt {
+  using Sum = Sums<Highest<double>, 2>;
+  const V* vector;
+  FeltSizes<V> sizes;
+
+  RV_KERNEL void operator()(Index i, Sum& largest) const {
+    const double size = size_of(vector[i]);
+    largest[0] += {size};
+    largest[1] += {size > 0 ? size / sizes(i) : 0};
   }
 };
 
@@ -148,18 +172,21 @@ struct FindLocalErrors {
   }
 };
 
-/// The largest modulus of a correction: as it is, and over the size of its field.
+/// The largest modulus of a correction: as it is, and over the size of its field. Then how many times smaller
+/// than x the smallest field is.
 template <class V>
 struct MeasureCorrection {
   static constexpr int occupancy = 4;
-  using Sum = Sums<Highest<double>, 2>;
+  using Sum = Sums<Highest<double>, 3>;
   const V* correction;
   FieldScales scales;
 
   RV_KERNEL void operator()(Index i, Sum& largest) const {
     const double size = size_of(correction[i]);
     largest[0] += {size};
-    if (scales.of_field(i) > 0) largest[1] += {size / scales(i)};
+    if (scales.of_field(i) == 0) return;
+    largest[1] += {size / scales(i)};
+    largest[2] += {scales.x_largest / scales(i)};
   }
 };
 

@@ -29,6 +29,7 @@ RV_GPU_KERNEL(Reduce<TakeGhostMaxima>)
   RV_GPU_KERNEL(Generate<PerturbByRounding<V>>)          \
   RV_GPU_KERNEL(Generate<EquilibratedNoise<V>>)          \
   RV_GPU_KERNEL(Generate<KnownSolution<V>>)              \
+  RV_GPU_KERNEL(Reduce<MeasureAgainstFelt<V>>)           \
   RV_GPU_KERNEL(Reduce<FindLocalErrors<V>>)              \
   RV_GPU_KERNEL(Reduce<MeasureCorrection<V>>)            \
   RV_GPU_KERNEL(Reduce<MeasureAlongNullVector<V>>)       \

@@ -28,9 +28,7 @@ struct ResidualMeter {
   const Communicator& ranks() const { return matrix.product.ranks(); }
   Index rows() const { return matrix.product.rows(); }
   /// That of the sums in a residual.
-  double summing_epsilon() const {
-    return matrix.blocks != nullptr || subtract_dense ? epsilon<double> : epsilon<V>;
-  }
+  double summing_epsilon() const { return doubles_precision() ? epsilon<double> : epsilon<V>; }
 
   /// r = b − Ax. For least squares, r is left with norm 1. An x that is not finite gives a norm of NaN.
   std::vector<TrueResidual> operator()(Columns<const V> b, Columns<const V> x, Columns<V> r) const;
@@ -42,7 +40,8 @@ struct ResidualMeter {
   /// Of a vector like x.
   double largest_entry(const V* x) const;
 
-  /// r = b − Ax alone, in twice the precision if the matrix has sparse entries.
+  bool doubles_precision() const { return matrix.blocks != nullptr || subtract_dense; }
+  /// r = b − Ax alone, in twice the precision if doubles_precision().
   void subtract_precisely(const V* b, const V* x, V* r) const;
 };
 

@@ -71,6 +71,12 @@ bool Verdict::needs_backward_error(const TrueResidual& residual) const {
          (has_begun_ || !owes_a_run_ || residual.norms.plain == 0);
 }
 
+/// No term is above the largest entry of x, but all are far below it if that unknown has small units.
+bool Verdict::needs_largest_term(const TrueResidual& residual) const {
+  return rules_.criterion == Criterion::auxiliary && !is_least_squares() && !meets_tolerances(residual) &&
+         residual.largest <= stable_below * rules_.epsilon * residual.x_largest;
+}
+
 /// Where factors gain nothing more, no other method would. A tolerance that the last few bits could still
 /// meet is worth another run.
 bool Verdict::is_down_to_rounding(bool has_stalled) const {
@@ -94,9 +100,10 @@ bool Verdict::ends_iteration(bool has_stalled) {
     is_stable_ = is_least_squares() ? has_stalled && was_in_doubt_ : is_down_to_rounding(has_stalled);
     return awaits_estimate_ = is_met || is_stable_ || (is_least_squares() && has_stalled);
   }
-  const bool is_at_its_end = is_least_squares()
-                                 ? has_stalled
-                                 : residual_.largest <= stable_below * rules_.epsilon * residual_.x_largest;
+  const bool is_at_its_end =
+      is_least_squares() ? has_stalled
+                         : residual_.largest_term && residual_.largest <= 4 * stable_below * rules_.epsilon *
+                                                                              *residual_.largest_term;
   if (is_met || (rules_.criterion == Criterion::auxiliary && is_at_its_end)) reason_ = StopReason::converged;
   if (reason_ && rules_.criterion == Criterion::error) error_ = 0;
   return reason_.has_value();
@@ -249,6 +256,11 @@ void Verdict::settle(double error, double field_error) {
   constexpr double no_digit_from = 0.1;
   const bool succeeds = error <= std::min(allowed_error(), no_digit_from) || meets_requirements();
   conclude(succeeds ? StopReason::converged : StopReason::stagnated, error);
+}
+
+void Verdict::accept_as_stored(double sensitivity) {
+  sensitivity_ = sensitivity;
+  conclude(StopReason::converged, allowed_error());
 }
 
 void Verdict::accept_singular(const TrueResidual& residual) {

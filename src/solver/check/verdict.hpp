@@ -28,7 +28,8 @@ struct TrueResidual {
   double largest = 0;    ///< Of W r, in modulus.
   double x_largest = 0;  ///< Of x.
   double rounding = 0;   ///< A bound on what the rounding of its own sums may have taken from ‖W r‖.
-  std::optional<double> slope{};  ///< For least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖).
+  std::optional<double> largest_term{};  ///< Of W |A| |x|, if it was asked for.
+  std::optional<double> slope{};         ///< For least squares: ‖Aᴴr‖ / (‖A‖ ‖r‖).
   std::optional<BackwardError> backward{};
 
   /// Of what the next run starts from.
@@ -65,6 +66,8 @@ class Verdict {
 
   /// Whether it wants that residual's backward error along with it.
   bool needs_backward_error(const TrueResidual& residual) const;
+  /// The same for its largest term.
+  bool needs_largest_term(const TrueResidual& residual) const;
   /// Whether that residual would end the iteration.
   bool meets_tolerances(const TrueResidual& residual) const;
 
@@ -77,7 +80,7 @@ class Verdict {
   /// the true residual that it left.
   void review(const Progress& outcome, double starting_norm, const TrueResidual& residual);
 
-  /// The residual will do, and one of the next five calls must follow.
+  /// The residual will do, and one of the next six calls must follow.
   bool awaits_estimate() const { return awaits_estimate_; }
   /// Succeeds, and returns true, if the error of every field is small enough. Errors are relative.
   bool accept(std::optional<double> error, double field_error);
@@ -85,6 +88,8 @@ class Verdict {
   void demand(double weighted_norm, double error);
   /// Ends with an x that nothing improves. If its error is large, only a small residual makes it a success.
   void settle(double error, double field_error);
+  /// Succeeds with an x that is right for A and b as they are stored, but that rounding them changes so much.
+  void accept_as_stored(double sensitivity);
   /// Ends with one of a singular system's solutions, whose residual met the tolerances.
   void accept_singular(const TrueResidual& residual);
   void conclude(StopReason reason, std::optional<double> error = {});
@@ -125,6 +130,8 @@ class Verdict {
 
   /// That of the worst field, where nothing could make it small enough. Else 0.
   double field_error() const { return field_error_; }
+  /// What accept_as_stored() was given. Else 0.
+  double sensitivity() const { return sensitivity_; }
 
  private:
   ResidualNorms relative(const ResidualNorms& norms) const;
@@ -157,6 +164,7 @@ class Verdict {
   bool owes_a_run_ = false;
   std::optional<double> error_;
   double field_error_ = 0;
+  double sensitivity_ = 0;
   std::optional<StopReason> reason_;
 };
 
