@@ -48,7 +48,7 @@ void measure_direct(const std::string& path, const SolverOptions& options, bool 
     SparseFactorisation<T> factors(a, report.preconditioner, options.factor);
     factors.factor();
     refactor = least_seconds(context, 2, [&] {
-      a.scale(1);
+      a.scale(2);
       factors.factor();
     });
     application = least_seconds(context, 5, [&] { factors.solve(b, x); });

@@ -68,7 +68,7 @@ TYPED_TEST(CompleteFactors, CountTheEigenvaluesOfAGridBelowAShift) {
 TYPED_TEST(CompleteFactors, HaveTrianglesWhoseProductIsTheMatrix) {
   using T = TypeParam;
   on_every_device([](const Context& context) {
-    const auto a = saddle_point<T>(7, 1e-3, true);
+    const auto a = saddle_point<T>(7, 1e-5, true);
     const auto x = random_values<T>(a.rows(), 2);
     const std::vector<Exact> expected = a.times(x);
     for (const Preconditioner kind : {Preconditioner::lu, Preconditioner::ldlt}) {

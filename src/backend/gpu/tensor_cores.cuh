@@ -1,29 +1,23 @@
 #pragma once
 
-// Matrix products in double precision, and the copies to shared memory that feed them. On AMD's GPUs they are
-// ordinary arithmetic and loads.
+// Matrix products in double precision, and the copies to shared memory that feed them.
 
 #include "backend/gpu/intrinsics.cuh"
 
 namespace resolvent::detail::gpu {
 
+template <class Real>
+inline constexpr bool has_tensor_cores = !RESOLVENT_HIP && std::is_same_v<Real, double>;
+
 /// C += A B for 32 threads, where A is 16 × 4 and B is 4 × 8. Thread 4 q + t has A(q, t), A(q + 8, t) and
 /// B(t, q), and columns 2 t and 2 t + 1 of row q of C and then of row q + 8.
-RV_INTRINSIC void add_fragment_product(double (&c)[4], double upper, double lower, double b) {
-#ifdef __HIP__
-  const int lane = static_cast<int>(threadIdx.x % 32);
-#pragma unroll
-  for (int k = 0; k < 4; ++k) {
-    const double rows[] = {__shfl(upper, lane / 4 * 4 + k, 32), __shfl(lower, lane / 4 * 4 + k, 32)};
-    const double columns[] = {__shfl(b, lane % 4 * 8 + k, 32), __shfl(b, lane % 4 * 8 + 4 + k, 32)};
-#pragma unroll
-    for (int entry = 0; entry < 4; ++entry) c[entry] += rows[entry / 2] * columns[entry % 2];
-  }
-#elif __CUDA_ARCH__ >= 900
+template <class Real>
+RV_INTRINSIC void add_fragment_product(Real (&c)[4], Real upper, Real lower, Real b) {
+#if __CUDA_ARCH__ >= 900
   asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
       : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
       : "d"(upper), "d"(lower), "d"(b));
-#else
+#elif !RESOLVENT_HIP
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
     asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
@@ -33,12 +27,12 @@ RV_INTRINSIC void add_fragment_product(double (&c)[4], double upper, double lowe
 #endif
 }
 
-/// Starts to fill 16 aligned bytes of shared memory: with 0, 8 or 16 of the source's, and then with zeros.
+/// Starts to fill 16 aligned bytes of shared memory: with some words of the source's, and then with zeros.
 RV_INTRINSIC void start_copy(void* target, const void* source, int bytes) {
 #ifdef __HIP__
 #pragma unroll
-  for (int k = 0; k < 2; ++k)
-    static_cast<double*>(target)[k] = 8 * k < bytes ? static_cast<const double*>(source)[k] : 0;
+  for (int k = 0; k < 4; ++k)
+    static_cast<unsigned*>(target)[k] = 4 * k < bytes ? static_cast<const unsigned*>(source)[k] : 0;
 #else
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
                :

@@ -14,6 +14,9 @@ RV_ITEM_KERNEL(ListDistinct)
 RV_ITEM_KERNEL(ShiftByLargest)
 RV_SUM_KERNEL(SurveyDiagonal)
 RV_ITEM_KERNEL(ShiftByDiagonal)
+RV_FOLD_KERNEL(ShareOfConstraints)
+RV_SUM_KERNEL(WeighYieldingRows)
+RV_ITEM_KERNEL(YieldToConstraints)
 RV_SUM_KERNEL(UpdateShifts)
 RV_SUM_KERNEL(MarkWeak)
 RV_SUM_KERNEL(PairChoices)
@@ -28,6 +31,7 @@ RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
   RV_ITEM_KERNEL(ReadDiagonal<S>)                                  \
   RV_FOLD_KERNEL(ShiftedExponent<S>)                               \
   RV_FOLD_KERNEL(HeavyCoupling<S>)                                 \
+  RV_FOLD_KERNEL(IsNegligible<S>)                                  \
   RV_FOLD_KERNEL(PivotRank<S>)                                     \
   RV_SUM_KERNEL(CountMirrored<S>)                                  \
   RV_ITEM_KERNEL(ApplyScales<S>)                                   \

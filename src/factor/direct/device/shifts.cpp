@@ -28,6 +28,21 @@ void sweep_until_settled(Backend& backend, const GraphValues<S>& matrix, const S
   }
 }
 
+template <class S>
+void yield_negligible_diagonals(Backend& backend, const GraphValues<S>& matrix, const Shifts& shifts,
+                                int* work) {
+  int* is_negligible = work;
+  int* counts = work + matrix.graph.rows;
+  int* shares = shifts.rows.largest;
+  const int* own = shifts.rows.shifts;
+  fold_rows(backend, matrix.graph,
+            IsNegligible<S>{matrix.values, matrix.mirror_values, shifts.diagonals, own}, is_negligible);
+  fold_rows(backend, matrix.graph, ShareOfConstraints{own, is_negligible, nullptr}, counts);
+  fold_rows(backend, matrix.graph, ShareOfConstraints{own, is_negligible, counts}, shares);
+  if (sum_of_items(backend, matrix.graph.rows, WeighYieldingRows{own, shares}) > 0)
+    each_item(backend, matrix.graph.rows, YieldToConstraints{shifts, shares});
+}
+
 }  // namespace
 
 template <class S>
@@ -55,6 +70,7 @@ void find_balanced_shifts(Backend& backend, const GraphValues<S>& matrix, const 
   fold_rows(backend, matrix.graph,
             HeavyCoupling<S>{matrix.values, matrix.mirror_values, shifts.diagonals, counts}, votes);
   each_item(backend, n, ShiftByDiagonal{shifts, votes});
+  yield_negligible_diagonals(backend, matrix, shifts, work);
   if (shifts.is_lu()) sweep_until_settled(backend, matrix, shifts, Sweep::similarity);
   sweep_until_settled(backend, matrix, shifts, Sweep::balance);
   sweep_until_settled(backend, matrix, shifts, Sweep::extend);

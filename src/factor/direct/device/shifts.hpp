@@ -1,16 +1,15 @@
 #pragma once
 
 // Finds the exponents of the scales. Where the diagonal is strong they are the host's. Otherwise:
-//   1. Each row with a diagonal entry is scaled by it. A coupling that then far outweighs it is heavy.
-//   2. A row gives that scale up if it has more heavy couplings than most of those neighbours, as a
-//   regularised
-//      constraint does. That lowers the fewest rows, which is the aim of the dual of a heaviest matching.
-//   3. The rows that are left are balanced among themselves (Ruiz, RAL-TR-2001-034). For LU a similarity
-//   comes
-//      first, which evens out the unknowns' units and keeps the diagonal (Osborne, J. ACM 7(4), 1960).
-//   4. The others are scaled by their largest entry in a column that has a scale, and all are balanced.
-// So a symmetric matrix's scaled entries do not depend on the units, if each unknown is near a diagonal
-// entry.
+// 1. Each row with a diagonal entry is scaled by it. A coupling that then far outweighs it is heavy.
+// 2. A row gives that scale up if it has more heavy couplings than most of those neighbours, as a regularised
+//    constraint does. That lowers the fewest rows, which is the aim of the dual of a heaviest matching.
+// 3. So does a row whose diagonal is negligible beside its constraints, if there are about as many of those
+//    as of such rows. They can all be paired, as a late interior-point step's basic variables can.
+// 4. The rows that are left are balanced among themselves (Ruiz, RAL-TR-2001-034). For LU a similarity comes
+//    first, which evens out the unknowns' units and keeps the diagonal (Osborne, J. ACM 7(4), 1960).
+// 5. The others are scaled by their largest entry in a column that has a scale, and all are balanced.
+// Only the third step depends on a symmetric matrix's units, if each unknown is near a diagonal entry.
 
 #include "factor/direct/device/symmetric_graph.hpp"
 #include "factor/direct/scaling_rules.hpp"
@@ -148,6 +147,60 @@ struct ShiftByDiagonal {
     const bool yields = shifts.diagonals[i] == no_exponent || votes[i] > 0;
     shifts.columns.shifts[i] = yields ? Side::no_shift : 0;
     shifts.rows.shifts[i] = yields ? Side::no_shift : host::plain_shift(shifts.diagonals[i], shifts.symmetry);
+  }
+};
+
+/// Whether a row's diagonal is negligible beside its coupling to a constraint, which is a row with no shift.
+template <class S>
+struct IsNegligible {
+  using Fold = Maximum;
+  static constexpr int negligible_below = -10;
+  const S* values;
+  const S* mirror_values;
+  const int* diagonals;
+  const int* shifts;
+
+  RV_KERNEL int operator()(LocalIndex row, LocalIndex column, Index k) const {
+    if (shifts[row] == Side::no_shift || shifts[column] != Side::no_shift) return 0;
+    return 2 * diagonals[row] - exponent_of(values[k]) - exponent_of(mirror_values[k]) < 2 * negligible_below;
+  }
+};
+
+/// With no counts, it counts each constraint's negligible neighbours. With them, it adds up each negligible
+/// row's shares of its constraints.
+struct ShareOfConstraints {
+  using Fold = Total;
+  static constexpr int whole = 1 << 10;
+  static constexpr int enough = 2 * whole / 3;
+  const int* shifts;
+  const int* is_negligible;
+  const int* counts;
+
+  RV_KERNEL int operator()(LocalIndex row, LocalIndex column, Index /*k*/) const {
+    if (counts == nullptr) return shifts[row] == Side::no_shift ? is_negligible[column] : 0;
+    return is_negligible[row] != 0 && shifts[column] == Side::no_shift ? whole / counts[column] : 0;
+  }
+};
+
+/// The rows that would yield, less half of the constraints. A few are a matter of units, and keep their
+/// scale.
+struct WeighYieldingRows {
+  using Sum = Index;
+  const int* shifts;
+  const int* shares;
+
+  RV_KERNEL void operator()(Index i, Sum& balance) const {
+    balance += shifts[i] == Side::no_shift ? -1 : shares[i] > ShareOfConstraints::enough ? 2 : 0;
+  }
+};
+
+struct YieldToConstraints {
+  Shifts shifts;
+  const int* shares;
+
+  RV_KERNEL void operator()(Index i) const {
+    if (shares[i] > ShareOfConstraints::enough)
+      shifts.rows.shifts[i] = shifts.columns.shifts[i] = Side::no_shift;
   }
 };
 

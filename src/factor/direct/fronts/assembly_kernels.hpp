@@ -21,12 +21,10 @@ struct ChildRest {
     return i < front.summed ? first_delayed_place + i - first : delayed_in_parent + places[i - front.summed];
   }
 
-  /// The child's line that comes to lie at a place of the parent, or −1.
-  RV_KERNEL LocalIndex line_at(LocalIndex place) const {
-    if (place < delayed_in_parent) {
-      const LocalIndex line = first + place - first_delayed_place;
-      return line >= first && line < front.summed ? line : -1;
-    }
+  RV_KERNEL LocalIndex delayed() const { return front.summed - first; }
+
+  /// The line of the child's border that comes to lie at a place of the parent, or −1.
+  RV_KERNEL LocalIndex border_line_at(LocalIndex place) const {
     const auto found =
         static_cast<LocalIndex>(lower_bound(places, 0, front.border(), place - delayed_in_parent));
     return found < front.border() && places[found] == place - delayed_in_parent ? front.summed + found : -1;
@@ -37,29 +35,26 @@ template <class S>
 struct FrontSources {
   DeviceFronts<S> all;
   Pattern graph;
-  const S* values;
-  const S* mirror_values;
+  const Wide<S>* values;
+  const Wide<S>* mirror_values;
   const LocalIndex* order;
   const LocalIndex* steps;
   const LocalIndex* borders;
   const LocalIndex* places_in_parent;
 
-  template <class Visit>
-  RV_KERNEL void for_each_child(const DeviceFront<S>& front, Visit visit) const {
-    LocalIndex place = 0;
-    for (LocalIndex child = front.first_child; child < front.first_child + front.children; ++child) {
-      const DeviceFront<S> own = all.shapes[child];
-      const LocalIndex eliminated = all.is_definite() ? own.summed : all.states[child].eliminated;
-      visit(ChildRest<S>{own, eliminated, place, front.delayed(), places_in_parent + own.first_border});
-      place += own.summed - eliminated;
-    }
+  /// Its delayed lines are to start at the given place.
+  RV_KERNEL ChildRest<S> child_rest(const DeviceFront<S>& front, LocalIndex child, LocalIndex place) const {
+    const DeviceFront<S> own = all.shapes[front.first_child + child];
+    const LocalIndex eliminated =
+        all.is_definite() ? own.summed : all.states[front.first_child + child].eliminated;
+    return {own, eliminated, place, front.delayed(), places_in_parent + own.first_border};
   }
 
   /// A warp calls `set(side, row, value)` for the matrix's entries in a column, and labels it, if it is one
   /// of the front's own pivots.
   template <class Set>
   RV_KERNEL void load_column(const DeviceFront<S>& front, LocalIndex column, Set set) const {
-    if (column < front.delayed() || column >= front.summed) return;
+    if (column >= front.summed) return;
     const LocalIndex step = front.first_pivot + column - front.delayed();
     const Index first = graph.offsets[order[step]];
     share_in_warp(0, all.sides(), [&](int side) {
@@ -72,8 +67,9 @@ struct FrontSources {
           other < front.first_pivot + front.pivots
               ? column + other - step
               : front.summed + lower_bound(borders + front.first_border, 0, front.border(), other));
-      const S in_row = values[first + k];
-      set(0, row, all.sides() == 2 ? mirror_values[first + k] : host::mirrored(in_row, all.symmetry));
+      const auto in_row = static_cast<S>(values[first + k]);
+      set(0, row,
+          all.sides() == 2 ? static_cast<S>(mirror_values[first + k]) : host::mirrored(in_row, all.symmetry));
       if (all.sides() == 2 && row > column) set(1, row, in_row);
     });
   }
@@ -81,7 +77,6 @@ struct FrontSources {
   /// A warp labels a column that a child has delayed.
   RV_KERNEL void inherit_label(const DeviceFront<S>& front, const ChildRest<S>& child,
                                LocalIndex line) const {
-    if (line >= child.front.summed) return;
     const Index source = child.front.first_summed + line;
     share_in_warp(0, all.sides(), [&](int side) {
       all.line(side, front.first_summed + child.place_of(line)) = {all.line(side, source).label,
@@ -97,50 +92,73 @@ RV_KERNEL FrontState state_at_start(LocalIndex summed) {
   return state;
 }
 
-/// A warp for each column of a large front.
+/// A warp for each column of a large front. Its lanes look among the children for those that have the column.
 template <class S>
 struct AssembleFronts {
-  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = 4;
-  static constexpr int teams_for_a_tile = front_tile_rows<S> / warps_in_team;
   FrontSources<S> sources;
   const FrontTile* tiles;
 
-  RV_KERNEL void assemble(const DeviceFront<S>& front, LocalIndex j) const {
-    const int sides = sources.all.sides();
-    for (int side = 0; side < sides; ++side) {
+  RV_KERNEL void add(const DeviceFront<S>& front, LocalIndex j, const ChildRest<S>& child,
+                     LocalIndex line) const {
+    sync_warp();
+    for (int side = 0; side < sources.all.sides(); ++side) {
       S* target = front.column(side, j);
-      share_in_warp(j, front.size, [&](int i) { target[i] = S{}; });
+      const S* source = child.front.column(side, line);
+      share_staged<warp_size, 4>(
+          line + side, child.front.size,
+          [&](int i) {
+            const LocalIndex place = child.place_of(i);
+            return Both<LocalIndex, S>{place, target[place] + load_streaming(source + i)};
+          },
+          [&](int, Both<LocalIndex, S> sum) { target[sum.first] = sum.second; });
     }
+  }
+
+  template <class Warp>
+  RV_KERNEL void add_delayed_column(Warp warp, const DeviceFront<S>& front, LocalIndex j) const {
+    LocalIndex child = 0;
+    LocalIndex place = 0;
+    for (;; child += warp_size) {
+      const int delayed = warp.sum([&](int lane) {
+        return child + lane < front.children ? sources.child_rest(front, child + lane, 0).delayed() : 0;
+      });
+      if (j < place + delayed) break;
+      place += delayed;
+    }
+    ChildRest<S> rest = sources.child_rest(front, child, place);
+    while (j >= place + rest.delayed()) rest = sources.child_rest(front, ++child, place += rest.delayed());
+    sources.inherit_label(front, rest, rest.first + j - place);
+    add(front, j, rest, rest.first + j - place);
+  }
+
+  template <class Warp>
+  RV_KERNEL void operator()(Warp warp, Index item) const {
+    const FrontTile tile = tiles[item / front_tile_rows<S>];
+    const DeviceFront<S> front = sources.all.shapes[tile.front];
+    const auto j = static_cast<LocalIndex>(tile.row * front_tile_rows<S> + item % front_tile_rows<S>);
+    if (j >= front.size) return;
+    if (j == 0)
+      share_in_warp(0, 1, [&](int) { sources.all.states[tile.front] = state_at_start(front.summed); });
+    for (int side = 0; side < sources.all.sides(); ++side) {
+      S* target = front.column(side, j);
+      share_in_warp(j < front.summed ? start_of_chunk<S>(j) : j, front.size, [&](int i) { target[i] = S{}; });
+    }
+    if (j < front.delayed()) return add_delayed_column(warp, front, j);
     sync_warp();
     sources.load_column(front, j,
                         [&](int side, LocalIndex i, S value) { front.summed_column(side, j)[i] = value; });
-    sources.for_each_child(front, [&](const ChildRest<S>& child) {
-      const LocalIndex line = child.line_at(j);
-      if (line < 0) return;
-      sources.inherit_label(front, child, line);
-      sync_warp();
-      for (int side = 0; side < sides; ++side) {
-        S* target = front.column(side, j);
-        const S* source = child.front.column(side, line);
-        share_staged<warp_size, 4>(
-            line + side, child.front.size,
-            [&](int i) {
-              const LocalIndex place = child.place_of(i);
-              return Both<LocalIndex, S>{place, target[place] + load_streaming(source + i)};
-            },
-            [&](int, Both<LocalIndex, S> sum) { target[sum.first] = sum.second; });
-      }
-    });
-  }
-
-  template <class Team>
-  RV_KERNEL void operator()(Team team) const {
-    const FrontTile tile = tiles[team.index() / teams_for_a_tile];
-    const DeviceFront<S> front = sources.all.shapes[tile.front];
-    const int first = tile.row * front_tile_rows<S> + team.index() % teams_for_a_tile * warps_in_team;
-    if (first == 0 && team.leads()) sources.all.states[tile.front] = state_at_start(front.summed);
-    share_among_warps(first, std::min(first + warps_in_team, front.size), [&](int j) { assemble(front, j); });
+    for (LocalIndex first = 0; first < front.children; first += warp_size) {
+      auto lines = warp.template per_lane<LocalIndex>();
+      LaneMask found = warp.ballot([&](int lane) {
+        lines[lane] =
+            first + lane < front.children ? sources.child_rest(front, first + lane, 0).border_line_at(j) : -1;
+        return lines[lane] >= 0;
+      });
+      for (; found != 0; found &= found - 1)
+        add(front, j, sources.child_rest(front, first + first_lane(found), 0),
+            warp.broadcast(lines, first_lane(found)));
+    }
   }
 };
 
@@ -167,7 +185,9 @@ struct FactorSmallFronts {
     share_among_warps(front.delayed(), front.summed, [&](int j) {
       sources.load_column(front, j, [&](int side, LocalIndex i, S value) { matrix(side, i, j) = value; });
     });
-    sources.for_each_child(front, [&](const ChildRest<S>& child) {
+    for (LocalIndex number = 0, place = 0; number < front.children; ++number) {
+      const ChildRest<S> child = sources.child_rest(front, number, place);
+      place += child.delayed();
       team.sync();
       share_among_warps(child.first, child.front.summed,
                         [&](int line) { sources.inherit_label(front, child, line); });
@@ -188,7 +208,7 @@ struct FactorSmallFronts {
               if (term.first != nullptr) *term.first += term.second;
             });
       }
-    });
+    }
     team.sync();
   }
 

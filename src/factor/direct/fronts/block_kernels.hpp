@@ -94,11 +94,13 @@ struct FactorDiagonalBlock : BlockStep<S> {
       const int i = k % block;
       const int j = k / block;
       if (i >= tried) return;
-      for (int side = 0; side < all.sides(); ++side) {
+      for (int side = 0; side < all.sides() && i >= j; ++side) {
         const auto scaled = [&](int row, int column) { return matrix(side, row, column); };
         trial(side, j)[first + i] = unit_entry(memory.pivots, i, j, scaled);
       }
-      all.scaled_column(front, pending + j)[first + i] = i > j ? matrix(all.sides() - 1, i, j) : S{};
+      S* scaled = all.scaled_column(front, pending + j);
+      scaled[first + i] = i > j ? matrix(all.sides() - 1, i, j) : S{};
+      for (int above = start_of_chunk<S>(first); i == 0 && above < first; ++above) scaled[above] = S{};
     });
     share_in_team(0, int{block}, [&](int j) {
       state.is_too_large[j] = false;
@@ -129,14 +131,14 @@ struct SolveBelowBlock : BlockStep<S> {
     S diagonals[block];
     S couplings[block];  ///< Of the partner's column to this one.
     int partners[block];
+    S* trials[2][block];
   };
 
   RV_KERNEL void solve_row(const DeviceFront<S>& front, FrontState& state, const Memory& memory, int side,
-                           S* trial, S* scaled, int found) const {
-    const Index stride = front.stride();
+                           LocalIndex i, S* scaled, int found) const {
     S row[block];
     RV_UNROLL
-    for (int j = 0; j < block; ++j) row[j] = j < found ? trial[j * stride] : S{};
+    for (int j = 0; j < block; ++j) row[j] = j < found ? memory.trials[side][j][i] : S{};
     if (!all.is_definite()) {
       bool has_grown = false;
       RV_UNROLL
@@ -152,8 +154,9 @@ struct SolveBelowBlock : BlockStep<S> {
       if (memory.partners[k] != 0)
         unit += (memory.partners[k] > 0 ? row[(k + 1) % block] : row[(k + block - 1) % block]) *
                 memory.couplings[k];
-      trial[k * stride] = unit;
-      if (side == all.sides() - 1) scaled[k * stride] = row[k];
+      memory.trials[side][k][i] = unit;
+      if (side == all.sides() - 1) *scaled = row[k];
+      scaled += front.stride();
       if (side == 0 && !all.is_definite() && !(is_finite(unit) && host::magnitude(unit) <= all.bounds.most))
         state.is_too_large[k] = true;
     }
@@ -172,10 +175,14 @@ struct SolveBelowBlock : BlockStep<S> {
 
     Memory& memory = team_memory<Memory>();
     for (int side = 0; side < all.sides(); ++side) {
-      const S* other = all.trial_column(front, first, all.sides() - 1 - side, 0) + first;
       share_staged<gpu_team_size, ceil_div(block * block, gpu_team_size)>(
           0, block * found,
-          [&](int k) { return k % block < found ? other[k % block + k / block * front.stride()] : S{}; },
+          [&](int k) {
+            const int i = k % block;
+            const int j = k / block;
+            return j < i && i < found ? all.trial_column(front, first, all.sides() - 1 - side, j)[first + i]
+                                      : S{};
+          },
           [&](int k, S value) {
             memory.triangles[side][k / block][k % block] = host::mirrored(value, all.symmetry);
           });
@@ -185,14 +192,15 @@ struct SolveBelowBlock : BlockStep<S> {
       memory.diagonals[k] = pivot->diagonal;
       memory.partners[k] = pivot->partner;
       memory.couplings[k] = pivot[pivot->partner].coupling;
+      for (int side = 0; side < all.sides(); ++side)
+        memory.trials[side][k] = all.trial_column(front, first, side, k);
     });
     team.sync();
     share_in_team(0, all.sides() * front_tile_rows<S>, [&](int k) {
       const int side = k / front_tile_rows<S>;
       const LocalIndex i = first_row + k % front_tile_rows<S>;
       if (i >= front.size) return;
-      solve_row(front, state, memory, side, all.trial_column(front, first, side, 0) + i,
-                all.scaled_column(front, pending) + i, found);
+      solve_row(front, state, memory, side, i, all.scaled_column(front, pending) + i, found);
     });
   }
 };
@@ -211,15 +219,14 @@ struct KeepAcceptedColumns : BlockStep<S> {
     if (first_row >= front.size) return;
     const int accepted = accepted_pivots(state, all.pivots + front.first_summed + first);
     for (int side = 0; side < all.sides(); ++side) {
-      const S* source = all.trial_column(front, first, side, 0);
-      S* target = front.summed_column(side, first);
       const auto row = [&](int k) { return first_row + k % front_tile_rows<S>; };
-      const auto place = [&](int k) { return row(k) + k / front_tile_rows<S> * front.stride(); };
+      const auto column = [&](int k) { return k / front_tile_rows<S>; };
+      const auto is_stored = [&](int k) { return row(k) < front.size && row(k) >= first + column(k); };
       share_staged<gpu_team_size, 4>(
           0, accepted * front_tile_rows<S>,
-          [&](int k) { return row(k) < front.size ? source[place(k)] : S{}; },
+          [&](int k) { return is_stored(k) ? all.trial_column(front, first, side, column(k))[row(k)] : S{}; },
           [&](int k, S value) {
-            if (row(k) < front.size) target[place(k)] = value;
+            if (is_stored(k)) front.summed_column(side, first + column(k))[row(k)] = value;
           });
     }
   }
@@ -289,7 +296,7 @@ struct EliminateFailedColumns : BlockStep<S> {
     const auto scaled = [&](int i, int k) -> S& { return all.scaled_column(front, k - first)[i]; };
     for (int k = first; k < outcome.end; ++k) {
       share_staged<gpu_team_size, 4>(
-          first, front.size, [&](int i) { return i >= k ? matrix(last_side, i, k) : S{}; },
+          start_of_chunk<S>(first), front.size, [&](int i) { return i >= k ? matrix(last_side, i, k) : S{}; },
           [&](int i, S value) { scaled(i, k) = value; });
     }
     team.sync();

@@ -11,7 +11,7 @@ namespace resolvent::detail {
 
 /// Pivots are tried so many at a time: a thread holds a row of them in registers.
 template <class S>
-inline constexpr int pivot_block = 256 / sizeof(S);
+inline constexpr int pivot_block = is_complex<S> ? 16 : 32;
 
 /// A front of up to this size is assembled and eliminated in a team's shared memory.
 template <class S>
@@ -31,11 +31,35 @@ RV_KERNEL Index in_whole_chunks(Index scalars) {
   return ceil_div(scalars, scalars_in_chunk<S>) * scalars_in_chunk<S>;
 }
 
+/// The row at which a column starts in memory: that of the chunk with its diagonal.
+template <class S>
+RV_KERNEL LocalIndex start_of_chunk(LocalIndex row) {
+  return row & -scalars_in_chunk<S>;
+}
+
+/// The sum of those starts for the columns up to this one, and so how much nearer it lies than in a
+/// rectangle.
+template <class S>
+RV_KERNEL constexpr Index rows_left_out(LocalIndex column) {
+  constexpr int chunk = scalars_in_chunk<S>;
+  const LocalIndex start = column & -chunk;
+  return Index{start} * (2 * column - start + 2 - chunk) / 2;
+}
+
+/// Consecutive columns of a trapezoid, from one that starts a chunk.
+template <class S>
+struct PackedColumns {
+  S* first;
+  Index stride;  ///< The entries in that one.
+
+  RV_KERNEL S* operator[](int k) const { return first + (k * stride - rows_left_out<S>(k)); }
+};
+
 /// Its rows are those that the children delayed, its own pivots, and its border, in that order. The first two
 /// kinds are fully summed.
 template <class S>
 struct DeviceFront {
-  S* columns;       ///< The fully summed ones of each side. They become the factors.
+  S* columns;       ///< The fully summed ones, a packed trapezoid for each side. They become the factors.
   S* contribution;  ///< The others, as packed triangles. They last until the parent is assembled.
   S* work;          ///< Of a large front: a block of columns for each side, and then those of W = U D.
   Index first_border;
@@ -52,11 +76,16 @@ struct DeviceFront {
   RV_KERNEL Index stride() const { return in_whole_chunks<S>(size); }
   RV_KERNEL Index triangle() const { return Index{border()} * (border() + 1) / 2; }
 
-  RV_KERNEL S* summed_column(int side, Index j) const {
-    return columns + (Index{side} * summed + j) * stride();
+  RV_KERNEL Index trapezoid() const { return summed * stride() - rows_left_out<S>(summed - 1); }
+
+  /// These three are indexed by the front's rows, from the diagonal on.
+  RV_KERNEL S* summed_column(int side, LocalIndex j) const {
+    return PackedColumns<S>{side == 0 ? columns : columns + trapezoid(), stride()}[j];
   }
-  /// To be indexed by the front's rows, from row j on.
-  RV_KERNEL S* column(int side, Index j) const {
+  RV_KERNEL PackedColumns<const S> summed_from(int side, LocalIndex j) const {
+    return {summed_column(side, j), stride() - j};
+  }
+  RV_KERNEL S* column(int side, LocalIndex j) const {
     if (j < summed) return summed_column(side, j);
     const Index own = j - summed;
     return contribution + (side * triangle() + own * border() - own * (own - 1) / 2 - j);

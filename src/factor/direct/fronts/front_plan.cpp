@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "resolvent/error.hpp"
@@ -125,14 +124,27 @@ Index FrontPlan<S>::lay_out_arena(const std::vector<Index>& contributions) {
   return size;
 }
 
+/// The fronts fill the region's room, and those that find none share memory of its own.
 template <class S>
-S* FrontPlan<S>::claim(typename FrontLevel<S>::Region& region, Index values) {
-  if (values <= region.room) return arena_.data() + region.start;
-  if (values > region.spilled.size()) {
-    region.spilled = {};
-    region.spilled = Buffer<S>(backend_, values + values / 16);
+template <class Size>
+void FrontPlan<S>::share_out(typename FrontLevel<S>::Region& region, std::span<DeviceFront<S>> fronts,
+                             S* DeviceFront<S>::*place, Size size_of) {
+  Index used = 0;
+  Index spilled = 0;
+  for (DeviceFront<S>& front : fronts) {
+    const bool has_room = used + size_of(front) <= region.room;
+    front.*place = has_room ? arena_.data() + region.start + used : nullptr;
+    (has_room ? used : spilled) += size_of(front);
   }
-  return region.spilled.data();
+  if (spilled == 0) return;
+  if (spilled > region.spilled.size()) {
+    region.spilled = {};
+    region.spilled = Buffer<S>(backend_, spilled + spilled / 16);
+  }
+  S* next = region.spilled.data();
+  for (DeviceFront<S>& front : fronts) {
+    if (front.*place == nullptr) front.*place = std::exchange(next, next + size_of(front));
+  }
 }
 
 template <class S>
@@ -152,19 +164,16 @@ void FrontPlan<S>::place(FrontLevel<S>& level, const std::vector<LocalIndex>& el
 
   ++version_;
   level.first_summed = -1;
-  const auto total = [&](auto of_front) {
-    return std::transform_reduce(fronts.begin(), fronts.end(), Index{0}, std::plus(), of_front);
-  };
-  S* columns = claim(level.factors, total([&](const auto& front) { return factor_values(front); }));
-  S* work = claim(level.work, total([&](const auto& front) { return work_values(level, front); }));
+  share_out(level.factors, fronts, &DeviceFront<S>::columns,
+            [&](const auto& front) { return factor_values(front); });
+  share_out(level.work, fronts, &DeviceFront<S>::work,
+            [&](const auto& front) { return work_values(level, front); });
   S* contribution = arena_.data() + level.start_of_contributions;
   std::vector<FrontTile> small;
   std::vector<TileLists::Entry> large;
   level.summed = 0;
   for (LocalIndex number = level.first; number < level.end; ++number) {
     DeviceFront<S>& front = fronts_[number];
-    front.columns = std::exchange(columns, columns + factor_values(front));
-    front.work = std::exchange(work, work + work_values(level, front));
     front.contribution = std::exchange(contribution, contribution + sides_ * front.triangle());
     front.first_summed = first_summed + std::exchange(level.summed, level.summed + front.summed);
     // A definite front's first window is sure to be eliminated.
@@ -173,7 +182,7 @@ void FrontPlan<S>::place(FrontLevel<S>& level, const std::vector<LocalIndex>& el
     if (front.size <= largest_small_front<S>) {
       small.push_back({number, 0, 0});
     } else {
-      large.push_back({number, front.size, front.summed, front.size - sure + sure % scalars_in_chunk<S>});
+      large.push_back({number, front.size, front.summed, front.size - start_of_chunk<S>(sure)});
     }
   }
   backend_.copy(fronts_on_device_.data() + level.first, fronts.data(),
@@ -185,6 +194,6 @@ void FrontPlan<S>::place(FrontLevel<S>& level, const std::vector<LocalIndex>& el
 }
 
 #define RV_INSTANTIATE(S) template class FrontPlan<S>;
-RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -54,9 +54,11 @@ class FrontPlan {
   void number_by_depth(const std::vector<host::FrontShape>& shapes);
   void forecast(FrontLevel<S>& level, Index& factor_values);
   Index lay_out_arena(const std::vector<Index>& contributions);
-  Index factor_values(const DeviceFront<S>& front) const { return sides_ * front.stride() * front.summed; }
+  Index factor_values(const DeviceFront<S>& front) const { return sides_ * front.trapezoid(); }
   Index work_values(const FrontLevel<S>& level, const DeviceFront<S>& front) const;
-  S* claim(typename FrontLevel<S>::Region& region, Index values);
+  template <class Size>
+  void share_out(typename FrontLevel<S>::Region& region, std::span<DeviceFront<S>> fronts,
+                 S* DeviceFront<S>::*place, Size size_of);
 
   Backend& backend_;
   bool is_definite_;

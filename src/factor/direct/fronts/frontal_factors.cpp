@@ -4,7 +4,7 @@
 
 #include "factor/direct/fronts/assembly_kernels.hpp"
 #include "factor/direct/fronts/block_kernels.hpp"
-#include "factor/direct/fronts/tile_product.hpp"
+#include "factor/direct/fronts/update_kernel.hpp"
 #include "factor/direct/pivot_refusals.hpp"
 #include "factor/direct/readings.hpp"
 #include "factor/launch.hpp"
@@ -57,10 +57,10 @@ void FrontalFactors<S>::reserve_summed(Index places) {
 }
 
 template <class S>
-void FrontalFactors<S>::factor(const ScaledGraph<S>& matrix, const OnProgress& on_progress) {
+void FrontalFactors<S>::factor(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress) {
   all_.symmetry = matrix.symmetry;
   if (all_.is_definite()) {
-    const IsFirstPivotNegative<S> is_negative{matrix.graph, matrix.values, tree_.order.data()};
+    const IsFirstPivotNegative<Wide<S>> is_negative{matrix.graph, matrix.values, tree_.order.data()};
     all_.sign = reduce(backend_, std::min<Index>(size(), 1), is_negative) > 0 ? -1 : 1;
   }
   for_each(backend_, size(),
@@ -74,7 +74,7 @@ void FrontalFactors<S>::factor(const ScaledGraph<S>& matrix, const OnProgress& o
 
 /// Definite fronts delay nothing, so the host runs ahead, and looks only after much work.
 template <class S>
-void FrontalFactors<S>::eliminate(const ScaledGraph<S>& matrix, const OnProgress& on_progress) {
+void FrontalFactors<S>::eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress) {
   constexpr double worth_a_look = 1e10;
   double total = 0;
   for (const FrontLevel<S>& level : plan_.levels()) total += level.multiplications;
@@ -97,7 +97,7 @@ void FrontalFactors<S>::eliminate(const ScaledGraph<S>& matrix, const OnProgress
 }
 
 template <class S>
-void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGraph<S>& matrix) {
+void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix) {
   const FrontSources<S> sources{all_,
                                 matrix.graph,
                                 matrix.values,
@@ -109,8 +109,9 @@ void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGra
   launch_tiles(backend_, "small fronts", level.small_fronts, 1,
                FactorSmallFronts<S>{sources, level.small.data()});
   const TileRange stretches = level.large.stretches(level.large.fronts());
-  launch_tiles(backend_, "front assembly", stretches.size * AssembleFronts<S>::teams_for_a_tile, 1,
-               AssembleFronts<S>{sources, stretches.data});
+  launch_tiles(
+      backend_, "front assembly", stretches.size * front_tile_rows<S> / warps_in_team, 1,
+      ForEachWarp<AssembleFronts<S>>{stretches.size * front_tile_rows<S>, {sources, stretches.data}});
   window_ = blocks_in_window_ = 0;
   fronts_in_window_ = 0;
   try_blocks(level, level.large);
@@ -164,7 +165,8 @@ bool FrontalFactors<S>::list_unfinished(const FrontLevel<S>& level, bool with_fa
     const LocalIndex columns =
         with_failed_columns ? front.summed - eliminated_[number] : progress_[number].candidates;
     if (columns > 0 && front.size > largest_small_front<S>)
-      entries.push_back({number, front.size, columns, with_failed_columns ? front.border() + 1 : 0});
+      entries.push_back({number, front.size, columns,
+                         with_failed_columns ? front.size - start_of_chunk<S>(front.summed) : 0});
   }
   unfinished_.assign(backend_, entries, front_tile_rows<S>);
   return !entries.empty();
@@ -218,6 +220,6 @@ FactorSummary FrontalFactors<S>::summary() const {
 }
 
 #define RV_INSTANTIATE(S) template class FrontalFactors<S>;
-RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -24,7 +24,7 @@ class FrontalFactors {
   /// A pivot that is not stable in its own front is delayed to the parent's. Throws FactorisationError, and
   /// can be called again after that. It allocates only where more pivots are delayed than ever before.
   /// Blocks.
-  void factor(const ScaledGraph<S>& matrix, const OnProgress& on_progress);
+  void factor(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
 
   /// Its entries, operations and inertia. Blocks.
   FactorSummary summary() const;
@@ -40,9 +40,9 @@ class FrontalFactors {
   const StepOrigin* origins(bool of_columns) const { return origins_.data() + (of_columns ? size() : 0); }
 
  private:
-  void eliminate(const ScaledGraph<S>& matrix, const OnProgress& on_progress);
+  void eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
   void reserve_summed(Index places);
-  void factor_level(const FrontLevel<S>& level, const ScaledGraph<S>& matrix);
+  void factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix);
   void try_blocks(const FrontLevel<S>& level, const TileLists& lists);
   void close_window(const FrontLevel<S>& level);
   bool list_unfinished(const FrontLevel<S>& level, bool with_failed_columns);

@@ -125,6 +125,6 @@ std::unique_ptr<PanelSweeps<S>> SweepSchedule<S>::make_sweeps(bool transposed, i
 }
 
 #define RV_INSTANTIATE(S) template class SweepSchedule<S>;
-RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

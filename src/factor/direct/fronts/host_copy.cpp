@@ -5,6 +5,22 @@
 
 namespace resolvent::detail {
 
+namespace {
+
+/// As a rectangle, of which the part above the diagonal is never read.
+template <class S>
+void append_columns(Backend& backend, const DeviceFront<S>& front, int side, LocalIndex count,
+                    host::Arena<S>& values) {
+  std::vector<S> packed = download(backend, front.summed_column(side, 0), front.trapezoid());
+  const PackedColumns<S> columns{packed.data(), front.stride()};
+  S* target = values.room_for(Index{front.size} * count);
+  for (LocalIndex j = 0; j < count; ++j)
+    std::copy(columns[j] + j, columns[j] + front.size, target + j * (front.size + Index{1}));
+  values.resize(values.size() + Index{front.size} * count);
+}
+
+}  // namespace
+
 template <class S>
 host::PanelFactors<S> FrontalFactors<S>::on_host(bool with_values) const {
   const int sides = all_.sides();
@@ -38,12 +54,7 @@ host::PanelFactors<S> FrontalFactors<S>::on_host(bool with_values) const {
       for (LocalIndex i = 0; i < eliminated; ++i) steps[side * size() + label(side, i)] = first_step + i;
       for (LocalIndex i = 0; i < front.size; ++i)
         (side == 0 ? store.lower_steps : store.upper_steps).push_back(label(side, i));
-      if (!with_values) continue;
-      const Index bytes = front.size * Index{sizeof(S)};
-      const Index values = Index{front.size} * eliminated;
-      backend_.copy(store.values.room_for(values), front.summed_column(side, 0),
-                    {bytes, eliminated, bytes, front.stride() * Index{sizeof(S)}}, Direction::to_host);
-      store.values.resize(store.values.size() + values);
+      if (with_values) append_columns(backend_, front, side, eliminated, store.values);
     }
   }
   for (LocalIndex& label : store.lower_steps) label = steps[label];
@@ -52,6 +63,6 @@ host::PanelFactors<S> FrontalFactors<S>::on_host(bool with_values) const {
 }
 
 #define RV_INSTANTIATE(S) template host::PanelFactors<S> FrontalFactors<S>::on_host(bool) const;
-RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -3,16 +3,18 @@
 #include "factor/direct/fronts/block_kernels.hpp"
 #include "factor/direct/fronts/progress_kernels.hpp"
 #include "factor/direct/fronts/sweep_kernels.hpp"
-#include "factor/direct/fronts/tile_product.hpp"
+#include "factor/direct/fronts/update_kernel.hpp"
 
 namespace resolvent::detail {
 
 RV_GPU_KERNEL(ForEach<ListProgress>)
 RV_GPU_KERNEL(ForEach<ListLabelOrigins>)
 RV_GPU_KERNEL(Generate<FindSlotOffset>)
+RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<double>>)
+RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<Complex<double>>>)
 
 #define RV_INSTANTIATE(S)                        \
-  RV_GPU_KERNEL(AssembleFronts<S>)               \
+  RV_GPU_KERNEL(ForEachWarp<AssembleFronts<S>>)  \
   RV_GPU_KERNEL(FactorSmallFronts<S>)            \
   RV_GPU_KERNEL(FactorDiagonalBlock<S>)          \
   RV_GPU_KERNEL(SolveBelowBlock<S>)              \
@@ -20,12 +22,11 @@ RV_GPU_KERNEL(Generate<FindSlotOffset>)
   RV_GPU_KERNEL(SetFailedColumnsAside<S>)        \
   RV_GPU_KERNEL(EliminateFailedColumns<S>)       \
   RV_GPU_KERNEL(UpdateFronts<S>)                 \
-  RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<S>>) \
   RV_GPU_KERNEL(Reduce<CountNegativePivots<S>>)  \
   RV_GPU_KERNEL(ForEachWarp<ListBorderSlots<S>>) \
   RV_GPU_KERNEL(ExpectResults<S>)                \
   RV_GPU_KERNEL(InTurn<ForwardTiles<S>>)         \
   RV_GPU_KERNEL(InTurn<BackwardTiles<S>>)
-RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -101,7 +101,7 @@ RV_KERNEL void subtract_across_lanes([[maybe_unused]] Warp warp, Lines& lines, V
 template <class S>
 struct ForwardTiles {
   static constexpr CpuRole cpu_role = CpuRole::set_up;
-  static constexpr int occupancy = is_complex<S> ? 1 : 2;
+  static constexpr int occupancy = sizeof(S) > 8 ? 1 : 2;
   const SweepTile* tiles;
   DeviceFronts<S> all;
   int side;
@@ -171,21 +171,20 @@ struct ForwardTiles {
     const DeviceFront<S> front = all.shapes[tile.front];
     const LocalIndex eliminated = all.states[tile.front].eliminated;
     const LocalIndex first = tile.first();
-    const Index stride = front.stride();
-    const S* rows = front.summed_column(side, 0) + first;
+
     S* unknowns = slots[column] + first_summed_slot + front.first_summed;
     const auto lines_from = [&](LocalIndex start) {
-      const S* block = rows + start * stride;
+      const PackedColumns<const S> block = front.summed_from(side, start);
       return load_lines<S>(warp, [&](int lane, int k) {
         const int count = first + lane < front.size ? std::min(eliminated, first + lane) - start : 0;
-        return k < count ? load_streaming(block + lane + k * stride) : S{};
+        return k < count ? load_streaming(block[k] + first + lane) : S{};
       });
     };
 
     auto sums = warp.template per_lane<S>();
     if (tile.finishes() && first < front.summed) {
       warp.each([&](int lane) {
-        if (first + lane < eliminated) prefetch(rows + (first + lane) * stride + lane);
+        if (first + lane < eliminated) prefetch(front.summed_column(side, first + lane) + first + lane);
       });
       collect(warp, column, front, first, sums);
     }
@@ -220,7 +219,7 @@ struct ForwardTiles {
 template <class S>
 struct BackwardTiles {
   static constexpr CpuRole cpu_role = CpuRole::set_up;
-  static constexpr int occupancy = is_complex<S> ? 1 : 2;
+  static constexpr int occupancy = sizeof(S) > 8 ? 1 : 2;
   const SweepTile* tiles;
   DeviceFronts<S> all;
   int side;
@@ -237,8 +236,7 @@ struct BackwardTiles {
     const LocalIndex first = tile.first();
     const int count = std::min(all.states[tile.front].eliminated - first, int{warp_size});
     if (count <= 0) return;
-    const Index stride = front.stride();
-    const S* columns = front.summed_column(side, first);
+    const PackedColumns<const S> columns = front.summed_from(side, first);
     const auto unknown_of = [&](LocalIndex row) {
       return x[column] + (row < front.summed ? all.line(side, front.first_summed + row).label
                                              : borders[front.first_border + row - front.summed]);
@@ -248,7 +246,7 @@ struct BackwardTiles {
     auto results = warp.template per_lane<S*>();
     warp.each([&](int lane) {
       if (lane >= count || !tile.finishes()) return;
-      prefetch(columns + first + lane * stride + lane);
+      prefetch(columns[lane] + first + lane);
       const Index place = front.first_summed + first + lane;
       sums[lane] = host::mirrored(all.pivots[place].times(y[column] + place), all.symmetry);
       results[lane] = unknown_of(first + lane);
@@ -257,9 +255,7 @@ struct BackwardTiles {
     tile.for_each_block(blocks, [&](int block) {
       const LocalIndex start = first + count + (blocks - 1 - block) * warp_size;
       auto lines = load_lines<S>(warp, [&](int lane, int k) {
-        return k < (start + lane < front.size ? count : 0)
-                   ? load_streaming(columns + start + lane + k * stride)
-                   : S{};
+        return k < (start + lane < front.size ? count : 0) ? load_streaming(columns[k] + start + lane) : S{};
       });
       warp.each([&](int lane) {
         const S known = start + lane < front.size ? Pending<S>::await(unknown_of(start + lane)) : S{};
@@ -269,9 +265,8 @@ struct BackwardTiles {
       subtract_across_lanes<S>(warp, lines, sums);
     });
     if (!tile.finishes()) return tile.template gather<S>(warp, sums);
-    auto lines = load_lines<S>(warp, [&](int lane, int k) {
-      return lane < k && k < count ? columns[first + k + lane * stride] : S{};
-    });
+    auto lines = load_lines<S>(
+        warp, [&](int lane, int k) { return lane < k && k < count ? columns[lane][first + k] : S{}; });
     tile.template gather<S>(warp, sums);
     subtract_lines<false>(warp, lines, count, sums, sums);
     warp.each([&](int lane) {

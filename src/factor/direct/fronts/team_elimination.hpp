@@ -196,7 +196,8 @@ class TeamElimination {
     const int column = outcome_.end;
     const double pivot = real(matrix_(0, column, column));
     if (!std::isfinite(pivot)) return fail(PivotFailure::overflow, column);
-    if (std::abs(pivot) < std::numeric_limits<double>::min()) return fail(PivotFailure::zero_pivot, column);
+    if (std::abs(pivot) < std::numeric_limits<RealOf<S>>::min())
+      return fail(PivotFailure::zero_pivot, column);
     if (pivot * rules_.sign < 0) return fail(PivotFailure::sign_change, column);
     return {1, column, column};
   }
