@@ -33,10 +33,13 @@ void yield_negligible_diagonals(Backend& backend, const GraphValues<S>& matrix, 
                                 int* work) {
   int* is_negligible = work;
   int* counts = work + matrix.graph.rows;
-  int* shares = shifts.rows.largest;
+  int* largest = shifts.rows.largest;
+  int* shares = largest;
   const int* own = shifts.rows.shifts;
+  fold_rows(backend, matrix.graph, ShiftedExponent<S>{matrix.values, nullptr}, largest);
   fold_rows(backend, matrix.graph,
-            IsNegligible<S>{matrix.values, matrix.mirror_values, shifts.diagonals, own}, is_negligible);
+            IsNegligible<S>{matrix.values, matrix.mirror_values, shifts.diagonals, own, largest},
+            is_negligible);
   fold_rows(backend, matrix.graph, ShareOfConstraints{own, is_negligible, nullptr}, counts);
   fold_rows(backend, matrix.graph, ShareOfConstraints{own, is_negligible, counts}, shares);
   if (sum_of_items(backend, matrix.graph.rows, WeighYieldingRows{own, shares}) > 0)

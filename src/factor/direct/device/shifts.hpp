@@ -89,11 +89,11 @@ template <class S>
 struct ShiftedExponent {
   using Fold = Maximum;
   const S* values;
-  const int* shifts;
+  const int* shifts;  ///< Null for the given units.
 
   RV_KERNEL int operator()(LocalIndex /*row*/, LocalIndex column, Index k) const {
     const int exponent = exponent_of(values[k]);
-    const int shift = shifts[column];
+    const int shift = shifts != nullptr ? shifts[column] : 0;
     return exponent == no_exponent || shift == Side::no_shift ? int{Fold::neutral} : exponent + shift;
   }
 };
@@ -150,7 +150,8 @@ struct ShiftByDiagonal {
   }
 };
 
-/// Whether a row's diagonal is negligible beside its coupling to a constraint, which is a row with no shift.
+/// Whether a row's diagonal is negligible beside one of the largest entries of a constraint, which is a row
+/// with no shift.
 template <class S>
 struct IsNegligible {
   using Fold = Maximum;
@@ -159,9 +160,11 @@ struct IsNegligible {
   const S* mirror_values;
   const int* diagonals;
   const int* shifts;
+  const int* largest;
 
   RV_KERNEL int operator()(LocalIndex row, LocalIndex column, Index k) const {
     if (shifts[row] == Side::no_shift || shifts[column] != Side::no_shift) return 0;
+    if (exponent_of(mirror_values[k]) + strong_within < largest[column]) return 0;
     return 2 * diagonals[row] - exponent_of(values[k]) - exponent_of(mirror_values[k]) < 2 * negligible_below;
   }
 };
