@@ -20,8 +20,7 @@ RV_KERNEL Integer fetch_add(Integer* address, std::type_identity_t<Integer> amou
 #endif
 }
 
-/// An addition where many lanes are likely to name one address. On NVIDIA's GPUs they add up their amounts
-/// first.
+/// An addition where many lanes are likely to name one address. NVIDIA's lanes first add up their amounts.
 RV_KERNEL void tally(int* address, int amount) {
 #if defined(RV_ON_GPU) && !RESOLVENT_HIP
   const LaneMask peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(address));

@@ -6,7 +6,6 @@ namespace resolvent::detail::dissection {
 
 Buffer<Level> flow_across_bands(Backend& backend, const GraphView& graph, const PartsView& parts,
                                 const Level* levels, const SweepCut* cuts, int rounds) {
-  const Timed t(backend, "band");
   const Buffer<Terminal> terminals(backend, graph.size);
   const Buffer<Index> counts(backend, Index{graph.size} + 1);
   const Bands bands{graph, terminals.data(), counts.data()};

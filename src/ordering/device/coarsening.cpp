@@ -8,9 +8,8 @@ std::vector<CoarseLevel> coarsen(Backend& backend, GraphView graph, PartsView pa
   std::vector<CoarseLevel> levels;
   const Buffer<LocalIndex> parents(backend, graph.size);
   const Buffer<Index> has_large_part(backend, 1);
-  // The mean size often tells, with no wait.
-  for (bool goes_on = true; goes_on; goes_on = graph.size > Index{coarsest_size} * parts.count ||
-                                               read_back(backend, has_large_part.data()) != 0) {
+  bool goes_on = true;
+  while (goes_on) {
     seed = scrambled(seed + 1);
     fold_rows(backend, graph, ChooseBestNeighbours{graph, parts, seed, parents.data()});
     Contraction coarse = contract(backend, graph, parents.data());
@@ -22,6 +21,9 @@ std::vector<CoarseLevel> coarsen(Backend& backend, GraphView graph, PartsView pa
     levels.push_back({{std::move(coarse.graph), std::move(coarse.images)}, std::move(coarse_parts)});
     graph = levels.back().graph.view();
     parts = levels.back().parts.view();
+    // The mean size often tells, with no wait.
+    goes_on =
+        graph.size > Index{coarsest_size} * parts.count || read_back(backend, has_large_part.data()) != 0;
   }
   return levels;
 }

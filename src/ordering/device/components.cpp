@@ -3,7 +3,6 @@
 namespace resolvent::detail::dissection {
 
 Buffer<LocalIndex> find_components(Backend& backend, const GraphView& graph, const bool* is_removed) {
-  const Timed t(backend, "components");
   const Buffer<LocalIndex> parents(backend, graph.size);
   Buffer<LocalIndex> roots(backend, graph.size);
   const FindRoots find_roots{is_removed, parents.data(), roots.data()};

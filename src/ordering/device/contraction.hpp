@@ -6,15 +6,14 @@
 
 namespace resolvent::detail::dissection {
 
-/// The clusters are the trees of a forest, in which each root is its own parent, or the lesser of two
-/// vertices that are each other's. They are numbered in the order of their roots, and their weights are
-/// summed.
+/// The clusters are numbered in the order of their roots. The weights of vertices and of edges are summed.
 struct Contraction : Reduction {
   /// TwoCounts, whose vertices are the roots before each vertex of the larger graph.
   Buffer<Index> roots_before;
 };
 
-/// Blocks.
+/// The clusters are the trees of a forest, in which a root is its own parent, or the lesser of two vertices
+/// that are each other's. Blocks.
 Contraction contract(Backend& backend, const GraphView& graph, const LocalIndex* parents);
 
 struct MeasureClusters {

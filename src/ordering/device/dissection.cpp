@@ -51,19 +51,16 @@ class ReducedGraph {
 
 Buffer<LocalIndex> find_steps(Backend& backend, const GraphView& graph, const LocalIndex* partners) {
   ReducedGraph reduced(backend, graph);
-  {
-    const Timed t(backend, "reduce");
-    if (partners != nullptr) {
-      Contraction pairs = contract(backend, graph, partners);
-      reduced.replace({std::move(pairs.graph), std::move(pairs.images)});
-    }
-    reduced.replace(merge_twins(backend, reduced.view()));
-    if (auto sparse = without_dense_rows(backend, reduced.view())) reduced.replace(std::move(*sparse));
-    for (int round = 0; reduced.view().size > largest_leaf; ++round) {
-      auto rest = eliminate_low_degrees(backend, reduced.view(), round);
-      if (!rest) break;
-      reduced.replace(std::move(*rest));
-    }
+  if (partners != nullptr) {
+    Contraction pairs = contract(backend, graph, partners);
+    reduced.replace({std::move(pairs.graph), std::move(pairs.images)});
+  }
+  reduced.replace(merge_twins(backend, reduced.view()));
+  if (auto sparse = without_dense_rows(backend, reduced.view())) reduced.replace(std::move(*sparse));
+  for (int round = 0; reduced.view().size > largest_leaf; ++round) {
+    auto rest = eliminate_low_degrees(backend, reduced.view(), round);
+    if (!rest) break;
+    reduced.replace(std::move(*rest));
   }
   return reduced.expand(dissect(backend, reduced.view()));
 }

@@ -20,7 +20,6 @@ void search(Backend& backend, const Searches& searches, int trials) {
 
 Buffer<Level> find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
                              std::uint32_t seed) {
-  const Timed t(backend, "distances");
   const Index tasks = Index{trials} * parts.count;
   const Buffer<Distance> distances(backend, Index{trials} * graph.size);
   const Buffer<int> greatest(backend, tasks);

@@ -1,9 +1,8 @@
 #pragma once
 
-// Levels that count the edges from a pseudo-peripheral vertex (George and Liu, SIAM J. Numer. Anal. 15(5),
-// 1978). On a lattice their level sets are the oblique planes that hold the fewest vertices, which a
-// diffusion does not find: across a cube of a 7-point stencil they hold 3/4 as many as a plane along the
-// axes.
+// Levels that count the edges from a pseudo-peripheral vertex, as in George and Liu's automatic dissection
+// (SIAM J. Numer. Anal. 15(5), 1978). On a lattice their level sets are oblique planes, which a diffusion
+// does not find. Across a cube of a 7-point stencil they hold 3/4 as many vertices as a plane along the axes.
 
 #include "ordering/device/sweep.hpp"
 

@@ -4,7 +4,6 @@ namespace resolvent::detail::dissection {
 
 Buffer<Outlet> push_and_relabel(Backend& backend, const GraphView& graph, const Terminal* terminals,
                                 int rounds) {
-  const Timed t(backend, "flow", {.flops = 2.0 * rounds * graph.edges});
   const Index nodes = Index{graph.size} + 1;
   Buffer<Outlet> outlets(backend, nodes);
   const Buffer<Level> inlet_heights(backend, nodes);

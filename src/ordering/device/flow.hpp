@@ -1,15 +1,13 @@
 #pragma once
 
-// A least vertex cut, by a synchronous form of Goldberg and Tarjan's push-relabel method (J. ACM 35(4),
-// 1988).
+// A least vertex cut, by synchronous push-relabel (Goldberg and Tarjan, J. ACM 35(4), 1988).
 //
 // A vertex is an inlet and an outlet, joined by an arc whose capacity is its weight. An edge leads from each
 // end's outlet to the other's inlet, with no limit. So inlets and outlets take turns, each reads only what
 // the others wrote, and the flow is the same in every run. Every node finds its height anew in every round,
 // which takes the place of global relabelling.
 //
-// The flow need not be finished. Heights rise without end behind a saturated cut, so a sweep over them finds
-// it.
+// The flow need not be finished. Heights keep rising behind a saturated cut, so a sweep over them finds it.
 
 #include "ordering/device/sweep.hpp"
 
@@ -28,8 +26,7 @@ struct alignas(8) Outlet {
   RV_KERNEL int height() const { return static_cast<int>(push_and_height % level_count); }
 };
 
-/// The outlets after so many rounds. A neighbour numbered `graph.size` stands for any vertex outside the
-/// graph.
+/// The outlets after so many rounds. A neighbour numbered `graph.size` stands for any that was left out.
 Buffer<Outlet> push_and_relabel(Backend& backend, const GraphView& graph, const Terminal* terminals,
                                 int rounds);
 

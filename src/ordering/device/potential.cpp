@@ -2,13 +2,11 @@
 
 #include <utility>
 
-#include "ordering/device/tune.hpp"
-
 namespace resolvent::detail::dissection {
 namespace {
 
 Buffer<int> bisect_coarsest(Backend& backend, const CoarseLevel& coarsest, int trials, std::uint32_t seed) {
-  const int attempts = tune("ATTEMPTS", 4);
+  constexpr int attempts = 4;
   const PartsView parts = coarsest.parts.view();
   const Buffer<Bisection> bisections(backend, Index{trials} * parts.count * attempts);
   for_each_warp(backend, bisections.size(),
@@ -23,17 +21,10 @@ Buffer<int> bisect_coarsest(Backend& backend, const CoarseLevel& coarsest, int t
 
 Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
                               std::uint32_t seed) {
-  const int coarse_steps = tune("CSTEPS", 6);
-  const int fine_steps = tune("FSTEPS", 3);
-  std::vector<CoarseLevel> hierarchy = [&] {
-    const Timed t(backend, "coarsen");
-    return coarsen(backend, graph, parts, seed);
-  }();
-  Buffer<int> potentials = [&] {
-    const Timed t(backend, "bisect");
-    return bisect_coarsest(backend, hierarchy.back(), trials, seed);
-  }();
-  const Timed t(backend, "smooth");
+  constexpr int coarse_steps = 6;
+  constexpr int fine_steps = 3;
+  std::vector<CoarseLevel> hierarchy = coarsen(backend, graph, parts, seed);
+  Buffer<int> potentials = bisect_coarsest(backend, hierarchy.back(), trials, seed);
   while (!hierarchy.empty()) {
     const CoarseLevel coarse = std::move(hierarchy.back());
     hierarchy.pop_back();

@@ -1,42 +1,32 @@
 #include "ordering/device/separators.hpp"
 
-#include <cmath>
+#include <utility>
 
 #include "ordering/device/band.hpp"
 #include "ordering/device/distances.hpp"
 #include "ordering/device/potential.hpp"
-#include "ordering/device/tune.hpp"
 
 namespace resolvent::detail::dissection {
 namespace {
 
 struct Settings {
-  int diffusions;
+  int diffusions;  ///< Of which the best goes on to the flow.
   int searches;
   /// A search takes a launch for each step, so it is left out where the parts are longer than this.
   int longest_search;
-  int band_layers;
-  int rounds_for_a_layer;
+  int band_layers;         ///< To either side of a cut.
+  int rounds_for_a_layer;  ///< Of the flow.
 };
 
-Settings settings_for(Effort effort) {
-  if (effort == Effort::quick)
-    return {.diffusions = tune("QTRIALS", 1),
-            .searches = 1,
-            .longest_search = tune("QLONG", 64),
-            .band_layers = tune("QLAYERS", 3),
-            .rounds_for_a_layer = tune("QR1", 4)};
-  return {.diffusions = tune("TRIALS", 4),
-          .searches = tune("BFS", 2),
-          .longest_search = 400,
-          .band_layers = tune("LAYERS", 8),
-          .rounds_for_a_layer = tune("R1", 15)};
-}
+constexpr Settings quick{
+    .diffusions = 1, .searches = 1, .longest_search = 64, .band_layers = 3, .rounds_for_a_layer = 4};
+constexpr Settings thorough{
+    .diffusions = 4, .searches = 2, .longest_search = 400, .band_layers = 8, .rounds_for_a_layer = 15};
 
 /// The fronts of a level take operations in proportion to its separators' cubes. Seeking better ones takes
 /// time in proportion to the edges, and some more for the launches.
 Effort deserved_effort(const GraphView& graph, LocalIndex parts, Index separators) {
-  const double cubes_for_an_edge = tune("HEAVY", 500);
+  constexpr double cubes_for_an_edge = 300;
   constexpr Index launches_as_edges = 1'000'000;
   const double mean = static_cast<double>(separators) / parts;
   return mean * mean * mean * parts > cubes_for_an_edge * static_cast<double>(graph.edges + launches_as_edges)
@@ -79,8 +69,7 @@ class CheapestCuts {
 Separators find_separators(Backend& backend, const GraphView& graph, const PartsView& parts, Effort effort,
                            std::uint32_t seed) {
   constexpr Index least_rounds = 10;
-  const Settings settings = settings_for(effort);
-  seed += 100 * tune("SEED", 0);
+  const Settings settings = effort == Effort::quick ? quick : thorough;
   CheapestCuts best(backend, graph, parts, settings.band_layers);
   best.offer(find_potentials(backend, graph, parts, settings.diffusions, seed));
 

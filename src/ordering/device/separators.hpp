@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds a vertex separator in every part of a graph at once.
+// Finds a vertex separator in every part of a graph at once. It is the cheapest sweep cut of three kinds of
+// levels: a diffusion from a coarse bisection, the heights of a flow around that, and plain distances.
 
 #include "ordering/device/sweep.hpp"
 

@@ -27,6 +27,7 @@ class Dissection {
 
   bool has_parts() const { return graph_.size() > 0; }
 
+  /// A level that proves to deserve more effort is done again.
   void split_parts(int depth) {
     const auto find = [&] { return find_separators(backend_, graph_.view(), parts_.view(), effort_, depth); };
     Separators separators = find();
@@ -39,7 +40,6 @@ class Dissection {
   }
 
   Buffer<LocalIndex> order_leaves() const {
-    const Timed t(backend_, "leaves");
     Buffer<LocalIndex> steps(backend_, whole_.size);
     backend_.copy(steps.data(), steps_.data(), {.bytes = steps.bytes()}, Direction::on_device);
     if (const auto count = static_cast<int>(read_back(backend_, leaf_count_.data())); count > 0)
@@ -50,7 +50,6 @@ class Dissection {
 
  private:
   void split(const GraphView& graph, const bool* in_separator) {
-    const Timed t(backend_, "split");
     const Buffer<LocalIndex> roots = find_components(backend_, graph, in_separator);
     const Buffer<Index> keys(backend_, Index{graph.size} + 1);
     const Buffer<Index> vertices(backend_, graph.size);

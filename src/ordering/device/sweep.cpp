@@ -4,7 +4,6 @@ namespace resolvent::detail::dissection {
 
 Buffer<SweepCut> sweep(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
                        const Level* levels, int band_layers) {
-  const Timed t(backend, "sweep");
   const Index tasks = Index{trials} * parts.count;
   const auto histograms = zeros<LevelWeights>(backend, tasks * level_count);
   fold_rows(backend, graph, WeighLevels{graph, parts, levels, histograms.data()}, trials);

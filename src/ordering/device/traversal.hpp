@@ -1,14 +1,12 @@
 #pragma once
 
-// The launchers of the dissection's kernels. Several trials of one graph run side by side, as a grid's
-// columns.
+// The dissection's launchers. Several trials on one graph run side by side, as a grid's columns.
 
 #include <type_traits>
 
 #include "core/launch.hpp"
 #include "ordering/device/atomics.hpp"
 #include "ordering/device/graph.hpp"
-#include "ordering/device/tune.hpp"
 
 namespace resolvent::detail::dissection {
 
@@ -138,8 +136,8 @@ struct FoldRows {
 /// The logarithm of the lanes that share a row: enough for a few edges each, or for one where the GPU would
 /// otherwise idle.
 inline int group_bits_for(const GraphView& graph, int trials) {
-  const Index threads_to_fill_a_gpu = 1 << tune("FILL", 17);
-  const Index edges_for_a_lane = tune("EPL", 8);
+  constexpr Index threads_to_fill_a_gpu = 1 << 17;
+  constexpr Index edges_for_a_lane = 8;
   int bits = 0;
   for (; bits < warp_bits; ++bits) {
     const Index lanes = Index{graph.size} << bits;
