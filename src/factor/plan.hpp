@@ -1,6 +1,7 @@
 #pragma once
 
 #include "factor/elimination.hpp"
+#include "operator/factor_watch.hpp"
 #include "options/types.hpp"
 
 namespace resolvent::detail {
@@ -12,16 +13,18 @@ void check_factor_options(Preconditioner kind, const FactorOptions& options);
 struct FactorPlan {
   /// Throws InputError, naming the option, if one is out of range or does not go with the kind or the matrix.
   FactorPlan(const Backend& backend, Index rows, Preconditioner own_kind, FactorOptions own_options,
-             double sor_omega = 1);
+             const FactorWatch& own_watch, double sor_omega = 1);
 
   bool is_complete() const { return is_exact(kind); }
-  bool is_factored_on_host() const { return is_complete() || options.drop_tolerance; }
-  bool keeps_signs() const { return kind == Preconditioner::icc || shift == Shift::positive_definite; }
+  /// Whether the values decide which entries the factors have.
+  bool has_free_fill() const { return is_complete() || options.drop_tolerance; }
+  bool keeps_signs() const {
+    return traits.matrix == FactorTraits::Matrix::definite || shift == Shift::positive_definite;
+  }
   /// Whether this is ILU(0) or IC(0) by colours, with nothing asked of how its factors are kept.
   bool allows_reduction() const {
-    return kind != Preconditioner::sor && ordering == Ordering::multicolor && options.levels == 0 &&
-           !is_factored_on_host() && options.format == SparseFormat::automatic &&
-           options.precision != Precision::single;
+    return traits.eliminates && ordering == Ordering::multicolor && options.levels == 0 && !has_free_fill() &&
+           options.format == SparseFormat::automatic && options.precision != Precision::single;
   }
 
   /// The user's order, or that of the ordering. There must be one or the other.
@@ -32,7 +35,9 @@ struct FactorPlan {
                                                             const FactorPattern& pattern) const;
 
   Preconditioner kind;
+  FactorTraits traits;
   FactorOptions options;
+  const FactorWatch& watch;  ///< It must outlive the plan.
   double omega;
   Shift shift;
   double least_shift = 0;            ///< Applied even with no bad pivot.

@@ -35,9 +35,12 @@ struct MethodType {
   Demands demands{};
   bool iterates = true;
   bool needs_hermitian = false;  ///< Of A.
+  bool needs_definite = false;   ///< Likewise.
+  bool needs_spectrum = false;   ///< Bounds on the eigenvalues of M⁻¹A, which are given or estimated.
   bool is_flexible = false;      ///< M may vary.
   bool is_linear = false;        ///< In b, after a fixed number of iterations.
   bool keeps_basis = false;      ///< It restarts when that is full.
+  bool is_erratic = false;       ///< It minimises nothing, and seldom recovers once it has strayed.
   bool has_sides = false;        ///< Its iterates depend on the side of M.
   /// Its iterates do not depend on the norm of the residual, so only its stop needs the rows' weights. The
   /// others are given a matrix with scaled rows.
@@ -67,6 +70,16 @@ struct PreconditionerProperties {
 
   bool is_diagonal() const { return reach == Reach::identity || reach == Reach::diagonal; }
   bool is_exact() const { return reach == Reach::exact; }
+};
+
+/// What a sparse factorisation declares.
+struct FactorTraits {
+  enum class Matrix { general, symmetric, definite };
+
+  Matrix matrix = Matrix::general;  ///< What it takes A to be.
+  Shift shift = Shift::none;        ///< By default.
+  bool eliminates = true;           ///< Else its factors are A's own triangles.
+  bool takes_drop_tolerance = false;
 };
 
 /// A child in the tree of options, with its defaults filled in.
@@ -113,6 +126,7 @@ struct PreconditionerType {
   Needs needs = Needs::entries;
   OnRanks on_ranks = OnRanks::together;
   StopReason lost_pivot = StopReason::preconditioner_failed;
+  std::optional<FactorTraits> factors{};  ///< Empty unless it is a sparse factorisation.
   NodeMakers make;
 };
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "operator/factor_watch.hpp"
 #include "resolvent/options.hpp"
 #include "sparse/csr.hpp"
 
@@ -15,8 +16,9 @@ struct Forecast {
   std::vector<Index> order;  ///< The one that it would find for itself, so that it need not.
 };
 
-/// For complete factors with default options. It orders the matrix on the host, and blocks.
+/// For complete factors with default options. It orders the matrix, and blocks.
 template <class V>
-Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner kind);
+Forecast forecast_factors(Backend& backend, const Csr<V>& matrix, Preconditioner kind,
+                          const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail

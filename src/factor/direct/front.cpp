@@ -2,37 +2,20 @@
 
 #include <array>
 
-#include "ordering/refusals.hpp"
+#include "factor/direct/assembly_tree.hpp"
+#include "factor/direct/pivot_refusals.hpp"
 
 namespace resolvent::detail::host {
-namespace {
-
-constexpr double unusable = std::numeric_limits<double>::infinity();
-
-template <class S>
-double growth_of_single(S pivot, double largest) {
-  return is_finite(S{1} / pivot) ? largest / magnitude(pivot) : unusable;
-}
-
-/// Duff and Reid's test of the pivot [a b'; b c], for the largest other entries of its two columns. A
-/// determinant that has lost digits is refused.
-template <class S>
-double growth_of_double(S a, S b, S b_mirrored, S c, double first_largest, double second_largest) {
-  const S determinant = a * c - b * b_mirrored;
-  const double size = magnitude(determinant);
-  if (!is_finite(S{1} / determinant) || 2 * size < std::max(magnitude(a * c), magnitude(b * b_mirrored)))
-    return unusable;
-  return std::max(magnitude(c) * first_largest + magnitude(b) * second_largest,
-                  magnitude(b) * first_largest + magnitude(a) * second_largest) /
-         size;
-}
-
-}  // namespace
 
 template <class S>
 FrontEliminator<S>::FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads,
-                                    PanelStore<S>& store)
-    : symmetry_(symmetry), sign_(sign), bounds_(bounds), threads_(threads), store_(store) {}
+                                    NumericProgress& progress, PanelStore<S>& store)
+    : symmetry_(symmetry),
+      sign_(sign),
+      bounds_(bounds),
+      threads_(threads),
+      progress_(progress),
+      store_(store) {}
 
 /// target −= trapezoid × (the row of the other)ᵀ, from one row on.
 template <class S>
@@ -124,14 +107,9 @@ template <class S>
 int FrontEliminator<S>::try_definite() {
   load_symmetric_column(pivots_, work(pivots_));
   const double pivot = real(work(pivots_)[pivots_]);
-  if (std::isinf(1 / pivot)) {
-    refuse(name_of(symmetry_), "the matrix is singular or indefinite: the pivot is zero in row",
-           Cause::zero_pivot, front_.rows[pivots_]);
-  }
-  if (std::isfinite(pivot) && pivot * sign_ < 0) {
-    refuse(name_of(symmetry_), "the matrix is not definite: the pivots change sign in row",
-           Cause::not_positive_definite, front_.rows[pivots_]);
-  }
+  if (std::isinf(1 / pivot)) refuse_pivot(symmetry_, PivotFailure::zero_pivot, front_.rows[pivots_]);
+  if (std::isfinite(pivot) && pivot * sign_ < 0)
+    refuse_pivot(symmetry_, PivotFailure::sign_change, front_.rows[pivots_]);
   take_single_pivot(work(pivots_));
   return 1;
 }
@@ -236,12 +214,14 @@ void FrontEliminator<S>::update_rest() {
                            ? Update::most_rows
                            : std::clamp<Index>(rest.size / (4 * threads.count() * tile), 2, 8) * tile;
   const Index blocks = ceil_div(rest.size, height);
-  threads.share(blocks, [&](Index task, int thread) {
+  const auto update_block = [&](Index task, int thread) {
+    if (is_large(rest.size)) progress_.watch.check();
     const Index row = (blocks - 1 - task) * height;
     kernels_.update({&rest(row, 0), rest.stride, lower(0) + pivots_ + row, front_.size, packed,
                      std::min(height, rest.size - row), rest.size, pivots_,
                      symmetry_ == Symmetry::none ? rest.size : row, scratch + thread * scratch_size});
-  });
+  };
+  progress_.watch.share(threads, blocks, update_block);
 }
 
 template <class S>
@@ -262,11 +242,18 @@ void FrontEliminator<S>::store_panel() {
   }
 }
 
+/// Reports are batched, since most panels take less time than one.
+template <class S>
+void FrontEliminator<S>::report_panel() {
+  constexpr Index worth_a_report = 1 << 16;
+  unreported_ += static_cast<Index>(FrontShape{0, pivots_, front_.size - pivots_}.multiplications());
+  if (unreported_ >= worth_a_report) progress_.add(std::exchange(unreported_, 0));
+}
+
 /// A column of zeros would stay so, and delaying it would only swell every front up to the root.
 template <class S>
 void FrontEliminator<S>::refuse_column(LocalIndex column) const {
-  refuse(name_of(symmetry_), "the matrix is singular: there is no pivot for column", Cause::zero_pivot,
-         front_.columns[column]);
+  refuse_pivot(symmetry_, PivotFailure::zero_column, front_.columns[column]);
 }
 
 /// Where all that is left is fully summed, a pivot exists unless the values are zero or not finite.
@@ -289,6 +276,7 @@ Front<S> FrontEliminator<S>::eliminate(Front<S> front) {
     lower_ = store_.values.room_for(front_.size * widest * (symmetry_ == Symmetry::none ? 2 : 1));
     work_.room_for(front_.size * (widest + 1));
     for (pivots_ = 0; pivots_ < panel_width && failures < front_.summed - pivots_; ++candidate) {
+      if (is_large(front_.size)) progress_.watch.check();
       if (candidate < pivots_ || candidate >= front_.summed) candidate = pivots_;
       const int found = symmetry_ == Symmetry::definite ? try_definite()
                         : symmetry_ == Symmetry::none   ? try_unsymmetric(candidate)
@@ -299,6 +287,7 @@ Front<S> FrontEliminator<S>::eliminate(Front<S> front) {
     if (pivots_ == 0) break;
     if (pivots_ < front_.size) update_rest();
     store_panel();
+    report_panel();
     front_ = front_.without_first(pivots_);
     candidate -= pivots_;
   }

@@ -29,9 +29,9 @@ class ConjugatedInverse final : public Operator<V> {
     const Index n = this->rows();
     const Columns<V> before{work_.data(), n, y.count};
     const Columns<V> after{work_.data() + work_.size() / 2, n, y.count};
-    rearrange<V>(this->backend(), {n, x, before, true, stopped});
+    copy_or_conjugate<V>(this->backend(), {n, x, before, true, stopped});
     inverse_.apply(before, after, stopped);
-    rearrange<V>(this->backend(), {n, after, y, true, stopped});
+    copy_or_conjugate<V>(this->backend(), {n, after, y, true, stopped});
   }
   int launches() const override { return inverse_.launches() + 2; }
 
@@ -73,7 +73,7 @@ void IncompleteFactorisation<V>::check_pivots() {
   }
   // Sweeps keep quotients by the pivots. Within this range, one that underflows did not matter.
   const bool suits = plan_.ordering == Ordering::multicolor && plan_.options.levels == 0 &&
-                     !plan_.is_factored_on_host() && backend_.is_accelerator() &&
+                     !plan_.has_free_fill() && backend_.is_accelerator() &&
                      survey.greatest < 1e20 * survey.least;
   in_single_precision_ = plan_.options.precision ? plan_.options.precision == Precision::single : suits;
 }
