@@ -159,7 +159,7 @@ host::Order order_on(const Context& context, const host::Pattern& graph, const h
 
 /// It must be a permutation, and the same on every device.
 host::Order checked_order(const host::Pattern& graph, const host::Order& partners = {}) {
-  const host::Order order = order_on(Context::simulated(), graph, partners);
+  host::Order order = order_on(Context::simulated(), graph, partners);
   host::Order sorted = order;
   std::ranges::sort(sorted);
   EXPECT_TRUE(sorted == host::natural_order(graph.view().rows()));

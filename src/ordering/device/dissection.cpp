@@ -27,13 +27,13 @@ class ReducedGraph {
   }
 
   /// The first graph's steps, from the last's. Vertices with one image stay together.
-  Buffer<LocalIndex> expand(Buffer<LocalIndex> steps) const {
-    for (auto images = images_.rbegin(); images != images_.rend(); ++images) {
-      const Index size = images->size();
+  Buffer<LocalIndex> expand(Buffer<LocalIndex> steps) && {
+    for (; !images_.empty(); images_.pop_back()) {
+      const Index size = images_.back().size();
       const Buffer<Index> keys(backend_, size);
       const Buffer<Index> vertices(backend_, size);
       each(backend_, size,
-           KeyByImage{images->data(), steps.data(), static_cast<LocalIndex>(steps.size()), keys.data(),
+           KeyByImage{images_.back().data(), steps.data(), static_cast<LocalIndex>(steps.size()), keys.data(),
                       vertices.data()});
       sort_by_key(backend_, keys.data(), vertices.data(), size, steps.size() + 2);
       steps = {backend_, size};
@@ -62,7 +62,8 @@ Buffer<LocalIndex> find_steps(Backend& backend, const GraphView& graph, const Lo
     if (!rest) break;
     reduced.replace(std::move(*rest));
   }
-  return reduced.expand(dissect(backend, reduced.view()));
+  Buffer<LocalIndex> steps = dissect(backend, reduced.view());
+  return std::move(reduced).expand(std::move(steps));
 }
 
 }  // namespace
