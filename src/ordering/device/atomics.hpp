@@ -1,22 +1,18 @@
 #pragma once
 
-// Atomic operations on integers. The order in which threads arrive varies, so nothing that reaches the result
-// may depend on what these return.
+// More atomic operations on integers.
 
-#include <type_traits>
-
+#include "core/atomics.hpp"
 #include "core/in_turn.hpp"
 
 namespace resolvent::detail::dissection {
 
-/// Returns the value that was there.
-template <class Integer>
-RV_KERNEL Integer fetch_add(Integer* address, std::type_identity_t<Integer> amount) {
+/// The next place in a list. It varies from run to run, so the result must not depend on the list's order.
+RV_KERNEL int take_place(int* count) {
 #ifdef RV_ON_GPU
-  using Word = std::conditional_t<sizeof(Integer) == sizeof(unsigned), unsigned, unsigned long long>;
-  return static_cast<Integer>(atomicAdd(reinterpret_cast<Word*>(address), static_cast<Word>(amount)));
+  return atomicAdd(count, 1);
 #else
-  return __atomic_fetch_add(address, amount, __ATOMIC_RELAXED);
+  return __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
 #endif
 }
 
@@ -27,27 +23,13 @@ RV_KERNEL void tally(int* address, int amount) {
   const int sum = __reduce_add_sync(peers, amount);
   if (gpu::Warp::lane() == first_lane(peers)) atomicAdd(address, sum);
 #else
-  fetch_add(address, amount);
-#endif
-}
-
-/// Returns the value that was there.
-RV_KERNEL int compare_exchange(int* address, int expected, int value) {
-#ifdef RV_ON_GPU
-  return atomicCAS(address, expected, value);
-#else
-  __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  return expected;
+  atomic_add(address, amount);
 #endif
 }
 
 /// It looks first, so that few threads contend.
 RV_KERNEL void raise_to(int* address, int value) {
-#ifdef RV_ON_GPU
-  if (load_published(address) < value) atomicMax(address, value);
-#else
-  for (int seen = load_published(address); seen < value;) seen = compare_exchange(address, seen, value);
-#endif
+  if (load_published(address) < value) atomic_max(address, value);
 }
 
 }  // namespace resolvent::detail::dissection

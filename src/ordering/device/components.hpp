@@ -61,7 +61,7 @@ struct UniteTrees {
       one = find_root(parents, one);
       other = find_root(parents, other);
       const LocalIndex greater = std::max(one, other);
-      if (one == other || compare_exchange(parents + greater, greater, std::min(one, other)) == greater)
+      if (one == other || atomic_exchange_if(parents + greater, greater, std::min(one, other)) == greater)
         return;
     }
   }

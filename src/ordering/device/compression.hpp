@@ -71,7 +71,7 @@ struct JoinTwins {
     while (firsts[first] != first) first = firsts[first];
     if (first == vertex) return;
     images[vertex] = images[first];
-    fetch_add(weights + images[first], graph.weight(vertex));
+    atomic_add(weights + images[first], graph.weight(vertex));
   }
 };
 

@@ -27,7 +27,7 @@ struct MeasureClusters {
     while (parents[parents[root]] != root) root = parents[root];
     root = std::min(root, parents[root]);
     roots[vertex] = root;
-    fetch_add(counts + root, TwoCounts::of(root == vertex, EdgeTablesView::room_for(graph.degree(vertex))));
+    atomic_add(counts + root, TwoCounts::of(root == vertex, EdgeTablesView::room_for(graph.degree(vertex))));
   }
 };
 
@@ -41,7 +41,7 @@ struct NumberClusters {
   RV_KERNEL void operator()(LocalIndex vertex) const {
     const LocalIndex root = images[vertex];
     const LocalIndex cluster = images[vertex] = TwoCounts::vertices(counts[root]);
-    fetch_add(weights + cluster, graph.weight(vertex));
+    atomic_add(weights + cluster, graph.weight(vertex));
     if (root == vertex) table_offsets[cluster + 1] = TwoCounts::others(counts[root + 1]);
     if (vertex == 0) table_offsets[0] = 0;
   }

@@ -24,11 +24,11 @@ struct EdgeTablesView {
     const Index end = offsets[row + 1];
     Index slot = begin + static_cast<Index>(std::uint64_t{scrambled(neighbour)} * (end - begin) >> 32);
     for (;; slot = slot + 1 < end ? slot + 1 : begin) {
-      const LocalIndex key = compare_exchange(&slots[slot].key, 0, neighbour + 1);
-      if (key == 0) fetch_add(degrees + row, 1);
+      const LocalIndex key = atomic_exchange_if(&slots[slot].key, 0, neighbour + 1);
+      if (key == 0) atomic_add(degrees + row, 1);
       if (key == 0 || key == neighbour + 1) break;
     }
-    fetch_add(&slots[slot].weight, weight);
+    atomic_add(&slots[slot].weight, weight);
   }
 };
 
@@ -62,7 +62,7 @@ struct EmptyTables {
   RV_KERNEL void visit(Item item, Index slot, Nothing& /*fold*/) const {
     const EdgeSlot own = slots[slot];
     if (own.key == 0) return;
-    const Index edge = offsets[item.vertex] + fetch_add(filled + item.vertex, 1);
+    const Index edge = offsets[item.vertex] + take_place(filled + item.vertex);
     neighbours[edge] = own.key - 1;
     edge_weights[edge] = own.weight;
   }

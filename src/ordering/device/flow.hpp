@@ -84,7 +84,7 @@ struct PushFromOutlets : Preflow {
     int back = through[vertex] > 0 ? inlet_heights[vertex] : top_level;
     if (excess > 0 && back < lowest.height()) {
       const int push = std::min(excess, through[vertex]);
-      fetch_add(inlet_excess + vertex, push);
+      atomic_add(inlet_excess + vertex, push);
       outlet_excess[vertex] = excess -= push;
       if ((through[vertex] -= push) == 0) back = top_level;
     }
@@ -94,7 +94,7 @@ struct PushFromOutlets : Preflow {
       const int push = std::min(excess, +Outlet::largest_push);
       outlet.target = graph.neighbours[graph.offsets[vertex] + lowest.place()];
       outlet.push_and_height += push * level_count;
-      fetch_add(inlet_excess + outlet.target, push);
+      atomic_add(inlet_excess + outlet.target, push);
       outlet_excess[vertex] = excess - push;
     }
     outlets[vertex] = outlet;
@@ -123,7 +123,7 @@ struct PushFromInlets : Preflow {
     int ahead = room > 0 ? outlets[vertex].height() : top_level;
     if (excess > 0 && ahead <= lowest.height() && ahead < top_level) {
       const int push = std::min(excess, room);
-      fetch_add(outlet_excess + vertex, push);
+      atomic_add(outlet_excess + vertex, push);
       through[vertex] += push;
       inlet_excess[vertex] = excess -= push;
       if (push == room) ahead = top_level;
@@ -131,7 +131,7 @@ struct PushFromInlets : Preflow {
     if (excess > 0 && lowest.height() < top_level) {
       const Index edge = graph.offsets[vertex] + lowest.place();
       const int push = std::min(excess, inflows[edge]);
-      fetch_add(outlet_excess + graph.neighbours[edge], push);
+      atomic_add(outlet_excess + graph.neighbours[edge], push);
       inflows[edge] -= push;
       inlet_excess[vertex] = excess - push;
     }

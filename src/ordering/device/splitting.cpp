@@ -17,7 +17,7 @@ class Dissection {
         order_(backend, whole.size),
         steps_(backend, whole.size),
         leaves_(backend, whole.size / 2),
-        leaf_count_(zeros<Index>(backend, 1)),
+        leaf_count_(zeros<int>(backend, 1)),
         parts_(backend, 1, whole.size),
         seats_(backend, whole.size) {
     each(backend, whole.size,
@@ -42,7 +42,9 @@ class Dissection {
   Buffer<LocalIndex> order_leaves() const {
     Buffer<LocalIndex> steps(backend_, whole_.size);
     backend_.copy(steps.data(), steps_.data(), {.bytes = steps.bytes()}, Direction::on_device);
-    if (const auto count = static_cast<int>(read_back(backend_, leaf_count_.data())); count > 0)
+    int count = 0;
+    backend_.copy(&count, leaf_count_.data(), {.bytes = sizeof count}, Direction::to_host);
+    if (count > 0)
       launch_teams(backend_, {count},
                    OrderLeaves{whole_, leaves_.data(), order_.data(), steps_.data(), steps.data()});
     return steps;
@@ -81,7 +83,7 @@ class Dissection {
   Buffer<LocalIndex> order_;
   Buffer<LocalIndex> steps_;
   Buffer<Leaf> leaves_;
-  Buffer<Index> leaf_count_;
+  Buffer<int> leaf_count_;
   Graph graph_;  // Of the parts that are still to be split.
   Parts parts_;
   Buffer<Seat> seats_;

@@ -62,7 +62,7 @@ struct Reseat : SortedComponents {
   LocalIndex* order;
   LocalIndex* steps;
   Leaf* leaves;
-  Index* leaf_count;
+  int* leaf_count;
 
   RV_KERNEL void operator()(LocalIndex place) const {
     const Index vertex = vertices[place];
@@ -72,7 +72,7 @@ struct Reseat : SortedComponents {
     const LocalIndex root = roots[vertex];
     const int size = root != no_vertex ? sizes[root] : 0;
     counts[place] = size > largest_leaf ? TwoCounts::of(true, root == vertex ? 1 : 0) : 0;
-    if (root == vertex && size > 1 && size <= largest_leaf) leaves[fetch_add(leaf_count, 1)] = {step, size};
+    if (root == vertex && size > 1 && size <= largest_leaf) leaves[take_place(leaf_count)] = {step, size};
   }
 };
 
