@@ -6,15 +6,14 @@
 
 namespace resolvent::detail::dissection {
 
-/// The clusters are the trees of a forest, in which each root is its own parent, or the lesser of two
-/// vertices that are each other's. They are numbered in the order of their roots, and their weights are
-/// summed.
+/// The clusters are numbered in the order of their roots. The weights of vertices and of edges are summed.
 struct Contraction : Reduction {
   /// TwoCounts, whose vertices are the roots before each vertex of the larger graph.
   Buffer<Index> roots_before;
 };
 
-/// Blocks.
+/// The clusters are the trees of a forest, in which a root is its own parent, or the lesser of two vertices
+/// that are each other's. Blocks.
 Contraction contract(Backend& backend, const GraphView& graph, const LocalIndex* parents);
 
 struct MeasureClusters {
@@ -28,7 +27,7 @@ struct MeasureClusters {
     while (parents[parents[root]] != root) root = parents[root];
     root = std::min(root, parents[root]);
     roots[vertex] = root;
-    fetch_add(counts + root, TwoCounts::of(root == vertex, EdgeTablesView::room_for(graph.degree(vertex))));
+    atomic_add(counts + root, TwoCounts::of(root == vertex, EdgeTablesView::room_for(graph.degree(vertex))));
   }
 };
 
@@ -42,7 +41,7 @@ struct NumberClusters {
   RV_KERNEL void operator()(LocalIndex vertex) const {
     const LocalIndex root = images[vertex];
     const LocalIndex cluster = images[vertex] = TwoCounts::vertices(counts[root]);
-    fetch_add(weights + cluster, graph.weight(vertex));
+    atomic_add(weights + cluster, graph.weight(vertex));
     if (root == vertex) table_offsets[cluster + 1] = TwoCounts::others(counts[root + 1]);
     if (vertex == 0) table_offsets[0] = 0;
   }

@@ -27,13 +27,13 @@ class ReducedGraph {
   }
 
   /// The first graph's steps, from the last's. Vertices with one image stay together.
-  Buffer<LocalIndex> expand(Buffer<LocalIndex> steps) const {
-    for (auto images = images_.rbegin(); images != images_.rend(); ++images) {
-      const Index size = images->size();
+  Buffer<LocalIndex> expand(Buffer<LocalIndex> steps) && {
+    for (; !images_.empty(); images_.pop_back()) {
+      const Index size = images_.back().size();
       const Buffer<Index> keys(backend_, size);
       const Buffer<Index> vertices(backend_, size);
       each(backend_, size,
-           KeyByImage{images->data(), steps.data(), static_cast<LocalIndex>(steps.size()), keys.data(),
+           KeyByImage{images_.back().data(), steps.data(), static_cast<LocalIndex>(steps.size()), keys.data(),
                       vertices.data()});
       sort_by_key(backend_, keys.data(), vertices.data(), size, steps.size() + 2);
       steps = {backend_, size};
@@ -51,21 +51,19 @@ class ReducedGraph {
 
 Buffer<LocalIndex> find_steps(Backend& backend, const GraphView& graph, const LocalIndex* partners) {
   ReducedGraph reduced(backend, graph);
-  {
-    const Timed t(backend, "reduce");
-    if (partners != nullptr) {
-      Contraction pairs = contract(backend, graph, partners);
-      reduced.replace({std::move(pairs.graph), std::move(pairs.images)});
-    }
-    reduced.replace(merge_twins(backend, reduced.view()));
-    if (auto sparse = without_dense_rows(backend, reduced.view())) reduced.replace(std::move(*sparse));
-    for (int round = 0; reduced.view().size > largest_leaf; ++round) {
-      auto rest = eliminate_low_degrees(backend, reduced.view(), round);
-      if (!rest) break;
-      reduced.replace(std::move(*rest));
-    }
+  if (partners != nullptr) {
+    Contraction pairs = contract(backend, graph, partners);
+    reduced.replace({std::move(pairs.graph), std::move(pairs.images)});
   }
-  return reduced.expand(dissect(backend, reduced.view()));
+  reduced.replace(merge_twins(backend, reduced.view()));
+  if (auto sparse = without_dense_rows(backend, reduced.view())) reduced.replace(std::move(*sparse));
+  for (int round = 0; reduced.view().size > largest_leaf; ++round) {
+    auto rest = eliminate_low_degrees(backend, reduced.view(), round);
+    if (!rest) break;
+    reduced.replace(std::move(*rest));
+  }
+  Buffer<LocalIndex> steps = dissect(backend, reduced.view());
+  return std::move(reduced).expand(std::move(steps));
 }
 
 }  // namespace

@@ -1,15 +1,13 @@
 #pragma once
 
-// A least vertex cut, by a synchronous form of Goldberg and Tarjan's push-relabel method (J. ACM 35(4),
-// 1988).
+// A least vertex cut, by synchronous push-relabel (Goldberg and Tarjan, J. ACM 35(4), 1988).
 //
 // A vertex is an inlet and an outlet, joined by an arc whose capacity is its weight. An edge leads from each
 // end's outlet to the other's inlet, with no limit. So inlets and outlets take turns, each reads only what
 // the others wrote, and the flow is the same in every run. Every node finds its height anew in every round,
 // which takes the place of global relabelling.
 //
-// The flow need not be finished. Heights rise without end behind a saturated cut, so a sweep over them finds
-// it.
+// The flow need not be finished. Heights keep rising behind a saturated cut, so a sweep over them finds it.
 
 #include "ordering/device/sweep.hpp"
 
@@ -28,8 +26,7 @@ struct alignas(8) Outlet {
   RV_KERNEL int height() const { return static_cast<int>(push_and_height % level_count); }
 };
 
-/// The outlets after so many rounds. A neighbour numbered `graph.size` stands for any vertex outside the
-/// graph.
+/// The outlets after so many rounds. A neighbour numbered `graph.size` stands for any that was left out.
 Buffer<Outlet> push_and_relabel(Backend& backend, const GraphView& graph, const Terminal* terminals,
                                 int rounds);
 
@@ -87,7 +84,7 @@ struct PushFromOutlets : Preflow {
     int back = through[vertex] > 0 ? inlet_heights[vertex] : top_level;
     if (excess > 0 && back < lowest.height()) {
       const int push = std::min(excess, through[vertex]);
-      fetch_add(inlet_excess + vertex, push);
+      atomic_add(inlet_excess + vertex, push);
       outlet_excess[vertex] = excess -= push;
       if ((through[vertex] -= push) == 0) back = top_level;
     }
@@ -97,7 +94,7 @@ struct PushFromOutlets : Preflow {
       const int push = std::min(excess, +Outlet::largest_push);
       outlet.target = graph.neighbours[graph.offsets[vertex] + lowest.place()];
       outlet.push_and_height += push * level_count;
-      fetch_add(inlet_excess + outlet.target, push);
+      atomic_add(inlet_excess + outlet.target, push);
       outlet_excess[vertex] = excess - push;
     }
     outlets[vertex] = outlet;
@@ -126,7 +123,7 @@ struct PushFromInlets : Preflow {
     int ahead = room > 0 ? outlets[vertex].height() : top_level;
     if (excess > 0 && ahead <= lowest.height() && ahead < top_level) {
       const int push = std::min(excess, room);
-      fetch_add(outlet_excess + vertex, push);
+      atomic_add(outlet_excess + vertex, push);
       through[vertex] += push;
       inlet_excess[vertex] = excess -= push;
       if (push == room) ahead = top_level;
@@ -134,7 +131,7 @@ struct PushFromInlets : Preflow {
     if (excess > 0 && lowest.height() < top_level) {
       const Index edge = graph.offsets[vertex] + lowest.place();
       const int push = std::min(excess, inflows[edge]);
-      fetch_add(outlet_excess + graph.neighbours[edge], push);
+      atomic_add(outlet_excess + graph.neighbours[edge], push);
       inflows[edge] -= push;
       inlet_excess[vertex] = excess - push;
     }

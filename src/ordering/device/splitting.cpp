@@ -17,7 +17,7 @@ class Dissection {
         order_(backend, whole.size),
         steps_(backend, whole.size),
         leaves_(backend, whole.size / 2),
-        leaf_count_(zeros<Index>(backend, 1)),
+        leaf_count_(zeros<int>(backend, 1)),
         parts_(backend, 1, whole.size),
         seats_(backend, whole.size) {
     each(backend, whole.size,
@@ -27,6 +27,7 @@ class Dissection {
 
   bool has_parts() const { return graph_.size() > 0; }
 
+  /// A level that proves to deserve more effort is done again.
   void split_parts(int depth) {
     const auto find = [&] { return find_separators(backend_, graph_.view(), parts_.view(), effort_, depth); };
     Separators separators = find();
@@ -39,10 +40,11 @@ class Dissection {
   }
 
   Buffer<LocalIndex> order_leaves() const {
-    const Timed t(backend_, "leaves");
     Buffer<LocalIndex> steps(backend_, whole_.size);
     backend_.copy(steps.data(), steps_.data(), {.bytes = steps.bytes()}, Direction::on_device);
-    if (const auto count = static_cast<int>(read_back(backend_, leaf_count_.data())); count > 0)
+    int count = 0;
+    backend_.copy(&count, leaf_count_.data(), {.bytes = sizeof count}, Direction::to_host);
+    if (count > 0)
       launch_teams(backend_, {count},
                    OrderLeaves{whole_, leaves_.data(), order_.data(), steps_.data(), steps.data()});
     return steps;
@@ -50,7 +52,6 @@ class Dissection {
 
  private:
   void split(const GraphView& graph, const bool* in_separator) {
-    const Timed t(backend_, "split");
     const Buffer<LocalIndex> roots = find_components(backend_, graph, in_separator);
     const Buffer<Index> keys(backend_, Index{graph.size} + 1);
     const Buffer<Index> vertices(backend_, graph.size);
@@ -82,7 +83,7 @@ class Dissection {
   Buffer<LocalIndex> order_;
   Buffer<LocalIndex> steps_;
   Buffer<Leaf> leaves_;
-  Buffer<Index> leaf_count_;
+  Buffer<int> leaf_count_;
   Graph graph_;  // Of the parts that are still to be split.
   Parts parts_;
   Buffer<Seat> seats_;
