@@ -40,8 +40,9 @@ struct FactorPlan {
   const FactorWatch& watch;  ///< It must outlive the plan.
   double omega;
   Shift shift;
-  double least_shift = 0;            ///< Applied even with no bad pivot.
-  std::optional<Ordering> ordering;  ///< Empty for the user's order, or for a complete factorisation's own.
+  double least_shift = 0;             ///< Applied even with no bad pivot.
+  bool order_is_provisional = false;  ///< See NodeInputs.
+  std::optional<Ordering> ordering;   ///< Empty for the user's order, or for a complete factorisation's own.
 };
 
 }  // namespace resolvent::detail

@@ -63,6 +63,10 @@ struct NodeInputs {
   const TreeSettings<T>* settings;
   NullSpaces<Native<T>> null_spaces{};
   bool is_singular = false;  ///< The matrix may be, even if it has no null spaces here.
+  /// The matrix's scales were chosen to steer the pivots, so complete factors must not change them.
+  bool is_scaled = false;
+  /// The order in the options was found for the present values, and does not bind a later analysis.
+  bool order_is_provisional = false;
   std::string prefix{};
 
   std::vector<Branch> branches() const { return branches_of(options, demands); }

@@ -86,6 +86,7 @@ NodeInputs<T> SetUp<T>::root_inputs() const {
   if (candidate_->stands_alone) options.method = inputs_.options().method;
   NodeInputs<T> root = inputs_.for_root(std::move(options));
   root.demands.linear = root.demands.linear || candidate_->stands_alone;
+  root.order_is_provisional = candidate_->factor && !candidate_->factor->order.empty();
   return root;
 }
 

@@ -23,6 +23,7 @@ class CompleteInverse final : public Operator<V> {
         work_(backend, rows * columns) {}
 
   int columns() const { return columns_; }
+  PanelSweeps<S>& sweeps() { return *sweeps_; }
   int launches() const override { return 6; }
 
   void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
@@ -62,6 +63,13 @@ SharedOperator<V> CompleteFactorisation<V>::inverse(Form form, int columns) {
         make_sweeps(transposes(form) && symmetry() == host::Symmetry::none, columns), form, columns);
   }
   return own;
+}
+
+template <class V>
+void CompleteFactorisation<V>::refresh_sweeps() {
+  for (const auto& own : inverses_) {
+    if (own) own->sweeps().follow_factors();
+  }
 }
 
 template <class V>

@@ -41,18 +41,17 @@ void Factoriser<S>::analyse(PatternView pattern, std::span<const LocalIndex> par
                         0);
     AssemblyTree tree(pattern, std::move(supernodes), symmetry_ != Symmetry::none, watch_);
     partition_ = partition_tree(tree, threads_.count());
-    need_ = memory_needed(tree, partition_, symmetry_);
-    require_host_memory(name_of(symmetry_), need_.factors * Index{sizeof(S)}, need_.work * Index{sizeof(S)});
+    workspace_ = FrontalWorkspace<S>(tree, partition_, symmetry_);
     tree_ = std::move(tree);
   });
   analysis_seconds_ = stopwatch.seconds();
 }
 
 template <class S>
-Symmetry Factoriser<S>::symmetry_of(const ScaledMatrix<S>& matrix) const {
+Symmetry Factoriser<S>::symmetry_of(const ScaledMatrix<S>& matrix) {
   if (symmetry_ == Symmetry::none) return symmetry_;
   const auto misfit = [&](Symmetry symmetry) {
-    return first_asymmetry<S>(pattern_.view(), matrix.values, symmetry, tolerance_);
+    return first_asymmetry<S>(pattern_.view(), matrix.values, symmetry, tolerance_, symmetry_work_);
   };
   const std::optional<LocalIndex> row = misfit(symmetry_);
   if (!row) return symmetry_;
@@ -63,24 +62,27 @@ Symmetry Factoriser<S>::symmetry_of(const ScaledMatrix<S>& matrix) const {
 }
 
 template <class S>
-void Factoriser<S>::factor(std::vector<S> values, const std::function<void(Index)>& reserve) {
+void Factoriser<S>::factor(std::span<const S> values) {
   const char* name = name_of(symmetry_);
   within_memory(name, pattern_.view(), [&] {
     const Stopwatch stopwatch;
     watch_.report(FactorPhase::matching);
-    const ScaledMatrix<S> matrix = scale_for_pivoting(pattern_.view(), std::move(values), symmetry_, watch_);
+    const PatternView pattern = pattern_.view();
+    if (!scaling_.follow(pattern, values))
+      scaling_.keep(pattern,
+                    scale_for_pivoting<S>(pattern, {values.begin(), values.end()}, symmetry_, watch_));
+    const ScaledMatrix<S>& matrix = scaling_.matrix();
     factors_.symmetry = symmetry_of(matrix);
     refuse_if_singular(symmetry_, matrix.empty_column, matrix.spare_row);
     factor_seconds_ = stopwatch.seconds();
 
     if (!tree_ || matrix.pattern.offsets != reordered_.offsets ||
         matrix.pattern.columns != reordered_.columns) {
-      analyse(matrix.pattern_for(pattern_.view()), matrix.partners);
+      analyse(matrix.pattern_for(pattern), matrix.partners);
       reordered_ = matrix.pattern;
     }
     const Stopwatch since_analysis;
-    reserve(need_.factors);
-    factor_by_fronts(*tree_, partition_, matrix, threads_, watch_, factors_);
+    factor_by_fronts(*tree_, partition_, matrix, threads_, watch_, workspace_, factors_);
     factor_seconds_ += since_analysis.seconds();
   });
 }

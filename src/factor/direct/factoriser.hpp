@@ -1,5 +1,6 @@
 #pragma once
 
+#include "factor/direct/kept_scaling.hpp"
 #include "factor/direct/multifrontal.hpp"
 #include "resolvent/factor_summary.hpp"
 
@@ -23,16 +24,18 @@ class Factoriser {
              const FactorWatch& watch);
 
   /// The values must be finite. Throws InputError if they lack the symmetry, OutOfMemoryError, or
-  /// FactorisationError, and can be called again after that. `reserve` is told the forecast of the factors'
-  /// size before they are computed.
-  void factor(std::vector<S> values, const std::function<void(Index)>& reserve);
+  /// FactorisationError, and can be called again after that. It keeps its workspace, and so allocates again
+  /// only for a new scaling or for more delayed pivots.
+  void factor(std::span<const S> values);
+  /// A later analysis finds its own order.
+  void forget_order() { order_of_ = nullptr; }
 
   const PanelFactors<S>& factors() const { return factors_; }
   FactorSummary summary() const;
 
  private:
   void analyse(PatternView pattern, std::span<const LocalIndex> partners);
-  Symmetry symmetry_of(const ScaledMatrix<S>& matrix) const;
+  Symmetry symmetry_of(const ScaledMatrix<S>& matrix);
 
   Pattern pattern_;
   Symmetry symmetry_;
@@ -44,7 +47,9 @@ class Factoriser {
   Pattern reordered_;  // What the tree was made for, if the rows were reordered.
   std::optional<AssemblyTree> tree_;
   TreePartition partition_;
-  MemoryNeed need_;
+  KeptScaling<S> scaling_;
+  std::vector<Index> symmetry_work_;
+  FrontalWorkspace<S> workspace_;
   PanelFactors<S> factors_;
   double analysis_seconds_ = 0;
   double factor_seconds_ = 0;

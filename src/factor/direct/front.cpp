@@ -9,13 +9,15 @@ namespace resolvent::detail::host {
 
 template <class S>
 FrontEliminator<S>::FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads,
-                                    NumericProgress& progress, PanelStore<S>& store)
+                                    NumericProgress& progress, PanelWorkspace<S>& workspace,
+                                    PanelStore<S>& store)
     : symmetry_(symmetry),
       sign_(sign),
       bounds_(bounds),
       threads_(threads),
       progress_(progress),
-      store_(store) {}
+      store_(store),
+      workspace_(workspace) {}
 
 /// target −= trapezoid × (the row of the other)ᵀ, from one row on.
 template <class S>
@@ -192,7 +194,7 @@ void FrontEliminator<S>::update_rest() {
   constexpr Index scratch_size = Index{Update::most_rows} * parts_of<S> * parts_of<S> * (panel_width + 1);
   const Front<S> rest = front_.without_first(pivots_);
   const Index strip_size = Index{strip} * parts_of<S> * pivots_;
-  double* packed = packed_work_.room_for(ceil_div(rest.size, strip) * strip_size);
+  double* packed = workspace_.packed_work.room_for(ceil_div(rest.size, strip) * strip_size);
   const double conjugation = is_hermitian(symmetry_) ? -1 : 1;
   for (int k = 0; k < pivots_; ++k) {
     const S* column = work(k) + pivots_;
@@ -207,7 +209,7 @@ void FrontEliminator<S>::update_rest() {
   }
 
   const Threads threads = threads_.only_if(Index{rest.size} * rest.size * pivots_ > 1 << 20);
-  double* scratch = scratch_.room_for(scratch_size * threads.count());
+  double* scratch = workspace_.scratch.room_for(scratch_size * threads.count());
   // Blocks are lower where there would be too few to go round. The last ones of a triangle are the longest.
   constexpr Index tile = Update::most_rows / 8;
   const Index height = threads.count() == 1
@@ -274,7 +276,7 @@ Front<S> FrontEliminator<S>::eliminate(Front<S> front) {
   for (LocalIndex candidate = 0, failures = 0; failures < front_.summed;) {
     const Index widest = std::min(front_.summed, panel_width + 1);
     lower_ = store_.values.room_for(front_.size * widest * (symmetry_ == Symmetry::none ? 2 : 1));
-    work_.room_for(front_.size * (widest + 1));
+    workspace_.work.room_for(front_.size * (widest + 1));
     for (pivots_ = 0; pivots_ < panel_width && failures < front_.summed - pivots_; ++candidate) {
       if (is_large(front_.size)) progress_.watch.check();
       if (candidate < pivots_ || candidate >= front_.summed) candidate = pivots_;

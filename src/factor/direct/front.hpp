@@ -54,6 +54,14 @@ struct NumericProgress {
   }
 };
 
+/// What the elimination of a panel needs beside its front.
+template <class S>
+struct PanelWorkspace {
+  Arena<S> work;
+  Arena<double> packed_work;
+  Arena<double> scratch;
+};
+
 /// Pivots are found a panel at a time. A candidate's column is brought up to date in a copy, so that one that
 /// fails leaves the front as it was. With W = U D, the rest of the front then loses L Wᵀ.
 template <class S>
@@ -61,7 +69,7 @@ class FrontEliminator {
  public:
   /// All the pivots of a definite matrix must have the given sign.
   FrontEliminator(Symmetry symmetry, double sign, PivotBounds bounds, Threads threads,
-                  NumericProgress& progress, PanelStore<S>& store);
+                  NumericProgress& progress, PanelWorkspace<S>& workspace, PanelStore<S>& store);
 
   /// Appends panels to the store, with the matrix's own numbers for steps. Returns the contribution, whose
   /// fully summed part is what found no stable pivot. Throws FactorisationError where that cannot be delayed.
@@ -74,7 +82,7 @@ class FrontEliminator {
   int try_unsymmetric(LocalIndex candidate);
 
   S* lower(int column) const { return lower_ + Index{front_.size} * column; }
-  S* work(int column) const { return work_.data() + Index{front_.size} * column; }
+  S* work(int column) const { return workspace_.work.data() + Index{front_.size} * column; }
   void subtract_panel(S* target, const S* trapezoid, const S* other, LocalIndex row, LocalIndex from) const;
   void load_symmetric_column(LocalIndex column, S* target) const;
   double largest_but(S* column, LocalIndex skipped, LocalIndex also_skipped) const;
@@ -98,9 +106,7 @@ class FrontEliminator {
   Index unreported_ = 0;  // Multiplications.
   PanelStore<S>& store_;
   const DenseKernels<S>& kernels_ = dense_kernels<S>();
-  Arena<S> work_;
-  Arena<double> packed_work_;
-  Arena<double> scratch_;
+  PanelWorkspace<S>& workspace_;
 
   Front<S> front_{};  // From the panel's first pivot on.
   S* lower_ = nullptr;

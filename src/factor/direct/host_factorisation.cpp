@@ -24,9 +24,28 @@ class HostFactorisation final : public CompleteFactorisation<V> {
   }
 
  private:
+  /// Of A + shift diag(A), on the factors' pattern. They are copied only if they differ from the matrix's
+  /// own.
+  std::span<const S> values_of(const Csr<V>& matrix, double shift) {
+    const Pattern& pattern = pattern_.view();
+    const V* values = matrix.values;
+    if (pattern.columns != matrix.columns || shift != 0) {
+      if (loaded_.size() != pattern.entries) loaded_ = Buffer<V>(this->backend_, pattern.entries);
+      load_values(this->backend_, matrix, shift, pattern, loaded_.data());
+      values = loaded_.data();
+    }
+    if constexpr (std::is_same_v<V, S>) {
+      return {values, values + pattern.entries};
+    } else {
+      widened_.assign(values, values + pattern.entries);
+      return widened_;
+    }
+  }
+
   void factor(const Csr<V>& matrix, double shift) override {
-    this->drop_sweeps();
-    factoriser_.factor(widened(values_on_host(this->backend_, matrix, shift, pattern_.view())), [](Index) {});
+    if (this->outgrows_order()) factoriser_.forget_order();
+    factoriser_.factor(values_of(matrix, shift));
+    this->refresh_sweeps();
     this->take_up(factoriser_.summary());
   }
 
@@ -40,6 +59,8 @@ class HostFactorisation final : public CompleteFactorisation<V> {
 
   FactorPattern pattern_;
   host::Factoriser<S> factoriser_;
+  Buffer<V> loaded_;
+  std::vector<S> widened_;
 };
 
 }  // namespace

@@ -12,12 +12,18 @@ template <class S>
 class HostSubstitution final : public PanelSweeps<S> {
  public:
   HostSubstitution(Backend& backend, const host::PanelFactors<S>& factors, bool transposed, int columns)
-      : threads_(backend), factors_(factors), transposed_(transposed), scratch_(factors.stores.size()) {
+      : threads_(backend), factors_(factors), transposed_(transposed), columns_(columns) {
+    follow_factors();
+  }
+
+  void follow_factors() override {
+    scratch_.resize(factors_.stores.size());
     for (std::size_t own = 0; own < scratch_.size(); ++own) {
       LocalIndex most_rows = 0;
-      for (const FactorPanel& panel : factors.stores[own].panels) most_rows = std::max(most_rows, panel.rows);
+      for (const FactorPanel& panel : factors_.stores[own].panels)
+        most_rows = std::max(most_rows, panel.rows);
       scratch_[own].gathered.room_for(most_rows);
-      if (own + 1 < scratch_.size()) scratch_[own].for_top.resize(top_size() * columns);
+      if (own + 1 < scratch_.size()) scratch_[own].for_top.resize(top_size() * columns_);
     }
   }
 
@@ -91,6 +97,7 @@ class HostSubstitution final : public PanelSweeps<S> {
   const host::PanelFactors<S>& factors_;
   const host::DenseKernels<S>& kernels_ = host::dense_kernels<S>();
   bool transposed_;
+  int columns_;
   mutable std::vector<Scratch> scratch_;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "factor/direct/front.hpp"
 #include "ordering/graph.hpp"
 #include "resolvent/error.hpp"
 
@@ -18,14 +17,6 @@ Index stride_of_front(Index size) { return (ceil_div(size + column_padding, 8) |
 Index start_of_column(Index column, Index size, Symmetry symmetry) {
   return column * size - (symmetry == Symmetry::none ? 0 : column * (column - 1) / 2);
 }
-
-/// What the fronts of one list need, in scalars.
-struct Footprint {
-  Index factors = 0;
-  Index indices = 0;
-  Index front = 0;
-  Index stack = 0;
-};
 
 Footprint footprint_of(const AssemblyTree& tree, const std::vector<LocalIndex>& fronts, Symmetry symmetry) {
   Footprint need;
@@ -46,15 +37,6 @@ Footprint footprint_of(const AssemblyTree& tree, const std::vector<LocalIndex>& 
   return need;
 }
 
-/// What a front leaves for its parent. Its first rows and columns are the delayed ones.
-template <class S>
-struct Contribution {
-  const Arena<S>* stack = nullptr;
-  Index start = 0;
-  std::vector<LocalIndex> delayed_rows;
-  std::vector<LocalIndex> delayed_columns;
-};
-
 /// What all the threads share.
 template <class S>
 struct FrontalProblem {
@@ -63,7 +45,7 @@ struct FrontalProblem {
   Symmetry symmetry;
   double sign;
   PivotBounds bounds;
-  std::vector<Contribution<S>> contributions;
+  std::vector<Contribution<S>>& contributions;
   NumericProgress progress;
 };
 
@@ -71,11 +53,11 @@ struct FrontalProblem {
 template <class S>
 class FrontWorker {
  public:
-  FrontWorker(FrontalProblem<S>& problem, Threads threads, Arena<S>& stack, PanelStore<S>& store)
-      : problem_(problem), threads_(threads), stack_(stack), store_(store) {}
+  FrontWorker(FrontalProblem<S>& problem, Threads threads, ListWorkspace<S>& own, PanelStore<S>& store)
+      : problem_(problem), threads_(threads), own_(own), store_(store) {}
 
   void factor(const std::vector<LocalIndex>& fronts) {
-    const Footprint need = footprint_of(tree_, fronts, symmetry_);
+    const Footprint& need = own_.need;
     // Memory that is never touched costs nothing, and growing would take a copy.
     const auto with_delays = [&](Index size) {
       return symmetry_ == Symmetry::definite ? size : size + size / 4;
@@ -87,11 +69,14 @@ class FrontWorker {
     if (symmetry_ == Symmetry::none) store_.upper_steps.reserve(with_delays(need.indices));
     store_.panels.clear();
     store_.pivots.clear();
+    own_.delayed_rows.clear();
+    own_.delayed_columns.clear();
+    stack_.resize(0);
     stack_.room_for(with_delays(need.stack));
-    front_memory_.room_for(with_delays(need.front));
+    own_.front.room_for(with_delays(need.front));
 
     FrontEliminator<S> eliminator(symmetry_, problem_.sign, problem_.bounds, threads_, problem_.progress,
-                                  store_);
+                                  own_.panel, store_);
     for (const LocalIndex front : fronts)
       leave(eliminator.eliminate(assemble(front)), problem_.contributions[front]);
   }
@@ -115,9 +100,9 @@ class FrontWorker {
     rows_.clear();
     columns_.clear();
     for (const LocalIndex child : tree_.children[number]) {
-      const Contribution<S>& own = problem_.contributions[child];
-      rows_.insert(rows_.end(), own.delayed_rows.begin(), own.delayed_rows.end());
-      columns_.insert(columns_.end(), own.delayed_columns.begin(), own.delayed_columns.end());
+      const auto& [owner, start, first, count] = problem_.contributions[child];
+      std::copy_n(owner->delayed_rows.begin() + first, count, std::back_inserter(rows_));
+      std::copy_n(owner->delayed_columns.begin() + first, count, std::back_inserter(columns_));
     }
     const auto delayed = static_cast<LocalIndex>(rows_.size());
     const auto pivots = tree_.order.begin() + shape.first_pivot;
@@ -131,7 +116,7 @@ class FrontWorker {
     if (delayed > many)
       require_host_memory(name_of(symmetry_), (store_.values.size() + stride * delayed) * Index{sizeof(S)},
                           stride * size * Index{sizeof(S)});
-    const Front<S> front{front_memory_.room_for(stride * size),
+    const Front<S> front{own_.front.room_for(stride * size),
                          stride,
                          size,
                          delayed + shape.pivots,
@@ -152,12 +137,12 @@ class FrontWorker {
 
     LocalIndex next_delayed = 0;
     for (const LocalIndex child : tree_.children[number]) {
-      const Contribution<S> own = std::move(problem_.contributions[child]);
+      const Contribution<S>& own = problem_.contributions[child];
       places_.clear();
-      while (places_.size() < own.delayed_rows.size()) places_.push_back(next_delayed++);
+      while (std::ssize(places_) < own.delayed) places_.push_back(next_delayed++);
       for (const LocalIndex place : tree_.places_in_parent[child]) places_.push_back(delayed + place);
-      extend_add(own.stack->data() + own.start, front);
-      if (own.stack == &stack_) stack_.resize(std::min(stack_.size(), own.start));
+      extend_add(own.owner->stack.data() + own.start, front);
+      if (own.owner == &own_) stack_.resize(std::min(stack_.size(), own.start));
     }
     return front;
   }
@@ -173,10 +158,9 @@ class FrontWorker {
   }
 
   void leave(const Front<S>& rest, Contribution<S>& contribution) {
-    contribution = {&stack_,
-                    stack_.size(),
-                    {rest.rows, rest.rows + rest.summed},
-                    {rest.columns, rest.columns + rest.summed}};
+    contribution = {&own_, stack_.size(), std::ssize(own_.delayed_rows), rest.summed};
+    own_.delayed_rows.insert(own_.delayed_rows.end(), rest.rows, rest.rows + rest.summed);
+    own_.delayed_columns.insert(own_.delayed_columns.end(), rest.columns, rest.columns + rest.summed);
     const Index entries = start_of_column(rest.size, rest.size, symmetry_);
     S* target = stack_.room_for(entries);
     stack_.resize(stack_.size() + entries);
@@ -190,12 +174,12 @@ class FrontWorker {
   const AssemblyTree& tree_ = problem_.tree;
   Symmetry symmetry_ = problem_.symmetry;
   Threads threads_;
-  Arena<S>& stack_;
+  ListWorkspace<S>& own_;
   PanelStore<S>& store_;
-  Arena<S> front_memory_;
-  std::vector<LocalIndex> rows_;
-  std::vector<LocalIndex> columns_;
-  std::vector<LocalIndex> places_;
+  Arena<S>& stack_ = own_.stack;
+  std::vector<LocalIndex>& rows_ = own_.rows;
+  std::vector<LocalIndex>& columns_ = own_.columns;
+  std::vector<LocalIndex>& places_ = own_.places;
 };
 
 /// The sign of the first pivot.
@@ -208,23 +192,26 @@ double sign_of_first(const AssemblyTree& tree, const std::vector<S>& values) {
   return first != entries.end() && real(values[first->position]) < 0 ? -1 : 1;
 }
 
-/// Only now is it known at which step each row, or each column, was eliminated. Returns those by step.
-template <class S>
-std::vector<LocalIndex> number_by_steps(PanelFactors<S>& factors, bool upper, Index size, Threads threads) {
-  std::vector<LocalIndex> eliminated;
-  eliminated.reserve(size);
+/// Only now is it known at which step each row, or each column, was eliminated. `origin_of(index)` says what
+/// a row or a column of the scaled matrix stands for.
+template <class S, class OriginOf>
+void number_by_steps(PanelFactors<S>& factors, bool upper, Threads threads, std::vector<LocalIndex>& steps,
+                     OriginOf origin_of) {
+  std::vector<StepOrigin>& origins = upper ? factors.columns : factors.rows;
+  origins.resize(steps.size());
   for (const PanelStore<S>& store : factors.stores) {
     for (const FactorPanel& panel : store.panels) {
-      const auto first = store.steps(upper).begin() + panel.first_index;
-      eliminated.insert(eliminated.end(), first, first + panel.pivots);
+      for (int k = 0; k < panel.pivots; ++k) {
+        const LocalIndex index = store.steps(upper)[panel.first_index + k];
+        steps[index] = panel.first_step + k;
+        origins[steps[index]] = origin_of(index);
+      }
     }
   }
-  const std::vector<LocalIndex> steps = steps_of(eliminated, size);
   threads.share(std::ssize(factors.stores), [&](Index task, int) {
     PanelStore<S>& store = factors.stores[task];
     for (LocalIndex& index : upper ? store.upper_steps : store.lower_steps) index = steps[index];
   });
-  return eliminated;
 }
 
 }  // namespace
@@ -237,21 +224,25 @@ void require_host_memory(const char* name, Index factor_bytes, Index work_bytes)
       format_bytes(factor_bytes), format_bytes(work_bytes), format_bytes(installed)));
 }
 
-MemoryNeed memory_needed(const AssemblyTree& tree, const TreePartition& partition, Symmetry symmetry) {
-  const Footprint top = footprint_of(tree, partition.top, symmetry);
-  MemoryNeed need{top.factors, top.stack};
-  Index fronts_at_once = 0;
-  for (const std::vector<LocalIndex>& fronts : partition.subtrees) {
-    const Footprint own = footprint_of(tree, fronts, symmetry);
-    need = {need.factors + own.factors, need.work + own.stack};
-    fronts_at_once += own.front;
+template <class S>
+FrontalWorkspace<S>::FrontalWorkspace(const AssemblyTree& tree, const TreePartition& partition,
+                                      Symmetry symmetry)
+    : lists(partition.subtrees.size() + 1), contributions(tree.fronts.size()), steps(tree.order.size()) {
+  Index factors = 0;
+  Index work = 0;
+  for (std::size_t own = 0; own < lists.size(); ++own) {
+    const auto& fronts = own < partition.subtrees.size() ? partition.subtrees[own] : partition.top;
+    const Footprint& need = lists[own].need = footprint_of(tree, fronts, symmetry);
+    factors += need.factors;
+    work += need.front + need.stack;
   }
-  return {need.factors, need.work + std::max(fronts_at_once, top.front)};
+  require_host_memory(name_of(symmetry), factors * Index{sizeof(S)}, work * Index{sizeof(S)});
 }
 
 template <class S>
 void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, const ScaledMatrix<S>& matrix,
-                      Threads threads, const FactorWatch& watch, PanelFactors<S>& factors) {
+                      Threads threads, const FactorWatch& watch, FrontalWorkspace<S>& workspace,
+                      PanelFactors<S>& factors) {
   watch.report(FactorPhase::numeric);
   const auto eliminate = [&](PivotBounds bounds) {
     FrontalProblem<S> problem{tree,
@@ -259,14 +250,14 @@ void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, 
                               factors.symmetry,
                               sign_of_first(tree, matrix.values),
                               bounds,
-                              std::vector<Contribution<S>>(tree.fronts.size()),
+                              workspace.contributions,
                               {watch, tree.multiplications()}};
     factors.stores.resize(partition.subtrees.size() + 1);
-    std::vector<Arena<S>> stacks(factors.stores.size());
     watch.share(threads, std::ssize(partition.subtrees), [&](Index task, int) {
-      FrontWorker<S>(problem, {}, stacks[task], factors.stores[task]).factor(partition.subtrees[task]);
+      FrontWorker<S>(problem, {}, workspace.lists[task], factors.stores[task])
+          .factor(partition.subtrees[task]);
     });
-    FrontWorker<S>(problem, threads, stacks.back(), factors.stores.back()).factor(partition.top);
+    FrontWorker<S>(problem, threads, workspace.lists.back(), factors.stores.back()).factor(partition.top);
   };
   eliminate_within_bounds(eliminate);
 
@@ -276,21 +267,23 @@ void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition, 
     for (FactorPanel& panel : store.panels) panel.first_step += size;
     size += static_cast<LocalIndex>(store.pivots.size());
   }
-  const std::vector<LocalIndex> rows = number_by_steps(factors, false, size, threads);
-  const std::vector<LocalIndex> columns =
-      factors.has_upper() ? number_by_steps(factors, true, size, threads) : rows;
-  factors.rows.resize(size);
-  factors.columns.resize(size);
-  for (LocalIndex step = 0; step < size; ++step) {
-    const LocalIndex row = matrix.origins.empty() ? rows[step] : matrix.origins[rows[step]];
-    factors.rows[step] = {matrix.row_scales[row], row};
-    factors.columns[step] = {matrix.column_scales[columns[step]], columns[step]};
+  number_by_steps(factors, false, threads, workspace.steps, [&](LocalIndex place) {
+    const LocalIndex row = matrix.origins.empty() ? place : matrix.origins[place];
+    return StepOrigin{matrix.row_scales[row], row};
+  });
+  if (factors.has_upper()) {
+    number_by_steps(factors, true, threads, workspace.steps, [&](LocalIndex column) {
+      return StepOrigin{matrix.column_scales[column], column};
+    });
+  } else {
+    factors.columns = factors.rows;
   }
 }
 
 #define RV_INSTANTIATE(S)                                                                                    \
+  template struct FrontalWorkspace<S>;                                                                       \
   template void factor_by_fronts(const AssemblyTree&, const TreePartition&, const ScaledMatrix<S>&, Threads, \
-                                 const FactorWatch&, PanelFactors<S>&);
+                                 const FactorWatch&, FrontalWorkspace<S>&, PanelFactors<S>&);
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail::host

@@ -26,8 +26,8 @@ std::vector<int> exponents_of(const std::vector<S>& values) {
 
 /// `visit(row, column, k, mirror)` for each entry, where `mirror` is the position of (column, row), or −1.
 template <class Visit>
-void for_each_with_mirror(PatternView pattern, Visit visit) {
-  std::vector<Index> next(pattern.offsets.begin(), pattern.offsets.end());
+void for_each_with_mirror(PatternView pattern, std::vector<Index>& next, Visit visit) {
+  next.assign(pattern.offsets.begin(), pattern.offsets.end());
   for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
     Index& mirror = next[column];
     const Index end = pattern.offsets[column + 1];
@@ -72,7 +72,8 @@ std::optional<LocalIndex> first_empty_column(PatternView pattern, const std::vec
 bool is_nearly_symmetric(PatternView pattern, const std::vector<int>& exponents) {
   double entries = 0;
   double paired = 0;
-  for_each_with_mirror(pattern, [&](LocalIndex row, LocalIndex column, Index k, Index mirror) {
+  std::vector<Index> work;
+  for_each_with_mirror(pattern, work, [&](LocalIndex row, LocalIndex column, Index k, Index mirror) {
     if (row == column || exponents[k] == no_exponent) return;
     ++entries;
     paired += mirror >= 0 && exponents[mirror] != no_exponent ? 1 : 0;
@@ -172,14 +173,15 @@ ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, S
 
 template <class S>
 std::optional<LocalIndex> first_asymmetry(PatternView pattern, std::span<const S> values, Symmetry symmetry,
-                                          double tolerance) {
-  std::vector<double> units(pattern.rows());
-  for (Index row = 0; row < pattern.rows(); ++row)
-    units[row] = 1.0 / static_cast<double>(Index{1} << lightening_of(pattern, row, symmetry));
+                                          double tolerance, std::vector<Index>& work) {
+  const auto unit = [&](Index row) {
+    return 1.0 / static_cast<double>(Index{1} << lightening_of(pattern, row, symmetry));
+  };
   std::optional<LocalIndex> first;
-  for_each_with_mirror(pattern, [&](LocalIndex row, LocalIndex column, Index k, Index mirror) {
+  for_each_with_mirror(pattern, work, [&](LocalIndex row, LocalIndex column, Index k, Index mirror) {
     const S other = mirror >= 0 ? mirrored(values[mirror], symmetry) : S{};
-    if (!first && differs(values[k], other, units[row] * units[column], tolerance)) first = row;
+    if (!first && values[k] != other && differs(values[k], other, unit(row) * unit(column), tolerance))
+      first = row;
   });
   return first;
 }
@@ -203,7 +205,8 @@ void refuse_if_singular(Symmetry symmetry, std::optional<LocalIndex> empty_colum
 
 #define RV_INSTANTIATE(S)                                                                                 \
   template ScaledMatrix<S> scale_for_pivoting(PatternView, std::vector<S>, Symmetry, const FactorWatch&); \
-  template std::optional<LocalIndex> first_asymmetry(PatternView, std::span<const S>, Symmetry, double);
+  template std::optional<LocalIndex> first_asymmetry(PatternView, std::span<const S>, Symmetry, double,   \
+                                                     std::vector<Index>&);
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail::host

@@ -37,7 +37,7 @@ ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, S
 /// The first row of a scaled matrix that differs from its column by more than the tolerance.
 template <class S>
 std::optional<LocalIndex> first_asymmetry(PatternView pattern, std::span<const S> values, Symmetry symmetry,
-                                          double tolerance);
+                                          double tolerance, std::vector<Index>& work);
 
 /// Throws InputError.
 [[noreturn]] void refuse_asymmetry(Symmetry symmetry, Index row);

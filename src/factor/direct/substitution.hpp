@@ -17,6 +17,8 @@ class PanelSweeps {
 
   /// In place, in the back end's stream.
   virtual void solve(Columns<S> x, StopFlags stopped) const = 0;
+  /// After new values. Sweeps that keep room of their own make it fit the new pivots.
+  virtual void follow_factors() {}
 };
 
 /// The factors must outlive it.

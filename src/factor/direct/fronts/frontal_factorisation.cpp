@@ -21,14 +21,15 @@ class FrontalFactorisation final : public CompleteFactorisation<V> {
   const StepOrigin* origins(bool of_columns) const override { return factors_->origins(of_columns); }
 
  private:
-  void analyse(const ScaledGraph<S>& matrix) {
+  void analyse(const ScaledGraph<S>& matrix, bool needs_own_order) {
     Backend& backend = this->backend_;
     const Stopwatch stopwatch;
     this->drop_sweeps();
     schedule_.reset();
     factors_.reset();
     const Buffer<LocalIndex> order =
-        order_on_device(backend, this->plan_, this->matrix_, matrix.graph, matrix.partners);
+        needs_own_order ? least_fill_on_device(backend, matrix.graph, matrix.partners, this->plan_.watch)
+                        : order_on_device(backend, this->plan_, this->matrix_, matrix.graph, matrix.partners);
     this->report_progress(FactorPhase::symbolic);
     DeviceTree tree(backend, matrix.graph,
                     find_supernodes(backend, matrix.graph, order.data(), matrix.is_weak));
@@ -40,9 +41,10 @@ class FrontalFactorisation final : public CompleteFactorisation<V> {
   void factor(const Csr<V>& matrix, double shift) override {
     const Stopwatch stopwatch;
     this->report_progress(FactorPhase::matching);
+    const bool needs_own_order = this->outgrows_order();
     const ScaledGraph<S> scaled = scaling_.scale(matrix, shift);
     const bool analyses = !factors_ || scaled.has_new_graph;
-    if (analyses) analyse(scaled);
+    if (analyses) analyse(scaled, needs_own_order);
     this->report_progress(FactorPhase::numeric);
     factors_->factor(scaled, [&](double share) { this->report_progress(FactorPhase::numeric, share); });
     FactorSummary summary = factors_->summary();
