@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "compose/augmented_system.hpp"
 #include "compose/normal_equations.hpp"
 #include "compose/subdomain_solves.hpp"
 
@@ -16,7 +17,9 @@ OwnedNode<T> make_preconditioner(const NodeInputs<T>& inputs) {
                     inputs.prefix, type.name));
   }
   OwnedNode<T> node;
-  if (is_for_normal) {
+  if (inputs.matrix->rows() != inputs.matrix->cols() && inputs.options.method && !iterates(inputs.options)) {
+    node = make_augmented_system(inputs);
+  } else if (is_for_normal) {
     node = std::make_unique<NormalEquations<T>>(inputs);
   } else if (inputs.matrix->split() && type.on_ranks != OnRanks::together) {
     node = std::make_unique<SubdomainSolves<T>>(

@@ -41,7 +41,8 @@ struct FactorPlan {
   double omega;
   Shift shift;
   double least_shift = 0;             ///< Applied even with no bad pivot.
-  bool order_is_provisional = false;  ///< See NodeInputs.
+  bool order_is_provisional = false;  ///< As in NodeInputs.
+  bool is_scaled = false;             ///< Likewise.
   std::optional<Ordering> ordering;   ///< Empty for the user's order, or for a complete factorisation's own.
 };
 

@@ -14,7 +14,8 @@ SolverInputs<T>::SolverInputs(std::unique_ptr<MatrixSource<T>> matrix, const Sol
     : options_(options), matrix_(std::move(matrix)), hints_(matrix_->column_layout()) {
   validate(options);
   if (is_square()) require_layout("a square system", "x", matrix_->column_layout(), matrix_->row_layout());
-  if (!is_square() && options.method && !type_of(*options.method).demands.normal_equations) {
+  const bool is_direct = options.method && !iterates(options) && matrix_->storage();
+  if (!is_square() && options.method && !type_of(*options.method).demands.normal_equations && !is_direct) {
     throw InputError(fmt::format("the matrix is {} × {}, but {} needs a square one; try -ksp_type lsqr",
                                  matrix_->rows(), matrix_->cols(), to_string(*options.method)));
   }
@@ -139,7 +140,9 @@ void SolverInputs<T>::set_hints(void (Hints<V>::*set)(const Window&), const Wind
 template <class T>
 std::optional<Preconditioner> SolverInputs<T>::fixed_preconditioner() const {
   if (settings_.shells.contains("")) return Preconditioner::shell;
-  if (const auto named = named_preconditioner(options_)) return named;
+  if (const auto named = named_preconditioner(options_))  // An augmented system is Hermitian.
+    return !is_square() && named == Preconditioner::lu && !options_.preconditioner ? Preconditioner::ldlt
+                                                                                   : named;
   if (preconditioner_matrix_) return Preconditioner::jacobi;
   if (!matrix_->storage()) return Preconditioner::none;
   if (options_.method == Method::chebyshev || options_.richardson_scale) return Preconditioner::jacobi;
@@ -155,6 +158,9 @@ bool SolverInputs<T>::leaves_factors_open() const {
 /// A preconditioner matrix stands for AᴴA already.
 template <class T>
 NodeInputs<T> SolverInputs<T>::for_root(SolverOptions options) const {  // NOLINT(*-unnecessary-value-param)
+  if (!is_square() && options.method && !iterates(options) && preconditioner_matrix_)
+    throw InputError(
+        "a preconditioner matrix stands for AᴴA, which preonly does not use; try -ksp_type lsqr");
   Demands demands = demands_of(options);
   demands.hermitian = demands.hermitian || !is_square();
   demands.normal_equations = (demands.normal_equations || !is_square()) && !preconditioner_matrix_;

@@ -77,11 +77,14 @@ auto OrientedSystem<T>::current_products(const SolverOptions& options, Precondit
   const MethodType& method = type_of(options.method.value());
   if (const RedBlackSystem<V>* reduced = may_reduce(options) ? tree.reduction() : nullptr)
     return {.iterated = reduced, .reduction = reduced};
-  if (!method.iterates) return {&matrix_->exact()};  // It has too few products to pay for packing.
-  if (!method.demands.normal_equations) return {&matrix_->packed()};
+  // With no iteration there are too few products to pay for packing.
+  const auto product = [&](MatrixSource<T>& source) {
+    return method.iterates ? &source.packed() : &source.exact();
+  };
+  if (!method.demands.normal_equations && inputs_.is_square()) return {product(*matrix_)};
   MatrixSource<T>& adjoint = matrix_->adjoint();
-  if (matrix_->rows() <= matrix_->cols()) return {&matrix_->packed(), &adjoint.packed()};
-  return {&matrix_->packed(), &adjoint.packed(), nullptr, &adjoint.exact(), matrix_->norm()};
+  if (matrix_->rows() <= matrix_->cols()) return {product(*matrix_), product(adjoint)};
+  return {product(*matrix_), product(adjoint), nullptr, &adjoint.exact(), matrix_->norm()};
 }
 
 template <class T>
@@ -102,7 +105,7 @@ void OrientedSystem<T>::build(const SolverOptions& options, PreconditionerTree<T
         "a transposed solve with a wide matrix needs a preconditioner for A Aᴴ, but yours stands for AᴴA");
   }
   matrix_->reserve(columns);
-  if (is_normal) matrix_->adjoint().reserve(columns);
+  if (products_.iterated_adjoint != nullptr) matrix_->adjoint().reserve(columns);
   workspace_ =
       std::make_unique<Workspace<V>>(IterationPlan<V>{.method = *options.method,
                                                       .options = options,

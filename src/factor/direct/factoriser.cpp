@@ -62,15 +62,15 @@ Symmetry Factoriser<S>::symmetry_of(const ScaledMatrix<S>& matrix) {
 }
 
 template <class S>
-void Factoriser<S>::factor(std::span<const S> values) {
+void Factoriser<S>::factor(std::span<const S> values, bool is_scaled) {
   const char* name = name_of(symmetry_);
   within_memory(name, pattern_.view(), [&] {
     const Stopwatch stopwatch;
     watch_.report(FactorPhase::matching);
     const PatternView pattern = pattern_.view();
     if (!scaling_.follow(pattern, values))
-      scaling_.keep(pattern,
-                    scale_for_pivoting<S>(pattern, {values.begin(), values.end()}, symmetry_, watch_));
+      scaling_.keep(pattern, scale_for_pivoting<S>(pattern, {values.begin(), values.end()}, symmetry_, watch_,
+                                                   is_scaled));
     const ScaledMatrix<S>& matrix = scaling_.matrix();
     factors_.symmetry = symmetry_of(matrix);
     refuse_if_singular(symmetry_, matrix.empty_column, matrix.spare_row);

@@ -26,7 +26,7 @@ class Factoriser {
   /// The values must be finite. Throws InputError if they lack the symmetry, OutOfMemoryError, or
   /// FactorisationError, and can be called again after that. It keeps its workspace, and so allocates again
   /// only for a new scaling or for more delayed pivots.
-  void factor(std::span<const S> values);
+  void factor(std::span<const S> values, bool is_scaled);
   /// A later analysis finds its own order.
   void forget_order() { order_of_ = nullptr; }
 

@@ -34,15 +34,6 @@ struct Front {
 /// Whether a front of this size is worth sharing among threads, and a check of the watch for each column.
 inline bool is_large(Index size) { return size > 200; }
 
-/// The first pivot whose entries of L keep to `good` is taken, and else the best, unless those exceed `most`.
-struct PivotBounds {
-  double good;
-  double most;
-  double entry;  ///< Of a front. A larger one ends the elimination with EntriesHaveGrown.
-};
-
-struct EntriesHaveGrown : std::exception {};
-
 /// Reports the share of the forecast multiplications that all threads together have done.
 struct NumericProgress {
   const FactorWatch& watch;

@@ -37,14 +37,16 @@ class HostFactorisation final : public CompleteFactorisation<V> {
     if constexpr (std::is_same_v<V, S>) {
       return {values, values + pattern.entries};
     } else {
-      widened_.assign(values, values + pattern.entries);
+      widened_.resize(pattern.entries);
+      std::transform(values, values + pattern.entries, widened_.begin(),
+                     [](V value) { return widen(value); });
       return widened_;
     }
   }
 
   void factor(const Csr<V>& matrix, double shift) override {
     if (this->outgrows_order()) factoriser_.forget_order();
-    factoriser_.factor(values_of(matrix, shift));
+    factoriser_.factor(values_of(matrix, shift), this->plan_.is_scaled);
     this->refresh_sweeps();
     this->take_up(factoriser_.summary());
   }

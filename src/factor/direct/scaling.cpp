@@ -142,7 +142,7 @@ void reorder_rows(PatternView pattern, const std::vector<int>& exponents, Scaled
 
 template <class S>
 ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry,
-                                   const FactorWatch& watch) {
+                                   const FactorWatch& watch, bool is_scaled) {
   const std::vector<int> exponents = exponents_of(values);
   ScaledMatrix<S> scaled;
   scaled.values = std::move(values);
@@ -160,6 +160,7 @@ ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, S
       }
     }
   }
+  if (is_scaled) shifts = {std::vector<Index>(pattern.rows()), std::vector<Index>(pattern.rows())};
   for (Index row = 0; row < pattern.rows(); ++row) shifts.rows[row] -= lightening_of(pattern, row, symmetry);
   if (symmetry != Symmetry::none) shifts.columns = shifts.rows;
   scaled.row_scales = powers_of_two(shifts.rows);
@@ -203,9 +204,10 @@ void refuse_if_singular(Symmetry symmetry, std::optional<LocalIndex> empty_colum
     refuse(name, "the matrix is singular: there is no pivot for row", Cause::zero_pivot, *spare_row);
 }
 
-#define RV_INSTANTIATE(S)                                                                                 \
-  template ScaledMatrix<S> scale_for_pivoting(PatternView, std::vector<S>, Symmetry, const FactorWatch&); \
-  template std::optional<LocalIndex> first_asymmetry(PatternView, std::span<const S>, Symmetry, double,   \
+#define RV_INSTANTIATE(S)                                                                                \
+  template ScaledMatrix<S> scale_for_pivoting(PatternView, std::vector<S>, Symmetry, const FactorWatch&, \
+                                              bool);                                                     \
+  template std::optional<LocalIndex> first_asymmetry(PatternView, std::span<const S>, Symmetry, double,  \
                                                      std::vector<Index>&);
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 

@@ -29,10 +29,10 @@ struct ScaledMatrix {
   PatternView pattern_for(PatternView of_a) const { return origins.empty() ? of_a : pattern.view(); }
 };
 
-/// The values must be finite.
+/// The values must be finite. If they are scaled already, only dense rows and columns are scaled further.
 template <class S>
 ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry,
-                                   const FactorWatch& watch = {});
+                                   const FactorWatch& watch = {}, bool is_scaled = false);
 
 /// The first row of a scaled matrix that differs from its column by more than the tolerance.
 template <class S>

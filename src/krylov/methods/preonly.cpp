@@ -4,13 +4,14 @@ namespace resolvent::detail {
 
 namespace {
 
-/// x = M⁻¹b. The solver's restarts from the true residual make that iterative refinement.
+/// x = M⁻¹b. The solver's restarts from the true residual make that iterative refinement. If A is not
+/// square, M⁻¹ is its pseudoinverse.
 template <class V>
 class PreconditionerOnly final : public KrylovMethod<V> {
  public:
   explicit PreconditionerOnly(const System<V>& system)
-      : KrylovMethod<V>(system, {.work_vectors = 2, .own_launches = 0}) {
-    this->zero(b_);
+      : KrylovMethod<V>(system, {.work_vectors = 1, .own_launches = 0}) {
+    rhs_.zero();
   }
 
   Columns<V> right_hand_sides() const override { return b_; }
@@ -29,8 +30,10 @@ class PreconditionerOnly final : public KrylovMethod<V> {
   void iterate(int /*index_in_period*/) override {}
   StopFlags stopped() const override { return {}; }
 
-  const Columns<V> b_ = this->work_vector(0);
-  const Columns<V> x_ = this->work_vector(1);
+  const Index rhs_stride_ = padded_length(this->matrix().rows());
+  const Buffer<V> rhs_{this->backend(), rhs_stride_* this->columns()};
+  const Columns<V> b_{rhs_.data(), rhs_stride_, this->columns()};
+  const Columns<V> x_ = this->work_vector(0);
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "compose/normal_matrix.hpp"
 #include "compose/subdomain.hpp"
 #include "core/launch.hpp"
+#include "factor/direct/symmetry.hpp"
 #include "solver/automatic/survey_kernels.hpp"
 #include "vector/hermitian.hpp"
 

@@ -48,7 +48,7 @@ class GraphScaling {
     return {graph_.view(), values_.data(), is_lu() ? mirror_values_.data() : values_.data()};
   }
 
-  ScaledGraph<S> scale(double shift) {
+  ScaledGraph<S> scale(double shift, bool is_scaled) {
     if (shift > 0) for_each_row(backend_, graph_.view(), AddToDiagonal<S>{matrix(), shift});
     const DiagonalSurvey survey = find_plain_shifts(backend_, matrix(), shifts());
     if (is_lu() && survey.weak.found() && !is_nearly_symmetric(backend_, matrix())) {
@@ -65,6 +65,7 @@ class GraphScaling {
       counts =
           pair_weak_unknowns(backend_, matrix(), shifts(), {partners_.data(), is_weak_.data()}, work_.data());
     }
+    if (is_scaled) shifts_.zero();
     apply_shifts();
     const Symmetry symmetry = symmetry_of_values();
     host::refuse_if_singular(lightening_.symmetry, if_found(survey.empty_column), if_found(survey.empty_row));
@@ -160,11 +161,11 @@ Pattern DeviceScaling<V>::graph() const {
 }
 
 template <class V>
-ScaledGraph<Wide<V>> DeviceScaling<V>::scale(const Csr<V>& matrix, double shift) {
+ScaledGraph<Wide<V>> DeviceScaling<V>::scale(const Csr<V>& matrix, double shift, bool is_scaled) {
   Backend& backend = state_->backend();
   const Timed timed(backend, "scaling");
   analysis::each_item(backend, graph().entries, analysis::LoadOntoGraph<V>{matrix.values, state_->matrix()});
-  return state_->scale(shift);
+  return state_->scale(shift, is_scaled);
 }
 
 #define RV_INSTANTIATE(V) template class DeviceScaling<V>;

@@ -40,8 +40,9 @@ class DeviceScaling {
   Pattern graph() const;
 
   /// Of A + shift diag(A), whose values must be finite. The result is good until the next call. Throws
-  /// InputError if they lack the symmetry, and FactorisationError if their zeros make A singular. Blocks.
-  ScaledGraph<Wide<V>> scale(const Csr<V>& matrix, double shift);
+  /// InputError if they lack the symmetry, and FactorisationError if their zeros make A singular. If they are
+  /// scaled already, only dense rows and columns are scaled further. Blocks.
+  ScaledGraph<Wide<V>> scale(const Csr<V>& matrix, double shift, bool is_scaled = false);
 
  private:
   struct State;

@@ -42,7 +42,7 @@ class FrontalFactorisation final : public CompleteFactorisation<V> {
     const Stopwatch stopwatch;
     this->report_progress(FactorPhase::matching);
     const bool needs_own_order = this->outgrows_order();
-    const ScaledGraph<S> scaled = scaling_.scale(matrix, shift);
+    const ScaledGraph<S> scaled = scaling_.scale(matrix, shift, this->plan_.is_scaled);
     const bool analyses = !factors_ || scaled.has_new_graph;
     if (analyses) analyse(scaled, needs_own_order);
     this->report_progress(FactorPhase::numeric);
