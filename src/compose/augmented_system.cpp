@@ -144,7 +144,7 @@ class AugmentedSystem final : public PreconditionerNode<T> {
     return joined_remarks(child_ ? child_->remark() : "",
                           is_inexact
                               ? fmt::format("the matrix is ill-conditioned or lacks full rank, and stable "
-                                            "factors would hold a dense block of {} rows",
+                                            "factors might hold a dense block of {} rows",
                                             surplus())
                               : "");
   }
@@ -165,8 +165,8 @@ class AugmentedSystem final : public PreconditionerNode<T> {
   /// About √ε. The error in B⁺ that is due to α is about ε α² κ².
   static constexpr double small_alpha = 0x1p-27;
   static constexpr double weakest_contraction = 1e-2;
-  /// With a small α, the surplus rows end in one dense front.
-  static constexpr Index most_surplus = 10'000;
+  /// With a small α, the surplus rows may end in one dense front.
+  static constexpr Index most_surplus = 25'000;
 
   Index surplus() const { return std::abs(inputs_.matrix->rows() - inputs_.matrix->cols()); }
 

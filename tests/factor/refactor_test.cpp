@@ -34,6 +34,7 @@ void expect_no_allocation(const HostMatrix<T>& a, Preconditioner kind, int threa
   expect_inverts(factors, matrix);
   const Vector<T> b(context, random_values<T>(a.rows(), 1));
   Vector<T> x(context, a.rows());
+  factors.solve(b, x);
   for (const double scale : {2.0, 0.25}) {  // These leave the pivots as they were.
     matrix.scale(scalar<T>(scale));
     const Tally tally(context);

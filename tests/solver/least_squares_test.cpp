@@ -128,6 +128,83 @@ TEST(LeastSquares, IsPreconditionedAgainstUnevenColumns) {
   });
 }
 
+/// The greatest difference, as a share of the second's largest entry.
+template <class T>
+double error_of(const Vector<T>& x, const Vector<T>& expected) {
+  Vector<T> difference = x.duplicate();
+  difference.axpy(-1, expected);
+  return difference.norm_infinity() / expected.norm_infinity();
+}
+
+TYPED_TEST(LeastSquares, AgreesWithQrUnderPreonlyInEachShapeAndForm) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    for (const auto& shape : {rectangular<T>(150, 60), rectangular<T>(60, 90)}) {
+      SparseMatrix<T> a = shape.on(context);
+      Solver<T> solver(a, "-ksp_type preonly");
+      for (const Form form : {Form::plain, Form::adjoint, Form::transposed}) {
+        a.scale_columns(Vector<T>(context, std::vector(a.cols(), scalar<T>(30, 1))));
+        const DenseMatrix<T> dense = to_dense(a.duplicate(form));
+        DenseMatrix<T> b(context, dense.rows(), 3), x(context, dense.cols(), 3),
+            by_qr(context, dense.cols(), 3);
+        b.set_random(1);
+        ASSERT_TRUE(direct_solve(dense, b, by_qr).front().converged());
+        const std::vector<Report> reports = solver.solve(b, x, form);
+        for (int j = 0; j < 3; ++j) {
+          EXPECT_EQ(reports[j].reason, StopReason::converged);
+          EXPECT_EQ(reports[j].options, "-ksp_type preonly -pc_type ldlt");
+          EXPECT_LE(error_of<T>(x.column(j), by_qr.column(j)), 1000 * roundoff<T>);
+        }
+      }
+    }
+  });
+}
+
+/// Pairs of columns are nearly equal, by amounts that fall to 1 / condition. No scaling undoes that.
+HostMatrix<double> ill_conditioned(double condition) {
+  const auto plain = rectangular<double>(150, 60);
+  HostMatrix<double> a{{plain.cols}};
+  for (Index row = 0; row < plain.rows(); ++row) {
+    for (Index k = plain.offsets[row]; k < plain.offsets[row + 1]; ++k) {
+      const LocalIndex column = plain.columns[k];
+      const double value = plain.values[k] * (column % 2 == 0 ? 1 : std::pow(condition, -column / 59.0));
+      a.columns.insert(a.columns.end(), {column, column ^ 1});
+      a.values.insert(a.values.end(), {value, column % 2 == 0 ? value : -value});
+    }
+    a.offsets.push_back(a.entries());
+  }
+  return a;
+}
+
+TEST(LeastSquares, IsAsAccurateAsQrUnderPreonlyWhereTheNormalEquationsAreNot) {
+  on_every_device([](const Context& context) {
+    for (const double condition : {1e4, 1e6, 1e8, 1e10}) {
+      const SparseMatrix<double> tall = ill_conditioned(condition).on(context);
+      for (const Form form : {Form::plain, Form::adjoint}) {
+        SCOPED_TRACE(condition);
+        const SparseMatrix<double> a = tall.duplicate(form);
+        Vector<double> known(context, random_values<double>(a.cols(), 3));
+        if (form == Form::adjoint)  // Only a vector in the range of Aᴴ has the least norm.
+          tall.multiply(Vector<double>(context, random_values<double>(a.rows(), 3)), known);
+        Vector<double> b = a.output_vector(), x = a.input_vector(), by_qr = a.input_vector();
+        a.multiply(known, b);
+        EXPECT_TRUE(direct_solve(to_dense(a), b, by_qr).converged());
+        EXPECT_EQ(Solver<double>(a, "-ksp_type preonly").solve(b, x).reason, StopReason::converged);
+        EXPECT_LE(error_of(x, known), 10 * error_of(by_qr, known));
+      }
+    }
+  });
+}
+
+TEST(LeastSquares, IsRefusedUnderPreonlyWithoutFullRankOrSuitableFactors) {
+  const Context context = Context::cpu();
+  const auto a = small_matrix<double>({{1, 1}, {1, 1}, {0, 0}});
+  const Report report = solve(context, a, {1, 3, 1}, {Method::preonly}).report;
+  EXPECT_EQ(report.reason, StopReason::singular);
+  EXPECT_THAT(report.detail, ::testing::HasSubstr("full rank"));
+  expect_refusal([&] { Solver<double>(a.on(context), "-ksp_type preonly -pc_type cholesky"); }, "ldlt or lu");
+}
+
 TEST(LeastSquares, HandlesDegenerateSystems) {
   on_every_device([](const Context& context) {
     const auto column = small_matrix<double>({{1}, {1}, {0}});

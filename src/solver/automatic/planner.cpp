@@ -24,8 +24,8 @@ std::span<const Planner::Stage> Planner::stages() const {
       &L::cheap_normal_equations,
       // What is left.
       &L::threshold, &L::last_resort};
-  static constexpr std::array least_squares{&L::diagonal, &L::cheap_direct, &L::longer, &L::costly_direct,
-                                            &L::last_resort};
+  static constexpr std::array least_squares{&L::diagonal,      &L::cheap_direct,     &L::longer,
+                                            &L::costly_direct, &L::augmented_system, &L::last_resort};
   static constexpr std::array methods{&L::given_preconditioner, &L::given_preconditioner, &L::other_method,
                                       &L::short_recurrence,     &L::long_basis,           &L::last_resort};
   static constexpr std::array factors{&L::suitable_factors, &L::suitable_factors, &L::suitable_factors};
@@ -83,8 +83,9 @@ std::optional<Candidate> Planner::next(const AttemptFailure& failure) {
                            !constraints_.tests_error &&
                            failure.relative_residual > (constraints_.is_single ? 1e-4 : 1e-12);
   search_.is_at_rounding_level |= failure.is_at_rounding_level && !may_be_huge;
-  // Refinement from complete factors leaves nothing to gain.
-  if (failure.is_at_rounding_level && !may_be_huge && is_exact(last.candidate.preconditioner))
+  // Refinement from complete factors leaves nothing to gain, unless they are those of AᴴA.
+  const bool has_squared = constraints_.rows != constraints_.cols && type_of(last.candidate.method).iterates;
+  if (failure.is_at_rounding_level && !may_be_huge && is_exact(last.candidate.preconditioner) && !has_squared)
     return std::nullopt;
   return next_proposal();
 }

@@ -132,6 +132,7 @@ class Planner {
   Proposal costly_direct();
   Proposal refined_factors();
   Proposal cheap_normal_equations();
+  Proposal augmented_system();
   Proposal incomplete();
   Proposal longer();
   Proposal steady();

@@ -233,6 +233,19 @@ auto Planner::cheap_normal_equations() -> Proposal {
                  {.iterations = out_of_reach, .share_of_left = 0.75});
 }
 
+/// It does not square the condition, as factors of AᴴA do. But it needs full rank, and its factors may hold
+/// the surplus rows in a dense block.
+auto Planner::augmented_system() -> Proposal {
+  const auto surplus = static_cast<double>(std::abs(constraints_.rows - constraints_.cols));
+  const bool has_factored = std::ranges::any_of(
+      search_.tried, [](const Tried& tried) { return is_exact(tried.candidate.preconditioner); });
+  if (constraints_.method || surplus == 0 || !has_factored ||
+      surplus * surplus * surplus / 3 > most_factor_flops)
+    return std::nullopt;
+  return Candidate{Method::preonly, Preconditioner::ldlt,
+                   "the augmented system does not square the condition"};
+}
+
 auto Planner::incomplete() -> Proposal {
   if (!allows_factors() || search_.is_at_rounding_level || (!is_definite() && traits().weak_share > 0.5))
     return std::nullopt;

@@ -83,6 +83,20 @@ TEST(DistributedMethods, SingleReductionCgSendsHalfAsManySums) {
   });
 }
 
+TEST(DistributedMethods, SolveLeastSquaresAndLeastNormDirectly) {
+  on_every_group([](const Context& context) {
+    for (const auto& [rows, cols] : {std::pair(90, 40), std::pair(40, 90)}) {
+      const auto a = with_random_values<double>(scattered(rows, cols, 8, 12, 90));
+      const auto b = random_values<double>(rows, 1);
+      const Layouts layouts{RowLayout::even(context, rows), uneven_layout(context, cols)};
+      const auto [report, x] = solve(layouts, a, b, "-ksp_type preonly");
+      EXPECT_EQ(report.reason, StopReason::converged);
+      const std::vector<double> alone = solve(context.local(), a, b, {Method::preonly}).x;
+      EXPECT_THAT(x, ::testing::Pointwise(::testing::DoubleNear(1e-10), alone));
+    }
+  });
+}
+
 TEST(DistributedMethods, SolveLeastSquaresWithARectangularMatrix) {
   auto a = dominant_matrix<double>(stencil(9, 8), Symmetry::none);
   for (LocalIndex row = 0; row < 30; ++row) {
