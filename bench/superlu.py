@@ -65,8 +65,9 @@ def main(*files: str) -> None:
         speeds = [own[0][0] / own[place][0] for own in results]
         errors = [own[place][1] / max(own[0][1], np.finfo(float).eps) for own in results]
         print(
-            f"{name}: {geometric_mean(speeds):.2f} times SciPy's speed in the geometric mean of {len(results)}, "
-            f"and {min(speeds):.2f} at the least; at most {max(errors):.2g} times its error"
+            f"{name}: {geometric_mean(speeds):.2f} times SciPy's speed in the geometric mean of "
+            f"{len(results)}, and {min(speeds):.2f} at the least; "
+            f"at most {max(errors):.2g} times its error"
         )
 
 

@@ -28,7 +28,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class FactorSummary:
-    """What complete sparse factors took: their stored `entries`, and their `operations` in real arithmetic."""
+    """What complete sparse factors took: the stored `entries`, and the `operations` in real arithmetic."""
 
     analysis_seconds: float
     factor_seconds: float

@@ -10,6 +10,7 @@ import numpy as np
 from ._dense import DenseMatrix
 from ._errors import ConvergenceWarning, FactorisationError, InputError
 from ._operands import is_sparse, is_tensor, operand
+from ._report import Report
 from ._solver import Solver, solver_for
 from ._sparse import SparseMatrix
 from ._superlu import SuperLU
@@ -159,10 +160,18 @@ def _checked(solver: Solver, b: Any) -> Any:
     # Without a report, only a warning can say that a success has fewer digits than a Solver aims for.
     usual_error = 1e-2 if np.finfo(solver._dtype).bits == 32 else 1e-4
     if report.converged and (report.estimated_error or 0) <= usual_error:
-        return x
+        return _polished(solver, b, x, report)
     warnings.warn(str(report), ConvergenceWarning, stacklevel=3)
     lost = [j for j, own in enumerate(columns) if own.reason == "not_finite"]
     return _with_nan(x, lost) if lost else x
+
+
+def _polished(solver: Solver, b: Any, x: Any, report: Report) -> Any:
+    """Threshold pivots leave a residual that meets the tolerance, but may be above partial pivoting's."""
+    if report.relative_residual <= 4 * np.finfo(solver._dtype).eps:
+        return x
+    refined, again = solver.solve(b, x)
+    return refined if again.converged and again.relative_residual < report.relative_residual else x
 
 
 def _with_nan(x: Any, columns: list[int]) -> Any:

@@ -164,6 +164,12 @@ def test_spsolve_with_a_sparse_b(container, columns):
     assert abs(X - expected).max() < 1e-13
 
 
+def test_spsolve_refines_past_the_tolerance():
+    """The matrix passes for symmetric, so its factors are those of one triangle."""
+    A, b = sp.csr_array([[4, 1], [1 + 1e-11, 3]]), np.array([1.0, 2.0])
+    assert abs(b - A @ rv.spsolve(A, b)).max() <= 1e-15
+
+
 def test_spsolve_warns_of_a_wrong_answer():
     with pytest.warns(spla.MatrixRankWarning):
         assert np.isnan(rv.spsolve(sp.csr_array(np.ones((2, 2))), np.array([1.0, 2.0]))).all()

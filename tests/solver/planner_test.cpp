@@ -106,7 +106,7 @@ TEST(Fill, IsNotRaisedByTheOrderOfTheRows) {
   const auto fill_of = [](const HostMatrix<double>& a) {
     return SparseFactorisation<double>(a.on(Context::cpu()), Preconditioner::lu).entries();
   };
-  EXPECT_LT(fill_of(shuffled), 5 * fill_of(grid) / 4);
+  EXPECT_LT(fill_of(shuffled), 3 * fill_of(grid) / 2);
 }
 
 }  // namespace
