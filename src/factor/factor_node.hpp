@@ -72,7 +72,7 @@ inline constexpr std::array factor_options{
                                          "how the factors are stored (auto)"),
     factor_field<&FactorOptions::precision>(
         "-pc_factor_precision", "single|full",
-        "of the values in packed factors (single for multicolor on a GPU)"),
+        "of the factors (single for multicolor on a GPU, and for complete ones where that pays)"),
     Option{"-pc_factor_fill", "NUMBER", "accepted, since the memory for factors needs no estimate"},
     Option{"-pc_factor_reuse_fill", "", always_so},
     Option{"-pc_factor_reuse_ordering", "", always_so}};

@@ -25,10 +25,12 @@ class Factorisation {
 
   /// May throw FactorisationError, and can be called again after that.
   void set_values(const Csr<V>& matrix);
+  /// One attempt, for finite values: of A + shift diag(A).
+  virtual void factor(const Csr<V>& matrix, double shift) = 0;
   /// form(M)⁻¹, for up to so many columns. It is good until the next set_values().
   virtual SharedOperator<V> inverse(Form form, int columns) = 0;
   /// On a shift, if one was needed.
-  std::string remark() const;
+  virtual std::string remark() const;
 
   double shift() const { return shift_; }
   /// Of L and U, with one diagonal.
@@ -41,9 +43,6 @@ class Factorisation {
 
  protected:
   Factorisation(Backend& backend, FactorPlan plan) : backend_(backend), plan_(std::move(plan)) {}
-
-  /// Of A + shift diag(A).
-  virtual void factor(const Csr<V>& matrix, double shift) = 0;
 
   /// Shows the user the phase, and the share of the numeric phase's operations that is done. It throws if the
   /// user wants to stop; set_values() can be called again after that. Call it as each phase begins and at

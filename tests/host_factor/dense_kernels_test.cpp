@@ -1,6 +1,6 @@
 // Each instruction set's dense loops, at sizes on both sides of every register and tile.
 
-#include "factor/direct/dense_kernels.hpp"
+#include "factor/direct/host/dense_kernels.hpp"
 
 #include "reference.hpp"
 

@@ -12,6 +12,7 @@
 #include "backend/gpu/device_guard.hpp"
 #include "backend/gpu/device_list.hpp"
 #include "backend/gpu/device_memory.hpp"
+#include "backend/gpu/precision.hpp"
 #include "backend/gpu/thread_device.hpp"
 #include "resolvent/error.hpp"
 
@@ -287,6 +288,16 @@ void make_current(int ordinal) { check(cudaSetDevice(ordinal), "start the runtim
 void while_current(Backend& backend, const std::function<void()>& work) {
   const DeviceGuard current(as_gpu(backend).ordinal());
   work();
+}
+
+bool has_slow_doubles([[maybe_unused]] Backend& backend) {
+  int ratio = 1;
+#if !RESOLVENT_HIP  // HIP does not tell.
+  check(
+      cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, as_gpu(backend).ordinal()),
+      "describe the GPU");
+#endif
+  return ratio >= 16;
 }
 
 void* stream_of(Backend& backend) { return as_gpu(backend).stream(); }

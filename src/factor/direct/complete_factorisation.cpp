@@ -8,19 +8,19 @@
 namespace resolvent::detail {
 
 /// A⁻¹ = C Q (L D Uᵀ)⁻¹ P R. The other forms exchange the two sides, conjugate b and x, or both.
-template <class V>
+template <class V, class S>
 class CompleteInverse final : public Operator<V> {
  public:
-  using S = Wide<V>;
-
-  CompleteInverse(Backend& backend, const CompleteFactorisation<V>& factors, Index rows,
+  CompleteInverse(Backend& backend, const CompleteFactorisation<V, S>& factors, Index rows,
                   std::unique_ptr<PanelSweeps<S>> sweeps, Form form, int columns)
       : Operator<V>(backend, rows),
         factors_(factors),
         sweeps_(std::move(sweeps)),
         form_(form),
         columns_(columns),
-        work_(backend, rows * columns) {}
+        work_(backend, rows * columns),
+        teams_(std::is_same_v<S, Wide<S>> ? 0 : backend.teams(rows, 1)),
+        largest_(backend, Index{teams_} * columns) {}
 
   int columns() const { return columns_; }
   PanelSweeps<S>& sweeps() { return *sweeps_; }
@@ -39,59 +39,64 @@ class CompleteInverse final : public Operator<V> {
     const bool conjugates_b = conjugates<V>(form_) != (transposes(form_) && is_hermitian);
     const Columns<S> work{work_.data(), n, y.count};
     const Grid grid{grid_of_tiles(backend, n).teams, y.count};
-    launch_teams(backend, grid, IntoSteps<V>{n, factors_.origins(transposed), conjugates_b, x, work});
+    const StepOrigin* origins_of_b = factors_.origins(transposed);
+    const ColumnUnits units{{largest_.data(), teams_}};
+    if (teams_ > 0) launch_teams(backend, {teams_, y.count}, MeasureColumns<V>{n, origins_of_b, x, units});
+    launch_teams(backend, grid, IntoSteps<V, S>{n, origins_of_b, conjugates_b, units, x, work});
     sweeps_->solve(work, stopped);
-    launch_teams(
-        backend, grid,
-        OutOfSteps<V>{n, factors_.origins(!transposed), conjugates_b != is_hermitian, work, y, stopped});
+    launch_teams(backend, grid,
+                 OutOfSteps<V, S>{n, factors_.origins(!transposed), conjugates_b != is_hermitian, units, work,
+                                  y, stopped});
   }
 
  private:
-  const CompleteFactorisation<V>& factors_;
+  const CompleteFactorisation<V, S>& factors_;
   std::unique_ptr<PanelSweeps<S>> sweeps_;
   Form form_;
   int columns_;
   Buffer<S> work_;
+  int teams_;  // That measure b.
+  Buffer<Highest<double>> largest_;
 };
 
-template <class V>
-SharedOperator<V> CompleteFactorisation<V>::inverse(Form form, int columns) {
+template <class V, class S>
+SharedOperator<V> CompleteFactorisation<V, S>::inverse(Form form, int columns) {
   auto& own = inverses_[2 * transposes(form) + conjugates<V>(form)];
   if (!own || own->columns() < columns) {
-    own = std::make_shared<CompleteInverse<V>>(
+    own = std::make_shared<CompleteInverse<V, S>>(
         this->backend_, *this, matrix_.rows,
         make_sweeps(transposes(form) && symmetry() == host::Symmetry::none, columns), form, columns);
   }
   return own;
 }
 
-template <class V>
-void CompleteFactorisation<V>::refresh_sweeps() {
+template <class V, class S>
+void CompleteFactorisation<V, S>::refresh_sweeps() {
   for (const auto& own : inverses_) {
     if (own) own->sweeps().follow_factors();
   }
 }
 
-template <class V>
-Index CompleteFactorisation<V>::entries() const {
+template <class V, class S>
+Index CompleteFactorisation<V, S>::entries() const {
   if (!entries_) {
     Index count = -matrix_.rows;
-    host::list_triangles<S>(*host_factors(true), [&](bool, Index, Index, S) { ++count; });
+    host::list_triangles<S>(*host_factors(true), [&](bool, Index, Index, Wide<S>) { ++count; });
     entries_ = count;
   }
   return *entries_;
 }
 
-template <class V>
-auto CompleteFactorisation<V>::log_determinant() const -> std::optional<std::pair<S, double>> {
+template <class V, class S>
+auto CompleteFactorisation<V, S>::log_determinant() const -> std::optional<std::pair<Wide<V>, double>> {
   return log_determinant_of(*host_factors(false));
 }
 
-template <class V>
-FactorPositions CompleteFactorisation<V>::list_triangles(const EmitEntry<V>& emit) const {
+template <class V, class S>
+FactorPositions CompleteFactorisation<V, S>::list_triangles(const EmitEntry<V>& emit) const {
   const auto factors = host_factors(true);
   const host::Order places = places_of_steps(*factors);
-  host::list_triangles<S>(*factors, [&](bool is_upper, Index row, Index column, S value) {
+  host::list_triangles<S>(*factors, [&](bool is_upper, Index row, Index column, Wide<S> value) {
     emit(is_upper, places[row], places[column], static_cast<V>(value));
   });
   FactorPositions positions{std::vector<Index>(matrix_.rows), std::vector<Index>(matrix_.rows)};
@@ -104,8 +109,8 @@ FactorPositions CompleteFactorisation<V>::list_triangles(const EmitEntry<V>& emi
 
 /// Where pivoting has left the factors triangular in the order that the user gave, they are shown in that
 /// one.
-template <class V>
-host::Order CompleteFactorisation<V>::places_of_steps(const host::PanelFactors<S>& factors) const {
+template <class V, class S>
+host::Order CompleteFactorisation<V, S>::places_of_steps(const host::PanelFactors<S>& factors) const {
   Backend& backend = this->backend_;
   const FactorPlan& plan = this->plan_;
   host::Order places = host::natural_order(factors.size());
@@ -115,23 +120,13 @@ host::Order CompleteFactorisation<V>::places_of_steps(const host::PanelFactors<S
   std::ranges::transform(factors.columns, places.begin(),
                          [&](const StepOrigin& column) { return wanted[column.index]; });
   bool keeps_sides = true;
-  host::list_triangles<S>(factors, [&](bool, Index row, Index column, S) {
+  host::list_triangles<S>(factors, [&](bool, Index row, Index column, Wide<S>) {
     keeps_sides &= (row < column) == (places[row] < places[column]);
   });
   return keeps_sides ? places : host::natural_order(factors.size());
 }
 
-template <class V>
-std::unique_ptr<Factorisation<V>> make_complete_factorisation(Backend& backend, const Pattern& matrix,
-                                                              const FactorPlan& plan) {
-  return backend.is_accelerator() ? make_frontal_factorisation<V>(backend, matrix, plan)
-                                  : make_host_factorisation<V>(backend, matrix, plan);
-}
-
-#define RV_INSTANTIATE(V)                                                                          \
-  template class CompleteFactorisation<V>;                                                         \
-  template std::unique_ptr<Factorisation<V>> make_complete_factorisation(Backend&, const Pattern&, \
-                                                                         const FactorPlan&);
-RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+#define RV_INSTANTIATE(V, S) template class CompleteFactorisation<V, S>;
+RV_FOR_EACH_PRECISION(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -10,19 +10,18 @@
 
 namespace resolvent::detail {
 
-template <class V>
+template <class V, class S>
 class CompleteInverse;
 
-template <class V>
+/// The factors' scalar is S.
+template <class V, class S>
 class CompleteFactorisation : public Factorisation<V> {
  public:
-  using S = Wide<V>;
-
   SharedOperator<V> inverse(Form form, int columns) final;
   /// The zeros that merged fronts store are not counted.
   Index entries() const final;
   std::optional<FactorSummary> summary() const final { return summary_; }
-  std::optional<std::pair<S, double>> log_determinant() const final;
+  std::optional<std::pair<Wide<V>, double>> log_determinant() const final;
   FactorPositions list_triangles(const EmitEntry<V>& emit) const final;
 
   virtual host::Symmetry symmetry() const = 0;
@@ -53,16 +52,16 @@ class CompleteFactorisation : public Factorisation<V> {
   bool has_had_values_ = false;
   FactorSummary summary_;
   mutable std::optional<Index> entries_;
-  std::array<std::shared_ptr<CompleteInverse<V>>, 4> inverses_;  // By form.
+  std::array<std::shared_ptr<CompleteInverse<V, S>>, 4> inverses_;  // By form.
 };
 
 /// On the CPU's threads.
-template <class V>
+template <class V, class S>
 std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
                                                           const FactorPlan& plan);
 
 /// By an accelerator's kernels.
-template <class V>
+template <class V, class S>
 std::unique_ptr<Factorisation<V>> make_frontal_factorisation(Backend& backend, const Pattern& matrix,
                                                              const FactorPlan& plan);
 

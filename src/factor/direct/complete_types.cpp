@@ -10,6 +10,10 @@ constexpr PreconditionerType complete_type(std::string_view name, FactorTraits::
           .options = factor_options,
           .validate = validate_factor_options,
           .properties = {.reach = Reach::exact},
+          .adjust =
+              [](const SolverOptions& options, Demands /*demands*/, PreconditionerProperties& own) {
+                if (options.factor.precision == Precision::single) own.reach = Reach::global;
+              },
           .on_ranks = OnRanks::gathered,
           .lost_pivot = is_definite ? StopReason::indefinite_matrix : StopReason::singular,
           .factors = FactorTraits{.matrix = matrix},

@@ -1,9 +1,9 @@
 #include "factor/direct/forecast.hpp"
 
-#include "factor/direct/device/device_scaling.hpp"
-#include "factor/direct/device/device_tree.hpp"
-#include "factor/direct/factoriser.hpp"
-#include "factor/direct/fronts/device_order.hpp"
+#include "factor/direct/device_analysis/device_order.hpp"
+#include "factor/direct/device_analysis/device_scaling.hpp"
+#include "factor/direct/device_analysis/device_tree.hpp"
+#include "factor/direct/host/factoriser.hpp"
 #include "factor/direct/pivot_tests.hpp"
 #include "factor/direct/readings.hpp"
 #include "factor/factorisation.hpp"

@@ -1,11 +1,21 @@
 #include "backend/gpu/launch.cuh"
+#include "factor/direct/refinement_kernels.hpp"
 #include "factor/direct/step_kernels.hpp"
 
 namespace resolvent::detail {
 
-#define RV_INSTANTIATE(V)     \
-  RV_GPU_KERNEL(IntoSteps<V>) \
-  RV_GPU_KERNEL(OutOfSteps<V>)
+#define RV_INSTANTIATE(V, S)     \
+  RV_GPU_KERNEL(IntoSteps<V, S>) \
+  RV_GPU_KERNEL(OutOfSteps<V, S>)
+RV_FOR_EACH_PRECISION(RV_INSTANTIATE)
+#undef RV_INSTANTIATE
+
+#define RV_INSTANTIATE(V)                               \
+  RV_GPU_KERNEL(MeasureColumns<V>)                      \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<WideResidual<V>>>) \
+  RV_GPU_KERNEL(ForEach<AddCorrection<V>>)              \
+  RV_GPU_KERNEL(ForEach<DrawError<V>>)                  \
+  RV_GPU_KERNEL(Reduce<MeasureError<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

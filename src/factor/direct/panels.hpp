@@ -9,8 +9,15 @@
 
 #include "backend/cpu/host_memory.hpp"
 #include "factor/direct/symmetry.hpp"
+#include "resolvent/error.hpp"
 
 namespace resolvent::detail {
+
+/// Factors of half the size might.
+class FactorsDoNotFit : public OutOfMemoryError {
+ public:
+  using OutOfMemoryError::OutOfMemoryError;
+};
 
 /// The columns of L and U for some consecutive pivots. Each is a dense trapezoid, whose first rows are those
 /// of the pivots, and whose stride is its rows. U's values follow L's.

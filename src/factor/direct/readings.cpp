@@ -40,7 +40,7 @@ bool is_odd_permutation(const std::vector<StepOrigin>& origins) {
 template <class S>
 S trapezoid_entry(const PanelStore<S>& store, const FactorPanel& panel, bool upper, Index i, Index j) {
   return i > j ? store.values.data()[panel.first_value_of(upper) + i + j * panel.rows]
-               : S{i == j ? 1.0 : 0.0};
+               : static_cast<S>(i == j ? 1 : 0);
 }
 
 }  // namespace
@@ -57,11 +57,11 @@ FactorSummary summary_of(const PanelFactors<S>& factors) {
 }
 
 template <class S>
-std::pair<S, double> log_determinant_of(const PanelFactors<S>& factors) {
-  S phase{is_odd_permutation(factors.rows) != is_odd_permutation(factors.columns) ? -1.0 : 1.0};
+std::pair<Wide<S>, double> log_determinant_of(const PanelFactors<S>& factors) {
+  Wide<S> phase{is_odd_permutation(factors.rows) != is_odd_permutation(factors.columns) ? -1.0 : 1.0};
   double logarithm = 0;
   for_each_pivot_block(factors, [&](const InversePivot<S>* block) {
-    const S of_inverse = determinant_of_block(block);
+    const Wide<S> of_inverse = widen(determinant_of_block(block));
     phase *= conj(of_inverse) / modulus(of_inverse);
     logarithm -= std::log(modulus(of_inverse));
   });
@@ -71,7 +71,8 @@ std::pair<S, double> log_determinant_of(const PanelFactors<S>& factors) {
 }
 
 template <class S>
-void list_triangles(const PanelFactors<S>& factors, const std::function<void(bool, Index, Index, S)>& emit) {
+void list_triangles(const PanelFactors<S>& factors,
+                    const std::function<void(bool, Index, Index, Wide<S>)>& emit) {
   for (const PanelStore<S>& store : factors.stores) {
     for (const FactorPanel& panel : store.panels) {
       const auto of_upper = [&](Index i, Index j) {
@@ -90,18 +91,19 @@ void list_triangles(const PanelFactors<S>& factors, const std::function<void(boo
           const LocalIndex column = store.steps(factors.has_upper())[panel.first_index + i];
           const S lower = trapezoid_entry(store, panel, false, i, j);
           const S upper = own * of_upper(i, j) + coupling * of_upper(i, j + pivot->partner);
-          if (lower != S{}) emit(false, row, step, lower * scale / factors.rows[row].scale);
-          if (upper != S{}) emit(true, step, column, upper / scale / factors.columns[column].scale);
+          if (lower != S{}) emit(false, row, step, widen(lower) * scale / factors.rows[row].scale);
+          if (upper != S{}) emit(true, step, column, widen(upper) / scale / factors.columns[column].scale);
         }
       }
     }
   }
 }
 
-#define RV_INSTANTIATE(S)                                                   \
-  template FactorSummary summary_of(const PanelFactors<S>&);                \
-  template std::pair<S, double> log_determinant_of(const PanelFactors<S>&); \
-  template void list_triangles(const PanelFactors<S>&, const std::function<void(bool, Index, Index, S)>&);
-RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+#define RV_INSTANTIATE(S)                                                         \
+  template FactorSummary summary_of(const PanelFactors<S>&);                      \
+  template std::pair<Wide<S>, double> log_determinant_of(const PanelFactors<S>&); \
+  template void list_triangles(const PanelFactors<S>&,                            \
+                               const std::function<void(bool, Index, Index, Wide<S>)>&);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail::host

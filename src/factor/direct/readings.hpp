@@ -24,11 +24,12 @@ FactorSummary summary_of(const PanelFactors<S>& factors);
 
 /// The determinant's phase, and the logarithm of its modulus.
 template <class S>
-std::pair<S, double> log_determinant_of(const PanelFactors<S>& factors);
+std::pair<Wide<S>, double> log_determinant_of(const PanelFactors<S>& factors);
 
 /// `emit(is_upper, row, column, value)` for the nonzeros of L and D Uᵀ by their steps, with the scales
 /// undone.
 template <class S>
-void list_triangles(const PanelFactors<S>& factors, const std::function<void(bool, Index, Index, S)>& emit);
+void list_triangles(const PanelFactors<S>& factors,
+                    const std::function<void(bool, Index, Index, Wide<S>)>& emit);
 
 }  // namespace resolvent::detail::host

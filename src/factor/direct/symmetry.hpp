@@ -34,5 +34,12 @@ RV_KERNEL double magnitude(S value) {
 
 }  // namespace resolvent::detail::host
 
-/// Complete factors are computed and kept in double precision. Their templates call the scalar S.
+/// A matrix is scaled in double precision. Its factors, whose scalar the templates call S, may be in either.
 #define RV_FOR_EACH_WIDE(MACRO) MACRO(double) MACRO(Complex<double>)
+
+/// Each scalar of a matrix, with each that its factors may have.
+#define RV_FOR_EACH_PRECISION(MACRO)                                                                    \
+  MACRO(float, float)                                                                                   \
+  MACRO(float, double) MACRO(double, float) MACRO(double, double) MACRO(Complex<float>, Complex<float>) \
+      MACRO(Complex<float>, Complex<double>) MACRO(Complex<double>, Complex<float>)                     \
+          MACRO(Complex<double>, Complex<double>)

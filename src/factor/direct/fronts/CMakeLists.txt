@@ -1,3 +1,0 @@
-resolvent_sources(
-  device_order.cpp front_plan.cpp frontal_factorisation.cpp frontal_factors.cpp frontal_sweeps.cpp host_copy.cpp tile_lists.cpp
-  GPU kernels.cu)
