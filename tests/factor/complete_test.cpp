@@ -99,7 +99,8 @@ TEST(CompleteFill, FindShuffledRowsWithNoMoreFillWhateverTheirUnits) {
     shuffled.for_each_entry([&](Index row, Index k) {
       shuffled.values[k] *= std::pow(10.0, row * 7 % 31 - shuffled.columns[k] * 11 % 29);
     });
-    EXPECT_LE(SparseFactorisation<double>(shuffled.on(context), Preconditioner::lu).entries(), 1.2 * plain);
+    EXPECT_LE(SparseFactorisation<double>(shuffled.on(context), Preconditioner::lu).summary().value().entries,
+              1.2 * factors.summary().value().entries);
   });
 }
 

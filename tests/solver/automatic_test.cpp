@@ -84,7 +84,7 @@ TYPED_TEST(AutomaticForEachScalar, FactorsASmallSystemAndOneWithNoDiagonal) {
       const Report report = expect_chosen(context, a, in_range_of(a));
       EXPECT_TRUE(report.factors.has_value());
       EXPECT_LE(report.iterations, 2);
-      EXPECT_EQ(report.detail.find("on the host") != std::string::npos, context.device() != Device::cpu);
+      EXPECT_EQ(report.detail, "");
     }
   });
 }

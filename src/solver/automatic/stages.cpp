@@ -111,11 +111,10 @@ double Planner::effort_of(Factoring what, double allowance) {
       is_normal ? std::min(traits().squared_lengths, cols * cols) : static_cast<double>(constraints_.entries);
   if (entries > most_sparse_entries || (is_normal && traits().squared_lengths > 200 * most_sparse_entries))
     return out_of_reach;
-  const double ordering = Effort(order, static_cast<Index>(entries), false).ordering();
+  const double ordering = effort_.of_matrix(order, static_cast<Index>(entries)).ordering();
   if (ordering > allowance) return ordering;
   const Forecast& forecast = search_.evidence->forecast(what);
-  const bool fits = forecast.entries <= most_factor_entries && forecast.flops <= most_factor_flops;
-  return fits ? Effort::factors(forecast) : out_of_reach;
+  return effort_.allows(forecast) ? effort_.factors(forecast) : out_of_reach;
 }
 
 /// A shift so small that refinement undoes it, applied only if a pivot is lost.
