@@ -27,9 +27,4 @@ RV_KERNEL void tally(int* address, int amount) {
 #endif
 }
 
-/// It looks first, so that few threads contend.
-RV_KERNEL void raise_to(int* address, int value) {
-  if (load_published(address) < value) atomic_max(address, value);
-}
-
 }  // namespace resolvent::detail::dissection

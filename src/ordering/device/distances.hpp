@@ -4,7 +4,7 @@
 // (SIAM J. Numer. Anal. 15(5), 1978). On a lattice their level sets are oblique planes, which a diffusion
 // does not find. Across a cube of a 7-point stencil they hold 3/4 as many vertices as a plane along the axes.
 
-#include "ordering/device/sweep.hpp"
+#include "ordering/device/levels.hpp"
 
 namespace resolvent::detail::dissection {
 
@@ -12,64 +12,68 @@ namespace resolvent::detail::dissection {
 Buffer<Level> find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
                              std::uint32_t seed);
 
-using Distance = std::uint16_t;
-
-/// A search in each task.
-struct Searches {
-  static constexpr Distance unreached = 0;
-  GraphView graph;
-  PartsView parts;
-  Distance* distances;  ///< The origin's is 1.
-  int* greatest;        ///< For each task.
+/// The vertices that the searches have just reached, in any order. Each trial has a list, with room for all.
+struct SearchFront {
+  LocalIndex* vertices;
+  int* sizes;
 };
 
-struct StartSearches : Searches {
+/// For each part. A vertex's nearness is 0 until it is reached, and falls by one in each step.
+struct StartSearches {
+  LocalIndex size;
+  PartsView parts;
   const LocalIndex* origins;  ///< Null for random ones.
   std::uint32_t salt;
+  int value;
+  int* nearness;
+  SearchFront front;
 
-  RV_KERNEL void operator()(Item item) const {
-    const LocalIndex part = parts.of_vertex[item.vertex];
-    const Index task = parts.task(item);
-    const LocalIndex origin =
-        origins != nullptr
-            ? origins[task]
-            : parts.starts[part] + static_cast<LocalIndex>(scrambled(salt + task) % parts.size(part));
-    distances[item.index()] = item.vertex == origin ? 1 : unreached;
+  RV_KERNEL void operator()(Item task) const {
+    const LocalIndex part = task.vertex;
+    const auto offset = static_cast<LocalIndex>(scrambled(salt + task.index()) % parts.size(part));
+    const LocalIndex origin = origins != nullptr ? origins[task.index()] : parts.starts[part] + offset;
+    const Index first = Index{task.trial} * size;
+    nearness[first + origin] = value;
+    front.vertices[first + part] = origin;
+    if (part == 0) front.sizes[task.trial] = parts.count;
   }
 };
 
-struct AdvanceSearches : Searches {
-  Distance front;
-  Index* last_front;
+struct AdvanceSearches {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
+  static constexpr int threads_for_a_vertex = 8;
+  GraphView graph;
+  int value;
+  int* nearness;
+  SearchFront front;
+  SearchFront next;
 
-  RV_KERNEL void operator()(Item item) const {
-    if (load_published(distances + item.index()) != front) return;
-    for (Index edge = graph.offsets[item.vertex], end = graph.offsets[item.vertex + 1]; edge < end; ++edge) {
-      Distance* other = distances + item.first + graph.neighbours[edge];
-      if (load_published(other) == unreached) publish(other, static_cast<Distance>(front + 1));
-    }
-    publish(greatest + parts.task(item), int{front});
-    publish(last_front, Index{front});
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    const Index first = Index{team.column()} * graph.size;
+    team.for_each(Index{front.sizes[team.column()]} * threads_for_a_vertex, [&](Index i) {
+      const LocalIndex vertex = front.vertices[first + i / threads_for_a_vertex];
+      const Index end = graph.offsets[vertex + 1];
+      for (Index edge = graph.offsets[vertex] + i % threads_for_a_vertex; edge < end;
+           edge += threads_for_a_vertex) {
+        const LocalIndex other = graph.neighbours[edge];
+        int* own = nearness + first + other;
+        if (load_published(own) == 0 && atomic_exchange_if(own, 0, value) == 0)
+          next.vertices[first + take_place(next.sizes + team.column())] = other;
+      }
+    });
   }
 };
 
-struct FindFarthest : Searches {
+struct FindFarthest {
+  PartsView parts;
+  const int* nearness;
+  const ValueRange* ranges;
   LocalIndex* farthest;
 
   RV_KERNEL void operator()(Item item) const {
-    if (distances[item.index()] == greatest[parts.task(item)])
-      raise_to(farthest + parts.task(item), item.vertex);
-  }
-};
-
-struct RoundDistances : Searches {
-  Level* levels;
-
-  RV_KERNEL void operator()(Item item) const {
-    const int distance = distances[item.index()];
-    const int range = std::max(greatest[parts.task(item)] + 1, +top_level);
-    levels[item.index()] =
-        static_cast<Level>(distance == unreached ? top_level : distance * top_level / range);
+    const Index task = parts.task(item);
+    if (nearness[item.index()] == ranges[task].least()) atomic_max(farthest + task, item.vertex);
   }
 };
 

@@ -11,6 +11,7 @@
 #include "ordering/device/expansion.hpp"
 #include "ordering/device/flow.hpp"
 #include "ordering/device/leaves.hpp"
+#include "ordering/device/levels.hpp"
 #include "ordering/device/potential.hpp"
 #include "ordering/device/separators.hpp"
 #include "ordering/device/splitting.hpp"
@@ -39,9 +40,8 @@ RV_GPU_KERNEL(dissection::Each<dissection::MeasureClusters>)
 RV_GPU_KERNEL(dissection::Each<dissection::NumberClusters>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::JoinClusters>)
 RV_GPU_KERNEL(dissection::Each<dissection::StartSearches>)
-RV_GPU_KERNEL(dissection::Each<dissection::AdvanceSearches>)
+RV_GPU_KERNEL(dissection::AdvanceSearches)
 RV_GPU_KERNEL(dissection::Each<dissection::FindFarthest>)
-RV_GPU_KERNEL(dissection::Each<dissection::RoundDistances>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::EmptyTables>)
 RV_GPU_KERNEL(dissection::Each<dissection::RankCandidates>)
 RV_GPU_KERNEL(dissection::Each<dissection::ChooseEliminated>)
@@ -55,11 +55,11 @@ RV_GPU_KERNEL(dissection::Each<dissection::StartPreflow>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::PushFromOutlets>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::PushFromInlets>)
 RV_GPU_KERNEL(dissection::OrderLeaves)
+RV_GPU_KERNEL(ForEachWarp<dissection::MeasureRanges>)
+RV_GPU_KERNEL(dissection::Each<dissection::RoundValues>)
 RV_GPU_KERNEL(dissection::Each<dissection::StartPotentials>)
 RV_GPU_KERNEL(dissection::Each<dissection::ProlongPotentials>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::SmoothPotentials>)
-RV_GPU_KERNEL(dissection::Each<dissection::MeasureReach>)
-RV_GPU_KERNEL(dissection::Each<dissection::RoundPotentials>)
 RV_GPU_KERNEL(dissection::Each<dissection::KeepCheapest>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::MarkSeparators>)
 RV_GPU_KERNEL(dissection::Each<dissection::SeatInOnePart>)

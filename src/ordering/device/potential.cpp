@@ -41,11 +41,7 @@ Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const Pa
       std::swap(potentials, spare);
     }
   }
-  const auto reaches = zeros<Reach>(backend, Index{trials} * parts.count);
-  each(backend, graph.size, MeasureReach{parts, potentials.data(), reaches.data()}, trials);
-  Buffer<Level> levels(backend, potentials.size());
-  each(backend, graph.size, RoundPotentials{parts, potentials.data(), reaches.data(), levels.data()}, trials);
-  return levels;
+  return round_to_levels(backend, parts, graph.size, potentials);
 }
 
 }  // namespace resolvent::detail::dissection

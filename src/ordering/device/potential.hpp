@@ -5,7 +5,7 @@
 // sums do not depend on their order.
 
 #include "ordering/device/bisection.hpp"
-#include "ordering/device/sweep.hpp"
+#include "ordering/device/levels.hpp"
 
 namespace resolvent::detail::dissection {
 
@@ -13,7 +13,7 @@ namespace resolvent::detail::dissection {
 Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
                               std::uint32_t seed);
 
-inline constexpr int unit_potential = 1 << 24;
+inline constexpr int unit_potential = ValueRange::bound / 2;
 
 struct StartPotentials {
   PartsView parts;
@@ -75,39 +75,6 @@ struct SmoothPotentials {
             ? static_cast<int>(static_cast<float>(around.sum) / static_cast<float>(around.weight))
             : own;
     smoothed[item.index()] = (own + 3 * mean) / 4;
-  }
-};
-
-/// How far a task's potentials reach from either end of a range that holds them all. It starts as zeros.
-struct Reach {
-  static constexpr int bound = 2 * unit_potential;
-  int up;
-  int down;
-};
-
-struct MeasureReach {
-  PartsView parts;
-  const int* potentials;
-  Reach* reaches;
-
-  RV_KERNEL void operator()(Item item) const {
-    Reach& reach = reaches[parts.task(item)];
-    raise_to(&reach.up, Reach::bound + potentials[item.index()]);
-    raise_to(&reach.down, Reach::bound - potentials[item.index()]);
-  }
-};
-
-struct RoundPotentials {
-  PartsView parts;
-  const int* potentials;
-  const Reach* reaches;
-  Level* levels;
-
-  RV_KERNEL void operator()(Item item) const {
-    const Reach reach = reaches[parts.task(item)];
-    const int lowest = Reach::bound - reach.down;
-    const int step = (reach.up - Reach::bound - lowest) / level_count + 1;
-    levels[item.index()] = static_cast<Level>((potentials[item.index()] - lowest) / step);
   }
 };
 

@@ -21,12 +21,12 @@ struct Settings {
 constexpr Settings quick{
     .diffusions = 1, .searches = 1, .longest_search = 64, .band_layers = 3, .rounds_for_a_layer = 4};
 constexpr Settings thorough{
-    .diffusions = 4, .searches = 2, .longest_search = 400, .band_layers = 8, .rounds_for_a_layer = 15};
+    .diffusions = 3, .searches = 2, .longest_search = 400, .band_layers = 8, .rounds_for_a_layer = 10};
 
 /// The fronts of a level take operations in proportion to its separators' cubes. Seeking better ones takes
 /// time in proportion to the edges, and some more for the launches.
 Effort deserved_effort(const GraphView& graph, LocalIndex parts, Index separators) {
-  constexpr double cubes_for_an_edge = 300;
+  constexpr double cubes_for_an_edge = 700;
   constexpr Index launches_as_edges = 1'000'000;
   const double mean = static_cast<double>(separators) / parts;
   return mean * mean * mean * parts > cubes_for_an_edge * static_cast<double>(graph.edges + launches_as_edges)
@@ -54,6 +54,8 @@ class CheapestCuts {
 
   const Level* levels() const { return levels_.data(); }
   const SweepCut* cuts() const { return cuts_.data(); }
+  /// Blocks.
+  CutTotals totals() const { return add_up(backend_, cuts_.data(), parts_.count); }
 
  private:
   Backend& backend_;
@@ -66,24 +68,39 @@ class CheapestCuts {
 
 }  // namespace
 
-Separators find_separators(Backend& backend, const GraphView& graph, const PartsView& parts, Effort effort,
-                           std::uint32_t seed) {
+/// A level that proves to deserve more effort is done again.
+Buffer<bool> SeparatorFinder::find(const GraphView& graph, const PartsView& parts) {
+  const Effort planned = effort_;
+  Buffer<bool> flags = attempt(graph, parts);
+  if (effort_ > planned) flags = attempt(graph, parts);
+  ++depth_;
+  return flags;
+}
+
+Buffer<bool> SeparatorFinder::attempt(const GraphView& graph, const PartsView& parts) {
   constexpr Index least_rounds = 10;
-  const Settings settings = effort == Effort::quick ? quick : thorough;
-  CheapestCuts best(backend, graph, parts, settings.band_layers);
-  best.offer(find_potentials(backend, graph, parts, settings.diffusions, seed));
+  // Distances seldom win but on lattices, so where they gain little they rest for some levels.
+  constexpr Index worthwhile_percent = 98;
+  constexpr int levels_of_rest = 2;
+  const Settings settings = effort_ == Effort::quick ? quick : thorough;
+  CheapestCuts best(backend_, graph, parts, settings.band_layers);
+  best.offer(find_potentials(backend_, graph, parts, settings.diffusions, depth_));
 
-  const CutTotals smooth = add_up(backend, best.cuts(), parts.count);
   const auto rounds =
-      static_cast<int>(least_rounds + settings.rounds_for_a_layer * smooth.layers / parts.count);
-  best.offer(flow_across_bands(backend, graph, parts, best.levels(), best.cuts(), rounds));
-  if (graph.size <= settings.longest_search * smooth.weight)
-    best.offer(find_distances(backend, graph, parts, settings.searches, seed));
+      static_cast<int>(least_rounds + settings.rounds_for_a_layer * best.totals().layers / parts.count);
+  best.offer(flow_across_bands(backend_, graph, parts, best.levels(), best.cuts(), rounds));
 
-  Buffer<bool> flags(backend, graph.size);
-  fold_rows(backend, graph, MarkSeparators{graph, parts, best.levels(), best.cuts(), flags.data()});
-  return {std::move(flags),
-          deserved_effort(graph, parts.count, add_up(backend, best.cuts(), parts.count).weight)};
+  Index weight = best.totals().weight;
+  if (depth_ >= next_search_ && graph.size <= settings.longest_search * weight) {
+    best.offer(find_distances(backend_, graph, parts, settings.searches, depth_));
+    const Index before = std::exchange(weight, best.totals().weight);
+    if (100 * weight > worthwhile_percent * before) next_search_ = depth_ + levels_of_rest + 1;
+  }
+  effort_ = deserved_effort(graph, parts.count, weight);
+
+  Buffer<bool> flags(backend_, graph.size);
+  fold_rows(backend_, graph, MarkSeparators{graph, parts, best.levels(), best.cuts(), flags.data()});
+  return flags;
 }
 
 }  // namespace resolvent::detail::dissection

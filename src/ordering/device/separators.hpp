@@ -9,14 +9,22 @@ namespace resolvent::detail::dissection {
 
 enum class Effort { quick, thorough };
 
-struct Separators {
-  Buffer<bool> flags;  ///< For each vertex. Each part has at least one in its separator.
-  Effort deserved;     ///< By separators as large as these.
-};
+/// Serves one dissection, and learns from each of its levels what the next is worth.
+class SeparatorFinder {
+ public:
+  explicit SeparatorFinder(Backend& backend) : backend_(backend) {}
 
-/// Blocks.
-Separators find_separators(Backend& backend, const GraphView& graph, const PartsView& parts, Effort effort,
-                           std::uint32_t seed);
+  /// A flag for each vertex. Each part has at least one in its separator. Blocks.
+  Buffer<bool> find(const GraphView& graph, const PartsView& parts);
+
+ private:
+  Buffer<bool> attempt(const GraphView& graph, const PartsView& parts);
+
+  Backend& backend_;
+  Effort effort_ = Effort::quick;
+  int depth_ = 0;
+  int next_search_ = 0;  // The depth at which distances are next tried.
+};
 
 /// Where a trial has a part's cheapest cut so far, copies its levels.
 struct KeepCheapest {

@@ -27,17 +27,7 @@ class Dissection {
 
   bool has_parts() const { return graph_.size() > 0; }
 
-  /// A level that proves to deserve more effort is done again.
-  void split_parts(int depth) {
-    const auto find = [&] { return find_separators(backend_, graph_.view(), parts_.view(), effort_, depth); };
-    Separators separators = find();
-    if (effort_ < separators.deserved) {
-      effort_ = separators.deserved;
-      separators = find();
-    }
-    effort_ = separators.deserved;
-    split(graph_.view(), separators.flags.data());
-  }
+  void split_parts() { split(graph_.view(), finder_.find(graph_.view(), parts_.view()).data()); }
 
   Buffer<LocalIndex> order_leaves() const {
     Buffer<LocalIndex> steps(backend_, whole_.size);
@@ -87,7 +77,7 @@ class Dissection {
   Graph graph_;  // Of the parts that are still to be split.
   Parts parts_;
   Buffer<Seat> seats_;
-  Effort effort_ = Effort::quick;
+  SeparatorFinder finder_{backend_};
 };
 
 }  // namespace
@@ -97,8 +87,7 @@ Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph) {
   constexpr int greatest_depth = 100;
   if (graph.size == 0) return {};
   Dissection dissection(backend, graph);
-  for (int depth = 0; dissection.has_parts() && depth < greatest_depth; ++depth)
-    dissection.split_parts(depth);
+  for (int depth = 0; dissection.has_parts() && depth < greatest_depth; ++depth) dissection.split_parts();
   return dissection.order_leaves();
 }
 

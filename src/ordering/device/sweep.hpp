@@ -4,13 +4,9 @@
 // separator of their other neighbours. One pass over the edges measures the cuts of all thresholds.
 
 #include "ordering/device/cut_cost.hpp"
-#include "ordering/device/traversal.hpp"
+#include "ordering/device/levels.hpp"
 
 namespace resolvent::detail::dissection {
-
-using Level = std::uint8_t;
-inline constexpr int level_count = 256;
-inline constexpr int top_level = level_count - 1;
 
 /// The best threshold of a task, and a band around it in which to seek a better cut.
 struct SweepCut {
