@@ -3,25 +3,25 @@
 // What LU, Cholesky and LDLᵀ share, whichever device computes them.
 
 #include <array>
+#include <utility>
 
 #include "factor/direct/substitution.hpp"
 #include "factor/factorisation.hpp"
 
 namespace resolvent::detail {
 
-template <class V>
+template <class V, class S>
 class CompleteInverse;
 
-template <class V>
+/// The factors' scalar is S.
+template <class V, class S>
 class CompleteFactorisation : public Factorisation<V> {
  public:
-  using S = Wide<V>;
-
   SharedOperator<V> inverse(Form form, int columns) final;
   /// The zeros that merged fronts store are not counted.
   Index entries() const final;
   std::optional<FactorSummary> summary() const final { return summary_; }
-  std::optional<std::pair<S, double>> log_determinant() const final;
+  std::optional<std::pair<Wide<V>, double>> log_determinant() const final;
   FactorPositions list_triangles(const EmitEntry<V>& emit) const final;
 
   virtual host::Symmetry symmetry() const = 0;
@@ -40,24 +40,28 @@ class CompleteFactorisation : public Factorisation<V> {
     entries_.reset();
   }
   void drop_sweeps() { inverses_ = {}; }
+  void refresh_sweeps();
+  /// Whether the plan's order was found for earlier values. Call it once for each set of values.
+  bool outgrows_order() { return std::exchange(has_had_values_, true) && this->plan_.order_is_provisional; }
 
   const Pattern matrix_;
 
  private:
   host::Order places_of_steps(const host::PanelFactors<S>& factors) const;
 
+  bool has_had_values_ = false;
   FactorSummary summary_;
   mutable std::optional<Index> entries_;
-  std::array<std::shared_ptr<CompleteInverse<V>>, 4> inverses_;  // By form.
+  std::array<std::shared_ptr<CompleteInverse<V, S>>, 4> inverses_;  // By form.
 };
 
 /// On the CPU's threads.
-template <class V>
+template <class V, class S>
 std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
                                                           const FactorPlan& plan);
 
 /// By an accelerator's kernels.
-template <class V>
+template <class V, class S>
 std::unique_ptr<Factorisation<V>> make_frontal_factorisation(Backend& backend, const Pattern& matrix,
                                                              const FactorPlan& plan);
 
