@@ -81,7 +81,8 @@ void fail_each_allocation(const HostMatrix<double>& a, const std::vector<double>
   const Context context = Context::simulated();
   auto& backend = static_cast<detail::SimulatedBackend&>(detail::backend_of(context));
   const Vector<double> b(context, rhs);
-  for (Index successes = 0, needed = 1; successes < needed; ++successes) {
+  bool was_reached = true;
+ for (Index successes = 0; was_reached; ++successes) {
     Solver<double> solver(a.on(context), "-pc_type cholesky");
     Vector<double> x(context, a.rows());
     const Tally tally(context);
@@ -93,7 +94,7 @@ void fail_each_allocation(const HostMatrix<double>& a, const std::vector<double>
     } catch (const OutOfMemoryError& error) {
       refused(std::string(error.what()));
     }
-    needed = std::max(needed, tally.allocations() + 1);
+    was_reached = tally.allocations() >= successes;
     backend.fail_allocation_after(-1);
   }
 }
