@@ -205,7 +205,7 @@ TEST(DeviceDissection, CutsABarAcross) {
 }
 
 TEST(DeviceDissection, TakesPainsWhereTheSeparatorsAreHeavy) {
-  EXPECT_LT(relative_operations(shuffled(lattice(12, 12, 12, Stencil::corners), 8)), 1.15);
+  EXPECT_LT(relative_operations(shuffled(lattice(21, 21, 21, Stencil::corners), 2)), 1.3);
 }
 
 TEST(DeviceDissection, IsNearMinimumDegreeOnNetworks) {

@@ -26,7 +26,7 @@ constexpr Settings thorough{
 /// The fronts of a level take operations in proportion to its separators' cubes. Seeking better ones takes
 /// time in proportion to the edges, and some more for the launches.
 Effort deserved_effort(const GraphView& graph, LocalIndex parts, Index separators) {
-  constexpr double cubes_for_an_edge = 700;
+  constexpr double cubes_for_an_edge = 500;
   constexpr Index launches_as_edges = 1'000'000;
   const double mean = static_cast<double>(separators) / parts;
   return mean * mean * mean * parts > cubes_for_an_edge * static_cast<double>(graph.edges + launches_as_edges)
@@ -40,16 +40,17 @@ class CheapestCuts {
   CheapestCuts(Backend& backend, const GraphView& graph, const PartsView& parts, int band_layers)
       : backend_(backend), graph_(graph), parts_(parts), band_layers_(band_layers) {}
 
-  /// The levels of one or more trials.
-  void offer(const Buffer<Level>& levels) {
+  /// Takes the levels of one or more trials, and returns their cuts.
+  Buffer<SweepCut> offer(const Buffer<Level>& levels) {
     const auto trials = static_cast<int>(levels.size() / graph_.size);
-    const Buffer<SweepCut> offered = sweep(backend_, graph_, parts_, trials, levels.data(), band_layers_);
+    Buffer<SweepCut> offered = sweep(backend_, graph_, parts_, trials, levels.data(), band_layers_);
     if (levels_.size() == 0) levels_ = {backend_, graph_.size};
     Buffer<SweepCut> cuts(backend_, parts_.count);
     each(backend_, graph_.size,
          KeepCheapest{graph_.size, parts_, trials, levels.data(), offered.data(), cuts_.data(),
                       levels_.data(), cuts.data()});
     cuts_ = std::move(cuts);
+    return offered;
   }
 
   const Level* levels() const { return levels_.data(); }
@@ -79,8 +80,8 @@ Buffer<bool> SeparatorFinder::find(const GraphView& graph, const PartsView& part
 
 Buffer<bool> SeparatorFinder::attempt(const GraphView& graph, const PartsView& parts) {
   constexpr Index least_rounds = 10;
-  // Distances seldom win but on lattices, so where they gain little they rest for some levels.
-  constexpr Index worthwhile_percent = 98;
+  // Distances seldom win but on lattices, so where their cuts are far heavier they rest for some levels.
+  constexpr Index outclassed_percent = 120;
   constexpr int levels_of_rest = 2;
   const Settings settings = effort_ == Effort::quick ? quick : thorough;
   CheapestCuts best(backend_, graph, parts, settings.band_layers);
@@ -92,9 +93,11 @@ Buffer<bool> SeparatorFinder::attempt(const GraphView& graph, const PartsView& p
 
   Index weight = best.totals().weight;
   if (depth_ >= next_search_ && graph.size <= settings.longest_search * weight) {
-    best.offer(find_distances(backend_, graph, parts, settings.searches, depth_));
-    const Index before = std::exchange(weight, best.totals().weight);
-    if (100 * weight > worthwhile_percent * before) next_search_ = depth_ + levels_of_rest + 1;
+    const Buffer<SweepCut> cuts =
+        best.offer(find_distances(backend_, graph, parts, settings.searches, depth_));
+    const Index own = add_up(backend_, cuts.data(), cuts.size()).weight / settings.searches;
+    weight = best.totals().weight;
+    if (100 * own > outclassed_percent * weight) next_search_ = depth_ + levels_of_rest + 1;
   }
   effort_ = deserved_effort(graph, parts.count, weight);
 
