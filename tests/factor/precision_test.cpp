@@ -82,7 +82,7 @@ void fail_each_allocation(const HostMatrix<double>& a, const std::vector<double>
   auto& backend = static_cast<detail::SimulatedBackend&>(detail::backend_of(context));
   const Vector<double> b(context, rhs);
   bool was_reached = true;
- for (Index successes = 0; was_reached; ++successes) {
+  for (Index successes = 0; was_reached; ++successes) {
     Solver<double> solver(a.on(context), "-pc_type cholesky");
     Vector<double> x(context, a.rows());
     const Tally tally(context);

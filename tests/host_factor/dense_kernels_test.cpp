@@ -34,8 +34,7 @@ class FrontKernels : public ::testing::Test {
 
   static double distance(S found, T expected) { return std::abs(detail::from_native<T>(found) - expected); }
 };
-using WideScalars = ::testing::Types<double, std::complex<double>>;
-TYPED_TEST_SUITE(FrontKernels, WideScalars);
+TYPED_TEST_SUITE(FrontKernels, Scalars);
 
 TYPED_TEST(FrontKernels, SubstituteAndMultiply) {
   using T = TypeParam;
@@ -57,9 +56,9 @@ TYPED_TEST(FrontKernels, SubstituteAndMultiply) {
     kernels.subtract_product(own_product.data(), own_l.data(), rows, own_x.data(), rows, columns);
     double largest = 0;
     for (int i = 0; i < rows; ++i) {
-      ASSERT_LE(TestFixture::distance(own_forward[i], forward[i]), 1e-11);
-      ASSERT_LE(TestFixture::distance(own_backward[i], backward[i]), 1e-11);
-      ASSERT_LE(TestFixture::distance(own_product[i], product[i]), 1e-13);
+      ASSERT_LE(TestFixture::distance(own_forward[i], forward[i]), 5e4 * roundoff<T>);
+      ASSERT_LE(TestFixture::distance(own_backward[i], backward[i]), 5e4 * roundoff<T>);
+      ASSERT_LE(TestFixture::distance(own_product[i], product[i]), 500 * roundoff<T>);
       largest = std::max(largest, magnitude(own_x[i]));
     }
     EXPECT_EQ(kernels.largest(own_x.data(), rows), largest);
@@ -71,10 +70,10 @@ TYPED_TEST(FrontKernels, UpdateABlockOrItsLowerTriangleAndKeepThePadding) {
   using Update = RowBlockUpdate<typename TestFixture::S>;
   constexpr int parts = parts_of<T>, strip = Update::strip;
   this->for_each_shape([](const auto& kernels, int size, int depth) {
-    const int stride = size + column_padding;
+    const int stride = size + column_padding<T>;
     const auto l = random_values<T>(size * depth, 1), w = random_values<T>(size * depth, 2);
     const auto c = random_values<T>(stride * size, 3);
-    std::vector<double> packed((size + strip) * depth * parts),
+    std::vector<Real<T>> packed((size + strip) * depth * parts),
         scratch(Update::most_rows * parts * parts * depth);
     for (int j = 0; j < size; ++j) {
       for (int k = 0; k < depth * parts; ++k) {
@@ -90,11 +89,11 @@ TYPED_TEST(FrontKernels, UpdateABlockOrItsLowerTriangleAndKeepThePadding) {
       for (int j = 0; j < size; ++j) {
         for (int i = 0; i < stride; ++i) {
           const int above = j - diagonal - i;
-          if (above > 0 && above <= band_above_diagonal) continue;
+          if (above > 0 && above <= band_above_diagonal<T>) continue;
           T expected = c[i + j * stride];
           for (int k = 0; k < depth && i < size && above <= 0; ++k)
             expected -= l[i + k * size] * w[j + k * size];
-          ASSERT_LE(TestFixture::distance(found[i + j * stride], expected), 1e-13)
+          ASSERT_LE(TestFixture::distance(found[i + j * stride], expected), 500 * roundoff<T>)
               << size << " " << i << " " << j;
         }
       }

@@ -50,7 +50,7 @@ Forecast forecast_on_device(Backend& backend, const Csr<V>& matrix, host::Symmet
   ScaledGraph<Wide<V>> scaled{};
   try {
     watch.report(FactorPhase::matching);
-    scaled = scaling.scale(matrix, 0);
+    scaled = scaling.scale(matrix, 0, false, watch);
   } catch (const FactorisationError&) {
     scaled.graph = scaling.graph();
   }

@@ -49,7 +49,8 @@ class ReducedGraph {
   std::vector<Buffer<LocalIndex>> images_;
 };
 
-Buffer<LocalIndex> find_steps(Backend& backend, const GraphView& graph, const LocalIndex* partners) {
+Buffer<LocalIndex> find_steps(Backend& backend, const GraphView& graph, const LocalIndex* partners,
+                              const FactorWatch& watch) {
   ReducedGraph reduced(backend, graph);
   if (partners != nullptr) {
     Contraction pairs = contract(backend, graph, partners);
@@ -62,17 +63,19 @@ Buffer<LocalIndex> find_steps(Backend& backend, const GraphView& graph, const Lo
     if (!rest) break;
     reduced.replace(std::move(*rest));
   }
-  Buffer<LocalIndex> steps = dissect(backend, reduced.view());
+  Buffer<LocalIndex> steps = dissect(backend, reduced.view(), watch);
   return std::move(reduced).expand(std::move(steps));
 }
 
 }  // namespace
 }  // namespace dissection
 
-Buffer<LocalIndex> dissect_on_device(Backend& backend, const Pattern& graph, const LocalIndex* partners) {
+Buffer<LocalIndex> dissect_on_device(Backend& backend, const Pattern& graph, const LocalIndex* partners,
+                                     const FactorWatch& watch) {
   if (graph.rows == 0) return {};
   const Buffer<LocalIndex> steps = dissection::find_steps(
-      backend, {static_cast<LocalIndex>(graph.rows), graph.entries, graph.offsets, graph.columns}, partners);
+      backend, {static_cast<LocalIndex>(graph.rows), graph.entries, graph.offsets, graph.columns}, partners,
+      watch);
   Buffer<LocalIndex> order(backend, graph.rows);
   dissection::each(backend, graph.rows, dissection::Invert<LocalIndex>{steps.data(), order.data()});
   backend.wait();

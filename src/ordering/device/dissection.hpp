@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/buffer.hpp"
+#include "operator/factor_watch.hpp"
 #include "sparse/csr.hpp"
 
 namespace resolvent::detail {
@@ -9,6 +10,7 @@ namespace resolvent::detail {
 /// The graph is symmetric, and each row ascends and has its diagonal. If each unknown is given a partner,
 /// which may be itself, the two are ordered as one; `partners` may be null. The same graph always gives the
 /// same order. Blocks.
-Buffer<LocalIndex> dissect_on_device(Backend& backend, const Pattern& graph, const LocalIndex* partners);
+Buffer<LocalIndex> dissect_on_device(Backend& backend, const Pattern& graph, const LocalIndex* partners,
+                                     const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail

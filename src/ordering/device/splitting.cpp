@@ -82,12 +82,15 @@ class Dissection {
 
 }  // namespace
 
-Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph) {
+Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph, const FactorWatch& watch) {
   // Balanced cuts end long before this. Parts that are left keep their order.
   constexpr int greatest_depth = 100;
   if (graph.size == 0) return {};
   Dissection dissection(backend, graph);
-  for (int depth = 0; dissection.has_parts() && depth < greatest_depth; ++depth) dissection.split_parts();
+  for (int depth = 0; dissection.has_parts() && depth < greatest_depth; ++depth) {
+    watch.check();
+    dissection.split_parts();
+  }
   return dissection.order_leaves();
 }
 

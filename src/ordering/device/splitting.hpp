@@ -3,12 +3,13 @@
 // George's nested dissection, a level at a time. Each part owns a stretch of the order. Its separator takes
 // the end of that stretch, and the components that are left share out the rest.
 
+#include "operator/factor_watch.hpp"
 #include "ordering/device/leaves.hpp"
 
 namespace resolvent::detail::dissection {
 
 /// The step at which each vertex is eliminated. The graph has no loops. Blocks.
-Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph);
+Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph, const FactorWatch& watch);
 
 /// A vertex of a part that is still to be split.
 struct Seat {

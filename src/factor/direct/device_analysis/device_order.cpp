@@ -19,7 +19,7 @@ host::Pattern graph_on_host(Backend& backend, const Pattern& graph) {
 Buffer<LocalIndex> least_fill_on_device(Backend& backend, const Pattern& graph, const LocalIndex* partners,
                                         const FactorWatch& watch) {
   watch.report(FactorPhase::ordering);
-  if (graph.rows > host::few_rows) return dissect_on_device(backend, graph, partners);
+  if (graph.rows > host::few_rows) return dissect_on_device(backend, graph, partners, watch);
   const std::vector<LocalIndex> pairs = download(backend, partners, partners != nullptr ? graph.rows : 0);
   return upload(
       backend,
@@ -32,7 +32,7 @@ Buffer<LocalIndex> order_on_device(Backend& backend, const FactorPlan& plan, con
   if (!plan.ordering && plan.options.order.empty())
     return least_fill_on_device(backend, graph, partners, plan.watch);
   plan.watch.report(FactorPhase::ordering);
-  if (plan.ordering == Ordering::nd) return dissect_on_device(backend, graph, partners);
+  if (plan.ordering == Ordering::nd) return dissect_on_device(backend, graph, partners, plan.watch);
   const bool reads_graph = plan.ordering == Ordering::amd || plan.ordering == Ordering::rcm;
   const host::Pattern on_host = reads_graph ? graph_on_host(backend, graph) : host::Pattern{};
   return upload(backend, plan.named_order(backend, FactorPattern(backend, matrix))(on_host.view()));

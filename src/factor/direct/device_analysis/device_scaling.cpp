@@ -48,12 +48,12 @@ class GraphScaling {
     return {graph_.view(), values_.data(), is_lu() ? mirror_values_.data() : values_.data()};
   }
 
-  ScaledGraph<S> scale(double shift, bool is_scaled) {
+  ScaledGraph<S> scale(double shift, bool is_scaled, const FactorWatch& watch) {
     if (shift > 0) for_each_row(backend_, graph_.view(), AddToDiagonal<S>{matrix(), shift});
     const DiagonalSurvey survey = find_plain_shifts(backend_, matrix(), shifts());
     if (is_lu() && survey.weak.found() && !is_nearly_symmetric(backend_, matrix())) {
       const bool was_matched = std::exchange(last_graph_, LastGraph::none) == LastGraph::matched;
-      ScaledGraph<S> scaled = matched_.scale(backend_, matrix());
+      ScaledGraph<S> scaled = matched_.scale(backend_, matrix(), watch);
       scaled.has_new_graph |= !was_matched;
       last_graph_ = LastGraph::matched;
       return scaled;
@@ -161,11 +161,12 @@ Pattern DeviceScaling<V>::graph() const {
 }
 
 template <class V>
-ScaledGraph<Wide<V>> DeviceScaling<V>::scale(const Csr<V>& matrix, double shift, bool is_scaled) {
+ScaledGraph<Wide<V>> DeviceScaling<V>::scale(const Csr<V>& matrix, double shift, bool is_scaled,
+                                             const FactorWatch& watch) {
   Backend& backend = state_->backend();
   const Timed timed(backend, "scaling");
   analysis::each_item(backend, graph().entries, analysis::LoadOntoGraph<V>{matrix.values, state_->matrix()});
-  return state_->scale(shift, is_scaled);
+  return state_->scale(shift, is_scaled, watch);
 }
 
 #define RV_INSTANTIATE(V) template class DeviceScaling<V>;

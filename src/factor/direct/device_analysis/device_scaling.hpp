@@ -5,6 +5,7 @@
 
 #include "core/buffer.hpp"
 #include "factor/direct/symmetry.hpp"
+#include "operator/factor_watch.hpp"
 #include "sparse/csr.hpp"
 
 namespace resolvent::detail {
@@ -42,7 +43,8 @@ class DeviceScaling {
   /// Of A + shift diag(A), whose values must be finite. The result is good until the next call. Throws
   /// InputError if they lack the symmetry, and FactorisationError if their zeros make A singular. If they are
   /// scaled already, only dense rows and columns are scaled further. Blocks.
-  ScaledGraph<Wide<V>> scale(const Csr<V>& matrix, double shift, bool is_scaled = false);
+  ScaledGraph<Wide<V>> scale(const Csr<V>& matrix, double shift, bool is_scaled = false,
+                             const FactorWatch& watch = {});
 
  private:
   struct State;

@@ -53,11 +53,12 @@ MatchedRows<S>::Layout::Layout(Backend& backend, host::Pattern reordered)
       mirror_values(backend, values.size()) {}
 
 template <class S>
-ScaledGraph<S> MatchedRows<S>::scale(Backend& backend, const GraphValues<S>& matrix) {
+ScaledGraph<S> MatchedRows<S>::scale(Backend& backend, const GraphValues<S>& matrix,
+                                     const FactorWatch& watch) {
   const Timed timed(backend, "scaling on the host");
   host::Rows<S> rows = nonzeros_on_host(backend, matrix);
   host::ScaledMatrix<S> scaled = host::within_memory(host::name_of(Symmetry::none), rows.pattern.view(), [&] {
-    return host::scale_for_pivoting(rows.pattern.view(), std::move(rows.values), Symmetry::none);
+    return host::scale_for_pivoting(rows.pattern.view(), std::move(rows.values), Symmetry::none, watch);
   });
   host::refuse_if_singular(Symmetry::none, scaled.empty_column, scaled.spare_row);
 

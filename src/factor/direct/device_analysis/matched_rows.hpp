@@ -18,7 +18,7 @@ class MatchedRows {
  public:
   /// The values are not yet scaled. The result is good until the next call, and `has_new_graph` compares it
   /// with the last one. Throws FactorisationError if there is no perfect matching. Blocks.
-  ScaledGraph<S> scale(Backend& backend, const GraphValues<S>& matrix);
+  ScaledGraph<S> scale(Backend& backend, const GraphValues<S>& matrix, const FactorWatch& watch);
 
  private:
   /// All that depends on the order of the rows.

@@ -40,7 +40,8 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
     const Stopwatch stopwatch;
     this->report_progress(FactorPhase::matching);
     const bool needs_own_order = this->outgrows_order();
-    const ScaledGraph<Wide<V>> scaled = scaling_.scale(matrix, shift, this->plan_.is_scaled);
+    const ScaledGraph<Wide<V>> scaled =
+        scaling_.scale(matrix, shift, this->plan_.is_scaled, this->plan_.watch);
     const bool analyses = !factors_ || scaled.has_new_graph;
     if (analyses) analyse(scaled, needs_own_order);
     this->report_progress(FactorPhase::numeric);

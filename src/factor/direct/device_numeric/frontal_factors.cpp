@@ -13,6 +13,9 @@ namespace resolvent::detail {
 
 namespace {
 
+/// So many multiplications hide a wait for the device.
+constexpr double worth_a_look = 1e10;
+
 template <class Kernel>
 void launch_tiles(Backend& backend, const char* name, Index teams, int columns, const Kernel& kernel) {
   if (teams == 0) return;
@@ -75,7 +78,6 @@ void FrontalFactors<S>::factor(const ScaledGraph<Wide<S>>& matrix, const OnProgr
 /// Definite fronts delay nothing, so the host runs ahead, and looks only after much work.
 template <class S>
 void FrontalFactors<S>::eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress) {
-  constexpr double worth_a_look = 1e10;
   double total = 0;
   for (const FrontLevel<S>& level : plan_.levels()) total += level.multiplications;
   double done = 0;
@@ -86,7 +88,8 @@ void FrontalFactors<S>::eliminate(const ScaledGraph<Wide<S>>& matrix, const OnPr
     plan_.place(level, eliminated_, summed_);
     reserve_summed(summed_ + level.summed);
     summed_ += level.summed;
-    factor_level(level, matrix);
+    factor_level(level, matrix,
+                 [&](double share) { on_progress((done + share * level.multiplications) / total); });
     done += level.multiplications;
     if (all_.is_definite() && (level.first == 0 || done - seen >= worth_a_look)) {
       read_progress(level.first, std::exchange(end_of_unseen, level.first));
@@ -97,7 +100,8 @@ void FrontalFactors<S>::eliminate(const ScaledGraph<Wide<S>>& matrix, const OnPr
 }
 
 template <class S>
-void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix) {
+void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix,
+                                     const OnProgress& on_progress) {
   const FrontSources<S> sources{all_,
                                 matrix.graph,
                                 matrix.values,
@@ -114,21 +118,26 @@ void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGra
       ForEachWarp<AssembleFronts<S>>{stretches.size * front_tile_rows<S>, {sources, stretches.data}});
   window_ = blocks_in_window_ = 0;
   fronts_in_window_ = 0;
-  try_blocks(level, level.large);
+  try_blocks(level, level.large, on_progress);
   if (all_.is_definite()) return close_window(level);
 
   for (read_progress(level.first, level.end); list_unfinished(level, false);
        read_progress(level.first, level.end))
-    try_blocks(level, unfinished_);
+    try_blocks(level, unfinished_, [&](double /*share*/) { on_progress(1); });
   close_window(level);
   if (list_unfinished(level, true)) eliminate_failed_columns(level);
 }
 
 /// Takes as many steps as the lists' candidates need if none fails.
 template <class S>
-void FrontalFactors<S>::try_blocks(const FrontLevel<S>& level, const TileLists& lists) {
+void FrontalFactors<S>::try_blocks(const FrontLevel<S>& level, const TileLists& lists,
+                                   const OnProgress& on_progress) {
   for (LocalIndex tried = 0; tried < lists.most_columns(); tried += pivot_block<S>) {
-    if (blocks_in_window_ == level.blocks_in_window) close_window(level);
+    if (blocks_in_window_ == level.blocks_in_window) {
+      if (level.multiplications >= worth_a_look) backend_.wait();
+      close_window(level);
+      on_progress(static_cast<double>(tried) / lists.most_columns());
+    }
     const Index fronts = lists.fronts_beyond(tried);
     fronts_in_window_ = std::max(fronts_in_window_, &lists == &level.large ? fronts : level.large.fronts());
     const TileRange stretches = lists.stretches(fronts);

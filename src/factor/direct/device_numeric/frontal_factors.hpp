@@ -42,8 +42,9 @@ class FrontalFactors {
  private:
   void eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
   void reserve_summed(Index places);
-  void factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix);
-  void try_blocks(const FrontLevel<S>& level, const TileLists& lists);
+  void factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix,
+                    const OnProgress& on_progress);
+  void try_blocks(const FrontLevel<S>& level, const TileLists& lists, const OnProgress& on_progress);
   void close_window(const FrontLevel<S>& level);
   bool list_unfinished(const FrontLevel<S>& level, bool with_failed_columns);
   void eliminate_failed_columns(const FrontLevel<S>& level);
