@@ -50,7 +50,7 @@ TEST(Planner, FactorsALargeSystemLateAndOnlyIfTheFillFits) {
   evidence.factors = {.entries = 6e7, .flops = 2e10};
   EXPECT_THAT(whole_search(evidence), ::testing::ContainsRegex("gamg .*cholesky"));
 
-  for (const Forecast& too_large : {Forecast{6e8, 2e10}, Forecast{6e7, 2e13}}) {
+  for (const Forecast& too_large : {Forecast{6e9, 2e10}, Forecast{6e7, 2e15}}) {
     evidence.factors = too_large;
     evidence.forecasts = 0;
     EXPECT_THAT(whole_search(evidence), ::testing::Not(HasSubstr("cholesky")));

@@ -41,7 +41,8 @@ class CompleteInverse final : public Operator<V> {
     const Grid grid{grid_of_tiles(backend, n).teams, y.count};
     const StepOrigin* origins_of_b = factors_.origins(transposed);
     const ColumnUnits units{{largest_.data(), teams_}};
-    if (teams_ > 0) launch_teams(backend, {teams_, y.count}, MeasureColumns<V>{n, origins_of_b, x, units});
+    if (teams_ > 0)
+      launch_teams(backend, {teams_, y.count}, MeasureRightHandSides<V>{n, origins_of_b, x, units});
     launch_teams(backend, grid, IntoSteps<V, S>{n, origins_of_b, conjugates_b, units, x, work});
     sweeps_->solve(work, stopped);
     launch_teams(backend, grid,

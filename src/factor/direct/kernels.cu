@@ -10,11 +10,11 @@ namespace resolvent::detail {
 RV_FOR_EACH_PRECISION(RV_INSTANTIATE)
 #undef RV_INSTANTIATE
 
-#define RV_INSTANTIATE(V)                               \
-  RV_GPU_KERNEL(MeasureColumns<V>)                      \
-  RV_GPU_KERNEL(ForEachWarp<FoldRows<WideResidual<V>>>) \
-  RV_GPU_KERNEL(ForEach<AddCorrection<V>>)              \
-  RV_GPU_KERNEL(ForEach<DrawError<V>>)                  \
+#define RV_INSTANTIATE(V)                                     \
+  RV_GPU_KERNEL(MeasureRightHandSides<V>)                     \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<RefinementResidual<V>>>) \
+  RV_GPU_KERNEL(ForEach<AddCorrection<V>>)                    \
+  RV_GPU_KERNEL(ForEach<DrawError<V>>)                        \
   RV_GPU_KERNEL(Reduce<MeasureError<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -50,8 +50,8 @@ void Refinement<V>::find_residual(Form form, const V* b, const V* x, V* r) const
   const TransposedPattern* transpose = transposes(form) ? &transpose_.value() : nullptr;
   const Pattern& rows = transpose != nullptr ? transpose->pattern : pattern_.view();
   for_each_row(backend_, rows,
-               WideResidual<V>{rows.columns, transpose != nullptr ? transpose->origins.data() : nullptr,
-                               values_.data(), conjugates<V>(form), b, x, r});
+               RefinementResidual<V>{rows.columns, transpose != nullptr ? transpose->origins.data() : nullptr,
+                                     values_.data(), conjugates<V>(form), b, x, r});
 }
 
 /// A step multiplies the error by I − M⁻¹A, whose largest eigenvalue the power method finds. The first step

@@ -9,7 +9,7 @@ namespace resolvent::detail {
 
 /// r = b − A x, summed in double precision. With no b it is 0.
 template <class V>
-struct WideResidual {
+struct RefinementResidual {
   using Sum = Wide<V>;
   const LocalIndex* columns;
   const Index* origins;  ///< Of each entry among the values, or null if they are in order.

@@ -19,7 +19,7 @@ struct ColumnUnits {
 };
 
 template <class V>
-struct MeasureColumns {
+struct MeasureRightHandSides {
   static constexpr CpuRole cpu_role = CpuRole::set_up;
   Index size;
   const StepOrigin* origins;

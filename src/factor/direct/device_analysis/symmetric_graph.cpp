@@ -4,11 +4,16 @@
 
 namespace resolvent::detail::analysis {
 
-SymmetricGraph::SymmetricGraph(Backend& backend, const Pattern& matrix) {
+SymmetricGraph::SymmetricGraph(Backend& backend, const Pattern& matrix) : matrix_(matrix) {
   const Timed timed(backend, "scaling graph");
   tiled_.emplace(backend, matrix);
-  if (is_sorted(backend, matrix) && find_mirrors(backend)) return;
+  const bool ascends = is_sorted(backend, matrix);
+  if (ascends && find_mirrors(backend)) return;
   const Pattern graph = symmetrised(backend, tiled_->view());
+  if (ascends) {
+    starts_ = {};
+    origins_ = {};
+  }
   tiled_.emplace(backend, graph);
   find_mirrors(backend);
 }

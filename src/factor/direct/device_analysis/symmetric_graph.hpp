@@ -13,19 +13,26 @@ namespace resolvent::detail::analysis {
 /// Each row ascends and has its diagonal.
 struct GraphView : Entries {
   const LocalIndex* mirror_places;  ///< Of each entry's mirror image, within its own row.
-  /// The matrix's entries that add up to each. Null if the matrix has this very pattern. Otherwise each list
-  /// is followed by a no_entry for each mirror image, and for the diagonal.
+  Pattern matrix;
+  /// The matrix's entries that add up to each, or null if its rows ascend. Each list is followed by a
+  /// no_entry for each mirror image, and for the diagonal.
   Origins origins;
 
   RV_KERNEL Index mirror_of(Index k) const { return offsets[columns[k]] + mirror_places[k]; }
   RV_KERNEL Index diagonal_of(Index row) const { return find_entry(*this, row, row); }
-  RV_KERNEL bool is_in_matrix(Index k) const {
-    return origins.origins == nullptr || origins[origins.begin(k)] != no_entry;
+  /// The first of the matrix's entries that lies here, or no_entry.
+  RV_KERNEL Index origin_of(Index k) const {
+    if (origins.origins != nullptr) return origins[origins.begin(k)];
+    return columns == matrix.columns ? k : find_entry(matrix, row_of(k), columns[k]);
   }
+  RV_KERNEL bool is_in_matrix(Index k) const { return origin_of(k) != no_entry; }
 
   template <class V>
   RV_KERNEL Wide<V> value_of(Index k, const V* matrix_values) const {
-    if (origins.origins == nullptr) return widen(matrix_values[k]);
+    if (origins.origins == nullptr) {
+      const Index origin = origin_of(k);
+      return origin != no_entry ? widen(matrix_values[origin]) : Wide<V>{};
+    }
     Wide<V> sum{};
     for (Index j = origins.begin(k), end = origins.end(k); j < end && origins[j] != no_entry; ++j)
       sum += widen(matrix_values[origins[j]]);
@@ -35,11 +42,11 @@ struct GraphView : Entries {
 
 class SymmetricGraph {
  public:
-  /// The matrix's pattern is shared if it has the form already, and must then outlive it. Blocks.
+  /// The matrix's pattern must outlive it, and is shared if it has the form already. Blocks.
   SymmetricGraph(Backend& backend, const Pattern& matrix);
 
   GraphView view() const {
-    return {tiled_->view(), mirror_places_.data(), {starts_.data(), origins_.data()}};
+    return {tiled_->view(), mirror_places_.data(), matrix_, {starts_.data(), origins_.data()}};
   }
 
  private:
@@ -47,6 +54,7 @@ class SymmetricGraph {
   bool find_mirrors(Backend& backend);
   Pattern symmetrised(Backend& backend, const Entries& matrix);
 
+  Pattern matrix_;
   Buffer<Index> offsets_;
   Buffer<LocalIndex> columns_;
   Buffer<Index> starts_;

@@ -94,7 +94,7 @@ void FrontPlan<S>::forecast(FrontLevel<S>& level, Index& factors) {
     level.multiplications += host::FrontShape{0, front.pivots, front.border()}.multiplications();
   }
   const auto with_delays = [&](Index values) {
-    return is_definite_ ? values : in_whole_chunks<S>(values + values / 16);
+    return is_definite_ ? values : in_whole_chunks<S>(values + values / 64);
   };
   level.factors.start = factors;
   level.factors.room = with_delays(kept);
@@ -107,18 +107,24 @@ void FrontPlan<S>::forecast(FrontLevel<S>& level, Index& factors) {
 template <class S>
 Index FrontPlan<S>::lay_out_arena(const std::vector<Index>& contributions) {
   const auto of_level = [&](Index k) { return k >= 0 && k < std::ssize(levels_) ? contributions[k] : 0; };
-  const auto depth_from_end = [&](Index k) {
-    return k < 0 ? 0 : of_level(k) + (k % 2 == 0 ? 0 : std::max(of_level(k - 1), of_level(k + 1)));
+  const auto depth_from_end = [&](Index k, int parity) {
+    return k < 0 ? 0 : of_level(k) + (k % 2 == parity ? 0 : std::max(of_level(k - 1), of_level(k + 1)));
   };
   // The work starts only when the children's contributions have been added, so it may lie on them.
-  Index size = 0;
+  const auto size_for = [&](int parity) {
+    Index size = 0;
+    for (Index k = 0; k < std::ssize(levels_); ++k) {
+      const FrontLevel<S>& level = levels_[k];
+      size = std::max(
+          size, level.factors.start + level.factors.room +
+                    std::max(depth_from_end(k - 1, parity), depth_from_end(k, parity) + level.work.room));
+    }
+    return size;
+  };
+  const int parity = size_for(0) <= size_for(1) ? 0 : 1;
+  const Index size = size_for(parity);
   for (Index k = 0; k < std::ssize(levels_); ++k) {
-    const FrontLevel<S>& level = levels_[k];
-    size = std::max(size, level.factors.start + level.factors.room +
-                              std::max(depth_from_end(k - 1), depth_from_end(k) + level.work.room));
-  }
-  for (Index k = 0; k < std::ssize(levels_); ++k) {
-    levels_[k].start_of_contributions = size - depth_from_end(k);
+    levels_[k].start_of_contributions = size - depth_from_end(k, parity);
     levels_[k].work.start = levels_[k].start_of_contributions - levels_[k].work.room;
   }
   return size;
