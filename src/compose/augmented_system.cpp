@@ -102,7 +102,7 @@ class AugmentedSystem final : public PreconditionerNode<T> {
   explicit AugmentedSystem(const NodeInputs<T>& inputs)
       : inputs_(inputs), is_tall_(inputs.matrix->rows() > inputs.matrix->cols()) {}
 
-  /// Factors are in double precision, so for a matrix in single the first try leaves nothing to refine.
+  /// A solve with the factors has double precision, which leaves nothing to refine for a matrix in single.
   void follow_values() override {
     if (!child_) form_system();
     scale_columns();
@@ -120,6 +120,7 @@ class AugmentedSystem final : public PreconditionerNode<T> {
     is_second_try_ = true;
     factor(small_alpha);
     contraction_ = error_of_a_solve();
+    if (!(contraction_ <= weakest_contraction)) refuse_rank("a trial solve has no correct digits", 0);
   }
 
   bool updates_in_place() const override { return false; }
@@ -215,11 +216,18 @@ class AugmentedSystem final : public PreconditionerNode<T> {
     if (error.cause() == FactorisationError::Cause::not_finite)
       throw FactorisationError(std::string("for the augmented system, ") + error.what(), error.cause(),
                                error.column());
+    refuse_rank(error.what(), error.column());
+  }
+
+  [[noreturn]] void refuse_rank(const char* finding, Index column) const {
+    const std::vector<T> squares = squared_norms_.matrix->values().to_host();
+    const bool are_in_range =
+        std::ranges::all_of(squares, [](T square) { return std::isnormal(std::real(square)); });
     throw FactorisationError(
-        fmt::format("the matrix seems to lack full rank, which -ksp_type lsqr allows: for the "
-                    "augmented system, {}",
-                    error.what()),
-        FactorisationError::Cause::rank_deficient, error.column());
+        fmt::format(
+            "the matrix seems to lack full rank, which -ksp_type lsqr allows{}: for the augmented system, {}",
+            are_in_range ? "" : ", or has entries whose squares are out of range", finding),
+        FactorisationError::Cause::rank_deficient, column);
   }
 
   /// For a solution whose entries are random, and about 1. Its norm is then near the largest relative error.

@@ -7,11 +7,12 @@
 
 namespace resolvent::detail {
 
-RV_KERNEL void atomic_add(int* sum, int term) {
+/// Returns the sum before, which varies from run to run: it may place an item in a list whose order is free.
+RV_KERNEL int atomic_add(int* sum, int term) {
 #ifdef RV_ON_GPU
-  atomicAdd(sum, term);
+  return atomicAdd(sum, term);
 #else
-  __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
+  return __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
 #endif
 }
 
@@ -23,8 +24,20 @@ RV_KERNEL void atomic_add(Index* sum, Index term) {
 #endif
 }
 
+/// An addition where many lanes are likely to name one address. NVIDIA's lanes first add up their amounts.
+RV_KERNEL void atomic_tally(int* address, int amount) {
+#if defined(RV_ON_GPU) && !RESOLVENT_HIP
+  const LaneMask peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(address));
+  const int sum = __reduce_add_sync(peers, amount);
+  if (static_cast<int>(threadIdx.x % warp_size) == first_lane(peers)) atomicAdd(address, sum);
+#else
+  atomic_add(address, amount);
+#endif
+}
+
 /// Replaces a word that holds what is expected, and returns what it held.
-RV_KERNEL int atomic_exchange_if(int* word, int expected, int value) {
+template <class Word>
+RV_KERNEL Word atomic_exchange_if(Word* word, Word expected, Word value) {
 #ifdef RV_ON_GPU
   return atomicCAS(word, expected, value);
 #else

@@ -26,6 +26,7 @@ FactorNode<T>::FactorNode(const NodeInputs<T>& inputs)
             inputs.settings->factor_watch, inputs.options.sor_omega.value_or(1)),
       may_reduce_(plan_.allows_reduction()) {
   plan_.is_scaled = inputs.is_scaled;
+  plan_.only_solves = true;
   plan_.order_is_provisional = inputs.order_is_provisional;
   // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
   // solution.

@@ -1,6 +1,6 @@
 // The accelerator's scaling, against dense matrices and the host's.
 
-#include "factor/direct/device_analysis/device_scaling.hpp"
+#include "factor/direct/device_analysis/scaling/device_scaling.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,13 +1,13 @@
 // The accelerator's symbolic step, against the host's and against elimination on sets.
 
-#include "factor/direct/device_analysis/device_tree.hpp"
+#include "factor/direct/device_analysis/tree/device_tree.hpp"
 
 #include <random>
 #include <set>
 
 #include "core/internals.hpp"
-#include "factor/direct/device_analysis/column_borders.hpp"
-#include "factor/direct/device_analysis/elimination_tree.hpp"
+#include "factor/direct/device_analysis/tree/column_borders.hpp"
+#include "factor/direct/device_analysis/tree/elimination_tree.hpp"
 #include "factor/factor_pattern.hpp"
 #include "factor/launch.hpp"
 #include "ordering/graph.hpp"

@@ -117,6 +117,23 @@ TYPED_TEST(LargeFronts, FindPivotsBeyondTheirBlocks) {
   });
 }
 
+// Each pivot on the diagonal is good enough by itself, and multiplies the last column by nine.
+TYPED_TEST(LargeFronts, TightenTheirPivotsWhereOneColumnGrows) {
+  on_every_device([](const Context& context) {
+    for (const Index before : {0, 100}) {
+      const Index size = before + 28;
+      Entries<TypeParam> entries(size);
+      for (Index i = 0; i < size; ++i) {
+        for (Index j = 0; j < size; ++j) entries[i][j] = i == j ? 0.125 : j >= before && j < i ? -1 : 0;
+        if (i >= before) entries[i][size - 1] = 1;
+      }
+      const auto a = as_numbered(entries).on(context);
+      SparseFactorisation<TypeParam> factors(a, Preconditioner::lu, {.ordering = Ordering::natural});
+      expect_inverts(factors, a);
+    }
+  });
+}
+
 TYPED_TEST(LargeFronts, NameWhereTheyFailAndThenTakeNewValues) {
   using Failure = FactorisationError::Cause;
   constexpr Index size = 150;

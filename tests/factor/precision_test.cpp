@@ -74,6 +74,24 @@ TEST(SinglePrecision, GivesNoWrongSuccessWhereItIsTooLittle) {
   });
 }
 
+// A part in large units must not hide one that refinement cannot correct.
+TEST(SinglePrecision, GivesNoWrongInertiaInMixedUnits) {
+  on_every_device([](const Context& context) {
+    for (const double hold : {3e-9, 1e-9, 3e-10, 1e-10}) {
+      Entries<double> entries = entries_of(weakly_held_chain(300, hold));
+      for (Index i = 300; i < 310; ++i) entries.push_back({{i, 1.1e-40}});
+      const auto a = in_order(entries, natural_order(310), natural_order(310)).on(context);
+      SparseFactorisation<double> factors(a, Preconditioner::ldlt, {.precision = Precision::single});
+      try {
+        EXPECT_EQ(factors.summary().value().inertia, std::nullopt) << hold;
+        EXPECT_THROW(factors.log_determinant(), InputError);
+      } catch (const FactorisationError& error) {
+        EXPECT_THAT(error.what(), HasSubstr("in single precision"));
+      }
+    }
+  });
+}
+
 /// `visit(report, x)` for each solve, or `refused(message)`, as one allocation after another fails.
 template <class Visit, class Refused>
 void fail_each_allocation(const HostMatrix<double>& a, const std::vector<double>& rhs, Visit visit,

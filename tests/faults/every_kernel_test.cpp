@@ -323,6 +323,34 @@ TYPED_TEST(EveryKernel, SolvesWithSparseFactors) {
   });
 }
 
+/// A dense front with no pivot on or near its diagonal, and a grid that is dissected.
+TYPED_TEST(EveryKernel, FactorsLargeFronts) {
+  using T = TypeParam;
+  constexpr LocalIndex size = 170;
+  HostMatrix<T> dense{{size}};
+  for (LocalIndex i = 0; i < size; ++i) {
+    for (LocalIndex j = 0; j < size; ++j) {
+      dense.columns.push_back(j);
+      dense.values.push_back(scalar<T>(std::abs(i - j) == size / 2 ? 1
+                                       : i == j                    ? 0
+                                                                   : 1e-4 * std::sin(i * j)));
+    }
+    dense.offsets.push_back(dense.entries());
+  }
+  on_every_device([&](const Context& context) {
+    const auto expect = [&](const HostMatrix<T>& host, Preconditioner kind, const FactorOptions& options) {
+      const DenseMatrix<T> b = random_matrix<T>(context, host.rows(), 1);
+      DenseMatrix<T> x = poisoned<T>(context, host.rows(), 1);
+      SparseFactorisation<T>(host.on(context), kind, options).solve(b, x, Form::transposed);
+      EXPECT_TRUE(holds(b, formed(tabulated(host), Form::transposed) * tabulated(x)));
+    };
+    expect(dense, Preconditioner::lu, {.ordering = Ordering::natural});
+    expect(dense, Preconditioner::ldlt, {.ordering = Ordering::natural, .precision = Precision::single});
+    expect(dominant_matrix<T>(stencil(19, 18), Symmetry::hermitian), Preconditioner::cholesky,
+           {.ordering = Ordering::nd});
+  });
+}
+
 /// So that a solve takes few iterations.
 template <class T>
 HostMatrix<T> easy_matrix(const HostPattern& pattern, Symmetry symmetry = Symmetry::hermitian) {

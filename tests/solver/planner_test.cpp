@@ -43,12 +43,12 @@ std::string whole_search(StatedEvidence& evidence) {
   return names;
 }
 
-TEST(Planner, FactorsALargeSystemLateAndOnlyIfTheFillFits) {
+TEST(Planner, FactorsALargeSystemAfterMultigridAndOnlyIfTheFillFits) {
   using ::testing::HasSubstr;
   StatedEvidence evidence;
   evidence.stated = {.is_hermitian = true, .looks_definite = true, .squared_lengths = 49e6};
   evidence.factors = {.entries = 6e7, .flops = 2e10};
-  EXPECT_THAT(whole_search(evidence), ::testing::ContainsRegex("gamg .*cholesky"));
+  EXPECT_THAT(whole_search(evidence), ::testing::StartsWith("jacobi gamg cholesky"));
 
   for (const Forecast& too_large : {Forecast{6e9, 2e10}, Forecast{6e7, 2e15}}) {
     evidence.factors = too_large;

@@ -13,9 +13,19 @@ namespace resolvent::detail {
 template <class V, class S>
 class CompleteInverse;
 
+template <class V>
+class ScaledFactorisation : public Factorisation<V> {
+ public:
+  /// The row or the column of A for each unknown of the sweeps, in device memory.
+  virtual const StepOrigin* origins(bool of_columns) const = 0;
+
+ protected:
+  using Factorisation<V>::Factorisation;
+};
+
 /// The factors' scalar is S.
 template <class V, class S>
-class CompleteFactorisation : public Factorisation<V> {
+class CompleteFactorisation : public ScaledFactorisation<V> {
  public:
   SharedOperator<V> inverse(Form form, int columns) final;
   /// The zeros that merged fronts store are not counted.
@@ -25,12 +35,10 @@ class CompleteFactorisation : public Factorisation<V> {
   FactorPositions list_triangles(const EmitEntry<V>& emit) const final;
 
   virtual host::Symmetry symmetry() const = 0;
-  /// The row or the column of A for each unknown of the sweeps, in device memory.
-  virtual const StepOrigin* origins(bool of_columns) const = 0;
 
  protected:
   CompleteFactorisation(Backend& backend, const Pattern& matrix, const FactorPlan& plan)
-      : Factorisation<V>(backend, plan), matrix_(matrix) {}
+      : ScaledFactorisation<V>(backend, plan), matrix_(matrix) {}
 
   virtual std::unique_ptr<PanelSweeps<S>> make_sweeps(bool transposed, int columns) const = 0;
   virtual std::shared_ptr<const host::PanelFactors<S>> host_factors(bool with_values) const = 0;
@@ -57,12 +65,12 @@ class CompleteFactorisation : public Factorisation<V> {
 
 /// On the CPU's threads.
 template <class V, class S>
-std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
-                                                          const FactorPlan& plan);
+std::unique_ptr<ScaledFactorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
+                                                                const FactorPlan& plan);
 
 /// By an accelerator's kernels.
 template <class V, class S>
-std::unique_ptr<Factorisation<V>> make_frontal_factorisation(Backend& backend, const Pattern& matrix,
-                                                             const FactorPlan& plan);
+std::unique_ptr<ScaledFactorisation<V>> make_frontal_factorisation(Backend& backend, const Pattern& matrix,
+                                                                   const FactorPlan& plan);
 
 }  // namespace resolvent::detail

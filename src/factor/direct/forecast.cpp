@@ -1,8 +1,8 @@
 #include "factor/direct/forecast.hpp"
 
 #include "factor/direct/device_analysis/device_order.hpp"
-#include "factor/direct/device_analysis/device_scaling.hpp"
-#include "factor/direct/device_analysis/device_tree.hpp"
+#include "factor/direct/device_analysis/scaling/device_scaling.hpp"
+#include "factor/direct/device_analysis/tree/device_tree.hpp"
 #include "factor/direct/host/factoriser.hpp"
 #include "factor/direct/pivot_tests.hpp"
 #include "factor/direct/readings.hpp"

@@ -28,9 +28,10 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
   MixedPrecisionFactorisation(Backend& backend, const Pattern& matrix, const FactorPlan& plan)
       : Factorisation<V>(backend, plan),
         matrix_(matrix),
-        precision_(plan.options.precision.value_or(
-            plan.least_shift == 0 && is_quicker_in_single(backend, matrix) ? Precision::single
-                                                                           : Precision::full)) {
+        precision_(plan.options.precision.value_or(plan.only_solves && plan.least_shift == 0 &&
+                                                           is_quicker_in_single(backend, matrix)
+                                                       ? Precision::single
+                                                       : Precision::full)) {
     within_memory([&] { prepare(); });
   }
 
@@ -71,6 +72,8 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
     return factors_->list_triangles(emit);
   }
   std::optional<std::pair<Wide<V>, double>> log_determinant() const override {
+    if (refinement_ && refinement_->steps() == 0)
+      throw InputError("factors in single precision are too inexact for this matrix's determinant");
     return factors_->log_determinant();
   }
 
@@ -85,7 +88,7 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
   bool is_named() const { return this->plan_.options.precision.has_value(); }
 
   template <class S>
-  std::unique_ptr<Factorisation<V>> make_factors() const {
+  std::unique_ptr<ScaledFactorisation<V>> make_factors() const {
     return this->backend_.is_accelerator()
                ? make_frontal_factorisation<V, S>(this->backend_, matrix_, this->plan_)
                : make_host_factorisation<V, S>(this->backend_, matrix_, this->plan_);
@@ -104,7 +107,13 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
 
   bool factors_converge(const Csr<V>& matrix, double shift) {
     prepare();
-    factors_->factor(matrix, shift);
+    try {
+      factors_->factor(matrix, shift);
+    } catch (const FactorisationError& error) {
+      if (precision_ == Precision::full) throw;
+      throw FactorisationError(std::string("in single precision, ") + error.what(), error.cause(),
+                               error.column());
+    }
     if (precision_ == Precision::full) return true;
     if (!refinement_) refinement_.emplace(this->backend_, matrix_);
     return refinement_->follow(matrix, shift, *factors_);
@@ -128,7 +137,8 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
     try {
       work();
     } catch (const FactorisationError& error) {
-      throw OutOfMemoryError(fmt::format("{}; in single precision, {}", give_up(), error.what()));
+      if (this->plan_.shift != Shift::none) throw;
+      throw OutOfMemoryError(fmt::format("{}; {}", give_up(), error.what()));
     } catch (const FactorsDoNotFit&) {
       throw OutOfMemoryError(give_up() + ", and half of that does not fit either");
     } catch (const OutOfMemoryError&) {
@@ -140,7 +150,7 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
   Pattern matrix_;
   Precision precision_;
   std::optional<std::string> shortage_;  // Why the factors cannot be in double.
-  std::unique_ptr<Factorisation<V>> factors_;
+  std::unique_ptr<ScaledFactorisation<V>> factors_;
   std::optional<Refinement<V>> refinement_;
 };
 

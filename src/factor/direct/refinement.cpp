@@ -54,35 +54,29 @@ void Refinement<V>::find_residual(Form form, const V* b, const V* x, V* r) const
                                      values_.data(), conjugates<V>(form), b, x, r});
 }
 
-/// A step multiplies the error by I − M⁻¹A, whose largest eigenvalue the power method finds. The first step
-/// is not measured, since it brings the error into the unknowns' own units.
+/// A step multiplies the error by I − M⁻¹A. A random error is followed all the way down to rounding, so that
+/// no slow part of it can hide behind the others.
 template <class V>
-bool Refinement<V>::follow(const Csr<V>& matrix, double shift, Factorisation<V>& factors) {
-  constexpr int measured_steps = 2;
-  constexpr double margin = 2;
-  constexpr double slowest_rate = 0.05;
+bool Refinement<V>::follow(const Csr<V>& matrix, double shift, ScaledFactorisation<V>& factors) {
+  constexpr double slowest_rate = 0.1;
   const Index n = matrix.rows;
   load_values(backend_, matrix, shift, pattern_.view(), values_.data());
   V* error = probes_.data();
   V* residual = error + n;
   V* correction = residual + n;
   const SharedOperator<V> approximate = factors.inverse(Form::plain, 1);
-  const auto take_step = [&] {
+  const StepOrigin* columns = factors.origins(true);
+  for_each(backend_, n, DrawError<V>{Uniform<V>(1), columns, error});
+  steps_ = 0;
+  int solves = 0;
+  for (double size = 1; size > epsilon<V>; ++solves) {
     find_residual(Form::plain, nullptr, error, residual);
     approximate->apply({residual, n}, {correction, n}, {});
     for_each(backend_, n, AddCorrection<V>{correction, error, {}, 0});
-    return reduce(backend_, n, MeasureError<V>{error}).value;
-  };
-  for_each(backend_, n, DrawError<V>{Uniform<V>(1), error});
-  steps_ = 0;
-  double rate = epsilon<float>;
-  double size = take_step();
-  for (int step = 0; step < measured_steps && size != 0; ++step) {
-    const double before = std::exchange(size, take_step());
-    if (!std::isfinite(before) || !(margin * size <= slowest_rate * before)) return false;
-    rate = std::max(rate, margin * size / before);
+    const double before = std::exchange(size, reduce(backend_, n, MeasureError<V>{columns, error}).value);
+    if (size > slowest_rate * before && size > epsilon<V>) return false;
   }
-  steps_ = static_cast<int>(std::ceil(std::log(epsilon<V>) / std::log(rate)));
+  steps_ = std::max(solves - 1, 1);
   return true;
 }
 

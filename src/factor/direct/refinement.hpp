@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "factor/factorisation.hpp"
+#include "factor/direct/complete_factorisation.hpp"
 #include "sparse/pattern/transpose.hpp"
 
 namespace resolvent::detail {
@@ -20,7 +20,7 @@ class Refinement {
 
   /// Takes up the factors of A + shift diag(A), and measures how many steps they need. Returns false, and
   /// will take none, if they would converge slowly or not at all. Blocks.
-  bool follow(const Csr<V>& matrix, double shift, Factorisation<V>& factors);
+  bool follow(const Csr<V>& matrix, double shift, ScaledFactorisation<V>& factors);
   int steps() const { return steps_; }
 
   SharedOperator<V> inverse(Form form, int columns, SharedOperator<V> approximate);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "factor/direct/symmetry.hpp"
+#include "factor/direct/panels.hpp"
 #include "sparse/for_each_row.hpp"
 #include "vector/operator.hpp"
 #include "vector/random.hpp"
@@ -42,22 +42,29 @@ struct AddCorrection {
   }
 };
 
+/// An error of about 1 in each scaled unknown.
 template <class V>
 struct DrawError {
   Uniform<V> uniform;
+  const StepOrigin* columns;
   V* error;
 
-  RV_KERNEL void operator()(Index i) const { error[i] = uniform(i); }
+  RV_KERNEL void operator()(Index i) const {
+    error[columns[i].index] = static_cast<V>(widen(uniform(columns[i].index)) * columns[i].scale);
+  }
 };
 
-/// A NaN counts as infinite.
+/// In the scaled unknowns. A NaN counts as infinite.
 template <class V>
 struct MeasureError {
   using Sum = Highest<double>;
+  const StepOrigin* columns;
   const V* error;
 
   RV_KERNEL void operator()(Index i, Sum& largest) const {
-    largest += {is_finite(error[i]) ? host::magnitude(error[i]) : std::numeric_limits<double>::infinity()};
+    const V own = error[columns[i].index];
+    largest +=
+        {is_finite(own) ? host::magnitude(own) / columns[i].scale : std::numeric_limits<double>::infinity()};
   }
 };
 

@@ -1,5 +1,7 @@
 resolvent_sources(
-  band.cpp coarsening.cpp components.cpp compression.cpp contraction.cpp dissection.cpp distances.cpp
-  edge_tables.cpp elimination.cpp flow.cpp levels.cpp potential.cpp separators.cpp splitting.cpp subgraph.cpp
-  sweep.cpp
+  separator/band.cpp separator/coarsening.cpp components.cpp compression.cpp contraction.cpp dissection.cpp
+  separator/distances.cpp
+  edge_tables.cpp elimination.cpp separator/flow.cpp separator/levels.cpp separator/potential.cpp
+  separator/separators.cpp splitting.cpp subgraph.cpp
+  separator/sweep.cpp
   GPU kernels.cu)

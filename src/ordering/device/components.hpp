@@ -10,17 +10,6 @@ namespace resolvent::detail::dissection {
 /// The least vertex of each vertex's component, or no_vertex for those that are removed.
 Buffer<LocalIndex> find_components(Backend& backend, const GraphView& graph, const bool* is_removed);
 
-/// It halves the path as it goes.
-RV_KERNEL LocalIndex find_root(LocalIndex* parents, LocalIndex vertex) {
-  for (;;) {
-    const LocalIndex parent = load_published(parents + vertex);
-    const LocalIndex grandparent = load_published(parents + parent);
-    if (grandparent == parent) return parent;
-    publish(parents + vertex, grandparent);
-    vertex = grandparent;
-  }
-}
-
 struct HookToLeastNeighbours {
   using Fold = Greatest<LocalIndex>;
   GraphView graph;
@@ -54,16 +43,9 @@ struct UniteTrees {
   LocalIndex* parents;
 
   RV_KERNEL void visit(Item item, Index edge, Nothing& /*fold*/) const {
-    LocalIndex one = roots[item.vertex];
-    LocalIndex other = roots[graph.neighbours[edge]];
-    if (other == no_vertex || other >= one) return;
-    for (;;) {
-      one = find_root(parents, one);
-      other = find_root(parents, other);
-      const LocalIndex greater = std::max(one, other);
-      if (one == other || atomic_exchange_if(parents + greater, greater, std::min(one, other)) == greater)
-        return;
-    }
+    const LocalIndex one = roots[item.vertex];
+    const LocalIndex other = roots[graph.neighbours[edge]];
+    if (other != no_vertex && other < one) join_sets(parents, one, other, [](LocalIndex root) { return root; });
   }
 };
 

@@ -87,7 +87,7 @@ struct CountHighDegrees {
     if (degree < least) return;
     int bits = 0;
     while (degree >> bits > 1) ++bits;
-    tally(counts + bits, 1);
+    atomic_tally(counts + bits, 1);
   }
 };
 

@@ -62,7 +62,7 @@ struct EmptyTables {
   RV_KERNEL void visit(Item item, Index slot, Nothing& /*fold*/) const {
     const EdgeSlot own = slots[slot];
     if (own.key == 0) return;
-    const Index edge = offsets[item.vertex] + take_place(filled + item.vertex);
+    const Index edge = offsets[item.vertex] + atomic_add(filled + item.vertex, 1);
     neighbours[edge] = own.key - 1;
     edge_weights[edge] = own.weight;
   }

@@ -6,6 +6,7 @@
 
 #include "backend/portable.hpp"
 #include "core/buffer.hpp"
+#include "core/disjoint_sets.hpp"
 
 namespace resolvent::detail::dissection {
 
@@ -98,13 +99,6 @@ struct TwoCounts {
   }
   RV_KERNEL static Index others(Index both) { return both & ((Index{1} << shift) - 1); }
 };
-
-/// A one-to-one map whose values look random.
-RV_KERNEL std::uint32_t scrambled(std::uint32_t number) {
-  number = (number ^ number >> 16) * 0x7FEB352DU;
-  number = (number ^ number >> 15) * 0x846CA68BU;
-  return number ^ number >> 16;
-}
 
 template <class V>
 Buffer<V> zeros(Backend& backend, Index size) {

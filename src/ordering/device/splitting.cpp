@@ -2,7 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "ordering/device/components.hpp"
-#include "ordering/device/separators.hpp"
+#include "ordering/device/separator/separators.hpp"
 #include "ordering/device/subgraph.hpp"
 
 namespace resolvent::detail::dissection {

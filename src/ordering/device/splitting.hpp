@@ -45,7 +45,7 @@ struct KeyByComponent {
     keys[vertex] =
         root != no_vertex ? 2 * Index{root} : 2 * Index{parts.starts[parts.of_vertex[vertex] + 1]} - 1;
     vertices[vertex] = vertex;
-    if (root != no_vertex) tally(sizes + root, 1);
+    if (root != no_vertex) atomic_tally(sizes + root, 1);
   }
 };
 
@@ -73,7 +73,7 @@ struct Reseat : SortedComponents {
     const LocalIndex root = roots[vertex];
     const int size = root != no_vertex ? sizes[root] : 0;
     counts[place] = size > largest_leaf ? TwoCounts::of(true, root == vertex ? 1 : 0) : 0;
-    if (root == vertex && size > 1 && size <= largest_leaf) leaves[take_place(leaf_count)] = {step, size};
+    if (root == vertex && size > 1 && size <= largest_leaf) leaves[atomic_add(leaf_count, 1)] = {step, size};
   }
 };
 

@@ -5,7 +5,6 @@
 #include <type_traits>
 
 #include "core/launch.hpp"
-#include "ordering/device/atomics.hpp"
 #include "ordering/device/graph.hpp"
 
 namespace resolvent::detail::dissection {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/in_turn.hpp"
+#include "core/disjoint_sets.hpp"
 #include "krylov/steering.hpp"
 #include "sparse/product/long_rows.hpp"
 
@@ -13,17 +13,6 @@ inline constexpr double comparable_share = 0x1p-12;
 inline constexpr LocalIndex multiplier_label = -1;  ///< Its diagonal entry is zero, as a pressure's is.
 inline constexpr LocalIndex isolated_label = -2;    ///< Its row is all but its diagonal, as a penalty row is.
 
-/// Replaces a word that holds what is expected, and returns what it held.
-template <class Word>
-RV_KERNEL Word exchange_if(Word* word, Word expected, Word value) {
-#ifdef RV_ON_GPU
-  return atomicCAS(word, expected, value);
-#else
-  __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  return expected;
-#endif
-}
-
 /// A maximum does not depend on the order in which threads arrive. Returns whether it rose.
 RV_KERNEL bool raise_to(double* maximum, double value) {
   using Bits = unsigned long long;
@@ -32,36 +21,23 @@ RV_KERNEL bool raise_to(double* maximum, double value) {
     Bits wanted = 0;
     memcpy(&expected, &seen, sizeof seen);
     memcpy(&wanted, &value, sizeof value);
-    const Bits held = exchange_if(reinterpret_cast<Bits*>(maximum), expected, wanted);
+    const Bits held = atomic_exchange_if(reinterpret_cast<Bits*>(maximum), expected, wanted);
     if (held == expected) return true;
     memcpy(&seen, &held, sizeof seen);
   }
   return false;
 }
 
-/// Disjoint sets that many threads join at once (Jaiganesh and Burtscher, HPDC 2018). A root is the least of
-/// its set, so the result does not depend on their order.
+/// A root is the least of its set.
 struct DisjointSets {
   LocalIndex* parents;
   LocalIndex* has_company;
 
-  RV_KERNEL LocalIndex root_of(LocalIndex member) const {
-    LocalIndex parent = load_published(parents + member);
-    for (LocalIndex next = 0; parent != (next = load_published(parents + parent)); parent = next) {
-      publish(parents + member, next);
-      member = parent;
-    }
-    return parent;
-  }
+  RV_KERNEL LocalIndex root_of(LocalIndex member) const { return find_root(parents, member); }
 
   RV_KERNEL void join(LocalIndex one, LocalIndex other) const {
-    while ((one = root_of(one)) != (other = root_of(other))) {
-      const LocalIndex low = std::min(one, other);
-      const LocalIndex high = std::max(one, other);
-      if (exchange_if(parents + high, high, low) != high) continue;
-      publish(has_company + low, 1);
-      return;
-    }
+    const LocalIndex root = join_sets(parents, one, other, [](LocalIndex member) { return member; });
+    if (root >= 0) publish(has_company + root, 1);
   }
 };
 

@@ -1,5 +1,7 @@
 resolvent_sources(
-  borders.cpp column_borders.cpp common_ancestors.cpp elimination_tree.cpp entries.cpp postorder.cpp siblings.cpp
-  supernodes.cpp
-  device_order.cpp device_scaling.cpp matched_rows.cpp pairing.cpp shifts.cpp symmetric_graph.cpp
-  GPU scaling_kernels.cu tree_kernels.cu)
+  tree/borders.cpp tree/column_borders.cpp tree/common_ancestors.cpp tree/elimination_tree.cpp entries.cpp
+  tree/postorder.cpp tree/siblings.cpp
+  tree/supernodes.cpp
+  device_order.cpp scaling/device_scaling.cpp scaling/matched_rows.cpp scaling/pairing.cpp scaling/shifts.cpp
+  scaling/symmetric_graph.cpp
+  GPU scaling/scaling_kernels.cu tree/tree_kernels.cu)

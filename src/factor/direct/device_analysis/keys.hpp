@@ -5,6 +5,7 @@
 #include "backend/portable.hpp"
 #include "core/algorithms.hpp"
 #include "core/buffer.hpp"
+#include "core/disjoint_sets.hpp"
 
 namespace resolvent::detail::analysis {
 
@@ -39,13 +40,5 @@ struct EntryList {
     sort_by_key(backend, keys.data(), unused_values.data(), size(), packing.limit());
   }
 };
-
-/// A permutation of the words that looks random. Each of its steps can be undone.
-RV_KERNEL std::uint32_t scrambled(std::uint32_t word) {
-  constexpr std::uint32_t golden_ratio = 0x9E3779B9;
-  word *= golden_ratio;
-  word ^= word >> 16;
-  return word * golden_ratio;
-}
 
 }  // namespace resolvent::detail::analysis

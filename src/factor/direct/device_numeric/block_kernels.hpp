@@ -139,12 +139,14 @@ struct SolveBelowBlock : BlockStep<S> {
     S row[block];
     RV_UNROLL
     for (int j = 0; j < block; ++j) row[j] = j < found ? memory.trials[side][j][i] : S{};
-    if (!all.is_definite()) {
+    // A row of U does not depend on the rows whose test is still to come, so its growth is no guess.
+    const auto note_growth = [&] {
       bool has_grown = false;
       RV_UNROLL
       for (int j = 0; j < block; ++j) has_grown |= host::magnitude(row[j]) > all.bounds.entry;
       if (has_grown) state.has_grown = true;
-    }
+    };
+    if (side == 0 && !all.is_definite()) note_growth();
     RV_UNROLL
     for (int k = 0; k < block; ++k) {
       if (k >= found) break;
@@ -160,6 +162,7 @@ struct SolveBelowBlock : BlockStep<S> {
       if (side == 0 && !all.is_definite() && !(is_finite(unit) && host::magnitude(unit) <= all.bounds.most))
         state.is_too_large[k] = true;
     }
+    if (side == 1) note_growth();
   }
 
   template <class Team>
@@ -259,63 +262,11 @@ struct SetFailedColumnsAside : BlockStep<S> {
     }
     team.sync();
     if (!team.leads()) return;
-    if (end == eliminated &&
-        worth_a_pass * (eliminated - state.start_of_pass) >= front.summed - state.start_of_pass) {
-      end = front.summed;
-      state.start_of_pass = eliminated;
-    }
     state.eliminated = eliminated;
     state.end_of_candidates = end;
-  }
-};
-
-/// A team for each front, which must be up to date, searches all the failed columns for up to a window of
-/// pivots. It updates the fully summed columns, and leaves W for the border's.
-template <class S>
-struct EliminateFailedColumns : BlockStep<S> {
-  using BlockStep<S>::all;
-  static constexpr int occupancy = 2;
-  int most;
-
-  template <class Team>
-  RV_KERNEL void operator()(Team team) const {
-    const LocalIndex number = this->tiles[team.index()].front;
-    const DeviceFront<S> front = all.shapes[number];
-    FrontState& state = all.states[number];
-    const LocalIndex first = state.eliminated;
-    if (first == front.summed) return;
-    const SummedColumns<S> matrix{front};
-    InversePivot<S>* pivots = all.pivots + front.first_summed;
-    const auto relabel = [&](int side, int a, int b) { exchange_labels(team, all, front, side, a, b); };
-    // The last pivot may be a pair.
-    const EliminationScope scope{first, front.summed, std::min(front.summed, first + most - 1), front.summed,
-                                 true};
-    const EliminationOutcome outcome = TeamElimination(team, all, matrix, scope, pivots, relabel).run();
-
-    const int last_side = all.sides() - 1;
-    const auto scaled = [&](int i, int k) -> S& { return all.scaled_column(front, k - first)[i]; };
-    for (int k = first; k < outcome.end; ++k) {
-      share_staged<gpu_team_size, 4>(
-          start_of_chunk<S>(first), front.size, [&](int i) { return i >= k ? matrix(last_side, i, k) : S{}; },
-          [&](int i, S value) { scaled(i, k) = value; });
-    }
-    team.sync();
-    for (int k = first; k < outcome.end; ++k) {
-      for (int side = 0; side <= last_side; ++side) {
-        const auto of_side = [&](int i, int j) {
-          return side == last_side ? scaled(i, j) : matrix(side, i, j);
-        };
-        share_staged<gpu_team_size, 4>(
-            k, front.size, [&](int i) { return unit_entry(pivots, i, k, of_side); },
-            [&](int i, S value) { matrix(side, i, k) = value; });
-      }
-    }
-    share_in_team(outcome.end, front.summed, [&](int k) { pivots[k] = {}; });
-    if (!team.leads()) return;
-    state.window = this->window;
-    state.start_of_window = first;
-    state.eliminated = state.end_of_candidates = outcome.end;
-    note_outcome(all, front, 0, outcome.end < scope.most ? at_end_of_front(front, outcome) : outcome, state);
+    if (end == eliminated &&
+        worth_a_pass * (eliminated - state.start_of_pass) >= front.summed - state.start_of_pass)
+      state.reopen(front.summed);
   }
 };
 

@@ -118,6 +118,11 @@ struct FrontState {
   bool has_grown;
   bool is_too_large[pivot_block<double>];  ///< For each column of L in the block.
 
+  /// Makes the failed columns candidates again.
+  RV_KERNEL void reopen(LocalIndex summed) {
+    start_of_pass = eliminated;
+    end_of_candidates = summed;
+  }
   RV_KERNEL LocalIndex first_pending(int current) const {
     return window == current ? start_of_window : eliminated;
   }

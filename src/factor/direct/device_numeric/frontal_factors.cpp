@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "factor/direct/device_numeric/assembly_kernels.hpp"
-#include "factor/direct/device_numeric/block_kernels.hpp"
+#include "factor/direct/device_numeric/failed_column_kernels.hpp"
 #include "factor/direct/device_numeric/update_kernel.hpp"
 #include "factor/direct/pivot_refusals.hpp"
 #include "factor/direct/readings.hpp"
@@ -121,11 +121,7 @@ void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGra
   try_blocks(level, level.large, on_progress);
   if (all_.is_definite()) return close_window(level);
 
-  for (read_progress(level.first, level.end); list_unfinished(level, false);
-       read_progress(level.first, level.end))
-    try_blocks(level, unfinished_, [&](double /*share*/) { on_progress(1); });
-  close_window(level);
-  if (list_unfinished(level, true)) eliminate_failed_columns(level);
+  finish_level(level, [&] { on_progress(1); });
 }
 
 /// Takes as many steps as the lists' candidates need if none fails.
@@ -164,35 +160,54 @@ void FrontalFactors<S>::close_window(const FrontLevel<S>& level) {
   blocks_in_window_ = 0;
 }
 
-/// Lists the level's large fronts that have candidates, or else columns that have failed. Returns whether
-/// there are any.
+/// Lists the level's large fronts that have candidates, or else columns that have failed. Returns how
+/// many columns those are.
 template <class S>
-bool FrontalFactors<S>::list_unfinished(const FrontLevel<S>& level, bool with_failed_columns) {
+Index FrontalFactors<S>::list_unfinished(const FrontLevel<S>& level, bool with_failed_columns) {
   std::vector<TileLists::Entry> entries;
+  Index all_columns = 0;
   for (LocalIndex number = level.first; number < level.end; ++number) {
     const DeviceFront<S>& front = plan_.fronts()[number];
     const LocalIndex columns =
         with_failed_columns ? front.summed - eliminated_[number] : progress_[number].candidates;
-    if (columns > 0 && front.size > largest_small_front<S>)
-      entries.push_back({number, front.size, columns,
-                         with_failed_columns ? front.size - start_of_chunk<S>(front.summed) : 0});
+    if (columns == 0 || front.size <= largest_small_front<S>) continue;
+    all_columns += columns;
+
+    entries.push_back({number, front.size, columns,
+                       with_failed_columns ? front.size - start_of_chunk<S>(front.summed) : 0});
   }
   unfinished_.assign(backend_, entries, front_tile_rows<S>);
-  return !entries.empty();
+  return all_columns;
 }
 
+/// Blocks take all the pivots that they can, since they use the whole device. Many failed columns are paired
+/// for them, while that helps. It ends when a search of all the fully summed rows finds no more.
 template <class S>
-void FrontalFactors<S>::eliminate_failed_columns(const FrontLevel<S>& level) {
-  const int most = level.blocks_in_window * pivot_block<S>;
-  for (LocalIndex tried = 0; tried < unfinished_.most_columns(); tried += most - 1, ++window_) {
-    const Index fronts = unfinished_.fronts_beyond(tried);
-    const TileRange rectangles = unfinished_.rectangles(fronts);
-    launch_tiles(backend_, "failed columns", fronts, 1,
-                 EliminateFailedColumns<S>{{all_, unfinished_.whole(fronts).data, window_}, most});
-    launch_tiles(backend_, "front update", rectangles.size, all_.sides(),
-                 UpdateFronts<S>{all_, rectangles.data, window_, Updated::border});
-  }
+void FrontalFactors<S>::finish_level(const FrontLevel<S>& level, const std::function<void()>& on_round) {
+  Index worth_pairing_below = std::numeric_limits<Index>::max();
   read_progress(level.first, level.end);
+  do {
+    for (; list_unfinished(level, false) > 0; read_progress(level.first, level.end)) {
+      on_round();
+      try_blocks(level, unfinished_, [&](double /*share*/) { on_round(); });
+    }
+    close_window(level);
+    const Index failed = list_unfinished(level, true);
+    if (failed == 0) return;
+    const Index fronts = unfinished_.fronts();
+    const BlockStep<S> by_front{all_, unfinished_.whole(fronts).data, window_};
+    if (unfinished_.most_columns() > 2 * pivot_block<S> && failed < worth_pairing_below) {
+      worth_pairing_below = failed - failed / 8;
+      launch_tiles(backend_, "failed columns", fronts, 1, PairFailedColumns<S>{by_front});
+    } else {
+      const TileRange rectangles = unfinished_.rectangles(fronts);
+      launch_tiles(backend_, "failed columns", fronts, 1, EliminateFailedColumns<S>{by_front});
+      launch_tiles(backend_, "front update", rectangles.size, all_.sides(),
+                   UpdateFronts<S>{all_, rectangles.data, window_++, Updated::border});
+    }
+    read_progress(level.first, level.end);
+  } while (std::any_of(progress_.begin() + level.first, progress_.begin() + level.end,
+                       [](const FrontProgress& front) { return front.candidates > 0; }));
 }
 
 /// Of several failures, the deepest is the cause of the others.

@@ -2,8 +2,8 @@
 
 // The numeric step of the multifrontal method on an accelerator, a level of the tree at a time.
 
-#include "factor/direct/device_analysis/device_scaling.hpp"
-#include "factor/direct/device_analysis/device_tree.hpp"
+#include "factor/direct/device_analysis/scaling/device_scaling.hpp"
+#include "factor/direct/device_analysis/tree/device_tree.hpp"
 #include "factor/direct/device_numeric/front_plan.hpp"
 #include "factor/direct/device_numeric/progress_kernels.hpp"
 #include "resolvent/factor_summary.hpp"
@@ -46,8 +46,8 @@ class FrontalFactors {
                     const OnProgress& on_progress);
   void try_blocks(const FrontLevel<S>& level, const TileLists& lists, const OnProgress& on_progress);
   void close_window(const FrontLevel<S>& level);
-  bool list_unfinished(const FrontLevel<S>& level, bool with_failed_columns);
-  void eliminate_failed_columns(const FrontLevel<S>& level);
+  Index list_unfinished(const FrontLevel<S>& level, bool with_failed_columns);
+  void finish_level(const FrontLevel<S>& level, const std::function<void()>& on_round);
   void read_progress(LocalIndex first, LocalIndex end);
   [[noreturn]] void refuse(LocalIndex front) const;
 

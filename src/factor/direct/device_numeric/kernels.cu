@@ -1,6 +1,6 @@
 #include "backend/gpu/launch.cuh"
 #include "factor/direct/device_numeric/assembly_kernels.hpp"
-#include "factor/direct/device_numeric/block_kernels.hpp"
+#include "factor/direct/device_numeric/failed_column_kernels.hpp"
 #include "factor/direct/device_numeric/progress_kernels.hpp"
 #include "factor/direct/device_numeric/sweep_kernels.hpp"
 #include "factor/direct/device_numeric/update_kernel.hpp"
@@ -20,6 +20,7 @@ RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<Complex<double>>>)
   RV_GPU_KERNEL(SolveBelowBlock<S>)              \
   RV_GPU_KERNEL(KeepAcceptedColumns<S>)          \
   RV_GPU_KERNEL(SetFailedColumnsAside<S>)        \
+  RV_GPU_KERNEL(PairFailedColumns<S>)            \
   RV_GPU_KERNEL(EliminateFailedColumns<S>)       \
   RV_GPU_KERNEL(UpdateFronts<S>)                 \
   RV_GPU_KERNEL(Reduce<CountNegativePivots<S>>)  \

@@ -107,7 +107,23 @@ struct ColumnSizes {
   }
 };
 
-/// What the elimination is to do. A diagonal block cannot tell that a column is zero or has grown.
+/// From the row `first` on, without the diagonal and one other row.
+template <class Team, class Matrix>
+RV_KERNEL ColumnSizes measure_column(Team team, const Matrix& matrix, int sides, int first, int summed,
+                                     int column, int skipped) {
+  ColumnSizes own;
+  share_staged<gpu_team_size, Matrix::batch>(
+      first, matrix.size,
+      [&](int i) { return i >= column ? matrix(0, i, column) : matrix(sides - 1, column, i); },
+      [&](int i, auto value) {
+        if (i == column || i == skipped) return;
+        const double size = is_finite(value) ? host::magnitude(value) : host::unbounded;
+        own += {size, i < summed ? size : 0, i};
+      });
+  return team.sum(own);
+}
+
+/// What the elimination is to do. A diagonal block cannot tell that a column has no pivot.
 struct EliminationScope {
   int first;
   int summed;
@@ -179,17 +195,8 @@ class TeamElimination {
     return {};
   }
 
-  /// Without the diagonal, and one other row.
   RV_KERNEL ColumnSizes measure(int column, int skipped) const {
-    ColumnSizes own;
-    share_staged<gpu_team_size, Matrix::batch>(
-        outcome_.end, matrix_.size, [&](int i) { return entry(i, column); },
-        [&](int i, S value) {
-          if (i == column || i == skipped) return;
-          const double size = is_finite(value) ? host::magnitude(value) : host::unbounded;
-          own += {size, i < scope_.summed ? size : 0, i};
-        });
-    return team_.sum(own);
+    return measure_column(team_, matrix_, rules_.sides(), outcome_.end, scope_.summed, column, skipped);
   }
 
   RV_KERNEL Choice test_definite() {
@@ -206,11 +213,11 @@ class TeamElimination {
     const host::PivotBounds& bounds = rules_.bounds;
     const ColumnSizes sizes = measure(candidate, candidate);
     const S own = diagonal(candidate);
-    if (scope_.sees_whole_columns) {
-      outcome_.has_grown |= sizes.largest > bounds.entry;
-      if (sizes.largest == host::unbounded || !is_finite(own)) return fail(PivotFailure::overflow, candidate);
-      if (sizes.largest == 0 && own == S{}) return fail(PivotFailure::zero_column, candidate);
-    }
+    outcome_.has_grown |= std::max(sizes.largest, host::magnitude(own)) > bounds.entry;
+    if (sizes.largest == host::unbounded || !is_finite(own))
+      return scope_.sees_whole_columns ? fail(PivotFailure::overflow, candidate) : Choice{};
+    if (scope_.sees_whole_columns && sizes.largest == 0 && own == S{})
+      return fail(PivotFailure::zero_column, candidate);
     double growth = host::growth_of_single(own, sizes.largest);
     Choice choice{1, candidate, candidate};
     if (growth <= bounds.good) return choice;

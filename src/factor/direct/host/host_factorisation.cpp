@@ -66,14 +66,14 @@ class HostFactorisation final : public CompleteFactorisation<V, S> {
 }  // namespace
 
 template <class V, class S>
-std::unique_ptr<Factorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
-                                                          const FactorPlan& plan) {
+std::unique_ptr<ScaledFactorisation<V>> make_host_factorisation(Backend& backend, const Pattern& matrix,
+                                                                const FactorPlan& plan) {
   return std::make_unique<HostFactorisation<V, S>>(backend, matrix, plan);
 }
 
-#define RV_INSTANTIATE(V, S)                                                                         \
-  template std::unique_ptr<Factorisation<V>> make_host_factorisation<V, S>(Backend&, const Pattern&, \
-                                                                           const FactorPlan&);
+#define RV_INSTANTIATE(V, S)                                                                               \
+  template std::unique_ptr<ScaledFactorisation<V>> make_host_factorisation<V, S>(Backend&, const Pattern&, \
+                                                                                 const FactorPlan&);
 RV_FOR_EACH_PRECISION(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

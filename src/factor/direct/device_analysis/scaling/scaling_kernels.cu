@@ -1,0 +1,41 @@
+#include "factor/direct/device_analysis/launch.cuh"
+#include "factor/direct/device_analysis/scaling/matched_rows.hpp"
+#include "factor/direct/device_analysis/scaling/pairing.hpp"
+#include "factor/direct/device_analysis/scaling/value_kernels.hpp"
+#include "sparse/for_each_row.hpp"
+
+namespace resolvent::detail {
+
+RV_SUM_KERNEL(FindMirrors)
+RV_ITEM_KERNEL(ListBothTriangles)
+RV_ITEM_KERNEL(MarkDistinct)
+RV_ITEM_KERNEL(ListDistinct)
+
+RV_ITEM_KERNEL(ShiftByLargest)
+RV_SUM_KERNEL(SurveyDiagonal)
+RV_ITEM_KERNEL(ShiftByDiagonal)
+RV_FOLD_KERNEL(ShareOfConstraints)
+RV_SUM_KERNEL(WeighYieldingRows)
+RV_ITEM_KERNEL(YieldToConstraints)
+RV_SUM_KERNEL(UpdateShifts)
+RV_SUM_KERNEL(MarkWeak)
+RV_SUM_KERNEL(PairChoices)
+RV_ITEM_KERNEL(FormScales)
+
+#define RV_INSTANTIATE(V) RV_ITEM_KERNEL(LoadOntoGraph<V>)
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+#undef RV_INSTANTIATE
+
+#define RV_INSTANTIATE(S)                                          \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::AddToDiagonal<S>>>) \
+  RV_ITEM_KERNEL(ReadDiagonal<S>)                                  \
+  RV_FOLD_KERNEL(ShiftedExponent<S>)                               \
+  RV_FOLD_KERNEL(HeavyCoupling<S>)                                 \
+  RV_FOLD_KERNEL(IsNegligible<S>)                                  \
+  RV_FOLD_KERNEL(PivotRank<S>)                                     \
+  RV_SUM_KERNEL(CountMirrored<S>)                                  \
+  RV_ITEM_KERNEL(ApplyScales<S>)                                   \
+  RV_SUM_KERNEL(FindAsymmetry<S>)
+RV_FOR_EACH_WIDE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail
