@@ -15,8 +15,10 @@ namespace {
 
 /// The options name the kind, as -pc_type.
 template <Scalar T>
-Held<SparseFactorisation<T>> factor_sparse(const Held<SparseMatrix<T>>& a, std::string_view text) {
-  const SolverOptions options = parse_options(text);
+Held<SparseFactorisation<T>> factor_sparse(const Held<SparseMatrix<T>>& a, std::string_view text,
+                                           std::vector<Index> order) {
+  SolverOptions options = parse_options(text);
+  options.factor.order = std::move(order);
   return {a.context(), [&](const Context&) {
             SparseFactorisation<T> factors(*a, options.preconditioner.value_or(Preconditioner::lu),
                                            options.factor, checking_signals());

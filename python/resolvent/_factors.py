@@ -1,6 +1,8 @@
 """Complete and incomplete factors."""
 
+import operator
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import DTypeLike
@@ -24,7 +26,7 @@ class Factors(Mapping):
 
     `kind` is "lu", "cholesky" or "ldlt"; for a sparse matrix also "ilu" or "icc"; for a dense one also "qr".
     Sparse factors take `options` such as "-pc_factor_levels 1", and follow the updates of a SparseMatrix.
-    They can be a solver's M.
+    `order` lists the unknowns in your own order of elimination. Factors can be a solver's M.
     """
 
     def __init__(
@@ -33,6 +35,7 @@ class Factors(Mapping):
         kind: str = "lu",
         *,
         options: str = "",
+        order: Iterable[int] = (),
         dtype: DTypeLike | None = None,
         device: Device = "auto",
     ) -> None:
@@ -44,9 +47,10 @@ class Factors(Mapping):
         super().__init__(system.shape, scalar, context)
         self._native: _DenseFactors | _SparseFactors
         self._sparse: _SparseFactors | None = None
+        steps = [operator.index(unknown) for unknown in order]
         if system.dense:
-            if options:
-                raise InputError("the factors of a dense matrix take no options")
+            if options or steps:
+                raise InputError("the factors of a dense matrix take no options, and no order")
             self._native = typed(scalar).factor_dense(
                 context._native, system.dense.block(context, scalar), kind
             )
@@ -57,7 +61,7 @@ class Factors(Mapping):
             raise InputError(f"factors take only the options -pc_factor_*, not {other.group()}")
         matrix = as_sparse(system.source, "A", scalar, context)
         self._native = self._sparse = typed(scalar).factor_sparse(
-            matrix._native, f"{options} -pc_type {kind}"
+            matrix._native, f"{options} -pc_type {kind}", steps
         )
 
     @property
@@ -75,7 +79,10 @@ class Factors(Mapping):
         """The numbers of positive and of negative eigenvalues of a sparse Hermitian matrix."""
         found = self._sparse.inertia() if self._sparse else None
         if found is None:
-            raise InputError("the inertia needs the cholesky or ldlt factors of a sparse Hermitian matrix")
+            raise InputError(
+                "the inertia needs the cholesky or ldlt factors of a sparse Hermitian matrix, "
+                "in a precision that is enough for it"
+            )
         return found
 
     def slogdet(self) -> tuple[complex, float]:

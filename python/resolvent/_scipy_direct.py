@@ -152,10 +152,11 @@ def _checked(solver: Solver, b: Any) -> Any:
     if report.converged and all(own.iterations == 0 for own in columns):
         # x = 0 solves b = 0 with no factors, and only another b shows whether A has any.
         columns = (solver.solve(np.ones(x.shape[0], solver._dtype))[1],)
-    if singular := [own for own in columns if own.reason == "singular"]:
+    # A shift lets the solver find one of a singular system's solutions, where SciPy gives none.
+    if singular := [own for own in columns if own.reason == "singular" or "shift" in own.options]:
         from scipy.sparse.linalg import MatrixRankWarning
 
-        warnings.warn(str(singular[0]), MatrixRankWarning, stacklevel=3)
+        warnings.warn(f"the matrix is singular: {singular[0]}", MatrixRankWarning, stacklevel=3)
         return x * math.nan
     # Without a report, only a warning can say that a success has fewer digits than a Solver aims for.
     usual_error = 1e-2 if np.finfo(solver._dtype).bits == 32 else 1e-4

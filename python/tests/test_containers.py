@@ -193,6 +193,16 @@ def test_inertia_and_determinant_agree_with_dense_eigenvalues(dtype):
         rv.Factors(definite(), "ilu").slogdet()
 
 
+def test_factors_take_an_order():
+    arrow = 50 * np.eye(40)
+    arrow[0, 1:] = arrow[1:, 0] = 1
+    A = sp.csr_array(arrow)
+    assert rv.Factors(A, "cholesky", order=np.arange(40)[::-1]).nnz == A.nnz
+    assert rv.Factors(A, "cholesky", order=range(40)).nnz == 40 * 40
+    with pytest.raises(rv.InputError, match="lists 0 twice"):
+        rv.Factors(A, order=[0] * 40)
+
+
 def test_factor_refusals():
     indefinite = np.array([[1.0, 2.0], [2.0, 1.0]])
     for matrix in (indefinite, sp.csr_array(indefinite)):

@@ -173,9 +173,9 @@ def test_spsolve_refines_past_the_tolerance():
 def test_spsolve_warns_of_a_wrong_answer():
     with pytest.warns(spla.MatrixRankWarning):
         assert np.isnan(rv.spsolve(sp.csr_array(np.ones((2, 2))), np.array([1.0, 2.0]))).all()
-    hilbert = sp.csr_array(1 / (1 + np.add.outer(np.arange(14), np.arange(14))))
+    hilbert = sp.csr_array(1 / (1 + np.add.outer(np.arange(12), np.arange(12))))
     with pytest.warns(rv.ConvergenceWarning, match="relative residual"):
-        assert np.isfinite(rv.spsolve(hilbert, random(14))).all()
+        assert np.isfinite(rv.spsolve(hilbert, hilbert @ random(12))).all()
 
 
 @pytest.mark.parametrize("rhs", [np.zeros(2), np.zeros((2, 3)), np.array([[0, 1.0], [0, 2.0]])])

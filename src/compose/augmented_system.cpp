@@ -120,7 +120,8 @@ class AugmentedSystem final : public PreconditionerNode<T> {
     is_second_try_ = true;
     factor(small_alpha);
     contraction_ = error_of_a_solve();
-    if (!(contraction_ <= weakest_contraction)) refuse_rank("a trial solve has no correct digits", 0);
+    if (!(contraction_ <= weakest_contraction))
+      refuse_rank("a trial solve with the augmented system has lost its digits");
   }
 
   bool updates_in_place() const override { return false; }
@@ -216,18 +217,17 @@ class AugmentedSystem final : public PreconditionerNode<T> {
     if (error.cause() == FactorisationError::Cause::not_finite)
       throw FactorisationError(std::string("for the augmented system, ") + error.what(), error.cause(),
                                error.column());
-    refuse_rank(error.what(), error.column());
+    refuse_rank("the augmented system has lost a pivot");
   }
 
-  [[noreturn]] void refuse_rank(const char* finding, Index column) const {
+  [[noreturn]] void refuse_rank(const char* finding) const {
     const std::vector<T> squares = squared_norms_.matrix->values().to_host();
     const bool are_in_range =
         std::ranges::all_of(squares, [](T square) { return std::isnormal(std::real(square)); });
     throw FactorisationError(
-        fmt::format(
-            "the matrix seems to lack full rank, which -ksp_type lsqr allows{}: for the augmented system, {}",
-            are_in_range ? "" : ", or has entries whose squares are out of range", finding),
-        FactorisationError::Cause::rank_deficient, column);
+        fmt::format("the matrix seems to lack full rank, which -ksp_type lsqr allows{}: {}",
+                    are_in_range ? "" : ", or has entries whose squares are out of range", finding),
+        FactorisationError::Cause::rank_deficient, 0);
   }
 
   /// For a solution whose entries are random, and about 1. Its norm is then near the largest relative error.

@@ -27,7 +27,9 @@ class FactorisedMatrix {
       throw InputError(
           fmt::format("a sparse factorisation is ilu, icc, lu, cholesky or ldlt, not {}", to_string(kind)));
     }
-    require_size("a sparse factorisation", "the number of columns", matrix.cols(), matrix.rows());
+    if (matrix.rows() != matrix.cols())
+      throw InputError(fmt::format("a sparse factorisation needs a square matrix, but this one is {} × {}",
+                                   matrix.rows(), matrix.cols()));
     const FactorWatch::Watching watching(watch_, heartbeat_);
     factorisation_ = make_factorisation<V>(backend_, matrix_->csr(matrix_->values().device_read()),
                                            {backend_, matrix.rows(), kind, options, watch_});

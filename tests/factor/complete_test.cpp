@@ -215,6 +215,17 @@ TYPED_TEST(CompleteFactors, NameWhereTheyFail) {
   });
 }
 
+TEST(CompleteFill, PreonlySolvesASingularSystemOnlyIfItIsCompatible) {
+  on_every_device([](const Context& context) {
+    Solver<double> solver(small_matrix<double>({{1, -1}, {-1, 1}}).on(context), "-ksp_type preonly");
+    Vector<double> x(context, 2);
+    const Report refusal = solver.solve(Vector<double>(context, std::vector<double>{1, 0}), x);
+    EXPECT_EQ(refusal.reason, StopReason::singular) << refusal.detail;
+    ASSERT_TRUE(solver.solve(Vector<double>(context, std::vector<double>{1, -1}), x).converged());
+    EXPECT_NEAR(x.to_host()[0] - x.to_host()[1], 1, 1e-8);
+  });
+}
+
 TYPED_TEST(CompleteFactors, AreChosenToSuitTheMatrixUnderPreonly) {
   using T = TypeParam;
   on_every_device([](const Context& context) {

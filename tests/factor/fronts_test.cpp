@@ -162,6 +162,43 @@ TYPED_TEST(LargeFronts, NameWhereTheyFailAndThenTakeNewValues) {
   });
 }
 
+// [D G; Gᵀ 0] for a grid's gradient G, and barrier weights D that spread over 24 orders.
+TEST(InteriorPoint, LateStepsKeepTheirInertiaAndTheirDigits) {
+  constexpr Index side = 24;
+  constexpr Index cells = side * side;
+  std::mt19937 random(7);
+  Entries<double> entries(3 * cells);
+  for (Index edge = 0; edge < 2 * cells; ++edge) {
+    entries[edge][edge] = std::pow(10.0, static_cast<double>(random() % 2401) / 100 - 12);
+    const Index cell = edge % cells;
+    const bool is_across = edge < cells;
+    entries[edge][2 * cells + cell] = entries[2 * cells + cell][edge] = 1;
+    const Index next = cell + (is_across ? 1 : side);
+    if (is_across ? next % side != 0 : next < cells)
+      entries[edge][2 * cells + next] = entries[2 * cells + next][edge] = -1;
+  }
+  const auto host = in_order(entries, shuffled_order(3 * cells), shuffled_order(3 * cells));
+  const std::vector<double> b = random_values<double>(host.rows(), 1);
+  const auto solution_on = [&](const Context& context, Preconditioner kind) {
+    SparseFactorisation<double> factors(host.on(context), kind);
+    if (kind == Preconditioner::ldlt) {
+      EXPECT_EQ(factors.summary().value().inertia, (Inertia{2 * cells, cells}));
+    }
+    EXPECT_EQ(factors.log_determinant().sign, 1);
+    Vector<double> x(context, host.rows());
+    factors.solve(Vector<double>(context, b), x);
+    return x.to_host();
+  };
+  const std::vector<double> expected = solution_on(Context::cpu(), Preconditioner::lu);
+  const double size = std::abs(std::ranges::max(expected, {}, [](double value) { return std::abs(value); }));
+  on_every_device([&](const Context& context) {
+    for (const Preconditioner kind : {Preconditioner::ldlt, Preconditioner::lu}) {
+      const std::vector<double> found = solution_on(context, kind);
+      for (Index i = 0; i < host.rows(); ++i) ASSERT_NEAR(found[i], expected[i], 1e-9 * size);
+    }
+  });
+}
+
 TEST(Refactoring, RepeatsItsBitsAndAllocatesNothing) {
   on_accelerators([](const Context& context) {
     for (const Preconditioner kind : {Preconditioner::cholesky, Preconditioner::ldlt, Preconditioner::lu}) {

@@ -69,8 +69,7 @@ TEST(SinglePrecision, GivesNoWrongSuccessWhereItIsTooLittle) {
         Solver<double>(a.on(context), "-pc_type lu -pc_factor_precision single").solve(b, x);
     x.shift(-1);
     EXPECT_TRUE(!report.converged() || x.norm_infinity() <= 1e-4) << report.detail;
-    EXPECT_THAT(report.detail,
-                ::testing::AnyOf(HasSubstr("too little for this matrix"), HasSubstr("no pivot")));
+    EXPECT_THAT(report.detail, ::testing::AnyOf(HasSubstr("inexact for this matrix"), HasSubstr("no pivot")));
   });
 }
 

@@ -64,7 +64,7 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
     return fmt::format("{}{}the factors are in single precision, {}", on_shift, on_shift.empty() ? "" : "; ",
                        refinement_->steps() > 0
                            ? fmt::format("and each solve refines {} times", refinement_->steps())
-                           : "which is too little for this matrix");
+                           : "and are inexact for this matrix; -pc_factor_precision full makes them exact");
   }
 
   Index entries() const override { return factors_->entries(); }

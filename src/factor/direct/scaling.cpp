@@ -9,20 +9,6 @@ namespace resolvent::detail::host {
 namespace {
 
 constexpr Index greatest_matched_shift = 500;
-constexpr Index matching_leeway = 2;
-
-/// The exponents of the scales.
-struct Shifts {
-  std::vector<Index> rows;
-  std::vector<Index> columns;
-};
-
-template <class S>
-std::vector<int> exponents_of(const std::vector<S>& values) {
-  std::vector<int> exponents(values.size());
-  std::ranges::transform(values, exponents.begin(), exponent_of<S>);
-  return exponents;
-}
 
 /// `visit(row, column, k, mirror)` for each entry, where `mirror` is the position of (column, row), or −1.
 template <class Visit>
@@ -81,18 +67,6 @@ bool is_nearly_symmetric(PatternView pattern, const std::vector<int>& exponents)
   return paired >= symmetric_from * entries;
 }
 
-/// A symmetric matrix takes the geometric mean of the two scales (Duff and Pralet, 2005).
-std::optional<Shifts> matched_shifts(const Matching& matching, Symmetry symmetry) {
-  Shifts shifts{matching.row_shifts, matching.column_shifts};
-  for (std::size_t i = 0; i < shifts.rows.size(); ++i) {
-    if (symmetry != Symmetry::none)
-      shifts.rows[i] = shifts.columns[i] = (shifts.rows[i] + shifts.columns[i]) >> 1;
-    if (std::max(std::abs(shifts.rows[i]), std::abs(shifts.columns[i])) > greatest_matched_shift)
-      return std::nullopt;
-  }
-  return shifts;
-}
-
 /// Matched unknowns whose diagonal entries are both weak can be eliminated only together.
 std::vector<LocalIndex> pair_weak_diagonals(PatternView pattern, const std::vector<int>& exponents,
                                             const Matching& matching) {
@@ -139,6 +113,17 @@ void reorder_rows(PatternView pattern, const std::vector<int>& exponents, Scaled
 }
 
 }  // namespace
+
+std::optional<Shifts> matched_shifts(const Matching& matching, Symmetry symmetry) {
+  Shifts shifts{matching.row_shifts, matching.column_shifts};
+  for (std::size_t i = 0; i < shifts.rows.size(); ++i) {
+    if (symmetry != Symmetry::none)
+      shifts.rows[i] = shifts.columns[i] = (shifts.rows[i] + shifts.columns[i]) >> 1;
+    if (std::max(std::abs(shifts.rows[i]), std::abs(shifts.columns[i])) > greatest_matched_shift)
+      return std::nullopt;
+  }
+  return shifts;
+}
 
 template <class S>
 ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry,

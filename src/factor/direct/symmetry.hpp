@@ -38,11 +38,11 @@ RV_KERNEL double magnitude(S value) {
 #define RV_FOR_EACH_WIDE(MACRO) MACRO(double) MACRO(Complex<double>)
 
 /// Each scalar of a matrix, with each that its factors may have.
-#define RV_FOR_EACH_PRECISION(MACRO)                                            \
-  MACRO(float, float)                                                           \
-  MACRO(float, double)                                                          \
-  MACRO(double, float)                                                          \
-  MACRO(double, double)                                                         \
-  MACRO(Complex<float>, Complex<float>)                                         \
-  MACRO(Complex<float>, Complex<double>) MACRO(Complex<double>, Complex<float>) \
-      MACRO(Complex<double>, Complex<double>)
+#define RV_FOR_EACH_PRECISION(MACRO)     \
+  MACRO(float, float)                    \
+  MACRO(float, double)                   \
+  MACRO(double, float)                   \
+  MACRO(double, double)                  \
+  MACRO(Complex<float>, Complex<float>)  \
+  MACRO(Complex<float>, Complex<double>) \
+  MACRO(Complex<double>, Complex<float>) MACRO(Complex<double>, Complex<double>)

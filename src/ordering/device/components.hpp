@@ -45,7 +45,8 @@ struct UniteTrees {
   RV_KERNEL void visit(Item item, Index edge, Nothing& /*fold*/) const {
     const LocalIndex one = roots[item.vertex];
     const LocalIndex other = roots[graph.neighbours[edge]];
-    if (other != no_vertex && other < one) join_sets(parents, one, other, [](LocalIndex root) { return root; });
+    if (other != no_vertex && other < one)
+      join_sets(parents, one, other, [](LocalIndex root) { return root; });
   }
 };
 

@@ -28,7 +28,8 @@ std::span<const Planner::Stage> Planner::stages() const {
                                             &L::costly_direct, &L::augmented_system, &L::last_resort};
   static constexpr std::array methods{&L::given_preconditioner, &L::given_preconditioner, &L::other_method,
                                       &L::short_recurrence,     &L::long_basis,           &L::last_resort};
-  static constexpr std::array factors{&L::suitable_factors, &L::suitable_factors, &L::suitable_factors};
+  static constexpr std::array factors{&L::suitable_factors, &L::suitable_factors, &L::suitable_factors,
+                                      &L::refined_factors};
   if (constraints_.chooses_factors) return factors;
   if (!constraints_.preconditioner)
     return is_least_squares() ? std::span<const Stage>(least_squares) : square;

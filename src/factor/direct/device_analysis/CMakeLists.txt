@@ -3,5 +3,5 @@ resolvent_sources(
   tree/postorder.cpp tree/siblings.cpp
   tree/supernodes.cpp
   device_order.cpp scaling/device_scaling.cpp scaling/matched_rows.cpp scaling/pairing.cpp scaling/shifts.cpp
-  scaling/symmetric_graph.cpp
+  scaling/symmetric_graph.cpp scaling/transversal.cpp
   GPU scaling/scaling_kernels.cu tree/tree_kernels.cu)

@@ -4,6 +4,7 @@
 
 #include "factor/direct/device_analysis/scaling/matched_rows.hpp"
 #include "factor/direct/device_analysis/scaling/pairing.hpp"
+#include "factor/direct/device_analysis/scaling/transversal.hpp"
 #include "factor/direct/device_analysis/scaling/value_kernels.hpp"
 #include "factor/direct/scaling.hpp"
 #include "sparse/for_each_row.hpp"
@@ -39,7 +40,7 @@ class GraphScaling {
         diagonals_(backend, rows_),
         partners_(backend, symmetry == Symmetry::definite ? 0 : rows_),
         is_weak_(backend, partners_.size()),
-        work_(backend, 2 * partners_.size()) {}
+        work_(backend, 4 * partners_.size()) {}
 
   Backend& backend() const { return backend_; }
 
@@ -60,15 +61,19 @@ class GraphScaling {
     }
 
     PairingCounts counts;
+    std::optional<LocalIndex> spare_row = if_found(survey.empty_row);
     if (survey.weak.found()) {
       find_balanced_shifts(backend_, matrix(), shifts(), work_.data());
+      if (!is_scaled && !spare_row && !survey.empty_column.found() &&
+          !has_large_transversal(backend_, matrix(), shifts(), work_.data()))
+        spare_row = find_matched_shifts(backend_, matrix(), shifts(), watch);
       counts =
           pair_weak_unknowns(backend_, matrix(), shifts(), {partners_.data(), is_weak_.data()}, work_.data());
     }
     if (is_scaled) shifts_.zero();
     apply_shifts();
     const Symmetry symmetry = symmetry_of_values();
-    host::refuse_if_singular(lightening_.symmetry, if_found(survey.empty_column), if_found(survey.empty_row));
+    host::refuse_if_singular(lightening_.symmetry, if_found(survey.empty_column), spare_row);
     return {.symmetry = symmetry,
             .graph = graph_.view(),
             .values = values_.data(),

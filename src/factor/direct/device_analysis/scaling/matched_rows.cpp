@@ -41,6 +41,28 @@ bool is_nearly_symmetric(Backend& backend, const GraphValues<S>& matrix) {
 }
 
 template <class S>
+std::optional<LocalIndex> find_matched_shifts(Backend& backend, const GraphValues<S>& matrix,
+                                              const Shifts& shifts, const FactorWatch& watch) {
+  const Timed timed(backend, "scaling on the host");
+  const host::Rows<S> rows = nonzeros_on_host(backend, matrix);
+  const host::Matching matching =
+      host::within_memory(host::name_of(shifts.symmetry), rows.pattern.view(), [&] {
+        return host::heaviest_matching(rows.pattern.view(), host::exponents_of(rows.values),
+                                       host::matching_leeway, watch);
+      });
+  if (matching.unmatched_row) return matching.unmatched_row;
+  const auto replace = [&](const Side& side, const std::vector<Index>& found) {
+    const std::vector<int> narrow(found.begin(), found.end());
+    backend.copy(side.shifts, narrow.data(), {std::ssize(narrow) * Index{sizeof(int)}}, Direction::to_device);
+  };
+  if (const std::optional<host::Shifts> found = matched_shifts(matching, shifts.symmetry)) {
+    replace(shifts.rows, found->rows);
+    replace(shifts.columns, found->columns);
+  }
+  return std::nullopt;
+}
+
+template <class S>
 MatchedRows<S>::Layout::Layout(Backend& backend, host::Pattern reordered)
     : on_host(std::move(reordered)),
       pattern(backend, on_host),
@@ -79,8 +101,10 @@ ScaledGraph<S> MatchedRows<S>::scale(Backend& backend, const GraphValues<S>& mat
           .has_new_graph = is_new};
 }
 
-#define RV_INSTANTIATE(S)                                             \
-  template bool is_nearly_symmetric(Backend&, const GraphValues<S>&); \
+#define RV_INSTANTIATE(S)                                                                                \
+  template bool is_nearly_symmetric(Backend&, const GraphValues<S>&);                                    \
+  template std::optional<LocalIndex> find_matched_shifts(Backend&, const GraphValues<S>&, const Shifts&, \
+                                                         const FactorWatch&);                            \
   template class MatchedRows<S>;
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// LU reorders the rows of a matrix that has a weak diagonal and a pattern that is far from symmetric. That
-// takes a perfect matching, which the host finds.
+// What takes a heaviest matching, which the host finds: the order of the rows for LU, if the diagonal is weak
+// and the pattern far from symmetric; and the scales, where the device's own are not fit for pivoting.
 
 #include "factor/direct/device_analysis/scaling/device_scaling.hpp"
 #include "factor/direct/device_analysis/scaling/shifts.hpp"
@@ -12,6 +12,11 @@ namespace resolvent::detail::analysis {
 /// Of the entries that are not zero. Blocks.
 template <class S>
 bool is_nearly_symmetric(Backend& backend, const GraphValues<S>& matrix);
+
+/// Replaces the shifts, or returns a row that no matching has. The values are not yet scaled. Blocks.
+template <class S>
+std::optional<LocalIndex> find_matched_shifts(Backend& backend, const GraphValues<S>& matrix,
+                                              const Shifts& shifts, const FactorWatch& watch);
 
 template <class S>
 class MatchedRows {

@@ -1,6 +1,7 @@
 #include "factor/direct/device_analysis/launch.cuh"
 #include "factor/direct/device_analysis/scaling/matched_rows.hpp"
 #include "factor/direct/device_analysis/scaling/pairing.hpp"
+#include "factor/direct/device_analysis/scaling/transversal.hpp"
 #include "factor/direct/device_analysis/scaling/value_kernels.hpp"
 #include "sparse/for_each_row.hpp"
 
@@ -18,6 +19,8 @@ RV_FOLD_KERNEL(ShareOfConstraints)
 RV_SUM_KERNEL(WeighYieldingRows)
 RV_ITEM_KERNEL(YieldToConstraints)
 RV_SUM_KERNEL(UpdateShifts)
+RV_SUM_KERNEL(OpenAuction)
+RV_SUM_KERNEL(AwardBids)
 RV_SUM_KERNEL(MarkWeak)
 RV_SUM_KERNEL(PairChoices)
 RV_ITEM_KERNEL(FormScales)
@@ -28,6 +31,7 @@ RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 #define RV_INSTANTIATE(S)                                          \
   RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::AddToDiagonal<S>>>) \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::PlaceBids<S>>>)     \
   RV_ITEM_KERNEL(ReadDiagonal<S>)                                  \
   RV_FOLD_KERNEL(ShiftedExponent<S>)                               \
   RV_FOLD_KERNEL(HeavyCoupling<S>)                                 \
