@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
 
@@ -17,6 +19,32 @@ bool looks_like_a_network(PatternView graph) {
     thin += length == 2 || length == 3 ? 1 : 0;
   }
   return 4 * thin > graph.rows() || longest * graph.rows() > 20 * std::ssize(graph.columns);
+}
+
+/// A level of a breadth-first search is a separator, and the factors take about the cube of its size. On a
+/// plane mesh of moderate size that is less than dissecting would take.
+bool is_narrow(PatternView graph, const FactorWatch& watch) {
+  const double widest =
+      std::cbrt(operations_worth_dissecting / 4 * static_cast<double>(graph.columns.size()));
+  std::vector<bool> is_reached(graph.rows());
+  Order level;
+  Order next;
+  for (LocalIndex start = 0, visits = 0; start < graph.rows(); ++start) {
+    if (is_reached[start]) continue;
+    is_reached[start] = true;
+    for (level.assign(1, start); !level.empty(); level.swap(next)) {
+      if (static_cast<double>(level.size()) > widest) return false;
+      next.clear();
+      for (const LocalIndex vertex : level) {
+        watch.check_at(visits++);
+        for (const LocalIndex other : columns_of(graph, vertex)) {
+          if (!is_reached[other]) next.push_back(other);
+          is_reached[other] = true;
+        }
+      }
+    }
+  }
+  return true;
 }
 
 Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIndex> partners,
@@ -56,7 +84,7 @@ EliminationTree least_fill_ordering(PatternView graph, Threads threads, std::spa
   const auto dissected = [&] {
     return elimination_tree(graph, nested_dissection(graph, threads, watch), watch);
   };
-  if (graph.rows() > few_rows && !looks_like_a_network(graph)) return dissected();
+  if (graph.rows() > few_rows && !looks_like_a_network(graph) && !is_narrow(graph, watch)) return dissected();
   EliminationTree by_degree = elimination_tree(graph, approximate_minimum_degree(graph, watch), watch);
   if (by_degree.squares() <= operations_worth_dissecting * static_cast<double>(graph.columns.size()))
     return by_degree;

@@ -134,8 +134,8 @@ struct Part {
 
 /// Lists a part's vertices anew: each connected piece breadth first, which keeps neighbours close in memory,
 /// and then the separator. It orders the small pieces, and returns the others.
-std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leaves,
-                        const FactorWatch& watch) {
+RV_HOT std::vector<Part> split(const Part& part, const Sides& sides, LeafOrdering& leaves,
+                               const FactorWatch& watch) {
   const WeightedGraph& graph = part.graph;
   const Order names(part.vertices.begin(), part.vertices.end());
   std::vector<LocalIndex> places(graph.size(), -1);  // Within its piece.

@@ -9,18 +9,13 @@
 #include <optional>
 #include <utility>
 
+#include "core/disjoint_sets.hpp"
+
 namespace resolvent::detail::host {
 namespace {
 
 constexpr LocalIndex unmatched = -1;
 constexpr double heaviest_side = 0.62;  // Of the whole graph.
-
-/// A number that looks random, and is the same in every run.
-std::uint32_t scrambled(std::uint32_t number) {
-  number = (number ^ number >> 16) * 0x7FEB352DU;
-  number = (number ^ number >> 15) * 0x846CA68BU;
-  return number ^ number >> 16;
-}
 
 /// Each vertex's partner, which may be itself. It takes the free neighbour with the heaviest edge for its
 /// weight.
