@@ -52,7 +52,7 @@ class FrontPlan {
 
  private:
   void number_by_depth(const std::vector<host::FrontShape>& shapes);
-  void forecast(FrontLevel<S>& level, Index& factor_values);
+  void forecast(FrontLevel<S>& level, Index& factors);
   Index lay_out_arena(const std::vector<Index>& contributions);
   Index factor_values(const DeviceFront<S>& front) const { return sides_ * front.trapezoid(); }
   Index work_values(const FrontLevel<S>& level, const DeviceFront<S>& front) const;

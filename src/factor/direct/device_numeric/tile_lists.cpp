@@ -31,6 +31,7 @@ void TileLists::assign(Backend& backend, std::vector<Entry>& entries, int tile_r
                     [](const Entry& entry) { return std::pair(-entry.columns_to_try, entry.front); });
   ends_.clear();
   std::vector<FrontTile> tiles;
+  tiles.reserve(3 * entries.size());
   for (const Entry& entry : entries) tiles.push_back(tile_at(entry.front, 0, 0));
   for (const Entry& entry : entries) {
     for (Index row = 0; row * tile_rows < entry.size; ++row) tiles.push_back(tile_at(entry.front, row, 0));
