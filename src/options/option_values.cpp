@@ -1,6 +1,7 @@
 // An option's value, from its text.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

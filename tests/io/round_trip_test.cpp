@@ -1,6 +1,7 @@
 // Seeded random matrices go to a file, in each format and in many spellings, and must come back to the bit.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 

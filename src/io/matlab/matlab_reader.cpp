@@ -161,7 +161,7 @@ std::vector<ArrayObject> read_matlab_variables(InputStream& input) {
 
   const std::lock_guard lock(matio_turn);
   // HDF5 prints its errors unless matio is given a log.
-  if (is_hdf5) RV_MATIO(Mat_LogInitFunc)("resolvent", [](int /*level*/, char* /*message*/) {});
+  if (is_hdf5) RV_MATIO(Mat_LogInitFunc)("resolvent", [](int /*level*/, auto* /*message*/) {});
   const std::unique_ptr<mat_t, int (*)(mat_t*)> file(RV_MATIO(Mat_Open)(path.c_str(), MAT_ACC_RDONLY),
                                                      RV_MATIO(Mat_Close));
   if (!file) throw BadData("matio cannot open the MAT-file: it is cut off or damaged");
