@@ -96,6 +96,9 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
       ->check(CLI::Range(1, 1'000'000));
   add_file_scalar(command, request.file_scalar);
   add_json(command, request.json);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  command.get_formatter()->enable_footer_formatting(false);  // It would undo the indents.
+#endif
   command.footer(
       fmt::format("Solver options are spelt as in PETSc, and are also read from "
                   "RESOLVENT_OPTIONS.\n{}\nExamples:\n{}\n{}",

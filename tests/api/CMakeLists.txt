@@ -8,4 +8,4 @@ if(RESOLVENT_MPI)
 endif()
 
 add_test(NAME symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols_test.sh ${PROJECT_SOURCE_DIR}/include/resolvent
-  $<TARGET_FILE:resolvent> $<$<BOOL:${RESOLVENT_MPI}>:$<TARGET_FILE:resolvent_mpi>> COMMAND_EXPAND_LISTS)
+  "$<TARGET_FILE:resolvent>$<$<BOOL:${RESOLVENT_MPI}>:;$<TARGET_FILE:resolvent_mpi>>" COMMAND_EXPAND_LISTS)

@@ -76,7 +76,7 @@ TEST(CFactors, SayWhatIsWrong) {
          "not -ksp_rtol");
   expect(resolvent_factors_create(make_matrix(user, tridiagonal(3, 2, 1.0, 1.0, 1.0)).get(), RESOLVENT_LU, "",
                                   &none),
-         RESOLVENT_BAD_INPUT, "columns");
+         RESOLVENT_BAD_INPUT, "square");
   expect(resolvent_factors_factor(nullptr), RESOLVENT_BAD_INPUT, "factors is NULL");
   expect(resolvent_factors_get_summary(factors.get(), nullptr), RESOLVENT_BAD_INPUT, "summary is NULL");
   expect(resolvent_factors_solve(factors.get(), RESOLVENT_PLAIN, -1, nullptr, nullptr, on_host),

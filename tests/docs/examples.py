@@ -67,6 +67,9 @@ def main(page: Path, build: Path) -> None:
     expected = blocks.pop("text", "").splitlines()
     if unknown := blocks.keys() - COMMANDS.keys():
         sys.exit(f"{page}: blocks of {', '.join(unknown)} cannot be run; mark them <!-- not run: WHY -->")
+    if "python" in blocks and not (build / "python").exists():
+        print(f"{page}: the Python blocks are LEFT OUT, since the build has no RESOLVENT_PYTHON")
+        del blocks["python"]
     os.environ["PATH"] = f"{build}/bin:{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

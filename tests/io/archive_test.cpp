@@ -101,8 +101,7 @@ TEST_F(Archives, ThatAreCutOrDamagedAreRefused) {
     EXPECT_THAT(refusal_of(tar.substr(0, size)), HasSubstr("cut off"));
   EXPECT_THAT(refusal_of(packed.substr(0, packed.size() - 1)), HasSubstr("cut off"));
   EXPECT_THAT(refusal_of(zip.substr(0, zip.size() / 2)), HasSubstr("cut off"));
-  packed[packed.size() - 8] ^= 1;
-  EXPECT_THAT(refusal_of(packed), HasSubstr("damaged"));
+  EXPECT_THAT(refusal_of(with_bad_checksum(packed)), HasSubstr("damaged"));
   zip[zip.find("2 2 4") + 4] = '5';
   EXPECT_THAT(refusal_of(zip), HasSubstr("damaged"));
 }

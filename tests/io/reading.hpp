@@ -65,6 +65,14 @@ std::string refusal_of(const std::string& bytes) {
   return file_error_of([&] { open_bytes(bytes).read<T>(3); });
 }
 
+/// Flips a bit of a gzip stream's checksum. From 1.3.2 on, zlib ends what we write with an empty member.
+inline std::string with_bad_checksum(std::string bytes) {
+  constexpr std::size_t empty_member = 20;
+  const bool ends_empty = bytes.ends_with(std::string(8, '\0'));
+  bytes[bytes.size() - 8 - (ends_empty ? empty_member : 0)] ^= 1;
+  return bytes;
+}
+
 /// Each object of a file, written out in full.
 template <class T = double>
 std::vector<Rows<T>> objects_in(const std::string& name) {

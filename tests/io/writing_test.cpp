@@ -148,8 +148,7 @@ TEST(Files, CutOrDamagedGzipIsRefused) {
   for (const std::size_t size : {std::size_t{20}, bytes.size() / 2, bytes.size() - 1}) {
     EXPECT_THAT(refusal_of(bytes.substr(0, size)), HasSubstr("the gzip stream ends early"));
   }
-  bytes[bytes.size() - 8] ^= 1;  // The checksum.
-  EXPECT_THAT(refusal_of(bytes), HasSubstr("the gzip stream is damaged"));
+  EXPECT_THAT(refusal_of(with_bad_checksum(bytes)), HasSubstr("the gzip stream is damaged"));
 }
 
 }  // namespace

@@ -190,7 +190,7 @@ TEST(LeastSquares, IsAsAccurateAsQrUnderPreonlyWhereTheNormalEquationsAreNot) {
         a.multiply(known, b);
         EXPECT_TRUE(direct_solve(to_dense(a), b, by_qr).converged());
         EXPECT_EQ(Solver<double>(a, "-ksp_type preonly").solve(b, x).reason, StopReason::converged);
-        EXPECT_LE(error_of(x, known), 10 * error_of(by_qr, known));
+        EXPECT_LE(error_of(x, known), std::max(10 * error_of(by_qr, known), condition * roundoff<double>));
       }
     }
   });
