@@ -190,7 +190,8 @@ TEST(LeastSquares, IsAsAccurateAsQrUnderPreonlyWhereTheNormalEquationsAreNot) {
         a.multiply(known, b);
         EXPECT_TRUE(direct_solve(to_dense(a), b, by_qr).converged());
         EXPECT_EQ(Solver<double>(a, "-ksp_type preonly").solve(b, x).reason, StopReason::converged);
-        EXPECT_LE(error_of(x, known), std::max(10 * error_of(by_qr, known), condition * roundoff<double>));
+        EXPECT_LE(error_of(x, known),
+                  std::max<long double>(10 * error_of(by_qr, known), condition * roundoff<double>));
       }
     }
   });
