@@ -22,6 +22,7 @@ struct SolveRequest {
   std::optional<std::string> guess;
   std::optional<std::string> coordinates;
   std::optional<std::string> near_null_space;
+  std::optional<std::string> fields;
   std::optional<std::string> output;
   std::optional<std::string> plot;
   std::optional<ScalarType> file_scalar;

@@ -80,6 +80,8 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
                   "For multigrid: columns that A nearly annihilates")
       ->type_name("FILE")
       ->excludes(coordinates);
+  command.add_option("--fields", request.fields, "For field split: each unknown's field, counted from 0")
+      ->type_name("FILE");
   CLI::Option* transpose = command.add_flag_callback(
       "--transpose", [&request] { request.form = Form::transposed; }, "Solve with the transpose of A");
   command
@@ -155,11 +157,24 @@ SolveRequest with_multigrid_for_hints(SolveRequest request) {
   without_method.method.reset();
   const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::gamg);
   request.options.preconditioner = named;
-  if (!uses_preconditioner(request.options, Preconditioner::gamg)) {
+  const bool may_choose_it = request.near_null_space && uses_preconditioner(request.options, Preconditioner::fieldsplit);
+  if (!may_choose_it && !uses_preconditioner(request.options, Preconditioner::gamg)) {
     throw InputError(fmt::format("{} would have no effect with -pc_type {}",
                                  request.coordinates ? "--coordinates" : "--near-null-space",
                                  to_string(named)));
   }
+  return request;
+}
+
+// The same holds for the fields and field split.
+SolveRequest with_split_for_fields(SolveRequest request) {
+  if (!request.fields) return request;
+  SolverOptions without_method = request.options;
+  without_method.method.reset();
+  const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::fieldsplit);
+  request.options.preconditioner = named;
+  if (!uses_preconditioner(request.options, Preconditioner::fieldsplit))
+    throw InputError(fmt::format("--fields would have no effect with -pc_type {}", to_string(named)));
   return request;
 }
 
@@ -182,6 +197,7 @@ Command parse(std::vector<std::string> arguments, Ranks& ranks) {
   ConvertRequest convert_request;
   Command command;
   add_solve(app, solve_request).callback([&] {
+    solve_request = with_split_for_fields(solve_request);
     command = std::bind_front(solve, with_multigrid_for_hints(solve_request), std::ref(ranks));
   });
   add_info(app, info_request).callback([&] {

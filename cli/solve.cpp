@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "device_csr.hpp"
+#include "field_file.hpp"
 #include "interrupt.hpp"
 #include "linear_system.hpp"
 #include "output/history_plot.hpp"
@@ -51,6 +52,7 @@ struct Job {
   const SolveRequest& request;
   const LinearSystem<T>& system;
   SolveWatcher& watcher;
+  std::vector<Field> fields;
 
   SolverOptions options() const {
     SolverOptions options = request.options;
@@ -72,6 +74,7 @@ Run set_up_and_solve(const DeviceCsr<T>& csr, const Job<T>& job, DenseMatrix<T>&
   Solver<T> solver(csr.fresh_matrix(), job.options());
   if (job.request.coordinates) solver.set_coordinates(*job.system.hints);
   if (job.request.near_null_space) solver.set_near_null_space(*job.system.hints);
+  if (job.request.fields) solver.set_fields(job.fields);
   const std::chrono::duration<double> construction = Clock::now() - start;
 
   job.watcher.watch(solver);
@@ -176,7 +179,9 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   SolveWatcher watcher(request, status);
   DenseMatrix<T> x(matrix.context(), request.form == Form::plain ? matrix.cols() : matrix.rows(),
                    system.rhs.cols());
-  const Run run = fastest_run(on_device(matrix), Job<T>{request, system, watcher}, x);
+  Job<T> job{request, system, watcher, {}};
+  if (request.fields) job.fields = read_fields(*request.fields, RowLayout::even(matrix.context(), matrix.cols()));
+  const Run run = fastest_run(on_device(matrix), job, x);
   const bool solved = run.worst().converged();
   if (solved && request.output) {
     const DeferredTermination writing;
@@ -201,7 +206,7 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
 // The solution may replace the initial guess, and no other input.
 void check_outputs(const SolveRequest& request) {
   std::vector<std::string> inputs{request.matrix};
-  for (const auto& path : {request.rhs, request.coordinates, request.near_null_space}) {
+  for (const auto& path : {request.rhs, request.fields, request.coordinates, request.near_null_space}) {
     if (path) inputs.push_back(*path);
   }
   if (request.output) {

@@ -33,7 +33,9 @@
   ENTRY(ksp)                             \
   ENTRY(composite)                       \
   ENTRY(mat)                             \
-  ENTRY(ldlt)
+  ENTRY(ldlt)                            \
+  ENTRY(fieldsplit)                      \
+  ENTRY(lsc)
 // clang-format on
 
 namespace resolvent {

@@ -131,6 +131,20 @@ module resolvent
       integer(c_int), value :: memory
     end function
 
+    integer(c_int) function resolvent_solver_set_fields(solver, count, sizes, unknowns, names) bind(c)
+      import
+      type(c_ptr), value :: solver
+      integer(c_int64_t), value :: count
+      integer(c_int64_t), intent(in) :: sizes(*), unknowns(*)
+      character(kind=c_char), intent(in), optional :: names(*)
+    end function
+
+    integer(c_int) function resolvent_solver_set_schur_matrix(solver, matrix, prefix) bind(c)
+      import
+      type(c_ptr), value :: solver, matrix
+      character(kind=c_char), intent(in), optional :: prefix(*)
+    end function
+
     integer(c_int) function resolvent_solver_solve(solver, count, b, x, memory, reports) bind(c)
       import
       type(c_ptr), value :: solver

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "resolvent/dense_matrix.hpp"
+#include "resolvent/field.hpp"
 #include "resolvent/linear_operator.hpp"
 #include "resolvent/options.hpp"
 #include "resolvent/report.hpp"
@@ -65,6 +66,12 @@ class Solver {
   /// Builds the preconditioner from this matrix in place of A, and follows its values. For `lsqr` it stands
   /// for AᴴA.
   void set_preconditioner_matrix(const SparseMatrix<T>& matrix);
+
+  /// For `fieldsplit`. Each unknown must be in exactly one field. An empty list takes the fields away.
+  void set_fields(const std::vector<Field>& fields);
+  /// The matrix of -pc_fieldsplit_schur_precondition user, which stands for the Schur complement. Its values
+  /// are followed. The prefix is that of a split inside another solver, such as "fieldsplit_0_".
+  void set_schur_matrix(const SparseMatrix<T>& matrix, std::string_view prefix = "");
 
   /// Declares that the columns span the null space of A, and if A is square that of Aᴴ too. b then loses its
   /// part in the latter, and x has none in the former. They are copied, and need only be independent.

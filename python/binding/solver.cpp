@@ -1,5 +1,6 @@
 #include "resolvent/solver.hpp"
 
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -144,6 +145,19 @@ struct SolverOperations {
     self.context()->run([&](const Context&) { self->solver().set_preconditioner_matrix(*p); });
   }
 
+  using Indices = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+  static void set_fields(const Self& self, const std::vector<std::pair<std::string, Indices>>& lists) {
+    std::vector<Field> fields;
+    fields.reserve(lists.size());
+    for (const auto& [name, list] : lists) fields.push_back({name, {list.data(), list.data() + list.size()}});
+    self.context()->run([&](const Context&) { self->solver().set_fields(fields); });
+  }
+
+  static void set_schur_matrix(const Self& self, const Held<SparseMatrix<T>>& s, const std::string& prefix) {
+    self.context()->run([&](const Context&) { self->solver().set_schur_matrix(*s, prefix); });
+  }
+
   template <void (Solver<T>::*Set)(const DenseMatrix<T>&)>
   static void set_columns(const Self& self, const Block& columns) {
     self.context()->run([&](const Context&) { (self->solver().*Set)(columns.matrix<T>(self->context())); });
@@ -237,6 +251,8 @@ void bind_solver(nb::module_& module) {
         .def("set_tolerances", &Operations::set_tolerances, nb::arg().none(), nb::arg().none(),
              nb::arg().none())
         .def("set_preconditioner_matrix", &Operations::set_preconditioner_matrix)
+        .def("set_fields", &Operations::set_fields)
+        .def("set_schur_matrix", &Operations::set_schur_matrix)
         .def("set_null_space", &Operations::template set_columns<&Solver<T>::set_null_space>)
         .def("set_null_spaces", &Operations::set_null_spaces)
         .def("set_near_null_space", &Operations::template set_columns<&Solver<T>::set_near_null_space>)

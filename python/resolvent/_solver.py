@@ -12,6 +12,7 @@ from . import _native
 from ._context import Context, Device
 from ._diagonal import inverse_if_diagonal
 from ._errors import ConvergenceError, InputError
+from ._fields import FieldLists, field_lists
 from ._linear_operator import LinearOperator
 from ._maps import BlockMap, Mapping, form_of
 from ._native import Block, Form
@@ -39,6 +40,8 @@ class Settings(TypedDict, total=False):
     options: str | None
     M: Any
     preconditioner_matrix: Any
+    fields: Any
+    schur_matrix: Any
     null_space: Any
     adjoint_null_space: Any
     near_null_space: Any
@@ -79,6 +82,8 @@ class _Parts:
     preconditioner_matrix: SparseMatrix | None
     arrays: dict[str, Block]
     inverse_is_copied: bool
+    fields: FieldLists
+    schur_matrices: dict[str, SparseMatrix]
 
 
 @dataclass(frozen=True)
@@ -122,6 +127,10 @@ class Solver:
         For a place inside the solver, give a dict by prefix: {"sub_0_": f} serves -sub_0_pc_type shell.
     preconditioner_matrix
         The preconditioner is built from this matrix in place of A.
+    fields
+        For "fieldsplit": each field's unknowns, as indices, a slice or a mask; in a list, or a dict by name.
+    schur_matrix
+        What stands for the Schur complement. For splits inside the solver, give a dict by prefix.
     null_space, adjoint_null_space
         A vector, or columns, that span the null space of A and of Aᴴ; the second where that of Aᴴ differs.
     near_null_space, coordinates
@@ -219,17 +228,26 @@ class Solver:
         given = {name: settings.get(name) for name in _ARRAYS if settings.get(name) is not None}
         if "adjoint_null_space" in given and "null_space" not in given:
             raise InputError("adjoint_null_space goes only with null_space")
+        schur = settings.get("schur_matrix")
+        by_prefix = schur if type(schur) is dict else {} if schur is None else {"": schur}
         return _Parts(
             options,
             None if other is None else as_sparse(other, "preconditioner_matrix", dtype, context),
             {name: operand(columns, name).block(context, dtype) for name, columns in given.items()},
             inverse_is_copied=isinstance(self._inverse, SparseMatrix) and self._inverse is not given_inverse,
+            fields=field_lists(settings.get("fields"), self._shape[1]),
+            schur_matrices={at: as_sparse(s, "schur_matrix", dtype, context) for at, s in by_prefix.items()},
         )
 
     def _build(self, parts: _Parts) -> None:
         self._native = self._native_solver(parts.options)
         if parts.preconditioner_matrix is not None:
             self._native.set_preconditioner_matrix(self._native_matrix(parts.preconditioner_matrix))
+        if parts.fields:
+            first = self._first_unknown()
+            self._native.set_fields([(name, first + unknowns) for name, unknowns in parts.fields])
+        for prefix, matrix in parts.schur_matrices.items():
+            self._native.set_schur_matrix(matrix._native, prefix)
         if self._inverse is not None:
             self._native.call_preconditioner("")
         for prefix in self._inner_inverses:
@@ -281,6 +299,9 @@ class Solver:
     def _shape_of(self, system: SystemMatrix) -> tuple[int, int]:
         """The lengths of b and x."""
         return system.shape
+
+    def _first_unknown(self) -> int:
+        return 0
 
     def _native_matrix(self, matrix: SparseMatrix) -> "_Sparse":
         return matrix._native

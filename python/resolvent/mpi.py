@@ -68,6 +68,8 @@ class Solver(_solver.Solver):
         with _together(comm):
             if any(isinstance(given, SparseMatrix) for given in (A, settings.get("preconditioner_matrix"))):
                 raise InputError("ranks cannot follow a SparseMatrix; give one of SciPy, CuPy or PyTorch")
+            if settings.get("schur_matrix") is not None:
+                raise InputError("ranks cannot take a schur_matrix; leave it out, and one is assembled")
             system, rhs = SystemMatrix.of(A), None if b is None else operand(b, "b")
             dtype = system.dtype_with(settings.get("dtype"), rhs)
             device = node.device_for(system, rhs, settings.get("device", "auto"))
@@ -91,6 +93,9 @@ class Solver(_solver.Solver):
     ) -> tuple[float | None, float | None, int | None]:
         with _together(self._comm):
             return super()._tolerances(rtol, atol, maxiter)
+
+    def _first_unknown(self) -> int:
+        return int(self._comm.scan(self._shape[0])) - self._shape[0]
 
     def _shape_of(self, system: SystemMatrix) -> tuple[int, int]:
         if system.is_operator and system.shape[0] != system.shape[1]:

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 #include <limits>
 
 #include "c_api/handles.hpp"
@@ -79,6 +80,22 @@ auto with_vectors(resolvent_solver* handle, Index count, resolvent_memory memory
   return std::visit(use_typed, handle->solver);
 }
 
+std::vector<Field> fields_of(Index count, const int64_t* sizes, const int64_t* unknowns, const char* names) {
+  std::vector<Field> fields(checked_count(count));
+  std::istringstream words(names != nullptr ? names : "");
+  if (names != nullptr && std::ranges::count(std::string_view(names), ',') + 1 != count)
+    throw InputError(fmt::format("names is '{}', but must be {} words with commas between them", names, count));
+  for (Index k = 0; k < count; ++k) {
+    const Index size = required(sizes, "sizes")[k];
+    if (size < 0) throw InputError(fmt::format("sizes[{}] is {}, which is negative", k, size));
+    std::getline(words, fields[k].name, ',');
+    const int64_t* first = required(unknowns, "unknowns");
+    unknowns += size;
+    fields[k].unknowns.assign(first, unknowns);
+  }
+  return fields;
+}
+
 resolvent_status solve_for(const char* function, resolvent_solver* solver, resolvent_form form, Index count,
                            const void* b, void* x, resolvent_memory memory, resolvent_report* reports) try {
   // An earlier solve's success must not outlive an error.
@@ -149,6 +166,28 @@ resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, 
   with_vectors(solver, count, memory, [&](auto& typed, auto wrap) {
     typed.set_near_null_space(wrap("vectors", vectors, solver->cols));
   });
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
+resolvent_status resolvent_solver_set_fields(resolvent_solver* solver, int64_t count, const int64_t* sizes,
+                                             const int64_t* unknowns, const char* names) try {
+  std::visit([&](auto& typed) { typed.set_fields(fields_of(count, sizes, unknowns, names)); },
+             required(solver, "solver")->solver);
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
+resolvent_status resolvent_solver_set_schur_matrix(resolvent_solver* solver, const resolvent_matrix* matrix,
+                                                   const char* prefix) try {
+  const auto set = [&]<class T>(resolvent::Solver<T>& typed) {
+    const auto* own = std::get_if<resolvent::SparseMatrix<T>>(&required(matrix, "matrix")->matrix);
+    if (own == nullptr) throw resolvent::InputError("the matrix's scalar type is not the solver's");
+    typed.set_schur_matrix(*own, prefix != nullptr ? prefix : "");
+  };
+  std::visit(set, required(solver, "solver")->solver);
   return RESOLVENT_SUCCESS;
 } catch (...) {
   return fail_with_exception(__func__);

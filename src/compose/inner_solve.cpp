@@ -19,7 +19,7 @@ class InnerSolve final : public PreconditionerNode<T> {
     const SolverOptions& options = inputs_.options;
     this->heading = fmt::format("method (-{}): {}", inputs_.prefix, to_string(options.method.value()));
     if (options.format) {
-      if (!inputs.matrix->storage())
+      if (!system().storage())
         throw InputError(fmt::format("-{}mat_format would have no effect on an operator", inputs_.prefix));
       in_format_ = make_matrix_source(inputs.matrix->handle(), options.format);
       inputs_.matrix = in_format_.get();
@@ -36,8 +36,8 @@ class InnerSolve final : public PreconditionerNode<T> {
     MatrixSource<T>& matrix = *inputs_.matrix;
     const bool kept_products = !in_format_ || matrix.ranks().all(in_format_->follow_values());
     const auto before = rows_.steering_weights();
-    matrix.packed();
-    if (inputs_.demands.normal_equations) matrix.adjoint().packed();
+    system().packed();
+    if (inputs_.demands.normal_equations) system().adjoint().packed();
     if (equilibrates()) rows_.follow_values(matrix.checked());
     if (constants_) require_constant_null_space();
     kept_operators_ = !is_in_use_ || matrix.ranks().all(kept_products && before == rows_.steering_weights());
@@ -54,9 +54,9 @@ class InnerSolve final : public PreconditionerNode<T> {
     if (!is_plain && is_normal && inputs_.options.preconditioner != Preconditioner::none)
       throw InputError(fmt::format("a transposed solve can use -{0}ksp_type lsqr only with -{0}pc_type none",
                                    inputs_.prefix));
-    MatrixSource<T>& matrix = oriented(*inputs_.matrix, orientation);
+    MatrixSource<T>& matrix = oriented(system(), orientation);
     Equilibration<V>& rows = is_plain ? rows_ : columns_;
-    if (!is_plain && equilibrates()) rows.follow_values(matrix.checked());
+    if (!is_plain && equilibrates()) rows.follow_values(oriented(*inputs_.matrix, orientation).checked());
     const auto made = std::make_shared<InnerIteration<V>>(
         IterationPlan<V>{.method = inputs_.options.method.value(),
                          .options = inputs_.options,
@@ -78,8 +78,11 @@ class InnerSolve final : public PreconditionerNode<T> {
   std::string describe() const override { return description_ + preconditioner_->view(); }
 
  private:
+  /// The rows' weights come from the preconditioner's matrix even so, since that may have entries.
+  MatrixSource<T>& system() const { return inputs_.system != nullptr ? *inputs_.system : *inputs_.matrix; }
+
   void require_constant_null_space() const {
-    const MatrixSource<T>& matrix = *inputs_.matrix;
+    const MatrixSource<T>& matrix = system();
     Equilibration<V> rows;
     rows.follow_values(matrix.checked());
     try {

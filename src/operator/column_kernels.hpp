@@ -43,6 +43,15 @@ struct AddColumns {
   }
 };
 
+/// The listed entries of x.
+template <class V>
+struct ListedEntries {
+  const V* x;
+  const LocalIndex* list;
+
+  RV_KERNEL V operator()(Index i) const { return x[list[i]]; }
+};
+
 /// The modulus, with infinity for a NaN, which a maximum would drop.
 template <class V>
 RV_KERNEL double size_of(V value) {

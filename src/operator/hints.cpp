@@ -4,6 +4,7 @@
 
 #include "distributed/halo.hpp"
 #include "operator/column_kernels.hpp"
+#include "operator/field_hints.hpp"
 #include "operator/panels.hpp"
 #include "vector/kernels.hpp"
 
@@ -70,10 +71,39 @@ Hints<V> Hints<V>::on_subdomain(const HaloPlan& plan) const {
   part.block_size_ = block_size_;
   part.vectors_ = Buffer<V>(plan.backend(), rows * count_);
   part.count_ = count_;
+  part.fields_ = extended_fields(fields_, plan);
   for (int j = 0; j < count_; ++j) {
     plan.backend().copy(part.vectors_.data() + j * rows, extended(plan, near_null_space()[j]).data,
                         {rows * Index{sizeof(V)}}, Direction::on_device);
   }
+  return part;
+}
+
+template <class V>
+void Hints<V>::set_fields(const std::vector<Field>& fields) {
+  fields_ = checked_fields(fields, layout_);
+}
+
+template <class V>
+Hints<V> Hints<V>::on_part(const RowLayout& layout, const LocalIndex* unknowns) const {
+  Backend& backend = backend_of(context_);
+  Hints part(layout);
+  if (!fields_.empty())
+    part.fields_ = restricted_fields(fields_, downloaded(backend, unknowns, part.rows_), layout_);
+  Buffer<V> vectors(backend, part.rows_ * count_);
+  for (int j = 0; j < count_; ++j) {
+    generate(backend, part.rows_, vectors.data() + j * part.rows_,
+             ListedEntries<V>{near_null_space()[j], unknowns});
+  }
+  // Vectors that vanish here are those of other fields.
+  for (int j = 0; j < count_; ++j) {
+    const V* vector = vectors.data() + j * part.rows_;
+    if (ranks_of(context_).total(reduce(backend, part.rows_, FindLargestModulus<V>{vector})).value == 0) continue;
+    if (part.count_ < j)
+      generate(backend, part.rows_, vectors.data() + part.count_ * part.rows_, Normalised<V>{vector, 1});
+    ++part.count_;
+  }
+  part.normalise_and_keep("set_near_null_space", std::move(vectors), part.count_);
   return part;
 }
 

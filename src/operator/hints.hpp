@@ -4,6 +4,7 @@
 
 #include "core/buffer.hpp"
 #include "core/memory/mirror.hpp"
+#include "resolvent/field.hpp"
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {
@@ -28,6 +29,13 @@ class Hints {
   /// Those on the subdomain that the plan extends this rank's rows to. Collective.
   Hints on_subdomain(const HaloPlan& plan) const;
 
+  /// Checks that the fields share out this rank's unknowns. Collective.
+  void set_fields(const std::vector<Field>& fields);
+  /// Their unknowns are counted from this rank's first.
+  const std::vector<Field>& fields() const { return fields_; }
+  /// Those on a part of the unknowns, which are listed on the device. Collective.
+  Hints on_part(const RowLayout& layout, const LocalIndex* unknowns) const;
+
   std::optional<Index> block_size() const { return block_size_; }
   /// Each has a largest modulus of 1.
   Columns<const V> near_null_space() const { return {vectors_.data(), rows_, count_}; }
@@ -38,6 +46,7 @@ class Hints {
   RowLayout layout_;
   Context context_;
   Index rows_;
+  std::vector<Field> fields_;
   std::optional<Index> block_size_;
   Buffer<V> vectors_;
   int count_ = 0;

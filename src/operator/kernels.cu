@@ -14,6 +14,7 @@ RV_GPU_KERNEL(ForEach<ProfileSampledRows<double>>)
 #define RV_INSTANTIATE(V)                              \
   RV_GPU_KERNEL(CopyOrConjugate<V>)                    \
   RV_GPU_KERNEL(AddColumns<V>)                         \
+  RV_GPU_KERNEL(Generate<ListedEntries<V>>)            \
   RV_GPU_KERNEL(WeighRowsOf<V>)                        \
   RV_GPU_KERNEL(Reduce<FindLargestModulus<V>>)         \
   RV_GPU_KERNEL(Generate<RigidBodyMode<V>>)            \

@@ -16,6 +16,8 @@ namespace resolvent::detail {
 
 template <class V>
 class RedBlackSystem;
+template <class T>
+class SchurComplement;
 
 template <class V>
 using SharedOperator = std::shared_ptr<const Operator<V>>;
@@ -51,6 +53,14 @@ struct TreeSettings {
   std::optional<Reuse> reuse;                                         ///< In place of -pc_gamg_reuse.
   mutable Interruption interruption;
   FactorWatch factor_watch;
+  std::map<std::string, std::unique_ptr<MatrixSource<T>>, std::less<>> schur_matrices;  ///< By prefix.
+
+  /// Changes with every write to those matrices. Collective.
+  Index version() const {
+    Index sum = 0;
+    for (const auto& entry : schur_matrices) sum += entry.second->version();
+    return sum;
+  }
 };
 
 /// All that it points to outlives the node. The owner of the matrix keeps it up to date.
@@ -68,6 +78,10 @@ struct NodeInputs {
   /// The order in the options was found for the present values, and does not bind a later analysis.
   bool order_is_provisional = false;
   std::string prefix{};
+  /// What an inner iteration here solves with, if the matrix only approximates that.
+  MatrixSource<T>* system = nullptr;
+  /// The one that the matrix stands for, if any.
+  SchurComplement<T>* schur_complement = nullptr;
 
   std::vector<Branch> branches() const { return branches_of(options, demands); }
 
@@ -77,6 +91,7 @@ struct NodeInputs {
     child.options = branch.options;
     child.demands = branch.demands;
     child.prefix += branch.prefix;
+    child.system = nullptr;
     if (!child.options.block_size) child.options.block_size = options.block_size;
     if (options.norm_type == NormType::unpreconditioned) child.options.norm_type = options.norm_type;
     return child;
@@ -88,6 +103,7 @@ struct NodeInputs {
     child.matrix = &own;
     child.hints = &own_hints;
     child.null_spaces = {};
+    child.schur_complement = nullptr;
     return child;
   }
 };

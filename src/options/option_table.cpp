@@ -128,6 +128,10 @@ const std::vector<OptionGroup>& option_table() {
 bool matches_prefix(const Option& declared, std::string_view prefix) {
   const std::string_view pattern = declared.name.substr(1);
   const std::size_t number = pattern.find('N');
+  if (pattern.ends_with("NAME_")) {
+    return prefix.starts_with(pattern.substr(0, number)) && prefix.size() > number + 1 &&
+           prefix.find('_', number) == prefix.size() - 1;
+  }
   if (number == std::string_view::npos) return pattern == prefix;
   const std::size_t end = prefix.find_first_not_of("0123456789", number);
   return prefix.starts_with(pattern.substr(0, number)) && end > number && end != std::string_view::npos &&

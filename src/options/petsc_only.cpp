@@ -58,15 +58,17 @@ constexpr std::pair<std::string_view, std::string_view> petsc_values[] = {
      "python"
      " gcr pipegcr tsirm cgls fetidp hpddm "},
     {"-pc_type",
-     " vpbjacobi mg eisenstat gasm redundant spai nn hypre parms fieldsplit "
+     " vpbjacobi mg eisenstat gasm redundant spai nn hypre parms "
      "tfs ml"
-     " galerkin exotic cp bfbt lsc python pfmg smg syspfmg redistribute svd bddc kaczmarz telescope patch "
+     " galerkin exotic cp bfbt python pfmg smg syspfmg redistribute svd bddc kaczmarz telescope patch "
      "lmvm"
      " hmg deflation hpddm h2opus amgx mpi "},
     {"-ksp_norm_type", " none preconditioned natural default "},
     {"-ksp_pc_side", " symmetric "},
     {"-ksp_gmres_cgs_refinement_type", " refine_never "},
     {"-pc_composite_type", " special "},
+    {"-pc_fieldsplit_type", " special gkb "},
+    {"-pc_fieldsplit_schur_precondition", " full "},
     {"-pc_gamg_type", " classical geo "},
     {"-pc_jacobi_type", " rowmax rowsum rowl1 "},
     {"-pc_mg_cycle_type", " w "},

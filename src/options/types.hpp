@@ -113,7 +113,7 @@ using NodeMakers = std::tuple<MakeNode<float>, MakeNode<double>, MakeNode<std::c
 struct PreconditionerType {
   std::string_view name;
   std::span<const Option> options{};
-  /// Those of its children, such as "-sub_". An N in one stands for a number.
+  /// Those of its children, such as "-sub_". An N in one stands for a number, and NAME for a word.
   std::span<const Option> prefixes{};
   bool is_implied = false;  ///< Its options choose it if no -pc_type is named.
   void (*validate)(const SolverOptions&) = nullptr;

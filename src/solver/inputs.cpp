@@ -98,6 +98,34 @@ void SolverInputs<T>::set_preconditioner_matrix(const SparseMatrix<T>& matrix, c
 }
 
 template <class T>
+void SolverInputs<T>::set_schur_matrix(std::string_view prefix, const SparseMatrix<T>& matrix,
+                                       const Notice& before_change) {
+  if (prefix.starts_with('-')) prefix.remove_prefix(1);
+  ranks().together([&] {
+    require_same_context("set_schur_matrix", matrix_->context(), matrix.context());
+    require_size("set_schur_matrix", "the number of columns", matrix.cols(), matrix.rows());
+    if (!uses_preconditioner(options_, Preconditioner::fieldsplit))
+      throw InputError("set_schur_matrix: the options have no -pc_type fieldsplit");
+    Branch root{"", options_, demands_of(options_)};
+    root.options.preconditioner = named_preconditioner(options_);
+    bool is_split = false;
+    for_each_node(root, [&](const Branch& node) {
+      is_split |= node.prefix == prefix && node.options.preconditioner == Preconditioner::fieldsplit;
+    });
+    if (!is_split)
+      throw InputError(fmt::format("set_schur_matrix: the options have no -{}pc_type fieldsplit", prefix));
+  });
+  before_change();
+  settings_.schur_matrices[std::string(prefix)] = make_matrix_source(matrix);
+}
+
+template <class T>
+void SolverInputs<T>::set_fields(const std::vector<Field>& fields, const Notice& after_change) {
+  ranks().together([&] { hints_.set_fields(fields); });
+  after_change();
+}
+
+template <class T>
 auto SolverInputs<T>::subspace_of(const Window& basis, const RowLayout& layout) const
     -> std::shared_ptr<Subspace<V>> {
   require_same_context("set_null_space", matrix_->context(), basis.context());
@@ -176,16 +204,18 @@ NodeInputs<T> SolverInputs<T>::for_root(SolverOptions options) const {  // NOLIN
 
 template <class T>
 std::pair<Index, Index> SolverInputs<T>::versions() const {
-  return {matrix_->version(), preconditioner_matrix_ ? preconditioner_matrix_->version() : 0};
+  return {matrix_->version(), settings_.version() + (preconditioner_matrix_ ? preconditioner_matrix_->version() : 0)};
 }
 
 template <class T>
 std::vector<DeviceAccess<const T>> SolverInputs<T>::guard_values() const {
-  for (const MatrixSource<T>* matrix : {matrix_.get(), preconditioner_matrix_.get()}) {
+  std::vector<const MatrixSource<T>*> matrices{matrix_.get(), preconditioner_matrix_.get()};
+  for (const auto& entry : settings_.schur_matrices) matrices.push_back(entry.second.get());
+  for (const MatrixSource<T>* matrix : matrices) {
     if (matrix != nullptr) follow_operands(matrix->storage(), matrix->split());
   }
   std::vector<DeviceAccess<const T>> guards;
-  for (const MatrixSource<T>* matrix : {matrix_.get(), preconditioner_matrix_.get()}) {
+  for (const MatrixSource<T>* matrix : matrices) {
     if (matrix != nullptr && matrix->storage()) guards.push_back(matrix->storage()->read_values());
     if (matrix != nullptr && matrix->split()) guards.push_back(matrix->split()->off_rank()->read_values());
   }

@@ -20,6 +20,8 @@ class SolverInputs {
   void set_reuse(Reuse reuse);
   void set_shell(std::string_view prefix, ShellPreconditioner<T> shell, const Notice& before_change);
   void set_preconditioner_matrix(const SparseMatrix<T>& matrix, const Notice& before_change);
+  void set_schur_matrix(std::string_view prefix, const SparseMatrix<T>& matrix, const Notice& before_change);
+  void set_fields(const std::vector<Field>& fields, const Notice& after_change);
   /// With no basis for Aᴴ, a square matrix's is that for A.
   void set_null_space(const Window& basis, const Window* adjoint_basis, const Notice& before_change);
   void set_hints(void (Hints<V>::*set)(const Window&), const Window& columns, const Notice& after_change);

@@ -27,7 +27,7 @@ bool PreconditionerTree<T>::serves(const NodeInputs<T>& other) const {
 /// An operator has no version, and is followed whenever it may have changed.
 template <class T>
 bool PreconditionerTree<T>::is_current() const {
-  return inputs_.matrix->storage() && version_ == inputs_.matrix->version();
+  return inputs_.matrix->storage() && version_ == inputs_.matrix->version() + inputs_.settings->version();
 }
 
 template <class T>
@@ -47,7 +47,7 @@ bool PreconditionerTree<T>::follow_values() {
     failure_ = error;
   }
   const bool is_in_place = was_in_place && updates_in_place();
-  version_ = inputs_.matrix->version();
+  version_ = inputs_.matrix->version() + inputs_.settings->version();
   return is_in_place;
 }
 

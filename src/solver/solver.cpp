@@ -99,6 +99,16 @@ void Solver<T>::set_preconditioner_matrix(const SparseMatrix<T>& matrix) {
 }
 
 template <Scalar T>
+void Solver<T>::set_fields(const std::vector<Field>& fields) {
+  present(state_)->idle_inputs().set_fields(fields, state_->discard());
+}
+
+template <Scalar T>
+void Solver<T>::set_schur_matrix(const SparseMatrix<T>& matrix, std::string_view prefix) {
+  present(state_)->idle_inputs().set_schur_matrix(prefix, matrix, state_->discard());
+}
+
+template <Scalar T>
 void Solver<T>::set_null_space(const DenseMatrix<T>& basis) {
   present(state_)->idle_inputs().set_null_space(detail::window_of(basis), nullptr, state_->discard());
 }

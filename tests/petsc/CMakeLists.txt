@@ -9,7 +9,7 @@ if(petsc_scalar MATCHES SINGLE)
 endif()
 
 add_executable(petsc_user
-  accuracy_test.cpp files_test.cpp main.cpp null_spaces_test.cpp petsc_user.cpp preconditioner_test.cpp preonly_test.cpp
+  accuracy_test.cpp fieldsplit_test.cpp files_test.cpp main.cpp null_spaces_test.cpp petsc_user.cpp preconditioner_test.cpp preonly_test.cpp
   refresh_test.cpp refusals_test.cpp solving_test.cpp watching_test.cpp)
 target_include_directories(petsc_user PRIVATE ..)
 target_link_libraries(petsc_user PRIVATE resolvent PkgConfig::PETSc GTest::gmock)

@@ -1,0 +1,80 @@
+#include "compose/fieldsplit/field_null_spaces.hpp"
+
+#include "operator/column_kernels.hpp"
+#include "operator/power_method.hpp"
+#include "sparse/product/product_vectors.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// The span of those parts of the vectors that have at least this norm beyond the parts before them.
+template <class V>
+std::shared_ptr<Subspace<V>> span_of_parts(const Subspace<V>* whole, const FieldUnknowns& field, double least_norm) {
+  if (whole == nullptr) return nullptr;
+  Backend& backend = backend_of(field.layout.context());
+  const Communicator& ranks = ranks_of(field.layout.context());
+  const Index rows = field.list.size();
+  const Buffer<V> parts(backend, rows * whole->dimension());
+  std::shared_ptr<Subspace<V>> span;
+  for (int k = 0, kept = 0; k < whole->dimension(); ++k) {
+    V* part = parts.data() + kept * rows;
+    generate(backend, rows, part, ListedEntries<V>{whole->vector(k), field.list.data()});
+    if (span) span->remove_from({part}, {});
+    if (ranks.total(reduce(backend, rows, Norm2<V>{part})).root() < least_norm) continue;
+    span = std::make_shared<Subspace<V>>(backend, ranks, rows, Columns<const V>{parts.data(), rows, ++kept},
+                                         max_panel_width);
+  }
+  return span;
+}
+
+template <class V>
+OwnedNullSpaces<V> spans_of_parts(NullSpaces<V> whole, const FieldUnknowns& field, double least_norm) {
+  const auto own = span_of_parts(whole.own, field, least_norm);
+  return {own, whole.of_adjoint == whole.own ? own : span_of_parts(whole.of_adjoint, field, least_norm)};
+}
+
+/// Whether the product with ones is only rounding, beside that with a random vector.
+template <class T>
+bool annihilates_ones(MatrixSource<T>& matrix) {
+  using V = Native<T>;
+  constexpr double rounding = 256 * epsilon<V>;
+  Backend& backend = matrix.backend();
+  const Buffer<V> x(backend, matrix.column_layout().local_rows());
+  const Buffer<V> y(backend, matrix.row_layout().local_rows());
+  const auto largest_product = [&](const auto& entries) {
+    generate(backend, x.size(), x.data(), entries);
+    matrix.exact().apply({x.data()}, {y.data()}, {});
+    return matrix.ranks().total(reduce(backend, y.size(), FindLargestModulus<V>{y.data()})).value;
+  };
+  const double of_ones = largest_product(Constant<V>{V{1}});
+  const Uniform<RealOf<V>> uniform(0, matrix.column_layout().first_row());
+  return of_ones <= rounding * largest_product(RandomProbe<V>{uniform, nullptr});
+}
+
+}  // namespace
+
+template <class V>
+OwnedNullSpaces<V> null_spaces_of_block(NullSpaces<V> whole, const FieldUnknowns& field) {
+  return spans_of_parts(whole, field, 1 - 16 * epsilon<V>);
+}
+
+template <class V>
+OwnedNullSpaces<V> null_spaces_of_complement(NullSpaces<V> whole, const FieldUnknowns& field) {
+  return spans_of_parts(whole, field, std::sqrt(epsilon<V>));
+}
+
+template <class T>
+bool leaves_constant_free(FieldBlocks<T>& blocks) {
+  MatrixSource<T>& last = blocks(1, 1);
+  return annihilates_ones(blocks(0, 1)) && annihilates_ones(blocks(1, 0).adjoint()) &&
+         (last.entries() == 0 || (annihilates_ones(last) && annihilates_ones(last.adjoint())));
+}
+
+#define RV_INSTANTIATE(T)                                                                              \
+  template OwnedNullSpaces<Native<T>> null_spaces_of_block(NullSpaces<Native<T>>, const FieldUnknowns&); \
+  template OwnedNullSpaces<Native<T>> null_spaces_of_complement(NullSpaces<Native<T>>, const FieldUnknowns&); \
+  template bool leaves_constant_free(FieldBlocks<T>&);
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

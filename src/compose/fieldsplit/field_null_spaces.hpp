@@ -1,0 +1,29 @@
+#pragma once
+
+// What a null space of the whole matrix leaves to its fields. All functions are collective.
+
+#include "compose/fieldsplit/field_blocks.hpp"
+
+namespace resolvent::detail {
+
+template <class V>
+struct OwnedNullSpaces {
+  std::shared_ptr<Subspace<V>> own;
+  std::shared_ptr<Subspace<V>> of_adjoint;
+
+  NullSpaces<V> view() const { return {own.get(), of_adjoint.get()}; }
+};
+
+/// Those of a diagonal block: the vectors that vanish in all other fields.
+template <class V>
+OwnedNullSpaces<V> null_spaces_of_block(NullSpaces<V> whole, const FieldUnknowns& field);
+
+/// Those of the Schur complement: if A (u, p) = 0, then S p = 0.
+template <class V>
+OwnedNullSpaces<V> null_spaces_of_complement(NullSpaces<V> whole, const FieldUnknowns& field);
+
+/// Whether A and Aᴴ annihilate a constant in field 1, as they do the pressure of an enclosed flow.
+template <class T>
+bool leaves_constant_free(FieldBlocks<T>& blocks);
+
+}  // namespace resolvent::detail

@@ -1,0 +1,114 @@
+#include "compose/fieldsplit/probes.hpp"
+
+#include "compose/fieldsplit/sweep_kernels.hpp"
+#include "operator/power_method.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// Vectors of one layout, and the few operations that the probes need.
+template <class V>
+class ProbeSpace {
+ public:
+  explicit ProbeSpace(const RowLayout& layout) : layout_(layout), backend_(backend_of(layout.context())) {}
+
+  Buffer<V> vector() const { return {backend_, layout_.local_rows()}; }
+  Buffer<V> random() const {
+    Buffer<V> x = vector();
+    set(x, RandomProbe<V>{Uniform<RealOf<V>>(0, layout_.first_row()), nullptr});
+    return x;
+  }
+  void set(const Buffer<V>& x, const auto& entries) const { generate(backend_, x.size(), x.data(), entries); }
+  Wide<V> dot(const Buffer<V>& x, const Buffer<V>& y) const {
+    return ranks_of(layout_.context()).total(reduce(backend_, x.size(), Dot<V>{x.data(), y.data()}));
+  }
+
+ private:
+  RowLayout layout_;
+  Backend& backend_;
+};
+
+}  // namespace
+
+template <class T>
+bool is_near_its_diagonal(MatrixSource<T>& matrix) {
+  using V = Native<T>;
+  constexpr int most_steps = 12;
+  constexpr double wanted_reduction = 4e-3;
+  const Timed timed(matrix.backend(), "fieldsplit probes");
+  const ProbeSpace<V> space(matrix.row_layout());
+  const V* diagonal = matrix.diagonal();
+  const Buffer<V> r = space.random();
+  const Buffer<V> p = space.vector();
+  const Buffer<V> q = space.vector();
+  space.set(r, TimesPowerOfModulus<V>{r.data(), diagonal, 1});
+  space.set(p, TimesPowerOfModulus<V>{r.data(), diagonal, -2});
+  const double first = real(space.dot(r, p));
+  double rho = first;
+  for (int step = 0; step < most_steps; ++step) {
+    matrix.exact().apply({p.data()}, {q.data()}, {});
+    space.set(r, Axpy<V>{static_cast<V>(Wide<V>{-rho} / space.dot(p, q)), q.data(), r.data()});
+    space.set(q, TimesPowerOfModulus<V>{r.data(), diagonal, -2});
+    const double previous = std::exchange(rho, real(space.dot(r, q)));
+    if (rho <= wanted_reduction * wanted_reduction * first) return true;
+    space.set(p, Axpy<V>{V{static_cast<RealOf<V>>(rho / previous)}, p.data(), q.data()});
+  }
+  return false;
+}
+
+/// The start has the same weight in each row, so that penalty rows do not swamp the rest.
+template <class T>
+double least_scaled_eigenvalue(MatrixSource<T>& matrix, const Operator<Native<T>>& inverse) {
+  using V = Native<T>;
+  constexpr int steps = 2;
+  const Timed timed(matrix.backend(), "fieldsplit probes");
+  const ProbeSpace<V> space(matrix.row_layout());
+  const V* diagonal = matrix.diagonal();
+  const Buffer<V> x = space.vector();
+  const Buffer<V> weighted = space.vector();
+  space.set(x, Constant<V>{V{1}});
+  space.set(weighted, TimesPowerOfModulus<V>{x.data(), diagonal, 1});
+  for (int step = 0; step < steps; ++step) {
+    inverse.apply({weighted.data()}, {x.data()}, {});
+    space.set(weighted, TimesPowerOfModulus<V>{x.data(), diagonal, 2});
+  }
+  const double norm = real(space.dot(x, weighted));
+  matrix.exact().apply({x.data()}, {weighted.data()}, {});
+  const double quotient = modulus(space.dot(x, weighted)) / norm;
+  return std::isfinite(quotient) ? quotient : 0;
+}
+
+/// With v = A₀₁ x, that makes xᴴA₁₀v nearly −vᴴv.
+template <class T>
+bool has_skew_couplings(FieldBlocks<T>& blocks) {
+  using V = Native<T>;
+  constexpr double allowed_share = 0.2;
+  const ProbeSpace<V> first(blocks.field(0).layout);
+  const ProbeSpace<V> second(blocks.field(1).layout);
+  const Buffer<V> x = second.random();
+  const Buffer<V> v = first.vector();
+  const Buffer<V> y = second.vector();
+  blocks(0, 1).exact().apply({x.data()}, {v.data()}, {});
+  blocks(1, 0).exact().apply({v.data()}, {y.data()}, {});
+  const Wide<V> square = first.dot(v, v);
+  return modulus(second.dot(x, y) + square) < allowed_share * real(square);
+}
+
+template <class V>
+double sign_of_definite(const Operator<V>& inverse, const RowLayout& layout) {
+  const ProbeSpace<V> space(layout);
+  const Buffer<V> x = space.random();
+  const Buffer<V> y = space.vector();
+  inverse.apply({x.data()}, {y.data()}, {});
+  return real(space.dot(x, y)) < 0 ? -1 : 1;
+}
+
+#define RV_INSTANTIATE(T)                                                                \
+  template bool is_near_its_diagonal(MatrixSource<T>&);                                  \
+  template double least_scaled_eigenvalue(MatrixSource<T>&, const Operator<Native<T>>&); \
+  template bool has_skew_couplings(FieldBlocks<T>&); \
+  template double sign_of_definite(const Operator<Native<T>>&, const RowLayout&);
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

@@ -1,0 +1,211 @@
+// The block factors of a matrix with two fields (Murphy, Golub and Wathen, 2000), with S = A₁₁ − A₁₀ A₀₀⁻¹ A₀₁:
+//   A = [I 0; A₁₀ A₀₀⁻¹ I] [A₀₀ 0; 0 S] [I A₀₀⁻¹ A₀₁; 0 I].
+
+#include <fmt/core.h>
+
+#include "compose/fieldsplit/assembled_complement.hpp"
+#include "compose/fieldsplit/detection.hpp"
+#include "compose/fieldsplit/schur_complement.hpp"
+#include "compose/fieldsplit/split_method.hpp"
+#include "compose/fieldsplit/sweep.hpp"
+#include "compose/fieldsplit/viscous_blend.hpp"
+#include "vector/hermitian.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+/// All that the choice of defaults settles. Operators stay in place only while it is the same.
+struct SchurPlan {
+  SchurFactors factors = SchurFactors::full;
+  SchurMatrix matrix = SchurMatrix::selfp;
+  bool is_blended = false;
+  std::array<double, 2> scales{1, 1};
+
+  friend bool operator==(const SchurPlan&, const SchurPlan&) = default;
+};
+
+template <class T>
+class SchurSplit final : public PreconditionerNode<T> {
+ public:
+  using V = Native<T>;
+
+  SchurSplit(const NodeInputs<T>& inputs, const SplitOptions& options, FieldBlocks<T>& blocks)
+      : inputs_(inputs),
+        options_(options),
+        blocks_(blocks),
+        first_(inputs, blocks.field(0), null_spaces_of_block(inputs.null_spaces, blocks.field(0))),
+        complement_(blocks, first_.solver),
+        assembled_(blocks, {}),
+        blend_(blocks.field(1).layout),
+ second_(inputs, blocks.field(1), null_spaces_of_complement(inputs.null_spaces, blocks.field(1))) {
+    if (const auto found = inputs.settings->schur_matrices.find(inputs.prefix);
+        found != inputs.settings->schur_matrices.end())
+      users_ = found->second.get();
+    refuse_misfits();
+  }
+
+  void follow_values() override {
+    MatrixSource<T>& leading = blocks_(0, 0);
+    const SchurPlan before = plan_;
+    const bool is_mass_like = is_near_its_diagonal(leading);
+    first_.solver.follow_values(
+        {&leading, is_mass_like ? Preconditioner::jacobi : Preconditioner::gamg, first_.null_spaces.view()});
+    plan_ = {.factors = choose_factors(is_mass_like), .matrix = choose_matrix(is_mass_like)};
+    bool kept_products = true;
+    if (second_.solver.iterates() || plan_.matrix == SchurMatrix::self) kept_products = complement_.follow_values();
+    if (plan_.matrix == SchurMatrix::user) kept_products &= users_->follow_values();
+    follow_second(is_mass_like);
+    choose_scales();
+    leading.release_diagonal();
+    is_in_place_ = leading.ranks().all(kept_products) && plan_ == before;
+  }
+
+  bool updates_in_place() const override {
+    return is_in_place_ && first_.solver.updates_in_place() && second_.solver.updates_in_place();
+  }
+
+  SharedOperator<V> inverse(Orientation orientation, int columns) override {
+    std::vector<SweepStep> steps = schur_steps(plan_.factors, orientation);
+    for (SweepStep& step : steps) step.scale = plan_.scales.at(step.field);
+    const std::vector inverses{first_.solver.inverse(orientation, columns), second_inverse(orientation, columns)};
+    if (orientation == Orientation::plain) {
+      first_.solver.note_use();
+      second_.solver.note_use();
+      is_in_place_ = true;
+    }
+    return make_sweep(blocks_, steps, inverses, orientation, columns);
+  }
+
+  std::string remark() const override { return joined_remarks(first_.solver.remark(), second_.solver.remark()); }
+
+  std::string describe() const override {
+    std::string text = fmt::format("schur, {}{}, from {}{}\n", to_string(plan_.factors), options_.factors ? "" : " (chosen)",
+                                   to_string(plan_.matrix), options_.schur_matrix ? "" : " (chosen)");
+    if (plan_.is_blended)
+      text += fmt::format("the inverse of its diagonal is added to {:.2g} times its preconditioner\n", blend_.weight());
+    if (const Subspace<V>* null_space = second_.null_spaces.own.get()) {
+      text += fmt::format("the Schur complement has a null space of dimension {}{}\n", null_space->dimension(),
+                          inputs_.null_spaces.own != nullptr ? "" : " (detected)");
+    }
+    return text + first_.solver.view() + second_.solver.view();
+  }
+
+ private:
+  void refuse_misfits() const {
+    const std::string option = fmt::format("-{}pc_fieldsplit_schur_precondition", inputs_.prefix);
+    if (blocks_(0, 1).entries() == 0 || blocks_(1, 0).entries() == 0) {
+      throw InputError(fmt::format(
+          "the fields are not coupled both ways, so there is no Schur complement to form; take -{}pc_fieldsplit_type "
+          "multiplicative", inputs_.prefix));
+    }
+    if (users_ == nullptr) {
+      if (options_.schur_matrix == SchurMatrix::user) throw InputError(option + " user needs set_schur_matrix()");
+      return;
+    }
+    if (options_.schur_matrix.value_or(SchurMatrix::user) != SchurMatrix::user) {
+      throw InputError(
+          fmt::format("set_schur_matrix would have no effect with {} {}", option, to_string(*options_.schur_matrix)));
+    }
+    const RowLayout& layout = blocks_.field(1).layout;
+    require_size("set_schur_matrix", "the number of rows", users_->rows(), layout.rows());
+    if (users_->row_layout() != layout || users_->column_layout() != layout)
+      throw InputError("set_schur_matrix: each rank must own the rows and the columns of its part of the second field");
+  }
+
+  /// The second solve with A₀₀ pays only if it is a division.
+  SchurFactors choose_factors(bool is_mass_like) const {
+    if (options_.factors) return *options_.factors;
+    if (inputs_.demands.definite) return SchurFactors::diag;
+    const bool is_cheap = is_mass_like && !first_.solver.named() && !first_.solver.iterates();
+    return options_.names_type || inputs_.demands.hermitian || is_cheap ? SchurFactors::full : SchurFactors::upper;
+  }
+
+  SchurMatrix choose_matrix(bool is_mass_like) const {
+    if (options_.schur_matrix) return *options_.schur_matrix;
+    if (users_ != nullptr) return SchurMatrix::user;
+    if (const auto named = second_.solver.named()) {
+      if (named == Preconditioner::lsc) return SchurMatrix::self;
+      const bool is_as_in_petsc = options_.names_type && count_diagonal_signs(blocks_(1, 1)).zero == 0;
+      return is_as_in_petsc ? SchurMatrix::a11 : SchurMatrix::selfp;
+    }
+    return !is_mass_like && getenv("LSC") ? SchurMatrix::self : SchurMatrix::selfp;
+  }
+
+  MatrixSource<T>& current_matrix() {
+    if (plan_.matrix == SchurMatrix::selfp) return assembled_.follow_values();
+    if (plan_.matrix == SchurMatrix::self) return complement_;
+    return plan_.matrix == SchurMatrix::user ? *users_ : blocks_(1, 1);
+  }
+
+  Preconditioner default_for(MatrixSource<T>& matrix, bool is_viscous) const {
+    if (const auto named = second_.solver.named()) return *named;
+    if (plan_.matrix == SchurMatrix::self) return Preconditioner::lsc;
+    if (plan_.matrix == SchurMatrix::a11 && count_diagonal_signs(matrix).zero > 0) {
+      throw InputError(fmt::format(
+          "-{}pc_fieldsplit_schur_precondition a11: that block has zeros on its diagonal; take selfp", inputs_.prefix));
+    }
+    if (plan_.matrix != SchurMatrix::selfp) return suitable_preconditioner(matrix);
+    return is_viscous && second_.solver.iterates() ? Preconditioner::jacobi : Preconditioner::gamg;
+  }
+
+  void follow_second(bool is_mass_like) {
+    OwnedNullSpaces<V>& spaces = second_.null_spaces;
+    if (inputs_.null_spaces.own == nullptr) {
+      if (!leaves_constant_free(blocks_)) {
+        spaces = {};
+      } else if (!spaces.own) {
+        spaces.own = spaces.of_adjoint = constant_subspace<T>(blocks_.field(1).layout);
+      }
+    }
+    const bool is_viscous = !is_mass_like && !options_.schur_matrix && !second_.solver.named();
+    MatrixSource<T>& matrix = current_matrix();
+    second_.solver.follow_values({.matrix = &matrix,
+                                  .by_default = default_for(matrix, is_viscous),
+                                  .null_spaces = spaces.view(),
+                                  .system = &complement_,
+                                  .schur_complement = &complement_,
+                                  .scales_commutator = plan_.matrix == SchurMatrix::self});
+    plan_.is_blended = is_viscous && plan_.matrix == SchurMatrix::selfp && !second_.solver.iterates();
+    if (plan_.is_blended)
+      blend_.follow_values(matrix, least_scaled_eigenvalue(blocks_(0, 0), *first_.solver.inverse(Orientation::plain, 1)));
+  }
+
+  void choose_scales() {
+    if (plan_.factors != SchurFactors::diag) return;
+    plan_.scales = {1, options_.schur_scale.value_or(-1)};
+    if (!inputs_.demands.hermitian || options_.schur_scale) return;
+    plan_.scales = {sign_of_definite(*first_.solver.inverse(Orientation::plain, 1), blocks_.field(0).layout),
+                    sign_of_definite(*second_inverse(Orientation::plain, 1), blocks_.field(1).layout)};
+  }
+
+  SharedOperator<V> second_inverse(Orientation orientation, int columns) {
+    const SharedOperator<V> own = second_.solver.inverse(orientation, columns);
+    return plan_.is_blended ? blend_.inverse(own, orientation) : own;
+  }
+
+  const NodeInputs<T>& inputs_;
+  const SplitOptions& options_;
+  FieldBlocks<T>& blocks_;
+  FieldPart<T> first_;
+  SchurComplement<T> complement_;
+  AssembledComplement<T> assembled_;
+  ViscousBlend<T> blend_;
+  MatrixSource<T>* users_ = nullptr;
+  FieldPart<T> second_;
+  SchurPlan plan_;
+  bool is_in_place_ = false;
+};
+
+}  // namespace
+
+template <class T>
+OwnedNode<T> make_schur_split(const NodeInputs<T>& inputs, const SplitOptions& options, FieldBlocks<T>& blocks) {
+  return std::make_unique<SchurSplit<T>>(inputs, options, blocks);
+}
+
+#define RV_INSTANTIATE(T) \
+  template OwnedNode<T> make_schur_split(const NodeInputs<T>&, const SplitOptions&, FieldBlocks<T>&);
+RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail

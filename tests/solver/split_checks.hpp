@@ -1,0 +1,150 @@
+#pragma once
+
+// Checks of field split that hold on any number of ranks. Each judges x by its distance from a known solution.
+
+#include <gmock/gmock.h>
+
+#include "resolvent/block_matrix.hpp"
+#include "resolvent/solver.hpp"
+#include "support/saddle_points.hpp"
+
+namespace resolvent::testing {
+
+template <class T>
+Vector<T> own_part(const std::vector<double>& whole, const RowLayout& layout) {
+  Vector<T> part(layout);
+  const auto entries = part.host_overwrite();
+  for (Index i = 0; i < layout.local_rows(); ++i) entries[i] = static_cast<Real<T>>(whole[layout.first_row() + i]);
+  return part;
+}
+
+/// Returns the iterations.
+template <class T>
+Index expect_finds(Solver<T>& solver, const SparseMatrix<T>& a, const std::vector<double>& known, Index most_iterations,
+                   Form form = Form::plain) {
+  const Vector<T> right = own_part<T>(known, a.row_layout());
+  Vector<T> b = a.output_vector();
+  Vector<T> x = a.input_vector();
+  a.multiply(right, b, {.form = form});
+  const Report report = solver.solve(b, x, form);
+  EXPECT_TRUE(report.converged()) << to_string(report);
+  EXPECT_LE(report.iterations, most_iterations) << solver.view();
+  x.axpy(-1, right);
+  EXPECT_LE(x.norm(), (std::is_same_v<Real<T>, float> ? 1e-2 : 1e-5) * right.norm());
+  return report.iterations;
+}
+
+template <class T>
+void copy_values(const SparseMatrix<T>& from, SparseMatrix<T>& to) {
+  to.local_block().values().copy_from(from.local_block().values());
+  if (to.context().is_distributed()) to.off_rank_block().values().copy_from(from.off_rank_block().values());
+}
+
+/// Solves in each form, and again with new values, for which an old set-up must do as well as a new one.
+template <class T>
+void expect_splits(const RowLayout& layout, Flow flow, const std::string& options, Index most_iterations,
+                   const std::string& in_view = "") {
+  SCOPED_TRACE(options + ", " + in_view);
+  const double twist = flow.is_enclosed ? 0 : 0.05;
+  const SaddlePoint system(flow);
+  SparseMatrix<T> a = system.matrix<T>(layout, twist);
+  Solver<T> solver(a, "-pc_type fieldsplit " + options);
+  for (const Form form : {Form::plain, Form::adjoint}) expect_finds(solver, a, system.solution(), most_iterations, form);
+  EXPECT_THAT(solver.view(), ::testing::HasSubstr(in_view));
+
+  flow.viscosity *= 3;
+  flow.resistance *= 3;
+  copy_values(SaddlePoint(flow).matrix<T>(layout, twist), a);
+  Solver<T> fresh(a, "-pc_type fieldsplit " + options);
+  const Index anew = expect_finds(fresh, a, system.solution(), most_iterations);
+  expect_finds(solver, a, system.solution(), anew + 3);
+  expect_finds(solver, a, system.solution(), most_iterations, Form::transposed);
+}
+
+/// For a layout with the rows of a Flow of the default side.
+template <class T>
+void expect_defaults_to_suit(const RowLayout& layout) {
+  expect_splits<T>(layout, {}, "", 45, "zeros on the diagonal");
+  expect_splits<T>(layout, {.constraint_sign = -1, .is_interleaved = true}, "", 45);
+  expect_splits<T>(layout, {.stabilisation = 0.25}, "", 45, "the sign of the diagonal");
+  expect_splits<T>(layout, {.stabilisation = 0.25, .constraint_sign = -1, .is_interleaved = true}, "", 45,
+                   "1 (64 unknowns), detected by skew couplings");
+  expect_splits<T>(layout, {.viscosity = 0.02, .wind = 1}, "", 90);
+  expect_splits<T>(layout, {.viscosity = 1e-3, .resistance = 64}, "", 30, "(-fieldsplit_0_): jacobi");
+  expect_splits<T>(layout, {.is_enclosed = true}, "", 45, "null space of dimension 1 (detected)");
+  expect_splits<T>(layout, {}, "-ksp_type minres", 90, "schur, diag");
+}
+
+/// With exact solves, M⁻¹A has a minimal polynomial of degree 1, 2 or 3.
+inline void expect_exact_factors(const RowLayout& layout) {
+  const std::string exact =
+      "-ksp_type fgmres -ksp_norm_type unpreconditioned -fieldsplit_0_pc_type lu -fieldsplit_1_ksp_type gmres "
+      "-fieldsplit_1_ksp_rtol 1e-12 -fieldsplit_1_ksp_gmres_restart 64 -pc_fieldsplit_schur_fact_type ";
+  for (const auto& [factors, degree] : {std::pair{"full", 1}, {"lower", 2}, {"upper", 2}, {"diag", 3}})
+    expect_splits<std::complex<double>>(layout, {.wind = 4, .is_interleaved = true}, exact + factors, degree);
+  expect_splits<double>(layout, {.wind = 4}, exact + "full -fieldsplit_1_pc_type lsc", 1, "(-fieldsplit_1_lsc_): gamg");
+}
+
+inline void expect_splits_within_splits(const RowLayout& layout) {
+  const std::string inner = " -fieldsplit_0_pc_type fieldsplit -fieldsplit_0_fieldsplit_";
+  expect_splits<double>(layout, {.is_interleaved = true},
+                        "-mat_block_size 3 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2" + inner + "1_pc_type lu",
+                        45, "(-fieldsplit_0_fieldsplit_1_): lu");
+
+  const SaddlePoint system({});
+  const SparseMatrix<double> a = system.matrix<double>(layout);
+  Solver<double> solver(a, "-pc_fieldsplit_0_fields u,v -pc_fieldsplit_1_fields p -fieldsplit_p_pc_type jacobi" + inner +
+                               "v_pc_type lu");
+  solver.set_fields({system.field("p", {2}, layout), system.field("u", {0}, layout), system.field("v", {1}, layout)});
+  expect_finds(solver, a, system.solution(), 45);
+  EXPECT_THAT(solver.view(), ::testing::HasSubstr("fields u (64 unknowns), v (64 unknowns)"));
+}
+
+inline void expect_declared_null_space_to_reach_complement(const RowLayout& layout) {
+  const SaddlePoint system({.is_enclosed = true, .is_interleaved = true});
+  const SparseMatrix<double> a = system.matrix<double>(layout);
+  std::vector<double> pressures(system.size());
+  for (Index cell = 0; cell < system.size() / 3; ++cell) pressures[system.unknown(cell, 2)] = 1;
+  for (const char* options : {"-pc_type fieldsplit", "-fieldsplit_1_pc_type lu",
+                              "-fieldsplit_1_ksp_type cg -fieldsplit_1_ksp_max_it 5", "-fieldsplit_1_pc_type lsc"}) {
+    SCOPED_TRACE(options);
+    Solver<double> solver(a, options);
+    solver.set_null_space(own_part<double>(pressures, layout));
+    expect_finds(solver, a, system.solution(), 60);
+    EXPECT_THAT(solver.view(), ::testing::HasSubstr("complement has a null space of dimension 1\n"));
+  }
+}
+
+/// The solver follows the values of the blocks, and of the user's Schur matrix.
+inline void expect_blocks_and_schur_matrix(const RowLayout& layout) {
+  const SaddlePoint system({.is_interleaved = true});
+  const SparseMatrix<double> whole = system.matrix<double>(layout);
+  const IndexList u(layout.context(), system.field("", {0, 1}, layout).unknowns);
+  const IndexList p(layout.context(), system.field("", {2}, layout).unknowns);
+  SparseMatrix<double> a = submatrix(whole, u, u);
+  const SparseMatrix<double> b = submatrix(whole, p, u);
+  const SparseMatrix<double> bt = transpose(b);
+  const BlockMatrix<double> joined = block_matrix<double>({{&a, &bt}, {&b, nullptr}});
+  EXPECT_EQ(joined.matrix.entries(), whole.entries());
+  EXPECT_NEAR(joined.matrix.norm(), whole.norm(), 1e-12 * whole.norm());
+
+  Vector<double> areas = b.output_vector();
+  areas.set(1.0 / 64);
+  SparseMatrix<double> mass = SparseMatrix<double>::from_diagonal(areas);
+  Solver<double> solver(joined.matrix, "-ksp_type minres -pc_type fieldsplit -fieldsplit_0_pc_type cholesky");
+  solver.set_fields(joined.fields);
+  solver.set_schur_matrix(mass);
+  expect_finds(solver, joined.matrix, system.solution(), 50);
+
+  Vector<double> r = whole.output_vector();
+  Vector<double> z = whole.input_vector();
+  for (const Index unknown : joined.fields[1].unknowns) r.host_modify()[unknown - layout.first_row()] = 1;
+  mass.scale(-2);
+  solver.precondition(r, z);
+  EXPECT_NEAR(dot(r, z), 64 * 32, 1e-9);
+  a.scale(2);
+  solver.set_up();
+  expect_finds(solver, joined.matrix, system.solution(), 50);
+}
+
+}  // namespace resolvent::testing
