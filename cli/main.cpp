@@ -157,7 +157,8 @@ SolveRequest with_multigrid_for_hints(SolveRequest request) {
   without_method.method.reset();
   const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::gamg);
   request.options.preconditioner = named;
-  const bool may_choose_it = request.near_null_space && uses_preconditioner(request.options, Preconditioner::fieldsplit);
+  const bool may_choose_it =
+      request.near_null_space && uses_preconditioner(request.options, Preconditioner::fieldsplit);
   if (!may_choose_it && !uses_preconditioner(request.options, Preconditioner::gamg)) {
     throw InputError(fmt::format("{} would have no effect with -pc_type {}",
                                  request.coordinates ? "--coordinates" : "--near-null-space",

@@ -180,7 +180,8 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   DenseMatrix<T> x(matrix.context(), request.form == Form::plain ? matrix.cols() : matrix.rows(),
                    system.rhs.cols());
   Job<T> job{request, system, watcher, {}};
-  if (request.fields) job.fields = read_fields(*request.fields, RowLayout::even(matrix.context(), matrix.cols()));
+  if (request.fields)
+    job.fields = read_fields(*request.fields, RowLayout::even(matrix.context(), matrix.cols()));
   const Run run = fastest_run(on_device(matrix), job, x);
   const bool solved = run.worst().converged();
   if (solved && request.output) {

@@ -158,8 +158,8 @@ resolvent_status resolvent_solver_set_null_space(resolvent_solver* solver, int64
 resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, int64_t count,
                                                       const void* vectors, resolvent_memory memory);
 
-/* For -pc_type fieldsplit. `unknowns` holds the indices of each field in turn, counted from 0, and `sizes` how
- * many each has. Both are on the host. `names` is text such as "u,p", or NULL for the fields' numbers. */
+/* For -pc_type fieldsplit. `unknowns` holds the indices of each field in turn, counted from 0, and `sizes`
+ * how many each has. Both are on the host. `names` is text such as "u,p", or NULL for the fields' numbers. */
 resolvent_status resolvent_solver_set_fields(resolvent_solver* solver, int64_t count, const int64_t* sizes,
                                              const int64_t* unknowns, const char* names);
 /* The matrix of -pc_fieldsplit_schur_precondition user. `prefix` is that of a split inside another solver, or

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <sstream>
 #include <limits>
+#include <sstream>
 
 #include "c_api/handles.hpp"
 #include "c_api/status.hpp"
@@ -84,7 +84,8 @@ std::vector<Field> fields_of(Index count, const int64_t* sizes, const int64_t* u
   std::vector<Field> fields(checked_count(count));
   std::istringstream words(names != nullptr ? names : "");
   if (names != nullptr && std::ranges::count(std::string_view(names), ',') + 1 != count)
-    throw InputError(fmt::format("names is '{}', but must be {} words with commas between them", names, count));
+    throw InputError(
+        fmt::format("names is '{}', but must be {} words with commas between them", names, count));
   for (Index k = 0; k < count; ++k) {
     const Index size = required(sizes, "sizes")[k];
     if (size < 0) throw InputError(fmt::format("sizes[{}] is {}, which is negative", k, size));

@@ -46,14 +46,16 @@ std::vector<Field> checked_fields(std::vector<Field> fields, const RowLayout& la
                                      first, first + layout.local_rows() - 1));
       }
       if (const Field* other = std::exchange(owners[unknown - first], &field)) {
-        throw InputError(fmt::format("set_fields: the unknown {} is listed in field {}, and again in field {}",
-                                     unknown, other->name, field.name));
+        throw InputError(
+            fmt::format("set_fields: the unknown {} is listed in field {}, and again in field {}", unknown,
+                        other->name, field.name));
       }
       unknown -= first;
     }
   }
   if (const auto missing = std::ranges::find(owners, nullptr); missing != owners.end())
-    throw InputError(fmt::format("set_fields: the unknown {} is in no field", first + (missing - owners.begin())));
+    throw InputError(
+        fmt::format("set_fields: the unknown {} is in no field", first + (missing - owners.begin())));
   ranks.agree();
   return fields;
 }
@@ -81,7 +83,8 @@ std::vector<Field> extended_fields(std::vector<Field> fields, const HaloPlan& pl
     for (const Index unknown : fields[k].unknowns) numbers[unknown] = static_cast<double>(k);
   }
   const Buffer<double> on_device = uploaded(plan.backend(), numbers);
-  numbers = downloaded(plan.backend(), extended<double>(plan, on_device.data()).data, own + plan.ghosts().count());
+  numbers =
+      downloaded(plan.backend(), extended<double>(plan, on_device.data()).data, own + plan.ghosts().count());
   for (Index ghost = own; ghost < std::ssize(numbers); ++ghost)
     fields[static_cast<std::size_t>(numbers[ghost])].unknowns.push_back(ghost);
   return fields;

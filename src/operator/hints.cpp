@@ -98,7 +98,8 @@ Hints<V> Hints<V>::on_part(const RowLayout& layout, const LocalIndex* unknowns) 
   // Vectors that vanish here are those of other fields.
   for (int j = 0; j < count_; ++j) {
     const V* vector = vectors.data() + j * part.rows_;
-    if (ranks_of(context_).total(reduce(backend, part.rows_, FindLargestModulus<V>{vector})).value == 0) continue;
+    if (ranks_of(context_).total(reduce(backend, part.rows_, FindLargestModulus<V>{vector})).value == 0)
+      continue;
     if (part.count_ < j)
       generate(backend, part.rows_, vectors.data() + part.count_ * part.rows_, Normalised<V>{vector, 1});
     ++part.count_;

@@ -139,6 +139,8 @@ class PreconditionerNode {
   virtual std::optional<FactorSummary> factors() const { return std::nullopt; }
   /// Whole lines, with its children's.
   virtual std::string describe() const { return {}; }
+  /// A null space of both A and Aᴴ that was not declared, and that M⁻¹ leaves out of its results.
+  virtual const Subspace<V>* detected_null_space() const { return nullptr; }
 
   /// The heading, and the description indented under it.
   std::string view() const;

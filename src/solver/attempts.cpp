@@ -110,7 +110,9 @@ CheckedSolve<Native<T>> Attempts<T>::checked_solve(Index iterations_left, const 
           .watchers = watchers,
           .null_space = system_.null_spaces().own,
           .beyond_range = system_.null_spaces().of_adjoint,
-          .projected_rhs = system_.workspace()->projected_rhs()};
+          .projected_rhs = system_.workspace()->projected_rhs(),
+          .detected_null_space =
+              inputs_.builds_from_own_matrix() ? set_up_.tree().detected_null_space() : nullptr};
 }
 
 template <class T>

@@ -204,7 +204,8 @@ NodeInputs<T> SolverInputs<T>::for_root(SolverOptions options) const {  // NOLIN
 
 template <class T>
 std::pair<Index, Index> SolverInputs<T>::versions() const {
-  return {matrix_->version(), settings_.version() + (preconditioner_matrix_ ? preconditioner_matrix_->version() : 0)};
+  return {matrix_->version(),
+          settings_.version() + (preconditioner_matrix_ ? preconditioner_matrix_->version() : 0)};
 }
 
 template <class T>

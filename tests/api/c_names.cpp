@@ -56,6 +56,9 @@ void use_c_functions() {
   are<void (*)(resolvent_matrix*)>(&resolvent_matrix_destroy);
   are<int (*)(const resolvent_matrix*, const char*, resolvent_solver**)>(&resolvent_solver_create);
   are<void (*)(resolvent_solver*)>(&resolvent_solver_destroy);
+  are<int (*)(resolvent_solver*, int64_t, const int64_t*, const int64_t*, const char*)>(
+      &resolvent_solver_set_fields);
+  are<int (*)(resolvent_solver*, const resolvent_matrix*, const char*)>(&resolvent_solver_set_schur_matrix);
   are<int (*)(resolvent_solver*, double, double, int64_t)>(&resolvent_solver_set_tolerances);
   are<int (*)(resolvent_solver*, int64_t, const void*, int)>(&resolvent_solver_set_null_space,
                                                              &resolvent_solver_set_near_null_space);

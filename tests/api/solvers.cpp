@@ -89,6 +89,8 @@ void use_solver(const SparseMatrix<T>& a, const Vector<T>& b, Vector<T>& x, cons
   are<S>(S(a, options), S(a, "text"), S(map), S(map, options), S(map, "text"));
   solver.set_tolerances(0.5), solver.set_tolerances({}, 0.5), solver.set_tolerances({}, {}, 1);
   solver.set_preconditioner(apply), solver.set_preconditioner_matrix(a), solver.set_reuse(Reuse::keep);
+  solver.set_fields({{.name = "u", .unknowns = {0}}}), solver.set_schur_matrix(a),
+      solver.set_schur_matrix(a, "sub_");
   solver.set_null_space(b), solver.set_null_space(bs), solver.set_null_space(bs, bs);
   solver.set_near_null_space(bs), solver.set_coordinates(bs), solver.precondition(b, x);
   solver.set_preconditioner(

@@ -11,7 +11,9 @@ namespace {
 void expect_petscs_iterations(const Flow& flow, const std::string& split) {
   SCOPED_TRACE(split);
   const std::string options =
-      "-ksp_type fgmres -ksp_gmres_restart 200 -ksp_rtol 1e-8 -ksp_norm_type unpreconditioned -pc_type fieldsplit " + split;
+      "-ksp_type fgmres -ksp_gmres_restart 200 -ksp_rtol 1e-8 -ksp_norm_type unpreconditioned -pc_type "
+      "fieldsplit " +
+      split;
   const SaddlePoint system(flow);
   const std::vector<double> known = system.solution();
 
@@ -20,7 +22,8 @@ void expect_petscs_iterations(const Flow& flow, const std::string& split) {
   });
   const Owned<Vec> zero = vector_of(theirs, [](PetscInt) { return 0; });
   const Outcome outcome =
-      solve(ksp_with(theirs, options), product(theirs, vector_of(theirs, [&](PetscInt i) { return known[i]; })), zero);
+      solve(ksp_with(theirs, options),
+            product(theirs, vector_of(theirs, [&](PetscInt i) { return known[i]; })), zero);
   ASSERT_GT(outcome.reason, 0);
 
   const Context context = Context::cpu(1);
@@ -47,27 +50,40 @@ class FieldSplitBesidePetsc : public ::testing::Test {
 TEST_F(FieldSplitBesidePetsc, Relaxation) {
   const Flow flow{.side = 12, .wind = 5, .stabilisation = 2, .is_interleaved = true};
   for (const std::string type : {"additive", "multiplicative", "symmetric_multiplicative"}) {
-    expect_petscs_iterations(flow, "-pc_fieldsplit_block_size 3 -pc_fieldsplit_type " + type + exact_solve("fieldsplit_0_") +
-                                       exact_solve("fieldsplit_1_") + exact_solve("fieldsplit_2_"));
+    expect_petscs_iterations(flow, "-pc_fieldsplit_block_size 3 -pc_fieldsplit_type " + type +
+                                       exact_solve("fieldsplit_0_") + exact_solve("fieldsplit_1_") +
+                                       exact_solve("fieldsplit_2_"));
   }
 }
 
 TEST_F(FieldSplitBesidePetsc, SchurComplements) {
   for (const std::string factors : {"diag", "lower", "upper", "full"}) {
-    const std::string schur = "-pc_fieldsplit_type schur -pc_fieldsplit_schur_fact_type " + factors + exact_solve("fieldsplit_0_");
-    const std::string detected = schur + " -pc_fieldsplit_detect_saddle_point -pc_fieldsplit_schur_precondition ";
+    const std::string schur =
+        "-pc_fieldsplit_type schur -pc_fieldsplit_schur_fact_type " + factors + exact_solve("fieldsplit_0_");
+    const std::string detected =
+        schur + " -pc_fieldsplit_detect_saddle_point -pc_fieldsplit_schur_precondition ";
     for (const double sign : {1, -1}) {
       const Flow flow{.side = 12, .wind = 5, .constraint_sign = sign};
       expect_petscs_iterations(flow, detected + "selfp" + exact_solve("fieldsplit_1_"));
-      expect_petscs_iterations(flow, detected + "selfp -fieldsplit_1_ksp_type gmres -fieldsplit_1_ksp_rtol 1e-12 -fieldsplit_1_pc_type jacobi");
-      expect_petscs_iterations(flow, detected + "self -fieldsplit_1_ksp_type preonly -fieldsplit_1_pc_type lsc" + exact_solve("fieldsplit_1_lsc_"));
+      expect_petscs_iterations(
+          flow,
+          detected +
+              "selfp -fieldsplit_1_ksp_type gmres -fieldsplit_1_ksp_rtol 1e-12 -fieldsplit_1_pc_type jacobi");
+      expect_petscs_iterations(flow, detected +
+                                         "self -fieldsplit_1_ksp_type preonly -fieldsplit_1_pc_type lsc" +
+                                         exact_solve("fieldsplit_1_lsc_"));
     }
-    expect_petscs_iterations({.side = 12, .stabilisation = 2, .is_interleaved = true},
-                             schur + " -pc_fieldsplit_block_size 3 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2 "
-                             "-pc_fieldsplit_schur_precondition selfp" + exact_solve("fieldsplit_1_"));
-    expect_petscs_iterations({.side = 12, .stabilisation = 2, .is_interleaved = true},
-                             schur + " -pc_fieldsplit_block_size 3 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2 "
-                             "-fieldsplit_1_ksp_type preonly -fieldsplit_1_pc_type jacobi");
+    expect_petscs_iterations(
+        {.side = 12, .stabilisation = 2, .is_interleaved = true},
+        schur +
+            " -pc_fieldsplit_block_size 3 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2 "
+            "-pc_fieldsplit_schur_precondition selfp" +
+            exact_solve("fieldsplit_1_"));
+    expect_petscs_iterations(
+        {.side = 12, .stabilisation = 2, .is_interleaved = true},
+        schur +
+            " -pc_fieldsplit_block_size 3 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2 "
+            "-fieldsplit_1_ksp_type preonly -fieldsplit_1_pc_type jacobi");
   }
 }
 

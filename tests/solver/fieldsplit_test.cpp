@@ -40,7 +40,8 @@ TEST(FieldSplit, HasAnAdjoint) {
   on_every_device([&](const Context& context) {
     const auto a = system.matrix<T>(RowLayout::even(context, system.size()), 0.1);
     for (const std::string& options : std::vector<std::string>{
-             "-pc_type fieldsplit", three + "additive", three + "multiplicative", three + "symmetric_multiplicative",
+             "-pc_type fieldsplit", three + "additive", three + "multiplicative",
+             three + "symmetric_multiplicative",
              "-pc_fieldsplit_schur_fact_type lower -pc_fieldsplit_schur_precondition a11",
              "-pc_fieldsplit_schur_precondition self",
              "-fieldsplit_1_ksp_type richardson -fieldsplit_1_ksp_rtol 0 -fieldsplit_1_ksp_max_it 2"}) {
@@ -62,7 +63,8 @@ TEST(FieldSplit, NamesWhatIsWrong) {
   const SaddlePoint system({.is_interleaved = true});
   const RowLayout layout = RowLayout::even(contexts().front(), system.size());
   const auto a = system.matrix<double>(layout);
-  const auto refuses = [&](const std::string& options, const char* message, const std::vector<Field>& fields = {}) {
+  const auto refuses = [&](const std::string& options, const char* message,
+                           const std::vector<Field>& fields = {}) {
     expect_refusal(
         [&] {
           Solver<double> solver(a, options);
@@ -71,7 +73,8 @@ TEST(FieldSplit, NamesWhatIsWrong) {
         },
         message);
   };
-  refuses("-pc_fieldsplit_type additive -pc_fieldsplit_schur_fact_type full", "no effect with -pc_fieldsplit_type");
+  refuses("-pc_fieldsplit_type additive -pc_fieldsplit_schur_fact_type full",
+          "no effect with -pc_fieldsplit_type");
   refuses("-pc_fieldsplit_schur_scale 2", "without -pc_fieldsplit_schur_fact_type diag");
   refuses("-pc_type ilu -fieldsplit_0_pc_type lu", "no effect");
   refuses("-fieldsplit_p_pc_type lu", "the fields have -fieldsplit_0_, -fieldsplit_1_");
@@ -90,7 +93,8 @@ TEST(FieldSplit, NamesWhatIsWrong) {
   refuses("-pc_type fieldsplit", "only letters and digits", {u, system.field("p_0", {2}, layout)});
 
   const auto plain = dominant_matrix<double>(stencil(6, 5), Symmetry::none).on(layout.context());
-  expect_refusal([&] { Solver<double>(plain, "-pc_type fieldsplit").set_up(); }, "no saddle point and no blocks");
+  expect_refusal([&] { Solver<double>(plain, "-pc_type fieldsplit").set_up(); },
+                 "no saddle point and no blocks");
   expect_refusal([&] { block_matrix<double>({{&a, &plain}, {&a, &a}}); }, "block (0, 1) is 30 × 30");
 }
 

@@ -178,6 +178,7 @@ std::string settings_of(Preconditioner kind) {
   static const std::map<Preconditioner, std::string> settings{
       {Preconditioner::pbjacobi, " @mat_block_size 1"},
       {Preconditioner::gamg, " @pc_gamg_coarse_eq_limit 12"},
+      {Preconditioner::fieldsplit, " @pc_fieldsplit_block_size 3"},
       {Preconditioner::ksp,
        " @ksp_ksp_type richardson @ksp_ksp_max_it 2 @ksp_ksp_rtol 0 @ksp_pc_type jacobi"},
       {Preconditioner::composite, " @pc_composite_type multiplicative @pc_composite_pcs jacobi,sor"}};
@@ -199,8 +200,13 @@ void expect_contract_of_preconditioners(const RowLayout& layout, bool all_scalar
   std::vector<NodeCase> cases;
   for (int place = 0; const detail::PreconditionerType* type : detail::preconditioner_types()) {
     const auto kind = static_cast<Preconditioner>(place++);
-    if (kind == Preconditioner::qr) continue;  // It is for dense matrices.
+    if (kind == Preconditioner::qr) continue;   // It is for dense matrices.
+    if (kind == Preconditioner::lsc) continue;  // It is for Schur complements.
     for (const auto& [parent, prefix] : parents) {
+      // An overlap or a coarse level need not hold whole nodes.
+      if (kind == Preconditioner::fieldsplit &&
+          (parent.starts_with("-pc_type asm") || prefix == "mg_coarse_"))
+        continue;
       std::string options = fmt::format(fmt::runtime(parent), type->name);
       for (const char letter : settings_of(kind))
         options += letter == '@' ? "-" + prefix : std::string(1, letter);

@@ -54,7 +54,7 @@ TEST(Options, ThatAreWrongAreNamed) {
            {"-ksp_rtoll 1e-3", "the nearest is -ksp_rtol"},
            {"-ksp_type cgg", "not 'cgg'"},
            {"-ksp_type bicg", "PETSc's -ksp_type bicg is unsupported here; take -ksp_type bcgs"},
-           {"-pc_type fieldsplit", "unsupported here; take one of none, jacobi"},
+           {"-pc_type bddc", "unsupported here; take one of none, jacobi"},
            {"-ksp_divtol 1e4", "PETSc's option -ksp_divtol is unsupported"},
            {"-pc_hypre_type boomeramg", "-pc_hypre_type is unsupported"},
            {"-mg_levels_ksp_maxit 2", "the nearest is -mg_levels_ksp_max_it"},

@@ -1,6 +1,7 @@
 #pragma once
 
-// Checks of field split that hold on any number of ranks. Each judges x by its distance from a known solution.
+// Checks of field split that hold on any number of ranks. Each judges x by its distance from a known
+// solution.
 
 #include <gmock/gmock.h>
 
@@ -14,14 +15,15 @@ template <class T>
 Vector<T> own_part(const std::vector<double>& whole, const RowLayout& layout) {
   Vector<T> part(layout);
   const auto entries = part.host_overwrite();
-  for (Index i = 0; i < layout.local_rows(); ++i) entries[i] = static_cast<Real<T>>(whole[layout.first_row() + i]);
+  for (Index i = 0; i < layout.local_rows(); ++i)
+    entries[i] = static_cast<Real<T>>(whole[layout.first_row() + i]);
   return part;
 }
 
 /// Returns the iterations.
 template <class T>
-Index expect_finds(Solver<T>& solver, const SparseMatrix<T>& a, const std::vector<double>& known, Index most_iterations,
-                   Form form = Form::plain) {
+Index expect_finds(Solver<T>& solver, const SparseMatrix<T>& a, const std::vector<double>& known,
+                   Index most_iterations, Form form = Form::plain) {
   const Vector<T> right = own_part<T>(known, a.row_layout());
   Vector<T> b = a.output_vector();
   Vector<T> x = a.input_vector();
@@ -49,7 +51,8 @@ void expect_splits(const RowLayout& layout, Flow flow, const std::string& option
   const SaddlePoint system(flow);
   SparseMatrix<T> a = system.matrix<T>(layout, twist);
   Solver<T> solver(a, "-pc_type fieldsplit " + options);
-  for (const Form form : {Form::plain, Form::adjoint}) expect_finds(solver, a, system.solution(), most_iterations, form);
+  for (const Form form : {Form::plain, Form::adjoint})
+    expect_finds(solver, a, system.solution(), most_iterations, form);
   EXPECT_THAT(solver.view(), ::testing::HasSubstr(in_view));
 
   flow.viscosity *= 3;
@@ -78,24 +81,29 @@ void expect_defaults_to_suit(const RowLayout& layout) {
 /// With exact solves, M⁻¹A has a minimal polynomial of degree 1, 2 or 3.
 inline void expect_exact_factors(const RowLayout& layout) {
   const std::string exact =
-      "-ksp_type fgmres -ksp_norm_type unpreconditioned -fieldsplit_0_pc_type lu -fieldsplit_1_ksp_type gmres "
+      "-ksp_type fgmres -ksp_norm_type unpreconditioned -fieldsplit_0_pc_type lu -fieldsplit_1_ksp_type "
+      "gmres "
       "-fieldsplit_1_ksp_rtol 1e-12 -fieldsplit_1_ksp_gmres_restart 64 -pc_fieldsplit_schur_fact_type ";
   for (const auto& [factors, degree] : {std::pair{"full", 1}, {"lower", 2}, {"upper", 2}, {"diag", 3}})
     expect_splits<std::complex<double>>(layout, {.wind = 4, .is_interleaved = true}, exact + factors, degree);
-  expect_splits<double>(layout, {.wind = 4}, exact + "full -fieldsplit_1_pc_type lsc", 1, "(-fieldsplit_1_lsc_): gamg");
+  expect_splits<double>(layout, {.wind = 4}, exact + "full -fieldsplit_1_pc_type lsc", 1,
+                        "(-fieldsplit_1_lsc_): gamg");
 }
 
 inline void expect_splits_within_splits(const RowLayout& layout) {
   const std::string inner = " -fieldsplit_0_pc_type fieldsplit -fieldsplit_0_fieldsplit_";
-  expect_splits<double>(layout, {.is_interleaved = true},
-                        "-mat_block_size 3 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2" + inner + "1_pc_type lu",
-                        45, "(-fieldsplit_0_fieldsplit_1_): lu");
+  expect_splits<double>(
+      layout, {.is_interleaved = true},
+      "-mat_block_size 3 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2" + inner + "1_pc_type lu", 45,
+      "(-fieldsplit_0_fieldsplit_1_): lu");
 
   const SaddlePoint system({});
   const SparseMatrix<double> a = system.matrix<double>(layout);
-  Solver<double> solver(a, "-pc_fieldsplit_0_fields u,v -pc_fieldsplit_1_fields p -fieldsplit_p_pc_type jacobi" + inner +
-                               "v_pc_type lu");
-  solver.set_fields({system.field("p", {2}, layout), system.field("u", {0}, layout), system.field("v", {1}, layout)});
+  Solver<double> solver(
+      a, "-pc_fieldsplit_0_fields u,v -pc_fieldsplit_1_fields p -fieldsplit_p_pc_type jacobi" + inner +
+             "v_pc_type lu");
+  solver.set_fields(
+      {system.field("p", {2}, layout), system.field("u", {0}, layout), system.field("v", {1}, layout)});
   expect_finds(solver, a, system.solution(), 45);
   EXPECT_THAT(solver.view(), ::testing::HasSubstr("fields u (64 unknowns), v (64 unknowns)"));
 }
@@ -105,8 +113,9 @@ inline void expect_declared_null_space_to_reach_complement(const RowLayout& layo
   const SparseMatrix<double> a = system.matrix<double>(layout);
   std::vector<double> pressures(system.size());
   for (Index cell = 0; cell < system.size() / 3; ++cell) pressures[system.unknown(cell, 2)] = 1;
-  for (const char* options : {"-pc_type fieldsplit", "-fieldsplit_1_pc_type lu",
-                              "-fieldsplit_1_ksp_type cg -fieldsplit_1_ksp_max_it 5", "-fieldsplit_1_pc_type lsc"}) {
+  for (const char* options :
+       {"-pc_type fieldsplit", "-fieldsplit_1_pc_type lu",
+        "-fieldsplit_1_ksp_type cg -fieldsplit_1_ksp_max_it 5", "-fieldsplit_1_pc_type lsc"}) {
     SCOPED_TRACE(options);
     Solver<double> solver(a, options);
     solver.set_null_space(own_part<double>(pressures, layout));

@@ -14,15 +14,16 @@ namespace resolvent::testing {
 struct Flow {
   Index side = 8;
   double viscosity = 1;
-  double resistance = 0;       ///< Of a porous medium, or the reciprocal of a time step.
-  double wind = 0;             ///< Along x.
-  double stabilisation = 0;    ///< The weight of a Laplacian on the pressure.
-  double constraint_sign = 1;  ///< With 1 the matrix is symmetric, but for the wind.
-  bool is_enclosed = false;    ///< Else the fluid leaves on two sides.
+  double resistance = 0;        ///< Of a porous medium, or the reciprocal of a time step.
+  double wind = 0;              ///< Along x.
+  double stabilisation = 0;     ///< The weight of a Laplacian on the pressure.
+  double constraint_sign = 1;   ///< With 1 the matrix is symmetric, but for the wind.
+  bool is_enclosed = false;     ///< Else the fluid leaves on two sides.
   bool is_interleaved = false;  ///< Each cell's u, v and p lie together. Else each field does.
 };
 
-/// Each cell has its pressure, and the velocities on its upper faces. One on a wall has a row of the identity.
+/// Each cell has its pressure, and the velocities on its upper faces. One on a wall has a row of the
+/// identity.
 class SaddlePoint {
  public:
   explicit SaddlePoint(const Flow& flow) : flow_(flow), cells_(flow.side * flow.side), rows_(3 * cells_) {
@@ -96,7 +97,8 @@ class SaddlePoint {
     rows_[own][own] = 4 * flow_.viscosity + h * flow_.wind + h * h * flow_.resistance;
     for (const int along : {0, 1}) {
       if (place(cell, along) > 0)
-        rows_[own][unknown(cell - stride(along), axis)] = -flow_.viscosity - (along == 0 ? h * flow_.wind : 0);
+        rows_[own][unknown(cell - stride(along), axis)] =
+            -flow_.viscosity - (along == 0 ? h * flow_.wind : 0);
       if (is_last(cell, along)) {
         if (!flow_.is_enclosed) rows_[own][own] -= flow_.viscosity;
       } else if (!flow_.is_enclosed || !is_last(cell + stride(along), axis)) {

@@ -19,8 +19,8 @@ MatrixSource<T>& AssembledComplement<T>::follow_values() {
   }
   if (terms_.divides_by_diagonal) {
     Vector<T> factors = upper.output_vector();
-    generate(first.backend(), first.row_layout().local_rows(), reinterpret_cast<V*>(factors.device_overwrite().data()),
-             NegatedReciprocal<V>{first.diagonal()});
+    generate(first.backend(), first.row_layout().local_rows(),
+             reinterpret_cast<V*>(factors.device_overwrite().data()), NegatedReciprocal<V>{first.diagonal()});
     scaled_->scale_rows(factors);
   } else {
     scaled_->scale(-1);

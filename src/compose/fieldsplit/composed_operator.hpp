@@ -60,7 +60,8 @@ template <template <class> class Kernel, class V>
 void launch_on_columns(Backend& backend, int columns, const Kernel<V>& kernel) {
   if (kernel.rows == 0) return;
   const double entries = static_cast<double>(kernel.rows) * columns;
-  const Timed timed(backend, "fieldsplit vectors", {entries * flops_per_multiply_add<V>, 3 * entries * sizeof(V)});
+  const Timed timed(backend, "fieldsplit vectors",
+                    {entries * flops_per_multiply_add<V>, 3 * entries * sizeof(V)});
   launch_teams(backend, {grid_of_tiles(backend, kernel.rows, generate_batch<V>).teams, columns}, kernel);
 }
 

@@ -24,9 +24,9 @@ Buffer<int> labels_by_sign(Backend& backend, Index rows, const LabelBySign& rule
   return labels;
 }
 
-/// In [A Bᴴ; −B C] all diagonal entries have one sign, but the fields have different units. So across the skew
-/// couplings, the diagonal is larger on the same side everywhere. Convection is skew too; it is told apart by
-/// the diffusion that comes with it.
+/// In [A Bᴴ; −B C] all diagonal entries have one sign, but the fields have different units. So across the
+/// skew couplings, the diagonal is larger on the same side everywhere. Convection is skew too; it is told
+/// apart by the diffusion that comes with it.
 template <class T>
 std::optional<DetectedConstraints> by_skew_couplings(MatrixSource<T>& matrix) {
   using V = Native<T>;
@@ -48,7 +48,8 @@ std::optional<DetectedConstraints> by_skew_couplings(MatrixSource<T>& matrix) {
   generate(backend, rows, signs.data(), CompareAcrossSkew<V>{parts});
   std::optional<JoinedRows> joined;
   if (difference->split()) joined.emplace(*difference->blocks());
-  const auto all_signs = joined ? extended<double>(joined->plan, signs.data()) : Extended<double>{.data = signs.data()};
+  const auto all_signs =
+      joined ? extended<double>(joined->plan, signs.data()) : Extended<double>{.data = signs.data()};
   const auto sizes = matrix.ranks().total(reduce(backend, rows, MeasureCrossing<V>{parts, all_signs.data}));
   if (!(sizes[1] < most_hermitian_share * sizes[0])) return std::nullopt;
   const double marked = count_signs(backend, matrix.ranks(), signs).rarer();

@@ -58,7 +58,8 @@ struct SkewAndHermitian {
 
   /// What scales entry k to a diagonal of 1.
   RV_KERNEL double scale(Index row, Index k) const {
-    return 1 / (std::sqrt(modulus(widen(diagonal[row]))) * std::sqrt(modulus(widen(diagonal[skew.columns[k]]))));
+    return 1 /
+           (std::sqrt(modulus(widen(diagonal[row]))) * std::sqrt(modulus(widen(diagonal[skew.columns[k]]))));
   }
 };
 

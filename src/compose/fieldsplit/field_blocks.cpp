@@ -12,13 +12,14 @@ namespace {
 template <class V>
 void select_entries(Backend& backend, SelectEntries<V> kernel) {
   const Pattern& matrix = kernel.matrix;
-  while (kernel.lane_bits < warp_bits && 2 * matrix.rows << kernel.lane_bits < matrix.entries) ++kernel.lane_bits;
+  while (kernel.lane_bits < warp_bits && 2 * matrix.rows << kernel.lane_bits < matrix.entries)
+    ++kernel.lane_bits;
   for_each_warp(backend, ceil_div(kernel.row_count << kernel.lane_bits, warp_size), kernel);
 }
 
 template <class T>
-SharedStorage<T> selection_of(const Csr<Native<T>>& matrix, const FieldUnknowns& rows, const LocalIndex* places,
-                              Index cols) {
+SharedStorage<T> selection_of(const Csr<Native<T>>& matrix, const FieldUnknowns& rows,
+                              const LocalIndex* places, Index cols) {
   using V = Native<T>;
   const Context context = rows.layout.context().local();
   Backend& backend = backend_of(context);
@@ -34,9 +35,9 @@ SharedStorage<T> selection_of(const Csr<Native<T>>& matrix, const FieldUnknowns&
   Array<LocalIndex> columns(context, entries);
   Vector<T> values(context, entries);
   if (entries > 0) {
-    select_entries<V>(backend, {matrix, rows.list.data(), count, places, 0, nullptr, offsets.device_read().data(),
-                                columns.device_overwrite().data(),
-                                reinterpret_cast<V*>(values.device_overwrite().data())});
+    select_entries<V>(
+        backend, {matrix, rows.list.data(), count, places, 0, nullptr, offsets.device_read().data(),
+                  columns.device_overwrite().data(), reinterpret_cast<V*>(values.device_overwrite().data())});
   }
   return std::make_shared<SparseStorage<T>>(cols, std::move(offsets), std::move(columns), std::move(values));
 }
@@ -45,9 +46,10 @@ template <class T>
 void copy_selected_values(const Csr<Native<T>>& matrix, const FieldUnknowns& rows, const LocalIndex* places,
                           SparseStorage<T>& block) {
   if (block.columns().size() == 0) return;
-  select_entries<Native<T>>(block.backend(),
-                            {matrix, rows.list.data(), rows.list.size(), places, 0, nullptr, block.pattern().offsets,
-                             nullptr, reinterpret_cast<Native<T>*>(block.values().device_overwrite().data())});
+  select_entries<Native<T>>(
+      block.backend(),
+      {matrix, rows.list.data(), rows.list.size(), places, 0, nullptr, block.pattern().offsets, nullptr,
+       reinterpret_cast<Native<T>*>(block.values().device_overwrite().data())});
 }
 
 /// The plan's ghosts that are in a field: their indices there, and each ghost's place among them.
@@ -88,7 +90,8 @@ auto FieldBlocks<T>::extract(const FieldUnknowns& rows, const FieldUnknowns& col
 template <class T>
 MatrixSource<T>& FieldBlocks<T>::operator()(int row, int col) {
   auto found = blocks_.find({row, col});
-  if (found == blocks_.end()) found = blocks_.emplace(std::pair(row, col), extract(field(row), field(col))).first;
+  if (found == blocks_.end())
+    found = blocks_.emplace(std::pair(row, col), extract(field(row), field(col))).first;
   return *found->second.source;
 }
 
@@ -108,7 +111,8 @@ void FieldBlocks<T>::follow_values() {
   for (auto& [place, block] : blocks_) {
     const FieldUnknowns& rows = field(place.first);
     copy_selected_values(matrix.local, rows, field(place.second).places.data(), *block.local);
-    if (block.off_rank) copy_selected_values(matrix.off_rank, rows, block.ghost_places.data(), *block.off_rank);
+    if (block.off_rank)
+      copy_selected_values(matrix.off_rank, rows, block.ghost_places.data(), *block.off_rank);
     block.source->follow_values();
     if (block.is_multiplied) block.source->packed();
   }

@@ -11,7 +11,8 @@ class FieldBlocks {
  public:
   using V = Native<T>;
 
-  FieldBlocks(MatrixSource<T>& whole, Partition partition) : whole_(whole), partition_(std::move(partition)) {}
+  FieldBlocks(MatrixSource<T>& whole, Partition partition)
+      : whole_(whole), partition_(std::move(partition)) {}
 
   const RowLayout& layout() const { return whole_.row_layout(); }
   const Partition& partition() const { return partition_; }

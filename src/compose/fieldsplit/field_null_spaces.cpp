@@ -1,5 +1,6 @@
 #include "compose/fieldsplit/field_null_spaces.hpp"
 
+#include "compose/fieldsplit/composed_operator.hpp"
 #include "operator/column_kernels.hpp"
 #include "operator/power_method.hpp"
 #include "sparse/product/product_vectors.hpp"
@@ -10,7 +11,8 @@ namespace {
 
 /// The span of those parts of the vectors that have at least this norm beyond the parts before them.
 template <class V>
-std::shared_ptr<Subspace<V>> span_of_parts(const Subspace<V>* whole, const FieldUnknowns& field, double least_norm) {
+std::shared_ptr<Subspace<V>> span_of_parts(const Subspace<V>* whole, const FieldUnknowns& field,
+                                           double least_norm) {
   if (whole == nullptr) return nullptr;
   Backend& backend = backend_of(field.layout.context());
   const Communicator& ranks = ranks_of(field.layout.context());
@@ -64,6 +66,19 @@ OwnedNullSpaces<V> null_spaces_of_complement(NullSpaces<V> whole, const FieldUnk
   return spans_of_parts(whole, field, std::sqrt(epsilon<V>));
 }
 
+template <class V>
+std::shared_ptr<Subspace<V>> constant_in_field(const FieldUnknowns& field, const RowLayout& whole) {
+  Backend& backend = backend_of(whole.context());
+  const Buffer<V> ones(backend, field.list.size());
+  const Buffer<V> vector(backend, whole.local_rows());
+  generate(backend, ones.size(), ones.data(), Constant<V>{V{1}});
+  vector.zero();
+  launch_on_columns(backend, 1,
+                    StoreField<V>{ones.size(), {ones.data()}, field.list.data(), {vector.data()}, {}});
+  return std::make_shared<Subspace<V>>(backend, ranks_of(whole.context()), vector.size(),
+                                       Columns<const V>{vector.data()}, max_panel_width);
+}
+
 template <class T>
 bool leaves_constant_free(FieldBlocks<T>& blocks) {
   MatrixSource<T>& last = blocks(1, 1);
@@ -71,9 +86,11 @@ bool leaves_constant_free(FieldBlocks<T>& blocks) {
          (last.entries() == 0 || (annihilates_ones(last) && annihilates_ones(last.adjoint())));
 }
 
-#define RV_INSTANTIATE(T)                                                                              \
-  template OwnedNullSpaces<Native<T>> null_spaces_of_block(NullSpaces<Native<T>>, const FieldUnknowns&); \
-  template OwnedNullSpaces<Native<T>> null_spaces_of_complement(NullSpaces<Native<T>>, const FieldUnknowns&); \
+#define RV_INSTANTIATE(T)                                                                                  \
+  template OwnedNullSpaces<Native<T>> null_spaces_of_block(NullSpaces<Native<T>>, const FieldUnknowns&);   \
+  template OwnedNullSpaces<Native<T>> null_spaces_of_complement(NullSpaces<Native<T>>,                     \
+                                                                const FieldUnknowns&);                     \
+  template std::shared_ptr<Subspace<Native<T>>> constant_in_field(const FieldUnknowns&, const RowLayout&); \
   template bool leaves_constant_free(FieldBlocks<T>&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 

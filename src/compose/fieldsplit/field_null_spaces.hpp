@@ -22,6 +22,10 @@ OwnedNullSpaces<V> null_spaces_of_block(NullSpaces<V> whole, const FieldUnknowns
 template <class V>
 OwnedNullSpaces<V> null_spaces_of_complement(NullSpaces<V> whole, const FieldUnknowns& field);
 
+/// The span of the vector that is 1 in the field, and 0 elsewhere.
+template <class V>
+std::shared_ptr<Subspace<V>> constant_in_field(const FieldUnknowns& field, const RowLayout& whole);
+
 /// Whether A and Aᴴ annihilate a constant in field 1, as they do the pressure of an enclosed flow.
 template <class T>
 bool leaves_constant_free(FieldBlocks<T>& blocks);

@@ -14,8 +14,8 @@ void FieldSolver<T>::build(const Problem& problem) {
   NodeInputs<T> inputs = parent_.for_child(branch, *problem.matrix, hints_);
   inputs.options.block_size = given_.block_size ? given_.block_size : block_size_;
   if (problem.matrix->rows() % inputs.options.block_size.value_or(1) != 0) {
-    throw InputError(fmt::format("-{}mat_block_size {} does not divide the field's {} unknowns", inputs.prefix,
-                                 *inputs.options.block_size, problem.matrix->rows()));
+    throw InputError(fmt::format("-{}mat_block_size {} does not divide the field's {} unknowns",
+                                 inputs.prefix, *inputs.options.block_size, problem.matrix->rows()));
   }
   inputs.null_spaces = problem.null_spaces;
   inputs.is_singular = problem.null_spaces.own != nullptr;
@@ -29,7 +29,8 @@ void FieldSolver<T>::build(const Problem& problem) {
 /// parent's own parent asks.
 template <class T>
 void FieldSolver<T>::follow_values(const Problem& problem) try {
-  const bool is_same = node_ && problem.matrix == problem_.matrix && problem.by_default == problem_.by_default &&
+  const bool is_same = node_ && problem.matrix == problem_.matrix &&
+                       problem.by_default == problem_.by_default &&
                        problem.null_spaces.own == problem_.null_spaces.own;
   const bool was_in_place = is_same && node_->updates_in_place();
   is_in_place_ = false;

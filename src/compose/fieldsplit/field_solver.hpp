@@ -23,7 +23,8 @@ class FieldSolver {
   };
 
   /// The parent and the hints must outlive it.
-  FieldSolver(const NodeInputs<T>& parent, std::string prefix, const Hints<V>& hints, std::optional<Index> block_size)
+  FieldSolver(const NodeInputs<T>& parent, std::string prefix, const Hints<V>& hints,
+              std::optional<Index> block_size)
       : parent_(parent),
         prefix_(std::move(prefix)),
         given_(child_of(parent.options, prefix_)),

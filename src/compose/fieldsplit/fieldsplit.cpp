@@ -11,10 +11,10 @@ namespace resolvent::detail {
 
 namespace {
 
-constexpr std::array fieldsplit_prefixes{
-    Option{"-fieldsplit_NAME_", "",
-           "the solver of the field with that name or number; with schur, the second is the Schur complement's "
-           "(preonly, with a preconditioner that suits the block)"}};
+constexpr std::array fieldsplit_prefixes{Option{
+    "-fieldsplit_NAME_", "",
+    "the solver of the field with that name or number; with schur, the second is the Schur complement's "
+    "(preonly, with a preconditioner that suits the block)"}};
 
 /// The fields are found with the first values, since the user may list them after the tree is made.
 template <class T>
@@ -36,6 +36,10 @@ class FieldSplit final : public PreconditionerNode<T> {
     return method_->inverse(orientation, columns);
   }
 
+  const Subspace<Native<T>>* detected_null_space() const override {
+    return method_ ? method_->detected_null_space() : nullptr;
+  }
+
   std::string remark() const override { return method_ ? method_->remark() : ""; }
 
   std::string describe() const override {
@@ -43,7 +47,8 @@ class FieldSplit final : public PreconditionerNode<T> {
     std::vector<std::string> sizes;
     for (const FieldUnknowns& field : blocks_->partition().fields)
       sizes.push_back(fmt::format("{} ({} unknowns)", field.name, field.layout.rows()));
-    return fmt::format("fields {}, {}\n{}", fmt::join(sizes, ", "), blocks_->partition().origin, method_->describe());
+    return fmt::format("fields {}, {}\n{}", fmt::join(sizes, ", "), blocks_->partition().origin,
+                       method_->describe());
   }
 
  private:
@@ -51,15 +56,18 @@ class FieldSplit final : public PreconditionerNode<T> {
     blocks_.emplace(*inputs_.matrix, find_partition(inputs_, options_));
     refuse_unknown_fields();
     const bool has_schur_matrix = inputs_.settings->schur_matrices.contains(inputs_.prefix);
-    const SplitType type = options_.type ? *options_.type : has_schur_matrix ? SplitType::schur : suitable_type();
+    const SplitType type = options_.type      ? *options_.type
+                           : has_schur_matrix ? SplitType::schur
+                                              : suitable_type();
     if (type != SplitType::schur && has_schur_matrix) {
       throw InputError(fmt::format("set_schur_matrix would have no effect with -{}pc_fieldsplit_type {}",
                                    inputs_.prefix, to_string(type)));
     }
     if (type == SplitType::schur && blocks_->count() != 2) {
-      throw InputError(fmt::format(
-          "-{0}pc_fieldsplit_type schur needs 2 fields, but there are {1}; join some with -{0}pc_fieldsplit_0_fields",
-          inputs_.prefix, blocks_->count()));
+      throw InputError(
+          fmt::format("-{0}pc_fieldsplit_type schur needs 2 fields, but there are {1}; join some with "
+                      "-{0}pc_fieldsplit_0_fields",
+                      inputs_.prefix, blocks_->count()));
     }
     method_ = type == SplitType::schur ? make_schur_split(inputs_, options_, *blocks_)
                                        : make_relaxation_split(inputs_, type, *blocks_);
@@ -72,8 +80,8 @@ class FieldSplit final : public PreconditionerNode<T> {
     for (const Branch& branch : inputs_.branches()) {
       const std::string given = "-" + inputs_.prefix + branch.prefix;
       if (std::ranges::count(prefixes, given) > 0) continue;
-      throw InputError(fmt::format("an option with the prefix {} would have no effect: the fields have {}", given,
-                                   fmt::join(prefixes, ", ")));
+      throw InputError(fmt::format("an option with the prefix {} would have no effect: the fields have {}",
+                                   given, fmt::join(prefixes, ", ")));
     }
   }
 
@@ -112,7 +120,8 @@ std::vector<Branch> field_branches(const SolverOptions& options, Demands demands
 
 void adjust_for_split(const SolverOptions& options, Demands /*demands*/, PreconditionerProperties& own) {
   const SplitOptions split(options);
-  own.keeps_symmetry = split.type == SplitType::additive || split.type == SplitType::symmetric_multiplicative ||
+  own.keeps_symmetry = split.type == SplitType::additive ||
+                       split.type == SplitType::symmetric_multiplicative ||
                        split.factors == SchurFactors::full;
 }
 

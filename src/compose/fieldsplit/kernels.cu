@@ -13,14 +13,15 @@ RV_GPU_KERNEL(Generate<GlobalPlace>)
 RV_GPU_KERNEL(Reduce<CountSigns>)
 RV_GPU_KERNEL(Generate<LabelBySign>)
 
-#define RV_INSTANTIATE(V)                      \
-  RV_GPU_KERNEL(ForEachWarp<SelectEntries<V>>) \
-  RV_GPU_KERNEL(Generate<SignOfEntry<V>>)      \
+#define RV_INSTANTIATE(V)                       \
+  RV_GPU_KERNEL(ForEachWarp<SelectEntries<V>>)  \
+  RV_GPU_KERNEL(Generate<SignOfEntry<V>>)       \
   RV_GPU_KERNEL(Generate<CompareAcrossSkew<V>>) \
-  RV_GPU_KERNEL(Reduce<MeasureCrossing<V>>)    \
-  RV_GPU_KERNEL(LoadField<V>)                  \
-  RV_GPU_KERNEL(StoreField<V>)                 \
-  RV_GPU_KERNEL(AddScaledDiagonal<V>)          \
+  RV_GPU_KERNEL(Reduce<MeasureCrossing<V>>)     \
+  RV_GPU_KERNEL(LoadField<V>)                   \
+  RV_GPU_KERNEL(StoreField<V>)                  \
+  RV_GPU_KERNEL(AddScaledDiagonal<V>)           \
+  RV_GPU_KERNEL(Generate<InCoupledRows<V>>)     \
   RV_GPU_KERNEL(Generate<NegatedReciprocal<V>>) \
   RV_GPU_KERNEL(Generate<TimesPowerOfModulus<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)

@@ -52,7 +52,10 @@ class Commutator final : public PreconditionerNode<T> {
                        [=, &backend](Columns<const V> x, Columns<V> y, StopFlags stopped) {
                          const auto rescale = [&](Columns<V> v, RealOf<V> sign) {
                            launch_on_columns(backend, v.count,
-                                             LoadField<V>{.rows = up->rows(), .x = v, .out = v, .stopped = stopped,
+                                             LoadField<V>{.rows = up->rows(),
+                                                          .x = v,
+                                                          .out = v,
+                                                          .stopped = stopped,
                                                           .divisors = scaling ? scaling->divisors() : nullptr,
                                                           .scale = sign});
                          };
@@ -67,14 +70,17 @@ class Commutator final : public PreconditionerNode<T> {
   }
 
   std::string remark() const override { return solver_.remark(); }
-  std::string describe() const override { return (is_scaled_ ? "scaled by the diagonal\n" : "") + solver_.view(); }
+  std::string describe() const override {
+    return (is_scaled_ ? "scaled by the diagonal\n" : "") + solver_.view();
+  }
 
  private:
   static FieldBlocks<T>& blocks_from(const NodeInputs<T>& inputs) {
     if (inputs.schur_complement == nullptr) {
-      throw InputError(fmt::format(
-          "-{}pc_type lsc is for a Schur complement: name it for the second field of -pc_fieldsplit_type schur",
-          inputs.prefix));
+      throw InputError(
+          fmt::format("-{}pc_type lsc is for a Schur complement: name it for the second field of "
+                      "-pc_fieldsplit_type schur",
+                      inputs.prefix));
     }
     return inputs.schur_complement->field_blocks();
   }

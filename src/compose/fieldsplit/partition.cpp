@@ -27,15 +27,16 @@ std::vector<int> group_labels(const std::vector<std::string>& members, const Gro
         if (word == std::to_string(k)) place = k;
       }
       if (place == std::ssize(members)) {
-        throw InputError(fmt::format("-pc_fieldsplit_{}_fields names '{}', but there are only {}", group, word,
-                                     fmt::join(members, ", ")));
+        throw InputError(fmt::format("-pc_fieldsplit_{}_fields names '{}', but there are only {}", group,
+                                     word, fmt::join(members, ", ")));
       }
       if (std::exchange(labels[place], group) >= 0)
         throw InputError(fmt::format("the -pc_fieldsplit_N_fields options name {} twice", word));
     }
   }
   if (const auto left = std::ranges::find(labels, -1); left != labels.end())
-    throw InputError(fmt::format("the -pc_fieldsplit_N_fields options leave out {}", members[left - labels.begin()]));
+    throw InputError(
+        fmt::format("the -pc_fieldsplit_N_fields options leave out {}", members[left - labels.begin()]));
   return labels;
 }
 
@@ -56,14 +57,16 @@ std::vector<FieldUnknowns> labelled_fields(const RowLayout& whole, const Buffer<
 
 Partition by_components(const RowLayout& whole, Index block_size, const Groups& groups) {
   if (whole.rows() % block_size != 0)
-    throw InputError(fmt::format("the block size {} does not divide the {} unknowns", block_size, whole.rows()));
+    throw InputError(
+        fmt::format("the block size {} does not divide the {} unknowns", block_size, whole.rows()));
   Backend& backend = backend_of(whole.context());
   std::vector<std::string> components(block_size);
   for (Index k = 0; k < block_size; ++k) components[k] = std::to_string(k);
   const std::vector<int> of_component = group_labels(components, groups);
   const Buffer<int> table = uploaded(backend, of_component);
   const Buffer<int> labels(backend, whole.local_rows());
-  generate(backend, labels.size(), labels.data(), LabelOfComponent{table.data(), block_size, whole.first_row()});
+  generate(backend, labels.size(), labels.data(),
+           LabelOfComponent{table.data(), block_size, whole.first_row()});
   Partition partition{labelled_fields(whole, labels, std::ranges::max(of_component) + 1),
                       fmt::format("from the block size {}", block_size)};
   const bool has_whole_nodes = ranks_of(whole.context()).all(whole.first_row() % block_size == 0);
@@ -104,7 +107,8 @@ Partition any_partition(const NodeInputs<T>& inputs, const SplitOptions& options
   if (!options.detects_saddle_point) {
     if (options.block_size) return by_components(whole, *options.block_size, options.groups);
     if (inputs.hints->fields().size() > 1) return by_lists(whole, inputs.hints->fields(), options.groups);
-    if (inputs.options.block_size > 1) return by_components(whole, *inputs.options.block_size, options.groups);
+    if (inputs.options.block_size > 1)
+      return by_components(whole, *inputs.options.block_size, options.groups);
   }
   if (options.groups.empty()) {
     if (auto found = detect_constraints(matrix, options.detects_saddle_point))
@@ -112,12 +116,14 @@ Partition any_partition(const NodeInputs<T>& inputs, const SplitOptions& options
   }
   if (options.detects_saddle_point) {
     throw InputError(
-        "-pc_fieldsplit_detect_saddle_point found no constraints beside other rows: they need a diagonal that "
+        "-pc_fieldsplit_detect_saddle_point found no constraints beside other rows: they need a diagonal "
+        "that "
         "is zero or has the opposite sign, or couplings that are skew");
   }
   const int block_size = block_size_for(matrix.backend(), matrix.ranks(), matrix.blocks()->local, {});
   if (block_size > 1) return by_components(whole, block_size, options.groups);
-  throw InputError("the matrix shows no saddle point and no blocks; list its fields, or give -pc_fieldsplit_block_size");
+  throw InputError(
+      "the matrix shows no saddle point and no blocks; list its fields, or give -pc_fieldsplit_block_size");
 }
 
 }  // namespace
@@ -128,7 +134,8 @@ FieldUnknowns::FieldUnknowns(std::string field_name, const RowLayout& whole, Buf
       list(std::move(unknowns)),
       places(backend_of(whole.context()), whole.local_rows()) {
   places.zero();
-  const auto shape = reduce(backend_of(whole.context()), list.size(), PlaceUnknowns{list.data(), places.data()});
+  const auto shape =
+      reduce(backend_of(whole.context()), list.size(), PlaceUnknowns{list.data(), places.data()});
   if (shape.gaps == 0) range_start = shape.first;
 }
 

@@ -79,6 +79,40 @@ double least_scaled_eigenvalue(MatrixSource<T>& matrix, const Operator<Native<T>
   return std::isfinite(quotient) ? quotient : 0;
 }
 
+template <class T>
+double skewness(MatrixSource<T>& matrix) {
+  using V = Native<T>;
+  const V* diagonal = matrix.diagonal();
+  if (is_hermitian<V>(matrix.exact(), diagonal, std::sqrt(epsilon<V>))) return 0;
+  const ProbeSpace<V> space(matrix.row_layout());
+  const Buffer<V> noise = space.random();
+  const Buffer<V> product = space.vector();
+  const Buffer<V> x = space.vector();
+  const Buffer<V> forward = space.vector();
+  const Buffer<V> y = space.vector();
+  const double square = real(space.dot(noise, noise));
+  space.set(noise, TimesPowerOfModulus<V>{noise.data(), diagonal, -1});
+  matrix.exact().apply({noise.data()}, {product.data()}, {});
+  space.set(x, InCoupledRows<V>{noise.data(), diagonal, noise.data(), product.data()});
+  matrix.exact().apply({x.data()}, {forward.data()}, {});
+  matrix.adjoint().exact().apply({x.data()}, {y.data()}, {});
+  space.set(y, Axpy<V>{V{-1}, forward.data(), y.data()});
+  space.set(y, InCoupledRows<V>{y.data(), diagonal, noise.data(), product.data()});
+  space.set(y, TimesPowerOfModulus<V>{y.data(), diagonal, -1});
+  return std::sqrt(real(space.dot(y, y)) / square);
+}
+
+template <class V>
+double mean_scaled_eigenvalue(const Operator<V>& matrix, const V* diagonal, const RowLayout& layout) {
+  const ProbeSpace<V> space(layout);
+  const Buffer<V> x = space.random();
+  const Buffer<V> y = space.vector();
+  const double square = real(space.dot(x, x));
+  space.set(x, TimesPowerOfModulus<V>{x.data(), diagonal, -1});
+  matrix.apply({x.data()}, {y.data()}, {});
+  return modulus(space.dot(x, y)) / square;
+}
+
 /// With v = A₀₁ x, that makes xᴴA₁₀v nearly −vᴴv.
 template <class T>
 bool has_skew_couplings(FieldBlocks<T>& blocks) {
@@ -104,10 +138,12 @@ double sign_of_definite(const Operator<V>& inverse, const RowLayout& layout) {
   return real(space.dot(x, y)) < 0 ? -1 : 1;
 }
 
-#define RV_INSTANTIATE(T)                                                                \
-  template bool is_near_its_diagonal(MatrixSource<T>&);                                  \
-  template double least_scaled_eigenvalue(MatrixSource<T>&, const Operator<Native<T>>&); \
-  template bool has_skew_couplings(FieldBlocks<T>&); \
+#define RV_INSTANTIATE(T)                                                                                 \
+  template bool is_near_its_diagonal(MatrixSource<T>&);                                                   \
+  template double least_scaled_eigenvalue(MatrixSource<T>&, const Operator<Native<T>>&);                  \
+  template double skewness(MatrixSource<T>&);                                                             \
+  template double mean_scaled_eigenvalue(const Operator<Native<T>>&, const Native<T>*, const RowLayout&); \
+  template bool has_skew_couplings(FieldBlocks<T>&);                                                      \
   template double sign_of_definite(const Operator<Native<T>>&, const RowLayout&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 

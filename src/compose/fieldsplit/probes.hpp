@@ -22,6 +22,15 @@ Preconditioner suitable_preconditioner(MatrixSource<T>& matrix) {
 template <class T>
 double least_scaled_eigenvalue(MatrixSource<T>& matrix, const Operator<Native<T>>& inverse);
 
+/// ‖(A − Aᴴ) x‖ / ‖x‖ for a random x, with A scaled to a unit diagonal: about a cell's Péclet number.
+/// Rows of the identity are left out, since they may have kept their columns.
+template <class T>
+double skewness(MatrixSource<T>& matrix);
+
+/// |xᴴA x| / xᴴ|D| x for a random x, where D is another matrix's diagonal: the mean eigenvalue of |D|⁻¹A.
+template <class V>
+double mean_scaled_eigenvalue(const Operator<V>& matrix, const V* diagonal, const RowLayout& layout);
+
 /// Whether A₁₀ is nearly −A₀₁ᴴ, as in a saddle point whose constraints are negated.
 template <class T>
 bool has_skew_couplings(FieldBlocks<T>& blocks);

@@ -29,7 +29,8 @@ class RelaxationSplit final : public PreconditionerNode<T> {
       MatrixSource<T>& block = blocks_(k, k);
       const std::optional<Preconditioner> named = part.solver.named();
       if (!named) refuse_empty_diagonal(block, blocks_.field(k).name);
-      part.solver.follow_values({&block, named ? *named : suitable_preconditioner(block), part.null_spaces.view()});
+      part.solver.follow_values(
+          {&block, named ? *named : suitable_preconditioner(block), part.null_spaces.view()});
       if (inputs_.demands.definite && type_ == SplitType::additive) {
         const double sign = sign_of_definite(*part.solver.inverse(Orientation::plain, 1), block.row_layout());
         kept_signs_ = std::exchange(signs_[k], sign) == sign && kept_signs_;
@@ -40,7 +41,8 @@ class RelaxationSplit final : public PreconditionerNode<T> {
   }
 
   bool updates_in_place() const override {
-    return kept_signs_ && std::ranges::all_of(parts_, [](const auto& part) { return part.solver.updates_in_place(); });
+    return kept_signs_ &&
+           std::ranges::all_of(parts_, [](const auto& part) { return part.solver.updates_in_place(); });
   }
 
   SharedOperator<V> inverse(Orientation orientation, int columns) override {
@@ -91,7 +93,8 @@ OwnedNode<T> make_relaxation_split(const NodeInputs<T>& inputs, SplitType type, 
   return std::make_unique<RelaxationSplit<T>>(inputs, type, blocks);
 }
 
-#define RV_INSTANTIATE(T) template OwnedNode<T> make_relaxation_split(const NodeInputs<T>&, SplitType, FieldBlocks<T>&);
+#define RV_INSTANTIATE(T) \
+  template OwnedNode<T> make_relaxation_split(const NodeInputs<T>&, SplitType, FieldBlocks<T>&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

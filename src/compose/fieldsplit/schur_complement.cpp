@@ -23,13 +23,15 @@ void SchurComplement<T>::reserve(int columns) {
   const WorkColumns<V> lowered(backend, rows, columns);
   std::vector<SharedOperator<V>> parts{up, inverse, down, last};
   std::erase(parts, nullptr);
-  product_.formula =
-      composed<V>(this->row_layout(), parts, [=, &backend](Columns<const V> x, Columns<V> y, StopFlags stopped) {
+  product_.formula = composed<V>(
+      this->row_layout(), parts, [=, &backend](Columns<const V> x, Columns<V> y, StopFlags stopped) {
         const int count = y.count;
         up->apply(x, lifted.first(count), stopped);
         inverse->apply(lifted.first(count), solved.first(count), stopped);
         down->apply(solved.first(count), lowered.first(count), stopped);
-        if (!last) return launch_on_columns(backend, count, LoadField<V>{rows, lowered.first(count), y, stopped, nullptr, {}, nullptr, -1});
+        if (!last)
+          return launch_on_columns(
+              backend, count, LoadField<V>{rows, lowered.first(count), y, stopped, nullptr, {}, nullptr, -1});
         last->apply(x, y, stopped);
         add_columns<V>(backend, {rows, y, -1, lowered.first(count), y, stopped});
       });

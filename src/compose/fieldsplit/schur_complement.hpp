@@ -5,8 +5,8 @@
 
 namespace resolvent::detail {
 
-/// S = A₁₁ − A₁₀ A₀₀⁻¹ A₀₁, as a matrix with no entries. The solver of field 0 stands for A₀₀⁻¹, and must have
-/// followed the values first.
+/// S = A₁₁ − A₁₀ A₀₀⁻¹ A₀₁, as a matrix with no entries. The solver of field 0 stands for A₀₀⁻¹, and must
+/// have followed the values first.
 template <class T>
 class SchurComplement final : public MatrixSource<T> {
  public:
@@ -31,7 +31,9 @@ class SchurComplement final : public MatrixSource<T> {
     explicit Product(const RowLayout& layout)
         : Operator<V>(backend_of(layout.context()), ranks_of(layout.context()), layout.local_rows()) {}
 
-    void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override { formula->apply(x, y, stopped); }
+    void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
+      formula->apply(x, y, stopped);
+    }
     int launches() const override { return formula->launches(); }
     bool can_be_captured() const override { return formula->can_be_captured(); }
 

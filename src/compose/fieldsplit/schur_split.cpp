@@ -1,4 +1,5 @@
-// The block factors of a matrix with two fields (Murphy, Golub and Wathen, 2000), with S = A₁₁ − A₁₀ A₀₀⁻¹ A₀₁:
+// The block factors of a matrix with two fields (Murphy, Golub and Wathen, 2000), with S = A₁₁ − A₁₀ A₀₀⁻¹
+// A₀₁:
 //   A = [I 0; A₁₀ A₀₀⁻¹ I] [A₀₀ 0; 0 S] [I A₀₀⁻¹ A₀₁; 0 I].
 
 #include <fmt/core.h>
@@ -38,7 +39,7 @@ class SchurSplit final : public PreconditionerNode<T> {
         complement_(blocks, first_.solver),
         assembled_(blocks, {}),
         blend_(blocks.field(1).layout),
- second_(inputs, blocks.field(1), null_spaces_of_complement(inputs.null_spaces, blocks.field(1))) {
+        second_(inputs, blocks.field(1), null_spaces_of_complement(inputs.null_spaces, blocks.field(1))) {
     if (const auto found = inputs.settings->schur_matrices.find(inputs.prefix);
         found != inputs.settings->schur_matrices.end())
       users_ = found->second.get();
@@ -51,11 +52,18 @@ class SchurSplit final : public PreconditionerNode<T> {
     const bool is_mass_like = is_near_its_diagonal(leading);
     first_.solver.follow_values(
         {&leading, is_mass_like ? Preconditioner::jacobi : Preconditioner::gamg, first_.null_spaces.view()});
-    plan_ = {.factors = choose_factors(is_mass_like), .matrix = choose_matrix(is_mass_like)};
+    // With a mass matrix, selfp is close to S. With an elliptic block, the default needs more.
+    const bool is_viscous =
+        !is_mass_like && !options_.schur_matrix && users_ == nullptr && !second_.solver.named();
+    if (is_viscous)
+      least_eigenvalue_ = least_scaled_eigenvalue(leading, *first_.solver.inverse(Orientation::plain, 1));
+    plan_ = {.factors = choose_factors(is_mass_like), .matrix = choose_matrix(is_viscous)};
+    plan_.is_blended = is_viscous && plan_.matrix == SchurMatrix::selfp && !second_.solver.iterates();
     bool kept_products = true;
-    if (second_.solver.iterates() || plan_.matrix == SchurMatrix::self) kept_products = complement_.follow_values();
+    if (second_.solver.iterates() || plan_.matrix == SchurMatrix::self || plan_.is_blended)
+      kept_products = complement_.follow_values();
     if (plan_.matrix == SchurMatrix::user) kept_products &= users_->follow_values();
-    follow_second(is_mass_like);
+    follow_second(is_viscous);
     choose_scales();
     leading.release_diagonal();
     is_in_place_ = leading.ranks().all(kept_products) && plan_ == before;
@@ -68,7 +76,8 @@ class SchurSplit final : public PreconditionerNode<T> {
   SharedOperator<V> inverse(Orientation orientation, int columns) override {
     std::vector<SweepStep> steps = schur_steps(plan_.factors, orientation);
     for (SweepStep& step : steps) step.scale = plan_.scales.at(step.field);
-    const std::vector inverses{first_.solver.inverse(orientation, columns), second_inverse(orientation, columns)};
+    const std::vector inverses{first_.solver.inverse(orientation, columns),
+                               second_inverse(orientation, columns)};
     if (orientation == Orientation::plain) {
       first_.solver.note_use();
       second_.solver.note_use();
@@ -77,16 +86,22 @@ class SchurSplit final : public PreconditionerNode<T> {
     return make_sweep(blocks_, steps, inverses, orientation, columns);
   }
 
-  std::string remark() const override { return joined_remarks(first_.solver.remark(), second_.solver.remark()); }
+  const Subspace<V>* detected_null_space() const override { return detected_.get(); }
+
+  std::string remark() const override {
+    const std::string own =
+        detected_ ? fmt::format("the matrix leaves a constant in field {} free", blocks_.field(1).name) : "";
+    return joined_remarks(own, joined_remarks(first_.solver.remark(), second_.solver.remark()));
+  }
 
   std::string describe() const override {
-    std::string text = fmt::format("schur, {}{}, from {}{}\n", to_string(plan_.factors), options_.factors ? "" : " (chosen)",
-                                   to_string(plan_.matrix), options_.schur_matrix ? "" : " (chosen)");
-    if (plan_.is_blended)
-      text += fmt::format("the inverse of its diagonal is added to {:.2g} times its preconditioner\n", blend_.weight());
+    std::string text =
+        fmt::format("schur, {}{}, from {}{}\n", to_string(plan_.factors), options_.factors ? "" : " (chosen)",
+                    to_string(plan_.matrix), options_.schur_matrix ? "" : " (chosen)");
+    if (plan_.is_blended) text += blend_.describe();
     if (const Subspace<V>* null_space = second_.null_spaces.own.get()) {
-      text += fmt::format("the Schur complement has a null space of dimension {}{}\n", null_space->dimension(),
-                          inputs_.null_spaces.own != nullptr ? "" : " (detected)");
+      text += fmt::format("the Schur complement has a null space of dimension {}{}\n",
+                          null_space->dimension(), detected_ ? " (detected)" : "");
     }
     return text + first_.solver.view() + second_.solver.view();
   }
@@ -95,22 +110,26 @@ class SchurSplit final : public PreconditionerNode<T> {
   void refuse_misfits() const {
     const std::string option = fmt::format("-{}pc_fieldsplit_schur_precondition", inputs_.prefix);
     if (blocks_(0, 1).entries() == 0 || blocks_(1, 0).entries() == 0) {
-      throw InputError(fmt::format(
-          "the fields are not coupled both ways, so there is no Schur complement to form; take -{}pc_fieldsplit_type "
-          "multiplicative", inputs_.prefix));
+      throw InputError(
+          fmt::format("the fields are not coupled both ways, so there is no Schur complement to form; take "
+                      "-{}pc_fieldsplit_type "
+                      "multiplicative",
+                      inputs_.prefix));
     }
     if (users_ == nullptr) {
-      if (options_.schur_matrix == SchurMatrix::user) throw InputError(option + " user needs set_schur_matrix()");
+      if (options_.schur_matrix == SchurMatrix::user)
+        throw InputError(option + " user needs set_schur_matrix()");
       return;
     }
     if (options_.schur_matrix.value_or(SchurMatrix::user) != SchurMatrix::user) {
-      throw InputError(
-          fmt::format("set_schur_matrix would have no effect with {} {}", option, to_string(*options_.schur_matrix)));
+      throw InputError(fmt::format("set_schur_matrix would have no effect with {} {}", option,
+                                   to_string(*options_.schur_matrix)));
     }
     const RowLayout& layout = blocks_.field(1).layout;
     require_size("set_schur_matrix", "the number of rows", users_->rows(), layout.rows());
     if (users_->row_layout() != layout || users_->column_layout() != layout)
-      throw InputError("set_schur_matrix: each rank must own the rows and the columns of its part of the second field");
+      throw InputError(
+          "set_schur_matrix: each rank must own the rows and the columns of its part of the second field");
   }
 
   /// The second solve with A₀₀ pays only if it is a division.
@@ -118,10 +137,11 @@ class SchurSplit final : public PreconditionerNode<T> {
     if (options_.factors) return *options_.factors;
     if (inputs_.demands.definite) return SchurFactors::diag;
     const bool is_cheap = is_mass_like && !first_.solver.named() && !first_.solver.iterates();
-    return options_.names_type || inputs_.demands.hermitian || is_cheap ? SchurFactors::full : SchurFactors::upper;
+    return options_.names_type || inputs_.demands.hermitian || is_cheap ? SchurFactors::full
+                                                                        : SchurFactors::upper;
   }
 
-  SchurMatrix choose_matrix(bool is_mass_like) const {
+  SchurMatrix choose_matrix(bool is_viscous) const {
     if (options_.schur_matrix) return *options_.schur_matrix;
     if (users_ != nullptr) return SchurMatrix::user;
     if (const auto named = second_.solver.named()) {
@@ -129,7 +149,15 @@ class SchurSplit final : public PreconditionerNode<T> {
       const bool is_as_in_petsc = options_.names_type && count_diagonal_signs(blocks_(1, 1)).zero == 0;
       return is_as_in_petsc ? SchurMatrix::a11 : SchurMatrix::selfp;
     }
-    return !is_mass_like && getenv("LSC") ? SchurMatrix::self : SchurMatrix::selfp;
+    return is_viscous && is_convective() ? SchurMatrix::self : SchurMatrix::selfp;
+  }
+
+  /// The root of the least eigenvalue is about a cell's size over the domain's, so this compares a Reynolds
+  /// number. The commutator has no term for stabilisation.
+  bool is_convective() const {
+    constexpr double least_reynolds_number = 4;
+    return skewness(blocks_(0, 0)) > least_reynolds_number * std::sqrt(least_eigenvalue_) &&
+           count_diagonal_signs(blocks_(1, 1)).zero == blocks_(1, 1).rows();
   }
 
   MatrixSource<T>& current_matrix() {
@@ -143,32 +171,34 @@ class SchurSplit final : public PreconditionerNode<T> {
     if (plan_.matrix == SchurMatrix::self) return Preconditioner::lsc;
     if (plan_.matrix == SchurMatrix::a11 && count_diagonal_signs(matrix).zero > 0) {
       throw InputError(fmt::format(
-          "-{}pc_fieldsplit_schur_precondition a11: that block has zeros on its diagonal; take selfp", inputs_.prefix));
+          "-{}pc_fieldsplit_schur_precondition a11: that block has zeros on its diagonal; take selfp",
+          inputs_.prefix));
     }
     if (plan_.matrix != SchurMatrix::selfp) return suitable_preconditioner(matrix);
     return is_viscous && second_.solver.iterates() ? Preconditioner::jacobi : Preconditioner::gamg;
   }
 
-  void follow_second(bool is_mass_like) {
+  void look_for_free_constant() {
     OwnedNullSpaces<V>& spaces = second_.null_spaces;
-    if (inputs_.null_spaces.own == nullptr) {
-      if (!leaves_constant_free(blocks_)) {
-        spaces = {};
-      } else if (!spaces.own) {
-        spaces.own = spaces.of_adjoint = constant_subspace<T>(blocks_.field(1).layout);
-      }
+    if (!leaves_constant_free(blocks_)) {
+      spaces = {};
+      detected_.reset();
+    } else if (!detected_) {
+      spaces.own = spaces.of_adjoint = constant_subspace<T>(blocks_.field(1).layout);
+      detected_ = constant_in_field<V>(blocks_.field(1), blocks_.layout());
     }
-    const bool is_viscous = !is_mass_like && !options_.schur_matrix && !second_.solver.named();
+  }
+
+  void follow_second(bool is_viscous) {
+    if (inputs_.null_spaces.own == nullptr) look_for_free_constant();
     MatrixSource<T>& matrix = current_matrix();
     second_.solver.follow_values({.matrix = &matrix,
                                   .by_default = default_for(matrix, is_viscous),
-                                  .null_spaces = spaces.view(),
+                                  .null_spaces = second_.null_spaces.view(),
                                   .system = &complement_,
                                   .schur_complement = &complement_,
                                   .scales_commutator = plan_.matrix == SchurMatrix::self});
-    plan_.is_blended = is_viscous && plan_.matrix == SchurMatrix::selfp && !second_.solver.iterates();
-    if (plan_.is_blended)
-      blend_.follow_values(matrix, least_scaled_eigenvalue(blocks_(0, 0), *first_.solver.inverse(Orientation::plain, 1)));
+    if (plan_.is_blended) blend_.follow_values(matrix, complement_.exact(), least_eigenvalue_);
   }
 
   void choose_scales() {
@@ -193,14 +223,17 @@ class SchurSplit final : public PreconditionerNode<T> {
   ViscousBlend<T> blend_;
   MatrixSource<T>* users_ = nullptr;
   FieldPart<T> second_;
+  std::shared_ptr<Subspace<V>> detected_;
   SchurPlan plan_;
+  double least_eigenvalue_ = 0;  // Of the first block, scaled by its diagonal.
   bool is_in_place_ = false;
 };
 
 }  // namespace
 
 template <class T>
-OwnedNode<T> make_schur_split(const NodeInputs<T>& inputs, const SplitOptions& options, FieldBlocks<T>& blocks) {
+OwnedNode<T> make_schur_split(const NodeInputs<T>& inputs, const SplitOptions& options,
+                              FieldBlocks<T>& blocks) {
   return std::make_unique<SchurSplit<T>>(inputs, options, blocks);
 }
 

@@ -87,10 +87,10 @@ struct SelectEntries {
     auto cursors = warp.template per_lane<Cursor>();
     warp.each([&](int lane) {
       const Index row = row_of(lane);
-      cursors[lane] = row < row_count ? Cursor{matrix.offsets[rows[row]] + (lane & (lanes - 1)),
-                                               matrix.offsets[rows[row] + 1],
-                                               counts != nullptr ? 0 : offsets[row], 0}
-                                      : Cursor{};
+      cursors[lane] = row < row_count
+                          ? Cursor{matrix.offsets[rows[row]] + (lane & (lanes - 1)),
+                                   matrix.offsets[rows[row] + 1], counts != nullptr ? 0 : offsets[row], 0}
+                          : Cursor{};
     });
     while (warp.ballot([&](int lane) { return cursors[lane].next < cursors[lane].end; }) != 0) {
       warp.each([&](int lane) {
@@ -101,7 +101,8 @@ struct SelectEntries {
       warp.each([&](int lane) {
         Cursor& own = cursors[lane];
         const LaneMask of_row = selected & (all_lanes >> (warp_size - lanes) << (lane & -lanes));
-        if (own.place > 0 && counts == nullptr) store(own, own.target + count_lanes(of_row & lanes_below(lane)));
+        if (own.place > 0 && counts == nullptr)
+          store(own, own.target + count_lanes(of_row & lanes_below(lane)));
         own.target += count_lanes(of_row);
         own.next += lanes;
       });

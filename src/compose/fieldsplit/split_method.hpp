@@ -22,8 +22,8 @@ struct FieldPart {
   FieldSolver<T> solver;
 };
 
-// The two ways to combine fields. Each is a node on the blocks, which have followed the values before it does.
-// What they are given must outlive them.
+// The two ways to combine fields. Each is a node on the blocks, which have followed the values before it
+// does. What they are given must outlive them.
 
 /// Block Jacobi and block Gauss-Seidel.
 template <class T>
@@ -31,6 +31,7 @@ OwnedNode<T> make_relaxation_split(const NodeInputs<T>& inputs, SplitType type, 
 
 /// Block factors with the Schur complement, for two fields.
 template <class T>
-OwnedNode<T> make_schur_split(const NodeInputs<T>& inputs, const SplitOptions& options, FieldBlocks<T>& blocks);
+OwnedNode<T> make_schur_split(const NodeInputs<T>& inputs, const SplitOptions& options,
+                              FieldBlocks<T>& blocks);
 
 }  // namespace resolvent::detail

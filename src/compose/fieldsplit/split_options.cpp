@@ -13,28 +13,30 @@ namespace {
 
 constexpr Option type_option{"-pc_fieldsplit_type", "additive|multiplicative|symmetric_multiplicative|schur",
                              "how the fields are combined (schur for a saddle point, else multiplicative)"};
-constexpr Option factors_option{
-    "-pc_fieldsplit_schur_fact_type", "diag|lower|upper|full",
-    "which block factors are applied (diag for minres; else full, or chosen if -pc_fieldsplit_type is not named)"};
-constexpr Option schur_matrix_option{
-    "-pc_fieldsplit_schur_precondition", "a11|selfp|user|self",
-    "what the Schur complement's preconditioner is built from; selfp is A11 - A10 inv(diag(A00)) A01 (chosen)"};
+constexpr Option factors_option{"-pc_fieldsplit_schur_fact_type", "diag|lower|upper|full",
+                                "which block factors are applied (diag for minres; else full, or chosen if "
+                                "-pc_fieldsplit_type is not named)"};
+constexpr Option schur_matrix_option{"-pc_fieldsplit_schur_precondition", "a11|selfp|user|self",
+                                     "what the Schur complement's preconditioner is built from; selfp is A11 "
+                                     "- A10 inv(diag(A00)) A01 (chosen)"};
 constexpr Option scale_option{"-pc_fieldsplit_schur_scale", "NUMBER",
                               "with diag, the factor on the Schur complement's inverse (-1; for minres, the "
                               "sign that makes it positive)"};
 constexpr Option block_size_option{"-pc_fieldsplit_block_size", "COUNT",
                                    "each of a node's COUNT unknowns is a field (-mat_block_size)"};
-constexpr Option detection_option{"-pc_fieldsplit_detect_saddle_point", "",
-                                  "field 1 is the constraints, and field 0 the rest (if no fields are given)"};
-constexpr std::array group_options{
-    Option{"-pc_fieldsplit_0_fields", "A,B,...", "field 0 joins these components of a node, or these listed fields"},
-    Option{"-pc_fieldsplit_1_fields", "A,B,...", "the same for field 1"},
-    Option{"-pc_fieldsplit_2_fields", "A,B,...", "the same for field 2"},
-    Option{"-pc_fieldsplit_3_fields", "A,B,...", "the same for field 3"}};
+constexpr Option detection_option{
+    "-pc_fieldsplit_detect_saddle_point", "",
+    "field 1 is the constraints, and field 0 the rest (if no fields are given)"};
+constexpr std::array group_options{Option{"-pc_fieldsplit_0_fields", "A,B,...",
+                                          "field 0 joins these components of a node, or these listed fields"},
+                                   Option{"-pc_fieldsplit_1_fields", "A,B,...", "the same for field 1"},
+                                   Option{"-pc_fieldsplit_2_fields", "A,B,...", "the same for field 2"},
+                                   Option{"-pc_fieldsplit_3_fields", "A,B,...", "the same for field 3"}};
 
 template <class Enum>
 std::optional<Enum> chosen(const Option& option, const SolverOptions& options) {
-  return option.is_given(options) ? std::optional(static_cast<Enum>(option.in(options).choice())) : std::nullopt;
+  return option.is_given(options) ? std::optional(static_cast<Enum>(option.in(options).choice()))
+                                  : std::nullopt;
 }
 
 std::string_view name_of_choice(const Option& option, auto choice) {
@@ -60,10 +62,9 @@ std::string_view to_string(SplitType type) { return name_of_choice(type_option, 
 std::string_view to_string(SchurFactors factors) { return name_of_choice(factors_option, factors); }
 std::string_view to_string(SchurMatrix matrix) { return name_of_choice(schur_matrix_option, matrix); }
 
-constexpr std::array<Option, 10> split_option_list{type_option,      factors_option,   schur_matrix_option,
-                                       scale_option,     block_size_option, detection_option,
-                                       group_options[0], group_options[1], group_options[2],
-                                       group_options[3]};
+constexpr std::array<Option, 10> split_option_list{
+    type_option,      factors_option,   schur_matrix_option, scale_option,     block_size_option,
+    detection_option, group_options[0], group_options[1],    group_options[2], group_options[3]};
 
 SplitOptions::SplitOptions(const SolverOptions& options)
     : type(chosen<SplitType>(type_option, options)),
@@ -78,13 +79,15 @@ SplitOptions::SplitOptions(const SolverOptions& options)
   for (const Option& option : {factors_option, schur_matrix_option, scale_option}) {
     if (!option.is_given(options)) continue;
     type = type.value_or(SplitType::schur);
-    if (type != SplitType::schur) refuse_idle(option, fmt::format("with {} {}", type_option.name, to_string(*type)));
+    if (type != SplitType::schur)
+      refuse_idle(option, fmt::format("with {} {}", type_option.name, to_string(*type)));
   }
   if (scale_option.is_given(options)) {
     schur_scale = scale_option.in(options).number();
     if (*schur_scale == 0 || !std::isfinite(*schur_scale))
       refuse_range(scale_option.name, *schur_scale, "finite and not 0");
-    if (factors != SchurFactors::diag) refuse_idle(scale_option, fmt::format("without {} diag", factors_option.name));
+    if (factors != SchurFactors::diag)
+      refuse_idle(scale_option, fmt::format("without {} diag", factors_option.name));
   }
   if (block_size_option.is_given(options)) {
     constexpr Index most_components = 64;

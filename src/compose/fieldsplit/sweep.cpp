@@ -25,7 +25,8 @@ class Sweep {
       : backend_(&backend), fields_(&fields), steps_(std::move(steps)) {
     for (const FieldUnknowns& field : fields) {
       const Index rows = field.list.size();
-      work_.push_back({{backend, rows, columns}, {backend, needs_spare() ? rows : 0, columns},
+      work_.push_back({{backend, rows, columns},
+                       {backend, needs_spare() ? rows : 0, columns},
                        {backend, field.range_start ? 0 : rows, columns}});
     }
   }
@@ -35,7 +36,8 @@ class Sweep {
     for (int index = 0; const FieldUnknowns& field : *fields_) {
       const Columns<V> part = solution(index++, y);
       if (!field.range_start)
-        launch_on_columns(*backend_, y.count, StoreField<V>{field.list.size(), part, field.list.data(), y, stopped});
+        launch_on_columns(*backend_, y.count,
+                          StoreField<V>{field.list.size(), part, field.list.data(), y, stopped});
     }
   }
 
@@ -45,7 +47,8 @@ class Sweep {
   };
 
   bool needs_spare() const {
-    return std::ranges::any_of(steps_, [](const Step& step) { return step.adds || step.couplings.size() > 1; });
+    return std::ranges::any_of(steps_,
+                               [](const Step& step) { return step.adds || step.couplings.size() > 1; });
   }
 
   Columns<V> solution(int field, Columns<V> y) const {
@@ -119,7 +122,8 @@ SharedOperator<Native<T>> make_sweep(FieldBlocks<T>& blocks, const std::vector<S
   std::vector<typename Sweep<V>::Step> bound;
   std::vector<SharedOperator<V>> parts;
   for (const auto& [field, coupled, scale] : steps) {
-    bound.push_back({field, static_cast<RealOf<V>>(scale), std::ranges::count(coupled, field) > 0, inverses[field]});
+    bound.push_back(
+        {field, static_cast<RealOf<V>>(scale), std::ranges::count(coupled, field) > 0, inverses[field]});
     parts.push_back(inverses[field]);
     for (const int other : coupled) {
       if (const SharedOperator<V> block = blocks.product(orientation, field, other, columns)) {
@@ -128,13 +132,15 @@ SharedOperator<Native<T>> make_sweep(FieldBlocks<T>& blocks, const std::vector<S
       }
     }
   }
-  return composed<V>(blocks.layout(), std::move(parts),
-                     Sweep<V>(backend_of(blocks.layout().context()), blocks.partition().fields, std::move(bound), columns));
+  return composed<V>(
+      blocks.layout(), std::move(parts),
+      Sweep<V>(backend_of(blocks.layout().context()), blocks.partition().fields, std::move(bound), columns));
 }
 
-#define RV_INSTANTIATE(T)                                                                         \
-  template SharedOperator<Native<T>> make_sweep(FieldBlocks<T>&, const std::vector<SweepStep>&, \
-                                                const std::vector<SharedOperator<Native<T>>>&, Orientation, int);
+#define RV_INSTANTIATE(T)                                                                                   \
+  template SharedOperator<Native<T>> make_sweep(FieldBlocks<T>&, const std::vector<SweepStep>&,             \
+                                                const std::vector<SharedOperator<Native<T>>>&, Orientation, \
+                                                int);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

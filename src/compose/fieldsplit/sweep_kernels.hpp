@@ -61,7 +61,21 @@ struct AddScaledDiagonal {
   RV_KERNEL void operator()(Team team) const {
     const int column = team.column();
     if (stopped[column]) return;
-    team.generate(rows, y[column], [&](Index i) { return *weight * y[column][i] + factors[i] * x[column][i]; });
+    team.generate(rows, y[column],
+                  [&](Index i) { return *weight * y[column][i] + factors[i] * x[column][i]; });
+  }
+};
+
+/// v, but 0 in each row where A x = d .* x, which for a random x are those with only a diagonal entry.
+template <class V>
+struct InCoupledRows {
+  const V* v;
+  const V* d;
+  const V* x;
+  const V* product;
+
+  RV_KERNEL V operator()(Index i) const {
+    return modulus(product[i] - d[i] * x[i]) <= 8 * epsilon<V> * modulus(product[i]) ? V{} : v[i];
   }
 };
 

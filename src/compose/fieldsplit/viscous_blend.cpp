@@ -1,20 +1,31 @@
 #include "compose/fieldsplit/viscous_blend.hpp"
 
+#include <fmt/core.h>
+
 #include "compose/fieldsplit/composed_operator.hpp"
+#include "compose/fieldsplit/probes.hpp"
 #include "operator/column_kernels.hpp"
 #include "vector/kernels.hpp"
 
 namespace resolvent::detail {
 
-inline double knob(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
+template <class T>
+void ViscousBlend<T>::follow_values(MatrixSource<T>& assembled, const Operator<V>& complement,
+                                    double least_eigenvalue) {
+  const Index rows = reciprocals_.size();
+  const double mean = mean_scaled_eigenvalue(complement, assembled.diagonal(), layout_);
+  diagonal_weight_ = mean > 0 ? 1 / mean : 1;
+  least_eigenvalue_ = least_eigenvalue;
+  generate(backend(), 1, weight_.data(), Constant<V>{static_cast<RealOf<V>>(least_eigenvalue)});
+  generate(backend(), rows, reciprocals_.data(), NegatedReciprocal<V>{assembled.diagonal()});
+  generate(backend(), rows, reciprocals_.data(),
+           Scaled<V>{V{static_cast<RealOf<V>>(-diagonal_weight_)}, reciprocals_.data()});
+}
 
 template <class T>
-void ViscousBlend<T>::follow_values(MatrixSource<T>& assembled, double least_eigenvalue) {
-  const Index rows = reciprocals_.size();
-  least_eigenvalue_ = least_eigenvalue;
-  generate(backend(), 1, weight_.data(), Constant<V>{static_cast<RealOf<V>>(least_eigenvalue * knob("TH", 1))});
-  generate(backend(), rows, reciprocals_.data(), NegatedReciprocal<V>{assembled.diagonal()});
-  generate(backend(), rows, reciprocals_.data(), Scaled<V>{V{static_cast<RealOf<V>>(-knob("AL", 1))}, reciprocals_.data()});
+std::string ViscousBlend<T>::describe() const {
+  return fmt::format("{:.2g} times the inverse of its diagonal is added to {:.2g} times its preconditioner\n",
+                     diagonal_weight_, least_eigenvalue_);
 }
 
 template <class T>

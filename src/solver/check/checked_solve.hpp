@@ -40,6 +40,8 @@ struct CheckedSolve {
   const Subspace<V>* null_space = nullptr;    ///< Of A, or null. x has no part in it.
   const Subspace<V>* beyond_range = nullptr;  ///< That of Aᴴ, or null. b loses its part in it,
   V* projected_rhs = nullptr;                 ///< in this copy.
+  /// One that the preconditioner found. The error is estimated apart from it, but b keeps its part in it.
+  const Subspace<V>* detected_null_space = nullptr;
 
   /// For at most as many columns as the method has. Blocks.
   std::vector<Verdict> operator()(Columns<const V> b, Columns<V> x) const;

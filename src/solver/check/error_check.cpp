@@ -12,10 +12,11 @@ template <class V>
 std::vector<Verdict> ErrorCheck<V>::solve_auxiliary(int column, Columns<V> b, Columns<V> x, double tolerance,
                                                     Index iterations) {
   has_used_method_ = true;
-  if (solve_.beyond_range != nullptr) {
-    for (int j = 0; j < b.count; ++j) solve_.beyond_range->remove_from({b[j]}, {});
-  }
   CheckedSolve<V> auxiliary = solve_;
+  if (auxiliary.beyond_range == nullptr) auxiliary.beyond_range = solve_.detected_null_space;
+  if (auxiliary.beyond_range != nullptr) {
+    for (int j = 0; j < b.count; ++j) auxiliary.beyond_range->remove_from({b[j]}, {});
+  }
   auxiliary.rules = {tolerance, 0, iterations, epsilon<V>, Criterion::auxiliary, solve_.rules.matrix_norm};
   auxiliary.use_initial_guess = false;
   auxiliary.watchers = {};

@@ -29,7 +29,8 @@ std::vector<RowLayout> field_layouts(const BlockRows<T>& blocks) {
                                    blocks.size(), layouts.size(), row.size()));
     }
     const auto found = std::ranges::find_if(row, is_present);
-    if (found == row.end()) throw InputError(fmt::format("block_matrix: row {} has no block", layouts.size()));
+    if (found == row.end())
+      throw InputError(fmt::format("block_matrix: row {} has no block", layouts.size()));
     layouts.push_back((*found)->row_layout());
   }
   for (std::size_t i = 0; i < blocks.size(); ++i) {
@@ -43,7 +44,8 @@ std::vector<RowLayout> field_layouts(const BlockRows<T>& blocks) {
       if (block->context() != layouts[0].context() || block->row_layout() != layouts[i] ||
           block->column_layout() != layouts[j]) {
         throw InputError(fmt::format(
-            "block_matrix: block ({}, {}) differs from the others in its context, or in how ranks share it", i, j));
+            "block_matrix: block ({}, {}) differs from the others in its context, or in how ranks share it",
+            i, j));
       }
     }
   }
@@ -54,7 +56,8 @@ template <class T>
 SparseMatrix<T> restriction_to(const Field& field, const RowLayout& part, const RowLayout& whole) {
   std::vector<Index> offsets(field.unknowns.size() + 1);
   std::iota(offsets.begin(), offsets.end(), 0);
-  return SparseMatrix<T>::from_csr(part, whole, offsets, field.unknowns, std::vector<T>(field.unknowns.size(), 1));
+  return SparseMatrix<T>::from_csr(part, whole, offsets, field.unknowns,
+                                   std::vector<T>(field.unknowns.size(), 1));
 }
 
 template <class T>

@@ -18,7 +18,9 @@ void on_three_ranks(void (*check)(const RowLayout&)) {
 TEST(DistributedFieldSplit, DefaultsSuitSaddlePoints) { on_three_ranks(expect_defaults_to_suit<double>); }
 TEST(DistributedFieldSplit, ExactFactorsTakeOneToThreeIterations) { on_three_ranks(expect_exact_factors); }
 TEST(DistributedFieldSplit, Nests) { on_three_ranks(expect_splits_within_splits); }
-TEST(DistributedFieldSplit, PassesOnANullSpace) { on_three_ranks(expect_declared_null_space_to_reach_complement); }
+TEST(DistributedFieldSplit, PassesOnANullSpace) {
+  on_three_ranks(expect_declared_null_space_to_reach_complement);
+}
 TEST(DistributedFieldSplit, TakesBlocksAndASchurMatrix) { on_three_ranks(expect_blocks_and_schur_matrix); }
 
 }  // namespace
