@@ -15,7 +15,9 @@ def field_lists(given: Any, size: int) -> FieldLists:
     if given is None:
         return []
     if not isinstance(given, dict | list | tuple):
-        raise InputError(f"fields must be a list or a dict of each field's unknowns, not {type(given).__name__}")
+        raise InputError(
+            f"fields must be a list or a dict of each field's unknowns, not {type(given).__name__}"
+        )
     named = given.items() if isinstance(given, dict) else (("", unknowns) for unknowns in given)
     return [(str(name), _indices(unknowns, size)) for name, unknowns in named]
 

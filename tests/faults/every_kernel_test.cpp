@@ -6,6 +6,7 @@
 #include "dense/reference.hpp"
 #include "multigrid/problems.hpp"
 #include "resolvent/resolvent.hpp"
+#include "support/saddle_points.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -417,6 +418,19 @@ TYPED_TEST(EveryKernel, NestsSolversAndTransposesThem) {
     const DenseMatrix<T> b = random_matrix<T>(context, a.rows(), 1);
     DenseMatrix<T> x = poisoned<T>(context, a.rows(), 1);
     EXPECT_TRUE(solver.solve(b, x, Form::transposed).front().converged());
+  });
+}
+
+TYPED_TEST(EveryKernel, SplitsFields) {
+  using T = TypeParam;
+  const SaddlePoint system({.wind = 1, .stabilisation = 0.25, .constraint_sign = -1, .is_interleaved = true});
+  on_every_device([&](const Context& context) {
+    const SparseMatrix<T> a = system.matrix<T>(RowLayout::even(context, system.size()));
+    for (const char* options : {"-pc_type fieldsplit", "-pc_fieldsplit_block_size 3"}) {
+      DenseMatrix<T> z = poisoned<T>(context, a.rows(), 2);
+      Solver<T>(a, options).precondition(random_matrix<T>(context, a.rows(), 2), z);
+      EXPECT_TRUE(std::isfinite(z.column(1).norm()));
+    }
   });
 }
 

@@ -20,16 +20,15 @@ TEST(FieldSplit, Nests) { on_each_layout(expect_splits_within_splits); }
 TEST(FieldSplit, PassesOnANullSpace) { on_each_layout(expect_declared_null_space_to_reach_complement); }
 TEST(FieldSplit, TakesBlocksAndASchurMatrix) { on_each_layout(expect_blocks_and_schur_matrix); }
 
-TEST(FieldSplit, IterationsHardlyGrowWithTheMesh) {
-  const auto iterations = [](Flow flow, Index side) {
-    flow.side = side;
+/// Steady flow, a time step, and porous flow.
+TEST(FieldSplit, TakesFewIterationsOnAFineMesh) {
+  for (const Flow& flow : {Flow{.side = 64}, Flow{.side = 64, .resistance = 1e3},
+                           Flow{.side = 64, .viscosity = 0, .resistance = 1}}) {
     const SaddlePoint system(flow);
     const auto a = system.matrix<double>(RowLayout::even(contexts().front(), system.size()));
     Solver<double> solver(a, "-pc_type fieldsplit");
-    return static_cast<double>(expect_finds(solver, a, system.solution(), 80));
-  };
-  for (const Flow& flow : {Flow{}, Flow{.resistance = 1e3}, Flow{.viscosity = 0, .resistance = 1}})
-    EXPECT_LE(iterations(flow, 64), 1.6 * iterations(flow, 32));
+    expect_finds(solver, a, system.solution(), 50);
+  }
 }
 
 /// ⟨M⁻¹u, v⟩ = ⟨u, M⁻ᴴv⟩, for panels, which also need more room than the set-up's probes did.
