@@ -394,7 +394,7 @@ def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple
     """
     system, options = SystemMatrix.of(A), _options_of(settings)
     rhs = _right_hand_side(b, system.shape)
-    extras = ("M", "preconditioner_matrix", "monitor", *_ARRAYS)
+    extras = ("M", "preconditioner_matrix", "fields", "schur_matrix", "monitor", *_ARRAYS)
     is_plain = all(settings.get(name) is None for name in extras)
     if not (system.dense and is_plain and _native.allows_direct_solve(options)):
         return solver_for(system, rhs, settings).solve(b, x0)

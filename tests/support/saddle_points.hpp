@@ -107,12 +107,12 @@ class SaddlePoint {
     }
     const Index below = unknown(cell, 2);
     couple(own, below, -h);
+    const double weight = flow_.constraint_sign * flow_.stabilisation * h * h;
+    if (weight != 0) rows_[below][below] -= weight;
     if (is_last(cell, axis)) return;
     const Index above = unknown(cell + stride(axis), 2);
     couple(own, above, h);
-    if (flow_.stabilisation == 0) return;
-    const double weight = flow_.constraint_sign * flow_.stabilisation * h * h;
-    rows_[below][below] -= weight;
+    if (weight == 0) return;
     rows_[above][above] -= weight;
     rows_[below][above] = rows_[above][below] = weight;
   }
