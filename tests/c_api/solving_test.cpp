@@ -61,8 +61,10 @@ TEST(CInterface, TakesFieldsAndASchurMatrix) {
     const SolverHandle solver = make_solver(make_matrix(user, csr), "-fieldsplit_p_pc_type lu");
     const std::vector<std::int64_t> sizes{2, 2};
     const std::vector<std::int64_t> unknowns{0, 2, 3, 1};
-    EXPECT_EQ(resolvent_solver_set_fields(solver.get(), 2, sizes.data(), unknowns.data(), "u"), RESOLVENT_BAD_INPUT);
-    EXPECT_EQ(resolvent_solver_set_fields(solver.get(), 2, sizes.data(), unknowns.data(), "u,p"), RESOLVENT_SUCCESS);
+    EXPECT_EQ(resolvent_solver_set_fields(solver.get(), 2, sizes.data(), unknowns.data(), "u"),
+              RESOLVENT_BAD_INPUT);
+    EXPECT_EQ(resolvent_solver_set_fields(solver.get(), 2, sizes.data(), unknowns.data(), "u,p"),
+              RESOLVENT_SUCCESS);
     const MatrixHandle schur = make_matrix(user, tridiagonal(2, 2, -1.0, 3.0, -0.25));
     EXPECT_EQ(resolvent_solver_set_schur_matrix(solver.get(), schur.get(), nullptr), RESOLVENT_SUCCESS);
     expect_solves(user, solver, csr);

@@ -16,15 +16,14 @@ void expect_petscs_iterations(const Flow& flow, const std::string& split) {
   const SaddlePoint system(flow);
   const std::vector<double> known = system.solution();
 
-  const Owned<Mat> theirs = matrix_of({.rows = static_cast<PetscInt>(system.size()), .block_size = flow.is_interleaved ? 3 : 1}, [&](PetscInt row) {
-    return Row(system.row(row).begin(), system.row(row).end());
-  });
+  const Owned<Mat> theirs =
+      matrix_of({.rows = static_cast<PetscInt>(system.size()), .block_size = flow.is_interleaved ? 3 : 1},
+                [&](PetscInt row) { return Row(system.row(row).begin(), system.row(row).end()); });
   const Owned<Vec> zero = vector_of(theirs, [](PetscInt) { return 0; });
   // Ours always keeps its basis orthogonal.
   const Owned<KSP> ksp = ksp_with(theirs, options + " -ksp_gmres_cgs_refinement_type refine_always");
   const Outcome outcome =
-      solve(ksp,
-            product(theirs, vector_of(theirs, [&](PetscInt i) { return known[i]; })), zero);
+      solve(ksp, product(theirs, vector_of(theirs, [&](PetscInt i) { return known[i]; })), zero);
   ASSERT_GT(outcome.reason, 0);
 
   const Context context = Context::cpu(1);

@@ -8,7 +8,7 @@ namespace resolvent::detail {
 RV_GPU_KERNEL(Generate<LabelOfComponent>)
 RV_GPU_KERNEL(Generate<HasLabel>)
 RV_GPU_KERNEL(ForEach<ListLabelled>)
-RV_GPU_KERNEL(Reduce<PlaceUnknowns>)
+RV_GPU_KERNEL(Reduce<InvertUnknownList>)
 RV_GPU_KERNEL(Generate<GlobalPlace>)
 RV_GPU_KERNEL(Reduce<CountSigns>)
 RV_GPU_KERNEL(Generate<LabelBySign>)

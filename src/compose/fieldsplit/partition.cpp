@@ -135,7 +135,7 @@ FieldUnknowns::FieldUnknowns(std::string field_name, const RowLayout& whole, Buf
       places(backend_of(whole.context()), whole.local_rows()) {
   places.zero();
   const auto shape =
-      reduce(backend_of(whole.context()), list.size(), PlaceUnknowns{list.data(), places.data()});
+      reduce(backend_of(whole.context()), list.size(), InvertUnknownList{list.data(), places.data()});
   if (shape.gaps == 0) range_start = shape.first;
 }
 

@@ -31,7 +31,7 @@ struct ListLabelled {
 };
 
 /// Inverts a list, and finds whether it is one range.
-struct PlaceUnknowns {
+struct InvertUnknownList {
   struct Sum {
     Index first = 0;
     Index gaps = 0;
