@@ -13,7 +13,7 @@ add_executable(resolvent_cli
   info.cpp
   interrupt.cpp
   ranks/launcher.cpp
-  linear_system.cpp
+  edge_mesh_files.cpp linear_system.cpp
   main.cpp
   output/pattern_plot.cpp
   ranks/ranks.cpp

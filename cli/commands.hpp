@@ -16,6 +16,12 @@ class Ranks;
 
 enum class ExitStatus { success = 0, not_solved = 1, bad_input = 2 };
 
+/// The files that describe the mesh of edge elements.
+struct EdgeMeshPaths {
+  std::string gradient;
+  std::string coordinates;
+};
+
 struct SolveRequest {
   std::string matrix;
   std::optional<std::string> rhs;
@@ -23,6 +29,7 @@ struct SolveRequest {
   std::optional<std::string> coordinates;
   std::optional<std::string> near_null_space;
   std::optional<std::string> output;
+  std::optional<EdgeMeshPaths> edge_mesh;  ///< With it, `coordinates` is empty.
   std::optional<std::string> plot;
   std::optional<ScalarType> file_scalar;
   std::optional<Device> device;  ///< Empty for the best there is.

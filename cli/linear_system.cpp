@@ -132,6 +132,7 @@ SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, St
                            request.file_scalar, status)) {
   if (hints_) check_hints_shape(request, *hints_->next(), matrix_.next()->cols);
   if (rhs_) check_rhs_is_no_matrix(context, request, *matrix_.next(), rhs_->objects_left());
+  if (request.edge_mesh) edge_mesh_.emplace(context, request, matrix_.next()->cols, status);
   rhs_objects_ = select_rhs();
   output_replaces_guess_ = request.output && request.guess &&
                            holds_on_first_rank(context, would_replace(*request.output, *request.guess));
@@ -220,6 +221,8 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
   std::optional<DenseMatrix<T>> hints;
   if (hints_) hints = hints_->read_dense<T>(context);
   if (request_.coordinates && context.is_distributed()) hints = beside_their_unknowns(*hints);
+  std::optional<EdgeMesh<T>> edge_mesh;
+  if (edge_mesh_) edge_mesh = edge_mesh_->read<T>(context);
 
   status_.clear();
   print_warnings(matrix_);
@@ -228,15 +231,16 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
   }
   report_unread_objects();
   if (!has_rhs && context.rank() == 0) report_unpicked_right_hand_side(request_.matrix, shape.rows);
-  return {.matrix = std::move(matrix),
-          .rhs = std::move(rhs),
-          .guess = std::move(guess),
-          .hints = std::move(hints),
-          .rhs_source =
-              request_.rhs.value_or(has_rhs                          ? "from the matrix's file"
-                                    : request_.form == Form::plain   ? "A times ones"
-                                    : request_.form == Form::adjoint ? "the adjoint of A times ones"
-                                                                     : "the transpose of A times ones")};
+  return {
+      .matrix = std::move(matrix),
+      .rhs = std::move(rhs),
+      .guess = std::move(guess),
+      .hints = std::move(hints),
+      .rhs_source = request_.rhs.value_or(has_rhs                          ? "from the matrix's file"
+                                          : request_.form == Form::plain   ? "A times ones"
+                                          : request_.form == Form::adjoint ? "the adjoint of A times ones"
+                                                                           : "the transpose of A times ones"),
+      .edge_mesh = std::move(edge_mesh)};
 }
 
 // A Harwell-Boeing file declares that its further vectors are guesses.

@@ -80,6 +80,15 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
                   "For multigrid: columns that A nearly annihilates")
       ->type_name("FILE")
       ->excludes(coordinates);
+  command
+      .add_option_function<std::string>(
+          "--gradient",
+          [&request](const std::string& path) {
+            request.edge_mesh = {path, {}};
+          },
+          "For ams: the discrete gradient of edge elements, whose vertices have the --coordinates")
+      ->type_name("FILE")
+      ->needs(coordinates);
   CLI::Option* transpose = command.add_flag_callback(
       "--transpose", [&request] { request.form = Form::transposed; }, "Solve with the transpose of A");
   command
@@ -163,6 +172,19 @@ SolveRequest with_multigrid_for_hints(SolveRequest request) {
   return request;
 }
 
+// The coordinates are then the vertices', and not multigrid's.
+SolveRequest with_edge_mesh(SolveRequest request) {
+  if (!request.edge_mesh) return request;
+  request.edge_mesh->coordinates = std::exchange(request.coordinates, std::nullopt).value_or("");
+  SolverOptions without_method = request.options;
+  without_method.method.reset();
+  const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::ams);
+  request.options.preconditioner = named;
+  if (!uses_preconditioner(request.options, Preconditioner::ams))
+    throw InputError(fmt::format("--gradient would have no effect with -pc_type {}", to_string(named)));
+  return request;
+}
+
 using Command = std::function<ExitStatus()>;
 
 Command on_first_rank_alone(std::function<void()> work) {
@@ -182,7 +204,8 @@ Command parse(std::vector<std::string> arguments, Ranks& ranks) {
   ConvertRequest convert_request;
   Command command;
   add_solve(app, solve_request).callback([&] {
-    command = std::bind_front(solve, with_multigrid_for_hints(solve_request), std::ref(ranks));
+    command =
+        std::bind_front(solve, with_multigrid_for_hints(with_edge_mesh(solve_request)), std::ref(ranks));
   });
   add_info(app, info_request).callback([&] {
     command = on_first_rank_alone(std::bind_front(info, info_request));

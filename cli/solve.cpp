@@ -70,6 +70,8 @@ Run set_up_and_solve(const DeviceCsr<T>& csr, const Job<T>& job, DenseMatrix<T>&
   wait_for_all_ranks(x.context());  // So that no rank's clock counts the wait for another.
   const Clock::time_point start = Clock::now();
   Solver<T> solver(csr.fresh_matrix(), job.options());
+  if (const auto& mesh = job.system.edge_mesh)
+    solver.set_discrete_gradient(mesh->gradient, mesh->coordinates);
   if (job.request.coordinates) solver.set_coordinates(*job.system.hints);
   if (job.request.near_null_space) solver.set_near_null_space(*job.system.hints);
   const std::chrono::duration<double> construction = Clock::now() - start;
@@ -201,6 +203,7 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
 // The solution may replace the initial guess, and no other input.
 void check_outputs(const SolveRequest& request) {
   std::vector<std::string> inputs{request.matrix};
+  if (const auto& mesh = request.edge_mesh) inputs.insert(inputs.end(), {mesh->gradient, mesh->coordinates});
   for (const auto& path : {request.rhs, request.coordinates, request.near_null_space}) {
     if (path) inputs.push_back(*path);
   }

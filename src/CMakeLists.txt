@@ -51,7 +51,7 @@ endfunction()
 set(control_folders
   vector dense sparse factor factor/direct/device_analysis factor/direct/device_numeric precondition
   multigrid krylov solver solver/check compose operator options
-  c_api)
+  c_api compose/auxiliary)
 # RV_HOT needs an attribute that Clang lacks, and that before GCC 12 dropped the other flags. A lower level that the
 # user asked for stands.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12

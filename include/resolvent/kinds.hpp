@@ -33,7 +33,11 @@
   ENTRY(ksp)                             \
   ENTRY(composite)                       \
   ENTRY(mat)                             \
-  ENTRY(ldlt)
+  ENTRY(ldlt)                            \
+  ENTRY(vpbjacobi)                       \
+  ENTRY(bilu)                            \
+  ENTRY(cpr)                             \
+  ENTRY(ams)
 // clang-format on
 
 namespace resolvent {

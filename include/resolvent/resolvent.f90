@@ -131,6 +131,21 @@ module resolvent
       integer(c_int), value :: memory
     end function
 
+    integer(c_int) function resolvent_solver_set_discrete_gradient(solver, gradient, axes, coordinates, memory) bind(c)
+      import
+      type(c_ptr), value :: solver, gradient
+      integer(c_int64_t), value :: axes
+      type(*), intent(in) :: coordinates(*)
+      integer(c_int), value :: memory
+    end function
+
+    integer(c_int) function resolvent_solver_set_block_sizes(solver, count, sizes) bind(c)
+      import
+      type(c_ptr), value :: solver
+      integer(c_int64_t), value :: count
+      integer(c_int64_t), intent(in) :: sizes(*)
+    end function
+
     integer(c_int) function resolvent_solver_solve(solver, count, b, x, memory, reports) bind(c)
       import
       type(c_ptr), value :: solver

@@ -158,6 +158,16 @@ resolvent_status resolvent_solver_set_null_space(resolvent_solver* solver, int64
 resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, int64_t count,
                                                       const void* vectors, resolvent_memory memory);
 
+/* For ams: the mesh of lowest-order edge elements. The gradient has the matrix's scalar type, and a row for
+ * each unknown, with -1 and 1 at its edge's two vertices. The coordinates are a vector for each of 2 or 3
+ * axes. */
+resolvent_status resolvent_solver_set_discrete_gradient(resolvent_solver* solver,
+                                                        const resolvent_matrix* gradient, int64_t axes,
+                                                        const void* coordinates, resolvent_memory memory);
+/* For vpbjacobi: the sizes of `count` diagonal blocks, on the host. */
+resolvent_status resolvent_solver_set_block_sizes(resolvent_solver* solver, int64_t count,
+                                                  const int64_t* sizes);
+
 /* Solves A x = b for each vector of b, in the sense of least squares if A is not square, and succeeds only if
  * all converge. x is read only with -ksp_initial_guess_nonzero. `reports` is NULL, or has room for `count`.
  */

@@ -91,6 +91,13 @@ class Solver {
   /// What multigrid does at the next changes of the matrix's values, in place of -pc_gamg_reuse.
   void set_reuse(Reuse reuse);
 
+  /// For `ams`: the mesh of lowest-order edge elements. The gradient has a row for each unknown, with −1 and
+  /// 1 at its edge's two vertices. The coordinates have a row for each vertex, and a column for each of 2 or
+  /// 3 axes. Both are copied.
+  void set_discrete_gradient(const SparseMatrix<T>& gradient, const DenseMatrix<T>& coordinates);
+  /// For `vpbjacobi`: the sizes of the diagonal blocks, on the host. Each rank gives those of its own rows.
+  void set_block_sizes(IndexSpan sizes);
+
   /// Does now what the next solve of that form, with so many right-hand sides, would do before it iterates.
   /// Throws FactorisationError if a preconditioner that the options name cannot be built.
   void set_up(Form form = Form::plain, Index columns = 1);

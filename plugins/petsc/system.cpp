@@ -10,6 +10,8 @@ namespace {
 /// When Resolvent chooses, it finds a block size in the pattern.
 bool takes_block_size(const SolverOptions& options) {
   return uses_preconditioner(options, Preconditioner::pbjacobi) ||
+         uses_preconditioner(options, Preconditioner::bilu) ||
+         uses_preconditioner(options, Preconditioner::cpr) ||
          uses_preconditioner(options, Preconditioner::gamg);
 }
 

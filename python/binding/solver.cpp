@@ -144,6 +144,17 @@ struct SolverOperations {
     self.context()->run([&](const Context&) { self->solver().set_preconditioner_matrix(*p); });
   }
 
+  static void set_discrete_gradient(const Self& self, const Held<SparseMatrix<T>>& gradient,
+                                    const Block& coordinates) {
+    self.context()->run([&](const Context&) {
+      self->solver().set_discrete_gradient(*gradient, coordinates.matrix<T>(self->context()));
+    });
+  }
+
+  static void set_block_sizes(const Self& self, const std::vector<Index>& sizes) {
+    self.context()->run([&](const Context&) { self->solver().set_block_sizes(sizes); });
+  }
+
   template <void (Solver<T>::*Set)(const DenseMatrix<T>&)>
   static void set_columns(const Self& self, const Block& columns) {
     self.context()->run([&](const Context&) { (self->solver().*Set)(columns.matrix<T>(self->context())); });
@@ -237,6 +248,8 @@ void bind_solver(nb::module_& module) {
         .def("set_tolerances", &Operations::set_tolerances, nb::arg().none(), nb::arg().none(),
              nb::arg().none())
         .def("set_preconditioner_matrix", &Operations::set_preconditioner_matrix)
+        .def("set_discrete_gradient", &Operations::set_discrete_gradient)
+        .def("set_block_sizes", &Operations::set_block_sizes)
         .def("set_null_space", &Operations::template set_columns<&Solver<T>::set_null_space>)
         .def("set_null_spaces", &Operations::set_null_spaces)
         .def("set_near_null_space", &Operations::template set_columns<&Solver<T>::set_near_null_space>)

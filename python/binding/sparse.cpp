@@ -38,21 +38,23 @@ struct SparseOperations {
   }
 
   /// The square matrix of which each rank has these rows.
-  static SparseMatrix<T> joined(const RowLayout& rows, const SparseMatrix<T>& own) {
+  static SparseMatrix<T> joined(const RowLayout& rows, const RowLayout& cols, const SparseMatrix<T>& own) {
     const auto values = own.values().device_read();
-    return SparseMatrix<T>::from_csr(rows, rows, own.row_offsets().device_read(), own.columns().device_read(),
+    return SparseMatrix<T>::from_csr(rows, cols, own.row_offsets().device_read(), own.columns().device_read(),
                                      {values.data(), values.size()}, Memory::device);
   }
 
-  static Matrix as_rows_of(const Matrix& own, const Ranks& ranks) {
-    return {own.context(),
-            [&](const Context&) { return joined(RowLayout::from_local_rows(*ranks, own->rows()), *own); }};
+  static Matrix as_rows_of(const Matrix& own, const Ranks& ranks, Index own_columns) {
+    return {own.context(), [&](const Context&) {
+              const RowLayout rows = RowLayout::from_local_rows(*ranks, own->rows());
+              return joined(rows, RowLayout::from_local_rows(*ranks, own_columns), *own);
+            }};
   }
 
   /// Gives the result of as_rows_of() the current values of those rows.
   static void assign_rows(const Matrix& whole, const Matrix& own) {
     whole.context()->run([&](const Context&) {
-      const SparseMatrix<T> current = joined(whole->row_layout(), *own);
+      const SparseMatrix<T> current = joined(whole->row_layout(), whole->column_layout(), *own);
       whole->set_zero();
       whole->axpy(1, current);
     });

@@ -39,6 +39,8 @@ class Settings(TypedDict, total=False):
     options: str | None
     M: Any
     preconditioner_matrix: Any
+    gradient: Any
+    block_sizes: Any
     null_space: Any
     adjoint_null_space: Any
     near_null_space: Any
@@ -72,6 +74,29 @@ def _options_of(settings: Settings) -> str:
 
 
 @dataclass(frozen=True)
+class _EdgeMesh:
+    gradient: SparseMatrix
+    coordinates: Block
+    vertices: int
+
+
+def _edge_mesh_of(gradient: Any, coordinates: Any, dtype: DType, context: Context) -> _EdgeMesh:
+    if coordinates is None:
+        raise InputError("gradient needs the coordinates of its vertices")
+    points = operand(coordinates, "coordinates")
+    return _EdgeMesh(
+        as_sparse(gradient, "gradient", dtype, context), points.block(context, dtype), points.shape[0]
+    )
+
+
+def _block_sizes_of(given: Any) -> list[int]:
+    sizes = np.asarray(given)
+    if sizes.ndim != 1 or (sizes.size > 0 and sizes.dtype.kind not in "iu"):
+        raise InputError("block_sizes must be a sequence of whole numbers")
+    return [int(size) for size in sizes]
+
+
+@dataclass(frozen=True)
 class _Parts:
     """What a solver is built from, and does not keep."""
 
@@ -79,6 +104,8 @@ class _Parts:
     preconditioner_matrix: SparseMatrix | None
     arrays: dict[str, Block]
     inverse_is_copied: bool
+    edge_mesh: _EdgeMesh | None
+    block_sizes: list[int] | None
 
 
 @dataclass(frozen=True)
@@ -122,6 +149,10 @@ class Solver:
         For a place inside the solver, give a dict by prefix: {"sub_0_": f} serves -sub_0_pc_type shell.
     preconditioner_matrix
         The preconditioner is built from this matrix in place of A.
+    gradient
+        For "ams": the discrete gradient of edge elements. `coordinates` then has a row for each vertex.
+    block_sizes
+        For "vpbjacobi": the sizes of the diagonal blocks.
     null_space, adjoint_null_space
         A vector, or columns, that span the null space of A and of Aᴴ; the second where that of Aᴴ differs.
     near_null_space, coordinates
@@ -219,11 +250,19 @@ class Solver:
         given = {name: settings.get(name) for name in _ARRAYS if settings.get(name) is not None}
         if "adjoint_null_space" in given and "null_space" not in given:
             raise InputError("adjoint_null_space goes only with null_space")
+        gradient, sizes = settings.get("gradient"), settings.get("block_sizes")
+        mesh = (
+            None
+            if gradient is None
+            else _edge_mesh_of(gradient, given.pop("coordinates", None), dtype, context)
+        )
         return _Parts(
             options,
             None if other is None else as_sparse(other, "preconditioner_matrix", dtype, context),
             {name: operand(columns, name).block(context, dtype) for name, columns in given.items()},
             inverse_is_copied=isinstance(self._inverse, SparseMatrix) and self._inverse is not given_inverse,
+            edge_mesh=mesh,
+            block_sizes=None if sizes is None else _block_sizes_of(sizes),
         )
 
     def _build(self, parts: _Parts) -> None:
@@ -236,6 +275,10 @@ class Solver:
             self._native.call_preconditioner(prefix)
         if parts.inverse_is_copied:
             self._fold_if_diagonal(self._inverse._map())
+        if (mesh := parts.edge_mesh) is not None:
+            self._native.set_discrete_gradient(self._native_gradient(mesh), mesh.coordinates)
+        if parts.block_sizes is not None:
+            self._native.set_block_sizes(parts.block_sizes)
         arrays = dict(parts.arrays)
         if "adjoint_null_space" in arrays:
             self._native.set_null_spaces(arrays.pop("null_space"), arrays.pop("adjoint_null_space"))
@@ -284,6 +327,9 @@ class Solver:
 
     def _native_matrix(self, matrix: SparseMatrix) -> "_Sparse":
         return matrix._native
+
+    def _native_gradient(self, mesh: _EdgeMesh) -> "_Sparse":
+        return mesh.gradient._native
 
     def _native_solver(self, options: str) -> "_Solver":
         make = typed(self._dtype).Solver

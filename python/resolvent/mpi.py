@@ -38,8 +38,8 @@ __all__ = ["Solver", "solve"]
 class Solver(_solver.Solver):
     """A resolvent.Solver for a square system whose rows the ranks own, in their order. A rank may own none.
 
-    A and `preconditioner_matrix` are this rank's rows, with all the columns, and are copied. All other
-    operands are this rank's rows too; so an operator A, and any M, is square, and sees only this rank's
+    A, `preconditioner_matrix` and `gradient` are this rank's rows, with all the columns, and are copied. All
+    other operands are this rank's rows too; so an operator A, and any M, is square, and sees only this rank's
     entries. solve() returns this rank's rows of x, and the report on the whole system.
 
     Host data go to the node's GPUs in turn, if every rank has one. `transport` is "auto", "staged",
@@ -103,7 +103,15 @@ class Solver(_solver.Solver):
         for rank, (_, cols) in enumerate(shapes):
             if cols != size:
                 raise InputError(f"rank {rank}: a matrix has {cols} columns, but the ranks have {size} rows")
-        return matrix._native.as_rows_of(self._ranks)
+        return matrix._native.as_rows_of(self._ranks, matrix.shape[0])
+
+    def _native_gradient(self, mesh: _solver._EdgeMesh) -> "_Sparse":
+        _require_same(self._comm, "the columns of the gradient", mesh.gradient.shape[1])
+        if (vertices := self._comm.allreduce(mesh.vertices)) != mesh.gradient.shape[1]:
+            raise InputError(
+                f"the gradient has {mesh.gradient.shape[1]} columns, but the ranks have {vertices} vertices"
+            )
+        return mesh.gradient._native.as_rows_of(self._ranks, mesh.vertices)
 
     def _native_solver(self, options: str) -> "_Solver":
         make = typed(self._dtype).Solver

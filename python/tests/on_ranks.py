@@ -5,7 +5,7 @@ import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
 from mpi4py import MPI
-from systems import DTYPES, assert_close, general, poisson, random, residual, tolerance
+from systems import DTYPES, assert_close, eddy_currents, general, poisson, random, residual, tolerance
 
 import resolvent as rv
 import resolvent.mpi
@@ -63,6 +63,15 @@ def test_multigrid_follows_new_values(context):
         x, report = solver.solve(rhs[rows])
         assert report.iterations < 30
         assert residual(expected, whole(x), rhs) <= 1e-8
+
+
+def test_each_rank_gives_its_edges_and_its_vertices(context):
+    matrix, G, X = eddy_currents()
+    edges, rhs = own_rows(G.shape[0]), random(G.shape[0])
+    mesh = {"gradient": G[edges], "coordinates": X[own_rows(len(X))]}
+    x, report = rv.mpi.solve(matrix[edges], rhs[edges], comm, preconditioner="ams", **mesh)
+    assert report.iterations < 30
+    assert residual(matrix, whole(x), rhs) <= 1e-8
 
 
 def test_null_space(context):

@@ -29,6 +29,20 @@ def general(dtype=np.float64, side=14):
     return sp.csr_array(definite(dtype, side) + wind).astype(dtype)
 
 
+def eddy_currents(side=12):
+    """curl curl + 1 on a square's edges, its discrete gradient, and its vertices."""
+    d = sp.diags_array([-1.0, 1.0], offsets=[0, 1], shape=(side, side + 1))
+    cells, points = sp.eye_array(side), sp.eye_array(side + 1)
+    gradient = sp.vstack([sp.kron(d, points), sp.kron(points, d)])
+    curl = sp.hstack([-sp.kron(cells, d), sp.kron(d, cells)])
+    matrix = 10 * curl.T @ curl + sp.eye_array(gradient.shape[0])
+    return (
+        sp.csr_array(matrix),
+        sp.csr_array(gradient),
+        np.indices((side + 1, side + 1)).reshape(2, -1).T / side,
+    )
+
+
 def residual(A, x, b):
     return np.linalg.norm(b - A @ x.astype(np.complex128)) / np.linalg.norm(b)
 

@@ -154,6 +154,33 @@ resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, 
   return fail_with_exception(__func__);
 }
 
+resolvent_status resolvent_solver_set_discrete_gradient(resolvent_solver* solver,
+                                                        const resolvent_matrix* gradient, int64_t axes,
+                                                        const void* coordinates,
+                                                        resolvent_memory memory) try {
+  with_vectors(solver, axes, memory, [&]<class T>(resolvent::Solver<T>& typed, auto wrap) {
+    const auto* matrix = std::get_if<resolvent::SparseMatrix<T>>(&required(gradient, "gradient")->matrix);
+    if (matrix == nullptr)
+      throw resolvent::InputError("the gradient must have the scalar type of the solver's matrix");
+    typed.set_discrete_gradient(*matrix, wrap("coordinates", coordinates, matrix->cols()));
+  });
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
+resolvent_status resolvent_solver_set_block_sizes(resolvent_solver* solver, int64_t count,
+                                                  const int64_t* sizes) try {
+  std::visit(
+      [&](auto& typed) {
+        typed.set_block_sizes({sizes, checked_count(count)});
+      },
+      required(solver, "solver")->solver);
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
 resolvent_status resolvent_solver_set_up(resolvent_solver* solver, resolvent_form form, int64_t count) try {
   std::visit([&](auto& typed) { typed.set_up(form_of(form), count); }, required(solver, "solver")->solver);
   return RESOLVENT_SUCCESS;

@@ -1,2 +1,3 @@
 file(GLOB nodes CONFIGURE_DEPENDS *.cpp)
 resolvent_sources(${nodes})
+add_subdirectory(auxiliary)

@@ -7,5 +7,6 @@ resolvent_sources(
   direct/complete_factorisation.cpp direct/complete_types.cpp direct/forecast.cpp direct/host/host_factorisation.cpp
   direct/mixed_precision.cpp direct/qr.cpp direct/readings.cpp direct/refinement.cpp
   GPU analysis.cu numeric.cu triangular/sweep.cu direct/kernels.cu)
+resolvent_sources(incomplete/bilu.cpp GPU incomplete/bilu.cu)
 add_subdirectory(direct)
 add_subdirectory(incomplete)

@@ -14,6 +14,7 @@ RV_GPU_KERNEL(Generate<LinkToParent>)
 RV_GPU_KERNEL(ForEach<JumpToRoot>)
 RV_GPU_KERNEL(Reduce<ColourByParity>)
 RV_GPU_KERNEL(InTurn<LabelRows<GreedyColour>>)
+RV_GPU_KERNEL(InTurn<LabelRows<NaturalLevel>>)
 RV_GPU_KERNEL(Generate<ColourFromLabel>)
 
 RV_GPU_KERNEL(Generate<CountTriangle>)

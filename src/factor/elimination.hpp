@@ -14,7 +14,12 @@ class Elimination {
   static Elimination natural(Backend& backend, Index rows);
   /// Colour by colour, where no two neighbours have one colour. Few colours make few levels.
   static Elimination multicolour(Backend& backend, const Pattern& pattern);
+  /// The levels of the natural order, dealt out to so many colours in turn. A sweep then has about that many
+  /// levels, and yet carries a disturbance across as many unknowns, which transport needs.
+  static Elimination cyclic(Backend& backend, const Pattern& pattern, int colours);
   static Elimination given(Backend& backend, const host::Order& order);
+  /// The same order for blocks of so many unknowns, which are eliminated one after another.
+  Elimination of_blocks(Backend& backend, int size) const;
 
   /// The unknown at each step, and each unknown's step.
   const Index* order() const { return order_.data(); }
@@ -34,6 +39,12 @@ bool colour_with_two(Backend& backend, const Pattern& pattern, Index* colours);
 
 struct OwnIndex {
   RV_KERNEL Index operator()(Index i) const { return i; }
+};
+
+struct UnknownOfBlock {
+  const Index* blocks;
+  int size;
+  RV_KERNEL Index operator()(Index step) const { return blocks[step / size] * size + step % size; }
 };
 
 struct InvertOrder {
@@ -113,9 +124,24 @@ struct GreedyColour {
   RV_KERNEL Index end(Index row) const { return find_entry(pattern, row, row); }
 };
 
+/// One more than the greatest level of an earlier neighbour.
+struct NaturalLevel {
+  Pattern pattern;
+
+  struct Seen {
+    int level = 0;
+    RV_KERNEL void add(int earlier) { level = std::max(level, earlier + 1); }
+    RV_KERNEL int label() const { return level; }
+  };
+
+  RV_KERNEL static Index row(Index position) { return position; }
+  RV_KERNEL Index end(Index row) const { return find_entry(pattern, row, row); }
+};
+
 struct ColourFromLabel {
   const int* labels;
-  RV_KERNEL Index operator()(Index row) const { return labels[row] - 1; }
+  int colours;
+  RV_KERNEL Index operator()(Index row) const { return (labels[row] - 1) % colours; }
 };
 
 }  // namespace resolvent::detail

@@ -85,6 +85,12 @@ FactorPlan::FactorPlan(const Backend& backend, Index rows, Preconditioner own_ki
 Elimination FactorPlan::eliminate(Backend& backend, const FactorPattern& pattern) const {
   if (!ordering) return Elimination::given(backend, {options.order.begin(), options.order.end()});
   if (ordering == Ordering::natural) return Elimination::natural(backend, pattern.view().rows);
+  if (block_graph != nullptr && block_graph != &pattern) {
+    const auto size = static_cast<int>(pattern.view().rows / block_graph->view().rows);
+    return eliminate(backend, *block_graph).of_blocks(backend, size);
+  }
+  if (ordering == Ordering::multicolor && cyclic_colours)
+    return Elimination::cyclic(backend, pattern.view(), *cyclic_colours);
   if (ordering == Ordering::multicolor) return Elimination::multicolour(backend, pattern.view());
   const Timed timed(backend, "factor ordering");
   const host::Pattern graph = host::symmetrised(pattern.on_host(backend).view());

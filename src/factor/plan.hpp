@@ -40,6 +40,10 @@ struct FactorPlan {
   const FactorWatch& watch;  ///< It must outlive the plan.
   double omega;
   Shift shift;
+  /// If the matrix is made of equal dense blocks, their graph, which is then what an ordering orders.
+  const FactorPattern* block_graph = nullptr;
+  /// Makes `multicolor` the cyclic ordering with so many colours.
+  std::optional<int> cyclic_colours;
   double least_shift = 0;             ///< Applied even with no bad pivot.
   bool order_is_provisional = false;  ///< As in NodeInputs.
   bool is_scaled = false;             ///< Likewise.

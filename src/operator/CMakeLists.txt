@@ -1,4 +1,4 @@
 resolvent_sources(
   column_kernels.cpp equilibration.cpp factor_watch.cpp hints.cpp local_solver.cpp matrix_source.cpp node.cpp
-  null_space.cpp
+  edge_mesh.cpp null_space.cpp
   GPU kernels.cu)

@@ -70,6 +70,9 @@ Hints<V> Hints<V>::on_subdomain(const HaloPlan& plan) const {
   part.block_size_ = block_size_;
   part.vectors_ = Buffer<V>(plan.backend(), rows * count_);
   part.count_ = count_;
+  if (!context_.is_distributed()) part.edge_mesh = edge_mesh;
+  part.block_sizes = block_sizes;
+  if (block_sizes) part.block_sizes->insert(part.block_sizes->end(), plan.ghosts().count(), 1);
   for (int j = 0; j < count_; ++j) {
     plan.backend().copy(part.vectors_.data() + j * rows, extended(plan, near_null_space()[j]).data,
                         {rows * Index{sizeof(V)}}, Direction::on_device);

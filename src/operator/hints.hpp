@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/buffer.hpp"
 #include "core/memory/mirror.hpp"
@@ -9,6 +11,8 @@
 namespace resolvent::detail {
 
 class HaloPlan;
+template <class V>
+struct EdgeMesh;
 
 /// What the user has said about the unknowns, copied to the device. A call that throws changes nothing.
 template <class V>
@@ -31,6 +35,11 @@ class Hints {
   std::optional<Index> block_size() const { return block_size_; }
   /// Each has a largest modulus of 1.
   Columns<const V> near_null_space() const { return {vectors_.data(), rows_, count_}; }
+
+  /// Null unless the unknowns are those of edge elements.
+  std::shared_ptr<const EdgeMesh<V>> edge_mesh;
+  /// Of this rank's diagonal blocks, whose rows they add up to.
+  std::optional<std::vector<Index>> block_sizes;
 
  private:
   void normalise_and_keep(const char* operation, Buffer<V> vectors, int count);

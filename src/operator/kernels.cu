@@ -1,5 +1,6 @@
 #include "backend/gpu/launch.cuh"
 #include "operator/column_kernels.hpp"
+#include "operator/edge_mesh_kernels.hpp"
 #include "operator/equilibration_kernels.hpp"
 #include "operator/hints.hpp"
 #include "operator/null_space_kernels.hpp"
@@ -14,6 +15,8 @@ RV_GPU_KERNEL(ForEach<ProfileSampledRows<double>>)
 #define RV_INSTANTIATE(V)                              \
   RV_GPU_KERNEL(CopyOrConjugate<V>)                    \
   RV_GPU_KERNEL(AddColumns<V>)                         \
+  RV_GPU_KERNEL(Reduce<FindMalformedEdge<V>>)          \
+  RV_GPU_KERNEL(Reduce<CleanEdgeVectors<V>>)           \
   RV_GPU_KERNEL(WeighRowsOf<V>)                        \
   RV_GPU_KERNEL(Reduce<FindLargestModulus<V>>)         \
   RV_GPU_KERNEL(Generate<RigidBodyMode<V>>)            \

@@ -23,9 +23,9 @@ std::vector<OptionGroup> general_groups() {
             "-pc_type", preconditioner_choices(),
             "the preconditioner (chosen; ilu, gamg, bjacobi or asm if one of their "
             "options is given; with preonly, the complete factors that suit the matrix)"),
-        field<&Fields::block_size>(
-            "-mat_block_size", "COUNT",
-            "the unknowns of each node, which pbjacobi and gamg keep together (found from the pattern)")},
+        field<&Fields::block_size>("-mat_block_size", "COUNT",
+                                   "the unknowns of each node, which pbjacobi, bilu, cpr and gamg keep "
+                                   "together (found from the pattern)")},
        Scope::node},
       {"Any iteration",
        {field<&Fields::relative_tolerance>("-ksp_rtol", "NUMBER",

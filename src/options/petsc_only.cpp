@@ -58,7 +58,7 @@ constexpr std::pair<std::string_view, std::string_view> petsc_values[] = {
      "python"
      " gcr pipegcr tsirm cgls fetidp hpddm "},
     {"-pc_type",
-     " vpbjacobi mg eisenstat gasm redundant spai nn hypre parms fieldsplit "
+     " mg eisenstat gasm redundant spai nn hypre parms fieldsplit "
      "tfs ml"
      " galerkin exotic cp bfbt lsc python pfmg smg syspfmg redistribute svd bddc kaczmarz telescope patch "
      "lmvm"
@@ -77,7 +77,6 @@ constexpr std::pair<std::string_view, std::string_view> petsc_values[] = {
 constexpr std::pair<std::string_view, std::string_view> substitutes[] = {
     {" hypre ml amgx mg hmg ", "-pc_type gamg"},
     {" gasm ", "-pc_type asm"},
-    {" vpbjacobi ", "-pc_type pbjacobi"},
     {" eisenstat ", "-pc_type sor"},
     {" redundant ", "-pc_type lu"},
     {" groppcg pipecg pipecgrr pipelcg pipeprcg pipecg2 ", "-ksp_type cg -ksp_cg_single_reduction"},

@@ -5,6 +5,7 @@
 #include "core/launch.hpp"
 #include "core/ranks/communicator.hpp"
 #include "operator/node.hpp"
+#include "precondition/diagonal_blocks.hpp"
 
 namespace resolvent::detail {
 
@@ -22,25 +23,6 @@ int block_size_for(Backend& backend, const Communicator& ranks, const Pattern& m
 
 namespace {
 
-/// Small dense blocks on a diagonal, kept by columns: entry j of each row together.
-template <class V>
-class DiagonalBlocks final : public Operator<V> {
- public:
-  DiagonalBlocks(Backend& backend, Index rows, int block_size)
-      : Operator<V>(backend, rows), size(block_size), entries(backend, rows * size) {}
-
-  void apply(Columns<const V> x, Columns<V> y, StopFlags stopped) const override {
-    const double count = static_cast<double>(this->rows()) * y.count;
-    const Timed timed(this->backend(), "pbjacobi apply",
-                      {count * size * flops_per_multiply_add<V>, count * (size + 2) * sizeof(V)});
-    launch_teams(this->backend(), {grid_of_tiles(this->backend(), this->rows()).teams, y.count},
-                 MultiplyBlocks<V>{this->rows(), size, entries.data(), x, y, stopped});
-  }
-
-  const int size;
-  const Buffer<V> entries;
-};
-
 /// M is the small dense blocks on A's diagonal.
 template <class T>
 class PointBlockJacobi final : public PreconditionerNode<T> {
@@ -56,13 +38,8 @@ class PointBlockJacobi final : public PreconditionerNode<T> {
     const Csr<V>& local = matrix_.blocks()->local;
     if (!inverses_)
       inverses_.emplace(backend, local.rows, block_size_for(backend, ranks, local, given_size_));
-    const Timed timed(backend, "pbjacobi invert");
     const int size = inverses_->size;
-    const Buffer<V> blocks(backend, inverses_->entries.size());
-    blocks.zero();
-    inverses_->entries.zero();
-    const FirstIndex own = reduce(backend, local.rows / size,
-                                  InvertBlocks<V>{local, size, blocks.data(), inverses_->entries.data()});
+    const FirstIndex own = inverses_->invert(local);
     const FirstIndex row = ranks.total(own.counted_from(matrix_.row_layout().first_row()));
     if (!row.found()) return;
     throw FactorisationError(
@@ -73,11 +50,7 @@ class PointBlockJacobi final : public PreconditionerNode<T> {
 
   SharedOperator<V> inverse(Orientation orientation, int /*columns*/) override {
     if (orientation == Orientation::plain) return borrowed<V>(*inverses_);
-    const Index rows = inverses_->rows();
-    const auto adjoint = std::make_shared<DiagonalBlocks<V>>(matrix_.backend(), rows, inverses_->size);
-    generate(matrix_.backend(), adjoint->entries.size(), adjoint->entries.data(),
-             AdjointOfBlocks<V>{rows, inverses_->size, inverses_->entries.data()});
-    return adjoint;
+    return inverses_->adjoint();
   }
 
   std::string describe() const override {

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "dense/panel.hpp"
+#include "operator/edge_mesh.hpp"
 #include "operator/panels.hpp"
 #include "options/validation.hpp"
+#include "precondition/vpbjacobi.hpp"
 #include "sparse/product/product_vectors.hpp"
 
 namespace resolvent::detail {
@@ -133,6 +135,24 @@ template <class T>
 void SolverInputs<T>::set_hints(void (Hints<V>::*set)(const Window&), const Window& columns,
                                 const Notice& after_change) {
   ranks().together([&] { (hints_.*set)(columns); });
+  after_change();
+}
+
+template <class T>
+void SolverInputs<T>::set_discrete_gradient(const SparseMatrix<T>& gradient,
+                                            const DenseMatrix<T>& coordinates, const Notice& after_change) {
+  std::shared_ptr<const EdgeMesh<V>> mesh;
+  ranks().together(
+      [&] { mesh = std::make_shared<const EdgeMesh<V>>(hints_.layout(), gradient, coordinates); });
+  hints_.edge_mesh = std::move(mesh);
+  after_change();
+}
+
+template <class T>
+void SolverInputs<T>::set_block_sizes(IndexSpan sizes, const Notice& after_change) {
+  std::vector<Index> checked;
+  ranks().together([&] { checked = checked_block_sizes(sizes, hints_.layout().local_rows()); });
+  hints_.block_sizes = std::move(checked);
   after_change();
 }
 

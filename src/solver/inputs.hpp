@@ -18,6 +18,9 @@ class SolverInputs {
   void set_tolerances(std::optional<double> relative, std::optional<double> absolute,
                       std::optional<Index> max_iterations);
   void set_reuse(Reuse reuse);
+  void set_discrete_gradient(const SparseMatrix<T>& gradient, const DenseMatrix<T>& coordinates,
+                             const Notice& after_change);
+  void set_block_sizes(IndexSpan sizes, const Notice& after_change);
   void set_shell(std::string_view prefix, ShellPreconditioner<T> shell, const Notice& before_change);
   void set_preconditioner_matrix(const SparseMatrix<T>& matrix, const Notice& before_change);
   /// With no basis for Aᴴ, a square matrix's is that for A.

@@ -127,6 +127,16 @@ void Solver<T>::set_heartbeat(Heartbeat heartbeat) {  // NOLINT(*-unnecessary-va
 }
 
 template <Scalar T>
+void Solver<T>::set_discrete_gradient(const SparseMatrix<T>& gradient, const DenseMatrix<T>& coordinates) {
+  present(state_)->idle_inputs().set_discrete_gradient(gradient, coordinates, state_->discard());
+}
+
+template <Scalar T>
+void Solver<T>::set_block_sizes(IndexSpan sizes) {
+  present(state_)->idle_inputs().set_block_sizes(sizes, state_->discard());
+}
+
+template <Scalar T>
 void Solver<T>::set_near_null_space(const DenseMatrix<T>& vectors) {
   present(state_)->idle_inputs().set_hints(&detail::Hints<detail::Native<T>>::set_near_null_space,
                                            detail::window_of(vectors), state_->discard());

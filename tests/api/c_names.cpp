@@ -63,6 +63,9 @@ void use_c_functions() {
       &resolvent_solver_solve);
   are<int (*)(resolvent_solver*, int, int64_t, const void*, void*, int, resolvent_report*)>(
       &resolvent_solver_solve_form);
+  are<int (*)(resolvent_solver*, const resolvent_matrix*, int64_t, const void*, int)>(
+      &resolvent_solver_set_discrete_gradient);
+  are<int (*)(resolvent_solver*, int64_t, const int64_t*)>(&resolvent_solver_set_block_sizes);
   are<int (*)(resolvent_solver*, int, int64_t)>(&resolvent_solver_set_up);
   are<int (*)(const resolvent_matrix*, int, const char*, resolvent_factors**)>(&resolvent_factors_create);
   are<void (*)(resolvent_factors*)>(&resolvent_factors_destroy);

@@ -90,6 +90,8 @@ void use_solver(const SparseMatrix<T>& a, const Vector<T>& b, Vector<T>& x, cons
   solver.set_tolerances(0.5), solver.set_tolerances({}, 0.5), solver.set_tolerances({}, {}, 1);
   solver.set_preconditioner(apply), solver.set_preconditioner_matrix(a), solver.set_reuse(Reuse::keep);
   solver.set_null_space(b), solver.set_null_space(bs), solver.set_null_space(bs, bs);
+  solver.set_block_sizes(std::vector<int>{1}),
+      solver.set_discrete_gradient(SparseMatrix<T>::from_diagonal(b), bs);
   solver.set_near_null_space(bs), solver.set_coordinates(bs), solver.precondition(b, x);
   solver.set_preconditioner(
       "sub_", {.apply = apply, .apply_adjoint = apply, .set_up = [](const SparseMatrix<T>&) {}});

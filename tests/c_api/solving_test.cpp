@@ -280,6 +280,28 @@ TEST(CInterface, ComplexArraysOnTheHostNeedOnlyTheAlignmentOfTheirParts) {
   });
 }
 
+TEST(CInterface, TakesAnEdgeMeshAndBlockSizes) {
+  for_every_user([](const CUser& user) {
+    const auto csr = tridiagonal<double>(3, 3, -1, 4, -1);
+    const MatrixHandle matrix = make_matrix(user, csr);
+    const SolverHandle ams = make_solver(matrix, "-pc_type ams");
+    const UsersArray triangle(user, std::vector<double>{0, 1, 0, 0, 0, 1});
+    const auto give = [&](const MatrixHandle& gradient) {
+      return message_of(
+          resolvent_solver_set_discrete_gradient(ams.get(), gradient.get(), 2, triangle.data(), user.memory));
+    };
+    EXPECT_THAT(give(make_matrix(user, tridiagonal<float>(3, 3, -1, 1, 0))), HasSubstr("scalar type"));
+    EXPECT_EQ(give(make_matrix(user, tridiagonal<double>(3, 3, -1, 1, 0))), "");
+    expect_solves(user, ams, csr);
+
+    const SolverHandle blocks = make_solver(matrix, "-pc_type vpbjacobi");
+    const std::int64_t size = 3;
+    EXPECT_THAT(message_of(resolvent_solver_set_block_sizes(blocks.get(), 1, nullptr)), HasSubstr("null"));
+    EXPECT_EQ(message_of(resolvent_solver_set_block_sizes(blocks.get(), 1, &size)), "");
+    EXPECT_EQ(expect_solves(user, blocks, csr).front().iterations, 1);
+  });
+}
+
 TEST(CInterface, KnowsItsVersion) { EXPECT_STREQ(resolvent_version(), RESOLVENT_VERSION); }
 
 }  // namespace

@@ -134,6 +134,18 @@ TEST_F(Program, GivesMultigridCoordinatesOrANearNullSpace) {
   expect_refusal("solve plate.mtx --coordinates nodes.txt -pc_type ilu", "no effect with -pc_type ilu");
 }
 
+TEST_F(Program, TakesTheMeshOfEdgeElements) {
+  folder.put("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 4\n1 1 -1\n1 2 1\n2 2 -1\n2 3 1\n");
+  folder.put("vertices.txt", "0 0\n1 0\n1 1\n");
+  const std::string mesh = " --gradient g.mtx --coordinates vertices.txt";
+  EXPECT_EQ(json_of("solve a.mtx b.txt -o x.mtx" + mesh).at("preconditioner"), "ams");
+  expect_solution("x.mtx", {1, 3});
+  expect_refusal("solve a.mtx --gradient g.mtx", "--coordinates");
+  expect_refusal("solve plate.mtx" + mesh, "g.mtx: the gradient is 2 x 3");
+  expect_refusal("solve a.mtx --gradient g.mtx --coordinates b.txt", "b.txt: the coordinates are 2 x 1");
+  expect_refusal("solve a.mtx -pc_type ilu" + mesh, "no effect with -pc_type ilu");
+}
+
 TEST_F(Program, TakesASparseRightHandSideFromAHarwellBoeingFile) {
   folder.put("a.rua",
              "title\n6 1 1 1 3\nRUA 2 2 3 0\n(3I1) (3I1) (3I1) (3I1)\nM 1 1\n124\n112\n124\n12\n2\n8\n");

@@ -13,6 +13,7 @@ add_test(NAME docs_chart COMMAND ${python} ${PROJECT_SOURCE_DIR}/tools/chart.py 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 if(NOT RESOLVENT_PYTHON)
   list(FILTER pages EXCLUDE REGEX "/python.md$")
+  list(FILTER pages EXCLUDE REGEX "/(maxwell|reservoirs).md$")
 endif()
 if(NOT RESOLVENT_PYTHON OR NOT RESOLVENT_MPI)
   list(FILTER pages EXCLUDE REGEX "/distributed.md$")

@@ -6,6 +6,7 @@
 #include "dense/reference.hpp"
 #include "multigrid/problems.hpp"
 #include "resolvent/resolvent.hpp"
+#include "solver/application_problems.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -402,6 +403,20 @@ TYPED_TEST(EveryKernel, PreconditionsWithIncompleteFactors) {
                         "-pc_type ilu -pc_factor_precision full" + order + "multicolor",
                         "-pc_type ilu -pc_factor_mat_format csr" + order + "multicolor"},
                        2);
+}
+
+TYPED_TEST(EveryKernel, WorksInBlocksAndAuxiliarySpaces) {
+  using T = TypeParam;
+  expect_each_to_solve(easy_matrix<T>(blocked(stencil(6, 5), 2, 2), Symmetry::none),
+                       {"-pc_type vpbjacobi", "-pc_type cpr"}, 2);
+  const EddyCurrents problem({.cells = 3, .outside = {1, 30}, .core = {1, 30}});
+  const auto a = problem.matrix<T>();
+  on_every_device([&](const Context& context) {
+    Solver<T> solver = loose_solver(a.on(context), "-pc_type ams");
+    solver.set_discrete_gradient(problem.gradient<T>().on(context),
+                                 problem.coordinates<T>(RowLayout::even(context, problem.vertices())));
+    expect_solves(solver, context, a, 2);
+  });
 }
 
 TYPED_TEST(EveryKernel, NestsSolversAndTransposesThem) {

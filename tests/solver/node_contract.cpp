@@ -15,6 +15,7 @@ struct NodeCase {
   bool is_hermitian = false;
   std::optional<std::string> shell{};  // Its prefix.
   bool has_adjoint_identity = true;
+  bool has_edge_mesh = false;
 };
 
 /// Within 0.8 of the identity, so that any node, even `mat`, preconditions it.
@@ -62,6 +63,7 @@ class NodeContract {
       const T factor = host_.values.front();
       solver_.set_preconditioner(*given_.shell, {times(factor), times(conjugate_if(true, factor))});
     }
+    if (given_.has_edge_mesh) give_a_helix_of_edges();
     for (const Form form : {Form::plain, Form::adjoint, Form::transposed}) expect_solves(form);
     expect_a_second_solve_to_allocate_nothing();
 
@@ -74,6 +76,26 @@ class NodeContract {
   }
 
  private:
+  void give_a_helix_of_edges() {
+    const RowLayout vertices = RowLayout::even(layout_.context(), contract_rows + 1);
+    std::vector<Index> edges;
+    std::vector<Index> ends;
+    std::vector<T> signs;
+    for (Index edge = layout_.first_row(); edge < layout_.first_row() + layout_.local_rows(); ++edge) {
+      edges.insert(edges.end(), {edge, edge});
+      ends.insert(ends.end(), {edge, edge + 1});
+      signs.insert(signs.end(), {T{-1}, T{1}});
+    }
+    DenseMatrix<T> coordinates(vertices, 3);
+    for (Index i = 0; i < vertices.local_rows(); ++i) {
+      const auto along = static_cast<double>(vertices.first_row() + i);
+      for (int axis = 0; const double place : {along, std::cos(along), std::sin(along)})
+        coordinates.column(axis++).host_modify().data()[i] = scalar<T>(place);
+    }
+    solver_.set_discrete_gradient(SparseMatrix<T>::from_triplets(layout_, vertices, edges, ends, signs),
+                                  coordinates);
+  }
+
   SparseMatrix<T> own_rows() const {
     const auto first = host_.offsets.begin() + layout_.first_row();
     std::vector<Index> offsets(first, first + layout_.local_rows() + 1);
@@ -200,6 +222,8 @@ void expect_contract_of_preconditioners(const RowLayout& layout, bool all_scalar
   for (int place = 0; const detail::PreconditionerType* type : detail::preconditioner_types()) {
     const auto kind = static_cast<Preconditioner>(place++);
     if (kind == Preconditioner::qr) continue;  // It is for dense matrices.
+    if (kind == Preconditioner::ams || kind == Preconditioner::cpr)
+      continue;  // They need the unknowns as given.
     for (const auto& [parent, prefix] : parents) {
       std::string options = fmt::format(fmt::runtime(parent), type->name);
       for (const char letter : settings_of(kind))
@@ -209,6 +233,14 @@ void expect_contract_of_preconditioners(const RowLayout& layout, bool all_scalar
     }
   }
   cases.push_back({"-pc_type pbjacobi -mat_block_size 3"});
+  cases.push_back({"-pc_type bilu -mat_block_size 3 -pc_factor_precision full"});
+  cases.push_back({"-pc_type cpr -mat_block_size 3 -cpr_smoother_pc_factor_precision full"});
+  cases.push_back({"-pc_type cpr -mat_block_size 3 -cpr_pressure_pc_type lu -cpr_smoother_pc_type pbjacobi"});
+  cases.push_back({"-pc_type bjacobi -sub_pc_type cpr -mat_block_size 3 -sub_cpr_smoother_pc_type sor"});
+  cases.push_back({.options = "-pc_type ams", .is_hermitian = true, .has_edge_mesh = true});
+  cases.push_back({.options = "-pc_type ams -pc_ams_smoothing_steps 2", .has_edge_mesh = true});
+  cases.push_back({.options = "-pc_type composite -pc_composite_pcs jacobi,ams -sub_1_ams_pc_type jacobi",
+                   .has_edge_mesh = true});
   cases.push_back({"-pc_type gamg -pc_gamg_coarse_eq_limit 12", true});
   cases.push_back({"-pc_type ilu -pc_factor_mat_ordering_type multicolor -pc_factor_precision full"});
   cases.push_back({"-pc_type asm -pc_asm_overlap 2 -pc_asm_type basic"});

@@ -2,3 +2,4 @@ resolvent_distributed_test(distributed_solver
   accuracy_test.cpp failures_test.cpp methods_test.cpp multigrid_test.cpp nodes_test.cpp subdomains_test.cpp
   ../../multigrid/problems.cpp)
 target_link_libraries(distributed_solver_mpitest PRIVATE node_contract)
+resolvent_distributed_test(distributed_auxiliary auxiliary_test.cpp)

@@ -1,0 +1,133 @@
+#pragma once
+
+#include "sparse/for_each_row.hpp"
+#include "vector/operator.hpp"
+
+namespace resolvent::detail {
+
+/// What the set-up needs to know of each row of A.
+template <class V>
+struct EdgeMeasures {
+  V* norms;  ///< Σ |aᵢⱼ|
+  V* fixed;  ///< 1 where the diagonal outweighs the rest so far that the row is a boundary condition, else 0.
+};
+
+/// Also finds the smoother's weights: the diagonal's conjugate phase over the row's norm.
+template <class V>
+struct MeasureEdges {
+  struct Sum {
+    V diagonal{};
+    RealOf<V> others = 0;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      return *this = {diagonal + other.diagonal, others + other.others};
+    }
+  };
+  struct Entry {
+    V value{};
+    LocalIndex column = 0;
+  };
+
+  Csr<V> local;
+  Csr<V> off_rank;  ///< With no rows on one rank.
+  EdgeMeasures<V> measures;
+  V* weights;
+
+  RV_KERNEL static bool skips(Index /*row*/) { return false; }
+  RV_KERNEL Entry load(Index /*row*/, Index k) const { return {local.values[k], local.columns[k]}; }
+  RV_KERNEL static void add(Index row, Index /*k*/, Entry entry, Sum& sum) {
+    sum += entry.column == row ? Sum{entry.value, 0} : Sum{V{}, modulus(entry.value)};
+  }
+  RV_KERNEL void finish(Index row, Sum sum) const {
+    constexpr double negligible_share = 1e-6;
+    if (off_rank.rows > 0) {
+      for (Index k = off_rank.begin(row), end = off_rank.end(row); k < end; ++k)
+        sum.others += modulus(off_rank.values[k]);
+    }
+    const RealOf<V> diagonal = modulus(sum.diagonal);
+    const RealOf<V> norm = diagonal + sum.others;
+    measures.norms[row] = norm;
+    measures.fixed[row] = sum.others <= negligible_share * diagonal ? 1 : 0;
+    weights[row] = norm == 0 ? V{} : (diagonal > 0 ? conj(sum.diagonal) / diagonal : V{1}) / norm;
+  }
+};
+
+/// What a matrix with the gradient's pattern can be made.
+enum class EdgeMap {
+  gradient,       ///< G
+  interpolation,  ///< Π for one axis: the edge's extent along it, times the mean of its vertices' values.
+  squares,        ///< |G|², entry by entry, and on fixed edges too.
+};
+
+template <class V>
+struct FillEdgeMap {
+  EdgeMap map;
+  Csr<V> gradient;
+  const V* fixed;
+  const V* extents;
+  V* values;
+
+  RV_KERNEL V entry(Index edge, V of_gradient) const {
+    if (map == EdgeMap::squares) return abs_squared(of_gradient);
+    if (fixed[edge] != V{} || of_gradient == V{}) return V{};
+    return map == EdgeMap::gradient ? of_gradient : extents[edge] / RealOf<V>{2};
+  }
+
+  RV_KERNEL void operator()(Index edge) const {
+    for (Index k = gradient.begin(edge), end = gradient.end(edge); k < end; ++k)
+      values[k] = entry(edge, gradient.values[k]);
+  }
+};
+
+/// Decides which nodal unknowns take part, and counts them. The gradient's come first.
+///
+/// The curl cancels in GᵀAG, and leaves rounding errors in proportion to |G|²ᵀ times A's row norms. A vertex
+/// with no more than that on its diagonal has no conductivity around it, and is left out, as is one on a
+/// fixed edge. The others' diagonals grow by that much, so that a floating conductor's block stays definite.
+template <class V>
+struct ChooseNodalUnknowns {
+  using Sum = Index;
+  Index vertices;
+  EdgeMeasures<V> around;  ///< Each summed over the vertex's edges.
+  V* diagonal;
+  V* kept;
+
+  RV_KERNEL void operator()(Index i, Sum& count) const {
+    constexpr auto noise = static_cast<RealOf<V>>(16 * epsilon<V>);
+    const bool is_potential = i < vertices;
+    const RealOf<V> size = modulus(diagonal[i]);
+    const RealOf<V> error = noise * (is_potential ? real(around.norms[i]) : size);
+    const bool is_left_out = size <= error || (is_potential && around.fixed[i] != V{});
+    diagonal[i] = is_left_out ? V{1} : (1 + error / size) * diagonal[i];
+    kept[i] = is_left_out ? 0 : 1;
+    count += is_left_out ? 0 : 1;
+  }
+};
+
+/// x += ω W (b − t), where t = A x. With no t, x = ω W b.
+template <class V>
+struct RelaxEdges {
+  Index rows;
+  const V* weights;
+  bool conjugates;
+  RealOf<V> omega;
+  Columns<const V> b;
+  Columns<const V> t;
+  Columns<V> x;
+  StopFlags stopped;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    const int column = team.column();
+    if (stopped[column]) return;
+    const auto weight = [&](Index i) { return omega * (conjugates ? conj(weights[i]) : weights[i]); };
+    if (t.data == nullptr) {
+      team.generate(rows, x[column], [&](Index i) { return weight(i) * b[column][i]; });
+    } else {
+      team.generate(rows, x[column],
+                    [&](Index i) { return x[column][i] + weight(i) * (b[column][i] - t[column][i]); });
+    }
+  }
+};
+
+}  // namespace resolvent::detail

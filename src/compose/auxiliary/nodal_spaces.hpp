@@ -1,0 +1,55 @@
+#pragma once
+
+// The auxiliary spaces of edge elements, on the mesh's vertices: the potentials, which G takes to gradients,
+// and each component of a vector field, which Πₖ interpolates. With P = [G Π₁ Π₂ Π₃], the matrix on them is
+// the diagonal blocks of PᴴAP. They are kept as one matrix, so that one multigrid cycle serves them all.
+
+#include <optional>
+
+#include "compose/auxiliary/ams_kernels.hpp"
+#include "compose/auxiliary/tiled_matrix.hpp"
+#include "operator/edge_mesh.hpp"
+#include "resolvent/sparse_operations.hpp"
+
+namespace resolvent::detail {
+
+template <class T>
+class NodalSpaces {
+ public:
+  using V = Native<T>;
+
+  /// Analyses the patterns, and takes up A's values. The measures have a column for each of EdgeMeasures'
+  /// members. The mesh must outlive it. Collective, like refresh().
+  NodalSpaces(const EdgeMesh<V>& mesh, const SparseMatrix<T>& a, const DenseMatrix<T>& measures);
+
+  /// For new values of A.
+  void refresh(const DenseMatrix<T>& measures);
+
+  SparseMatrix<T>& prolongator() { return prolongator_.whole(); }
+  /// Pᴴ
+  SparseMatrix<T>& restrictor() { return restrictor_.whole(); }
+  /// An unknown that takes no part has a row and a column of the identity, and none in P.
+  SparseMatrix<T>& matrix() { return matrix_.whole(); }
+  /// How many take part, on all ranks.
+  Index unknowns() const { return unknowns_; }
+
+ private:
+  int count() const { return mesh_.axes() + 1; }
+  void fill(SparseMatrix<T>& map, EdgeMap kind, const DenseMatrix<T>& measures, int axis = 0) const;
+  SparseMatrix<T> free_gradient(const DenseMatrix<T>& measures) const;
+  void set_tiles(int space);
+  void complete(const DenseMatrix<T>& measures);
+  void choose_unknowns(const DenseMatrix<T>& measures);
+
+  const EdgeMesh<V>& mesh_;
+  // All spaces have the gradient's pattern, so they take turns in one analysis of the products.
+  SparseMatrix<T> map_;
+  DerivedMatrix<T> adjoint_map_;
+  DerivedMatrix<T> galerkin_;
+  TiledMatrix<T> prolongator_;
+  TiledMatrix<T> restrictor_;
+  TiledMatrix<T> matrix_;
+  Index unknowns_ = 0;
+};
+
+}  // namespace resolvent::detail
