@@ -81,9 +81,12 @@ class EddyCurrents {
     EntriesByRow rows(edges());
     for (const auto& [edge, row] : edges_) {
       const auto& [from, axis] = edge;
-      rows[row][row] += is_fixed(edge) ? 1 : material_at(from).conductivity * h;
+      rows[row][row] += is_fixed(edge) ? 1 : material_between(from, next(from, axis)).conductivity * h;
       const int across = (axis + 1) % 3;
       if (from[across] == settings_.cells) continue;
+      Point below = from;
+      --below[(axis + 2) % 3];
+      const double reluctivity = material_between(below, {from[0] + 1, from[1] + 1, from[2] + 1}).reluctivity;
       const std::array<std::pair<Edge, int>, 4> face{{{edge, 1},
                                                       {{next(from, axis), across}, 1},
                                                       {{next(from, across), axis}, -1},
@@ -91,7 +94,7 @@ class EddyCurrents {
       for (const auto& [one, sign] : face) {
         for (const auto& [other, other_sign] : face) {
           if (!is_fixed(one) && !is_fixed(other))
-            rows[edges_.at(one)][edges_.at(other)] += sign * other_sign * material_at(from).reluctivity / h;
+            rows[edges_.at(one)][edges_.at(other)] += sign * other_sign * reluctivity / h;
         }
       }
     }
@@ -136,11 +139,13 @@ class EddyCurrents {
     return settings_.has_fixed_walls && (is_on_wall(1) || is_on_wall(2));
   }
 
-  const Material& material_at(const Point& point) const {
+  /// The core, if both corners are in it or on its surface.
+  const Material& material_between(const Point& low, const Point& high) const {
     const auto is_inside = [&](int place) {
-      return 4 * place >= settings_.cells && 4 * place < 3 * settings_.cells;
+      return 4 * place >= settings_.cells && 4 * place <= 3 * settings_.cells;
     };
-    return std::ranges::all_of(point, is_inside) ? settings_.core : settings_.outside;
+    return std::ranges::all_of(low, is_inside) && std::ranges::all_of(high, is_inside) ? settings_.core
+                                                                                       : settings_.outside;
   }
 
   Settings settings_;

@@ -83,7 +83,9 @@ struct FillEdgeMap {
 ///
 /// The curl cancels in GᵀAG, and leaves rounding errors in proportion to |G|²ᵀ times A's row norms. A vertex
 /// with no more than that on its diagonal has no conductivity around it, and is left out, as is one on a
-/// fixed edge. The others' diagonals grow by that much, so that a floating conductor's block stays definite.
+/// fixed edge. The others' diagonals are shifted, since a floating conductor's block is singular. Its null
+/// vector then amplifies rounding errors by the shift's inverse, so the shift is as large as smooth
+/// potentials allow.
 template <class V>
 struct ChooseNodalUnknowns {
   using Sum = Index;
@@ -94,11 +96,15 @@ struct ChooseNodalUnknowns {
 
   RV_KERNEL void operator()(Index i, Sum& count) const {
     constexpr auto noise = static_cast<RealOf<V>>(16 * epsilon<V>);
+    constexpr auto share_of_diagonal = static_cast<RealOf<V>>(1e-6);
+    constexpr auto share_of_terms = static_cast<RealOf<V>>(1e-10);
     const bool is_potential = i < vertices;
     const RealOf<V> size = modulus(diagonal[i]);
-    const RealOf<V> error = noise * (is_potential ? real(around.norms[i]) : size);
+    const RealOf<V> terms = is_potential ? real(around.norms[i]) : size;
+    const RealOf<V> error = noise * terms;
+    const RealOf<V> shift = std::fmax(error, std::fmin(share_of_diagonal * size, share_of_terms * terms));
     const bool is_left_out = size <= error || (is_potential && around.fixed[i] != V{});
-    diagonal[i] = is_left_out ? V{1} : (1 + error / size) * diagonal[i];
+    diagonal[i] = is_left_out ? V{1} : (1 + shift / size) * diagonal[i];
     kept[i] = is_left_out ? 0 : 1;
     count += is_left_out ? 0 : 1;
   }
