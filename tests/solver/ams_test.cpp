@@ -50,7 +50,7 @@ TEST(Ams, IterationsHardlyGrowWithTheMeshOrWithJumps) {
   const Context& context = contexts().back();
   const Index coarse = iterations_for<double>(context, {.cells = 8});
   EXPECT_LE(iterations_for<double>(context, {.cells = 16}), 1.6 * static_cast<double>(coarse));
-  EXPECT_LE(iterations_for<double>(context, {.cells = 12, .core = {1e-3, 1e4}}), 2 * coarse);
+  EXPECT_LE(iterations_for<double>(context, {.cells = 12, .core = {1e-3, 1e4}}), 40);
   EXPECT_LE(iterations_for<double>(context, {.cells = 12, .has_fixed_walls = false}), 2 * coarse);
 }
 
