@@ -83,18 +83,20 @@ struct FillEdgeMap {
 ///
 /// The curl cancels in GᵀAG, and leaves rounding errors in proportion to |G|²ᵀ times A's row norms. A vertex
 /// with no more than that on its diagonal has no conductivity around it, and is left out, as is one on a
-/// fixed edge. The others' diagonals are shifted, since a floating conductor's block is singular. Its null
-/// vector then amplifies rounding errors by the shift's inverse, so the shift is as large as smooth
-/// potentials allow.
+/// fixed edge. The others' diagonals grow by that much, so that their block stays definite.
 template <class V>
 struct ChooseNodalUnknowns {
-  using Sum = Index;
+  enum Total { in_use, insulated };
+  using Sum = Sums<Index, 2>;
+  /// A conductor in an insulator has a null vector, which amplifies rounding errors by the shift's inverse.
+  /// The shift is then as large as smooth potentials allow.
+  bool has_insulator;
   Index vertices;
   EdgeMeasures<V> around;  ///< Each summed over the vertex's edges.
   V* diagonal;
   V* kept;
 
-  RV_KERNEL void operator()(Index i, Sum& count) const {
+  RV_KERNEL void operator()(Index i, Sum& totals) const {
     constexpr auto noise = static_cast<RealOf<V>>(16 * epsilon<V>);
     constexpr auto share_of_diagonal = static_cast<RealOf<V>>(1e-6);
     constexpr auto share_of_terms = static_cast<RealOf<V>>(1e-10);
@@ -102,11 +104,14 @@ struct ChooseNodalUnknowns {
     const RealOf<V> size = modulus(diagonal[i]);
     const RealOf<V> terms = is_potential ? real(around.norms[i]) : size;
     const RealOf<V> error = noise * terms;
-    const RealOf<V> shift = std::fmax(error, std::fmin(share_of_diagonal * size, share_of_terms * terms));
-    const bool is_left_out = size <= error || (is_potential && around.fixed[i] != V{});
+    const RealOf<V> wanted = std::fmin(share_of_diagonal * size, share_of_terms * terms);
+    const RealOf<V> shift = has_insulator ? std::fmax(error, wanted) : error;
+    const bool is_free = !is_potential || around.fixed[i] == V{};
+    const bool is_left_out = size <= error || !is_free;
     diagonal[i] = is_left_out ? V{1} : (1 + shift / size) * diagonal[i];
     kept[i] = is_left_out ? 0 : 1;
-    count += is_left_out ? 0 : 1;
+    totals[in_use] += is_left_out ? 0 : 1;
+    totals[insulated] += is_potential && is_free && is_left_out && terms > 0 ? 1 : 0;
   }
 };
 

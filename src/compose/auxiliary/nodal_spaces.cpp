@@ -84,17 +84,25 @@ void NodalSpaces<T>::choose_unknowns(const DenseMatrix<T>& measures) {
   DenseMatrix<T> around(vertices, measures.cols());
   adjoint_map_.multiply(measures, around);
 
+  using Choose = ChooseNodalUnknowns<V>;
   Vector<T> diagonal = matrix().diagonal();
   Vector<T> kept = matrix().output_vector();
-  {
+  const auto choose = [&](bool has_insulator) {
     const auto sums = around.device_modify();
     const Index own = vertices.local_rows();
-    const Index count_here = reduce(backend_of(vertices.context()), count() * own,
-                                    ChooseNodalUnknowns<V>{own,
-                                                           {native_data(sums), native_data(sums) + own},
-                                                           native_data(diagonal.device_modify()),
-                                                           native_data(kept.device_overwrite())});
-    unknowns_ = ranks_of(vertices.context()).total(count_here);
+    const auto totals = reduce(backend_of(vertices.context()), count() * own,
+                               Choose{has_insulator,
+                                      own,
+                                      {native_data(sums), native_data(sums) + own},
+                                      native_data(diagonal.device_modify()),
+                                      native_data(kept.device_overwrite())});
+    return ranks_of(vertices.context()).total(totals);
+  };
+  const auto totals = choose(false);
+  unknowns_ = totals[Choose::in_use];
+  if (totals[Choose::insulated] > 0) {
+    diagonal.copy_from(matrix().diagonal());
+    choose(true);
   }
   prolongator().scale_columns(kept);
   restrictor().scale_rows(kept);
