@@ -35,7 +35,11 @@
   ENTRY(mat)                             \
   ENTRY(ldlt)                            \
   ENTRY(fieldsplit)                      \
-  ENTRY(lsc)
+  ENTRY(lsc)                             \
+  ENTRY(vpbjacobi)                       \
+  ENTRY(bilu)                            \
+  ENTRY(cpr)                             \
+  ENTRY(ams)
 // clang-format on
 
 namespace resolvent {

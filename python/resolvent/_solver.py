@@ -42,6 +42,8 @@ class Settings(TypedDict, total=False):
     preconditioner_matrix: Any
     fields: Any
     schur_matrix: Any
+    gradient: Any
+    block_sizes: Any
     null_space: Any
     adjoint_null_space: Any
     near_null_space: Any
@@ -75,6 +77,29 @@ def _options_of(settings: Settings) -> str:
 
 
 @dataclass(frozen=True)
+class _EdgeMesh:
+    gradient: SparseMatrix
+    coordinates: Block
+    vertices: int
+
+
+def _edge_mesh_of(gradient: Any, coordinates: Any, dtype: DType, context: Context) -> _EdgeMesh:
+    if coordinates is None:
+        raise InputError("gradient needs the coordinates of its vertices")
+    points = operand(coordinates, "coordinates")
+    return _EdgeMesh(
+        as_sparse(gradient, "gradient", dtype, context), points.block(context, dtype), points.shape[0]
+    )
+
+
+def _block_sizes_of(given: Any) -> list[int]:
+    sizes = np.asarray(given)
+    if sizes.ndim != 1 or (sizes.size > 0 and sizes.dtype.kind not in "iu"):
+        raise InputError("block_sizes must be a sequence of whole numbers")
+    return [int(size) for size in sizes]
+
+
+@dataclass(frozen=True)
 class _Parts:
     """What a solver is built from, and does not keep."""
 
@@ -84,6 +109,8 @@ class _Parts:
     inverse_is_copied: bool
     fields: FieldLists
     schur_matrices: dict[str, SparseMatrix]
+    edge_mesh: _EdgeMesh | None
+    block_sizes: list[int] | None
 
 
 @dataclass(frozen=True)
@@ -131,6 +158,10 @@ class Solver:
         For "fieldsplit": each field's unknowns, as indices, a slice or a mask; in a list, or a dict by name.
     schur_matrix
         What stands for the Schur complement. For splits inside the solver, give a dict by prefix.
+    gradient
+        For "ams": the discrete gradient of edge elements. `coordinates` then has a row for each vertex.
+    block_sizes
+        For "vpbjacobi": the sizes of the diagonal blocks.
     null_space, adjoint_null_space
         A vector, or columns, that span the null space of A and of Aᴴ; the second where that of Aᴴ differs.
     near_null_space, coordinates
@@ -230,6 +261,12 @@ class Solver:
             raise InputError("adjoint_null_space goes only with null_space")
         schur = settings.get("schur_matrix")
         by_prefix = schur if type(schur) is dict else {} if schur is None else {"": schur}
+        gradient, sizes = settings.get("gradient"), settings.get("block_sizes")
+        mesh = (
+            None
+            if gradient is None
+            else _edge_mesh_of(gradient, given.pop("coordinates", None), dtype, context)
+        )
         return _Parts(
             options,
             None if other is None else as_sparse(other, "preconditioner_matrix", dtype, context),
@@ -237,6 +274,8 @@ class Solver:
             inverse_is_copied=isinstance(self._inverse, SparseMatrix) and self._inverse is not given_inverse,
             fields=field_lists(settings.get("fields"), self._shape[1]),
             schur_matrices={at: as_sparse(s, "schur_matrix", dtype, context) for at, s in by_prefix.items()},
+            edge_mesh=mesh,
+            block_sizes=None if sizes is None else _block_sizes_of(sizes),
         )
 
     def _build(self, parts: _Parts) -> None:
@@ -254,6 +293,10 @@ class Solver:
             self._native.call_preconditioner(prefix)
         if parts.inverse_is_copied:
             self._fold_if_diagonal(self._inverse._map())
+        if (mesh := parts.edge_mesh) is not None:
+            self._native.set_discrete_gradient(self._native_gradient(mesh), mesh.coordinates)
+        if parts.block_sizes is not None:
+            self._native.set_block_sizes(parts.block_sizes)
         arrays = dict(parts.arrays)
         if "adjoint_null_space" in arrays:
             self._native.set_null_spaces(arrays.pop("null_space"), arrays.pop("adjoint_null_space"))
@@ -305,6 +348,9 @@ class Solver:
 
     def _native_matrix(self, matrix: SparseMatrix) -> "_Sparse":
         return matrix._native
+
+    def _native_gradient(self, mesh: _EdgeMesh) -> "_Sparse":
+        return mesh.gradient._native
 
     def _native_solver(self, options: str) -> "_Solver":
         make = typed(self._dtype).Solver

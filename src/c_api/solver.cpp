@@ -178,6 +178,21 @@ resolvent_status resolvent_solver_set_fields(resolvent_solver* solver, int64_t c
              required(solver, "solver")->solver);
   return RESOLVENT_SUCCESS;
 } catch (...) {
+  return fail_with_exception(function);
+}
+
+resolvent_status resolvent_solver_set_discrete_gradient(resolvent_solver* solver,
+                                                        const resolvent_matrix* gradient, int64_t axes,
+                                                        const void* coordinates,
+                                                        resolvent_memory memory) try {
+  with_vectors(solver, axes, memory, [&]<class T>(resolvent::Solver<T>& typed, auto wrap) {
+    const auto* matrix = std::get_if<resolvent::SparseMatrix<T>>(&required(gradient, "gradient")->matrix);
+    if (matrix == nullptr)
+      throw resolvent::InputError("the gradient must have the scalar type of the solver's matrix");
+    typed.set_discrete_gradient(*matrix, wrap("coordinates", coordinates, matrix->cols()));
+  });
+  return RESOLVENT_SUCCESS;
+} catch (...) {
   return fail_with_exception(__func__);
 }
 
@@ -189,6 +204,18 @@ resolvent_status resolvent_solver_set_schur_matrix(resolvent_solver* solver, con
     typed.set_schur_matrix(*own, prefix != nullptr ? prefix : "");
   };
   std::visit(set, required(solver, "solver")->solver);
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(function);
+}
+
+resolvent_status resolvent_solver_set_block_sizes(resolvent_solver* solver, int64_t count,
+                                                  const int64_t* sizes) try {
+  std::visit(
+      [&](auto& typed) {
+        typed.set_block_sizes({sizes, checked_count(count)});
+      },
+      required(solver, "solver")->solver);
   return RESOLVENT_SUCCESS;
 } catch (...) {
   return fail_with_exception(__func__);

@@ -92,6 +92,8 @@ void use_solver(const SparseMatrix<T>& a, const Vector<T>& b, Vector<T>& x, cons
   solver.set_fields({{.name = "u", .unknowns = {0}}}), solver.set_schur_matrix(a),
       solver.set_schur_matrix(a, "sub_");
   solver.set_null_space(b), solver.set_null_space(bs), solver.set_null_space(bs, bs);
+  solver.set_block_sizes(std::vector<int>{1}),
+      solver.set_discrete_gradient(SparseMatrix<T>::from_diagonal(b), bs);
   solver.set_near_null_space(bs), solver.set_coordinates(bs), solver.precondition(b, x);
   solver.set_preconditioner(
       "sub_", {.apply = apply, .apply_adjoint = apply, .set_up = [](const SparseMatrix<T>&) {}});
