@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "multigrid/coarsening/smoothed_aggregation.hpp"
 #include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
@@ -83,8 +84,7 @@ void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact) const {
 template <class V, class L>
 void Hierarchy<V, L>::choose_defaults(const Level& finest) {
   is_hermitian_ = looks_hermitian(finest.matrix());
-  // Upwinding leaves few couplings near the largest, and so small aggregates.
-  options_.threshold = options_.threshold.value_or(is_hermitian_ ? 0.2 : 0.1);
+  coarsening_ = make_smoothed_aggregation<L>(options_, is_hermitian_);
   options_.smoother = options_.smoother.value_or(is_hermitian_ ? Smoother::chebyshev : Smoother::l1_jacobi);
   // A level costs a GPU six launches, in which time it could multiply by a much larger inverse.
   const bool on_gpu = backend().device() == Device::gpu;
@@ -119,54 +119,22 @@ void Hierarchy<V, L>::hand_over(Level& level, const Csr<V>& exact, const NearNul
   }
 }
 
-/// Frees the couplings, and the finest level's rounded values: what follows is the peak of the memory.
-/// build() rounds them again.
-template <class V, class L>
-TransferSmoothers<L> Hierarchy<V, L>::smoothers_of(Level& level, std::optional<Couplings>& couplings,
-                                                   bool moves_weak_couplings) const {
-  const auto smoother_for = [&](const Csr<L>& matrix, const RealOf<L>* scales) {
-    const double omega = is_hermitian_ ? 1.5 : 1.2;  // More is unstable in a strong wind.
-    return prolongator_smoother(matrix, *couplings, scales, level.weights.data(), omega,
-                                moves_weak_couplings ? std::min(options_.threshold.value_or(0), 0.1) : 0);
-  };
-  const Csr<L> a = level.matrix().csr();
-  TransferSmoothers<L> smoothers;
-  if (options_.prolongator_smoothing > 0)
-    smoothers.of_prolongator = smoother_for(a, level.column_scales.data);
-  // Pᴴ would lean downwind, and so give the coarse matrix central differences, which the smoother amplifies.
-  std::optional<NearAdjoint<L>> flipped;
-  if (smoothers.of_prolongator && !is_hermitian_) flipped.emplace(a, level.plan, level.block);
-  if (levels_.size() == 1) level.rounded.reset();
-  if (flipped) {
-    const auto scales =
-        extended(smoothers.restrictor_plan.emplace(flipped->take_plan()), level.column_scales.data);
-    couplings.emplace(context_, flipped->view(), scales.data, level.block);
-    smoothers.of_restrictor = smoother_for(flipped->view(), scales.data);
-  }
-  couplings.reset();
-  return smoothers;
-}
-
-/// Returns the next level's near-null space; or nothing if that level would not be worth its cost.
+/// Returns the next level's near-null space; or nothing if that level would not be worth its cost. build()
+/// rounds the finest level's values again.
 template <class V, class L>
 auto Hierarchy<V, L>::coarsen(Level& level, const NearNullSpace<L>& near_null_space) const
     -> std::optional<NearNullSpace<L>> {
   const Csr<L> a = level.matrix().csr();
-  std::optional<Couplings> couplings(std::in_place, context_, a, level.column_scales.data, level.block);
-  const Index depth = std::ranges::count(levels_, false, &Level::is_gathered);
-  const bool is_aggressive = depth <= options_.aggressive_levels.value_or(depth);
-  const Aggregates aggregates = aggregate(*couplings, options_.threshold.value_or(0), is_aggressive ? 2 : 1);
-  const RowLayout layout =
-      RowLayout::from_local_rows(level.plan.context(), aggregates.count * near_null_space.coarse_block());
-  if (layout.rows() == 0 || 5 * layout.rows() > 4 * level.layout().rows()) return std::nullopt;
-  auto [tentative, coarse] = fit_near_null_space(backend(), aggregates, near_null_space);
-
-  // In a graph with few short cycles, smoothing makes the coarse matrix nearly dense.
-  constexpr Index entries_that_cost_nothing = 100'000;
-  const Index most_entries = 2 * a.entries * ceil_div(coarse.block, level.block) + entries_that_cost_nothing;
-  level.transfer.emplace(TransferSides{a, level.plan, layout, coarse.block}, std::move(tentative),
-                         smoothers_of(level, couplings, near_null_space.given == 0), most_entries);
-  return std::move(coarse);
+  const Index depth = std::ranges::count(levels_, false, &Level::is_gathered) - 1;
+  const auto release_values = [&] {
+    if (levels_.size() == 1) level.rounded.reset();
+  };
+  auto coarse = coarsening_->coarsen({a, level.plan, near_null_space, level.column_scales.data,
+                                      level.weights.data(), depth, release_values});
+  if (!coarse) return std::nullopt;
+  level.transfer.emplace(TransferSides{a, level.plan, coarse->layout, coarse->near_null_space.block},
+                         std::move(coarse->tentative), std::move(coarse->smoothers), coarse->most_entries);
+  return std::move(coarse->near_null_space);
 }
 
 /// A rank that takes rows has them as R's ghosts, after its own.

@@ -4,15 +4,14 @@
 #include <string>
 
 #include "multigrid/adjoint_level_matrix.hpp"
-#include "multigrid/coarsening/prolongation.hpp"
-#include "multigrid/coarsening/transfer.hpp"
+#include "multigrid/coarsening/coarsening.hpp"
 #include "multigrid/coarsest.hpp"
 #include "multigrid/cycle.hpp"
 #include "multigrid/smoothing/smoother.hpp"
 
 namespace resolvent::detail {
 
-/// The levels of smoothed aggregation under a matrix that the scaling gives a diagonal of about 1.
+/// The levels under a matrix that the scaling gives a diagonal of about 1.
 /// Matrices are in joined form, and all calls but describe() are collective.
 template <class V, class L>
 class Hierarchy {
@@ -101,8 +100,6 @@ class Hierarchy {
   void choose_defaults(const Level& finest);
   Resolution set_solver(Level& level, const Csr<V>& exact) const;
   void hand_over(Level& level, const Csr<V>& exact, const NearNullSpace<L>& near_null_space);
-  TransferSmoothers<L> smoothers_of(Level& level, std::optional<Couplings>& couplings,
-                                    bool moves_weak_couplings) const;
   NearNullSpace<L> gather(Level& level, const NearNullSpace<L>& near_null_space,
                           const RowLayout& fewer) const;
   std::optional<NearNullSpace<L>> coarsen(Level& level, const NearNullSpace<L>& near_null_space) const;
@@ -119,6 +116,7 @@ class Hierarchy {
   bool gives_up_if_faint_;
   bool hands_over_;
   bool is_hermitian_ = true;
+  std::unique_ptr<Coarsening<L>> coarsening_;
   std::vector<double> step_lengths_;
   int columns_ = 0;
   std::deque<Level> levels_;

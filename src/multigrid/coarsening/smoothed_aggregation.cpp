@@ -1,0 +1,81 @@
+#include "multigrid/coarsening/smoothed_aggregation.hpp"
+
+namespace resolvent::detail {
+
+namespace {
+
+template <class L>
+class SmoothedAggregation final : public Coarsening<L> {
+ public:
+  SmoothedAggregation(const MultigridOptions& options, bool is_hermitian)
+      : options_(options), is_hermitian_(is_hermitian) {}
+
+  std::optional<CoarseSpace<L>> coarsen(const FineLevel<L>& fine) const override {
+    const NearNullSpace<L>& space = fine.near_null_space;
+    std::optional<Couplings> couplings(std::in_place, fine.plan.context().local(), fine.matrix,
+                                       fine.column_scales, space.block);
+    const bool is_aggressive = !options_.aggressive_levels || fine.depth < *options_.aggressive_levels;
+    const Aggregates aggregates = aggregate(*couplings, threshold(), is_aggressive ? 2 : 1);
+    const RowLayout layout =
+        RowLayout::from_local_rows(fine.plan.context(), aggregates.count * space.coarse_block());
+    if (layout.rows() == 0 || 5 * layout.rows() > 4 * fine.plan.ghosts().layout.rows()) return std::nullopt;
+    auto [tentative, coarse] = fit_near_null_space(fine.plan.backend(), aggregates, space);
+
+    // In a graph with few short cycles, smoothing makes the coarse matrix nearly dense.
+    constexpr Index entries_that_cost_nothing = 100'000;
+    const Index most_entries =
+        2 * fine.matrix.entries * ceil_div(coarse.block, space.block) + entries_that_cost_nothing;
+    return CoarseSpace<L>{layout, std::move(coarse), std::move(tentative), smoothers_of(fine, couplings),
+                          most_entries};
+  }
+
+ private:
+  /// Upwinding leaves few couplings near the largest, and so small aggregates.
+  double threshold() const { return options_.threshold.value_or(is_hermitian_ ? 0.2 : 0.1); }
+
+  /// Below this share of their row's largest, couplings take no part in smoothing the prolongator.
+  double filter_threshold(const FineLevel<L>& fine) const {
+    return fine.near_null_space.given > 0 ? 0 : std::min(threshold(), 0.1);
+  }
+
+  /// It frees the couplings and releases the level's values, since what follows is the peak of the memory.
+  TransferSmoothers<L> smoothers_of(const FineLevel<L>& fine, std::optional<Couplings>& couplings) const {
+    const int block = fine.near_null_space.block;
+    const auto smoother_for = [&](const Csr<L>& matrix, const RealOf<L>* scales) {
+      const double omega = is_hermitian_ ? 1.5 : 1.2;  // More is unstable in a strong wind.
+      return prolongator_smoother(matrix, *couplings, scales, fine.weights, omega, filter_threshold(fine));
+    };
+    TransferSmoothers<L> smoothers;
+    if (options_.prolongator_smoothing > 0)
+      smoothers.of_prolongator = smoother_for(fine.matrix, fine.column_scales);
+    // Pᴴ would lean downwind, and so give the coarse matrix central differences, which the smoother
+    // amplifies.
+    std::optional<NearAdjoint<L>> flipped;
+    if (smoothers.of_prolongator && !is_hermitian_) flipped.emplace(fine.matrix, fine.plan, block);
+    fine.release_values();
+    if (flipped) {
+      const HaloPlan& plan = smoothers.restrictor_plan.emplace(flipped->take_plan());
+      const auto scales = extended(plan, fine.column_scales);
+      couplings.emplace(plan.context().local(), flipped->view(), scales.data, block);
+      smoothers.of_restrictor = smoother_for(flipped->view(), scales.data);
+    }
+    couplings.reset();
+    return smoothers;
+  }
+
+  MultigridOptions options_;
+  bool is_hermitian_;
+};
+
+}  // namespace
+
+template <class L>
+std::unique_ptr<Coarsening<L>> make_smoothed_aggregation(const MultigridOptions& options, bool is_hermitian) {
+  return std::make_unique<SmoothedAggregation<L>>(options, is_hermitian);
+}
+
+#define RV_INSTANTIATE(L) \
+  template std::unique_ptr<Coarsening<L>> make_smoothed_aggregation<L>(const MultigridOptions&, bool);
+RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
+
+}  // namespace resolvent::detail
