@@ -21,7 +21,7 @@ bool looks_hermitian(const LevelMatrix<L>& matrix) {
 
 template <class V, class L>
 Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
-                                  NearNullSpace<L> near_null_space) {
+                                  NearNullSpace<L> near_null_space, const MatrixFeatures& features) {
   Buffer<V> coarse_values;
   for (Csr<V> exact = matrix;;) {
     Level& level = levels_.empty()
@@ -31,7 +31,7 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
     level.entries = plan.ranks().total(exact.entries);
     level.column_scales = extended<RealOf<L>>(level.plan, near_null_space.scales.data());
     round_values(level, exact);
-    if (levels_.size() == 1) choose_defaults(level);
+    if (levels_.size() == 1) choose_defaults(level, features);
     const auto fewer = on_fewer_ranks(level.layout(), *options_.least_rows_per_rank, *options_.coarsest_rows);
     level.is_gathered = fewer.has_value();
     const bool is_coarsest = !fewer && level.layout().rows() <= options_.coarsest_rows;
@@ -82,9 +82,9 @@ void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact) const {
 }
 
 template <class V, class L>
-void Hierarchy<V, L>::choose_defaults(const Level& finest) {
+void Hierarchy<V, L>::choose_defaults(const Level& finest, const MatrixFeatures& features) {
   is_hermitian_ = looks_hermitian(finest.matrix());
-  coarsening_ = make_smoothed_aggregation<L>(options_, is_hermitian_);
+  coarsening_ = make_smoothed_aggregation<L>(options_, is_hermitian_, features);
   options_.smoother = options_.smoother.value_or(is_hermitian_ ? Smoother::chebyshev : Smoother::l1_jacobi);
   // A level costs a GPU six launches, in which time it could multiply by a much larger inverse.
   const bool on_gpu = backend().device() == Device::gpu;
@@ -189,9 +189,10 @@ std::string Hierarchy<V, L>::describe() const {
                             entries / static_cast<double>(std::max<Index>(finest.entries, 1)));
 }
 
-#define RV_INSTANTIATE(V, L)                                                                    \
-  template Resolution Hierarchy<V, L>::build(const Csr<V>&, const HaloPlan&, NearNullSpace<L>); \
-  template bool Hierarchy<V, L>::refresh(const Csr<V>&);                                        \
+#define RV_INSTANTIATE(V, L)                                                                   \
+  template Resolution Hierarchy<V, L>::build(const Csr<V>&, const HaloPlan&, NearNullSpace<L>, \
+                                             const MatrixFeatures&);                           \
+  template bool Hierarchy<V, L>::refresh(const Csr<V>&);                                       \
   template std::string Hierarchy<V, L>::describe() const;
 RV_FOR_EACH_PRECISION_PAIR(RV_INSTANTIATE)
 

@@ -7,6 +7,7 @@
 #include "multigrid/coarsening/coarsening.hpp"
 #include "multigrid/coarsest.hpp"
 #include "multigrid/cycle.hpp"
+#include "multigrid/features.hpp"
 #include "multigrid/smoothing/smoother.hpp"
 
 namespace resolvent::detail {
@@ -28,7 +29,8 @@ class Hierarchy {
 
   /// It refers to the matrix's pattern and plan from then on. Unless the result is `enough`, the hierarchy is
   /// of no use. Blocks.
-  Resolution build(const Csr<V>& matrix, const HaloPlan& plan, NearNullSpace<L> near_null_space);
+  Resolution build(const Csr<V>& matrix, const HaloPlan& plan, NearNullSpace<L> near_null_space,
+                   const MatrixFeatures& features);
   /// For new values. No array that a cycle uses moves. False if they need a new hierarchy. Blocks.
   bool refresh(const Csr<V>& matrix);
 
@@ -97,7 +99,7 @@ class Hierarchy {
 
   Backend& backend() const { return backend_of(context_); }
   void round_values(Level& level, const Csr<V>& exact) const;
-  void choose_defaults(const Level& finest);
+  void choose_defaults(const Level& finest, const MatrixFeatures& features);
   Resolution set_solver(Level& level, const Csr<V>& exact) const;
   void hand_over(Level& level, const Csr<V>& exact, const NearNullSpace<L>& near_null_space);
   NearNullSpace<L> gather(Level& level, const NearNullSpace<L>& near_null_space,

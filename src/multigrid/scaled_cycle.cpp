@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "multigrid/features_kernels.hpp"
 #include "multigrid/hierarchy.hpp"
 #include "multigrid/scaling_kernels.hpp"
 #include "sparse/diagonal.hpp"
@@ -18,6 +19,19 @@ Buffer<V> diagonal_of(Backend& backend, const Csr<V>& matrix) {
   return diagonal;
 }
 
+/// Of all ranks. Blocks.
+template <class V>
+RowCounts count_rows(const Csr<V>& matrix, const HaloPlan& plan, const V* diagonal, int block) {
+  constexpr Index samples = 2048;
+  const RowLayout& layout = plan.ghosts().layout;
+  const int stride = static_cast<int>(layout.rows() / samples) | 1;  // Odd, to keep out of step with a grid.
+  RowCounts own =
+      reduce(plan.backend(), matrix.rows,
+             CountRows<V>{matrix, diagonal, block, stride, longest_sparse_row(matrix.rows, matrix.entries)});
+  own.range.not_finite = own.range.not_finite.counted_from(layout.first_row());
+  return plan.ranks().total(own);
+}
+
 /// With a hierarchy of the scalar L.
 template <class V, class L>
 class CycleIn final : public ScaledCycle<V> {
@@ -32,7 +46,8 @@ class CycleIn final : public ScaledCycle<V> {
         hierarchy_(plan.context().local(), options, {factors_.data(), unit()},
                    !options.precision && !std::is_same_v<V, L>, hands_over) {}
 
-  Resolution build(const Csr<V>& matrix, const HaloPlan& plan, const Unknowns<V>& unknowns) {
+  Resolution build(const Csr<V>& matrix, const HaloPlan& plan, const Unknowns<V>& unknowns,
+                   const MatrixFeatures& features) {
     Backend& backend = backend_;
     const Index n = matrix.rows;
     const Columns<const V> given = unknowns.near_null_space;
@@ -45,7 +60,7 @@ class CycleIn final : public ScaledCycle<V> {
       generate(backend, n, scaled.vectors.data() + j * n,
                ScaleNearNullVector<V, L>{given[j], scaled.scales.data()});
     }
-    return hierarchy_.build(matrix, plan, std::move(scaled));
+    return hierarchy_.build(matrix, plan, std::move(scaled), features);
   }
 
   bool refresh(const Csr<V>& matrix) override {
@@ -130,9 +145,9 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const Ha
                                                   const Unknowns<V>& unknowns,
                                                   const MultigridOptions& options, bool hands_over) {
   Backend& backend = plan.backend();
-  auto range = reduce(backend, matrix.rows, FindExponentRange<V>{diagonal_of(backend, matrix).data()});
-  range.not_finite = range.not_finite.counted_from(plan.ghosts().layout.first_row());
-  range = plan.ranks().total(range);
+  const RowCounts counts = count_rows(matrix, plan, diagonal_of(backend, matrix).data(), unknowns.block);
+  const MatrixFeatures features = counts.features(plan.ghosts().layout.rows());
+  ExponentRange range = counts.range;
   if (const Index row = range.not_finite.index; range.not_finite.found())
     refuse(fmt::format("the diagonal entry of row {}, counted from 0, is not finite", row), row);
   if (range.least > range.greatest) range = {0, 0, {}};
@@ -140,7 +155,7 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const Ha
   const auto build = [&]<class L>(L /*scalar*/) {
     auto cycle = std::make_unique<CycleIn<V, L>>(matrix, plan, (range.least + range.greatest) / 2, options,
                                                  hands_over);
-    return cycle->build(matrix, plan, unknowns) == Resolution::enough ? std::move(cycle) : nullptr;
+    return cycle->build(matrix, plan, unknowns, features) == Resolution::enough ? std::move(cycle) : nullptr;
   };
   if constexpr (!std::is_same_v<V, Single<V>>) {
     // G then lies within 2^±40, which leaves float room for the vectors to shrink and grow.

@@ -7,32 +7,6 @@
 
 namespace resolvent::detail {
 
-/// Of the diagonal entries that are not zero.
-struct ExponentRange {
-  int least = std::numeric_limits<int>::max();
-  int greatest = std::numeric_limits<int>::min();
-  FirstIndex not_finite;
-
-  RV_KERNEL ExponentRange& operator+=(const ExponentRange& other) {
-    least = other.least < least ? other.least : least;
-    greatest = other.greatest > greatest ? other.greatest : greatest;
-    not_finite += other.not_finite;
-    return *this;
-  }
-};
-
-template <class V>
-struct FindExponentRange {
-  using Sum = ExponentRange;
-  const V* diagonal;
-
-  RV_KERNEL void operator()(Index row, Sum& range) const {
-    const double size = modulus(widen(diagonal[row]));
-    range.not_finite.note(row, !is_finite(size));
-    if (size > 0 && is_finite(size)) range += {std::ilogb(size), std::ilogb(size), {}};
-  }
-};
-
 template <class V, class L>
 struct ChooseScales {
   const V* diagonal;

@@ -3,6 +3,7 @@
 #include "multigrid/coarsest_kernels.hpp"
 
 #include "multigrid/coarsening/prolongation_kernels.hpp"
+#include "multigrid/features_kernels.hpp"
 #include "multigrid/rescale.hpp"
 #include "multigrid/scaling_kernels.hpp"
 #include "multigrid/smoothing/smoother_kernels.hpp"
@@ -30,7 +31,7 @@ RV_GPU_KERNEL(ForEach<EliminatePanel<double>>)
 RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
 
 #define RV_INSTANTIATE(V)                        \
-  RV_GPU_KERNEL(Reduce<FindExponentRange<V>>)    \
+  RV_GPU_KERNEL(Reduce<CountRows<V>>)            \
   RV_GPU_ROW_KERNEL(CoupleEntries<V>)            \
   RV_GPU_KERNEL(Generate<NearNullVector<V>>)     \
   RV_GPU_KERNEL(ForEachWarp<FitConstants<V>>)    \

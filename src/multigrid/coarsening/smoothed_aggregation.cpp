@@ -7,8 +7,8 @@ namespace {
 template <class L>
 class SmoothedAggregation final : public Coarsening<L> {
  public:
-  SmoothedAggregation(const MultigridOptions& options, bool is_hermitian)
-      : options_(options), is_hermitian_(is_hermitian) {}
+  SmoothedAggregation(const MultigridOptions& options, bool is_hermitian, const MatrixFeatures& features)
+      : options_(options), is_hermitian_(is_hermitian), features_(features) {}
 
   std::optional<CoarseSpace<L>> coarsen(const FineLevel<L>& fine) const override {
     const NearNullSpace<L>& space = fine.near_null_space;
@@ -65,17 +65,20 @@ class SmoothedAggregation final : public Coarsening<L> {
 
   MultigridOptions options_;
   bool is_hermitian_;
+  MatrixFeatures features_;
 };
 
 }  // namespace
 
 template <class L>
-std::unique_ptr<Coarsening<L>> make_smoothed_aggregation(const MultigridOptions& options, bool is_hermitian) {
-  return std::make_unique<SmoothedAggregation<L>>(options, is_hermitian);
+std::unique_ptr<Coarsening<L>> make_smoothed_aggregation(const MultigridOptions& options, bool is_hermitian,
+                                                         const MatrixFeatures& features) {
+  return std::make_unique<SmoothedAggregation<L>>(options, is_hermitian, features);
 }
 
-#define RV_INSTANTIATE(L) \
-  template std::unique_ptr<Coarsening<L>> make_smoothed_aggregation<L>(const MultigridOptions&, bool);
+#define RV_INSTANTIATE(L)                                                                             \
+  template std::unique_ptr<Coarsening<L>> make_smoothed_aggregation<L>(const MultigridOptions&, bool, \
+                                                                       const MatrixFeatures&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

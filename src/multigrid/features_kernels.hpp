@@ -1,0 +1,102 @@
+#pragma once
+
+// One pass over the finest matrix's diagonal, which also samples its rows.
+
+#include "multigrid/features.hpp"
+#include "vector/reductions.hpp"
+
+namespace resolvent::detail {
+
+/// Of the diagonal entries that are not zero.
+struct ExponentRange {
+  int least = std::numeric_limits<int>::max();
+  int greatest = std::numeric_limits<int>::min();
+  FirstIndex not_finite;
+
+  RV_KERNEL ExponentRange& operator+=(const ExponentRange& other) {
+    least = other.least < least ? other.least : least;
+    greatest = other.greatest > greatest ? other.greatest : greatest;
+    not_finite += other.not_finite;
+    return *this;
+  }
+};
+
+/// `dense` counts among all rows, and the rest among those sampled.
+struct RowCounts {
+  enum Count { dense, sampled, positive, uneven, negative, far_negative };
+
+  ExponentRange range;
+  Sums<int, 6> counts;
+
+  RV_KERNEL RowCounts& operator+=(const RowCounts& other) {
+    range += other.range;
+    counts += other.counts;
+    return *this;
+  }
+
+  MatrixFeatures features(Index rows) const {
+    const auto exceeds = [&](Count count, double share) { return counts[count] > share * counts[sampled]; };
+    const Index few_rows = 2 + rows / 2000;
+    const bool has_negative_sums = exceeds(negative, 0.15) || exceeds(far_negative, 0.001);
+    return {.has_positive_couplings = exceeds(positive, 0.05) && !has_negative_sums,
+            .has_dense_rows = counts[dense] > 0 && counts[dense] <= few_rows,
+            .has_uneven_fields = exceeds(uneven, 0.5),
+            .has_negative_sums = has_negative_sums};
+  }
+};
+
+template <class V>
+struct CountRows {
+  static constexpr int occupancy = 2;
+  static constexpr Index longest_sampled = 256;
+  using Sum = RowCounts;
+
+  Csr<V> matrix;
+  const V* diagonal;
+  int block;
+  int stride;
+  Index longest_sparse;
+
+  RV_KERNEL void operator()(Index row, Sum& sum) const {
+    const double size = modulus(widen(diagonal[row]));
+    const bool is_usable = size > 0 && is_finite(size);
+    sum.range.not_finite.note(row, !is_finite(size));
+    if (is_usable) sum.range += {std::ilogb(size), std::ilogb(size), {}};
+    const Index length = matrix.length(row);
+    sum.counts[Sum::dense] += length > longest_sparse ? 1 : 0;
+    if (is_usable && static_cast<int>(row) % stride == 0 && length <= longest_sampled)
+      sample(static_cast<int>(row), size, sum.counts);
+  }
+
+  /// It looks at aᵢⱼ / aᵢᵢ, for the j of the row's own field.
+  RV_KERNEL void sample(int row, double size, Sums<int, 6>& counts) const {
+    const int field = row % block;
+    const Wide<V> sign = conj(widen(diagonal[row])) / size;
+    double total = 1;
+    double highest = 0;
+    double lowest = 0;
+    for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
+      const double ratio = real(sign * widen(matrix.values[k])) / size;
+      if (matrix.columns[k] == row || matrix.columns[k] % block != field) continue;
+      total += ratio;
+      highest = std::fmax(highest, ratio);
+      lowest = std::fmin(lowest, ratio);
+    }
+    double spread = 1;
+    for (int other = row - field; other < row - field + block; ++other) {
+      const double ratio = modulus(widen(diagonal[other])) / size;
+      if (ratio > 0) spread = std::fmax(spread, std::fmax(ratio, 1 / ratio));
+    }
+    constexpr double nearly_zero = 0.1;
+    constexpr double far_below_zero = -4;
+    constexpr double large_coupling = 0.3;
+    constexpr double wide_spread = 16;
+    counts[Sum::sampled] += 1;
+    counts[Sum::positive] += std::abs(total) < nearly_zero && highest > -large_coupling * lowest ? 1 : 0;
+    counts[Sum::uneven] += spread > wide_spread ? 1 : 0;
+    counts[Sum::negative] += total < -nearly_zero ? 1 : 0;
+    counts[Sum::far_negative] += total < far_below_zero ? 1 : 0;
+  }
+};
+
+}  // namespace resolvent::detail
