@@ -16,7 +16,7 @@ constexpr Option gamg_field(std::string_view name, std::string_view values, std:
 constexpr std::array gamg_options{
     gamg_field<&MultigridOptions::threshold>(
         "-pc_gamg_threshold", "NUMBER",
-        "a coupling is strong from this share of its row's largest (0.2; 0.1 if not Hermitian)"),
+        "a coupling is strong from this share of its row's largest (0.1 to 0.35, by the matrix)"),
     gamg_field<&MultigridOptions::aggressive_levels>(
         "-pc_gamg_aggressive_coarsening", "COUNT",
         "on how many levels aggregates reach two steps, not one (all)"),

@@ -73,4 +73,27 @@ DenseMatrix<double> Truss::coordinates(const Context& context) const {
   return places;
 }
 
+HostMatrix<double> bilinear_diffusion(int width, double across, double angle) {
+  const double c = std::cos(angle);
+  const double s = std::sin(angle);
+  const auto stiffness = [](int step) { return step == 0 ? 2.0 : -1.0; };
+  const auto mass = [](int step) { return (step == 0 ? 4.0 : 1.0) / 6; };
+  HostMatrix<double> a{{Index{width} * width}};
+  for (int node = 0; node < width * width; ++node) {
+    for (int neighbour = 0; neighbour < 9; ++neighbour) {
+      const int dx = neighbour % 3 - 1;
+      const int dy = neighbour / 3 - 1;
+      const int x = node % width + dx;
+      const int y = node / width + dy;
+      if (x < 0 || x >= width || y < 0 || y >= width) continue;
+      a.columns.push_back(y * width + x);
+      a.values.push_back((c * c + across * s * s) * stiffness(dx) * mass(dy) +
+                         (s * s + across * c * c) * mass(dx) * stiffness(dy) -
+                         (1 - across) * c * s * dx * dy / 2);
+    }
+    a.offsets.push_back(a.entries());
+  }
+  return a;
+}
+
 }  // namespace resolvent::testing

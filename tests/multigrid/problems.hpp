@@ -27,6 +27,10 @@ struct Truss {
   DenseMatrix<double> coordinates(const Context& context) const;
 };
 
+/// −∇·(K ∇u) on bilinear unit squares, with width × width inner nodes. K is 1 along the angle, and `across`
+/// across it. With an angle of 0 that is the Laplacian on cells with an aspect ratio of 1 / √across.
+HostMatrix<double> bilinear_diffusion(int width, double across, double angle = 0);
+
 /// Entry (i, j) times `factor(i, j)`.
 template <class T, class Factor>
 HostMatrix<T> scaled_entries(const HostMatrix<double>& matrix, Factor factor) {

@@ -45,15 +45,15 @@ Buffer<LocalIndex> number_roots(Backend& backend, const Buffer<Standing>& standi
 }  // namespace
 
 template <class V>
-Couplings::Couplings(const Context& context, const Csr<V>& matrix, const RealOf<V>* scales, int block)
+Couplings::Couplings(const Context& context, const Csr<V>& matrix, const CouplingRule<RealOf<V>>& rule)
     : backend_(backend_of(context)),
-      block_(block),
+      block_(rule.block),
       values_(backend_, matrix.entries),
       graph_{matrix, values_.data()},
-      largest_(backend_, matrix.rows / block) {
+      largest_(backend_, matrix.rows / rule.block) {
   const Timed timed(backend_, "gamg strength");
-  for_each_row(backend_, matrix, CoupleEntries<V>{matrix, scales, values_.data()});
-  if (block > 1) sum_blocks(context);
+  for_each_row(backend_, matrix, CoupleEntries<V>{matrix, rule.scales, rule.is_signed, values_.data()});
+  if (block_ > 1) sum_blocks(context);
   for_each_row(backend_, graph_, FindLargestCoupling{graph_, largest_.data()});
 }
 
@@ -93,7 +93,8 @@ Aggregates aggregate(const Couplings& couplings, double threshold, int reach) {
   return aggregates;
 }
 
-#define RV_INSTANTIATE(V) template Couplings::Couplings(const Context&, const Csr<V>&, const RealOf<V>*, int);
+#define RV_INSTANTIATE(V) \
+  template Couplings::Couplings(const Context&, const Csr<V>&, const CouplingRule<RealOf<V>>&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

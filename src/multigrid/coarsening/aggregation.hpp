@@ -6,6 +6,16 @@
 
 namespace resolvent::detail {
 
+/// What a coupling depends on, besides the matrix.
+template <class R>
+struct CouplingRule {
+  const R* scales;  ///< For each column.
+  int block;
+  /// Whether an entry with the diagonal's sign is weak however large, as in Ruge and Stüben's method. Its
+  /// coupling is then negative.
+  bool is_signed = false;
+};
+
 /// How strongly each node depends on each other. A node is `block` consecutive rows.
 ///
 /// Row i's scale gᵢ takes the level back to the user's units, in which a material's jump shows. A coupling is
@@ -13,7 +23,7 @@ namespace resolvent::detail {
 class Couplings {
  public:
   template <class V>
-  Couplings(const Context& context, const Csr<V>& matrix, const RealOf<V>* scales, int block);
+  Couplings(const Context& context, const Csr<V>& matrix, const CouplingRule<RealOf<V>>& rule);
 
   Backend& backend() const { return backend_; }
   int block() const { return block_; }

@@ -13,15 +13,17 @@ struct CoupleEntries {
   using Sum = NoResult;
   Csr<V> matrix;
   const RealOf<V>* scales;
+  bool is_signed;
   float* couplings;
 
   RV_KERNEL static bool skips(Index /*row*/) { return false; }
   RV_KERNEL RealOf<V> load(Index /*row*/, Index k) const {
-    return modulus(matrix.values[k]) * scales[matrix.columns[k]];
+    const V value = matrix.values[k];
+    return (is_signed && real(value) > 0 ? -modulus(value) : modulus(value)) * scales[matrix.columns[k]];
   }
   RV_KERNEL void add(Index row, Index k, RealOf<V> size, Sum& /*sum*/) const {
-    const auto ratio = static_cast<float>(std::fmin(size / scales[row], RealOf<V>{0x1p50}));
-    couplings[k] = ratio * ratio;
+    const auto ratio = static_cast<float>(std::fmin(std::abs(size) / scales[row], RealOf<V>{0x1p50}));
+    couplings[k] = (size < 0 ? -ratio : ratio) * ratio;
   }
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
@@ -74,7 +76,7 @@ struct FindLargestCoupling {
   RV_KERNEL static bool skips(Index /*node*/) { return false; }
   RV_KERNEL Edge load(Index /*node*/, Index k) const { return {graph.columns[k], graph.values[k]}; }
   RV_KERNEL static void add(Index node, Index /*k*/, Edge edge, Sum& sum) {
-    const float size = std::sqrt(edge.coupling);
+    const float size = std::sqrt(std::abs(edge.coupling));
     sum += edge.to == node ? Sum{.own = size} : Sum{.largest = {edge.coupling}, .others = size};
   }
   RV_KERNEL void finish(Index node, const Sum& sum) const {

@@ -13,9 +13,9 @@ class SmoothedAggregation final : public Coarsening<L> {
   std::optional<CoarseSpace<L>> coarsen(const FineLevel<L>& fine) const override {
     const NearNullSpace<L>& space = fine.near_null_space;
     std::optional<Couplings> couplings(std::in_place, fine.plan.context().local(), fine.matrix,
-                                       fine.column_scales, space.block);
+                                       rule_for(fine, fine.column_scales));
     const bool is_aggressive = !options_.aggressive_levels || fine.depth < *options_.aggressive_levels;
-    const Aggregates aggregates = aggregate(*couplings, threshold(), is_aggressive ? 2 : 1);
+    const Aggregates aggregates = aggregate(*couplings, threshold(fine), is_aggressive ? 2 : 1);
     const RowLayout layout =
         RowLayout::from_local_rows(fine.plan.context(), aggregates.count * space.coarse_block());
     if (layout.rows() == 0 || 5 * layout.rows() > 4 * fine.plan.ghosts().layout.rows()) return std::nullopt;
@@ -30,12 +30,29 @@ class SmoothedAggregation final : public Coarsening<L> {
   }
 
  private:
-  /// Upwinding leaves few couplings near the largest, and so small aggregates.
-  double threshold() const { return options_.threshold.value_or(is_hermitian_ ? 0.2 : 0.1); }
+  /// Signs mean something only where the near-null vector is positive. Central differences of a wind give
+  /// positive entries too, but those are not weak.
+  bool heeds_signs(const FineLevel<L>& fine) const {
+    return features_.has_positive_couplings && is_hermitian_ && fine.near_null_space.block == 1 &&
+           fine.near_null_space.given == 0;
+  }
+
+  CouplingRule<RealOf<L>> rule_for(const FineLevel<L>& fine, const RealOf<L>* scales) const {
+    return {scales, fine.near_null_space.block, heeds_signs(fine)};
+  }
+
+  double threshold(const FineLevel<L>& fine) const {
+    if (options_.threshold) return *options_.threshold;
+    // The corners of a stretched bilinear cell have just over a quarter of the largest coupling.
+    if (heeds_signs(fine)) return 0.35;
+    // Upwinding leaves few couplings near the largest, and so small aggregates.
+    return is_hermitian_ ? 0.2 : 0.1;
+  }
 
   /// Below this share of their row's largest, couplings take no part in smoothing the prolongator.
   double filter_threshold(const FineLevel<L>& fine) const {
-    return fine.near_null_space.given > 0 ? 0 : std::min(threshold(), 0.1);
+    if (fine.near_null_space.given > 0) return 0;
+    return heeds_signs(fine) ? threshold(fine) : std::min(threshold(fine), 0.1);
   }
 
   /// It frees the couplings and releases the level's values, since what follows is the peak of the memory.
@@ -56,7 +73,7 @@ class SmoothedAggregation final : public Coarsening<L> {
     if (flipped) {
       const HaloPlan& plan = smoothers.restrictor_plan.emplace(flipped->take_plan());
       const auto scales = extended(plan, fine.column_scales);
-      couplings.emplace(plan.context().local(), flipped->view(), scales.data, block);
+      couplings.emplace(plan.context().local(), flipped->view(), rule_for(fine, scales.data));
       smoothers.of_restrictor = smoother_for(flipped->view(), scales.data);
     }
     couplings.reset();

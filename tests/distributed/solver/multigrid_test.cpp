@@ -34,6 +34,10 @@ TEST(DistributedMultigrid, TakesEveryScalarAndAnUnsmoothedProlongator) {
   expect_few_more_iterations(Truss{.width = 12, .height = 24}.matrix(), "-mat_block_size 2", 2);
 }
 
+TEST(DistributedMultigrid, FollowsStretchedCells) {
+  expect_few_more_iterations(bilinear_diffusion(40, 1e-3));
+}
+
 TEST(DistributedMultigrid, TurnsRigidBodyModesAboutOnePoint) {
   const Truss truss{.width = 24, .height = 16};
   const auto a = truss.matrix();
