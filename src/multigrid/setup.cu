@@ -12,6 +12,8 @@ namespace resolvent::detail {
 
 #define RV_GPU_ROW_KERNEL(...) RV_GPU_KERNEL(ForEachWarp<FoldRows<__VA_ARGS__>>)
 
+RV_GPU_KERNEL(Generate<MarkDenseNodes>)
+RV_GPU_ROW_KERNEL(DetachDenseNodes)
 RV_GPU_KERNEL(ForEach<ListNodes>)
 RV_GPU_ROW_KERNEL(FindLargestCoupling)
 RV_GPU_ROW_KERNEL(KeepStrongEdges)

@@ -20,5 +20,11 @@ TEST(HardMatrices, RotatedAnisotropyIsFollowed) {
   });
 }
 
+TEST(HardMatrices, ADenseRowDoesNotJoinAllNodes) {
+  on_every_device([](const Context& context) {
+    expect_multigrid_solves(context, with_mean_constraint(Diffusion{64}.matrix()), 22);
+  });
+}
+
 }  // namespace
 }  // namespace resolvent::testing

@@ -96,4 +96,22 @@ HostMatrix<double> bilinear_diffusion(int width, double across, double angle) {
   return a;
 }
 
+HostMatrix<double> with_mean_constraint(const HostMatrix<double>& matrix) {
+  const auto last = static_cast<LocalIndex>(matrix.rows());
+  HostMatrix<double> a{{last + 1}};
+  for (Index row = 0; row < last; ++row) {
+    for (Index k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+      a.columns.push_back(matrix.columns[k]);
+      a.values.push_back(matrix.values[k]);
+    }
+    a.columns.push_back(last);
+    a.values.push_back(1);
+    a.offsets.push_back(a.entries());
+  }
+  for (LocalIndex column = 0; column < last; ++column) a.columns.push_back(column);
+  a.values.resize(a.columns.size(), 1);
+  a.offsets.push_back(a.entries());
+  return a;
+}
+
 }  // namespace resolvent::testing

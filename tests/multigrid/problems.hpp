@@ -31,6 +31,9 @@ struct Truss {
 /// across it. With an angle of 0 that is the Laplacian on cells with an aspect ratio of 1 / √across.
 HostMatrix<double> bilinear_diffusion(int width, double across, double angle = 0);
 
+/// A with a last row and column of ones, and a zero where they meet: a constraint on the mean.
+HostMatrix<double> with_mean_constraint(const HostMatrix<double>& matrix);
+
 /// Entry (i, j) times `factor(i, j)`.
 template <class T, class Factor>
 HostMatrix<T> scaled_entries(const HostMatrix<double>& matrix, Factor factor) {

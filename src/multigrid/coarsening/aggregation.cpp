@@ -53,6 +53,8 @@ Couplings::Couplings(const Context& context, const Csr<V>& matrix, const Couplin
       largest_(backend_, matrix.rows / rule.block) {
   const Timed timed(backend_, "gamg strength");
   for_each_row(backend_, matrix, CoupleEntries<V>{matrix, rule.scales, rule.is_signed, values_.data()});
+  if (rule.is_dense != nullptr)
+    for_each_row(backend_, matrix, DetachDenseNodes{matrix.columns, rule.is_dense, values_.data()});
   if (block_ > 1) sum_blocks(context);
   for_each_row(backend_, graph_, FindLargestCoupling{graph_, largest_.data()});
 }
@@ -69,6 +71,12 @@ void Couplings::sum_blocks(const Context& context) {
   joined_rows.offsets = node_offsets.data();
   values_ = of_nodes_.emplace(context, joined_rows, to_nodes.view()).values(joined_rows, to_nodes.view());
   graph_ = {of_nodes_->pattern(), values_.data()};
+}
+
+Buffer<float> mark_dense_nodes(Backend& backend, const Pattern& matrix, int block, Index longest_sparse) {
+  Buffer<float> marks(backend, matrix.rows);
+  generate(backend, matrix.rows, marks.data(), MarkDenseNodes{matrix, block, longest_sparse});
+  return marks;
 }
 
 Aggregates aggregate(const Couplings& couplings, double threshold, int reach) {

@@ -14,6 +14,9 @@ struct CouplingRule {
   /// Whether an entry with the diagonal's sign is weak however large, as in Ruge and Stüben's method. Its
   /// coupling is then negative.
   bool is_signed = false;
+  /// For each column, 1 if its node has a dense row, and else 0. Null if none has. Such a node is an
+  /// aggregate of its own, or all its neighbours would be within two steps of each other.
+  const float* is_dense = nullptr;
 };
 
 /// How strongly each node depends on each other. A node is `block` consecutive rows.
@@ -43,6 +46,9 @@ class Couplings {
   Csr<float> graph_;
   Buffer<float> largest_;
 };
+
+/// The `is_dense` of a rank's own rows.
+Buffer<float> mark_dense_nodes(Backend& backend, const Pattern& matrix, int block, Index longest_sparse);
 
 inline constexpr LocalIndex no_aggregate = -1;
 

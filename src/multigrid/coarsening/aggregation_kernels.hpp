@@ -28,6 +28,39 @@ struct CoupleEntries {
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
 
+struct MarkDenseNodes {
+  Pattern pattern;
+  int block;
+  Index longest_sparse;
+
+  RV_KERNEL float operator()(Index row) const {
+    const Index first = row - static_cast<int>(row) % block;
+    for (Index own = first; own < first + block; ++own) {
+      if (pattern.length(own) > longest_sparse) return 1;
+    }
+    return 0;
+  }
+};
+
+/// Aggregation passes over a coupling of this size, and the prolongator's filter keeps it.
+inline constexpr float to_a_dense_node = std::numeric_limits<float>::infinity();
+
+/// A dense node's own couplings become negative, and so weak.
+struct DetachDenseNodes {
+  using Sum = NoResult;
+  const LocalIndex* columns;
+  const float* is_dense;
+  float* couplings;
+
+  RV_KERNEL static bool skips(Index /*row*/) { return false; }
+  RV_KERNEL float load(Index row, Index k) const {
+    if (is_dense[row] != 0) return -std::abs(couplings[k]);
+    return is_dense[columns[k]] != 0 ? float{to_a_dense_node} : couplings[k];
+  }
+  RV_KERNEL void add(Index /*row*/, Index k, float coupling, Sum& /*sum*/) const { couplings[k] = coupling; }
+  RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
+};
+
 /// Two factors whose product sums the blocks: the rows of each node as one, and a 1 from each column to its
 /// node.
 struct ListNodes {
@@ -76,6 +109,7 @@ struct FindLargestCoupling {
   RV_KERNEL static bool skips(Index /*node*/) { return false; }
   RV_KERNEL Edge load(Index /*node*/, Index k) const { return {graph.columns[k], graph.values[k]}; }
   RV_KERNEL static void add(Index node, Index /*k*/, Edge edge, Sum& sum) {
+    if (edge.coupling == to_a_dense_node) return;
     const float size = std::sqrt(std::abs(edge.coupling));
     sum += edge.to == node ? Sum{.own = size} : Sum{.largest = {edge.coupling}, .others = size};
   }
@@ -114,8 +148,8 @@ struct KeepStrongEdges {
   RV_KERNEL static bool skips(Index /*node*/) { return false; }
   RV_KERNEL Edge load(Index /*node*/, Index k) const { return {graph.columns[k], graph.values[k]}; }
   RV_KERNEL void add(Index node, Index k, Edge edge, Sum& /*sum*/) const {
-    const bool is_strong =
-        edge.to < graph.rows && edge.coupling > 0 && edge.coupling >= share * largest[node];
+    const bool is_strong = edge.to < graph.rows && edge.coupling > 0 && edge.coupling != to_a_dense_node &&
+                           edge.coupling >= share * largest[node];
     neighbours[k] = is_strong ? edge.to : static_cast<LocalIndex>(node);
   }
   RV_KERNEL void finish(Index node, Sum /*sum*/) const {

@@ -75,13 +75,13 @@ Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
 
 template <class V>
 OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& couplings, const RealOf<V>* scales,
-                                 const RealOf<V>* weights, double omega, double threshold) {
+                                 const RealOf<V>* weights, double omega, double threshold,
+                                 Index longest_smoothed) {
   Backend& backend = couplings.backend();
   const Timed timed(backend, "gamg smooth prolongator");
   OwnedCsr<V> smoother(backend, matrix.rows, matrix.cols, matrix.entries + matrix.rows);
   if (matrix.rows == 0) smoother.offsets.zero();
   const auto share = static_cast<float>(threshold * threshold);
-  const Index longest_smoothed = 16 * ceil_div(matrix.entries, std::max<Index>(matrix.rows, 1));
   for_each_row(
       backend, matrix,
       BuildProlongatorSmoother<V>{matrix, couplings.graph(), couplings.largest(), share, couplings.block(),
@@ -123,7 +123,7 @@ NearAdjoint<V>::NearAdjoint(const Csr<V>& matrix, const HaloPlan& plan, int bloc
   template Buffer<V> vectors_of(Backend&, const NearNullSpace<V>&);                                \
   template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&); \
   template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const RealOf<V>*,     \
-                                            const RealOf<V>*, double, double);                     \
+                                            const RealOf<V>*, double, double, Index);              \
   template OwnedCsr<V> adjoint(Backend&, const Csr<V>&);                                           \
   template class NearAdjoint<V>;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)

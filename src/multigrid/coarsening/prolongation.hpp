@@ -36,10 +36,12 @@ Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
 
 /// I − ω W Ã, which smooths T. Unless the user gave vectors, Ã is A with its weakest couplings moved to the
 /// row's own node, such that Ã B = A B: this keeps the coarse stencils from growing where they need not.
-/// There is a scale for each column. With a threshold of 0, Ã is A.
+/// There is a scale for each column. With a threshold of 0, Ã is A. Longer rows than those
+/// smoothed are the identity's.
 template <class V>
 OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& couplings, const RealOf<V>* scales,
-                                 const RealOf<V>* weights, double omega, double threshold);
+                                 const RealOf<V>* weights, double omega, double threshold,
+                                 Index longest_smoothed);
 
 template <class V>
 OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix);

@@ -12,8 +12,13 @@ class SmoothedAggregation final : public Coarsening<L> {
 
   std::optional<CoarseSpace<L>> coarsen(const FineLevel<L>& fine) const override {
     const NearNullSpace<L>& space = fine.near_null_space;
-    std::optional<Couplings> couplings(std::in_place, fine.plan.context().local(), fine.matrix,
-                                       rule_for(fine, fine.column_scales));
+    const Buffer<float> marks = features_.has_dense_rows
+                                    ? mark_dense_nodes(fine.plan.backend(), fine.matrix, space.block,
+                                                       longest_sparse(fine.matrix, fine.depth))
+                                    : Buffer<float>();
+    std::optional<Couplings> couplings(
+        std::in_place, fine.plan.context().local(), fine.matrix,
+        rule_for(fine, fine.column_scales, with_ghosts(fine.plan, marks).data));
     const bool is_aggressive = !options_.aggressive_levels || fine.depth < *options_.aggressive_levels;
     const Aggregates aggregates = aggregate(*couplings, threshold(fine), is_aggressive ? 2 : 1);
     const RowLayout layout =
@@ -25,8 +30,8 @@ class SmoothedAggregation final : public Coarsening<L> {
     constexpr Index entries_that_cost_nothing = 100'000;
     const Index most_entries =
         2 * fine.matrix.entries * ceil_div(coarse.block, space.block) + entries_that_cost_nothing;
-    return CoarseSpace<L>{layout, std::move(coarse), std::move(tentative), smoothers_of(fine, couplings),
-                          most_entries};
+    return CoarseSpace<L>{layout, std::move(coarse), std::move(tentative),
+                          smoothers_of(fine, couplings, marks), most_entries};
   }
 
  private:
@@ -37,8 +42,18 @@ class SmoothedAggregation final : public Coarsening<L> {
            fine.near_null_space.given == 0;
   }
 
-  CouplingRule<RealOf<L>> rule_for(const FineLevel<L>& fine, const RealOf<L>* scales) const {
-    return {scales, fine.near_null_space.block, heeds_signs(fine)};
+  CouplingRule<RealOf<L>> rule_for(const FineLevel<L>& fine, const RealOf<L>* scales,
+                                   const float* is_dense) const {
+    return {scales, fine.near_null_space.block, heeds_signs(fine), is_dense};
+  }
+
+  /// A dense row stands out less on a coarse level, which has fewer and longer rows.
+  Index longest_sparse(const Pattern& matrix, Index depth) const {
+    return longest_sparse_row(matrix.rows, matrix.entries) / (features_.has_dense_rows && depth > 0 ? 4 : 1);
+  }
+
+  Extended<float> with_ghosts(const HaloPlan& plan, const Buffer<float>& marks) const {
+    return features_.has_dense_rows ? extended<float>(plan, marks.data()) : Extended<float>{};
   }
 
   double threshold(const FineLevel<L>& fine) const {
@@ -56,11 +71,13 @@ class SmoothedAggregation final : public Coarsening<L> {
   }
 
   /// It frees the couplings and releases the level's values, since what follows is the peak of the memory.
-  TransferSmoothers<L> smoothers_of(const FineLevel<L>& fine, std::optional<Couplings>& couplings) const {
+  TransferSmoothers<L> smoothers_of(const FineLevel<L>& fine, std::optional<Couplings>& couplings,
+                                    const Buffer<float>& marks) const {
     const int block = fine.near_null_space.block;
     const auto smoother_for = [&](const Csr<L>& matrix, const RealOf<L>* scales) {
       const double omega = is_hermitian_ ? 1.5 : 1.2;  // More is unstable in a strong wind.
-      return prolongator_smoother(matrix, *couplings, scales, fine.weights, omega, filter_threshold(fine));
+      return prolongator_smoother(matrix, *couplings, scales, fine.weights, omega, filter_threshold(fine),
+                                  longest_sparse(matrix, fine.depth));
     };
     TransferSmoothers<L> smoothers;
     if (options_.prolongator_smoothing > 0)
@@ -73,7 +90,8 @@ class SmoothedAggregation final : public Coarsening<L> {
     if (flipped) {
       const HaloPlan& plan = smoothers.restrictor_plan.emplace(flipped->take_plan());
       const auto scales = extended(plan, fine.column_scales);
-      couplings.emplace(plan.context().local(), flipped->view(), rule_for(fine, scales.data));
+      couplings.emplace(plan.context().local(), flipped->view(),
+                        rule_for(fine, scales.data, with_ghosts(plan, marks).data));
       smoothers.of_restrictor = smoother_for(flipped->view(), scales.data);
     }
     couplings.reset();

@@ -38,6 +38,10 @@ TEST(DistributedMultigrid, FollowsStretchedCells) {
   expect_few_more_iterations(bilinear_diffusion(40, 1e-3));
 }
 
+TEST(DistributedMultigrid, KeepsADenseRowApart) {
+  expect_few_more_iterations(with_mean_constraint(Diffusion{.width = 40}.matrix()));
+}
+
 TEST(DistributedMultigrid, TurnsRigidBodyModesAboutOnePoint) {
   const Truss truss{.width = 24, .height = 16};
   const auto a = truss.matrix();
