@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "multigrid/coarsening/smoothed_aggregation.hpp"
+#include "multigrid/units.hpp"
 #include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
@@ -15,6 +16,13 @@ template <class L>
 bool looks_hermitian(const LevelMatrix<L>& matrix) {
   constexpr double asymmetry_that_matters = 1e-5;
   return is_hermitian<L>(matrix, nullptr, asymmetry_that_matters);
+}
+
+template <class L>
+void correct_units(const LevelMatrix<L>& matrix, const MatrixFeatures& features,
+                   const NearNullSpace<L>& space) {
+  if (features.has_uneven_fields) balance_fields(matrix.halo(), space.block, space.scales.data());
+  if (features.has_negative_sums) relax_scales(matrix.csr(), matrix.halo(), space.block, space.scales.data());
 }
 
 }  // namespace
@@ -29,9 +37,10 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
                        : levels_.emplace_back(levels_.back().transfer->coarse_plan(), LevelScaling<L>{});
     level.block = near_null_space.block;
     level.entries = plan.ranks().total(exact.entries);
-    level.column_scales = extended<RealOf<L>>(level.plan, near_null_space.scales.data());
     round_values(level, exact);
     if (levels_.size() == 1) choose_defaults(level, features);
+    if (levels_.size() == 1 && is_hermitian_) correct_units(level.matrix(), features, near_null_space);
+    level.column_scales = extended<RealOf<L>>(level.plan, near_null_space.scales.data());
     const auto fewer = on_fewer_ranks(level.layout(), *options_.least_rows_per_rank, *options_.coarsest_rows);
     level.is_gathered = fewer.has_value();
     const bool is_coarsest = !fewer && level.layout().rows() <= options_.coarsest_rows;

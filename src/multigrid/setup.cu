@@ -7,6 +7,7 @@
 #include "multigrid/rescale.hpp"
 #include "multigrid/scaling_kernels.hpp"
 #include "multigrid/smoothing/smoother_kernels.hpp"
+#include "multigrid/units_kernels.hpp"
 
 namespace resolvent::detail {
 
@@ -27,6 +28,10 @@ RV_GPU_KERNEL(Generate<CountTentativeEntries>)
 RV_GPU_KERNEL(Reduce<SumShares>)
 RV_GPU_KERNEL(Generate<ScaleWeights<float>>)
 RV_GPU_KERNEL(Generate<ScaleWeights<double>>)
+RV_GPU_KERNEL(Reduce<SumFieldExponents<float>>)
+RV_GPU_KERNEL(Reduce<SumFieldExponents<double>>)
+RV_GPU_KERNEL(ForEach<ScaleField<float>>)
+RV_GPU_KERNEL(ForEach<ScaleField<double>>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<double>>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<Complex<double>>>)
 RV_GPU_KERNEL(ForEach<EliminatePanel<double>>)
@@ -41,6 +46,7 @@ RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
   RV_GPU_ROW_KERNEL(BuildProlongatorSmoother<V>) \
   RV_GPU_KERNEL(Generate<ConjugateOfOrigin<V>>)  \
   RV_GPU_ROW_KERNEL(AdjointOnPattern<V>)         \
+  RV_GPU_ROW_KERNEL(RelaxScales<V>)              \
   RV_GPU_ROW_KERNEL(WeighRows<V>)                \
   RV_GPU_KERNEL(Reduce<JudgeWeights<V>>)         \
   RV_GPU_KERNEL(ForEach<StartLanczos<V>>)        \

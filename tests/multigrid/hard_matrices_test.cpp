@@ -26,5 +26,24 @@ TEST(HardMatrices, ADenseRowDoesNotJoinAllNodes) {
   });
 }
 
+TEST(HardMatrices, ScaledUnknownsNeedNoNearNullSpace) {
+  const auto a = Diffusion{48}.matrix();
+  on_every_device([&](const Context& context) {
+    expect_multigrid_solves(context, in_units(a, scattered_unit), 24);
+    expect_multigrid_solves(context, in_units(a, [&](Index row) { return 2 * row < a.rows() ? 1 : 1e3; }),
+                            24);
+  });
+}
+
+TEST(HardMatrices, FieldsMayHaveDifferentUnits) {
+  const auto a = Truss{.width = 24, .height = 24}.matrix();
+  const std::vector<double> b = random_values<double>(a.rows(), 1);
+  on_every_device([&](const Context& context) {
+    const Index alike = solve(context, a, b, parse_options("-pc_gamg_coarse_eq_limit 20")).report.iterations;
+    expect_multigrid_solves(context, in_units(a, [](Index row) { return row % 2 == 0 ? 1 : 1e3; }),
+                            3 * alike / 2);
+  });
+}
+
 }  // namespace
 }  // namespace resolvent::testing

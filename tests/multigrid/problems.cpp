@@ -114,4 +114,10 @@ HostMatrix<double> with_mean_constraint(const HostMatrix<double>& matrix) {
   return a;
 }
 
+HostMatrix<double> in_units(const HostMatrix<double>& matrix, const std::function<double(Index)>& unit) {
+  return scaled_entries<double>(matrix, [&](Index row, Index col) { return unit(row) * unit(col); });
+}
+
+double scattered_unit(Index row) { return std::pow(100.0, std::sin(static_cast<double>(row * row))); }
+
 }  // namespace resolvent::testing

@@ -34,6 +34,11 @@ HostMatrix<double> bilinear_diffusion(int width, double across, double angle = 0
 /// A with a last row and column of ones, and a zero where they meet: a constraint on the mean.
 HostMatrix<double> with_mean_constraint(const HostMatrix<double>& matrix);
 
+/// S A S, where S holds `unit(i)`: the same problem with its unknowns in other units.
+HostMatrix<double> in_units(const HostMatrix<double>& matrix, const std::function<double(Index)>& unit);
+/// From 0.01 to 100, in no order.
+double scattered_unit(Index row);
+
 /// Entry (i, j) times `factor(i, j)`.
 template <class T, class Factor>
 HostMatrix<T> scaled_entries(const HostMatrix<double>& matrix, Factor factor) {

@@ -42,6 +42,10 @@ TEST(DistributedMultigrid, KeepsADenseRowApart) {
   expect_few_more_iterations(with_mean_constraint(Diffusion{.width = 40}.matrix()));
 }
 
+TEST(DistributedMultigrid, FindsTheUnitsOfScaledUnknowns) {
+  expect_few_more_iterations(in_units(Diffusion{.width = 40}.matrix(), scattered_unit));
+}
+
 TEST(DistributedMultigrid, TurnsRigidBodyModesAboutOnePoint) {
   const Truss truss{.width = 24, .height = 16};
   const auto a = truss.matrix();
