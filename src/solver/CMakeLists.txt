@@ -5,4 +5,5 @@ resolvent_sources(
   automatic/candidate.cpp automatic/escalation.cpp automatic/matrix_survey.cpp automatic/method_choice.cpp
   automatic/planner.cpp automatic/stages.cpp
   dense/direct_solve.cpp
-  GPU kernels.cu)
+  dirichlet/decoupled_matrix.cpp dirichlet/lifted_iteration.cpp
+  GPU kernels.cu dirichlet/kernels.cu)

@@ -95,7 +95,7 @@ CheckedSolve<Native<T>> Attempts<T>::checked_solve(Index iterations_left, const 
   const MethodFacts<V> facts = method_facts();
   const bool is_complete = facts.reach == Reach::exact;
   return {.meter = system_.residual_meter(),
-          .method = system_.workspace()->iteration(),
+          .method = system_.iteration(),
           .rules = {relative_tolerance_, absolute_tolerance_,
                     has_failed ? 0 : std::min(iterations_left, set_up_.candidate().budget), epsilon<V>,
                     inputs_.tests_error() ? Criterion::error : Criterion::residual, system_.matrix_norm(),

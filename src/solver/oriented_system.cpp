@@ -1,6 +1,7 @@
 #include "solver/oriented_system.hpp"
 
 #include "solver/check/probes.hpp"
+#include "solver/dirichlet/lifted_iteration.hpp"
 
 namespace resolvent::detail {
 
@@ -9,12 +10,18 @@ void OrientedSystem<T>::outdate() {
   matrix_ = nullptr;
   has_products_ = false;
   if (workspace_ && (orientation_ == Orientation::adjoint || !workspace_->iteration().outlives_values()))
-    workspace_.reset();
+    drop_workspace();
+}
+
+template <class T>
+void OrientedSystem<T>::drop_workspace() {
+  lifted_.reset();
+  workspace_.reset();
 }
 
 template <class T>
 void OrientedSystem<T>::forget_method() {
-  workspace_.reset();
+  drop_workspace();
   has_products_ = false;
   conditioning.method = {};
 }
@@ -49,7 +56,7 @@ void OrientedSystem<T>::follow_values(MatrixSurvey<T>& survey) {
     throw InputError(std::string("for the transposed matrix, ") + error.what());
   }
   steering_weights_ = inputs_.tests_error() ? conditioning.equilibration().steering_weights() : std::nullopt;
-  if (workspace_ && !inputs_.ranks().all(workspace_->weights() == steering_weights_)) workspace_.reset();
+  if (workspace_ && !inputs_.ranks().all(workspace_->weights() == steering_weights_)) drop_workspace();
   matrix_ = &matrix;
 }
 
@@ -72,8 +79,8 @@ bool OrientedSystem<T>::preconditions_rows() const {
 }
 
 template <class T>
-auto OrientedSystem<T>::current_products(const SolverOptions& options, PreconditionerTree<T>& tree) const
-    -> Products {
+auto OrientedSystem<T>::current_products(const SolverOptions& options, PreconditionerTree<T>& tree,
+                                         MatrixSource<T>& iterated) const -> Products {
   const MethodType& method = type_of(options.method.value());
   if (const RedBlackSystem<V>* reduced = may_reduce(options) ? tree.reduction() : nullptr)
     return {.iterated = reduced, .reduction = reduced};
@@ -81,21 +88,23 @@ auto OrientedSystem<T>::current_products(const SolverOptions& options, Precondit
   const auto product = [&](MatrixSource<T>& source) {
     return method.iterates ? &source.packed() : &source.exact();
   };
-  if (!method.demands.normal_equations && inputs_.is_square()) return {product(*matrix_)};
+  if (!method.demands.normal_equations && inputs_.is_square()) return {product(iterated)};
   MatrixSource<T>& adjoint = matrix_->adjoint();
   if (matrix_->rows() <= matrix_->cols()) return {product(*matrix_), product(adjoint)};
   return {product(*matrix_), product(adjoint), nullptr, &adjoint.exact(), matrix_->norm()};
 }
 
 template <class T>
-void OrientedSystem<T>::build(const SolverOptions& options, PreconditionerTree<T>& tree, int columns) {
-  if (workspace_ && workspace_->columns() != columns) workspace_.reset();
+void OrientedSystem<T>::build(const SolverOptions& options, PreconditionerTree<T>& tree,
+                              const DecoupledMatrix<T>* decoupled, int columns) {
+  if (workspace_ && workspace_->columns() != columns) drop_workspace();
   const bool is_normal = type_of(options.method.value()).demands.normal_equations;
   // The preconditioner comes first, so that its peak of memory is over before the matrix is packed.
   SharedOperator<V> inverse;
   if (!workspace_ && !(may_reduce(options) && tree.reduction() != nullptr))
     inverse = tree.inverse(is_normal ? Orientation::plain : orientation_, columns);
-  if (!has_products_) products_ = current_products(options, tree);
+  MatrixSource<T>& iterated = decoupled != nullptr ? decoupled->source() : *matrix_;
+  if (!has_products_) products_ = current_products(options, tree, iterated);
   has_products_ = true;
   if (workspace_) return;
 
@@ -105,6 +114,7 @@ void OrientedSystem<T>::build(const SolverOptions& options, PreconditionerTree<T
         "a transposed solve with a wide matrix needs a preconditioner for A Aᴴ, but yours stands for AᴴA");
   }
   matrix_->reserve(columns);
+  if (decoupled != nullptr) iterated.reserve(columns);
   if (products_.iterated_adjoint != nullptr) matrix_->adjoint().reserve(columns);
   workspace_ =
       std::make_unique<Workspace<V>>(IterationPlan<V>{.method = *options.method,
@@ -118,6 +128,10 @@ void OrientedSystem<T>::build(const SolverOptions& options, PreconditionerTree<T
                                                       .weights = steering_weights_,
                                                       .is_least_squares = products_.exact_adjoint != nullptr,
                                                       .preconditions_rows = is_for_rows});
+  if (decoupled == nullptr) return;
+  lifted_ = make_lifted_iteration<V>(
+      {matrix_->exact(), orientation_, decoupled->fixed_diagonal(), workspace_->steering()},
+      workspace_->iteration());
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include "krylov/workspace.hpp"
 #include "solver/automatic/matrix_survey.hpp"
 #include "solver/check/checked_solve.hpp"
+#include "solver/dirichlet/decoupled_matrix.hpp"
 #include "solver/inputs.hpp"
 #include "solver/preconditioner_tree.hpp"
 
@@ -26,10 +27,12 @@ class OrientedSystem {
   /// After the matrix has. The survey must outlive its use.
   void follow_values(MatrixSurvey<T>& survey);
 
-  /// Makes the workspace, unless the one that it has is good. The tree must be current.
-  void build(const SolverOptions& options, PreconditionerTree<T>& tree, int columns);
+  /// Makes the workspace, unless the one that it has is good. The tree must be current. With a decoupled
+  /// matrix, which the tree must be built from, the method runs on that.
+  void build(const SolverOptions& options, PreconditionerTree<T>& tree, const DecoupledMatrix<T>* decoupled,
+             int columns);
   bool is_built(int columns) const { return has_products_ && workspace_ && workspace_->columns() == columns; }
-  void drop_workspace() { workspace_.reset(); }
+  void drop_workspace();
   void forget_method();
 
   const MatrixSource<T>& matrix() const { return *matrix_; }
@@ -38,6 +41,8 @@ class OrientedSystem {
   }
   /// Null before build().
   const Workspace<V>* workspace() const { return workspace_.get(); }
+  /// On this system. It needs a workspace.
+  Iteration<V>& iteration() const { return lifted_ ? *lifted_ : workspace_->iteration(); }
   ResidualMeter<V> residual_meter() const;
   /// For least squares; else 0.
   double matrix_norm() const { return products_.norm; }
@@ -56,7 +61,8 @@ class OrientedSystem {
 
   bool may_reduce(const SolverOptions& options) const;
   bool preconditions_rows() const;
-  Products current_products(const SolverOptions& options, PreconditionerTree<T>& tree) const;
+  Products current_products(const SolverOptions& options, PreconditionerTree<T>& tree,
+                            MatrixSource<T>& iterated) const;
 
   const SolverInputs<T>& inputs_;
   Orientation orientation_;
@@ -65,6 +71,7 @@ class OrientedSystem {
   bool has_products_ = false;  // For the method and the current values.
   Products products_;
   std::unique_ptr<Workspace<V>> workspace_;
+  std::unique_ptr<Iteration<V>> lifted_;  // Around the workspace's iteration, or null.
 };
 
 }  // namespace resolvent::detail

@@ -20,7 +20,7 @@ Demands PreconditionerTree<T>::heeded(Demands demands) const {
 /// Of a preconditioner's options, the automatic choice changes only those for factors.
 template <class T>
 bool PreconditionerTree<T>::serves(const NodeInputs<T>& other) const {
-  return other.options.preconditioner == inputs_.options.preconditioner &&
+  return other.matrix == inputs_.matrix && other.options.preconditioner == inputs_.options.preconditioner &&
          other.options.factor == inputs_.options.factor && heeded(other.demands) == heeded(inputs_.demands);
 }
 

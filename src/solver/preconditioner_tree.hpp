@@ -16,6 +16,7 @@ class PreconditionerTree {
 
   /// Whether it is what those inputs would build.
   bool serves(const NodeInputs<T>& other) const;
+  const MatrixSource<T>& matrix() const { return *inputs_.matrix; }
   const PreconditionerProperties& properties() const { return properties_; }
 
   /// Whether a plain inverse may outlive the next follow_values().

@@ -29,6 +29,26 @@ Constraints constraints_of(const SolverInputs<T>& inputs) {
           .chooses_factors = inputs.leaves_factors_open()};
 }
 
+/// Whether the method, or the kind of factors, takes the matrix to be Hermitian.
+bool assumes_hermitian(std::optional<Method> method, std::optional<Preconditioner> kind) {
+  const auto factors = kind ? type_of(*kind).factors : std::nullopt;
+  if (method && type_of(*method).demands.normal_equations) return false;
+  return (method && type_of(*method).needs_hermitian) ||
+         (factors && factors->matrix != FactorTraits::Matrix::general);
+}
+
+/// Whether the solve may come to assume that, and all that the user gave holds for a decoupled matrix too.
+template <class T>
+bool may_decouple(const SolverInputs<T>& inputs) {
+  if (!inputs.matrix().storage() || !inputs.is_square() || !inputs.builds_from_own_matrix() ||
+      inputs.null_spaces().own != nullptr || inputs.null_spaces().of_adjoint != nullptr ||
+      inputs.options().side == Side::left)
+    return false;
+  const Constraints given = constraints_of(inputs);
+  return assumes_hermitian(given.method, given.preconditioner) || given.chooses_factors ||
+         (!given.method && (!given.properties || given.properties->keeps_symmetry));
+}
+
 }  // namespace
 
 template <class T>
@@ -76,7 +96,55 @@ void SetUp<T>::follow_values() {
   if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) kept_products &= other->follow_values();
   if (!inputs_.ranks().all(kept_products)) drop_workspaces();
   survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix(), inputs_.factor_watch());
+  decouple_dirichlet_rows();
   versions_ = inputs_.versions();
+}
+
+/// The choice's probe for symmetry notices such rows. With no choice to make, only the first values are
+/// probed.
+template <class T>
+void SetUp<T>::decouple_dirichlet_rows() {
+  const Communicator& ranks = inputs_.ranks();
+  const bool may_probe = planner_.has_choice() || !candidate_ || ranks.any(decoupled_.has_value());
+  if (may_probe && may_decouple(inputs_) && !survey_->traits().is_hermitian &&
+      survey_->traits().has_diagonal_rows) {
+    const bool is_new = !ranks.all(decoupled_.has_value());
+    if (is_new) {
+      drop_tree_of_decoupled();
+      decoupled_.emplace(inputs_.matrix());
+    }
+    const bool kept_products = ranks.all(decoupled_->follow_values());
+    if (!is_new && (!kept_products || (tree_ && !tree_->updates_in_place()))) drop_workspaces();
+    if (decoupled_survey_.emplace(decoupled_->source(), nullptr, inputs_.factor_watch())
+            .traits()
+            .looks_definite) {
+      if (tree_ && decoupled_for_candidate() != nullptr && &tree_->matrix() != &decoupled_->source())
+        drop_tree();
+      return;
+    }
+  }
+  drop_tree_of_decoupled();
+  decoupled_survey_.reset();
+  decoupled_.reset();
+}
+
+template <class T>
+void SetUp<T>::drop_tree_of_decoupled() {
+  if (decoupled_ && tree_ && &tree_->matrix() == &decoupled_->source()) drop_tree();
+}
+
+/// Any other candidate runs on A itself, as it would if the user had named it.
+template <class T>
+const DecoupledMatrix<T>* SetUp<T>::decoupled_for_candidate() const {
+  const bool is_wanted =
+      !candidate_->stands_alone && assumes_hermitian(active_.method, active_.preconditioner);
+  return decoupled_ && is_wanted ? &*decoupled_ : nullptr;
+}
+
+template <class T>
+void SetUp<T>::forget_products() {
+  inputs_.matrix().forget_products();
+  if (decoupled_) decoupled_->source().forget_products();
 }
 
 /// Alone, the preconditioner serves another library, whose method is the one that the user named, if any.
@@ -85,6 +153,7 @@ NodeInputs<T> SetUp<T>::root_inputs() const {
   SolverOptions options = active_;
   if (candidate_->stands_alone) options.method = inputs_.options().method;
   NodeInputs<T> root = inputs_.for_root(std::move(options));
+  if (const auto* decoupled = decoupled_for_candidate()) root.matrix = &decoupled->source();
   root.demands.linear = root.demands.linear || candidate_->stands_alone;
   root.order_is_provisional = candidate_->factor && !candidate_->factor->order.empty();
   return root;
@@ -113,7 +182,8 @@ void SetUp<T>::build(int columns) {
   tree_is_current_ = true;
   inputs_.matrix().release_diagonal();
   if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) other->release_diagonal();
-  system().build(active_, *tree_, columns);
+  if (decoupled_) decoupled_->source().release_diagonal();
+  system().build(active_, *tree_, decoupled_for_candidate(), columns);
 }
 
 /// Where the planner chose a preconditioner that does not fit in memory, or that refuses the matrix, it
@@ -143,7 +213,7 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
         is_chosen && !candidate->stands_alone && !type_of(candidate->preconditioner).properties.is_diagonal();
     const auto pass_over = [&](const Error& error) {
       drop_tree();
-      inputs_.matrix().forget_products();
+      forget_products();
       candidate = planner_.pass_over(error.what());
     };
     inputs_.ranks().agree();
@@ -169,7 +239,7 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
 
 template <class T>
 void SetUp<T>::prepare_first(Orientation orientation, int columns) {
-  prepare(orientation, columns, [&] { return std::optional(planner_.first(*survey_)); });
+  prepare(orientation, columns, [&] { return std::optional(planner_.first(survey())); });
 }
 
 /// On several ranks the error has left each rank's tree at another stage.
@@ -183,7 +253,7 @@ bool SetUp<T>::unless_interrupted(const std::function<void()>& prepare) {
     seconds += stopwatch.seconds();
     if (inputs_.ranks().is_alone()) return false;
     drop_tree();
-    inputs_.matrix().forget_products();
+    forget_products();
     if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) other->forget_products();
     return false;
   }

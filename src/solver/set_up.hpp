@@ -29,7 +29,8 @@ class SetUp {
 
   const SolverInputs<T>& inputs() const { return inputs_; }
   Planner& planner() { return planner_; }
-  MatrixSurvey<T>& survey() { return *survey_; }
+  /// Of the decoupled matrix, if there is one.
+  MatrixSurvey<T>& survey() { return decoupled_ ? *decoupled_survey_ : *survey_; }
   /// That of the last prepare(), even if it was interrupted. Empty before the first choice.
   const std::optional<Candidate>& last_candidate() const { return candidate_; }
   /// These three are of the last prepare(), and need a workspace in its system.
@@ -44,6 +45,10 @@ class SetUp {
   void drop_workspaces();
   void drop_tree();
   void follow_values();
+  void decouple_dirichlet_rows();
+  void drop_tree_of_decoupled();
+  const DecoupledMatrix<T>* decoupled_for_candidate() const;
+  void forget_products();
   NodeInputs<T> root_inputs() const;
   void adopt(Candidate candidate);
   void build(int columns);
@@ -52,6 +57,8 @@ class SetUp {
   Planner planner_;
   std::optional<std::pair<Index, Index>> versions_;
   std::optional<MatrixSurvey<T>> survey_;
+  std::optional<DecoupledMatrix<T>> decoupled_;  // Only where it looks definite, and A is not Hermitian.
+  std::optional<MatrixSurvey<T>> decoupled_survey_;
   std::optional<Candidate> candidate_;
   SolverOptions active_;  // The user's, with the candidate's.
   std::optional<PreconditionerTree<T>> tree_;

@@ -29,7 +29,7 @@ std::string view_of(const SolverInputs<T>& inputs, const SetUp<T>* set_up) {
     text += fmt::format("  null space of dimension {}\n", null_space->dimension());
   if (workspace != nullptr) {
     text += fmt::format("method: {}{}\n{}", to_string(set_up->candidate().method),
-                        options.method ? "" : " (chosen)", indented(workspace->iteration().describe()));
+                        options.method ? "" : " (chosen)", indented(set_up->system().iteration().describe()));
   } else {
     text += fmt::format("method: {}\n", options.method ? to_string(*options.method) : "not yet chosen");
   }

@@ -6,7 +6,7 @@
 namespace resolvent::detail {
 
 template <class V>
-bool is_hermitian(const Operator<V>& matrix, const V* diagonal, double tolerance, Form mirror) {
+SymmetryProbe probe_symmetry(const Operator<V>& matrix, const V* diagonal, double tolerance, Form mirror) {
   Backend& backend = matrix.backend();
   const Index n = matrix.rows();
   const Buffer<V> memory(backend, 4 * n);
@@ -16,13 +16,13 @@ bool is_hermitian(const Operator<V>& matrix, const V* diagonal, double tolerance
   for (int k = 0; k < 2; ++k)
     generate(backend, n, probes[k], RandomProbe<V>{Uniform<RealOf<V>>(k, first), diagonal});
   matrix.apply(probes, products, {});
-  const Dots<V> difference = matrix.ranks().total(
-      reduce(backend, n,
-             ProbeAsymmetry<V>{probes[0], probes[1], products[0], products[1], mirror == Form::adjoint}));
-  return modulus(difference.cross) <= tolerance * std::sqrt(difference.square);
+  const auto [difference, diagonal_rows] = matrix.ranks().total(reduce(
+      backend, n,
+      ProbeAsymmetry<V>{probes[0], probes[1], products[0], products[1], diagonal, mirror == Form::adjoint}));
+  return {modulus(difference.cross) <= tolerance * std::sqrt(difference.square), diagonal_rows > 0};
 }
 
-#define RV_INSTANTIATE(V) template bool is_hermitian(const Operator<V>&, const V*, double, Form);
+#define RV_INSTANTIATE(V) template SymmetryProbe probe_symmetry(const Operator<V>&, const V*, double, Form);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

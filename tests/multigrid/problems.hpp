@@ -39,6 +39,15 @@ HostMatrix<double> in_units(const HostMatrix<double>& matrix, const std::functio
 /// From 0.01 to 100, in no order.
 double scattered_unit(Index row);
 
+/// Every so many rows become the identity's, and keep their columns and their stored entries.
+template <class T>
+HostMatrix<T> with_identity_rows(HostMatrix<T> matrix, Index period) {
+  matrix.for_each_entry([&](Index row, Index k) {
+    if (row % period == 0) matrix.values[k] = scalar<T>(matrix.columns[k] == row ? 1 : 0);
+  });
+  return matrix;
+}
+
 /// Entry (i, j) times `factor(i, j)`.
 template <class T, class Factor>
 HostMatrix<T> scaled_entries(const HostMatrix<double>& matrix, Factor factor) {

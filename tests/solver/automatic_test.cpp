@@ -125,7 +125,7 @@ TEST(Automatic, RemembersWhatWonUntilTheMatrixIsOfAnotherKind) {
     EXPECT_EQ(scaled.options, searched.options);
 
     a.shift(9);
-    a.values().host_modify()[1] = 0;
+    a.values().host_modify()[1] /= 2;
     const Report changed = solver.solve(b, x);
     EXPECT_TRUE(changed.converged());
     EXPECT_EQ(changed.options, Solver<double>(a).solve(b, x).options);

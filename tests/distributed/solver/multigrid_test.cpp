@@ -46,6 +46,13 @@ TEST(DistributedMultigrid, FindsTheUnitsOfScaledUnknowns) {
   expect_few_more_iterations(in_units(Diffusion{.width = 40}.matrix(), scattered_unit));
 }
 
+TEST(DistributedMultigrid, TakesOutDirichletRows) {
+  const auto a = with_identity_rows(Diffusion{.width = 30}.matrix(), 29);
+  on_every_group([&](const Context& context) {
+    EXPECT_EQ(expect_solves(uneven_layout(context, a.rows()), a, small_levels).method, Method::cg);
+  });
+}
+
 TEST(DistributedMultigrid, TurnsRigidBodyModesAboutOnePoint) {
   const Truss truss{.width = 24, .height = 16};
   const auto a = truss.matrix();
