@@ -76,6 +76,22 @@ void check_rhs_shape(const std::string& path, const ObjectInfo& rhs, Index matri
       may_have_header ? "; if its first line is a header, remove that" : ""));
 }
 
+// A PETSc file may hold coordinates as one vector an axis.
+std::size_t objects_of_hints(const SolveRequest& request, const FileReader& file) {
+  const std::vector<ObjectInfo> objects = file.objects_left();
+  const auto is_an_axis = [&](const ObjectInfo& object) {
+    return is_in_petsc_file(object) && holds_columns(object) && object.cols == 1 &&
+           object.rows == objects[0].rows;
+  };
+  return request.coordinates && std::ranges::all_of(objects, is_an_axis) ? objects.size() : 1;
+}
+
+ObjectInfo shape_of_hints(const SolveRequest& request, const FileReader& file) {
+  ObjectInfo shape = *file.next();
+  shape.cols *= static_cast<Index>(objects_of_hints(request, file));
+  return shape;
+}
+
 void check_hints_shape(const SolveRequest& request, const ObjectInfo& hints, Index unknowns) {
   if (request.coordinates && (hints.cols < 2 || hints.cols > 3 || hints.rows * hints.cols != unknowns)) {
     throw InputError(
@@ -130,7 +146,7 @@ SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, St
       guess_(open_if_named(context, request.guess, request.file_scalar, status)),
       hints_(open_if_named(context, request.coordinates ? request.coordinates : request.near_null_space,
                            request.file_scalar, status)) {
-  if (hints_) check_hints_shape(request, *hints_->next(), matrix_.next()->cols);
+  if (hints_) check_hints_shape(request, shape_of_hints(request, *hints_), matrix_.next()->cols);
   if (rhs_) check_rhs_is_no_matrix(context, request, *matrix_.next(), rhs_->objects_left());
   rhs_objects_ = select_rhs();
   output_replaces_guess_ = request.output && request.guess &&
@@ -191,7 +207,8 @@ std::optional<std::string> SystemFiles::obstacle_to_splitting(const Context& con
   if (!request_.coordinates) return {};
   const RowLayout unknowns = RowLayout::even(context, matrix_.next()->cols);
   for (int rank = 1; rank < context.ranks(); ++rank) {
-    if (unknowns.first_row_of(rank) % hints_->next()->cols != 0) return "there are too few nodes to split";
+    if (unknowns.first_row_of(rank) % shape_of_hints(request_, *hints_).cols != 0)
+      return "there are too few nodes to split";
   }
   return {};
 }
@@ -218,7 +235,8 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
               : std::visit([&](const auto& a) { return times_ones(a, shape, request_.form); }, matrix);
   std::optional<DenseMatrix<T>> guess = read_guess<T>(context, shape.cols, rhs.cols());
   std::optional<DenseMatrix<T>> hints;
-  if (hints_) hints = hints_->read_dense<T>(context);
+  if (hints_)
+    hints = read_columns<T>(context, *hints_, objects_of_hints(request_, *hints_), hints_->next()->rows);
   if (request_.coordinates && context.is_distributed()) hints = beside_their_unknowns(*hints);
 
   status_.clear();

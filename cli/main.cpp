@@ -73,7 +73,7 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
   CLI::Option* coordinates =
       command
           .add_option("--coordinates", request.coordinates,
-                      "For multigrid on elasticity: a row for each node, and a column for each axis")
+                      "A hint for elasticity: a row for each node, and a column for each axis")
           ->type_name("FILE");
   command
       .add_option("--near-null-space", request.near_null_space,
@@ -148,11 +148,13 @@ void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& reque
   request.log_view = std::erase(arguments, "-log_view") > 0;
 }
 
-// Like multigrid's other options, its files choose it, and are refused where the solver has no multigrid.
+// A near null space chooses multigrid, as its other options do. Coordinates are a hint, and choose nothing.
+// Either is refused where the solver that is named has no multigrid.
 SolveRequest with_multigrid_for_hints(SolveRequest request) {
   if (!request.coordinates && !request.near_null_space) return request;
   SolverOptions without_method = request.options;
   without_method.method.reset();
+  if (request.coordinates && !named_preconditioner(without_method)) return request;
   const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::gamg);
   request.options.preconditioner = named;
   if (!uses_preconditioner(request.options, Preconditioner::gamg)) {

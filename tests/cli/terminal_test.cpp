@@ -129,6 +129,8 @@ TEST_F(Program, GivesMultigridCoordinatesOrANearNullSpace) {
   const Json unaided = residual_with("");
   EXPECT_NE(residual_with("--coordinates nodes.txt"), unaided);
   EXPECT_NE(residual_with("--near-null-space vectors.txt"), unaided);
+  EXPECT_EQ(json_of("solve plate.mtx --coordinates nodes.txt").at("preconditioner"),
+            json_of("solve plate.mtx").at("preconditioner"));
   expect_refusal("solve plate.mtx --coordinates vectors.txt", "vectors.txt: the coordinates are 64 x 2");
   expect_refusal("solve plate.mtx --near-null-space nodes.txt", "nodes.txt: the near null space is 32 x 2");
   expect_refusal("solve plate.mtx --coordinates nodes.txt -pc_type ilu", "no effect with -pc_type ilu");
