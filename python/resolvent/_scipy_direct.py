@@ -95,8 +95,9 @@ def spilu(
     Entries below `drop_tol` (1e-4) times their row's norm are dropped, and the factors have at most
     `fill_factor` (10) times A's entries. `drop_rule`, and what follows `permc_spec`, is ignored.
 
-    Incomplete factors do not pivot. If they meet a bad pivot, or fail a trial as a preconditioner, the result
-    is splu()'s complete factors, with a ConvergenceWarning.
+    A matrix with a weak diagonal is matched, scaled and factored with pivoting. If the factors still meet a
+    bad pivot, or fail a trial as a preconditioner, the result is splu()'s complete factors, with a
+    ConvergenceWarning.
     """
     fill_factor = 10 if fill_factor is None else fill_factor
     if not 1 <= fill_factor < math.inf:
@@ -117,7 +118,7 @@ def spilu(
     complete = SuperLU(matrix, "lu", options=ordering)
     warnings.warn(
         f"spilu gives complete LU factors, whatever drop_tol and fill_factor say, since incomplete ones "
-        f"without pivoting are of no use for this matrix: {cause}",
+        f"are of no use for this matrix: {cause}",
         ConvergenceWarning,
         stacklevel=2,
     )

@@ -225,11 +225,23 @@ def test_triangles_and_permutations(name, dtype):
     assert_close((lu.L @ lu.U).toarray(), (Pr @ A @ Pc).toarray(), 100 * np.finfo(dtype).eps)
 
 
-@pytest.mark.parametrize(("diagonal", "cause"), [(0, "pivot.*zero"), (0.1, "trial")])
-def test_spilu_of_a_matrix_that_needs_pivoting(diagonal, cause):
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("diagonal", [0, 0.1])
+def test_spilu_of_a_matrix_that_needs_pivoting(diagonal):
     A = general()[np.random.default_rng(0).permutation(196)] + diagonal * sp.eye_array(196)
-    with pytest.warns(rv.ConvergenceWarning, match=f"complete LU.*{cause}"):
-        factors = rv.spilu(A, fill_factor=2)
+    factors = rv.spilu(A, fill_factor=2)
+    assert factors.nnz <= 2 * A.nnz
+    assert rv.gmres(A, b, M=factors, restart=30, maxiter=1)[1] == 0
+
+    exact = rv.spilu(A, drop_tol=0, fill_factor=200)
+    permuted = A.toarray()[np.argsort(exact.perm_r)][:, np.argsort(exact.perm_c)]
+    assert_close((exact.L @ exact.U).toarray(), permuted, 1e-12)
+
+
+def test_spilu_gives_complete_factors_where_incomplete_ones_are_of_no_use():
+    A = sp.random_array((196, 196), density=0.05, random_state=0) + 0.01 * sp.eye_array(196)
+    with pytest.warns(rv.ConvergenceWarning, match="complete LU.*trial"):
+        factors = rv.spilu(A, drop_tol=0.5, fill_factor=1)
     assert residual(A, factors.solve(b), b) <= 1e-10
 
 

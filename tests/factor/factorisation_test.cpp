@@ -182,6 +182,7 @@ TYPED_TEST(Factors, CompleteOnesSolveEveryFormInEveryOrdering) {
   check(needs_pivots, Preconditioner::lu, {});
   check(definite, Preconditioner::cholesky, {});
   check(general, Preconditioner::ilu, {.drop_tolerance = 0});
+  check(needs_pivots, Preconditioner::ilu, {.drop_tolerance = 0});
   check(general, Preconditioner::ilu, {.levels = 108});
 }
 

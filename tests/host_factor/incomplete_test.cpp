@@ -103,6 +103,14 @@ TYPED_TEST(Threshold, NamesTheRowOfABadPivot) {
   expect({{1, 0, 0}, {NAN, 1, 0}, {0, 0, 1}}, Cause::not_finite, 1);
 }
 
+TEST(ThresholdPivoting, ExchangesASmallPivotForTheLargestInItsRow) {
+  const auto a = square_matrix<double>({{0.01, 1, 4}, {1, 2, 0}, {3, 0, 1}});
+  const Factors<double> factors = threshold_factors<double>(view(a), a.values, {0, 1, 2}, 0, -1, {}, 0.1);
+  EXPECT_EQ(factors.order, (Order{2, 1, 0}));
+  EXPECT_EQ(factors.origins, (Order{2, 1, 0}));
+  EXPECT_EQ(factors.values.back(), 4);
+}
+
 TEST(ThresholdArguments, AreChecked) {
   const auto a = square_matrix<double>({{2}});
   for (const double tolerance : {-1.0, not_a_number<double>()}) {

@@ -11,6 +11,8 @@ struct Factors {
   Pattern pattern;
   std::vector<T> values;
   Order order;
+  /// Row i stands for row origins[i] of A. Empty if no rows were exchanged.
+  std::vector<LocalIndex> origins{};
 };
 
 }  // namespace resolvent::detail::host
