@@ -3,14 +3,18 @@
 #include "multigrid/coarsest_kernels.hpp"
 
 #include "multigrid/coarsening/prolongation_kernels.hpp"
+#include "multigrid/features_kernels.hpp"
 #include "multigrid/rescale.hpp"
 #include "multigrid/scaling_kernels.hpp"
 #include "multigrid/smoothing/smoother_kernels.hpp"
+#include "multigrid/units_kernels.hpp"
 
 namespace resolvent::detail {
 
 #define RV_GPU_ROW_KERNEL(...) RV_GPU_KERNEL(ForEachWarp<FoldRows<__VA_ARGS__>>)
 
+RV_GPU_KERNEL(Generate<MarkDenseNodes>)
+RV_GPU_ROW_KERNEL(DetachDenseNodes)
 RV_GPU_KERNEL(ForEach<ListNodes>)
 RV_GPU_ROW_KERNEL(FindLargestCoupling)
 RV_GPU_ROW_KERNEL(KeepStrongEdges)
@@ -24,13 +28,17 @@ RV_GPU_KERNEL(Generate<CountTentativeEntries>)
 RV_GPU_KERNEL(Reduce<SumShares>)
 RV_GPU_KERNEL(Generate<ScaleWeights<float>>)
 RV_GPU_KERNEL(Generate<ScaleWeights<double>>)
+RV_GPU_KERNEL(Reduce<SumFieldExponents<float>>)
+RV_GPU_KERNEL(Reduce<SumFieldExponents<double>>)
+RV_GPU_KERNEL(ForEach<ScaleField<float>>)
+RV_GPU_KERNEL(ForEach<ScaleField<double>>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<double>>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<Complex<double>>>)
 RV_GPU_KERNEL(ForEach<EliminatePanel<double>>)
 RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
 
 #define RV_INSTANTIATE(V)                        \
-  RV_GPU_KERNEL(Reduce<FindExponentRange<V>>)    \
+  RV_GPU_KERNEL(Reduce<CountRows<V>>)            \
   RV_GPU_ROW_KERNEL(CoupleEntries<V>)            \
   RV_GPU_KERNEL(Generate<NearNullVector<V>>)     \
   RV_GPU_KERNEL(ForEachWarp<FitConstants<V>>)    \
@@ -38,6 +46,7 @@ RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
   RV_GPU_ROW_KERNEL(BuildProlongatorSmoother<V>) \
   RV_GPU_KERNEL(Generate<ConjugateOfOrigin<V>>)  \
   RV_GPU_ROW_KERNEL(AdjointOnPattern<V>)         \
+  RV_GPU_ROW_KERNEL(RelaxScales<V>)              \
   RV_GPU_ROW_KERNEL(WeighRows<V>)                \
   RV_GPU_KERNEL(Reduce<JudgeWeights<V>>)         \
   RV_GPU_KERNEL(ForEach<StartLanczos<V>>)        \

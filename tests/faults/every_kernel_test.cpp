@@ -6,8 +6,8 @@
 #include "dense/reference.hpp"
 #include "multigrid/problems.hpp"
 #include "resolvent/resolvent.hpp"
-#include "support/saddle_points.hpp"
 #include "solver/application_problems.hpp"
+#include "support/saddle_points.hpp"
 
 namespace resolvent::testing {
 namespace {

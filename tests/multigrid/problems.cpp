@@ -73,4 +73,51 @@ DenseMatrix<double> Truss::coordinates(const Context& context) const {
   return places;
 }
 
+HostMatrix<double> bilinear_diffusion(int width, double across, double angle) {
+  const double c = std::cos(angle);
+  const double s = std::sin(angle);
+  const auto stiffness = [](int step) { return step == 0 ? 2.0 : -1.0; };
+  const auto mass = [](int step) { return (step == 0 ? 4.0 : 1.0) / 6; };
+  HostMatrix<double> a{{Index{width} * width}};
+  for (int node = 0; node < width * width; ++node) {
+    for (int neighbour = 0; neighbour < 9; ++neighbour) {
+      const int dx = neighbour % 3 - 1;
+      const int dy = neighbour / 3 - 1;
+      const int x = node % width + dx;
+      const int y = node / width + dy;
+      if (x < 0 || x >= width || y < 0 || y >= width) continue;
+      a.columns.push_back(y * width + x);
+      a.values.push_back((c * c + across * s * s) * stiffness(dx) * mass(dy) +
+                         (s * s + across * c * c) * mass(dx) * stiffness(dy) -
+                         (1 - across) * c * s * dx * dy / 2);
+    }
+    a.offsets.push_back(a.entries());
+  }
+  return a;
+}
+
+HostMatrix<double> with_mean_constraint(const HostMatrix<double>& matrix) {
+  const auto last = static_cast<LocalIndex>(matrix.rows());
+  HostMatrix<double> a{{last + 1}};
+  for (Index row = 0; row < last; ++row) {
+    for (Index k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+      a.columns.push_back(matrix.columns[k]);
+      a.values.push_back(matrix.values[k]);
+    }
+    a.columns.push_back(last);
+    a.values.push_back(1);
+    a.offsets.push_back(a.entries());
+  }
+  for (LocalIndex column = 0; column < last; ++column) a.columns.push_back(column);
+  a.values.resize(a.columns.size(), 1);
+  a.offsets.push_back(a.entries());
+  return a;
+}
+
+HostMatrix<double> in_units(const HostMatrix<double>& matrix, const std::function<double(Index)>& unit) {
+  return scaled_entries<double>(matrix, [&](Index row, Index col) { return unit(row) * unit(col); });
+}
+
+double scattered_unit(Index row) { return std::pow(100.0, std::sin(static_cast<double>(row * row))); }
+
 }  // namespace resolvent::testing

@@ -27,6 +27,27 @@ struct Truss {
   DenseMatrix<double> coordinates(const Context& context) const;
 };
 
+/// −∇·(K ∇u) on bilinear unit squares, with width × width inner nodes. K is 1 along the angle, and `across`
+/// across it. With an angle of 0 that is the Laplacian on cells with an aspect ratio of 1 / √across.
+HostMatrix<double> bilinear_diffusion(int width, double across, double angle = 0);
+
+/// A with a last row and column of ones, and a zero where they meet: a constraint on the mean.
+HostMatrix<double> with_mean_constraint(const HostMatrix<double>& matrix);
+
+/// S A S, where S holds `unit(i)`: the same problem with its unknowns in other units.
+HostMatrix<double> in_units(const HostMatrix<double>& matrix, const std::function<double(Index)>& unit);
+/// From 0.01 to 100, in no order.
+double scattered_unit(Index row);
+
+/// Every so many rows become the identity's, and keep their columns and their stored entries.
+template <class T>
+HostMatrix<T> with_identity_rows(HostMatrix<T> matrix, Index period) {
+  matrix.for_each_entry([&](Index row, Index k) {
+    if (row % period == 0) matrix.values[k] = scalar<T>(matrix.columns[k] == row ? 1 : 0);
+  });
+  return matrix;
+}
+
 /// Entry (i, j) times `factor(i, j)`.
 template <class T, class Factor>
 HostMatrix<T> scaled_entries(const HostMatrix<double>& matrix, Factor factor) {

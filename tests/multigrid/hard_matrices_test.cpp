@@ -1,0 +1,49 @@
+// Matrices on which plain smoothed aggregation is slow.
+
+#include "multigrid/problems.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+TEST(HardMatrices, StretchedCellsNeedNoThreshold) {
+  on_every_device([](const Context& context) {
+    for (const double across : {1e-1, 1e-2, 1e-4})
+      expect_multigrid_solves(context, bilinear_diffusion(48, across), 20);
+    expect_multigrid_solves(context, times(-1, bilinear_diffusion(48, 1e-4)), 20);
+  });
+}
+
+TEST(HardMatrices, RotatedAnisotropyIsFollowed) {
+  on_every_device([](const Context& context) {
+    for (const double angle : {0.2, 0.7, 2.0})
+      expect_multigrid_solves(context, bilinear_diffusion(48, 1e-3, angle), 42);
+  });
+}
+
+TEST(HardMatrices, ADenseRowDoesNotJoinAllNodes) {
+  on_every_device([](const Context& context) {
+    expect_multigrid_solves(context, with_mean_constraint(Diffusion{64}.matrix()), 22);
+  });
+}
+
+TEST(HardMatrices, ScaledUnknownsNeedNoNearNullSpace) {
+  const auto a = Diffusion{48}.matrix();
+  on_every_device([&](const Context& context) {
+    expect_multigrid_solves(context, in_units(a, scattered_unit), 24);
+    expect_multigrid_solves(context, in_units(a, [&](Index row) { return 2 * row < a.rows() ? 1 : 1e3; }),
+                            24);
+  });
+}
+
+TEST(HardMatrices, FieldsMayHaveDifferentUnits) {
+  const auto a = Truss{.width = 24, .height = 24}.matrix();
+  const std::vector<double> b = random_values<double>(a.rows(), 1);
+  on_every_device([&](const Context& context) {
+    const Index alike = solve(context, a, b, parse_options("-pc_gamg_coarse_eq_limit 20")).report.iterations;
+    expect_multigrid_solves(context, in_units(a, [](Index row) { return row % 2 == 0 ? 1 : 1e3; }),
+                            3 * alike / 2);
+  });
+}
+
+}  // namespace
+}  // namespace resolvent::testing
