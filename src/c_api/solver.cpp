@@ -178,7 +178,7 @@ resolvent_status resolvent_solver_set_fields(resolvent_solver* solver, int64_t c
              required(solver, "solver")->solver);
   return RESOLVENT_SUCCESS;
 } catch (...) {
-  return fail_with_exception(function);
+  return fail_with_exception(__func__);
 }
 
 resolvent_status resolvent_solver_set_discrete_gradient(resolvent_solver* solver,
@@ -206,7 +206,7 @@ resolvent_status resolvent_solver_set_schur_matrix(resolvent_solver* solver, con
   std::visit(set, required(solver, "solver")->solver);
   return RESOLVENT_SUCCESS;
 } catch (...) {
-  return fail_with_exception(function);
+  return fail_with_exception(__func__);
 }
 
 resolvent_status resolvent_solver_set_block_sizes(resolvent_solver* solver, int64_t count,
