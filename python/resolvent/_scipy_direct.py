@@ -74,7 +74,7 @@ def splu(
     matrix, ordering = _sparse_copy(A, "splu"), _ordering(permc_spec)
     if threshold != 0:
         return SuperLU(matrix, "lu", options=ordering)
-    # Threshold ILU does not pivot, and is complete if it drops nothing. Diagonal pivots suit AMD.
+    # With no dropping and no shift, threshold ILU is LU without pivoting. Diagonal pivots suit AMD.
     complete = f"-pc_factor_drop_tolerance 0,0,{matrix.shape[0]} -pc_factor_shift_type none"
     return SuperLU(matrix, "ilu", options=f"{complete} {ordering or _ORDERINGS['MMD_AT_PLUS_A']}")
 
@@ -106,7 +106,9 @@ def spilu(
     gain = min(
         int((fill_factor - 1) * matrix.nnz / max(2 * matrix.shape[0], 1)), matrix.shape[0]
     )  # In L, and in U.
-    dropping = f"-pc_factor_drop_tolerance {1e-4 if drop_tol is None else float(drop_tol)},0,{gain}"
+    # A tolerance of exactly 0 would turn the pivoting off.
+    tolerance = 1e-4 if drop_tol is None else float(drop_tol) or 1e-300
+    dropping = f"-pc_factor_drop_tolerance {tolerance},0,{gain}"
     ordering = _ordering(permc_spec)
     try:
         factors = SuperLU(matrix, "ilu", options=f"{dropping} {ordering} -pc_factor_shift_type none")

@@ -105,13 +105,14 @@ void SetUp<T>::follow_values() {
 template <class T>
 void SetUp<T>::decouple_dirichlet_rows() {
   const Communicator& ranks = inputs_.ranks();
-  const bool may_probe = planner_.has_choice() || !candidate_ || ranks.any(decoupled_.has_value());
+  const bool may_probe = planner_.has_choice() || !candidate_ || ranks.any(has_decoupled_);
   if (may_probe && may_decouple(inputs_) && !survey_->traits().is_hermitian &&
       survey_->traits().has_diagonal_rows) {
     const bool is_new = !ranks.all(decoupled_.has_value());
     if (is_new) {
       drop_tree_of_decoupled();
       decoupled_.emplace(inputs_.matrix());
+      has_decoupled_ = true;
     }
     const bool kept_products = ranks.all(decoupled_->follow_values());
     if (!is_new && (!kept_products || (tree_ && !tree_->updates_in_place()))) drop_workspaces();

@@ -59,6 +59,7 @@ class SetUp {
   std::optional<MatrixSurvey<T>> survey_;
   std::optional<DecoupledMatrix<T>> decoupled_;  // Only where it looks definite, and A is not Hermitian.
   std::optional<MatrixSurvey<T>> decoupled_survey_;
+  bool has_decoupled_ = false;  // For any values so far.
   std::optional<Candidate> candidate_;
   SolverOptions active_;  // The user's, with the candidate's.
   std::optional<PreconditionerTree<T>> tree_;

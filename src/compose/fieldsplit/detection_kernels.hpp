@@ -6,6 +6,30 @@
 
 namespace resolvent::detail {
 
+/// Counts the rows whose sum is more than its own rounding.
+template <class V>
+struct CountRowsWithSum {
+  using Sum = Index;
+  Csr<V> local;
+  Csr<V> off_rank;
+
+  RV_KERNEL static void add(const Csr<V>& block, Index row, Wide<V>& sum, double& size) {
+    if (block.entries == 0) return;
+    for (Index k = block.begin(row); k < block.end(row); ++k) {
+      sum += widen(block.values[k]);
+      size += modulus(block.values[k]);
+    }
+  }
+
+  RV_KERNEL void operator()(Index row, Sum& count) const {
+    Wide<V> sum{};
+    double size = 0;
+    add(local, row, sum, size);
+    add(off_rank, row, sum, size);
+    count += modulus(sum) <= 8 * epsilon<V> * size ? 0 : 1;
+  }
+};
+
 /// An entry on the imaginary axis has the sign of its imaginary part.
 template <class V>
 struct SignOfEntry {

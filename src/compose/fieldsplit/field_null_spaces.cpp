@@ -1,6 +1,7 @@
 #include "compose/fieldsplit/field_null_spaces.hpp"
 
 #include "compose/fieldsplit/composed_operator.hpp"
+#include "compose/fieldsplit/detection_kernels.hpp"
 #include "operator/column_kernels.hpp"
 #include "operator/power_method.hpp"
 #include "sparse/product/product_vectors.hpp"
@@ -36,22 +37,13 @@ OwnedNullSpaces<V> spans_of_parts(NullSpaces<V> whole, const FieldUnknowns& fiel
   return {own, whole.of_adjoint == whole.own ? own : span_of_parts(whole.of_adjoint, field, least_norm)};
 }
 
-/// Whether the product with ones is only rounding, beside that with a random vector.
+/// Each row is tested by itself, so that a penalty hides no other. The check of the error leaves out what
+/// this finds, so it allows no more than rounding.
 template <class T>
 bool annihilates_ones(MatrixSource<T>& matrix) {
-  using V = Native<T>;
-  constexpr double rounding = 256 * epsilon<V>;
-  Backend& backend = matrix.backend();
-  const Buffer<V> x(backend, matrix.column_layout().local_rows());
-  const Buffer<V> y(backend, matrix.row_layout().local_rows());
-  const auto largest_product = [&](const auto& entries) {
-    generate(backend, x.size(), x.data(), entries);
-    matrix.exact().apply({x.data()}, {y.data()}, {});
-    return matrix.ranks().total(reduce(backend, y.size(), FindLargestModulus<V>{y.data()})).value;
-  };
-  const double of_ones = largest_product(Constant<V>{V{1}});
-  const Uniform<RealOf<V>> uniform(0, matrix.column_layout().first_row());
-  return of_ones <= rounding * largest_product(RandomProbe<V>{uniform, nullptr});
+  const SplitCsr<Native<T>>& blocks = *matrix.blocks();
+  return matrix.ranks().total(reduce(matrix.backend(), blocks.local.rows,
+                                     CountRowsWithSum<Native<T>>{blocks.local, blocks.off_rank})) == 0;
 }
 
 }  // namespace

@@ -91,7 +91,9 @@ class ThresholdFactorisation final : public IncompleteFactorisation<V> {
     Backend& backend = this->backend_;
     const Timed timed(backend, "factor on the host");
     std::vector<V> values = values_on_host(backend, matrix, shift, pattern_.view());
-    const bool may_pivot = !this->plan_.keeps_signs();
+    const FactorPlan& plan = this->plan_;
+    const bool is_plain_lu = plan.options.drop_tolerance == 0 && plan.shift == Shift::none;
+    const bool may_pivot = !plan.keeps_signs() && !is_plain_lu;
     if (may_pivot && has_weak_diagonal(host_pattern_.view(), values))
       return factor_with_pivoting(std::move(values));
     try {

@@ -192,7 +192,7 @@ TEST(DistributedChoice, SeesAsymmetryThatLiesBetweenRanks) {
   std::vector<std::vector<double>> rows(200, std::vector<double>(200));
   for (int row = 0; row < 200; ++row) {
     rows[row][row] = 1;
-    if (row < 100) rows[row][row + 100] = 0.5;
+    rows[row][(row + 100) % 200] = row < 100 ? 0.5 : -0.25;
   }
   const auto a = small_matrix<double>(rows);
   in_both_layouts(
