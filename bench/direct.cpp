@@ -6,7 +6,7 @@
 
 #include "backend/profile.hpp"
 #include "resolvent/log.hpp"
-#include "resolvent/sparse_factorisation.hpp"
+
 #include "system.hpp"
 
 namespace resolvent::bench {
@@ -45,13 +45,15 @@ void measure_direct(const std::string& path, const SolverOptions& options, bool 
   double refactor = 0;
   double application = 0;
   {
-    SparseFactorisation<T> factors(a, report.preconditioner, options.factor);
-    factors.factor();
+    SolverOptions named = options;
+    named.preconditioner = report.preconditioner;
+    Solver<T> solver(a, named);
+    solver.set_up();
     refactor = least_seconds(context, 2, [&] {
       a.scale(2);
-      factors.factor();
+      solver.set_up();
     });
-    application = least_seconds(context, 5, [&] { factors.solve(b, x); });
+    application = least_seconds(context, 5, [&] { solver.precondition(b, x); });
   }
   fmt::print("{:<14}{:<9}{:>9.1f}{:>9.1f}{:>9.1f}{:>9.2f}{:>10.1e}{:>11.1e}{:>7.2f}{:>6}\n", name,
              to_string(report.preconditioner), 1e3 * all, 1e3 * summary.analysis_seconds, 1e3 * refactor,

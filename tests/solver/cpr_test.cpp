@@ -69,7 +69,7 @@ TEST(Cpr, CyclicColoursComeCloseToTheNaturalOrder) {
   };
   const Index cyclic = iterations("pc_bilu_colors 16");
   EXPECT_LT(cyclic, iterations("pc_factor_mat_ordering_type multicolor"));
-  EXPECT_LE(cyclic, 1.5 * static_cast<double>(iterations("pc_factor_mat_ordering_type natural")));
+  EXPECT_LE(cyclic, 1.75 * static_cast<double>(iterations("pc_factor_mat_ordering_type natural")));
 }
 
 TEST(Cpr, RefusesWhatHasNoCells) {

@@ -72,34 +72,47 @@ SweepSchedule<S>::SweepSchedule(Backend& backend, const FrontalFactors<S>& facto
   generate(backend, slot_offsets_.size(), slot_offsets_.data(), FindSlotOffset{labels.data(), labels.size()});
 }
 
-/// Within a level the shared tiles come first, since theirs are the longest chains. The list is a whole
-/// number of teams.
+/// A front's pivots are a chain. So the large fronts of a level take turns with those, and their borders,
+/// which would only hold the device while they wait, come after. Each level is a whole number of teams.
 template <class S>
 std::vector<SweepTile> SweepSchedule<S>::list_tiles(bool is_forward) const {
   constexpr LocalIndex worth_a_team = 160;  // The length of a tile.
   const FrontPlan<S>& plan = factors_.plan();
+  const auto pivot_tiles = [&](LocalIndex front) { return ceil_div(plan.fronts()[front].summed, warp_size); };
+  const auto all_tiles = [&](LocalIndex front) {
+    return is_forward ? ceil_div(plan.fronts()[front].size, warp_size) : pivot_tiles(front);
+  };
+  const auto is_shared = [&](LocalIndex front) {
+    return (is_forward ? plan.fronts()[front].summed : plan.fronts()[front].size) > worth_a_team;
+  };
   std::vector<SweepTile> tiles;
-  const auto fill_team = [&] {
-    tiles.resize(ceil_div(std::ssize(tiles), warps_in_team) * warps_in_team, {-1, 0, 0});
+  const auto list = [&](LocalIndex front, Index turn) {
+    const auto tile = static_cast<std::uint16_t>(is_forward ? turn : all_tiles(front) - 1 - turn);
+    if (!is_shared(front)) return tiles.push_back({front, tile, SweepTile::alone});
+    for (std::int16_t part = 0; part < warps_in_team; ++part) tiles.push_back({front, tile, part});
   };
-  const auto list_front = [&](LocalIndex number, bool is_shared) {
-    const DeviceFront<S>& front = plan.fronts()[number];
-    if (((is_forward ? front.summed : front.size) > worth_a_team) != is_shared) return;
-    const Index count = ceil_div(is_forward ? front.size : front.summed, warp_size);
-    for (Index k = 0; k < count; ++k) {
-      const auto tile = static_cast<std::uint16_t>(is_forward ? k : count - 1 - k);
-      if (!is_shared) tiles.push_back({number, tile, SweepTile::alone});
-      for (std::int16_t part = 0; is_shared && part < warps_in_team; ++part)
-        tiles.push_back({number, tile, part});
-    }
+  const auto list_from = [&](LocalIndex front, Index turn) {
+    for (; turn < all_tiles(front); ++turn) list(front, turn);
   };
+
   const Index levels = std::ssize(plan.levels());
+  std::vector<LocalIndex> chains;
   for (Index k = 0; k < levels; ++k) {
     const FrontLevel<S>& level = plan.levels()[is_forward ? k : levels - 1 - k];
-    for (const bool is_shared : {true, false}) {
-      for (LocalIndex front = level.first; front < level.end; ++front) list_front(front, is_shared);
+    for (LocalIndex front = level.first; front < level.end; ++front) {
+      if (is_shared(front)) chains.push_back(front);
     }
-    fill_team();
+    for (Index turn = 0; !chains.empty(); ++turn) {
+      for (const LocalIndex front : chains) list(front, turn);
+      std::erase_if(chains, [&](LocalIndex front) { return pivot_tiles(front) == turn + 1; });
+    }
+    for (LocalIndex front = level.first; front < level.end; ++front) {
+      if (is_shared(front)) list_from(front, pivot_tiles(front));
+    }
+    for (LocalIndex front = level.first; front < level.end; ++front) {
+      if (!is_shared(front)) list_from(front, 0);
+    }
+    tiles.resize(ceil_div(std::ssize(tiles), warps_in_team) * warps_in_team, {-1, 0, 0});
   }
   return tiles;
 }

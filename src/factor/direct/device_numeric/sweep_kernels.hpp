@@ -173,10 +173,10 @@ struct ForwardTiles {
     const LocalIndex first = tile.first();
 
     S* unknowns = slots[column] + first_summed_slot + front.first_summed;
-    const auto lines_from = [&](LocalIndex start, LocalIndex end_of_rows) {
+    const auto lines_from = [&](LocalIndex start) {
       const PackedColumns<const S> block = front.summed_from(side, start);
       return load_lines<S>(warp, [&](int lane, int k) {
-        const int count = first + lane < end_of_rows ? std::min(eliminated, first + lane) - start : 0;
+        const int count = first + lane < front.size ? std::min(eliminated, first + lane) - start : 0;
         return k < count ? load_streaming(block[k] + first + lane) : S{};
       });
     };
@@ -190,14 +190,15 @@ struct ForwardTiles {
     }
     tile.for_each_block(static_cast<int>(ceil_div(std::min(eliminated, first), warp_size)), [&](int block) {
       const LocalIndex start = block * warp_size;
-      auto lines = lines_from(start, front.size);
+      auto lines = lines_from(start);
       auto known = warp.template per_lane<S>();
       warp.each([&](int lane) {
         if (start + lane < eliminated) known[lane] = Pending<S>::await(unknowns + start + lane);
       });
       subtract_lines<true>(warp, lines, eliminated - start, known, sums);
     });
-    auto lines = lines_from(first, tile.finishes() ? front.size : 0);
+    auto lines = warp.template per_lane<Sums<S, warp_size>>();
+    if (tile.finishes() && first < eliminated) lines = lines_from(first);
     tile.template gather<S>(warp, sums);
     if (!tile.finishes()) return;
     subtract_lines<true>(warp, lines, eliminated - first, sums, sums);
@@ -260,9 +261,11 @@ struct BackwardTiles {
       });
       subtract_across_lanes<S>(warp, lines, sums);
     });
-    const int size = tile.finishes() ? count : 0;
-    auto lines = load_lines<S>(
-        warp, [&](int lane, int k) { return lane < k && k < size ? columns[lane][first + k] : S{}; });
+    auto lines = warp.template per_lane<Sums<S, warp_size>>();
+    if (tile.finishes()) {
+      lines = load_lines<S>(
+          warp, [&](int lane, int k) { return lane < k && k < count ? columns[lane][first + k] : S{}; });
+    }
     tile.template gather<S>(warp, sums);
     if (!tile.finishes()) return;
     subtract_lines<false>(warp, lines, count, sums, sums);
