@@ -53,7 +53,12 @@ void measure_direct(const std::string& path, const SolverOptions& options, bool 
       a.scale(2);
       solver.set_up();
     });
-    application = least_seconds(context, 5, [&] { solver.precondition(b, x); });
+    try {
+      application = least_seconds(context, 5, [&] { solver.precondition(b, x); });
+    } catch (const InputError&) {
+      // Factors of a matrix that is Hermitian only without its Dirichlet rows cannot be applied alone.
+      application = std::numeric_limits<double>::quiet_NaN();
+    }
   }
   fmt::print("{:<14}{:<9}{:>9.1f}{:>9.1f}{:>9.1f}{:>9.2f}{:>10.1e}{:>11.1e}{:>7.2f}{:>6}\n", name,
              to_string(report.preconditioner), 1e3 * all, 1e3 * summary.analysis_seconds, 1e3 * refactor,

@@ -105,6 +105,7 @@ class ErrorCheck {
   void apply_correction(int column, const V* correction, const RelativeSize& error);
   void blame_method(int column);
   bool judge_as_stored(int column, V* perturbed);
+  bool rounding_hides_a_load(int column);
   void judge_correction(int column, V* correction, const CorrectionEstimate& estimate);
   void judge_least_squares(int column);
 

@@ -151,6 +151,16 @@ bool ErrorCheck<V>::judge_as_stored(int column, V* perturbed) {
   return true;
 }
 
+/// A part that floats, with a load too small to show beside the others, grows until its own rounding hides
+/// that. A backward error that has only stopped falling hides more.
+template <class V>
+bool ErrorCheck<V>::rounding_hides_a_load(int column) {
+  const TrueResidual& residual = verdicts_[column].residual();
+  const double hidden = std::max(epsilon<V>, residual.backward.value().componentwise / 8);
+  return hidden * conditioning().field_growth(meter(), b_[column], x_[column], residual.x_largest) >
+         std::sqrt(verdicts_[column].tolerance());
+}
+
 /// The correction is the error of x, plus the change that rounding A and b would make. It is applied only
 /// where the two cannot be told apart, and while it is too large and keeps shrinking.
 template <class V>
@@ -167,13 +177,7 @@ void ErrorCheck<V>::judge_correction(int column, V* correction, const Correction
   constexpr double cancellation = 32;
   if (cancellation * error.in_a_field <= verdict.allowed_error() && accept_refined(column, error)) return;
 
-  // A part that floats, with a load too small to show beside the others, grows until its own rounding hides
-  // that. A backward error that has only stopped falling hides more.
-  const double hidden = std::max(epsilon<V>, residual.backward.value().componentwise / 8);
-  if (is_swamped ||
-      (error.in_a_field >= no_digit &&
-       hidden * conditioning().field_growth(meter(), b_[column], x_[column], residual.x_largest) >
-           std::sqrt(verdict.tolerance())))
+  if (is_swamped || (error.in_a_field >= no_digit && rounding_hides_a_load(column)))
     return history.saved_residual ? restore(column) : verdict.conclude(StopReason::singular, 1);
   if (error.overall < no_digit && meter().doubles_precision() && judge_as_stored(column, correction)) return;
   if (accept_refined(column, error)) return;
@@ -206,21 +210,33 @@ void ErrorCheck<V>::refine(const std::vector<int>& columns) {
   const Columns<V> corrections{residuals[count], solve_.unknowns(), count};
   Index iterations = 0;
   double tolerance = 1;
-  for (int j = 0; j < count; ++j) {
+  const auto perturb = [&](int j, int draw) {
     const int column = columns[j];
     meter().subtract_precisely(b_[column], x_[column], residuals[j]);
     const RowTerms<V> terms = conditioning().terms(meter(), b_[column], x_[column]);
-    const std::uint64_t seed = 100 + histories_[column].corrections;
+    const std::uint64_t seed = 100 + 1000 * draw + histories_[column].corrections;
     generate(backend, solve_.rows(), residuals[j],
              PerturbByRounding<V>{terms, noise(seed, solve_.rows()), residuals[j]});
-    iterations = std::max(iterations, budget(verdicts_[column]));
-    tolerance = std::min(tolerance, refinement_tolerance(column));
+  };
+  for (int j = 0; j < count; ++j) {
+    perturb(j, 0);
+    iterations = std::max(iterations, budget(verdicts_[columns[j]]));
+    tolerance = std::min(tolerance, refinement_tolerance(columns[j]));
   }
   const std::vector<Verdict> outcomes =
       solve_auxiliary(columns.front(), residuals, corrections, tolerance, iterations);
   for (int j = 0; j < count && !is_interrupted_; ++j) {
-    const CorrectionEstimate estimate =
-        complete_correction(columns[j], residuals[j], corrections[j], outcomes[j]);
+    CorrectionEstimate estimate = complete_correction(columns[j], residuals[j], corrections[j], outcomes[j]);
+    // One draw in a hundred has less than the tolerance along a null vector, and an iteration then misses it.
+    const auto looks_regular = [&] { return !is_interrupted_ && estimate.error.in_a_field < no_digit; };
+    const bool may_miss = !solve_.rules.has_complete_factors || conditioning().is_suspect;
+    const int draws = may_miss && looks_regular() && rounding_hides_a_load(columns[j]) ? 3 : 1;
+    for (int draw = 1; draw < draws && looks_regular(); ++draw) {
+      perturb(j, draw);
+      const Verdict outcome =
+          solve_auxiliary(columns[j], {residuals[j]}, {corrections[j]}, tolerance, iterations).front();
+      estimate = complete_correction(columns[j], residuals[j], corrections[j], outcome);
+    }
     if (!is_interrupted_) judge_correction(columns[j], corrections[j], estimate);
   }
 }
