@@ -350,6 +350,28 @@ TYPED_TEST(Inconsistent, AFloatingPartFailsHoweverSlightItsLoad) {
   }
 }
 
+/// The part's place decides the random numbers that it meets, and at a few places they cancel.
+TEST(Accuracy, AFloatingPartThatHasDriftedFarFailsWhereverItLies) {
+  const Context context = Context::cpu();
+  const SolverOptions options = parse_options("-ksp_type gmres -pc_type jacobi -ksp_initial_guess_nonzero");
+  for (int place = 0; place < 600; ++place) {
+    const Index first = 16 + place % 20;
+    const Index end = first + 40 + place / 20;
+    KnownSystem floating(end, end);
+    for (Index i = 0; i < first; ++i) floating.rows[i][i] = floating.x[i] = 1;
+    for (Index i = first; i < end; ++i) {
+      for (const Index step : {1, 7}) floating.connect(i, first + (i - first + step) % (end - first), 0.25L);
+    }
+    std::vector<double> b = floating.rhs<double>();
+    std::vector<double> guess(floating.x.begin(), floating.x.end());
+    b[first] = 1e-9;
+    std::fill(guess.begin() + first, guess.end(), 1e12);
+    Vector<double> x(context, guess);
+    Solver<double> solver(floating.matrix<double>().on(context), options);
+    EXPECT_FALSE(solver.solve(Vector<double>(context, b), x).converged()) << place;
+  }
+}
+
 TEST(Accuracy, ACompatibleSingularSystemSucceedsAndSaysThatNoDigitIsCertain) {
   on_every_device([](const Context& context) {
     for (const KnownSystem& system : {insulated_grid(20), low_frequency_maxwell(12, 0)}) {

@@ -169,7 +169,8 @@ struct Reservoir {
   HostMatrix<T> matrix() const {
     const std::vector<double> noise = random_values<double>(cells(), 7);
     const auto share = [&](Index cell, int phase) {
-      return (1 + 0.5 * std::sin(static_cast<double>(cell / width + phase))) / phases;
+      const Index row = cell / width;
+      return (1 + 0.5 * std::sin(static_cast<double>(row + phase))) / phases;
     };
     EntriesByRow rows(cells() * phases);
     const auto by_pressure = [&](Index cell, int phase, Index of, double value) {
