@@ -131,16 +131,18 @@ TEST_F(Program, GoesOnWhenStandardErrorIsFull) {
   expect_solution("x.mtx", {1, 3});
 }
 
-// Whether the process has a file open in the folder, and has written to it.
+// Whether the process has a file open in the folder, and has written more than the header with which it
+// checks that it can.
 bool is_writing_into(pid_t process, const std::string& folder) {
   namespace fs = std::filesystem;
+  constexpr std::uintmax_t header_bytes = 100;
   std::error_code gone;
   for (fs::directory_iterator file(fmt::format("/proc/{}/fd", process), gone); !gone && file != end(file);
        file.increment(gone)) {
     std::error_code closed;
     const auto is_inside = [&] { return fs::read_symlink(*file, closed).native().starts_with(folder); };
     // The descriptor may pass to another file before its size is taken, so it is looked at again.
-    if (is_inside() && fs::file_size(*file, closed) > 0 && !closed && is_inside()) return true;
+    if (is_inside() && fs::file_size(*file, closed) > header_bytes && !closed && is_inside()) return true;
   }
   return false;
 }
