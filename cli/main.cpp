@@ -181,15 +181,19 @@ SolveRequest with_multigrid_for_hints(SolveRequest request) {
   return request;
 }
 
-// The same holds for the fields and field split.
+// A flag that serves one preconditioner chooses it, unless the options name another, which must then use it.
+void imply_preconditioner(SolverOptions& options, Preconditioner implied, std::string_view flag) {
+  SolverOptions without_method = options;
+  without_method.method.reset();
+  const Preconditioner named = named_preconditioner(without_method).value_or(implied);
+  options.preconditioner = named;
+  if (!uses_preconditioner(options, implied))
+    throw InputError(fmt::format("{} would have no effect with -pc_type {}", flag, to_string(named)));
+}
+
 SolveRequest with_split_for_fields(SolveRequest request) {
   if (!request.fields) return request;
-  SolverOptions without_method = request.options;
-  without_method.method.reset();
-  const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::fieldsplit);
-  request.options.preconditioner = named;
-  if (!uses_preconditioner(request.options, Preconditioner::fieldsplit))
-    throw InputError(fmt::format("--fields would have no effect with -pc_type {}", to_string(named)));
+  imply_preconditioner(request.options, Preconditioner::fieldsplit, "--fields");
   return request;
 }
 
@@ -197,12 +201,7 @@ SolveRequest with_split_for_fields(SolveRequest request) {
 SolveRequest with_edge_mesh(SolveRequest request) {
   if (!request.edge_mesh) return request;
   request.edge_mesh->coordinates = std::exchange(request.coordinates, std::nullopt).value_or("");
-  SolverOptions without_method = request.options;
-  without_method.method.reset();
-  const Preconditioner named = named_preconditioner(without_method).value_or(Preconditioner::ams);
-  request.options.preconditioner = named;
-  if (!uses_preconditioner(request.options, Preconditioner::ams))
-    throw InputError(fmt::format("--gradient would have no effect with -pc_type {}", to_string(named)));
+  imply_preconditioner(request.options, Preconditioner::ams, "--gradient");
   return request;
 }
 
