@@ -15,7 +15,7 @@ namespace {
 template <class L>
 bool looks_hermitian(const LevelMatrix<L>& matrix) {
   constexpr double asymmetry_that_matters = 1e-5;
-  return probe_symmetry<L>(matrix, nullptr, asymmetry_that_matters).is_symmetric;
+  return is_symmetric<L>(matrix, nullptr, asymmetry_that_matters);
 }
 
 template <class L>

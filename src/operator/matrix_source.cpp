@@ -172,6 +172,15 @@ class MatrixFree final : public MatrixSource<T> {
 }  // namespace
 
 template <class T>
+bool MatrixSource<T>::has_diagonal_rows() {
+  const Buffer<int> flag(backend(), 1);
+  flag.zero();
+  if (diagonal_.size() != rows_.local_rows()) diagonal_ = Buffer<V>(backend(), rows_.local_rows());
+  storage()->find_diagonal(blocks()->local, diagonal_.data(), flag.data());
+  return ranks().any(downloaded(backend(), flag.data(), 1).front() != 0);
+}
+
+template <class T>
 std::unique_ptr<MatrixSource<T>> make_matrix_source(const SparseMatrix<T>& matrix,
                                                     std::optional<SparseFormat> format) {
   if (const SharedSplit<T>& split = split_of(matrix))
@@ -204,6 +213,7 @@ std::unique_ptr<MatrixSource<T>> make_matrix_source(const LinearOperator<T>& mat
 }
 
 #define RV_INSTANTIATE(T)                                                                    \
+  template bool MatrixSource<T>::has_diagonal_rows();                                        \
   template std::unique_ptr<MatrixSource<T>> make_matrix_source(const SparseMatrix<T>&,       \
                                                                std::optional<SparseFormat>); \
   template std::unique_ptr<MatrixSource<T>> make_matrix_source(const LinearOperator<T>&);

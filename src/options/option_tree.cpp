@@ -74,7 +74,9 @@ Demands demands_of(const SolverOptions& options) {
 
 Branch solver_branch(std::string prefix, SolverOptions options, Demands on_parent,
                      std::optional<Preconditioner> by_default) {
-  const Demands demands = iterates(options) ? demands_of(options) : on_parent;
+  Demands demands = iterates(options) ? demands_of(options) : on_parent;
+  // A linear method is only as linear as its preconditioner.
+  demands.linear |= on_parent.linear && options.method && type_of(*options.method).is_linear;
   if (!options.preconditioner) {
     const auto implied = implied_preconditioner(options);
     // Options for factors suit any of the defaults, unless they ask for a threshold.

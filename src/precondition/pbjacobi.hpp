@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/buffer.hpp"
-#include "sparse/csr.hpp"
+#include "precondition/small_solve.hpp"
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {
@@ -36,7 +36,7 @@ struct RefuteBlockSizes {
   }
 };
 
-/// Gauss-Jordan elimination with partial pivoting, a thread for each block. Finds the first lost pivot's row.
+/// A thread inverts each block. Finds the first row of the first singular one.
 template <class V>
 struct InvertBlocks {
   static constexpr int occupancy = 4;
@@ -46,39 +46,10 @@ struct InvertBlocks {
   V* blocks;  ///< Zero, as are the inverses.
   V* inverses;
 
-  RV_KERNEL Index at(Index row, Index col) const { return col * matrix.rows + row; }
-
   RV_KERNEL void operator()(Index block, Sum& singular) const {
     const Index first = block * size;
-    for (Index row = first; row < first + size; ++row) {
-      inverses[at(row, row - first)] = 1;
-      for (Index k = matrix.begin(row); k < matrix.end(row); ++k) {
-        if (const Index col = matrix.columns[k] - first; col >= 0 && col < size)
-          blocks[at(row, col)] += matrix.values[k];
-      }
-    }
-    for (int col = 0; col < size; ++col) {
-      Index best = first + col;
-      for (Index row = best + 1; row < first + size; ++row) {
-        if (modulus(blocks[at(row, col)]) > modulus(blocks[at(best, col)])) best = row;
-      }
-      const V pivot = blocks[at(best, col)];
-      if (pivot == V{}) return singular.note(first + col, true);
-      eliminate(inverses, first, col, best, pivot);
-      eliminate(blocks, first, col, best, pivot);
-    }
-  }
-
-  /// One step's row operations. The multipliers' column of `blocks` is left as it is, so it serves both
-  /// halves.
-  RV_KERNEL void eliminate(V* half, Index first, int col, Index best, V pivot) const {
-    const Index own = first + col;
-    for (int j = half == blocks ? col + 1 : 0; j < size; ++j) {
-      const V scaled = half[at(best, j)] / pivot;
-      for (Index row = first; row < first + size; ++row) half[at(row, j)] -= blocks[at(row, col)] * scaled;
-      half[at(best, j)] = half[at(own, j)];
-      half[at(own, j)] = scaled;
-    }
+    const auto block_in = [&](V* all) { return SmallMatrix<V>{all + first, size, size, matrix.rows}; };
+    singular.note(first, !invert_diagonal_block(matrix, first, block_in(blocks), block_in(inverses)));
   }
 };
 

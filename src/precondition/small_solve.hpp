@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scalar.hpp"
+#include "sparse/csr.hpp"
 
 namespace resolvent::detail {
 
@@ -10,8 +10,9 @@ struct SmallMatrix {
   V* entries;
   int rows;
   int cols;
+  Index stride = rows;
 
-  RV_KERNEL V& operator()(int row, int col) const { return entries[col * rows + row]; }
+  RV_KERNEL V& operator()(int row, int col) const { return entries[col * stride + row]; }
 };
 
 /// B ← A⁻¹B by one thread, in Gauss-Jordan elimination with partial pivoting, which destroys A. False if a
@@ -34,6 +35,20 @@ RV_KERNEL bool solve_small(SmallMatrix<V> a, SmallMatrix<V> b) {
     }
   }
   return true;
+}
+
+/// Of the block on the diagonal that starts at row `first`. The inverse and the work space must be zero.
+template <class V>
+RV_KERNEL bool invert_diagonal_block(const Csr<V>& matrix, Index first, SmallMatrix<V> work,
+                                     SmallMatrix<V> inverse) {
+  for (int row = 0; row < work.rows; ++row) {
+    inverse(row, row) = 1;
+    for (Index k = matrix.begin(first + row), end = matrix.end(first + row); k < end; ++k) {
+      if (const Index col = matrix.columns[k] - first; col >= 0 && col < work.cols)
+        work(row, static_cast<int>(col)) += matrix.values[k];
+    }
+  }
+  return solve_small(work, inverse);
 }
 
 }  // namespace resolvent::detail

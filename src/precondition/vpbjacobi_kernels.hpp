@@ -78,14 +78,7 @@ struct InvertVariableBlocks {
     const int size = blocks.size_of(block);
     const SmallMatrix<V> a{work + blocks.first_entries[block], size, size};
     const SmallMatrix<V> inverse{inverses + blocks.first_entries[block], size, size};
-    for (int row = 0; row < size; ++row) {
-      inverse(row, row) = 1;
-      for (Index k = matrix.begin(first + row), end = matrix.end(first + row); k < end; ++k) {
-        if (const Index col = matrix.columns[k] - first; col >= 0 && col < size)
-          a(row, static_cast<int>(col)) += matrix.values[k];
-      }
-    }
-    singular.note(first, !solve_small(a, inverse));
+    singular.note(first, !invert_diagonal_block(matrix, first, a, inverse));
   }
 };
 

@@ -57,7 +57,8 @@ Attempts<T>::Attempts(SetUp<T>& set_up, const Panel& panel, double tolerance_sha
       system_(set_up.system()),
       panel_(panel),
       relative_tolerance_(tolerance_share * relative_tolerance<RealOf<V>>(inputs_.options())),
-      absolute_tolerance_(tolerance_share * inputs_.options().absolute_tolerance) {
+      absolute_tolerance_(tolerance_share * inputs_.options().absolute_tolerance),
+      factors_added_nothing_(system_.conditioning.factors_add_nothing) {
   Backend& backend = inputs_.backend();
   const Index size = system_.matrix().column_layout().local_rows();
   const bool keeps_guesses = inputs_.options().use_initial_guess && set_up_.planner().has_choice();
@@ -173,9 +174,10 @@ Diagnosis Attempts<T>::diagnosis_of(const Report& report, const Verdict& verdict
 /// Whether complete factors, if they are cheap, might confirm or improve a success that has few digits.
 template <class T>
 bool Attempts<T>::factors_may_add_digits() const {
-  return inputs_.is_square() && !inputs_.fixed_preconditioner() &&
-         !is_exact(set_up_.candidate().preconditioner) && !system_.conditioning.factors_add_nothing &&
-         !system_.conditioning.equilibration().structure().rows_sum_to_zero;
+  const bool is_singular =
+      inputs_.is_square() && system_.conditioning.equilibration().structure().rows_sum_to_zero;
+  return !inputs_.fixed_preconditioner() && !set_up_.planner().is_stable_direct(set_up_.candidate()) &&
+         !factors_added_nothing_ && !is_singular;
 }
 
 /// Runs the candidate on the open columns, neighbours together. Returns the failure of the worst that stays
@@ -206,7 +208,8 @@ std::optional<AttemptFailure> Attempts<T>::attempt(bool is_first) {
       system_.conditioning.factors_add_nothing |=
           is_second_opinion && is_exact(set_up_.candidate().preconditioner) &&
           report.reason != StopReason::interrupted && (lacks_digits || !report.converged());
-      const bool is_provisional = lacks_digits && !is_second_opinion && factors_may_add_digits();
+      const bool is_provisional =
+          (lacks_digits || (is_second_opinion && !report.converged())) && factors_may_add_digits();
       columns_[j].record(set_up_.candidate(), report, verdict, diagnosis, is_provisional);
       has_solved |= report.converged() && !(is_second_opinion && lacks_digits);
       if (!columns_[j].is_open()) continue;

@@ -42,6 +42,7 @@ class Attempts {
   Panel panel_;
   double relative_tolerance_;
   double absolute_tolerance_;
+  bool factors_added_nothing_;  // In an earlier solve with these values.
   std::vector<Escalation<V>> columns_;
 };
 

@@ -100,14 +100,13 @@ void SetUp<T>::follow_values() {
   versions_ = inputs_.versions();
 }
 
-/// The choice's probe for symmetry notices such rows. With no choice to make, only the first values are
-/// probed.
+/// With no choice to make, only the first values are searched for such rows.
 template <class T>
 void SetUp<T>::decouple_dirichlet_rows() {
   const Communicator& ranks = inputs_.ranks();
   const bool may_probe = planner_.has_choice() || !candidate_ || ranks.any(has_decoupled_);
-  if (may_probe && may_decouple(inputs_) && !survey_->traits().is_hermitian &&
-      survey_->traits().has_diagonal_rows) {
+  if (may_probe && may_decouple(inputs_) && inputs_.matrix().has_diagonal_rows() &&
+      !survey_->traits().is_hermitian) {
     const bool is_new = !ranks.all(decoupled_.has_value());
     if (is_new) {
       drop_tree_of_decoupled();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/atomics.hpp"
 #include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
@@ -14,6 +15,7 @@ struct FindDiagonal {
   Csr<V> matrix;
   Index size;
   V* diagonal;
+  int* has_diagonal_rows = nullptr;  ///< If given, it is set to 1 where a row has no other entries but zeros.
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index slice) const {
@@ -27,7 +29,7 @@ struct FindDiagonal {
       for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
         if (matrix.columns[k] == row) sum += matrix.values[k];
       }
-      diagonal[row] = sum;
+      store(row, sum);
     });
 
     for (; long_rows != 0; long_rows &= long_rows - 1) {
@@ -36,9 +38,19 @@ struct FindDiagonal {
       warp.each([&](int lane) { sums[lane] = search_share(row, lane); });
       warp.sum_groups(sums, warp_size);
       warp.each([&](int lane) {
-        if (lane == 0) diagonal[row] = sums[lane];
+        if (lane == 0) store(row, sums[lane]);
       });
     }
+  }
+
+  /// A row's first entry nearly always ends the search, so it reads hardly any more memory.
+  RV_KERNEL void store(Index row, V entry) const {
+    diagonal[row] = entry;
+    if (has_diagonal_rows == nullptr || entry == V{}) return;
+    for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
+      if (matrix.columns[k] != row && matrix.values[k] != V{}) return;
+    }
+    atomic_max(has_diagonal_rows, 1);
   }
 
   RV_KERNEL V search_share(Index row, int lane) const {

@@ -109,12 +109,13 @@ Packed<Native<T>> SparseStorage<T>::packed_if_in_use(const Csr<V>& matrix, Index
 }
 
 template <class T>
-void SparseStorage<T>::find_diagonal(const Csr<V>& matrix, V* diagonal) const {
+void SparseStorage<T>::find_diagonal(const Csr<V>& matrix, V* diagonal, int* has_diagonal_rows) const {
   const Index size = std::min(rows(), cols());
   const Timed timed(
       backend_, "sparse diagonal",
       {.bytes = csr_bytes<V>(matrix) - static_cast<double>((matrix.entries - 2 * size) * Index{sizeof(V)})});
-  for_each_warp(backend_, ceil_div(size, warp_size), FindDiagonal<V>{matrix, size, diagonal});
+  for_each_warp(backend_, ceil_div(size, warp_size),
+                FindDiagonal<V>{matrix, size, diagonal, has_diagonal_rows});
 }
 
 #define RV_INSTANTIATE(T) template class SparseStorage<T>;

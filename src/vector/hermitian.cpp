@@ -6,7 +6,7 @@
 namespace resolvent::detail {
 
 template <class V>
-SymmetryProbe probe_symmetry(const Operator<V>& matrix, const V* diagonal, double tolerance, Form mirror) {
+bool is_symmetric(const Operator<V>& matrix, const V* diagonal, double tolerance, Form mirror) {
   Backend& backend = matrix.backend();
   const Index n = matrix.rows();
   const Buffer<V> memory(backend, 4 * n);
@@ -16,13 +16,13 @@ SymmetryProbe probe_symmetry(const Operator<V>& matrix, const V* diagonal, doubl
   for (int k = 0; k < 2; ++k)
     generate(backend, n, probes[k], RandomProbe<V>{Uniform<RealOf<V>>(k, first), diagonal});
   matrix.apply(probes, products, {});
-  const auto [difference, diagonal_rows] = matrix.ranks().total(reduce(
-      backend, n,
-      ProbeAsymmetry<V>{probes[0], probes[1], products[0], products[1], diagonal, mirror == Form::adjoint}));
-  return {modulus(difference.cross) <= tolerance * std::sqrt(difference.square), diagonal_rows > 0};
+  const Dots<V> difference = matrix.ranks().total(
+      reduce(backend, n,
+             ProbeAsymmetry<V>{probes[0], probes[1], products[0], products[1], mirror == Form::adjoint}));
+  return modulus(difference.cross) <= tolerance * std::sqrt(difference.square);
 }
 
-#define RV_INSTANTIATE(V) template SymmetryProbe probe_symmetry(const Operator<V>&, const V*, double, Form);
+#define RV_INSTANTIATE(V) template bool is_symmetric(const Operator<V>&, const V*, double, Form);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

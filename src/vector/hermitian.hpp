@@ -6,18 +6,12 @@
 
 namespace resolvent::detail {
 
-struct SymmetryProbe {
-  bool is_symmetric = false;
-  /// Whether some row acts as its diagonal entry alone would. That is seen only if the diagonal is given.
-  bool has_diagonal_rows = false;
-};
-
 /// If uᴴ(Av) = (Au)ᴴv for random u and v, then almost surely A = Aᴴ. Unlike a comparison of entries this
 /// needs no search, and allows the asymmetry that rounding leaves in an assembled matrix. The diagonal, if
 /// there is one, gives all rows the same say. With Form::transposed it tests A = Aᵀ instead. Blocks.
 template <class V>
-SymmetryProbe probe_symmetry(const Operator<V>& matrix, const V* diagonal, double tolerance,
-                             Form mirror = Form::adjoint);
+bool is_symmetric(const Operator<V>& matrix, const V* diagonal, double tolerance,
+                  Form mirror = Form::adjoint);
 
 /// Random in [-½, ½), over √|aᵢᵢ| if that is known: every row then weighs the same in uᴴAv.
 template <class V>
@@ -31,33 +25,20 @@ struct RandomProbe {
   }
 };
 
-template <class V>
-struct Asymmetry {
-  Dots<V> difference{};  ///< uᴴ(Av) − (Au)ᴴv, with the sum of its terms' squares.
-  Index diagonal_rows = 0;
-
-  RV_KERNEL Asymmetry& operator+=(const Asymmetry& other) {
-    difference += other.difference;
-    diagonal_rows += other.diagonal_rows;
-    return *this;
-  }
-};
-
+/// uᴴ(Av) − (Au)ᴴv, with the sum of its terms' squares.
 template <class V>
 struct ProbeAsymmetry {
-  using Sum = Asymmetry<V>;
+  using Sum = Dots<V>;
   const V* u;
   const V* v;
   const V* a_u;
   const V* a_v;
-  const V* diagonal;
   bool conjugates;
 
   RV_KERNEL void operator()(Index i, Sum& sum) const {
     const Wide<V> forward = conj(widen(u[i])) * widen(a_v[i]);
     const Wide<V> backward = widen(conjugates ? conj(a_u[i]) : a_u[i]) * widen(v[i]);
-    const bool is_diagonal = diagonal != nullptr && a_u[i] != V{} && a_u[i] == diagonal[i] * real(u[i]);
-    sum += Sum{{forward - backward, abs_squared(forward) + abs_squared(backward)}, is_diagonal ? 1 : 0};
+    sum += Sum{forward - backward, abs_squared(forward) + abs_squared(backward)};
   }
 };
 

@@ -197,6 +197,43 @@ TEST(LeastSquares, IsAsAccurateAsQrUnderPreonlyWhereTheNormalEquationsAreNot) {
   });
 }
 
+/// Its last two columns differ by so little, and the rest is well conditioned.
+HostMatrix<double> with_one_small_singular_value(double size) {
+  const auto plain = rectangular<double>(150, 60);
+  HostMatrix<double> a{{plain.cols + 1}};
+  for (Index row = 0; row < plain.rows(); ++row) {
+    for (Index k = plain.offsets[row]; k < plain.offsets[row + 1]; ++k) {
+      a.columns.push_back(plain.columns[k]);
+      a.values.push_back(plain.values[k]);
+      if (plain.columns[k] != plain.cols - 1) continue;
+      a.columns.push_back(plain.cols);
+      a.values.push_back(plain.values[k] + size * std::sin(static_cast<double>(row)));
+    }
+    a.offsets.push_back(a.entries());
+  }
+  return a;
+}
+
+TEST(LeastSquares, MovesOnToFactorsWhereASingularValueLooksLikeZero) {
+  on_every_device([](const Context& context) {
+    for (const double size : {1e-10, 1e-11, 1e-13, 0.0}) {
+      SCOPED_TRACE(size);
+      const SparseMatrix<double> a = with_one_small_singular_value(size).on(context);
+      const Vector<double> known(context, random_values<double>(a.cols(), 3));
+      Vector<double> b = a.output_vector(), x = a.input_vector();
+      a.multiply(known, b);
+      const Report report = Solver<double>(a).solve(b, x);
+      EXPECT_EQ(report.reason, StopReason::converged);
+      if (size > 0) {
+        EXPECT_LE(error_of(x, known), 10 * roundoff<double> / size);
+      } else {
+        EXPECT_EQ(report.estimated_error, 1);
+        EXPECT_LE(x.norm(), 2 * known.norm());
+      }
+    }
+  });
+}
+
 TEST(LeastSquares, IsRefusedUnderPreonlyWithoutFullRankOrSuitableFactors) {
   const Context context = Context::cpu();
   const auto a = small_matrix<double>({{1, 1}, {1, 1}, {0, 0}});

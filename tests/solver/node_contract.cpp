@@ -16,17 +16,22 @@ struct NodeCase {
   std::optional<std::string> shell{};  // Its prefix.
   bool has_adjoint_identity = true;
   bool has_edge_mesh = false;
+  bool has_strong_pairs = false;
+  std::string refusal{};  // A part of the error, where the parent cannot give the node what it needs.
 };
 
-/// Within 0.8 of the identity, so that any node, even `mat`, preconditions it.
+/// Within 0.8 of the identity, so that any node, even `mat`, preconditions it. With strong pairs it is near a
+/// saddle point [I I; I 0] of the even and the odd unknowns, as `lsc` needs.
 template <class T>
-HostMatrix<T> near_identity(bool is_hermitian, double coupling) {
+HostMatrix<T> contract_matrix(const NodeCase& given, double coupling) {
+  const bool is_hermitian = given.is_hermitian;
   HostMatrix<T> a = with_random_values<T>(stencil(12, 9));
   a.for_each_entry([&](Index row, Index k) {
     const Index col = a.columns[k];
     const auto low = static_cast<double>(std::min(row, col));
-    const double size =
-        row == col ? 1 + 0.2 * std::sin(low) : -coupling * (is_hermitian || row < col ? 1 : 0.4);
+    double size = row == col ? 1 + 0.2 * std::sin(low) : -coupling * (is_hermitian || row < col ? 1 : 0.4);
+    if (given.has_strong_pairs)
+      size *= (row ^ col) == 1 ? -1 / coupling : row == col && row % 2 == 0 ? 1 : 0.1;
     const double angle = row == col ? (is_hermitian ? 0 : 0.2) : 0.3 * std::cos(low) * (row < col ? 1 : -1);
     if constexpr (std::is_floating_point_v<T>) {
       a.values[k] = static_cast<T>(size);
@@ -50,7 +55,7 @@ template <class T>
 class NodeContract {
  public:
   NodeContract(const RowLayout& layout, const NodeCase& given)
-      : layout_(layout), given_(given), host_(near_identity<T>(given.is_hermitian, 0.15)) {}
+      : layout_(layout), given_(given), host_(contract_matrix<T>(given, 0.15)) {}
 
   void check() {
     if (given_.shell) {
@@ -67,7 +72,7 @@ class NodeContract {
     for (const Form form : {Form::plain, Form::adjoint, Form::transposed}) expect_solves(form);
     expect_a_second_solve_to_allocate_nothing();
 
-    host_ = near_identity<T>(given_.is_hermitian, 0.1);
+    host_ = contract_matrix<T>(given_, 0.1);
     a_.local_block().values().copy_from(own_rows().local_block().values());
     if (layout_.context().is_distributed())
       a_.off_rank_block().values().copy_from(own_rows().off_rank_block().values());
@@ -180,18 +185,22 @@ class NodeContract {
   Solver<T> solver_{a_, given_.options};
 };
 
-void check(const RowLayout& layout, const std::vector<NodeCase>& cases, bool all_scalars) {
-  for (int turn = 0; const NodeCase& one : cases) {
+void check(const RowLayout& layout, const std::vector<NodeCase>& cases) {
+  for (const NodeCase& one : cases) {
     SCOPED_TRACE(one.options);
-    const auto in_type = [&]<class T>(int place, T /*scalar*/) {
-      SCOPED_TRACE(fmt::format("scalar type {}", place));
-      if (all_scalars || turn % 4 == place) NodeContract<T>(layout, one).check();
+    const auto in_type = [&]<class T>(const char* name, T /*scalar*/) {
+      SCOPED_TRACE(name);
+      const auto run = [&] { NodeContract<T>(layout, one).check(); };
+      if (one.refusal.empty()) {
+        EXPECT_NO_THROW(run());
+      } else {
+        expect_refusal(run, one.refusal.c_str());
+      }
     };
-    in_type(0, float{});
-    in_type(1, double{});
-    in_type(2, std::complex<float>{});
-    in_type(3, std::complex<double>{});
-    ++turn;
+    in_type("float", float{});
+    in_type("double", double{});
+    in_type("complex float", std::complex<float>{});
+    in_type("complex double", std::complex<double>{});
   }
 }
 
@@ -200,6 +209,9 @@ std::string settings_of(Preconditioner kind) {
   static const std::map<Preconditioner, std::string> settings{
       {Preconditioner::pbjacobi, " @mat_block_size 1"},
       {Preconditioner::gamg, " @pc_gamg_coarse_eq_limit 12"},
+      {Preconditioner::cpr, " @mat_block_size 3 @cpr_smoother_pc_factor_precision full"},
+      {Preconditioner::lsc,
+       " @pc_fieldsplit_block_size 2 @pc_fieldsplit_type schur @fieldsplit_1_pc_type lsc"},
       {Preconditioner::fieldsplit, " @pc_fieldsplit_block_size 3"},
       {Preconditioner::ksp,
        " @ksp_ksp_type richardson @ksp_ksp_max_it 2 @ksp_ksp_rtol 0 @ksp_pc_type jacobi"},
@@ -207,40 +219,60 @@ std::string settings_of(Preconditioner kind) {
   return settings.contains(kind) ? settings.at(kind) : "";
 }
 
+bool needs_cells(Preconditioner kind) {
+  return kind == Preconditioner::fieldsplit || kind == Preconditioner::lsc || kind == Preconditioner::cpr;
+}
+
+/// QR is for dense matrices, and the edges of a mesh belong to the whole matrix alone.
+std::string refusal_of(Preconditioner kind, const std::string& prefix, const RowLayout& layout) {
+  if (kind == Preconditioner::qr) return "pc_type qr";
+  const bool is_a_part = prefix == "mg_coarse_" || prefix == "fieldsplit_0_" ||
+                         (prefix == "sub_" && layout.context().is_distributed());
+  return kind == Preconditioner::ams && is_a_part ? "needs the discrete gradient" : "";
+}
+
 }  // namespace
 
-void expect_contract_of_preconditioners(const RowLayout& layout, bool all_scalars) {
+void expect_contract_of_preconditioners(const RowLayout& layout) {
   // The options of a parent, with {} for its child's name, and that child's prefix.
   const std::vector<std::pair<std::string, std::string>> parents{
       {"-pc_type {}", ""},
       {"-pc_type bjacobi -sub_pc_type {}", "sub_"},
       {"-pc_type asm -pc_asm_type restrict -sub_pc_type {}", "sub_"},
-      {"-pc_type ksp -ksp_ksp_type richardson -ksp_ksp_max_it 2 -ksp_ksp_rtol 0 -ksp_pc_type {}", "ksp_"},
+      {"-pc_type ksp -ksp_ksp_type richardson -ksp_ksp_richardson_scale 0.25 -ksp_ksp_max_it 2 -ksp_ksp_rtol "
+       "0 -ksp_pc_type {}",
+       "ksp_"},
       {"-pc_type composite -pc_composite_pcs jacobi,{}", "sub_1_"},
       {"-pc_type composite -pc_composite_type symmetric_multiplicative -pc_composite_pcs {},ilu", "sub_0_"},
-      {"-pc_type gamg -pc_gamg_coarse_eq_limit 60 -mg_coarse_pc_type {}", "mg_coarse_"}};
+      {"-pc_type gamg -mg_coarse_pc_type {}", "mg_coarse_"},
+      {"-pc_type fieldsplit -pc_fieldsplit_block_size 4 -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields "
+       "2,3 -fieldsplit_0_pc_type {}",
+       "fieldsplit_0_"},
+      {"-pc_type cpr -mat_block_size 3 -cpr_pressure_pc_type jacobi -cpr_smoother_pc_type {}",
+       "cpr_smoother_"}};
   std::vector<NodeCase> cases;
   for (int place = 0; const detail::PreconditionerType* type : detail::preconditioner_types()) {
     const auto kind = static_cast<Preconditioner>(place++);
-    if (kind == Preconditioner::qr) continue;   // It is for dense matrices.
-    if (kind == Preconditioner::lsc) continue;  // It is for Schur complements.
-    if (kind == Preconditioner::ams || kind == Preconditioner::cpr)
-      continue;  // They need the unknowns as given.
     for (const auto& [parent, prefix] : parents) {
-      // An overlap or a coarse level need not hold whole nodes.
-      if (kind == Preconditioner::fieldsplit &&
-          (parent.starts_with("-pc_type asm") || prefix == "mg_coarse_"))
-        continue;
-      std::string options = fmt::format(fmt::runtime(parent), type->name);
+      // The commutator stands for a Schur complement, so it comes inside a split.
+      std::string options =
+          fmt::format(fmt::runtime(parent), kind == Preconditioner::lsc ? "fieldsplit" : type->name);
       for (const char letter : settings_of(kind))
         options += letter == '@' ? "-" + prefix : std::string(1, letter);
-      cases.push_back({options, kind == Preconditioner::cholesky || kind == Preconditioner::ldlt,
-                       kind == Preconditioner::shell ? std::optional(prefix) : std::nullopt});
+      // A coarse level holds no whole cells, so the nodes that need those get the finest.
+      if (prefix == "mg_coarse_")
+        options += needs_cells(kind) ? " -pc_gamg_coarse_eq_limit 200" : " -pc_gamg_coarse_eq_limit 60";
+      cases.push_back({.options = options,
+                       .is_hermitian = kind == Preconditioner::cholesky || kind == Preconditioner::ldlt,
+                       .shell = kind == Preconditioner::shell ? std::optional(prefix) : std::nullopt,
+                       .has_edge_mesh = kind == Preconditioner::ams,
+                       .has_strong_pairs = kind == Preconditioner::lsc,
+                       .refusal = refusal_of(kind, prefix, layout)});
     }
   }
   cases.push_back({"-pc_type pbjacobi -mat_block_size 3"});
   cases.push_back({"-pc_type bilu -mat_block_size 3 -pc_factor_precision full"});
-  cases.push_back({"-pc_type cpr -mat_block_size 3 -cpr_smoother_pc_factor_precision full"});
+
   cases.push_back({"-pc_type cpr -mat_block_size 3 -cpr_pressure_pc_type lu -cpr_smoother_pc_type pbjacobi"});
   cases.push_back({"-pc_type bjacobi -sub_pc_type cpr -mat_block_size 3 -sub_cpr_smoother_pc_type sor"});
   cases.push_back({.options = "-pc_type ams", .is_hermitian = true, .has_edge_mesh = true});
@@ -252,10 +284,10 @@ void expect_contract_of_preconditioners(const RowLayout& layout, bool all_scalar
   cases.push_back({"-pc_type asm -pc_asm_overlap 2 -pc_asm_type basic"});
   cases.push_back({"-ksp_type lsqr -pc_type icc"});
   cases.push_back({""});
-  check(layout, cases, all_scalars);
+  check(layout, cases);
 }
 
-void expect_contract_of_inner_methods(const RowLayout& layout, bool all_scalars) {
+void expect_contract_of_inner_methods(const RowLayout& layout) {
   std::vector<NodeCase> cases;
   for (const detail::MethodType* type : detail::method_types()) {
     const bool is_hermitian = type->demands.hermitian && !type->demands.normal_equations;
@@ -281,7 +313,7 @@ void expect_contract_of_inner_methods(const RowLayout& layout, bool all_scalars)
        false,
        {},
        false});
-  check(layout, cases, all_scalars);
+  check(layout, cases);
 }
 
 }  // namespace resolvent::testing

@@ -9,8 +9,8 @@ namespace resolvent::testing {
 
 inline constexpr Index contract_rows = 108;
 
-/// With `all_scalars` each case runs in the four scalar types, and else in one after the other.
-void expect_contract_of_preconditioners(const RowLayout& layout, bool all_scalars);
-void expect_contract_of_inner_methods(const RowLayout& layout, bool all_scalars);
+/// Each case runs in the four scalar types.
+void expect_contract_of_preconditioners(const RowLayout& layout);
+void expect_contract_of_inner_methods(const RowLayout& layout);
 
 }  // namespace resolvent::testing

@@ -14,13 +14,13 @@ using ::testing::HasSubstr;
 
 TEST(Nodes, EveryPreconditionerKeepsTheContractAloneAndNested) {
   on_every_device([](const Context& context) {
-    expect_contract_of_preconditioners(RowLayout::even(context, contract_rows), true);
+    expect_contract_of_preconditioners(RowLayout::even(context, contract_rows));
   });
 }
 
 TEST(Nodes, EveryMethodKeepsItAsAnInnerSolve) {
   on_every_device([](const Context& context) {
-    expect_contract_of_inner_methods(RowLayout::even(context, contract_rows), true);
+    expect_contract_of_inner_methods(RowLayout::even(context, contract_rows));
   });
 }
 

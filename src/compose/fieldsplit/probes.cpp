@@ -83,7 +83,7 @@ template <class T>
 double skewness(MatrixSource<T>& matrix) {
   using V = Native<T>;
   const V* diagonal = matrix.diagonal();
-  if (probe_symmetry<V>(matrix.exact(), diagonal, std::sqrt(epsilon<V>)).is_symmetric) return 0;
+  if (is_symmetric<V>(matrix.exact(), diagonal, std::sqrt(epsilon<V>))) return 0;
   const ProbeSpace<V> space(matrix.row_layout());
   const Buffer<V> noise = space.random();
   const Buffer<V> product = space.vector();

@@ -14,11 +14,15 @@ void Escalation<V>::record(const Candidate& candidate, const Report& report, con
   iterations_ += report.iterations;
   const Attempt attempt{report.options,           candidate.why, report.reason, report.iterations,
                         report.relative_residual, report.detail};
-  if (has_provisional_success() && !(report.converged() && report.estimated_error < best_->estimated_error)) {
+  if (has_provisional_success() &&
+      !(report.converged() &&
+        report.estimated_error < std::min(best_->estimated_error.value_or(0), no_digit))) {
     attempts_.insert(attempts_.end() - 1, attempt);
     load(best_x_.data());
     last_ = *best_;
-    is_open_ = report.reason == StopReason::indefinite_matrix;  // LU follows Cholesky.
+    // LDLᵀ follows Cholesky.
+    is_open_ = report.reason == StopReason::indefinite_matrix ||
+               (is_provisional && report.reason != StopReason::interrupted);
     return;
   }
   if (attempts_.empty()) {

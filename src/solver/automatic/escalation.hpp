@@ -21,8 +21,8 @@ class Escalation {
   bool is_open() const { return is_open_; }
   Index iterations() const { return iterations_; }
 
-  /// Takes the report of an attempt, as it would be had the user named the candidate. A provisional success
-  /// has few digits, and gets one more attempt, which must do better to replace it.
+  /// Takes the report of an attempt, as it would be had the user named the candidate. The outcome is
+  /// provisional if it has few digits and stronger factors are left, which must do better to replace it.
   void record(const Candidate& candidate, const Report& report, const Verdict& verdict, Diagnosis diagnosis,
               bool is_provisional);
   bool has_provisional_success() const { return best_ && best_->converged(); }

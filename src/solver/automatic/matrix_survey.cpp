@@ -21,10 +21,9 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
   const bool is_square = matrix.row_layout() == matrix.column_layout();
   const V* diagonal = is_square && matrix.storage() ? matrix.diagonal() : nullptr;
   const auto compared_with_its = [&](Form form) {
-    return is_square ? probe_symmetry<V>(matrix.exact(), diagonal, host::symmetry_tolerance<V>, form)
-                     : SymmetryProbe{};
+    return is_square && is_symmetric<V>(matrix.exact(), diagonal, host::symmetry_tolerance<V>, form);
   };
-  const auto [hermitian, has_diagonal_rows] = compared_with_its(Form::adjoint);
+  const bool hermitian = compared_with_its(Form::adjoint);
   if (!matrix.storage()) return {hermitian};
 
   using Rows = SurveyRows<V>;
@@ -44,14 +43,12 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
   }
   const bool has_one_sign =
       std::max(totals[Rows::positive], totals[Rows::negative]) == static_cast<double>(rows);
-  return {
-      .is_hermitian = hermitian,
-      .looks_definite = hermitian && has_one_sign && totals[Rows::negative_minors] == 0,
-      .zero_diagonals = static_cast<Index>(totals[Rows::zero]),
-      .weak_share = totals[Rows::weak] / std::max(totals[Rows::sampled], 1.0),
-      .squared_lengths = squared_lengths,
-      .is_complex_symmetric = is_complex<V> && !hermitian && compared_with_its(Form::transposed).is_symmetric,
-      .has_diagonal_rows = has_diagonal_rows};
+  return {.is_hermitian = hermitian,
+          .looks_definite = hermitian && has_one_sign && totals[Rows::negative_minors] == 0,
+          .zero_diagonals = static_cast<Index>(totals[Rows::zero]),
+          .weak_share = totals[Rows::weak] / std::max(totals[Rows::sampled], 1.0),
+          .squared_lengths = squared_lengths,
+          .is_complex_symmetric = is_complex<V> && !hermitian && compared_with_its(Form::transposed)};
 }
 
 template <class T>

@@ -84,10 +84,7 @@ std::optional<Candidate> Planner::next(const AttemptFailure& failure) {
                            !constraints_.tests_error &&
                            failure.relative_residual > (constraints_.is_single ? 1e-4 : 1e-12);
   search_.is_at_rounding_level |= failure.is_at_rounding_level && !may_be_huge;
-  // Refinement from complete factors leaves nothing to gain, unless they are those of AᴴA.
-  const bool has_squared = constraints_.rows != constraints_.cols && type_of(last.candidate.method).iterates;
-  if (failure.is_at_rounding_level && !may_be_huge && is_exact(last.candidate.preconditioner) && !has_squared)
-    return std::nullopt;
+  if (failure.is_at_rounding_level && !may_be_huge && is_stable_direct(last.candidate)) return std::nullopt;
   return next_proposal();
 }
 

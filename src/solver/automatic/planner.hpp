@@ -48,6 +48,12 @@ class Planner {
     return !constraints_.method || !constraints_.preconditioner || constraints_.chooses_factors;
   }
 
+  /// Whether it has complete factors that do not square the condition, so that nothing can find more digits.
+  bool is_stable_direct(const Candidate& candidate) const {
+    const bool squares = constraints_.rows != constraints_.cols && type_of(candidate.method).iterates;
+    return is_exact(candidate.preconditioner) && !squares;
+  }
+
   void set_max_iterations(Index limit) { constraints_.max_iterations = limit; }
 
   /// Begins a solve with what won last, if the matrix is still of that kind. The evidence must outlive the

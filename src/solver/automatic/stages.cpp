@@ -238,9 +238,11 @@ auto Planner::augmented_system() -> Proposal {
   const auto surplus = static_cast<double>(std::abs(constraints_.rows - constraints_.cols));
   const bool has_factored = std::ranges::any_of(
       search_.tried, [](const Tried& tried) { return is_exact(tried.candidate.preconditioner); });
-  if (constraints_.method || surplus == 0 || !has_factored ||
-      surplus * surplus * surplus / 3 > most_factor_flops)
-    return std::nullopt;
+  const Forecast dense_block{surplus * surplus / 2, surplus * surplus * surplus / 3};
+  const bool is_too_costly = search_.is_at_rounding_level
+                                 ? effort_.factors(dense_block) > effort_.small_change()
+                                 : !effort_.allows(dense_block);
+  if (constraints_.method || surplus == 0 || !has_factored || is_too_costly) return std::nullopt;
   return Candidate{Method::preonly, Preconditioner::ldlt,
                    "the augmented system does not square the condition"};
 }

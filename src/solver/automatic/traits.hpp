@@ -14,8 +14,6 @@ struct MatrixTraits {
   double weak_share = 0;              ///< Of sampled rows, whose diagonal entry is far from dominant.
   double squared_lengths = 0;         ///< The products that AᴴA takes, or A Aᴴ if A is wide.
   bool is_complex_symmetric = false;  ///< And not Hermitian.
-  bool has_diagonal_rows =
-      false;  ///< Some row holds only its diagonal entry, as a Dirichlet condition's may.
 };
 
 }  // namespace resolvent::detail

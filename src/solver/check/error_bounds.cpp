@@ -210,7 +210,7 @@ bool ErrorCheck<V>::judge_by_bounds(int column, const CheapEvidence& cheap) {
   if (is_known_singular() || conditioning().null_vector) hold_if_compatible(column);
   if (!field_ratio)
     field_ratio = conditioning().field_ratio(meter(), b_[column], x_[column], residual.x_largest);
-  const double allowed = std::min(verdict.allowed_error(), 0.1) * residual.x_largest / *field_ratio;
+  const double allowed = std::min(verdict.allowed_error(), no_digit) * residual.x_largest / *field_ratio;
   verdict.demand(allowed / amplification / 3, bound / residual.x_largest);
   return true;
 }

@@ -6,13 +6,6 @@
 
 namespace resolvent::detail {
 
-namespace {
-
-/// From this relative error on, no digit is certain.
-constexpr double no_digit = 0.1;
-
-}  // namespace
-
 /// As in a probe, the solve must go far below the part that a perturbation by rounding has in each mode.
 template <class V>
 double ErrorCheck<V>::refinement_tolerance(int column) const {

@@ -233,7 +233,7 @@ std::optional<StopReason> Verdict::reason_to_give_up(const Progress& outcome, do
 bool Verdict::accept(std::optional<double> error, double field_error) {
   const bool needs_no_estimate = allowed_error() >= 1 && meets_requirements();
   const bool is_accurate =
-      field_error <= std::min(allowed_error(), 0.1) && (is_stable_ || meets_requirements());
+      field_error <= std::min(allowed_error(), no_digit) && (is_stable_ || meets_requirements());
   if (!needs_no_estimate && !is_accurate) return false;
   conclude(StopReason::converged, error);
   return true;
@@ -253,8 +253,8 @@ void Verdict::demand(double weighted_norm, double error) {
 
 void Verdict::settle(double error, double field_error) {
   field_error_ = field_error;
-  constexpr double no_digit_from = 0.1;
-  const bool succeeds = error <= std::min(allowed_error(), no_digit_from) || meets_requirements();
+
+  const bool succeeds = error <= std::min(allowed_error(), no_digit) || meets_requirements();
   conclude(succeeds ? StopReason::converged : StopReason::stagnated, error);
 }
 

@@ -8,6 +8,9 @@
 
 namespace resolvent::detail {
 
+/// From this relative error on, no digit is certain.
+inline constexpr double no_digit = 0.1;
+
 /// The norms of a vector like b. W equilibrates the rows.
 struct ResidualNorms {
   double plain = 0;     ///< ‖r‖
