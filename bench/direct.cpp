@@ -1,5 +1,5 @@
 // The sparse direct solver, warm: analysis, factorisation and checked solve; a refactorisation; and one
-// application of the factors.
+// application of the factors, with its residual.
 //   bench_direct [--log] [OPTIONS] FILE...
 
 #include <fmt/core.h>
@@ -47,18 +47,15 @@ void measure_direct(const std::string& path, const SolverOptions& options, bool 
   {
     SolverOptions named = options;
     named.preconditioner = report.preconditioner;
+    named.norm_type = NormType::unpreconditioned;
+    named.relative_tolerance = 1e-2;  // No step of refinement follows.
     Solver<T> solver(a, named);
     solver.set_up();
     refactor = least_seconds(context, 2, [&] {
       a.scale(2);
       solver.set_up();
     });
-    try {
-      application = least_seconds(context, 5, [&] { solver.precondition(b, x); });
-    } catch (const InputError&) {
-      // Factors of a matrix that is Hermitian only without its Dirichlet rows cannot be applied alone.
-      application = std::numeric_limits<double>::quiet_NaN();
-    }
+    application = least_seconds(context, 5, [&] { static_cast<void>(solver.solve(b, x)); });
   }
   fmt::print("{:<14}{:<9}{:>9.1f}{:>9.1f}{:>9.1f}{:>9.2f}{:>10.1e}{:>11.1e}{:>7.2f}{:>6}\n", name,
              to_string(report.preconditioner), 1e3 * all, 1e3 * summary.analysis_seconds, 1e3 * refactor,
