@@ -44,11 +44,10 @@ struct FactorPlan {
   const FactorPattern* block_graph = nullptr;
   /// Makes `multicolor` the cyclic ordering with so many colours.
   std::optional<int> cyclic_colours;
-  double least_shift = 0;             ///< Applied even with no bad pivot.
-  bool order_is_provisional = false;  ///< As in NodeInputs.
-  bool is_scaled = false;             ///< Likewise.
-  bool only_solves = false;           ///< Whether no one will read the factors, whose precision is then free.
-  std::optional<Ordering> ordering;   ///< Empty for the user's order, or for a complete factorisation's own.
+  double least_shift = 0;            ///< Applied even with no bad pivot.
+  bool is_scaled = false;            ///< As in NodeInputs.
+  bool only_solves = false;          ///< Whether no one will read the factors, whose precision is then free.
+  std::optional<Ordering> ordering;  ///< Empty for the user's order, or for a complete factorisation's own.
 };
 
 }  // namespace resolvent::detail

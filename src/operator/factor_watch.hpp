@@ -11,6 +11,12 @@ namespace resolvent::detail {
 
 class Communicator;
 
+/// What complete factors take, if no pivot is delayed.
+struct FactorSize {
+  double entries = 0;
+  double operations = 0;  ///< In real arithmetic.
+};
+
 /// Tells a heartbeat how far a factorisation has come, and ends the factorisation by an exception: the
 /// heartbeat's own, or InterruptedError if it returns false. Any thread may report, but only the one that
 /// began to watch calls the heartbeat. Until then a report does nothing.
@@ -27,6 +33,25 @@ class FactorWatch {
    private:
     const FactorWatch& watch_;
   };
+
+  /// While this lives, `review` hears the size of complete factors before any of them is computed. It refuses
+  /// them by throwing.
+  class Reviewing {
+   public:
+    Reviewing(const FactorWatch& watch, std::function<void(const FactorSize&)> review) : watch_(watch) {
+      watch.review_ = std::move(review);
+    }
+    Reviewing(const Reviewing&) = delete;
+    Reviewing& operator=(const Reviewing&) = delete;
+    ~Reviewing() { watch_.review_ = nullptr; }
+
+   private:
+    const FactorWatch& watch_;
+  };
+
+  void announce(const FactorSize& size) const {
+    if (review_) review_(size);
+  }
 
   bool is_watching() const { return is_active_; }
 
@@ -62,6 +87,7 @@ class FactorWatch {
 
   // Nodes share the watch as a constant.
   mutable const Heartbeat* heartbeat_ = nullptr;
+  mutable std::function<void(const FactorSize&)> review_;
   mutable const Communicator* voters_ = nullptr;
   mutable bool is_active_ = false;
   mutable std::thread::id caller_;

@@ -173,11 +173,12 @@ class MatrixFree final : public MatrixSource<T> {
 
 template <class T>
 bool MatrixSource<T>::has_diagonal_rows() {
-  const Buffer<int> flag(backend(), 1);
-  flag.zero();
+  const Mailbox<int> flag(backend(), 1);
+  flag[0] = 0;
   if (diagonal_.size() != rows_.local_rows()) diagonal_ = Buffer<V>(backend(), rows_.local_rows());
   storage()->find_diagonal(blocks()->local, diagonal_.data(), flag.data());
-  return ranks().any(downloaded(backend(), flag.data(), 1).front() != 0);
+  backend().wait();
+  return ranks().any(flag[0] != 0);
 }
 
 template <class T>

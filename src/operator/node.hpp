@@ -75,8 +75,6 @@ struct NodeInputs {
   bool is_singular = false;  ///< The matrix may be, even if it has no null spaces here.
   /// The matrix's scales were chosen to steer the pivots, so complete factors must not change them.
   bool is_scaled = false;
-  /// The order in the options was found for the present values, and does not bind a later analysis.
-  bool order_is_provisional = false;
   std::string prefix{};
   /// What an inner iteration here solves with, if the matrix only approximates that.
   MatrixSource<T>* system = nullptr;

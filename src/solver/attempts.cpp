@@ -185,7 +185,8 @@ bool Attempts<T>::factors_may_add_digits() const {
 template <class T>
 std::optional<AttemptFailure> Attempts<T>::attempt(bool is_first) {
   std::optional<AttemptFailure> worst;
-  bool has_solved = false;
+  int solved = 0;
+  Index most_iterations = 0;
   for (int first = 0, last = 0; first < panel_.b.count; first = ++last) {
     std::vector<Index> earlier;
     for (; last < panel_.b.count && columns_[last].is_open(); ++last)
@@ -211,7 +212,10 @@ std::optional<AttemptFailure> Attempts<T>::attempt(bool is_first) {
       const bool is_provisional =
           (lacks_digits || (is_second_opinion && !report.converged())) && factors_may_add_digits();
       columns_[j].record(set_up_.candidate(), report, verdict, diagnosis, is_provisional);
-      has_solved |= report.converged() && !(is_second_opinion && lacks_digits);
+      if (report.converged() && !(is_second_opinion && lacks_digits)) {
+        ++solved;
+        most_iterations = std::max(most_iterations, report.iterations);
+      }
       if (!columns_[j].is_open()) continue;
       const Index iterations = std::max(report.iterations, worst ? worst->iterations : 0);
       if (!worst || verdict.worst_residual() > worst->relative_residual) {
@@ -221,7 +225,7 @@ std::optional<AttemptFailure> Attempts<T>::attempt(bool is_first) {
       worst->iterations = iterations;
     }
   }
-  if (has_solved) set_up_.planner().note_success();
+  if (solved > 0) set_up_.planner().note_success(solved, most_iterations);
   return worst;
 }
 

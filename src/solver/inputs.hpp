@@ -33,6 +33,7 @@ class SolverInputs {
   MatrixSource<T>& matrix() const { return *matrix_; }
   /// Null unless the preconditioner is built from another matrix.
   MatrixSource<T>* preconditioner_matrix() const { return preconditioner_matrix_.get(); }
+  const Hints<V>& hints() const { return hints_; }
   NullSpaces<V> null_spaces() const { return {null_space_.get(), adjoint_null_space_.get()}; }
   Interruption& interruption() const { return settings_.interruption; }
   const FactorWatch& factor_watch() const { return settings_.factor_watch; }

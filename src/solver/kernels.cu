@@ -9,6 +9,8 @@ namespace resolvent::detail {
 #define RV_INSTANTIATE(V) RV_GPU_KERNEL(Reduce<SurveyRows<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
+RV_GPU_KERNEL(ForEach<ExpandFrontier>)
+
 #define RV_INSTANTIATE_SINGLE(V)                     \
   RV_GPU_KERNEL(ForEach<ConvertEntries<V, Wide<V>>>) \
   RV_GPU_KERNEL(ForEach<ConvertEntries<Wide<V>, V>>)

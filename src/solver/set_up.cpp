@@ -17,16 +17,26 @@ Constraints constraints_of(const SolverInputs<T>& inputs) {
           .side = options.side,
           .may_lengthen_restart = options.gmres_restart == SolverOptions{}.gmres_restart,
           .max_iterations = options.max_iterations,
-          .rows = matrix.rows(),
+          .size = {matrix.rows(), matrix.entries(), sizeof(T), is_complex<Native<T>>, matrix.ranks().size()},
           .cols = matrix.cols(),
-          .entries = matrix.entries(),
-          .on_accelerator = matrix.backend().is_accelerator(),
+          .rates = rates_of(matrix.backend()),
           .is_single = std::is_same_v<Real<T>, float>,
           .tests_error = inputs.tests_error(),
-          .ranks = matrix.ranks().size(),
+          .has_fields = !inputs.hints().fields().empty(),
+          .has_edge_mesh = inputs.hints().edge_mesh != nullptr,
+          .block_size = options.block_size,
           .properties = options.preconditioner ? std::optional(properties_of(options, {.hermitian = true}))
                                                : std::nullopt,
           .chooses_factors = inputs.leaves_factors_open()};
+}
+
+/// All ranks must make the same choice, and the slowest sets the pace.
+Constraints with_common_rates(Constraints own, const Communicator& ranks) {
+  if (own.preconditioner) return own;
+  const auto least = [&](double rate) { return static_cast<double>(-ranks.max(-static_cast<Index>(rate))); };
+  own.rates = {least(own.rates.bytes_per_second), least(own.rates.operations_per_second),
+               1 / least(1 / own.rates.seconds_per_launch), own.rates.is_accelerator};
+  return own;
 }
 
 /// Whether the method, or the kind of factors, takes the matrix to be Hermitian.
@@ -52,7 +62,8 @@ bool may_decouple(const SolverInputs<T>& inputs) {
 }  // namespace
 
 template <class T>
-SetUp<T>::SetUp(const SolverInputs<T>& inputs) : inputs_(inputs), planner_(constraints_of(inputs)) {}
+SetUp<T>::SetUp(const SolverInputs<T>& inputs)
+    : inputs_(inputs), planner_(with_common_rates(constraints_of(inputs), inputs.ranks())) {}
 
 template <class T>
 void SetUp<T>::drop_workspaces() {
@@ -95,8 +106,9 @@ void SetUp<T>::follow_values() {
   bool kept_products = inputs_.matrix().follow_values();
   if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) kept_products &= other->follow_values();
   if (!inputs_.ranks().all(kept_products)) drop_workspaces();
-  survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix(), inputs_.factor_watch());
+  survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix());
   decouple_dirichlet_rows();
+  planner_.note_new_values();
   versions_ = inputs_.versions();
 }
 
@@ -115,9 +127,7 @@ void SetUp<T>::decouple_dirichlet_rows() {
     }
     const bool kept_products = ranks.all(decoupled_->follow_values());
     if (!is_new && (!kept_products || (tree_ && !tree_->updates_in_place()))) drop_workspaces();
-    if (decoupled_survey_.emplace(decoupled_->source(), nullptr, inputs_.factor_watch())
-            .traits()
-            .looks_definite) {
+    if (decoupled_survey_.emplace(decoupled_->source(), nullptr).traits().looks_definite) {
       if (tree_ && decoupled_for_candidate() != nullptr && &tree_->matrix() != &decoupled_->source())
         drop_tree();
       return;
@@ -155,7 +165,7 @@ NodeInputs<T> SetUp<T>::root_inputs() const {
   NodeInputs<T> root = inputs_.for_root(std::move(options));
   if (const auto* decoupled = decoupled_for_candidate()) root.matrix = &decoupled->source();
   root.demands.linear = root.demands.linear || candidate_->stands_alone;
-  root.order_is_provisional = candidate_->factor && !candidate_->factor->order.empty();
+
   return root;
 }
 
@@ -184,6 +194,37 @@ void SetUp<T>::build(int columns) {
   if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) other->release_diagonal();
   if (decoupled_) decoupled_->source().release_diagonal();
   system().build(active_, *tree_, decoupled_for_candidate(), columns);
+}
+
+/// The rank that factors tells the others the size. False if the planner has not admitted it.
+template <class T>
+bool SetUp<T>::build_if_admitted(int columns) {
+  const Communicator& ranks = inputs_.ranks();
+  const auto build_together = [&] {
+    ranks.agree();
+    ranks.together([&] { build(columns); });
+  };
+  if (!candidate_->most_seconds) {
+    build_together();
+    return true;
+  }
+  FactorSize size;
+  const FactorWatch::Reviewing reviewing(inputs_.factor_watch(), [&](const FactorSize& announced) {
+    if (size.entries == 0 && !planner_.admits(size = announced))
+      throw InputError("the factors would take too long");
+  });
+  const auto is_admitted = [&] {
+    size = {ranks.total(size.entries), ranks.total(size.operations)};
+    if (size.entries > 0) planner_.note_size(size);
+    return size.entries == 0 || planner_.admits(size);
+  };
+  try {
+    build_together();
+  } catch (const InputError&) {
+    if (is_admitted()) throw;
+    return false;
+  }
+  return is_admitted();
 }
 
 /// Where the planner chose a preconditioner that does not fit in memory, or that refuses the matrix, it
@@ -216,9 +257,11 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
       forget_products();
       candidate = planner_.pass_over(error.what());
     };
-    inputs_.ranks().agree();
     try {
-      inputs_.ranks().together([&] { build(columns); });
+      if (build_if_admitted(columns)) continue;
+      drop_tree();
+      forget_products();
+      candidate = planner_.put_off();
     } catch (const OutOfMemoryError& error) {
       if (!is_dispensable || inputs_.leaves_factors_open()) throw;  // LU would need more still.
       pass_over(error);
@@ -238,8 +281,13 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
 }
 
 template <class T>
-void SetUp<T>::prepare_first(Orientation orientation, int columns) {
-  prepare(orientation, columns, [&] { return std::optional(planner_.first(survey())); });
+void SetUp<T>::prepare_first(Orientation orientation, int panel, Index columns) {
+  prepare(orientation, panel, [&] {
+    const bool is_singular = inputs_.null_spaces().own != nullptr ||
+                             system().conditioning.equilibration().structure().rows_sum_to_zero;
+    return std::optional(planner_.first(
+        survey(), {columns, panel, relative_tolerance<Real<T>>(inputs_.options()), is_singular}));
+  });
 }
 
 /// On several ranks the error has left each rank's tree at another stage.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/automatic/planner.hpp"
 #include "solver/oriented_system.hpp"
 
 namespace resolvent::detail {
@@ -17,8 +18,8 @@ class SetUp {
   /// Gets ready to run the candidate that `choose` gives, or else the next that can be built. False if there
   /// is none. A workspace, with its graphs, survives only if every operator that it refers to does.
   bool prepare(Orientation orientation, int columns, const Choose& choose);
-  /// For the first candidate of a solve.
-  void prepare_first(Orientation orientation, int columns);
+  /// For the first candidate of a panel, when so many columns are left to solve.
+  void prepare_first(Orientation orientation, int panel, Index columns);
   /// Runs one of those two, and returns false if the heartbeat stopped a factorisation.
   bool unless_interrupted(const std::function<void()>& prepare);
   /// For the preconditioner alone.
@@ -52,6 +53,7 @@ class SetUp {
   NodeInputs<T> root_inputs() const;
   void adopt(Candidate candidate);
   void build(int columns);
+  bool build_if_admitted(int columns);
 
   const SolverInputs<T>& inputs_;
   Planner planner_;

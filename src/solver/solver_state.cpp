@@ -81,7 +81,7 @@ void SolverState<T>::set_up(Form form, Index columns) {
       throw InputError(fmt::format("set_up: there must be at least 1 column, not {}", columns));
     const auto guards = inputs_.guard_values();
     set_up_->look_for_changes(orientation_of(form));
-    set_up_->prepare_first(orientation_of(form), panel_width(columns));
+    set_up_->prepare_first(orientation_of(form), panel_width(columns), columns);
     const FactorisationError* error = set_up_->tree().error();
     if (error != nullptr && inputs_.fixed_preconditioner()) throw FactorisationError(*error);
   });
@@ -128,13 +128,15 @@ std::vector<Report> SolverState<T>::solve_columns(const Window& b, const Window&
   const Stopwatch stopwatch;
   set_up_->seconds = 0;
   set_up_->look_for_changes(orientation);
-  const auto prepare = [&] { set_up_->prepare_first(orientation, width); };
-  bool is_ready = set_up_->unless_interrupted(prepare);
+  const auto prepare_from = [&](Index first) {
+    return set_up_->unless_interrupted([&] { set_up_->prepare_first(orientation, width, b.cols() - first); });
+  };
+  bool is_ready = prepare_from(0);
 
   std::vector<Report> reports;
   const Timed timed(inputs_.backend(), "solve");
   const auto solve_panel = [&](Columns<const V> in, Columns<V> out, Index first) {
-    if (first > 0) is_ready = is_ready && set_up_->unless_interrupted(prepare);
+    if (first > 0) is_ready = is_ready && prepare_from(first);
     Attempts<T> attempts(*set_up_, {in, out, first, width, orientation}, tolerance_share, guesses_);
     std::ranges::move(is_ready ? attempts.run() : attempts.without_set_up(), std::back_inserter(reports));
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/atomics.hpp"
+#include "core/in_turn.hpp"
 #include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
@@ -50,7 +50,7 @@ struct FindDiagonal {
     for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
       if (matrix.columns[k] != row && matrix.values[k] != V{}) return;
     }
-    atomic_max(has_diagonal_rows, 1);
+    publish(has_diagonal_rows, 1);
   }
 
   RV_KERNEL V search_share(Index row, int lane) const {

@@ -12,7 +12,7 @@
 #include "backend/gpu/device_guard.hpp"
 #include "backend/gpu/device_list.hpp"
 #include "backend/gpu/device_memory.hpp"
-#include "backend/gpu/precision.hpp"
+
 #include "backend/gpu/thread_device.hpp"
 #include "resolvent/error.hpp"
 
@@ -36,6 +36,22 @@ bool has_memory_pools(int ordinal) {
   int has_pools = 0;
   check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, ordinal), "describe the GPU");
   return has_pools != 0;
+}
+
+/// Memory moves data on both edges of its clock, and a multiprocessor multiplies and adds 128 floats a cycle.
+/// The clocks are in kHz.
+StatedRates read_rates(int ordinal, int multiprocessors) {
+  const auto stated = [&](auto attribute) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, attribute, ordinal), "describe the GPU");
+    return static_cast<double>(value);
+  };
+  double ratio = 2;
+#if !RESOLVENT_HIP  // HIP does not tell.
+  ratio = stated(cudaDevAttrSingleToDoublePrecisionPerfRatio);
+#endif
+  return {2e3 * stated(cudaDevAttrMemoryClockRate) * stated(cudaDevAttrGlobalMemoryBusWidth) / 8,
+          256e3 * stated(cudaDevAttrClockRate) * multiprocessors / ratio, ratio};
 }
 
 /// A pool that keeps what is freed until it is asked to release it.
@@ -90,6 +106,7 @@ GpuBackend::GpuBackend(int ordinal, std::optional<void*> user_stream)
   const cudaDeviceProp properties = properties_of(ordinal);
   name_ = properties.name;
   multiprocessors_ = properties.multiProcessorCount;
+  rates_ = read_rates(ordinal, multiprocessors_);
   max_pitch_ = static_cast<Index>(properties.memPitch);
   overlaps_launches_ = can_overlap_launches();
 
@@ -290,15 +307,9 @@ void while_current(Backend& backend, const std::function<void()>& work) {
   work();
 }
 
-bool has_slow_doubles([[maybe_unused]] Backend& backend) {
-  int ratio = 1;
-#if !RESOLVENT_HIP  // HIP does not tell.
-  check(
-      cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, as_gpu(backend).ordinal()),
-      "describe the GPU");
-#endif
-  return ratio >= 16;
-}
+StatedRates stated_rates(Backend& backend) { return as_gpu(backend).rates(); }
+
+bool has_slow_doubles(Backend& backend) { return stated_rates(backend).single_over_double >= 16; }
 
 void* stream_of(Backend& backend) { return as_gpu(backend).stream(); }
 

@@ -6,6 +6,7 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/gpu/gpu.hpp"
 #include "backend/gpu/runtime.hpp"
+#include "backend/gpu/stated_rates.hpp"
 
 namespace resolvent::detail::gpu {
 
@@ -15,6 +16,7 @@ class GpuBackend final : public Backend {
   ~GpuBackend() override;
 
   int ordinal() const { return ordinal_; }
+  const StatedRates& rates() const { return rates_; }
   /// Where work goes now: the capture stream during a capture.
   cudaStream_t stream() const { return stream_; }
 
@@ -54,6 +56,7 @@ class GpuBackend final : public Backend {
   int ordinal_;
   std::string name_;
   int multiprocessors_ = 0;
+  StatedRates rates_;
   Index max_pitch_ = 0;
   bool overlaps_launches_ = false;
   CpuBackend host_;

@@ -100,10 +100,16 @@ int best_balanced_size(MatrixSource<T>& matrix) {
 }  // namespace
 
 template <class T>
+int find_cell_size(MatrixSource<T>& matrix) {
+  const int size = block_size_for(matrix.backend(), matrix.ranks(), matrix.blocks()->local, std::nullopt);
+  return size > 1 ? size : best_balanced_size(matrix);
+}
+
+template <class T>
 PlaceInCell find_pressure(MatrixSource<T>& matrix, std::optional<Index> size, std::optional<Index> index,
                           const std::string& prefix) {
-  int found = block_size_for(matrix.backend(), matrix.ranks(), matrix.blocks()->local, size);
-  if (found == 1 && !size) found = best_balanced_size(matrix);
+  const int found = size ? block_size_for(matrix.backend(), matrix.ranks(), matrix.blocks()->local, size)
+                         : find_cell_size(matrix);
   if (found == 1) {
     throw InputError(fmt::format(
         "-{0}pc_type cpr needs two or more unknowns in each cell, numbered cell after cell, but {1}; "
@@ -153,6 +159,7 @@ Decoupling weigh_equations(MatrixSource<T>& matrix, PlaceInCell pressure, std::o
 }
 
 #define RV_INSTANTIATE(T)                                                                          \
+  template int find_cell_size(MatrixSource<T>&);                                                   \
   template PlaceInCell find_pressure(MatrixSource<T>&, std::optional<Index>, std::optional<Index>, \
                                      const std::string&);                                          \
   template Decoupling weigh_equations(MatrixSource<T>&, PlaceInCell, std::optional<Decoupling>, Native<T>*);

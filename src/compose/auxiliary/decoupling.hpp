@@ -15,6 +15,11 @@ enum class Decoupling {
   sum,          ///< Nothing: the weights are 1.
 };
 
+/// The unknowns of each cell, by full blocks in the pattern or else by a pressure among them. 1 if it shows
+/// neither.
+template <class T>
+int find_cell_size(MatrixSource<T>& matrix);
+
 /// Only differences of pressure drive a flow, so it is the unknown whose entries in a row come nearest to
 /// adding up to zero. With no size given, and none that the pattern shows, the same test chooses that.
 /// Throws InputError, with the options' prefix, if there is no size above 1, or the index is not below it.

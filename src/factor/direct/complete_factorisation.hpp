@@ -49,15 +49,12 @@ class CompleteFactorisation : public ScaledFactorisation<V> {
   }
   void drop_sweeps() { inverses_ = {}; }
   void refresh_sweeps();
-  /// Whether the plan's order was found for earlier values. Call it once for each set of values.
-  bool outgrows_order() { return std::exchange(has_had_values_, true) && this->plan_.order_is_provisional; }
 
   const Pattern matrix_;
 
  private:
   host::Order places_of_steps(const host::PanelFactors<S>& factors) const;
 
-  bool has_had_values_ = false;
   FactorSummary summary_;
   mutable std::optional<Index> entries_;
   std::array<std::shared_ptr<CompleteInverse<V, S>>, 4> inverses_;  // By form.

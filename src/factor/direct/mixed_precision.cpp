@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "backend/gpu/gpu.hpp"
-#include "backend/gpu/precision.hpp"
+#include "backend/gpu/stated_rates.hpp"
 #include "factor/direct/complete_factorisation.hpp"
 #include "factor/direct/refinement.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "factor/direct/assembly_tree.hpp"
 #include "factor/direct/panels.hpp"
+#include "operator/factor_watch.hpp"
 #include "resolvent/factor_summary.hpp"
 
 namespace resolvent::detail::host {
@@ -16,6 +17,14 @@ void count_panel(LocalIndex pivots, LocalIndex rows, bool has_upper, FactorSumma
   const FrontShape shape{0, pivots, rows - pivots};
   summary.entries += static_cast<Index>(has_upper ? 2 * shape.entries() - pivots : shape.entries());
   summary.operations += shape.multiplications() * flops_per_multiply_add<S> * (has_upper ? 2 : 1);
+}
+
+template <class S>
+FactorSize forecast_of(const std::vector<FrontShape>& fronts, Symmetry symmetry) {
+  FactorSummary summary;
+  for (const FrontShape& front : fronts)
+    count_panel<S>(front.pivots, front.pivots + front.border, symmetry == Symmetry::none, summary);
+  return {static_cast<double>(summary.entries), summary.operations};
 }
 
 /// Its entries, operations and inertia.

@@ -12,7 +12,7 @@ SolverOptions Candidate::added_to(SolverOptions options) const {
   return options;
 }
 
-/// It spells only what the planner sets. An order is the one that the factorisation would find anyway.
+/// It spells only what the planner sets.
 std::string Candidate::options() const {
   std::string text = fmt::format("-ksp_type {} -pc_type {}", to_string(method), to_string(preconditioner));
   if (restart) text += fmt::format(" -ksp_gmres_restart {}", *restart);

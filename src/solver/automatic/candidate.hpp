@@ -18,8 +18,10 @@ struct Candidate {
   RateTest rate_test{};
   std::optional<FactorOptions> factor{};  ///< In place of the user's, who then gave none.
   std::optional<Index> restart{};         ///< Likewise.
-  bool resumes = false;                   ///< It starts from the best x so far.
-  bool stands_alone = false;              ///< The preconditioner serves another library, and must be linear.
+  /// For complete factors whose size is not known yet: they are given up if the rest of their cost is more.
+  std::optional<double> most_seconds{};
+  bool resumes = false;       ///< It starts from the best x so far.
+  bool stands_alone = false;  ///< The preconditioner serves another library, and must be linear.
 
   SolverOptions added_to(SolverOptions options) const;
   /// As the user would name it.

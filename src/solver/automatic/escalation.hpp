@@ -8,8 +8,8 @@ namespace resolvent::detail {
 
 /// One right-hand side's way up the planner: its report, and its best x.
 ///
-/// An attempt starts where the first did, so that the winner's options give the same x by themselves, and so
-/// that a huge x from a failed attempt spoils no other.
+/// An attempt that does not resume starts where the first did, so that a huge x from failed factors spoils no
+/// other.
 template <class V>
 class Escalation {
  public:

@@ -1,15 +1,28 @@
 #include "solver/automatic/matrix_survey.hpp"
 
-#include "compose/normal_matrix.hpp"
-#include "compose/subdomain.hpp"
+#include "compose/auxiliary/decoupling.hpp"
 #include "core/launch.hpp"
 #include "factor/direct/symmetry.hpp"
+#include "solver/automatic/growth.hpp"
 #include "solver/automatic/survey_kernels.hpp"
+#include "sparse/split/joined_rows.hpp"
 #include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
 
 namespace {
+
+template <class Rows>
+RowSample sample_of(const typename Rows::Sum& totals) {
+  const double measured = totals[Rows::measured];
+  if (measured == 0) return {};
+  const auto mean = [&](int total) { return totals[total] / measured; };
+  return {.off_diagonal_sum = mean(Rows::off_diagonal_sum),
+          .off_diagonal_squares = mean(Rows::off_diagonal_squares),
+          .smooth_eigenvalue = std::exp(mean(Rows::log_of_row_sum)),
+          .negative_shift = mean(Rows::negative_sums) > 0.7 ? std::max(-mean(Rows::row_sum), 0.0) : 0,
+          .lacks_constants = mean(Rows::unbalanced) > 0.5};
+}
 
 /// One pass over the columns for the diagonal, and a product with two vectors for the symmetry.
 template <class T, class V = Native<T>>
@@ -46,30 +59,11 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
   return {.is_hermitian = hermitian,
           .looks_definite = hermitian && has_one_sign && totals[Rows::negative_minors] == 0,
           .zero_diagonals = static_cast<Index>(totals[Rows::zero]),
+          .opposite_diagonals = static_cast<Index>(std::min(totals[Rows::positive], totals[Rows::negative])),
           .weak_share = totals[Rows::weak] / std::max(totals[Rows::sampled], 1.0),
           .squared_lengths = squared_lengths,
-          .is_complex_symmetric = is_complex<V> && !hermitian && compared_with_its(Form::transposed)};
-}
-
-template <class T>
-Forecast forecast_on_one_rank(const SharedStorage<T>& matrix, Factoring what, const FactorWatch& watch) {
-  const SharedStorage<T> source =
-      what == Factoring::normal_equations ? storage_of<T>(normal_matrix(handle_on(matrix))) : matrix;
-  const auto values = source->read_values();
-  return forecast_factors(source->backend(), source->csr(values), kind_of(what), watch);
-}
-
-/// The first rank makes it, as it would the factors, and alone keeps the order.
-template <class T>
-Forecast forecast_across_ranks(const SplitMatrix<T>& matrix, Factoring what, const FactorWatch& watch) {
-  auto whole = Subdomain<T>::gathered(matrix);
-  whole.follow_values();
-  const Communicator& ranks = matrix.ranks();
-  Forecast forecast;
-  watch.on_each_rank(ranks, [&] {
-    if (ranks.rank() == 0) forecast = forecast_on_one_rank(whole.matrix(), what, watch);
-  });
-  return {ranks.total(forecast.entries), ranks.total(forecast.flops), std::move(forecast.order)};
+          .is_complex_symmetric = is_complex<V> && !hermitian && compared_with_its(Form::transposed),
+          .rows = sample_of<Rows>(totals)};
 }
 
 }  // namespace
@@ -88,18 +82,15 @@ const MatrixTraits* MatrixSurvey<T>::other_traits() {
   return &*other_traits_;
 }
 
+/// No rank sees the whole graph, which is then taken for a mesh in three dimensions.
 template <class T>
-const Forecast& MatrixSurvey<T>::forecast(Factoring what) {
-  if (const auto known = forecasts_.find(what); known != forecasts_.end()) return known->second;
-  matrix_.ranks().agree();
-  try {
-    return forecasts_[what] = matrix_.ranks().together([&] {
-      return matrix_.split() ? forecast_across_ranks(*matrix_.split(), what, watch_)
-                             : forecast_on_one_rank(matrix_.storage(), what, watch_);
-    });
-  } catch (const OutOfMemoryError&) {
-    return forecasts_[what] = {.entries = std::numeric_limits<double>::infinity()};
-  }
+Growth MatrixSurvey<T>::growth() {
+  return matrix_.ranks().size() > 1 ? Growth{} : measure_growth(matrix_.backend(), matrix_.blocks()->local);
+}
+
+template <class T>
+int MatrixSurvey<T>::cell_size() {
+  return find_cell_size(matrix_);
 }
 
 #define RV_INSTANTIATE(T) template class MatrixSurvey<T>;

@@ -1,20 +1,11 @@
 #pragma once
 
-#include "factor/direct/forecast.hpp"
 #include "options/types.hpp"
 #include "solver/automatic/traits.hpp"
 
 namespace resolvent::detail {
 
-enum class Factoring { lu, cholesky, ldlt, normal_equations };
-
-inline Preconditioner kind_of(Factoring what) {
-  if (what == Factoring::lu) return Preconditioner::lu;
-  return what == Factoring::ldlt ? Preconditioner::ldlt : Preconditioner::cholesky;
-}
-
-/// What the choice may ask about the matrix. An answer costs work the first time, so it asks only what it
-/// needs.
+/// What the choice may ask about the matrix. An answer costs work, so it asks only what it needs.
 class Evidence {
  public:
   virtual ~Evidence() = default;
@@ -22,8 +13,9 @@ class Evidence {
   virtual const MatrixTraits& traits() = 0;
   /// Of the matrix that the preconditioner is built from. Null if that is no other.
   virtual const MatrixTraits* other_traits() = 0;
-  /// Its entries are infinite if even the forecast did not fit in memory.
-  virtual const Forecast& forecast(Factoring what) = 0;
+  virtual Growth growth() = 0;
+  /// The unknowns of each cell of a system of equations, or 1.
+  virtual int cell_size() = 0;
 };
 
 /// The method for a square matrix that need not be Hermitian.

@@ -13,19 +13,19 @@ namespace resolvent::detail {
 std::span<const Planner::Stage> Planner::stages() const {
   using L = Planner;
   static constexpr std::array square{
-      // What is quick if it works.
-      &L::small_direct, &L::diagonal, &L::diagonal, &L::multigrid,
+      // What the structure suggests, the cheapest first.
+      &L::small_direct, &L::likely_winner,
       // Factors, if they are cheap.
       &L::cheap_direct, &L::cheap_direct, &L::cheap_direct, &L::refined_factors, &L::cheap_normal_equations,
       // Patience.
-      &L::incomplete, &L::longer, &L::steady,
+      &L::longer, &L::incomplete, &L::longer, &L::steady,
       // Factors, if they fit.
       &L::costly_direct, &L::costly_direct, &L::costly_direct, &L::refined_factors,
       &L::cheap_normal_equations,
       // What is left.
       &L::threshold, &L::last_resort};
-  static constexpr std::array least_squares{&L::diagonal,      &L::cheap_direct,     &L::longer,
-                                            &L::costly_direct, &L::augmented_system, &L::last_resort};
+  static constexpr std::array least_squares{&L::scaled_columns, &L::cheap_direct,     &L::longer,
+                                            &L::costly_direct,  &L::augmented_system, &L::last_resort};
   static constexpr std::array methods{&L::given_preconditioner, &L::given_preconditioner, &L::other_method,
                                       &L::short_recurrence,     &L::long_basis,           &L::last_resort};
   static constexpr std::array factors{&L::suitable_factors, &L::suitable_factors, &L::suitable_factors,
@@ -36,15 +36,24 @@ std::span<const Planner::Stage> Planner::stages() const {
   return std::span(methods).first(constraints_.method || is_least_squares() ? 1 : methods.size());
 }
 
-/// A candidate is offered again only if it ran out of iterations, and now has many more.
+/// The likely winner is asked for until none is left. Any other candidate is offered again only if it ran out
+/// of iterations, and now has many more. An iteration goes on from the best x, unless failed factors may have
+/// left that.
 auto Planner::next_proposal() -> Proposal {
   while (search_.position < stages().size()) {
-    Proposal proposal = (this->*stages()[search_.position++])();
+    const Stage stage = stages()[search_.position];
+    Proposal proposal = (this->*stage)();
+    if (!proposal || stage != &Planner::likely_winner) ++search_.position;
     if (!proposal) continue;
     if (const Tried* before = last_like(*proposal)) {
       if (before->failure.reason != StopReason::too_slow || proposal->budget / 2 < before->candidate.budget)
         continue;
     }
+    const auto was_only_slow = [](const Tried& tried) {
+      return tried.failure.reason == StopReason::too_slow && !is_exact(tried.candidate.preconditioner);
+    };
+    proposal->resumes |= !is_exact(proposal->preconditioner) && !is_least_squares() &&
+                         !search_.tried.empty() && std::ranges::all_of(search_.tried, was_only_slow);
     proposal->why += std::exchange(search_.passed_over, {});
     search_.tried.push_back({*proposal});
     return proposal;
@@ -52,25 +61,29 @@ auto Planner::next_proposal() -> Proposal {
   return std::nullopt;
 }
 
-Candidate Planner::first(Evidence& evidence) {
-  search_ = {&evidence, constraints_.max_iterations};
-  if (winner_ && (winner_->was_hermitian != traits().is_hermitian ||
-                  winner_->looked_definite != traits().looks_definite))
-    winner_.reset();
-  if (!winner_) return next_proposal().value();
-  search_.tried.push_back({winner_->candidate});
-  return winner_->candidate;
+Candidate Planner::first(Evidence& evidence, const Workload& workload) {
+  search_ = {&evidence, workload, constraints_.max_iterations};
+  const std::optional<Winner>& winner = history_.winner;
+  if (winner &&
+      (winner->was_hermitian != traits().is_hermitian || winner->looked_definite != traits().looks_definite))
+    history_ = {};
+  if (!winner) return next_proposal().value();
+  if (!constraints_.preconditioner && !is_least_squares()) settle_account();
+  search_.tried.push_back({winner->candidate});
+  return winner->candidate;
 }
 
 Preconditioner Planner::likeliest(Evidence& evidence) {
-  search_ = {&evidence, constraints_.max_iterations};
-  if (multigrid()) return Preconditioner::gamg;
+  search_ = {&evidence, {}, constraints_.max_iterations};
+  if (constraints_.has_edge_mesh) return Preconditioner::ams;
+  if (suits_multigrid()) return Preconditioner::gamg;
   return small_direct() ? Preconditioner::lu : Preconditioner::ilu;
 }
 
 std::optional<Candidate> Planner::next(const AttemptFailure& failure) {
   Tried& last = search_.tried.back();
   last.failure = failure;
+  history_.failed.insert(last.candidate.preconditioner);
   search_.iterations_left -= failure.iterations;
   const bool is_named = constraints_.preconditioner && !constraints_.chooses_factors;
   if (search_.iterations_left <= 0 || (is_named && failure.lost_preconditioner)) return std::nullopt;
@@ -90,21 +103,37 @@ std::optional<Candidate> Planner::next(const AttemptFailure& failure) {
 
 std::optional<Candidate> Planner::pass_over(const std::string& because) {
   const Preconditioner kind = search_.tried.back().candidate.preconditioner;
+  history_.failed.insert(kind);
   search_.obstacle = std::string(to_string(kind)) + " could not be set up: " + because;
   search_.passed_over += "; " + search_.obstacle;
   return next_proposal();
 }
 
-/// A first stage that took no forecast is simply chosen again. A winner has no test of its rate, and has
-/// twice its budget.
-void Planner::note_success() {
-  if (search_.tried.size() == 1 && (winner_ || !search_.tried.back().candidate.factor)) return;
+std::optional<Candidate> Planner::put_off() {
+  search_.tried.pop_back();
+  if (search_.tried.empty()) history_.winner.reset();
+  return next_proposal();
+}
+
+/// Where there was little to choose, the first stage is simply taken again. A candidate that won after others
+/// had failed has no test of its rate, and has twice its budget.
+void Planner::note_success(int columns, Index iterations) {
   Candidate candidate = search_.tried.back().candidate;
+  const bool was_first = search_.tried.size() == 1;
+  if (was_first && !history_.winner && (constraints_.preconditioner || is_least_squares() || small_direct()))
+    return;
+  history_.iterations[candidate.preconditioner] = static_cast<double>(iterations);
+  history_.unsettled_columns = columns;
+  history_.had_new_values = std::exchange(history_.has_new_values, false) && was_first && history_.winner;
   candidate.why = "it solved the last system";
   candidate.resumes = false;
-  candidate.rate_test = {};
-  if (candidate.budget < Candidate::unlimited / 2) candidate.budget *= 2;
-  winner_ = {std::move(candidate), traits().is_hermitian, traits().looks_definite};
+  candidate.most_seconds.reset();
+  if (!was_first) {
+    candidate.rate_test = {};
+    if (candidate.budget < Candidate::unlimited / 2) candidate.budget *= 2;
+    history_.savings.clear();
+  }
+  history_.winner = {std::move(candidate), traits().is_hermitian, traits().looks_definite};
 }
 
 auto Planner::last_like(const Candidate& candidate) const -> const Tried* {
@@ -127,9 +156,9 @@ auto Planner::most_promising() const -> const Tried* {
     const bool is_refuted = method.needs_definite && search_.is_indefinite && !constraints_.method;
     // Factors that work at all work at once.
     const double residual = tried.failure.relative_residual;
-    const bool is_lost =
-        (method.is_erratic && residual > 0.5) || (is_exact(tried.candidate.preconditioner) &&
-                                                  residual > 1e-3 && constraints_.rows == constraints_.cols);
+    const bool is_lost = (method.is_erratic && residual > 0.5) ||
+                         (is_exact(tried.candidate.preconditioner) && residual > 1e-3 &&
+                          constraints_.size.rows == constraints_.cols);
     if (tried.failure.reason != StopReason::too_slow || last_like(tried.candidate) != &tried || is_refuted ||
         is_lost)
       continue;

@@ -1,4 +1,4 @@
-// What each stage of the planner offers, and for how many iterations.
+// The stages that iterate, and for how many iterations.
 
 #include <fmt/core.h>
 
@@ -11,8 +11,6 @@ namespace resolvent::detail {
 
 namespace {
 
-constexpr double out_of_reach = std::numeric_limits<double>::infinity();
-
 bool keeps_a_basis(Method method) { return type_of(method).keeps_basis; }
 bool fits_least_squares(Method method) { return type_of(method).demands.normal_equations; }
 
@@ -23,8 +21,8 @@ bool Planner::needs_definite_preconditioner() const {
 }
 
 std::string Planner::appearance() const {
-  if (constraints_.rows > constraints_.cols) return "there are more equations than unknowns";
-  if (constraints_.rows < constraints_.cols) return "there are fewer equations than unknowns";
+  if (constraints_.size.rows > constraints_.cols) return "there are more equations than unknowns";
+  if (constraints_.size.rows < constraints_.cols) return "there are fewer equations than unknowns";
   if (is_least_squares()) return "lsqr works on AᴴA";
   if (is_definite()) return "the matrix is Hermitian and looks definite";
   const MatrixTraits& own = traits();
@@ -69,9 +67,12 @@ Candidate Planner::limited(Candidate candidate, const Limit& limit) const {
 
 /// For as long as complete factors would take. Only GMRES's rate is tested: the others gain speed as they go.
 Candidate Planner::for_a_long_run(Candidate candidate, double share_of_left) {
-  const double iteration = effort_.iteration(candidate);
-  const double all = iteration * static_cast<double>(search_.iterations_left);
-  const double direct = allows_factors() ? effort_of(factoring(), all) : out_of_reach;
+  const Workload& workload = search_.workload;
+  const double iteration =
+      static_cast<double>(workload.columns) *
+      model_.iterative(candidate.method, candidate.preconditioner, workload.panel).iteration;
+  const double direct =
+      allows_factors() ? direct_contender(factoring()).seconds(workload.columns) : out_of_reach;
   candidate.budget = Candidate::unlimited;
   candidate.rate_test = {};
   const double rate_tested_from = keeps_a_basis(candidate.method) ? 0.125 : 0;
@@ -82,169 +83,23 @@ Candidate Planner::for_a_long_run(Candidate candidate, double share_of_left) {
 
 /// The longest whose basis, for a whole panel, has at most 2²⁷ entries on a rank.
 std::optional<Index> Planner::long_restart() const {
-  const Index own_rows = constraints_.rows / constraints_.ranks;
+  const Index own_rows = constraints_.size.rows / constraints_.size.ranks;
   const Index vector = std::max<Index>(own_rows, 1) * widest_panel(own_rows);
   const Index restart = std::min<Index>((Index{1} << 27) / vector, 150);
   return constraints_.may_lengthen_restart && restart >= 60 ? std::optional(restart) : std::nullopt;
 }
 
-Factoring Planner::factoring() const {
-  if (is_least_squares()) return Factoring::normal_equations;
-  const auto has_failed = [&](Preconditioner kind) {
-    return std::ranges::any_of(search_.tried, [&](const Tried& tried) {
-      return tried.candidate.preconditioner == kind && !fits_least_squares(tried.candidate.method);
-    });
-  };
-  if (needs_definite_preconditioner() || (is_definite() && !has_failed(Preconditioner::cholesky)))
-    return Factoring::cholesky;
-  const bool is_symmetric = traits().is_hermitian || traits().is_complex_symmetric;
-  return is_symmetric && !has_failed(Preconditioner::ldlt) ? Factoring::ldlt : Factoring::lu;
-}
-
-/// The fill is estimated only if the ordering, which that takes, is within the allowance.
-double Planner::effort_of(Factoring what, double allowance) {
-  const bool is_normal = what == Factoring::normal_equations;
-  // A product adds to an entry of AᴴA, of which there are no more than columns squared.
-  const Index order = std::min(constraints_.rows, constraints_.cols);
-  const auto cols = static_cast<double>(order);
-  const double entries =
-      is_normal ? std::min(traits().squared_lengths, cols * cols) : static_cast<double>(constraints_.entries);
-  if (entries > most_sparse_entries || (is_normal && traits().squared_lengths > 200 * most_sparse_entries))
-    return out_of_reach;
-  const double ordering = effort_.of_matrix(order, static_cast<Index>(entries)).ordering();
-  if (ordering > allowance) return ordering;
-  const Forecast& forecast = search_.evidence->forecast(what);
-  return effort_.allows(forecast) ? effort_.factors(forecast) : out_of_reach;
-}
-
-/// A shift so small that refinement undoes it, applied only if a pivot is lost.
-FactorOptions Planner::shifted(FactorOptions options) const {
-  options.shift = Shift::nonzero;
-  options.shift_amount = constraints_.is_single ? 1e-6 : 1e-12;
-  return options;
-}
-
-auto Planner::factored(Factoring what, double allowance) -> Proposal {
-  const double effort = effort_of(what, allowance);
-  if (effort == out_of_reach && allowance == out_of_reach) {
-    search_.passed_over = "; complete factors would be too large";
-    search_.obstacle = fmt::format(
-        "complete factors were not tried, as they would take too much memory or time; name -pc_type {} to "
-        "try them anyway",
-        to_string(kind_of(what)));
-  }
-  if (effort == out_of_reach || effort > allowance) return std::nullopt;
-  const Forecast& forecast = search_.evidence->forecast(what);
-  const bool is_normal = what == Factoring::normal_equations;
-  Candidate candidate =
-      with(kind_of(what), fmt::format("complete factors{} are within reach, at about {:.1e} entries",
-                                      !is_normal                              ? ""
-                                      : constraints_.rows < constraints_.cols ? " of A Aᴴ"
-                                                                              : " of AᴴA",
-                                      forecast.entries));
-  candidate.factor = {.order = forecast.order};
-  if (is_normal) {
-    candidate.method = Method::lsqr;
-    candidate.factor = shifted(*candidate.factor);
-  }
-  return limited(std::move(candidate), {.iterations = is_normal ? 200.0 : 50.0, .share_of_left = 0.5});
-}
-
-/// Even dense factors of so few rows cost less than an iteration's launches. Who names a method wants to
-/// iterate.
-auto Planner::small_direct() -> Proposal {
-  constexpr Index few_rows = 128;
-  if (constraints_.method || constraints_.rows > few_rows) return std::nullopt;
-  return with(Preconditioner::lu, "the system is small");
-}
-
-/// It has no set-up, so it may try for as long as multigrid would take. Hubs make a graph's paths short,
-/// which suits it and does not suit multigrid.
-auto Planner::diagonal() -> Proposal {
-  if (is_least_squares()) {
-    const Candidate candidate = with(Preconditioner::jacobi, appearance());
-    return limited(candidate, {.iterations = 300 + 2 * effort_.ordering() / effort_.iteration(candidate),
-                               .share_of_left = 0.25});
-  }
-  if (!allows_factors() || (!traits().is_hermitian && traits().weak_share > 0.5)) return std::nullopt;
-  const Candidate candidate = with(Preconditioner::jacobi, appearance());
-  const auto entries = static_cast<double>(constraints_.entries);
-  const bool has_hubs =
-      traits().squared_lengths * static_cast<double>(constraints_.rows) > 4 * entries * entries;
-  const double next = type_of(candidate.method).demands.definite && !is_definite()
-                          ? 3 * effort_.ordering()
-                          : effort_.multigrid(is_definite()) * (has_hubs ? 4 : 1);
-  return limited(candidate, {.iterations = next / effort_.iteration(candidate),
-                             .share_of_left = 0.25,
-                             .rate_tested_from = 1.0 / 16});
-}
-
-auto Planner::multigrid() -> Proposal {
+bool Planner::suits_multigrid() const {
   const MatrixTraits& own = traits();
   const bool has_strong_diagonal = own.zero_diagonals == 0 && own.weak_share < 0.1;
-  const bool suits = is_definite() || (!own.is_hermitian && has_strong_diagonal && allows_factors());
-  if (!suits || search_.is_at_rounding_level) return std::nullopt;
-  const Candidate candidate = with(Preconditioner::gamg, is_definite() ? "multigrid suits a definite matrix"
-                                                                       : "multigrid suits a strong diagonal");
-  const double iterations = 3 * effort_.ordering() / effort_.iteration(candidate);
-  return limited(candidate, {.iterations = std::clamp(iterations, 120.0, is_definite() ? 1000.0 : 400.0),
-                             .share_of_left = 0.25,
-                             .rate_tested_from = 0.25});
+  return is_definite() || (!own.is_hermitian && has_strong_diagonal && allows_factors());
 }
 
-auto Planner::cheap_direct() -> Proposal {
-  return allows_factors() ? factored(factoring(), effort_.small_change()) : std::nullopt;
-}
-
-auto Planner::costly_direct() -> Proposal {
-  return allows_factors() && !search_.is_at_rounding_level ? factored(factoring(), out_of_reach)
-                                                           : std::nullopt;
-}
-
-/// Factors that lost a pivot or were inexact still precondition well, and a singular system may have
-/// solutions.
-auto Planner::refined_factors() -> Proposal {
-  const auto last = std::find_if(search_.tried.rbegin(), search_.tried.rend(), [](const Tried& tried) {
-    return is_exact(tried.candidate.preconditioner) && !fits_least_squares(tried.candidate.method);
-  });
-  if (last == search_.tried.rend()) return std::nullopt;
-  Candidate candidate = last->candidate;
-  candidate.method = constraints_.method.value_or(Method::gmres);
-  candidate.why = "inexact factors can still precondition";
-  if (last->failure.lost_preconditioner) {
-    candidate.factor = shifted({});  // The shift changes the structure, and so the order.
-    candidate.why = "the matrix is singular, but b may lie in its range";
-  }
-  return limited(std::move(candidate), {.iterations = 90, .share_of_left = 0.5});
-}
-
-/// LSQR solves every compatible system. GMRES can miss one where the null spaces of A and Aᴴ differ.
-auto Planner::cheap_normal_equations() -> Proposal {
-  const auto lu = std::ranges::find(search_.tried, Preconditioner::lu,
-                                    [](const Tried& tried) { return tried.candidate.preconditioner; });
-  if (constraints_.method || lu == search_.tried.end()) return std::nullopt;
-  // Nothing else is likely to solve a singular system, so the price may follow that of the LU.
-  const bool is_singular = lu->failure.reason == StopReason::singular;
-  const double spent = is_singular ? effort_of(Factoring::lu, out_of_reach) : 0;
-  Proposal factors = factored(Factoring::normal_equations, 10 * std::max(effort_.small_change(), spent));
-  if (factors || !is_singular) return factors;
-  return limited({Method::lsqr, Preconditioner::jacobi, "it solves any singular system that is compatible"},
-                 {.iterations = out_of_reach, .share_of_left = 0.75});
-}
-
-/// It does not square the condition, as factors of AᴴA do. But it needs full rank, and its factors may hold
-/// the surplus rows in a dense block.
-auto Planner::augmented_system() -> Proposal {
-  const auto surplus = static_cast<double>(std::abs(constraints_.rows - constraints_.cols));
-  const bool has_factored = std::ranges::any_of(
-      search_.tried, [](const Tried& tried) { return is_exact(tried.candidate.preconditioner); });
-  const Forecast dense_block{surplus * surplus / 2, surplus * surplus * surplus / 3};
-  const bool is_too_costly = search_.is_at_rounding_level
-                                 ? effort_.factors(dense_block) > effort_.small_change()
-                                 : !effort_.allows(dense_block);
-  if (constraints_.method || surplus == 0 || !has_factored || is_too_costly) return std::nullopt;
-  return Candidate{Method::preonly, Preconditioner::ldlt,
-                   "the augmented system does not square the condition"};
+/// It has no set-up, so least squares may try it for about as long as factors would take to be ordered.
+auto Planner::scaled_columns() -> Proposal {
+  const Candidate candidate = with(Preconditioner::jacobi, appearance());
+  const double iteration = model_.iterative(candidate.method, candidate.preconditioner).iteration;
+  return limited(candidate, {.iterations = 300 + 2 * model_.analysis() / iteration, .share_of_left = 0.25});
 }
 
 auto Planner::incomplete() -> Proposal {
@@ -285,19 +140,15 @@ auto Planner::threshold() -> Proposal {
     return is_exact(tried.candidate.preconditioner) &&
            tried.failure.reason != StopReason::preconditioner_failed;
   });
-  const double room = (most_sparse_entries - static_cast<double>(constraints_.entries)) / 2;
-  const auto fill = static_cast<Index>(std::min(40.0, room / static_cast<double>(constraints_.rows + 1)));
+  const double room = (most_sparse_entries - static_cast<double>(constraints_.size.entries)) / 2;
+  const auto fill =
+      static_cast<Index>(std::min(40.0, room / static_cast<double>(constraints_.size.rows + 1)));
   if (was_factored || is_definite() || !allows_factors() || search_.is_at_rounding_level || fill < 5)
     return std::nullopt;
   Candidate candidate = with(Preconditioner::ilu, "factors with some fill are stronger than those with none");
   candidate.factor = {.drop_tolerance = 1e-4, .max_row_fill = fill, .ordering = Ordering::rcm};
   if (keeps_a_basis(candidate.method)) candidate.restart = long_restart();
   return limited(std::move(candidate), {.iterations = 2000, .share_of_left = 0.75, .rate_tested_from = 0.25});
-}
-
-auto Planner::suitable_factors() -> Proposal {
-  return with(kind_of(factoring()),
-              traits().is_complex_symmetric ? "the matrix is complex symmetric" : appearance());
 }
 
 auto Planner::given_preconditioner() -> Proposal {

@@ -3,6 +3,7 @@
 #include "factor/direct/complete_factorisation.hpp"
 #include "factor/direct/device_analysis/device_order.hpp"
 #include "factor/direct/device_numeric/frontal_sweeps.hpp"
+#include "factor/direct/readings.hpp"
 
 namespace resolvent::detail {
 
@@ -19,18 +20,18 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
   const StepOrigin* origins(bool of_columns) const override { return factors_->origins(of_columns); }
 
  private:
-  void analyse(const ScaledGraph<Wide<V>>& matrix, bool needs_own_order) {
+  void analyse(const ScaledGraph<Wide<V>>& matrix) {
     Backend& backend = this->backend_;
     const Stopwatch stopwatch;
     this->drop_sweeps();
     schedule_.reset();
     factors_.reset();
     const Buffer<LocalIndex> order =
-        needs_own_order ? least_fill_on_device(backend, matrix.graph, matrix.partners, this->plan_.watch)
-                        : order_on_device(backend, this->plan_, this->matrix_, matrix.graph, matrix.partners);
+        order_on_device(backend, this->plan_, this->matrix_, matrix.graph, matrix.partners);
     this->report_progress(FactorPhase::symbolic);
-    DeviceTree tree(backend, matrix.graph,
-                    find_supernodes(backend, matrix.graph, order.data(), matrix.is_weak, matrix.partners));
+    auto supernodes = find_supernodes(backend, matrix.graph, order.data(), matrix.is_weak, matrix.partners);
+    this->plan_.watch.announce(host::forecast_of<S>(supernodes.fronts, matrix.symmetry));
+    DeviceTree tree(backend, matrix.graph, std::move(supernodes));
     const Timed timed(backend, "front plan");
     factors_ = std::make_unique<FrontalFactors<S>>(backend, std::move(tree), matrix.symmetry);
     analysis_seconds_ = stopwatch.seconds();
@@ -39,11 +40,11 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
   void factor(const Csr<V>& matrix, double shift) override {
     const Stopwatch stopwatch;
     this->report_progress(FactorPhase::matching);
-    const bool needs_own_order = this->outgrows_order();
+
     const ScaledGraph<Wide<V>> scaled =
         scaling_.scale(matrix, shift, this->plan_.is_scaled, this->plan_.watch);
     const bool analyses = !factors_ || scaled.has_new_graph;
-    if (analyses) analyse(scaled, needs_own_order);
+    if (analyses) analyse(scaled);
     this->report_progress(FactorPhase::numeric);
     factors_->factor(scaled, [&](double share) { this->report_progress(FactorPhase::numeric, share); });
     FactorSummary summary = factors_->summary();

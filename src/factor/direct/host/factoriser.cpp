@@ -36,6 +36,7 @@ void Factoriser<S>::analyse(PatternView pattern, std::span<const LocalIndex> par
     const EliminationTree ordered = order_for_factors(pattern, order_of_, partners, threads_, watch_);
     watch_.report(FactorPhase::symbolic);
     Supernodes supernodes = find_supernodes(ordered);
+    watch_.announce(forecast_of<S>(supernodes.fronts, symmetry_));
     const double triangles = symmetry_ == Symmetry::none ? 2 : 1;
     require_host_memory(name_of(symmetry_), static_cast<Index>(triangles * supernodes.entries() * sizeof(S)),
                         0);

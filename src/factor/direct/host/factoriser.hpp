@@ -27,9 +27,6 @@ class Factoriser {
   /// FactorisationError, and can be called again after that. It keeps its workspace, and so allocates again
   /// only for a new scaling or for more delayed pivots.
   void factor(std::span<const Wide<S>> values, bool is_scaled);
-  /// A later analysis finds its own order.
-  void forget_order() { order_of_ = nullptr; }
-
   const PanelFactors<S>& factors() const { return factors_; }
   FactorSummary summary() const;
 

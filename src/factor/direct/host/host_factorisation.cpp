@@ -43,7 +43,6 @@ class HostFactorisation final : public CompleteFactorisation<V, S> {
   }
 
   void factor(const Csr<V>& matrix, double shift) override {
-    if (this->outgrows_order()) factoriser_.forget_order();
     factoriser_.factor(values_of(matrix, shift), this->plan_.is_scaled);
     this->refresh_sweeps();
     this->take_up(factoriser_.summary());

@@ -1,0 +1,58 @@
+#include "solver/automatic/likely_iterations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace resolvent::detail {
+
+/// Hubs make a graph's paths as short as an expander's.
+LikelyIterations::LikelyIterations(const ProblemSize& size, const MatrixTraits& traits, const Growth& growth)
+    : traits_(traits) {
+  const auto rows = static_cast<double>(size.rows);
+  const auto entries = static_cast<double>(size.entries);
+  const bool has_hubs = traits.squared_lengths * rows > 4 * entries * entries;
+  is_expander_ = growth.dimension == Growth::expander || (has_hubs && growth.frontier == 0);
+  diameter_ = is_expander_            ? std::log2(rows + 2) / 2
+              : growth.dimension == 1 ? rows / std::max(growth.frontier, entries / rows)
+                                      : std::pow(rows, 1.0 / growth.dimension);
+}
+
+/// A row's sum is −(kh)² / 6 of its diagonal entry, for the wave number k.
+double LikelyIterations::wavelengths() const {
+  return std::sqrt(6 * traits_.rows.negative_shift) * diameter_ / (2 * std::numbers::pi);
+}
+
+/// CG takes ½ √κ ln(2 / 10⁻⁸) ≈ 9.5 √κ iterations. A Laplacian has √κ ≈ 0.46 diameters, and with a mass term
+/// κ ≈ 2 / λ. Off-diagonal entries that outweigh the diagonal raise both. MINRES on an indefinite matrix, and
+/// restarted GMRES, take some times more.
+double LikelyIterations::jacobi() const {
+  const RowSample& rows = traits_.rows;
+  const bool is_saddle_point = traits_.zero_diagonals + traits_.opposite_diagonals > 0;
+  const double by_mesh = 0.46 * diameter_;
+  const double root_of_condition =
+      is_saddle_point ? by_mesh : std::min(by_mesh, std::sqrt(2 / rows.smooth_eigenvalue));
+  const double penalty = (is_saddle_point ? 4 : traits_.is_hermitian ? 1 : 2) * (1 + wavelengths() / 4);
+  return 9.5 * root_of_condition * std::max(rows.off_diagonal_sum, 0.5) * penalty;
+}
+
+/// They take about a third of the products, and BiCGStab takes two in an iteration.
+double LikelyIterations::incomplete_factors(double with_jacobi) { return std::max(with_jacobi / 7, 2.0); }
+
+/// Aggregation suits an M-matrix. Entries that cancel each other, as elasticity's do and more so near
+/// incompressibility, stand for slow modes that constants do not approximate. Waves defeat the coarse levels,
+/// and an expander has no small ones.
+double LikelyIterations::multigrid() const {
+  const RowSample& rows = traits_.rows;
+  const double cancellation = std::max(2 * rows.off_diagonal_sum * rows.off_diagonal_squares, 1.0);
+  return (traits_.is_hermitian ? 15 : 25) * std::pow(cancellation, 1.25) * (rows.lacks_constants ? 8 : 1) *
+         (1 + wavelengths() * wavelengths()) * (is_expander_ ? 4 : 1);
+}
+
+/// The first block is a mass matrix in mixed diffusion, and a Laplacian in a flow. Convection spoils the
+/// approximate Schur complement.
+double LikelyIterations::field_split() const {
+  return (traits_.rows.smooth_eigenvalue > 0.1 ? 25 : 80) * (traits_.is_hermitian ? 1 : 3);
+}
+
+}  // namespace resolvent::detail

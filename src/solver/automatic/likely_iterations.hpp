@@ -1,0 +1,31 @@
+#pragma once
+
+// The iterations that a preconditioner is likely to need for eight digits, going by the matrix's structure.
+// They only decide what is tried first, and for how long.
+
+#include "solver/automatic/cost_model.hpp"
+
+namespace resolvent::detail {
+
+class LikelyIterations {
+ public:
+  LikelyIterations(const ProblemSize& size, const MatrixTraits& traits, const Growth& growth);
+
+  double jacobi() const;
+  /// With BiCGStab, from Jacobi's.
+  static double incomplete_factors(double with_jacobi);
+  double multigrid() const;
+  double field_split() const;
+  /// AMS and CPR.
+  static double auxiliary_space() { return 50; }
+
+  /// Across the domain, for Helmholtz's equation. 0 for any other.
+  double wavelengths() const;
+
+ private:
+  const MatrixTraits& traits_;
+  bool is_expander_;
+  double diameter_;  // Of the graph, in rows.
+};
+
+}  // namespace resolvent::detail
