@@ -1,3 +1,4 @@
 resolvent_sources(
-  front_plan.cpp frontal_factorisation.cpp frontal_factors.cpp frontal_sweeps.cpp host_copy.cpp tile_lists.cpp
+  arena_layout.cpp front_plan.cpp frontal_factorisation.cpp frontal_factors.cpp frontal_sweeps.cpp host_copy.cpp
+  tile_lists.cpp
   GPU kernels.cu)

@@ -142,7 +142,10 @@ struct AssembleFronts {
       share_in_warp(0, 1, [&](int) { sources.all.states[tile.front] = state_at_start(front.summed); });
     for (int side = 0; side < sources.all.sides(); ++side) {
       S* target = front.column(side, j);
-      share_in_warp(j < front.summed ? start_of_chunk<S>(j) : j, front.size, [&](int i) { target[i] = S{}; });
+      const bool is_in_chunks = j < front.summed;
+      share_in_warp(is_in_chunks ? start_of_chunk<S>(j) : j,
+                    is_in_chunks ? static_cast<int>(front.stride()) : front.size,
+                    [&](int i) { target[i] = S{}; });
     }
     if (j < front.delayed()) return add_delayed_column(warp, front, j);
     sync_warp();

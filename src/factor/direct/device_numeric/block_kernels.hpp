@@ -100,7 +100,10 @@ struct FactorDiagonalBlock : BlockStep<S> {
       }
       S* scaled = all.scaled_column(front, pending + j);
       scaled[first + i] = i > j ? matrix(all.sides() - 1, i, j) : S{};
-      for (int above = start_of_chunk<S>(first); i == 0 && above < first; ++above) scaled[above] = S{};
+      if (i > 0) return;
+      // The products copy whole chunks.
+      for (Index above = start_of_chunk<S>(first); above < first; ++above) scaled[above] = S{};
+      for (Index below = front.size; below < front.stride(); ++below) scaled[below] = S{};
     });
     share_in_team(0, int{block}, [&](int j) {
       state.is_too_large[j] = false;

@@ -59,7 +59,8 @@ struct EliminateFailedColumns : BlockStep<S> {
     const auto scaled = [&](int i, int k) -> S& { return all.scaled_column(front, k - first)[i]; };
     for (int k = first; k < outcome.end; ++k) {
       share_staged<gpu_team_size, 4>(
-          start_of_chunk<S>(first), front.size, [&](int i) { return i >= k ? matrix(last_side, i, k) : S{}; },
+          start_of_chunk<S>(first), static_cast<int>(front.stride()),
+          [&](int i) { return i >= k ? matrix(last_side, i, k) : S{}; },
           [&](int i, S value) { scaled(i, k) = value; });
     }
     team.sync();

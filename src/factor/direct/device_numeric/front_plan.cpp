@@ -16,23 +16,17 @@ FrontPlan<S>::FrontPlan(Backend& backend, const std::vector<host::FrontShape>& s
       is_definite_(symmetry == host::Symmetry::definite),
       sides_(symmetry == host::Symmetry::none ? 2 : 1) {
   number_by_depth(shapes);
-  Index factors = 0;
-  std::vector<Index> contributions;
-  for (FrontLevel<S>& level : levels_) {
-    forecast(level, factors);
-    Index values = 0;
-    for (LocalIndex front = level.first; front < level.end; ++front)
-      values += sides_ * fronts_[front].triangle();
-    contributions.push_back(in_whole_chunks<S>(values));
-  }
-  const Index all = lay_out_arena(contributions);
+  const double for_delays = is_definite_ ? 0 : 1.0 / 64;
+  const ArenaLayout layout = lay_out_arena(forecast(), for_delays, scalars_in_chunk<S>);
+  end_of_factors_ = layout.end_of_factors;
   try {
-    arena_ = Buffer<S>(backend, all);
+    arena_ = Buffer<S>(backend, layout.size);
   } catch (const OutOfMemoryError& error) {
     throw FactorsDoNotFit(fmt::format("{}; {} needs {} for its factors and {} for its work", error.what(),
-                                      name_of(symmetry), format_bytes(factors * Index{sizeof(S)}),
-                                      format_bytes((all - factors) * Index{sizeof(S)})));
+                                      name_of(symmetry), format_bytes(end_of_factors_ * Index{sizeof(S)}),
+                                      format_bytes((layout.size - end_of_factors_) * Index{sizeof(S)})));
   }
+  adopt(layout);
   fronts_on_device_ = Buffer<DeviceFront<S>>(backend, std::ssize(fronts_));
 }
 
@@ -81,121 +75,128 @@ Index FrontPlan<S>::work_values(const FrontLevel<S>& level, const DeviceFront<S>
 
 /// A long window spares the memory some passes over the fronts, but each block waits longer for its update.
 template <class S>
-void FrontPlan<S>::forecast(FrontLevel<S>& level, Index& factors) {
+std::vector<FrontTotals> FrontPlan<S>::forecast() {
   constexpr LocalIndex worth_long_windows = 3000;
-  const std::span fronts(fronts_.begin() + level.first, fronts_.begin() + level.end);
-  level.blocks_in_window =
-      std::ranges::max(fronts, {}, &DeviceFront<S>::size).size >= worth_long_windows ? 16 : 8;
-  Index kept = 0;
-  Index work = 0;
-  for (const DeviceFront<S>& front : fronts) {
-    kept += factor_values(front);
-    work += work_values(level, front);
-    level.multiplications += host::FrontShape{0, front.pivots, front.border()}.multiplications();
-  }
-  const auto with_delays = [&](Index values) {
-    return is_definite_ ? values : in_whole_chunks<S>(values + values / 64);
-  };
-  level.factors.start = factors;
-  level.factors.room = with_delays(kept);
-  level.work.room = with_delays(work);
-  factors += level.factors.room;
-}
-
-/// The factors fill the arena from its start. Every other level's contributions lie at its end, and the rest
-/// just before those of their two neighbours. Returns its size.
-template <class S>
-Index FrontPlan<S>::lay_out_arena(const std::vector<Index>& contributions) {
-  const auto of_level = [&](Index k) { return k >= 0 && k < std::ssize(levels_) ? contributions[k] : 0; };
-  const auto depth_from_end = [&](Index k, int parity) {
-    return k < 0 ? 0 : of_level(k) + (k % 2 == parity ? 0 : std::max(of_level(k - 1), of_level(k + 1)));
-  };
-  // The work starts only when the children's contributions have been added, so it may lie on them.
-  const auto size_for = [&](int parity) {
-    Index size = 0;
-    for (Index k = 0; k < std::ssize(levels_); ++k) {
-      const FrontLevel<S>& level = levels_[k];
-      size = std::max(
-          size, level.factors.start + level.factors.room +
-                    std::max(depth_from_end(k - 1, parity), depth_from_end(k, parity) + level.work.room));
+  std::vector<FrontTotals> totals;
+  totals.reserve(fronts_.size() + 1);
+  FrontTotals sums{.first_child = levels_.empty() ? 0 : levels_.back().end};
+  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
+    const std::span fronts(fronts_.begin() + level->first, fronts_.begin() + level->end);
+    level->blocks_in_window =
+        std::ranges::max(fronts, {}, &DeviceFront<S>::size).size >= worth_long_windows ? 16 : 8;
+    for (const DeviceFront<S>& front : fronts) {
+      totals.push_back(sums);
+      sums = {sums.factors + factor_values(front), sums.work + work_values(*level, front),
+              sums.contributions + sides_ * front.triangle(), sums.first_child + front.children};
+      level->multiplications += host::FrontShape{0, front.pivots, front.border()}.multiplications();
     }
-    return size;
-  };
-  const int parity = size_for(0) <= size_for(1) ? 0 : 1;
-  const Index size = size_for(parity);
-  for (Index k = 0; k < std::ssize(levels_); ++k) {
-    levels_[k].start_of_contributions = size - depth_from_end(k, parity);
-    levels_[k].work.start = levels_[k].start_of_contributions - levels_[k].work.room;
   }
-  return size;
+  totals.push_back(sums);
+  return totals;
 }
 
-/// The fronts fill the region's room, and those that find none share memory of its own.
+template <class S>
+void FrontPlan<S>::adopt(const ArenaLayout& layout) {
+  auto batch = layout.batches.rbegin();
+  for (FrontLevel<S>& level : levels_) {
+    for (; batch != layout.batches.rend() && batch->first >= level.first; ++batch)
+      level.batches.push_back({*batch});
+  }
+  for (const ContributionRun& run : layout.contributions) {
+    S* next = arena_.data() + run.start;
+    for (LocalIndex number = run.first; number < run.end; ++number)
+      fronts_[number].contribution = std::exchange(next, next + sides_ * fronts_[number].triangle());
+  }
+}
+
+/// The fronts fill the arena from `start` up to the limit, and those that find no room share memory of their
+/// own. Returns the end of what they have taken of the arena.
 template <class S>
 template <class Size>
-void FrontPlan<S>::share_out(typename FrontLevel<S>::Region& region, std::span<DeviceFront<S>> fronts,
-                             S* DeviceFront<S>::*place, Size size_of) {
-  Index used = 0;
-  Index spilled = 0;
+Index FrontPlan<S>::share_out(const BatchLayout& batch, Index start, Index limit, Buffer<S>& spilled,
+                              S* DeviceFront<S>::*place, Size size_of) {
+  const std::span fronts(fronts_.begin() + batch.first, fronts_.begin() + batch.end);
+  Index left_over = 0;
   for (DeviceFront<S>& front : fronts) {
-    const bool has_room = used + size_of(front) <= region.room;
-    front.*place = has_room ? arena_.data() + region.start + used : nullptr;
-    (has_room ? used : spilled) += size_of(front);
+    const bool has_room = start + size_of(front) <= limit;
+    front.*place = has_room ? arena_.data() + start : nullptr;
+    (has_room ? start : left_over) += size_of(front);
   }
-  if (spilled == 0) return;
-  if (spilled > region.spilled.size()) {
-    region.spilled = {};
-    region.spilled = Buffer<S>(backend_, spilled + spilled / 16);
+  if (left_over == 0) return start;
+  if (left_over > spilled.size()) {
+    spilled = {};
+    spilled = Buffer<S>(backend_, left_over + left_over / 16);
   }
-  S* next = region.spilled.data();
+  S* next = spilled.data();
   for (DeviceFront<S>& front : fronts) {
     if (front.*place == nullptr) front.*place = std::exchange(next, next + size_of(front));
   }
+  return start;
+}
+
+template <class S>
+void FrontPlan<S>::list_tiles(FrontLevel<S>& level) {
+  std::vector<FrontTile> tiles;
+  std::vector<TileLists::Entry> large;
+  for (FrontBatch<S>& batch : level.batches) {
+    const Index start = std::ssize(tiles);
+    const std::size_t first_large = large.size();
+    for (LocalIndex number = batch.first; number < batch.end; ++number) {
+      const DeviceFront<S>& front = fronts_[number];
+      // A definite front's first window is sure to be eliminated.
+      const LocalIndex sure =
+          is_definite_ ? std::min(front.summed, level.blocks_in_window * pivot_block<S>) : 0;
+      if (front.size <= largest_small_front<S>) {
+        tiles.push_back({number, 0, 0});
+      } else {
+        large.push_back({number, front.size, front.summed, front.size - start_of_chunk<S>(sure)});
+      }
+    }
+    batch.small.size = std::ssize(tiles) - start;
+    for (const TileLists::Entry& entry : std::span(large).subspan(first_large))
+      list_stretches(entry, front_tile_rows<S>, tiles);
+    batch.stretches.size = std::ssize(tiles) - start - batch.small.size;
+  }
+  upload_into(backend_, level.tiles_of_batches, tiles);
+  const FrontTile* next = level.tiles_of_batches.data();
+  for (FrontBatch<S>& batch : level.batches) {
+    for (TileRange* range : {&batch.small, &batch.stretches})
+      range->data = std::exchange(next, next + range->size);
+  }
+  level.large.assign(backend_, large, front_tile_rows<S>);
 }
 
 template <class S>
 void FrontPlan<S>::place(FrontLevel<S>& level, const std::vector<LocalIndex>& eliminated,
                          Index first_summed) {
   const std::span fronts(fronts_.begin() + level.first, fronts_.begin() + level.end);
-  bool fits = level.first_summed == first_summed;
+  const Index start_of_factors = &level == levels_.data() ? 0 : (&level - 1)->end_of_factors;
+  bool fits = level.first_summed == first_summed && level.start_of_factors == start_of_factors;
   if (fits && is_definite_) return;
+  level.summed = 0;
   for (DeviceFront<S>& front : fronts) {
     LocalIndex summed = front.pivots;
     for (LocalIndex child = front.first_child; child < front.first_child + front.children; ++child)
       summed += fronts_[child].summed - eliminated[child];
     fits &= summed == front.summed;
     front.size += summed - std::exchange(front.summed, summed);
+    front.first_summed = first_summed + std::exchange(level.summed, level.summed + summed);
   }
   if (fits) return;
 
   ++version_;
   level.first_summed = -1;
-  share_out(level.factors, fronts, &DeviceFront<S>::columns,
-            [&](const auto& front) { return factor_values(front); });
-  share_out(level.work, fronts, &DeviceFront<S>::work,
-            [&](const auto& front) { return work_values(level, front); });
-  S* contribution = arena_.data() + level.start_of_contributions;
-  std::vector<FrontTile> small;
-  std::vector<TileLists::Entry> large;
-  level.summed = 0;
-  for (LocalIndex number = level.first; number < level.end; ++number) {
-    DeviceFront<S>& front = fronts_[number];
-    front.contribution = std::exchange(contribution, contribution + sides_ * front.triangle());
-    front.first_summed = first_summed + std::exchange(level.summed, level.summed + front.summed);
-    // A definite front's first window is sure to be eliminated.
-    const LocalIndex sure =
-        is_definite_ ? std::min(front.summed, level.blocks_in_window * pivot_block<S>) : 0;
-    if (front.size <= largest_small_front<S>) {
-      small.push_back({number, 0, 0});
-    } else {
-      large.push_back({number, front.size, front.summed, front.size - start_of_chunk<S>(sure)});
-    }
+  level.start_of_factors = level.end_of_factors = start_of_factors;
+  for (FrontBatch<S>& batch : level.batches) {
+    level.end_of_factors =
+        share_out(batch, level.end_of_factors, batch.end_of_factors, batch.spilled_factors,
+                  &DeviceFront<S>::columns, [&](const auto& front) { return factor_values(front); });
+    share_out(batch, batch.start_of_work, batch.start_of_work + batch.room_for_work, batch.spilled_work,
+              &DeviceFront<S>::work, [&](const auto& front) { return work_values(level, front); });
   }
   backend_.copy(fronts_on_device_.data() + level.first, fronts.data(),
                 {static_cast<Index>(fronts.size_bytes())}, Direction::to_device);
-  upload_into(backend_, level.small, small);
-  level.small_fronts = std::ssize(small);
-  level.large.assign(backend_, large, front_tile_rows<S>);
+  list_tiles(level);
   level.first_summed = first_summed;
 }
 

@@ -4,31 +4,33 @@
 // so a contribution lasts for just two levels, and lies in memory that later factors will take.
 
 #include "factor/direct/assembly_tree.hpp"
+#include "factor/direct/device_numeric/arena_layout.hpp"
 #include "factor/direct/device_numeric/tile_lists.hpp"
 
 namespace resolvent::detail {
 
 template <class S>
-struct FrontLevel {
-  /// A part of the arena. What delayed pivots push beyond its room gets memory of its own.
-  struct Region {
-    Index start = 0;
-    Index room = 0;
-    Buffer<S> spilled;
-  };
+struct FrontBatch : BatchLayout {
+  /// What delayed pivots push beyond the room in the arena gets memory of its own.
+  Buffer<S> spilled_factors;
+  Buffer<S> spilled_work;
+  TileRange small{};      ///< A tile for each small front.
+  TileRange stretches{};  ///< A tile for each stretch of a large front's columns.
+};
 
+template <class S>
+struct FrontLevel {
   LocalIndex first = 0;
   LocalIndex end = 0;
   int blocks_in_window = 0;
-  Region factors;
-  Region work;
-  Index start_of_contributions = 0;
   Index first_summed = -1;  ///< Negative until it is placed.
   Index summed = 0;
+  Index start_of_factors = 0;  ///< In the arena.
+  Index end_of_factors = 0;
   double multiplications = 0;
 
-  Buffer<FrontTile> small;
-  Index small_fronts = 0;
+  std::vector<FrontBatch<S>> batches;  ///< In the order of their assembly.
+  Buffer<FrontTile> tiles_of_batches;
   TileLists large;
 };
 
@@ -50,15 +52,26 @@ class FrontPlan {
   /// Fits a level to the pivots that the one below has delayed, unless it fits already.
   void place(FrontLevel<S>& level, const std::vector<LocalIndex>& eliminated, Index first_summed);
 
+  /// Memory for use between two factorisations, where the contributions were. If that is too small it is
+  /// allocated, and the buffer owns it.
+  template <class Item>
+  Item* scratch(Index count, Buffer<Item>& otherwise) const {
+    if (count * Index{sizeof(Item)} <= (arena_.size() - end_of_factors_) * Index{sizeof(S)})
+      return reinterpret_cast<Item*>(arena_.data() + end_of_factors_);
+    otherwise = Buffer<Item>(backend_, count);
+    return otherwise.data();
+  }
+
  private:
   void number_by_depth(const std::vector<host::FrontShape>& shapes);
-  void forecast(FrontLevel<S>& level, Index& factors);
-  Index lay_out_arena(const std::vector<Index>& contributions);
+  std::vector<FrontTotals> forecast();
+  void adopt(const ArenaLayout& layout);
+  void list_tiles(FrontLevel<S>& level);
   Index factor_values(const DeviceFront<S>& front) const { return sides_ * front.trapezoid(); }
   Index work_values(const FrontLevel<S>& level, const DeviceFront<S>& front) const;
   template <class Size>
-  void share_out(typename FrontLevel<S>::Region& region, std::span<DeviceFront<S>> fronts,
-                 S* DeviceFront<S>::*place, Size size_of);
+  Index share_out(const BatchLayout& batch, Index start, Index limit, Buffer<S>& spilled,
+                  S* DeviceFront<S>::*place, Size size_of);
 
   Backend& backend_;
   bool is_definite_;
@@ -67,6 +80,7 @@ class FrontPlan {
   std::vector<FrontLevel<S>> levels_;
   Buffer<DeviceFront<S>> fronts_on_device_;
   Buffer<S> arena_;
+  Index end_of_factors_ = 0;
   Index version_ = 0;
 };
 

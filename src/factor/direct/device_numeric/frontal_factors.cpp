@@ -32,7 +32,7 @@ FrontalFactors<S>::FrontalFactors(Backend& backend, DeviceTree tree, host::Symme
       plan_(backend, tree_.fronts, symmetry),
       states_(backend, std::ssize(tree_.fronts)),
       progress_on_device_(backend, states_.size()),
-      origins_(backend, 2 * size()),
+      origins_(backend, (symmetry == host::Symmetry::none ? 2 : 1) * size()),
       progress_(states_.size()) {
   all_.shapes = plan_.fronts_on_device();
   all_.states = states_.data();
@@ -47,6 +47,7 @@ void FrontalFactors<S>::reserve_summed(Index places) {
   const Index room = all_.is_definite() ? places : places + places / 4;
   Buffer<InversePivot<S>> pivots(backend_, room);
   Buffer<SummedLine> lines(backend_, room * all_.sides());
+  pivots.zero();  // No kernel writes the padding, which is copied with the rest.
   if (summed_ > 0) {
     backend_.copy(pivots.data(), pivots_.data(), {summed_ * Index{sizeof(InversePivot<S>)}},
                   Direction::on_device);
@@ -68,7 +69,7 @@ void FrontalFactors<S>::factor(const ScaledGraph<Wide<S>>& matrix, const OnProgr
   }
   for_each(backend_, size(),
            ListLabelOrigins{tree_.order.data(), matrix.origins, matrix.row_scales, matrix.column_scales,
-                            origins_.data(), origins_.data() + size()});
+                            origins_.data(), origins_.data() + first_of_columns()});
   host::eliminate_within_bounds([&](host::PivotBounds bounds) {
     all_.bounds = bounds;
     eliminate(matrix, on_progress);
@@ -110,12 +111,13 @@ void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGra
                                 tree_.steps.data(),
                                 tree_.borders.data(),
                                 tree_.places_in_parent.data()};
-  launch_tiles(backend_, "small fronts", level.small_fronts, 1,
-               FactorSmallFronts<S>{sources, level.small.data()});
-  const TileRange stretches = level.large.stretches(level.large.fronts());
-  launch_tiles(
-      backend_, "front assembly", stretches.size * front_tile_rows<S> / warps_in_team, 1,
-      ForEachWarp<AssembleFronts<S>>{stretches.size * front_tile_rows<S>, {sources, stretches.data}});
+  for (const FrontBatch<S>& batch : level.batches) {
+    launch_tiles(backend_, "small fronts", batch.small.size, 1,
+                 FactorSmallFronts<S>{sources, batch.small.data});
+    const Index columns = batch.stretches.size * front_tile_rows<S>;
+    launch_tiles(backend_, "front assembly", columns / warps_in_team, 1,
+                 ForEachWarp<AssembleFronts<S>>{columns, {sources, batch.stretches.data}});
+  }
   window_ = blocks_in_window_ = 0;
   fronts_in_window_ = 0;
   try_blocks(level, level.large, on_progress);
@@ -226,9 +228,9 @@ void FrontalFactors<S>::read_progress(LocalIndex first, LocalIndex end) {
 
 template <class S>
 void FrontalFactors<S>::refuse(LocalIndex front) const {
-  const FrontState state = download(backend_, states_.data() + front, 1).front();
-  host::refuse_pivot(all_.symmetry, state.failure,
-                     download(backend_, tree_.order.data() + state.failed_label, 1).front());
+  const LocalIndex label = download(backend_, &states_.data()[front].failed_label, 1).front();
+  host::refuse_pivot(all_.symmetry, progress_[front].failure,
+                     download(backend_, tree_.order.data() + label, 1).front());
 }
 
 template <class S>

@@ -37,9 +37,13 @@ class FrontalFactors {
   const DeviceFronts<S>& fronts() const { return all_; }
   /// The fully summed places of all the fronts.
   Index summed() const { return summed_; }
-  const StepOrigin* origins(bool of_columns) const { return origins_.data() + (of_columns ? size() : 0); }
+  const StepOrigin* origins(bool of_columns) const {
+    return origins_.data() + (of_columns ? first_of_columns() : 0);
+  }
 
  private:
+  /// A symmetric matrix's columns have the origins of its rows.
+  Index first_of_columns() const { return origins_.size() - size(); }
   void eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
   void reserve_summed(Index places);
   void factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix,

@@ -13,13 +13,13 @@ class SweepSchedule<S>::Sweeps final : public PanelSweeps<S> {
         transposed_(transposed),
         stride_(schedule.border_slots_.size() + schedule.room_for_summed_),
         tickets_(schedule.backend_, columns),
-        slots_(schedule.backend_, stride_ * columns) {}
+        slots_(schedule.factors_.plan().scratch(stride_ * columns, own_slots_)) {}
 
   void solve(Columns<S> x, StopFlags stopped) const override {
     const FrontalFactors<S>& factors = schedule_.factors_;
     const DeviceFronts<S>& all = factors.fronts();
     const Index first_summed = schedule_.border_slots_.size();
-    const Columns<S> slots{slots_.data(), stride_, x.count};
+    const Columns<S> slots{slots_, stride_, x.count};
     const int side = transposed_ ? 1 : 0;
     sweep("forward sweep", first_summed + factors.summed(), slots, schedule_.forward_tiles_,
           ForwardTiles<S>{schedule_.tiles_.data(), all, side, schedule_.slot_offsets_.data(),
@@ -49,7 +49,8 @@ class SweepSchedule<S>::Sweeps final : public PanelSweeps<S> {
   bool transposed_;
   Index stride_;
   Buffer<unsigned> tickets_;
-  Buffer<S> slots_;
+  Buffer<S> own_slots_;
+  S* slots_;
 };
 
 template <class S>
@@ -63,13 +64,15 @@ SweepSchedule<S>::SweepSchedule(Backend& backend, const FrontalFactors<S>& facto
   for (auto front = fronts.rbegin(); front != fronts.rend(); ++front)
     starts.push_back(starts.back() + front->border());
   const Buffer<Index> starts_on_device = upload(backend, starts);
-  const Buffer<Index> labels(backend, border_slots_.size());
+  const Index count = border_slots_.size();
+  Buffer<Index> own_labels;
+  Index* labels = factors.plan().scratch(count, own_labels);
   for_each_warp(
       backend, std::ssize(fronts),
       ListBorderSlots<S>{factors.plan().fronts_on_device(), std::ssize(fronts), starts_on_device.data(),
-                         factors.tree().borders.data(), labels.data(), border_slots_.data()});
-  sort_by_key(backend, labels.data(), border_slots_.data(), labels.size(), factors.size());
-  generate(backend, slot_offsets_.size(), slot_offsets_.data(), FindSlotOffset{labels.data(), labels.size()});
+                         factors.tree().borders.data(), labels, border_slots_.data()});
+  sort_by_key(backend, labels, border_slots_.data(), count, factors.size());
+  generate(backend, slot_offsets_.size(), slot_offsets_.data(), FindSlotOffset{labels, count});
 }
 
 /// A front's pivots are a chain. So the large fronts of a level take turns with those, and their borders,

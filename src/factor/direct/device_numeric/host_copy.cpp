@@ -48,7 +48,7 @@ host::PanelFactors<S> FrontalFactors<S>::on_host(bool with_values) const {
     };
     for (LocalIndex i = 0; i < eliminated; ++i) {
       factors.rows.push_back(origins[label(0, i)]);
-      factors.columns.push_back(origins[size() + label(sides - 1, i)]);
+      factors.columns.push_back(origins[first_of_columns() + label(sides - 1, i)]);
     }
     for (int side = 0; side < sides; ++side) {
       for (LocalIndex i = 0; i < eliminated; ++i) steps[side * size() + label(side, i)] = first_step + i;

@@ -12,6 +12,7 @@ struct FrontProgress {
   LocalIndex candidates;
   PivotFailure failure;
   bool has_grown;
+  std::int16_t padding = 0;  ///< It is copied with the rest, so it must have a value.
 };
 
 struct ListProgress {

@@ -26,6 +26,10 @@ void list_rectangles(const TileLists::Entry& entry, int tile_rows, std::vector<F
 
 }  // namespace
 
+void list_stretches(const TileLists::Entry& entry, int tile_rows, std::vector<FrontTile>& tiles) {
+  for (Index row = 0; row * tile_rows < entry.size; ++row) tiles.push_back(tile_at(entry.front, row, 0));
+}
+
 void TileLists::assign(Backend& backend, std::vector<Entry>& entries, int tile_rows) {
   std::ranges::sort(entries, {},
                     [](const Entry& entry) { return std::pair(-entry.columns_to_try, entry.front); });
@@ -34,7 +38,7 @@ void TileLists::assign(Backend& backend, std::vector<Entry>& entries, int tile_r
   tiles.reserve(3 * entries.size());
   for (const Entry& entry : entries) tiles.push_back(tile_at(entry.front, 0, 0));
   for (const Entry& entry : entries) {
-    for (Index row = 0; row * tile_rows < entry.size; ++row) tiles.push_back(tile_at(entry.front, row, 0));
+    list_stretches(entry, tile_rows, tiles);
     ends_.push_back({entry.columns_to_try, std::ssize(tiles), 0});
   }
   for (std::size_t k = 0; k < entries.size(); ++k) {

@@ -58,4 +58,7 @@ class TileLists {
   Buffer<FrontTile> tiles_;
 };
 
+/// Appends a tile for each stretch of a front's rows.
+void list_stretches(const TileLists::Entry& entry, int tile_rows, std::vector<FrontTile>& tiles);
+
 }  // namespace resolvent::detail
