@@ -84,12 +84,21 @@ EliminationTree least_fill_ordering(PatternView graph, Threads threads, std::spa
   const auto dissected = [&] {
     return elimination_tree(graph, nested_dissection(graph, threads, watch), watch);
   };
-  if (graph.rows() > few_rows && !looks_like_a_network(graph) && !is_narrow(graph, watch)) return dissected();
-  EliminationTree by_degree = elimination_tree(graph, approximate_minimum_degree(graph, watch), watch);
-  if (by_degree.squares() <= operations_worth_dissecting * static_cast<double>(graph.columns.size()))
-    return by_degree;
-  EliminationTree other = dissected();
-  return other.squares() < by_degree.squares() ? std::move(other) : std::move(by_degree);
+  const auto by_degree = [&] {
+    return elimination_tree(graph, approximate_minimum_degree(graph, watch), watch);
+  };
+  const auto cheaper = [](EliminationTree one, EliminationTree other) {
+    return other.squares() < one.squares() ? std::move(other) : std::move(one);
+  };
+  if (graph.rows() > few_rows && !looks_like_a_network(graph) && !is_narrow(graph, watch)) {
+    EliminationTree tree = dissected();
+    // A random graph has neither hubs nor small separators.
+    if (8 * Index{std::ranges::max(tree.counts)} < graph.rows()) return tree;
+    return cheaper(std::move(tree), by_degree());
+  }
+  EliminationTree tree = by_degree();
+  if (tree.squares() <= operations_worth_dissecting * static_cast<double>(graph.columns.size())) return tree;
+  return cheaper(std::move(tree), dissected());
 }
 
 }  // namespace resolvent::detail::host

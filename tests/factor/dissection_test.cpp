@@ -210,8 +210,9 @@ TEST(DeviceDissection, TakesPainsWhereTheSeparatorsAreHeavy) {
 
 TEST(DeviceDissection, IsNearMinimumDegreeOnNetworks) {
   EXPECT_LT(relative_operations(network(40)), 1.2);
-  EXPECT_LT(relative_operations(power_law(2000, 2)), 2);
-  EXPECT_LT(relative_operations(power_law(1500, 5)), 2);
+  EXPECT_LT(relative_operations(power_law(2000, 2)), 1.1);
+  EXPECT_LT(relative_operations(power_law(1500, 5)), 1.1);
+  EXPECT_LT(relative_operations(power_law(8000, 3)), 1.1);
 }
 
 TEST(DeviceDissection, AddsLittleToChainsAndTrees) {
@@ -231,7 +232,16 @@ TEST(DeviceDissection, OrdersGraphsWithNoGoodSeparator) {
   std::mt19937 random(4);
   for (const unsigned percent : {5, 40, 95})
     EXPECT_LT(relative_operations(graph_where(400, [&](auto, auto) { return random() % 100 < percent; })),
-              1.6);
+              1.15);
+}
+
+// Many vertices can be eliminated with no fill, and all the rest come to be one clique.
+TEST(DeviceDissection, OrdersCliquesThatAreCoupledAtRandom) {
+  std::mt19937 random(5);
+  const auto are_adjacent = [&](auto one, auto other) {
+    return one / 30 == other / 30 || (one % 30 < 12 && other % 30 < 12 && random() % 20 == 0);
+  };
+  EXPECT_LT(relative_operations(graph_where(1500, are_adjacent)), 1.1);
 }
 
 TEST(DeviceDissection, OrdersEachComponentOnItsOwn) {

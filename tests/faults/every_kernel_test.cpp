@@ -353,6 +353,27 @@ TYPED_TEST(EveryKernel, FactorsLargeFronts) {
   });
 }
 
+/// A graph with no small separator is ordered by minimum degree.
+TEST(EveryKernelOnce, OrdersAnExpander) {
+  constexpr LocalIndex size = 307;
+  HostMatrix<double> host{{size}};
+  for (LocalIndex i = 0; i < size; ++i) {
+    for (LocalIndex j = 0; j < size; ++j) {
+      if (i != j && (i * i * j + i * j * j + i + j) % 41 != 0) continue;
+      host.columns.push_back(j);
+      host.values.push_back(i == j ? size : -1);
+    }
+    host.offsets.push_back(host.entries());
+  }
+  on_every_device([&](const Context& context) {
+    const DenseMatrix<double> b = random_matrix<double>(context, size, 1);
+    DenseMatrix<double> x = poisoned<double>(context, size, 1);
+    SparseFactorisation<double>(host.on(context), Preconditioner::cholesky, {.ordering = Ordering::nd})
+        .solve(b, x);
+    EXPECT_TRUE(holds(b, tabulated(host) * tabulated(x)));
+  });
+}
+
 /// So that a solve takes few iterations.
 template <class T>
 HostMatrix<T> easy_matrix(const HostPattern& pattern, Symmetry symmetry = Symmetry::hermitian) {

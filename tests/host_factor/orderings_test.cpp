@@ -47,6 +47,30 @@ Index complete_entries(const HostPattern& pattern, const Order& order) {
   return std::ssize(fill_pattern(view(pattern), order, std::numeric_limits<int>::max()).columns);
 }
 
+TEST(Orderings, LargeRandomGraphGetsMinimumDegree) {
+  constexpr LocalIndex size = 12'000;
+  std::mt19937 random(1);
+  std::vector<std::set<LocalIndex>> rows(size);
+  for (LocalIndex own = 0; own < size; ++own) {
+    rows[own].insert(own);
+    for (int link = 0; link < 3; ++link) {
+      const auto other = static_cast<LocalIndex>(random() % size);
+      rows[own].insert(other);
+      rows[other].insert(own);
+    }
+  }
+  detail::host::Pattern graph{{0}, {}};
+  for (const auto& row : rows) {
+    graph.columns.insert(graph.columns.end(), row.begin(), row.end());
+    graph.offsets.push_back(std::ssize(graph.columns));
+  }
+  const auto operations = [&](Ordering ordering) {
+    return elimination_tree(graph.view(), ordering(graph.view())).squares();
+  };
+  EXPECT_EQ(operations(least_fill), operations(by_degree));
+  EXPECT_LT(operations(least_fill), operations(dissect));
+}
+
 TEST(Orderings, NameEachUnknownOnceAndRepeat) {
   const HostPattern arrow = canonical(with_row_of_length(diagonal(400), 3, 400));
   for (const HostPattern& pattern :

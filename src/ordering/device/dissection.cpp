@@ -7,6 +7,7 @@
 #include "ordering/device/contraction.hpp"
 #include "ordering/device/elimination.hpp"
 #include "ordering/device/expansion.hpp"
+#include "ordering/device/minimum_degree.hpp"
 #include "ordering/device/splitting.hpp"
 
 namespace resolvent::detail {
@@ -63,8 +64,9 @@ Buffer<LocalIndex> find_steps(Backend& backend, const GraphView& graph, const Lo
     if (!rest) break;
     reduced.replace(std::move(*rest));
   }
-  Buffer<LocalIndex> steps = dissect(backend, reduced.view(), watch);
-  return std::move(reduced).expand(std::move(steps));
+  std::optional<Buffer<LocalIndex>> steps = dissect(backend, reduced.view(), watch);
+  if (!steps) steps = order_by_degrees(backend, reduced.view(), watch);
+  return std::move(reduced).expand(std::move(*steps));
 }
 
 }  // namespace

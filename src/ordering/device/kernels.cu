@@ -6,6 +6,7 @@
 #include "ordering/device/elimination.hpp"
 #include "ordering/device/expansion.hpp"
 #include "ordering/device/leaves.hpp"
+#include "ordering/device/minimum_degree.hpp"
 #include "ordering/device/separator/band.hpp"
 #include "ordering/device/separator/bisection.hpp"
 #include "ordering/device/separator/coarsening.hpp"
@@ -55,6 +56,13 @@ RV_GPU_KERNEL(dissection::Each<dissection::StartPreflow>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::PushFromOutlets>)
 RV_GPU_KERNEL(dissection::FoldRows<dissection::PushFromInlets>)
 RV_GPU_KERNEL(dissection::OrderLeaves)
+RV_GPU_KERNEL(dissection::Each<dissection::SetRowBits>)
+RV_GPU_KERNEL(Reduce<dissection::SurveyVerticesLeft>)
+RV_GPU_KERNEL(ForEachWarp<dissection::ChoosePivots>)
+RV_GPU_KERNEL(dissection::Each<dissection::MarkLeaving>)
+RV_GPU_KERNEL(ForEachWarp<dissection::JoinNeighbourhoods>)
+RV_GPU_KERNEL(dissection::Each<dissection::KeyByTurn>)
+RV_GPU_KERNEL(Reduce<dissection::CountFlags>)
 RV_GPU_KERNEL(ForEachWarp<dissection::MeasureRanges>)
 RV_GPU_KERNEL(dissection::Each<dissection::RoundValues>)
 RV_GPU_KERNEL(dissection::Each<dissection::StartPotentials>)

@@ -1,7 +1,10 @@
 #include "ordering/device/splitting.hpp"
 
+#include <cmath>
+
 #include "core/algorithms.hpp"
 #include "ordering/device/components.hpp"
+#include "ordering/device/minimum_degree.hpp"
 #include "ordering/device/separator/separators.hpp"
 #include "ordering/device/subgraph.hpp"
 
@@ -27,7 +30,15 @@ class Dissection {
 
   bool has_parts() const { return graph_.size() > 0; }
 
-  void split_parts() { split(graph_.view(), finder_.find(graph_.view(), parts_.view()).data()); }
+  Buffer<bool> find_separators() { return finder_.find(graph_.view(), parts_.view()); }
+
+  /// Whether a separator has a tenth of all the vertices, or several take as much memory as that would.
+  bool are_large(const Buffer<bool>& separators) const {
+    const auto size = static_cast<double>(reduce(backend_, separators.size(), CountFlags{separators.data()}));
+    return 10 * size >= whole_.size * std::sqrt(parts_.view().count);
+  }
+
+  void split_parts(const Buffer<bool>& separators) { split(graph_.view(), separators.data()); }
 
   Buffer<LocalIndex> order_leaves() const {
     Buffer<LocalIndex> steps(backend_, whole_.size);
@@ -82,14 +93,18 @@ class Dissection {
 
 }  // namespace
 
-Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph, const FactorWatch& watch) {
+std::optional<Buffer<LocalIndex>> dissect(Backend& backend, const GraphView& graph,
+                                          const FactorWatch& watch) {
   // Balanced cuts end long before this. Parts that are left keep their order.
   constexpr int greatest_depth = 100;
-  if (graph.size == 0) return {};
+  if (graph.size == 0) return Buffer<LocalIndex>();
   Dissection dissection(backend, graph);
   for (int depth = 0; dissection.has_parts() && depth < greatest_depth; ++depth) {
     watch.check();
-    dissection.split_parts();
+    const Buffer<bool> separators = dissection.find_separators();
+    if (depth == 0 && graph.size <= most_rows_of_bits && dissection.are_large(separators))
+      return std::nullopt;
+    dissection.split_parts(separators);
   }
   return dissection.order_leaves();
 }

@@ -3,13 +3,16 @@
 // George's nested dissection, a level at a time. Each part owns a stretch of the order. Its separator takes
 // the end of that stretch, and the components that are left share out the rest.
 
+#include <optional>
+
 #include "operator/factor_watch.hpp"
 #include "ordering/device/leaves.hpp"
 
 namespace resolvent::detail::dissection {
 
-/// The step at which each vertex is eliminated. The graph has no loops. Blocks.
-Buffer<LocalIndex> dissect(Backend& backend, const GraphView& graph, const FactorWatch& watch);
+/// The step at which each vertex is eliminated, or nothing if large separators call for minimum degree. The
+/// graph has no loops. Blocks.
+std::optional<Buffer<LocalIndex>> dissect(Backend& backend, const GraphView& graph, const FactorWatch& watch);
 
 /// A vertex of a part that is still to be split.
 struct Seat {
@@ -30,6 +33,13 @@ struct SeatInOnePart {
     starts[0] = 0;
     starts[1] = size;
   }
+};
+
+struct CountFlags {
+  using Sum = Index;
+  const bool* flags;
+
+  RV_KERNEL void operator()(Index i, Sum& count) const { count += flags[i] ? 1 : 0; }
 };
 
 /// The keys keep each vertex within its part's range, with the separator last.
