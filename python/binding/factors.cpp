@@ -47,6 +47,24 @@ void solve_with(const Held<Factors>& factors, const Block& b, const Block& x, Fo
       [&](const Context& own) { factors->solve(b.matrix<T>(own), x.matrix<T>(own), form); });
 }
 
+/// One step of refinement makes the backward error as small as the precision allows, unless the matrix is
+/// nearly singular (Skeel, Math. Comp. 35(151), 1980).
+template <Scalar T>
+void solve_and_refine(const Held<SparseFactorisation<T>>& factors, const Held<SparseMatrix<T>>& a,
+                      const Block& b, const Block& x, Form form) {
+  factors.context()->run([&](const Context& own) {
+    const DenseMatrix<T> given = b.matrix<T>(own);
+    DenseMatrix<T> solution = x.matrix<T>(own);
+    factors->solve(given, solution, form);
+    DenseMatrix<T> residual(own, given.rows(), given.cols());
+    DenseMatrix<T> correction(own, given.rows(), given.cols());
+    residual.copy_from(given);
+    a->multiply(solution, residual, {.left = form, .alpha = -1, .beta = 1});
+    factors->solve(residual, correction, form);
+    solution.axpy(1, correction);
+  });
+}
+
 /// L, U, and the positions of A's rows and columns in them.
 template <Scalar T>
 nb::tuple triangles_of(const Held<SparseFactorisation<T>>& factors) {
@@ -66,6 +84,7 @@ void bind_factors(nb::module_& module) {
     using Sparse = Held<SparseFactorisation<T>>;
     nb::class_<Sparse>(typed, "SparseFactors")
         .def("solve", solve_with<T, SparseFactorisation<T>>)
+        .def("solve_and_refine", solve_and_refine<T>)
         .def("triangles", triangles_of<T>)
         .def("entries",
              [](const Sparse& self) {

@@ -13,7 +13,7 @@ from ._operands import is_sparse, is_tensor, operand
 from ._report import Report
 from ._solver import Solver, solver_for
 from ._sparse import SparseMatrix
-from ._superlu import SuperLU
+from ._superlu import RefinedSuperLU, SuperLU
 from ._system import SystemMatrix
 
 _ORDERINGS = {
@@ -61,6 +61,7 @@ def splu(
 ) -> SuperLU:
     """Sparse LU factors, as `scipy.sparse.linalg.splu`, with SuperLU's `solve` and attributes.
 
+    In double precision each solve takes a step of refinement.
     A singular matrix raises FactorisationError, a RuntimeError. `diag_pivot_thresh` is 0.1, the default,
     or 0 for no pivoting, where a zero pivot is an error too. `options` may give it as "DiagPivotThresh", and
     `permc_spec` as "ColPerm". What only tunes SuperLU is ignored.
@@ -73,10 +74,10 @@ def splu(
         )
     matrix, ordering = _sparse_copy(A, "splu"), _ordering(permc_spec)
     if threshold != 0:
-        return SuperLU(matrix, "lu", options=ordering)
+        return RefinedSuperLU(matrix, "lu", ordering)
     # With no dropping and no shift, threshold ILU is LU without pivoting. Diagonal pivots suit AMD.
     complete = f"-pc_factor_drop_tolerance 0,0,{matrix.shape[0]} -pc_factor_shift_type none"
-    return SuperLU(matrix, "ilu", options=f"{complete} {ordering or _ORDERINGS['MMD_AT_PLUS_A']}")
+    return RefinedSuperLU(matrix, "ilu", f"{complete} {ordering or _ORDERINGS['MMD_AT_PLUS_A']}")
 
 
 def spilu(

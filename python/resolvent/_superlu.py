@@ -1,12 +1,14 @@
 """Factors with the attributes of SciPy's SuperLU."""
 
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ._factors import Factors
-from ._sparse import holding_sparse
+from ._maps import BlockMap
+from ._sparse import SparseMatrix, holding_sparse
 
 
 class SuperLU(Factors):
@@ -41,3 +43,18 @@ class SuperLU(Factors):
         lower, upper, rows, columns = self._sparse.triangles()
         L, U = (holding_sparse(own, self._dtype, self._context).to_scipy().tocsc() for own in (lower, upper))
         return L, U, np.array(rows, np.int32), np.array(columns, np.int32)
+
+
+class RefinedSuperLU(SuperLU):
+    """Complete factors whose solves take a step of refinement, which makes up for their lenient pivots."""
+
+    def __init__(self, matrix: SparseMatrix, kind: str, options: str) -> None:
+        super().__init__(matrix, kind, options=options)
+        self._matrix = matrix
+
+    def _map(self) -> BlockMap:
+        assert self._sparse is not None
+        # A matrix in single precision has factors in double, and its own residual would only add noise.
+        if np.finfo(self._dtype).bits == 32:
+            return super()._map()
+        return replace(super()._map(), apply=partial(self._sparse.solve_and_refine, self._matrix._native))

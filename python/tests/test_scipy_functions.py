@@ -212,6 +212,20 @@ def test_splu(ordering, trans):
     assert_close(ours.solve(B, trans), theirs.solve(B, trans.upper()), 1e-13)
 
 
+@pytest.mark.parametrize("trans", "NTH")
+@pytest.mark.parametrize("dtype", [np.float64, np.complex128])
+def test_splu_is_as_accurate_as_scipys_with_a_weak_diagonal(dtype, trans):
+    A = sp.csc_array(general(dtype) - 0.95 * sp.diags_array(general(dtype).diagonal()))
+    formed = {"N": A, "T": A.T, "H": A.conj().T}[trans]
+    B = formed @ random((196, 3), dtype)
+
+    def backward_error(X):
+        return np.max(abs(B - formed @ X) / (abs(formed) @ abs(X) + abs(B)))
+
+    ours = backward_error(rv.splu(A).solve(B, trans))
+    assert ours <= min(backward_error(spla.splu(A).solve(B, trans)), 2 * np.finfo(dtype).eps)
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("name", ["splu", "spilu"])
 def test_triangles_and_permutations(name, dtype):
