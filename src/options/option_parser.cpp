@@ -72,6 +72,11 @@ bool is_declared_prefix(std::string_view prefix) {
 /// The nearest option over all the ways to split prefixes off the name, which has no dash. The shortest path
 /// wins a tie: -ksp_pc_side is not the -pc_side of -ksp_.
 Located nearest_option(std::string_view name) {
+  for (const detail::OptionGroup& group : detail::option_table()) {
+    for (const detail::Option& option : group.options) {
+      if (option.name.substr(1) == name) return {{}, &option, group.scope, 0};
+    }
+  }
   Located best;
   for (const detail::OptionGroup& group : detail::option_table()) {
     for (const detail::Option& option : group.options) {

@@ -7,6 +7,21 @@
 #include "resolvent/error.hpp"
 
 namespace resolvent::detail::host {
+namespace {
+
+/// The rows meet each column's entries in the order in which its own row lists them.
+bool is_symmetric(PatternView pattern) {
+  std::vector<Index> next(pattern.offsets.begin(), pattern.offsets.end());
+  for (LocalIndex row = 0; row < pattern.rows(); ++row) {
+    for (const LocalIndex column : columns_of(pattern, row)) {
+      const Index mirror = next[column]++;
+      if (mirror == pattern.offsets[column + 1] || pattern.columns[mirror] != row) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
 
 Pattern transposed(PatternView pattern) {
   const auto mirrored = [&](auto emit) {
@@ -16,6 +31,10 @@ Pattern transposed(PatternView pattern) {
 }
 
 Pattern symmetrised(PatternView pattern) {
+  if (is_symmetric(pattern)) {
+    return {{pattern.offsets.begin(), pattern.offsets.end()},
+            {pattern.columns.begin(), pattern.columns.end()}};
+  }
   const Pattern transpose = transposed(pattern);
   Pattern both{{0}, {}};
   both.columns.reserve(pattern.columns.size());
