@@ -26,6 +26,10 @@ struct FactorPlan {
     return traits.eliminates && ordering == Ordering::multicolor && options.levels == 0 && !has_free_fill() &&
            options.format == SparseFormat::automatic && options.precision != Precision::single;
   }
+  /// Whether a reducible matrix may be left in block triangular form, which has an order of its own.
+  bool allows_blocks() const {
+    return only_solves && !ordering && (options.order.empty() || order_is_provisional);
+  }
 
   /// The user's order, or that of the ordering. There must be one or the other.
   Elimination eliminate(Backend& backend, const FactorPattern& pattern) const;

@@ -199,6 +199,64 @@ TEST(InteriorPoint, LateStepsKeepTheirInertiaAndTheirDigits) {
   });
 }
 
+/// A cube's second differences.
+Entries<double> cube(Index side) {
+  Entries<double> entries(side * side * side);
+  for (Index own = 0; own < std::ssize(entries); ++own) {
+    entries[own][own] = 6;
+    for (const Index step : {Index{1}, side, side * side}) {
+      if (own / step % side > 0) entries[own][own - step] = entries[own - step][own] = -1;
+    }
+  }
+  return entries;
+}
+
+// The optimal control of diffusion. The states' diagonal is too small for a pivot, but not negligible, so
+// balancing alone would have half of the pivots delayed.
+TEST(InteriorPoint, FillDoesNotSwellWithSmallWeights) {
+  const Entries<double> diffusion = cube(12);
+  const Index cells = std::ssize(diffusion);
+  Entries<double> entries(3 * cells);
+  for (Index cell = 0; cell < cells; ++cell) {
+    entries[cell][cell] = 0.01;
+    entries[cells + cell][cells + cell] = std::pow(10.0, cell * 7 % 5 + 1);
+    entries[cells + cell][2 * cells + cell] = entries[2 * cells + cell][cells + cell] = -1;
+    for (const auto& [other, value] : diffusion[cell])
+      entries[2 * cells + cell][other] = entries[other][2 * cells + cell] = value;
+  }
+  const auto host = as_numbered(entries);
+  const Index on_cpu = SparseFactorisation<double>(host.on(Context::cpu()), Preconditioner::ldlt).entries();
+  on_accelerators([&](const Context& context) {
+    auto a = host.on(context);
+    SparseFactorisation<double> factors(a, Preconditioner::ldlt);
+    expect_inverts(factors, a, 1e-6);
+    EXPECT_LE(factors.entries(), 1.2 * on_cpu);
+    EXPECT_EQ(factors.summary().value().inertia, (Inertia{2 * cells, cells}));
+    a.scale(2);
+    const Tally tally(context);
+    factors.factor();
+    EXPECT_EQ(tally.allocations(), 0);
+  });
+}
+
+TEST(FrontMemory, PeaksBelowHalfAsMuchAgainAsTheFactorsAndTheMatrix) {
+  const auto host = as_numbered(cube(32));
+  on_accelerators([&](const Context& shared) {
+    const Context context = shared.device() == Device::gpu ? Context::gpu() : Context::simulated();
+    const auto a = host.on(context);
+    SparseFactorisation<double> factors(a, Preconditioner::cholesky);
+    const Vector<double> known(context, random_values<double>(a.rows(), 1));
+    Vector<double> b(context, a.rows());
+    Vector<double> x(context, a.rows());
+    a.multiply(known, b);
+    factors.solve(b, x);
+    EXPECT_LE(context.counters().peak_bytes_in_use,
+              1.5 * (8 * factors.summary().value().entries + 12 * a.entries()));
+    x.axpy(-1, known);
+    EXPECT_LE(x.norm_infinity(), 1e-11);
+  });
+}
+
 TEST(Refactoring, RepeatsItsBitsAndAllocatesNothing) {
   on_accelerators([](const Context& context) {
     for (const Preconditioner kind : {Preconditioner::cholesky, Preconditioner::ldlt, Preconditioner::lu}) {

@@ -13,18 +13,6 @@ constexpr double chain_from = 0.75;
 /// However much a level costs, saving it adds no more zeros than this to each column.
 constexpr double chain_zeros_per_pivot = 32;
 
-/// A counting sort. `produce(emit)` is called twice, and calls `emit(front, item)`.
-template <class Item, class Produce>
-ByFront<Item> list_by_front(Index fronts, Produce produce) {
-  ByFront<Item> lists{std::vector<Index>(fronts + 1), {}};
-  produce([&](LocalIndex front, const Item&) { ++lists.offsets[front + 1]; });
-  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
-  lists.items.resize(lists.offsets.back());
-  std::vector<Index> ends = lists.offsets;
-  produce([&](LocalIndex front, const Item& item) { lists.items[ends[front]++] = item; });
-  return lists;
-}
-
 ByFront<LocalIndex> children_of(const std::vector<FrontShape>& fronts) {
   return list_by_front<LocalIndex>(std::ssize(fronts), [&](auto emit) {
     for (LocalIndex front = 0; front < std::ssize(fronts); ++front) {

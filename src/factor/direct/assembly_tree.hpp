@@ -4,6 +4,8 @@
 // matrix on some pivots and on their border, the later unknowns that they are coupled to. What is left on the
 // border once the pivots are eliminated is the front's contribution to its parent.
 
+#include <numeric>
+
 #include "ordering/column_counts.hpp"
 
 namespace resolvent::detail::host {
@@ -69,6 +71,18 @@ struct ByFront {
     return {items.data() + offsets[front], items.data() + offsets[front + 1]};
   }
 };
+
+/// A counting sort. `produce(emit)` is called twice, and calls `emit(front, item)`.
+template <class Item, class Produce>
+ByFront<Item> list_by_front(Index fronts, Produce produce) {
+  ByFront<Item> lists{std::vector<Index>(fronts + 1), {}};
+  produce([&](LocalIndex front, const Item&) { ++lists.offsets[front + 1]; });
+  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
+  lists.items.resize(lists.offsets.back());
+  std::vector<Index> ends = lists.offsets;
+  produce([&](LocalIndex front, const Item& item) { lists.items[ends[front]++] = item; });
+  return lists;
+}
 
 /// An entry of the matrix, and its place in the front that it is added to.
 struct FrontEntry {

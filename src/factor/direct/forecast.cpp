@@ -36,9 +36,14 @@ Forecast forecast_on_host(Backend& backend, const Csr<V>& matrix, host::Symmetry
       scaled = scale_for_pivoting(on_host.view(), widened(values_on_host(backend, matrix, 0, pattern.view())),
                                   symmetry, watch);
     }
-    const host::EliminationTree tree =
-        order_for_factors(scaled.pattern_for(on_host.view()), {}, scaled.partners, Threads(backend), watch);
-    return forecast_of<V>(find_supernodes(tree).fronts, tree.order, symmetry);
+    const host::PatternView whole = scaled.pattern_for(on_host.view());
+    const auto blocks =
+        symmetry == host::Symmetry::none ? find_diagonal_blocks(whole, scaled.values, watch) : std::nullopt;
+    const host::EliminationTree tree = order_for_factors(blocks ? blocks->pattern.view() : whole, {},
+                                                         scaled.partners, Threads(backend), watch);
+    Forecast forecast = forecast_of<V>(find_supernodes(tree).fronts, tree.order, symmetry);
+    if (blocks) forecast.entries += static_cast<double>(blocks->couplings.items.size());
+    return forecast;
   });
 }
 

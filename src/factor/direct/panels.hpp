@@ -45,6 +45,18 @@ struct InversePivot {
   }
 };
 
+/// The inverse of the pivot [a b'; b c].
+template <class S>
+struct InverseOfDouble {
+  InversePivot<S> top;
+  InversePivot<S> bottom;
+
+  RV_KERNEL static InverseOfDouble of(S a, S b, S b_mirrored, S c) {
+    const S inverse = S{1} / (a * c - b * b_mirrored);
+    return {{c * inverse, -b_mirrored * inverse, 1}, {a * inverse, -b * inverse, -1}};
+  }
+};
+
 /// Of the block of D⁻¹ that starts at this row.
 template <class S>
 RV_KERNEL S determinant_of_block(const InversePivot<S>* first) {
@@ -112,12 +124,36 @@ struct PanelStore {
   const std::vector<LocalIndex>& steps(bool upper) const { return upper ? upper_steps : lower_steps; }
 };
 
+/// Consecutive panels of one store.
+struct PanelRun {
+  int store;
+  LocalIndex first;
+  LocalIndex end;
+};
+
+/// An entry outside the diagonal blocks of a block triangular matrix, by its steps.
+template <class S>
+struct BlockCoupling {
+  LocalIndex row;
+  LocalIndex column;
+  S value;
+};
+
+/// Diagonal blocks that depend only on those of earlier stages. Each list ends where the next stage's starts.
+struct SolveStage {
+  Index first_run = 0;
+  Index first_coupling = 0;
+};
+
 template <class S>
 struct PanelFactors {
   Symmetry symmetry = Symmetry::none;
   std::vector<PanelStore<S>> stores;  ///< Only the last depends on the others.
   std::vector<StepOrigin> rows;
   std::vector<StepOrigin> columns;
+  std::vector<SolveStage> stages;  ///< And one more, which is empty.
+  std::vector<PanelRun> runs;
+  std::vector<BlockCoupling<S>> couplings;
 
   Index size() const { return std::ssize(rows); }
   bool has_upper() const { return symmetry == Symmetry::none; }

@@ -52,4 +52,16 @@ RV_KERNEL double growth_of_double(S a, S b, S b_mirrored, S c, double first_larg
          size;
 }
 
+enum class SymmetricPivot : std::uint8_t { none, candidate, partner, both };
+
+/// Chooses by the growth that each would allow: the candidate, the fully summed row that it is most strongly
+/// coupled to, or the two together.
+RV_KERNEL SymmetricPivot choose_pivot(const PivotBounds& bounds, double candidate, double partner,
+                                      double both) {
+  if (partner > bounds.good && both < std::min(candidate, partner) && both <= bounds.most)
+    return SymmetricPivot::both;
+  if (partner < candidate) return partner <= bounds.most ? SymmetricPivot::partner : SymmetricPivot::none;
+  return candidate <= bounds.most ? SymmetricPivot::candidate : SymmetricPivot::none;
+}
+
 }  // namespace resolvent::detail::host

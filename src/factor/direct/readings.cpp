@@ -52,6 +52,7 @@ FactorSummary summary_of(const PanelFactors<S>& factors) {
     for (const FactorPanel& panel : store.panels)
       count_panel<S>(panel.pivots, panel.rows, factors.has_upper(), summary);
   }
+  summary.entries += std::ssize(factors.couplings);
   if (is_hermitian(factors.symmetry)) summary.inertia = inertia_of(factors);
   return summary;
 }

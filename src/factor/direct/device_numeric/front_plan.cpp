@@ -90,6 +90,7 @@ std::vector<FrontTotals> FrontPlan<S>::forecast() {
               sums.contributions + sides_ * front.triangle(), sums.first_child + front.children};
       level->multiplications += host::FrontShape{0, front.pivots, front.border()}.multiplications();
     }
+    level->values = level->forecast_values = sums.factors - totals[level->first].factors;
   }
   totals.push_back(sums);
   return totals;
@@ -109,36 +110,61 @@ void FrontPlan<S>::adopt(const ArenaLayout& layout) {
   }
 }
 
-/// The fronts fill the arena from `start` up to the limit, and those that find no room share memory of their
-/// own. Returns the end of what they have taken of the arena.
+/// The fronts take the arena from `start` up to the limit. Returns the size of those that find no room.
 template <class S>
 template <class Size>
-Index FrontPlan<S>::share_out(const BatchLayout& batch, Index start, Index limit, Buffer<S>& spilled,
-                              S* DeviceFront<S>::*place, Size size_of) {
-  const std::span fronts(fronts_.begin() + batch.first, fronts_.begin() + batch.end);
+Index FrontPlan<S>::fill(const BatchLayout& batch, Index& start, Index limit, S* DeviceFront<S>::*place,
+                         Size size_of) {
   Index left_over = 0;
-  for (DeviceFront<S>& front : fronts) {
+  for (DeviceFront<S>& front : std::span(fronts_.begin() + batch.first, fronts_.begin() + batch.end)) {
     const bool has_room = start + size_of(front) <= limit;
     front.*place = has_room ? arena_.data() + start : nullptr;
     (has_room ? start : left_over) += size_of(front);
   }
-  if (left_over == 0) return start;
-  if (left_over > spilled.size()) {
-    spilled = {};
-    spilled = Buffer<S>(backend_, left_over + left_over / 16);
+  return left_over;
+}
+
+/// The fronts that found no room share other memory.
+template <class S>
+template <class Size>
+void FrontPlan<S>::spill(const FrontLevel<S>& level, Buffer<S>& memory, Index values,
+                         S* DeviceFront<S>::*place, Size size_of) {
+  if (values == 0) return;
+  if (values > memory.size()) {
+    memory = {};
+    memory = Buffer<S>(backend_, values + values / 16);
   }
-  S* next = spilled.data();
-  for (DeviceFront<S>& front : fronts) {
+  S* next = memory.data();
+  for (DeviceFront<S>& front : std::span(fronts_.begin() + level.first, fronts_.begin() + level.end)) {
     if (front.*place == nullptr) front.*place = std::exchange(next, next + size_of(front));
   }
-  return start;
+}
+
+template <class S>
+void FrontPlan<S>::find_room(FrontLevel<S>& level) {
+  const auto factors_of = [&](const DeviceFront<S>& front) { return factor_values(front); };
+  const auto work_of = [&](const DeviceFront<S>& front) { return work_values(level, front); };
+  Index factors = 0;
+  Index work = 0;
+  level.end_of_factors = level.start_of_factors;
+  for (const FrontBatch& batch : level.batches) {
+    factors += fill(batch, level.end_of_factors, batch.end_of_factors, &DeviceFront<S>::columns, factors_of);
+    Index start = batch.start_of_work;
+    work += fill(batch, start, start + batch.room_for_work, &DeviceFront<S>::work, work_of);
+  }
+  spill(level, level.spilled, factors, &DeviceFront<S>::columns, factors_of);
+  if (work > spilled_work_.size()) {
+    // Other levels may point into the memory that is about to be replaced.
+    for (FrontLevel<S>& other : levels_) other.first_summed = -1;
+  }
+  spill(level, spilled_work_, work, &DeviceFront<S>::work, work_of);
 }
 
 template <class S>
 void FrontPlan<S>::list_tiles(FrontLevel<S>& level) {
   std::vector<FrontTile> tiles;
   std::vector<TileLists::Entry> large;
-  for (FrontBatch<S>& batch : level.batches) {
+  for (FrontBatch& batch : level.batches) {
     const Index start = std::ssize(tiles);
     const std::size_t first_large = large.size();
     for (LocalIndex number = batch.first; number < batch.end; ++number) {
@@ -159,7 +185,7 @@ void FrontPlan<S>::list_tiles(FrontLevel<S>& level) {
   }
   upload_into(backend_, level.tiles_of_batches, tiles);
   const FrontTile* next = level.tiles_of_batches.data();
-  for (FrontBatch<S>& batch : level.batches) {
+  for (FrontBatch& batch : level.batches) {
     for (TileRange* range : {&batch.small, &batch.stretches})
       range->data = std::exchange(next, next + range->size);
   }
@@ -167,33 +193,33 @@ void FrontPlan<S>::list_tiles(FrontLevel<S>& level) {
 }
 
 template <class S>
-void FrontPlan<S>::place(FrontLevel<S>& level, const std::vector<LocalIndex>& eliminated,
-                         Index first_summed) {
-  const std::span fronts(fronts_.begin() + level.first, fronts_.begin() + level.end);
-  const Index start_of_factors = &level == levels_.data() ? 0 : (&level - 1)->end_of_factors;
-  bool fits = level.first_summed == first_summed && level.start_of_factors == start_of_factors;
-  if (fits && is_definite_) return;
-  level.summed = 0;
-  for (DeviceFront<S>& front : fronts) {
+void FrontPlan<S>::take_delays(FrontLevel<S>& level, const std::vector<LocalIndex>& eliminated) {
+  if (is_definite_) return;
+  for (DeviceFront<S>& front : std::span(fronts_.begin() + level.first, fronts_.begin() + level.end)) {
     LocalIndex summed = front.pivots;
     for (LocalIndex child = front.first_child; child < front.first_child + front.children; ++child)
       summed += fronts_[child].summed - eliminated[child];
-    fits &= summed == front.summed;
+    if (summed == front.summed) continue;
+    level.first_summed = -1;
+    level.values -= factor_values(front);
     front.size += summed - std::exchange(front.summed, summed);
-    front.first_summed = first_summed + std::exchange(level.summed, level.summed + summed);
+    level.values += factor_values(front);
   }
-  if (fits) return;
+}
+
+template <class S>
+void FrontPlan<S>::place(FrontLevel<S>& level, Index first_summed) {
+  const Index start_of_factors = &level == levels_.data() ? 0 : (&level - 1)->end_of_factors;
+  if (level.first_summed == first_summed && level.start_of_factors == start_of_factors) return;
 
   ++version_;
   level.first_summed = -1;
-  level.start_of_factors = level.end_of_factors = start_of_factors;
-  for (FrontBatch<S>& batch : level.batches) {
-    level.end_of_factors =
-        share_out(batch, level.end_of_factors, batch.end_of_factors, batch.spilled_factors,
-                  &DeviceFront<S>::columns, [&](const auto& front) { return factor_values(front); });
-    share_out(batch, batch.start_of_work, batch.start_of_work + batch.room_for_work, batch.spilled_work,
-              &DeviceFront<S>::work, [&](const auto& front) { return work_values(level, front); });
-  }
+  level.summed = 0;
+  const std::span fronts(fronts_.begin() + level.first, fronts_.begin() + level.end);
+  for (DeviceFront<S>& front : fronts)
+    front.first_summed = first_summed + std::exchange(level.summed, level.summed + front.summed);
+  level.start_of_factors = start_of_factors;
+  find_room(level);
   backend_.copy(fronts_on_device_.data() + level.first, fronts.data(),
                 {static_cast<Index>(fronts.size_bytes())}, Direction::to_device);
   list_tiles(level);

@@ -9,11 +9,7 @@
 
 namespace resolvent::detail {
 
-template <class S>
 struct FrontBatch : BatchLayout {
-  /// What delayed pivots push beyond the room in the arena gets memory of its own.
-  Buffer<S> spilled_factors;
-  Buffer<S> spilled_work;
   TileRange small{};      ///< A tile for each small front.
   TileRange stretches{};  ///< A tile for each stretch of a large front's columns.
 };
@@ -27,9 +23,12 @@ struct FrontLevel {
   Index summed = 0;
   Index start_of_factors = 0;  ///< In the arena.
   Index end_of_factors = 0;
+  Buffer<S> spilled;          ///< The factors that delayed pivots have pushed out of the arena.
+  Index forecast_values = 0;  ///< Of its factors.
+  Index values = 0;
   double multiplications = 0;
 
-  std::vector<FrontBatch<S>> batches;  ///< In the order of their assembly.
+  std::vector<FrontBatch> batches;  ///< In the order of their assembly.
   Buffer<FrontTile> tiles_of_batches;
   TileLists large;
 };
@@ -49,8 +48,10 @@ class FrontPlan {
   /// It changes whenever a level is placed anew.
   Index version() const { return version_; }
 
-  /// Fits a level to the pivots that the one below has delayed, unless it fits already.
-  void place(FrontLevel<S>& level, const std::vector<LocalIndex>& eliminated, Index first_summed);
+  /// Gives a level's fronts the pivots that the one below has delayed.
+  void take_delays(FrontLevel<S>& level, const std::vector<LocalIndex>& eliminated);
+  /// Finds memory for a level, unless it still fits where it was.
+  void place(FrontLevel<S>& level, Index first_summed);
 
   /// Memory for use between two factorisations, where the contributions were. If that is too small it is
   /// allocated, and the buffer owns it.
@@ -66,12 +67,15 @@ class FrontPlan {
   void number_by_depth(const std::vector<host::FrontShape>& shapes);
   std::vector<FrontTotals> forecast();
   void adopt(const ArenaLayout& layout);
+  void find_room(FrontLevel<S>& level);
   void list_tiles(FrontLevel<S>& level);
   Index factor_values(const DeviceFront<S>& front) const { return sides_ * front.trapezoid(); }
   Index work_values(const FrontLevel<S>& level, const DeviceFront<S>& front) const;
   template <class Size>
-  Index share_out(const BatchLayout& batch, Index start, Index limit, Buffer<S>& spilled,
-                  S* DeviceFront<S>::*place, Size size_of);
+  Index fill(const BatchLayout& batch, Index& start, Index limit, S* DeviceFront<S>::*place, Size size_of);
+  template <class Size>
+  void spill(const FrontLevel<S>& level, Buffer<S>& memory, Index values, S* DeviceFront<S>::*place,
+             Size size_of);
 
   Backend& backend_;
   bool is_definite_;
@@ -80,6 +84,7 @@ class FrontPlan {
   std::vector<FrontLevel<S>> levels_;
   Buffer<DeviceFront<S>> fronts_on_device_;
   Buffer<S> arena_;
+  Buffer<S> spilled_work_;  // Of any level.
   Index end_of_factors_ = 0;
   Index version_ = 0;
 };

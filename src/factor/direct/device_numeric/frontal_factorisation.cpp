@@ -36,16 +36,27 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
     analysis_seconds_ = stopwatch.seconds();
   }
 
-  void factor(const Csr<V>& matrix, double shift) override {
-    const Stopwatch stopwatch;
+  /// Returns the seconds that an analysis has taken, if one was due.
+  double scale_and_factor(const Csr<V>& matrix, double shift, bool needs_own_order) {
     this->report_progress(FactorPhase::matching);
-    const bool needs_own_order = this->outgrows_order();
     const ScaledGraph<Wide<V>> scaled =
         scaling_.scale(matrix, shift, this->plan_.is_scaled, this->plan_.watch);
     const bool analyses = !factors_ || scaled.has_new_graph;
     if (analyses) analyse(scaled, needs_own_order);
     this->report_progress(FactorPhase::numeric);
     factors_->factor(scaled, [&](double share) { this->report_progress(FactorPhase::numeric, share); });
+    return analyses ? analysis_seconds_ : 0;
+  }
+
+  void factor(const Csr<V>& matrix, double shift) override {
+    const Stopwatch stopwatch;
+    double analysing = 0;
+    try {
+      analysing = scale_and_factor(matrix, shift, this->outgrows_order());
+    } catch (const FactorsHaveSwollen&) {
+      scaling_.require_matching();
+      analysing = scale_and_factor(matrix, shift, this->plan_.order_is_provisional);
+    }
     FactorSummary summary = factors_->summary();
     {
       const Timed timed(this->backend_, "sweep schedule");
@@ -53,7 +64,7 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
       if (!schedule_->follow_factors()) this->drop_sweeps();
     }
     summary.analysis_seconds = analysis_seconds_;
-    summary.factor_seconds = stopwatch.seconds() - (analyses ? analysis_seconds_ : 0);
+    summary.factor_seconds = stopwatch.seconds() - analysing;
     this->take_up(summary);
   }
 

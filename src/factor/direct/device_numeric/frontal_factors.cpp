@@ -80,13 +80,20 @@ void FrontalFactors<S>::factor(const ScaledGraph<Wide<S>>& matrix, const OnProgr
 template <class S>
 void FrontalFactors<S>::eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress) {
   double total = 0;
-  for (const FrontLevel<S>& level : plan_.levels()) total += level.multiplications;
+  Index allowed_swelling = 0;
+  for (const FrontLevel<S>& level : plan_.levels()) {
+    total += level.multiplications;
+    allowed_swelling += level.forecast_values / 8;
+  }
   double done = 0;
   double seen = 0;
   auto end_of_unseen = static_cast<LocalIndex>(progress_.size());
   summed_ = 0;
   for (FrontLevel<S>& level : plan_.levels()) {
-    plan_.place(level, eliminated_, summed_);
+    plan_.take_delays(level, eliminated_);
+    allowed_swelling -= level.values - level.forecast_values;
+    if (allowed_swelling < 0 && matrix.lacks_matching) throw FactorsHaveSwollen();
+    plan_.place(level, summed_);
     reserve_summed(summed_ + level.summed);
     summed_ += level.summed;
     factor_level(level, matrix,
@@ -111,7 +118,7 @@ void FrontalFactors<S>::factor_level(const FrontLevel<S>& level, const ScaledGra
                                 tree_.steps.data(),
                                 tree_.borders.data(),
                                 tree_.places_in_parent.data()};
-  for (const FrontBatch<S>& batch : level.batches) {
+  for (const FrontBatch& batch : level.batches) {
     launch_tiles(backend_, "small fronts", batch.small.size, 1,
                  FactorSmallFronts<S>{sources, batch.small.data});
     const Index columns = batch.stretches.size * front_tile_rows<S>;

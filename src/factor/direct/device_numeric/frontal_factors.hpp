@@ -10,6 +10,9 @@
 
 namespace resolvent::detail {
 
+/// Delayed pivots have added an eighth to the factors of a matrix that lacks a matching.
+struct FactorsHaveSwollen : std::exception {};
+
 /// The factors P R A C Q = L D Uᵀ of matrices that share a graph. An unknown's label is its step in the
 /// symbolic order, whichever front eliminates it.
 template <class S>
@@ -21,9 +24,9 @@ class FrontalFactors {
   /// Throws OutOfMemoryError, with the size that the factors need.
   FrontalFactors(Backend& backend, DeviceTree tree, host::Symmetry symmetry);
 
-  /// A pivot that is not stable in its own front is delayed to the parent's. Throws FactorisationError, and
-  /// can be called again after that. It allocates only where more pivots are delayed than ever before.
-  /// Blocks.
+  /// A pivot that is not stable in its own front is delayed to the parent's. Throws FactorisationError or
+  /// FactorsHaveSwollen, and can be called again after that. It allocates only where more pivots are delayed
+  /// than ever before. Blocks.
   void factor(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
 
   /// Its entries, operations and inertia. Blocks.

@@ -1,7 +1,7 @@
 #pragma once
 
-// One team eliminates a dense matrix a pivot at a time, with the tests of front.cpp. It serves small fronts,
-// the diagonal blocks of large ones, and the columns that those blocks have left.
+// One team eliminates a dense matrix a pivot at a time, with the tests of pivot_tests.hpp. It serves small
+// fronts, the diagonal blocks of large ones, and the columns that those blocks have left.
 
 #include "factor/direct/device_numeric/device_front.hpp"
 #include "factor/direct/device_numeric/sharing.hpp"
@@ -234,12 +234,10 @@ class TeamElimination {
           host::growth_of_single(diagonal(partner), std::max(second_largest, sizes.largest_summed));
       const double together = host::growth_of_double(own, coupling, mirrored(coupling), diagonal(partner),
                                                      measure(candidate, partner).largest, second_largest);
-      if (alone > bounds.good && together < std::min(growth, alone) && together <= bounds.most)
-        return {2, candidate, partner};
-      if (alone < growth) {
-        choice = {1, partner, partner};
-        growth = alone;
-      }
+      const host::SymmetricPivot chosen = host::choose_pivot(bounds, growth, alone, together);
+      if (chosen == host::SymmetricPivot::none) return {};
+      if (chosen == host::SymmetricPivot::both) return {2, candidate, partner};
+      return chosen == host::SymmetricPivot::partner ? Choice{1, partner, partner} : choice;
     }
     return growth <= bounds.most ? choice : Choice{};
   }
@@ -285,10 +283,9 @@ class TeamElimination {
 
   RV_KERNEL void eliminate_double(int k) const {
     const S below = matrix_(0, k + 1, k);
-    const S above = mirrored(below);
-    const S inverse = S{1} / (diagonal(k) * diagonal(k + 1) - below * above);
-    const InversePivot<S> top{diagonal(k + 1) * inverse, -above * inverse, 1};
-    const InversePivot<S> bottom{diagonal(k) * inverse, -below * inverse, -1};
+    const auto inverse = InverseOfDouble<S>::of(diagonal(k), below, mirrored(below), diagonal(k + 1));
+    const InversePivot<S>& top = inverse.top;
+    const InversePivot<S>& bottom = inverse.bottom;
     if (team_.leads()) {
       pivots_[k] = top;
       pivots_[k + 1] = bottom;

@@ -1,5 +1,6 @@
 #include "factor/direct/host/factoriser.hpp"
 
+#include "factor/direct/host/memory_limit.hpp"
 #include "factor/direct/readings.hpp"
 #include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
@@ -33,13 +34,20 @@ void Factoriser<S>::analyse(PatternView pattern, std::span<const LocalIndex> par
   const Stopwatch stopwatch;
   tree_.reset();
   within_memory("the symbolic factorisation", pattern, [&] {
-    const EliminationTree ordered = order_for_factors(pattern, order_of_, partners, threads_, watch_);
+    blocks_ = allows_blocks_ ? find_diagonal_blocks(pattern, scaling_.matrix().values, watch_) : std::nullopt;
+    const PatternView factored = blocks_ ? blocks_->pattern.view() : pattern;
+    EliminationTree ordered = order_for_factors(factored, order_of_, partners, threads_, watch_);
+    if (blocks_) ordered = blocks_->by_stages(ordered);
     watch_.report(FactorPhase::symbolic);
     Supernodes supernodes = find_supernodes(ordered);
     const double triangles = symmetry_ == Symmetry::none ? 2 : 1;
     require_host_memory(name_of(symmetry_), static_cast<Index>(triangles * supernodes.entries() * sizeof(S)),
                         0);
-    AssemblyTree tree(pattern, std::move(supernodes), symmetry_ != Symmetry::none, watch_);
+    AssemblyTree tree(factored, std::move(supernodes), symmetry_ != Symmetry::none, watch_);
+    if (blocks_) {
+      for (FrontEntry& entry : tree.entries_of_matrix.items)
+        entry.position = blocks_->positions[entry.position];
+    }
     partition_ = partition_tree(tree, threads_.count());
     workspace_ = FrontalWorkspace<S>(tree, partition_, symmetry_);
     tree_ = std::move(tree);
@@ -77,12 +85,13 @@ void Factoriser<S>::factor(std::span<const Wide<S>> values, bool is_scaled) {
     factor_seconds_ = stopwatch.seconds();
 
     if (!tree_ || matrix.pattern.offsets != reordered_.offsets ||
-        matrix.pattern.columns != reordered_.columns) {
+        matrix.pattern.columns != reordered_.columns || (blocks_ && !blocks_->suit(matrix.values))) {
       analyse(matrix.pattern_for(pattern), matrix.partners);
       reordered_ = matrix.pattern;
     }
     const Stopwatch since_analysis;
     factor_by_fronts(*tree_, partition_, matrix, threads_, watch_, workspace_, factors_);
+    list_stages(blocks_, matrix, stage_work_, factors_);
     factor_seconds_ += since_analysis.seconds();
   });
 }

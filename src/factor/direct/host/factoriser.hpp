@@ -2,6 +2,7 @@
 
 #include "factor/direct/host/kept_scaling.hpp"
 #include "factor/direct/host/multifrontal.hpp"
+#include "factor/direct/host/stages.hpp"
 #include "resolvent/factor_summary.hpp"
 
 namespace resolvent::detail::host {
@@ -27,6 +28,8 @@ class Factoriser {
   /// FactorisationError, and can be called again after that. It keeps its workspace, and so allocates again
   /// only for a new scaling or for more delayed pivots.
   void factor(std::span<const Wide<S>> values, bool is_scaled);
+  /// LU may then factor only the diagonal blocks of a reducible matrix, which gives no triangles.
+  void allow_blocks() { allows_blocks_ = symmetry_ == Symmetry::none; }
   /// A later analysis finds its own order.
   void forget_order() { order_of_ = nullptr; }
 
@@ -45,10 +48,13 @@ class Factoriser {
   const FactorWatch& watch_;
 
   Pattern reordered_;  // What the tree was made for, if the rows were reordered.
+  bool allows_blocks_ = false;
+  std::optional<DiagonalBlocks> blocks_;
   std::optional<AssemblyTree> tree_;
   TreePartition partition_;
   KeptScaling<Wide<S>> scaling_;
   std::vector<Index> symmetry_work_;
+  std::vector<LocalIndex> stage_work_;
   FrontalWorkspace<S> workspace_;
   PanelFactors<S> factors_;
   double analysis_seconds_ = 0;

@@ -91,10 +91,8 @@ void FrontEliminator<S>::take_double_pivot() {
   const S* first = work(pivots_);
   const S* second = work(pivots_ + 1);
   const S below = first[pivots_ + 1];
-  const S above = mirrored(below, symmetry_);
-  const S inverse = S{1} / (first[pivots_] * second[pivots_ + 1] - below * above);
-  const InversePivot<S> top{second[pivots_ + 1] * inverse, -above * inverse, 1};
-  const InversePivot<S> bottom{first[pivots_] * inverse, -below * inverse, -1};
+  const auto [top, bottom] =
+      InverseOfDouble<S>::of(first[pivots_], below, mirrored(below, symmetry_), second[pivots_ + 1]);
   S* left = lower(pivots_);
   S* right = lower(pivots_ + 1);
   left[pivots_ + 1] = S{};
@@ -116,8 +114,6 @@ int FrontEliminator<S>::try_definite() {
   return 1;
 }
 
-/// The choice is among the candidate, the fully summed row that it is most strongly coupled to, and the two
-/// together.
 template <class S>
 int FrontEliminator<S>::try_indefinite(LocalIndex candidate) {
   S* first = work(pivots_);
@@ -126,8 +122,9 @@ int FrontEliminator<S>::try_indefinite(LocalIndex candidate) {
   const double largest = largest_but(first, candidate, candidate);
   if (largest > bounds_.entry) throw EntriesHaveGrown();
   if (largest == 0 && first[candidate] == S{}) refuse_column(candidate);
-  double growth = growth_of_single(first[candidate], largest);
+  const double growth = growth_of_single(first[candidate], largest);
   const LocalIndex partner = growth <= bounds_.good ? candidate : largest_summed(first, candidate);
+  SymmetricPivot choice = growth <= bounds_.most ? SymmetricPivot::candidate : SymmetricPivot::none;
   if (partner != candidate) {
     load_symmetric_column(partner, second);
     const double second_largest = largest_but(second, candidate, partner);
@@ -136,19 +133,19 @@ int FrontEliminator<S>::try_indefinite(LocalIndex candidate) {
     const double together =
         growth_of_double(first[candidate], first[partner], mirrored(first[partner], symmetry_),
                          second[partner], largest_but(first, candidate, partner), second_largest);
-    if (alone > bounds_.good && together < std::min(growth, alone) && together <= bounds_.most) {
-      move_to_pivot(pivots_, candidate);
-      move_to_pivot(pivots_ + 1, partner == pivots_ ? candidate : partner);
-      take_double_pivot();
-      return 2;
-    }
-    if (alone < growth) {
-      std::copy(second + pivots_, second + front_.size, first + pivots_);
-      growth = alone;
-      candidate = partner;
-    }
+    choice = choose_pivot(bounds_, growth, alone, together);
   }
-  if (!(growth <= bounds_.most)) return 0;
+  if (choice == SymmetricPivot::none) return 0;
+  if (choice == SymmetricPivot::both) {
+    move_to_pivot(pivots_, candidate);
+    move_to_pivot(pivots_ + 1, partner == pivots_ ? candidate : partner);
+    take_double_pivot();
+    return 2;
+  }
+  if (choice == SymmetricPivot::partner) {
+    std::copy(second + pivots_, second + front_.size, first + pivots_);
+    candidate = partner;
+  }
   move_to_pivot(pivots_, candidate);
   take_single_pivot(first);
   return 1;

@@ -14,7 +14,9 @@ class HostFactorisation final : public CompleteFactorisation<V, S> {
       : CompleteFactorisation<V, S>(backend, matrix, plan),
         pattern_(backend, matrix),
         factoriser_(pattern_.on_host(backend), symmetry_of(plan.kind), plan.named_order(backend, pattern_),
-                    Threads(backend), host::symmetry_tolerance<V>, plan.watch) {}
+                    Threads(backend), host::symmetry_tolerance<V>, plan.watch) {
+    if (plan.allows_blocks()) factoriser_.allow_blocks();
+  }
 
   host::Symmetry symmetry() const override { return factoriser_.factors().symmetry; }
   const StepOrigin* origins(bool of_columns) const override {

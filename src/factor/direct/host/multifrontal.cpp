@@ -1,10 +1,7 @@
 #include "factor/direct/host/multifrontal.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
+#include "factor/direct/host/memory_limit.hpp"
 #include "ordering/graph.hpp"
-#include "resolvent/error.hpp"
 
 namespace resolvent::detail::host {
 namespace {
@@ -219,16 +216,6 @@ void number_by_steps(PanelFactors<S>& factors, bool upper, Threads threads, std:
 }
 
 }  // namespace
-
-void require_host_memory(const char* name, Index factor_bytes, Index work_bytes) {
-  const Index installed = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  if (factor_bytes + work_bytes <= installed) return;
-  const std::string message = fmt::format(
-      "out of host memory: {} needs {} for its factors and {} for its work, but the machine has {}", name,
-      format_bytes(factor_bytes), format_bytes(work_bytes), format_bytes(installed));
-  if ((factor_bytes + work_bytes) / 2 <= installed) throw FactorsDoNotFit(message);
-  throw OutOfMemoryError(message);
-}
 
 template <class S>
 FrontalWorkspace<S>::FrontalWorkspace(const AssemblyTree& tree, const TreePartition& partition,

@@ -9,10 +9,6 @@
 
 namespace resolvent::detail::host {
 
-/// Throws OutOfMemoryError if the machine has less. The system would grant the memory, and end the process
-/// once it was used.
-void require_host_memory(const char* name, Index factor_bytes, Index work_bytes);
-
 /// What the fronts of one list need, in scalars, if no pivot is delayed.
 struct Footprint {
   Index factors = 0;

@@ -1,4 +1,5 @@
 // Each thread sweeps through its own subtrees. What they add to the top of the tree is summed apart.
+// A block triangular matrix is solved in that way a stage at a time.
 
 #include "factor/direct/substitution.hpp"
 #include "backend/cpu/threads.hpp"
@@ -28,20 +29,16 @@ class HostSubstitution final : public PanelSweeps<S> {
   }
 
   void solve(Columns<S> x, StopFlags stopped) const override {
-    const Index top = std::ssize(scratch_) - 1;
-    threads_.share(top, [&](Index own, int) {
-      std::fill_n(scratch_[own].for_top.begin(), top_size() * x.count, S{});
-      forward(own, x, {scratch_[own].for_top.data(), top_size(), x.count}, stopped);
-    });
-    for (int column = 0; column < x.count; ++column) {
-      for (Index own = 0; own < top; ++own) {
-        for (Index i = 0; i < top_size(); ++i)
-          x[column][top_step() + i] += scratch_[own].for_top[column * top_size() + i];
-      }
+    const Index stages = std::ssize(factors_.stages) - 1;
+    for (Index turn = 0; turn < stages; ++turn) {
+      const host::SolveStage* stage = &factors_.stages[transposed_ ? stages - 1 - turn : turn];
+      const auto couplings = std::span(factors_.couplings.begin() + stage[0].first_coupling,
+                                       factors_.couplings.begin() + stage[1].first_coupling);
+      if (!transposed_) subtract(couplings, x, stopped);
+      solve_blocks({factors_.runs.begin() + stage[0].first_run, factors_.runs.begin() + stage[1].first_run},
+                   x, stopped);
+      if (transposed_) subtract(couplings, x, stopped);
     }
-    forward(top, x, {x.data + top_step(), x.stride, x.count}, stopped);
-    backward(top, x, stopped);
-    threads_.share(top, [&](Index own, int) { backward(own, x, stopped); });
   }
 
  private:
@@ -53,13 +50,68 @@ class HostSubstitution final : public PanelSweeps<S> {
   LocalIndex top_step() const { return factors_.stores.back().first_step; }
   Index top_size() const { return factors_.size() - top_step(); }
 
+  std::span<const FactorPanel> panels_of(host::PanelRun run) const {
+    return std::span(factors_.stores[run.store].panels).subspan(run.first, run.end - run.first);
+  }
+
+  void subtract(std::span<const host::BlockCoupling<S>> couplings, Columns<S> x, StopFlags stopped) const {
+    for (int column = 0; column < x.count; ++column) {
+      if (stopped[column]) continue;
+      S* own = x[column];
+      for (const auto& [i, j, value] : couplings)
+        own[transposed_ ? j : i] -= value * own[transposed_ ? i : j];
+    }
+  }
+
+  bool is_worth_threads(std::span<const host::PanelRun> runs) const {
+    constexpr Index many_values = 1 << 14;
+    Index values = 0;
+    for (const host::PanelRun run : runs)
+      values += panels_of(run).back().first_value_of(true) - panels_of(run).front().first_value;
+    return runs.size() > 1 && values >= many_values;
+  }
+
+  void solve_blocks(std::span<const host::PanelRun> runs, Columns<S> x, StopFlags stopped) const {
+    const bool has_top = !runs.empty() && runs.back().store + 1 == std::ssize(scratch_);
+    const auto subtrees = runs.first(runs.size() - (has_top ? 1 : 0));
+    const Columns<S> top{x.data + top_step(), x.stride, x.count};
+    if (!is_worth_threads(subtrees)) {
+      for (const host::PanelRun run : runs) forward(run, x, top, stopped);
+      for (Index own = std::ssize(runs) - 1; own >= 0; --own) backward(runs[own], x, stopped);
+      return;
+    }
+    const auto on_top = has_top ? panels_of(runs.back()) : std::span<const FactorPanel>();
+    const Index first = has_top ? on_top.front().first_step - top_step() : 0;
+    const Index end = has_top ? on_top.back().first_step + on_top.back().pivots - top_step() : 0;
+    const auto sums_of = [&](host::PanelRun run) {
+      return Columns<S>{scratch_[run.store].for_top.data(), top_size(), x.count};
+    };
+    threads_.share(std::ssize(subtrees), [&](Index task, int) {
+      const Columns<S> sums = sums_of(subtrees[task]);
+      for (int column = 0; column < x.count; ++column)
+        std::fill(sums[column] + first, sums[column] + end, S{});
+      forward(subtrees[task], x, sums, stopped);
+    });
+    for (int column = 0; column < x.count; ++column) {
+      for (const host::PanelRun run : subtrees) {
+        const S* sums = sums_of(run)[column];
+        for (Index i = first; i < end; ++i) top[column][i] += sums[i];
+      }
+    }
+    if (has_top) {
+      forward(runs.back(), x, top, stopped);
+      backward(runs.back(), x, stopped);
+    }
+    threads_.share(std::ssize(subtrees), [&](Index task, int) { backward(subtrees[task], x, stopped); });
+  }
+
   /// It also divides by D.
-  void forward(Index own, Columns<S> x, Columns<S> top, StopFlags stopped) const {
-    const host::PanelStore<S>& store = factors_.stores[own];
+  void forward(host::PanelRun run, Columns<S> x, Columns<S> top, StopFlags stopped) const {
+    const host::PanelStore<S>& store = factors_.stores[run.store];
     const LocalIndex first_of_top = top_step();
     const bool conjugates = is_hermitian(factors_.symmetry);
-    S* gathered = scratch_[own].gathered.data();
-    for (const FactorPanel& panel : store.panels) {
+    S* gathered = scratch_[run.store].gathered.data();
+    for (const FactorPanel& panel : panels_of(run)) {
       const LocalIndex* steps = store.steps(transposed_).data() + panel.first_index;
       const InversePivot<S>* pivots = &store.pivots[panel.first_step - store.first_step];
       for (int column = 0; column < x.count; ++column) {
@@ -77,11 +129,12 @@ class HostSubstitution final : public PanelSweeps<S> {
     }
   }
 
-  void backward(Index own, Columns<S> x, StopFlags stopped) const {
-    const host::PanelStore<S>& store = factors_.stores[own];
+  void backward(host::PanelRun run, Columns<S> x, StopFlags stopped) const {
+    const host::PanelStore<S>& store = factors_.stores[run.store];
     const bool upper = factors_.has_upper() && !transposed_;
-    S* gathered = scratch_[own].gathered.data();
-    for (auto panel = store.panels.rbegin(); panel != store.panels.rend(); ++panel) {
+    S* gathered = scratch_[run.store].gathered.data();
+    const std::span panels = panels_of(run);
+    for (auto panel = panels.rbegin(); panel != panels.rend(); ++panel) {
       const LocalIndex* steps = store.steps(upper).data() + panel->first_index;
       for (int column = 0; column < x.count; ++column) {
         if (stopped[column]) continue;

@@ -49,6 +49,11 @@ class GraphScaling {
     return {graph_.view(), values_.data(), is_lu() ? mirror_values_.data() : values_.data()};
   }
 
+  void require_matching() {
+    requires_matching_ = true;
+    last_graph_ = LastGraph::none;
+  }
+
   ScaledGraph<S> scale(double shift, bool is_scaled, const FactorWatch& watch) {
     if (shift > 0) for_each_row(backend_, graph_.view(), AddToDiagonal<S>{matrix(), shift});
     const DiagonalSurvey survey = find_plain_shifts(backend_, matrix(), shifts());
@@ -61,12 +66,15 @@ class GraphScaling {
     }
 
     PairingCounts counts;
+    bool lacks_matching = false;
     std::optional<LocalIndex> spare_row = if_found(survey.empty_row);
     if (survey.weak.found()) {
       find_balanced_shifts(backend_, matrix(), shifts(), work_.data());
-      if (!is_scaled && !spare_row && !survey.empty_column.found() &&
-          !has_large_transversal(backend_, matrix(), shifts(), work_.data()))
-        spare_row = find_matched_shifts(backend_, matrix(), shifts(), watch);
+      if (!is_scaled && !spare_row && !survey.empty_column.found()) {
+        lacks_matching =
+            !requires_matching_ && has_large_transversal(backend_, matrix(), shifts(), work_.data());
+        if (!lacks_matching) spare_row = find_matched_shifts(backend_, matrix(), shifts(), watch);
+      }
       counts =
           pair_weak_unknowns(backend_, matrix(), shifts(), {partners_.data(), is_weak_.data()}, work_.data());
     }
@@ -82,6 +90,7 @@ class GraphScaling {
             .column_scales = of_columns(scales_),
             .partners = counts.paired > 0 ? partners_.data() : nullptr,
             .is_weak = counts.unpaired > 0 ? is_weak_.data() : nullptr,
+            .lacks_matching = lacks_matching,
             .has_new_graph = std::exchange(last_graph_, LastGraph::own) != LastGraph::own};
   }
 
@@ -142,6 +151,7 @@ class GraphScaling {
   Buffer<int> work_;
 
   MatchedRows<S> matched_;
+  bool requires_matching_ = false;
   LastGraph last_graph_ = LastGraph::none;
 };
 
@@ -163,6 +173,11 @@ DeviceScaling<V>::~DeviceScaling() = default;
 template <class V>
 Pattern DeviceScaling<V>::graph() const {
   return state_->matrix().graph;
+}
+
+template <class V>
+void DeviceScaling<V>::require_matching() {
+  state_->require_matching();
 }
 
 template <class V>

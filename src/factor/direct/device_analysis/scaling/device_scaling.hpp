@@ -25,7 +25,8 @@ struct ScaledGraph {
   const LocalIndex* partners;
   /// Whether an unknown has no partner, and is no pivot until its neighbours are eliminated. Null if none is.
   const bool* is_weak;
-  bool has_new_graph;  ///< Whether the graph differs from that of the last values.
+  bool lacks_matching;  ///< Whether the diagonal is weak, and the scales come from balancing alone.
+  bool has_new_graph;   ///< Whether the graph differs from that of the last values.
 };
 
 /// For matrices that share a pattern. It allocates only for the first values, or for a new graph.
@@ -45,6 +46,9 @@ class DeviceScaling {
   /// scaled already, only dense rows and columns are scaled further. Blocks.
   ScaledGraph<Wide<V>> scale(const Csr<V>& matrix, double shift, bool is_scaled = false,
                              const FactorWatch& watch = {});
+
+  /// From now on a weak diagonal's scales come from a matching. The next graph counts as new.
+  void require_matching();
 
  private:
   struct State;
