@@ -154,7 +154,8 @@ auto Planner::likely_winner() -> Proposal {
   const bool may_factor =
       !constraints_.method && !search_.workload.is_singular && last_like(direct.candidate) == nullptr;
   const double by_factors = may_factor ? direct.seconds(columns) : out_of_reach;
-  // Looking for cells takes some products, so it waits until CPR is the cheapest.
+  if (getenv("DBG")) { auto& r = traits().rows; auto g=growth(); printf("   dim %d front %.0f sum %.2f sq %.2f q %.1e neg %.1e lacks %d weak %.2f direct %.1f (su %.1f)", g.dimension, g.frontier, r.off_diagonal_sum, r.off_diagonal_squares, r.smooth_eigenvalue, r.negative_shift, r.lacks_constants, traits().weak_share, 1e3*direct.seconds(columns), 1e3*model_.analysis()); for (auto& c: open) printf(" | %s %.0f its %.1f", type_of(c.candidate.preconditioner).name.data(), c.iterations, 1e3*c.seconds(columns)); puts(""); fflush(stdout);} // DEBUG
+// Looking for cells takes some products, so it waits until CPR is the cheapest.
   const auto is_cpr = [](const Contender& contender) {
     return contender.candidate.preconditioner == Preconditioner::cpr;
   };

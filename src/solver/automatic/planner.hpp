@@ -170,10 +170,8 @@ class Planner {
   bool is_definite() const { return traits().looks_definite && !search_.is_indefinite; }
   bool needs_definite_preconditioner() const;
   bool allows_factors() const { return !needs_definite_preconditioner() || is_definite(); }
-  PreconditionerProperties properties_of_kind(Preconditioner kind) const {
-    return constraints_.properties.value_or(type_of(kind).properties);
-  }
-  std::string appearance() const;
+  PreconditionerProperties properties_of_kind(Preconditioner kind) const;
+std::string appearance() const;
   Candidate with(Preconditioner kind, std::string why) const;
   Candidate limited(Candidate candidate, const Limit& limit) const;
   Candidate for_a_long_run(Candidate candidate, double share_of_left);

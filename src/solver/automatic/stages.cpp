@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "operator/panels.hpp"
+#include "options/option_tree.hpp"
 #include "solver/automatic/planner.hpp"
 
 namespace resolvent::detail {
@@ -18,6 +19,12 @@ bool fits_least_squares(Method method) { return type_of(method).demands.normal_e
 
 bool Planner::needs_definite_preconditioner() const {
   return constraints_.method && type_of(*constraints_.method).needs_hermitian;
+}
+
+/// With its default children.
+PreconditionerProperties Planner::properties_of_kind(Preconditioner kind) const {
+  if (constraints_.properties) return *constraints_.properties;
+  return type_of(kind).branches != nullptr ? properties_of({.preconditioner = kind}, {.hermitian = true}) : type_of(kind).properties;
 }
 
 std::string Planner::appearance() const {

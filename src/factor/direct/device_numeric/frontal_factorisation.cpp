@@ -37,8 +37,8 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
     analysis_seconds_ = stopwatch.seconds();
   }
 
-  void factor(const Csr<V>& matrix, double shift) override {
-    const Stopwatch stopwatch;
+  /// Returns the seconds that an analysis has taken, if one was due.
+  double scale_and_factor(const Csr<V>& matrix, double shift) {
     this->report_progress(FactorPhase::matching);
 
     const ScaledGraph<Wide<V>> scaled =
@@ -47,6 +47,18 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
     if (analyses) analyse(scaled);
     this->report_progress(FactorPhase::numeric);
     factors_->factor(scaled, [&](double share) { this->report_progress(FactorPhase::numeric, share); });
+    return analyses ? analysis_seconds_ : 0;
+  }
+
+  void factor(const Csr<V>& matrix, double shift) override {
+    const Stopwatch stopwatch;
+    double analysing = 0;
+    try {
+      analysing = scale_and_factor(matrix, shift);
+    } catch (const FactorsHaveSwollen&) {
+      scaling_.require_matching();
+      analysing = scale_and_factor(matrix, shift);
+    }
     FactorSummary summary = factors_->summary();
     {
       const Timed timed(this->backend_, "sweep schedule");
@@ -54,7 +66,7 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
       if (!schedule_->follow_factors()) this->drop_sweeps();
     }
     summary.analysis_seconds = analysis_seconds_;
-    summary.factor_seconds = stopwatch.seconds() - (analyses ? analysis_seconds_ : 0);
+    summary.factor_seconds = stopwatch.seconds() - analysing;
     this->take_up(summary);
   }
 
