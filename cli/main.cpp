@@ -88,7 +88,8 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
           [&request](const std::string& path) {
             request.edge_mesh = {path, {}};
           },
-          "A hint, and needed by ams: the discrete gradient of edge elements, whose vertices have the --coordinates")
+          "A hint, and needed by ams: the discrete gradient of edge elements, whose vertices have the "
+          "--coordinates")
       ->type_name("FILE")
       ->needs(coordinates);
   CLI::Option* transpose = command.add_flag_callback(
@@ -197,13 +198,15 @@ SolveRequest with_split_for_fields(SolveRequest request) {
   return request;
 }
 
-// The coordinates are then the vertices', and not multigrid's. With no preconditioner named, the mesh is a hint.
+// The coordinates are then the vertices', and not multigrid's. With no preconditioner named, the mesh is a
+// hint.
 SolveRequest with_edge_mesh(SolveRequest request) {
   if (!request.edge_mesh) return request;
   request.edge_mesh->coordinates = std::exchange(request.coordinates, std::nullopt).value_or("");
   SolverOptions without_method = request.options;
   without_method.method.reset();
-  if (named_preconditioner(without_method)) imply_preconditioner(request.options, Preconditioner::ams, "--gradient");
+  if (named_preconditioner(without_method))
+    imply_preconditioner(request.options, Preconditioner::ams, "--gradient");
   return request;
 }
 

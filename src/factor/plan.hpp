@@ -27,9 +27,7 @@ struct FactorPlan {
            options.format == SparseFormat::automatic && options.precision != Precision::single;
   }
   /// Whether a reducible matrix may be left in block triangular form, which has an order of its own.
-  bool allows_blocks() const {
-    return only_solves && !ordering && options.order.empty();
-  }
+  bool allows_blocks() const { return only_solves && !ordering && options.order.empty(); }
 
   /// The user's order, or that of the ordering. There must be one or the other.
   Elimination eliminate(Backend& backend, const FactorPattern& pattern) const;

@@ -62,7 +62,11 @@ auto Planner::iterative_contenders() -> std::vector<Contender> {
       !needs_definite_preconditioner()) {
     const Candidate ilu{constraints_.method.value_or(Method::bcgs), Preconditioner::ilu,
                         "incomplete factors suit a strong diagonal"};
-    all.push_back(contender(ilu, LikelyIterations::incomplete_factors(all.front().iterations)));
+    const Tried* jacobi = last_like(all.front().candidate);
+    const double with_jacobi =
+        std::max(all.front().iterations,
+                 jacobi != nullptr ? 3.0 * static_cast<double>(jacobi->failure.iterations) : 0);
+    all.push_back(contender(ilu, LikelyIterations::incomplete_factors(with_jacobi)));
   }
   if (constraints_.has_edge_mesh) {
     add(Preconditioner::ams, "the discrete gradient is given", LikelyIterations::auxiliary_space());
@@ -104,10 +108,12 @@ bool Planner::is_eligible(const Contender& contender) const {
   return last_like(contender.candidate) == nullptr && !is_hopeless;
 }
 
-/// For the attempt that came nearest, at its mean rate so far.
+/// For the attempt that came nearest, at its mean rate so far. One that has been continued before has proved
+/// that rate wrong.
 double Planner::seconds_to_finish() const {
   const Tried* best = most_promising();
-  if (best == nullptr || !(best->failure.relative_residual < 1)) return out_of_reach;
+  if (best == nullptr || best->candidate.continues || !(best->failure.relative_residual < 1))
+    return out_of_reach;
   const Workload& workload = search_.workload;
   const double runs =
       std::log(std::max(workload.tolerance, 1e-16)) / std::log(best->failure.relative_residual) - 1;
@@ -154,19 +160,24 @@ auto Planner::likely_winner() -> Proposal {
   const bool may_factor =
       !constraints_.method && !search_.workload.is_singular && last_like(direct.candidate) == nullptr;
   const double by_factors = may_factor ? direct.seconds(columns) : out_of_reach;
-  if (getenv("DBG")) { auto& r = traits().rows; auto g=growth(); printf("   dim %d front %.0f sum %.2f sq %.2f q %.1e neg %.1e lacks %d weak %.2f direct %.1f (su %.1f)", g.dimension, g.frontier, r.off_diagonal_sum, r.off_diagonal_squares, r.smooth_eigenvalue, r.negative_shift, r.lacks_constants, traits().weak_share, 1e3*direct.seconds(columns), 1e3*model_.analysis()); for (auto& c: open) printf(" | %s %.0f its %.1f", type_of(c.candidate.preconditioner).name.data(), c.iterations, 1e3*c.seconds(columns)); puts(""); fflush(stdout);} // DEBUG
-// Looking for cells takes some products, so it waits until CPR is the cheapest.
+  // Looking for cells takes some products, so it waits until CPR is the cheapest.
   const auto is_cpr = [](const Contender& contender) {
     return contender.candidate.preconditioner == Preconditioner::cpr;
   };
   if (!open.empty() && is_cpr(open.front()) && open.front().seconds(columns) < by_factors && !has_cells())
     std::erase_if(open, is_cpr);
 
-  const double by_iterating =
-      std::min(open.empty() ? out_of_reach : open.front().seconds(columns), seconds_to_finish());
-  if (by_factors < by_iterating) {
+  const double by_another = open.empty() ? out_of_reach : open.front().seconds(columns);
+  const double by_finishing = seconds_to_finish();
+  if (const double by_iterating = std::min(by_another, by_finishing); by_factors < by_iterating) {
     // Their cost is surer than an iteration's.
     if (Proposal factors = factored(factoring(), 1.5 * by_iterating)) return factors;
+  }
+  if (by_finishing < by_another) {
+    Candidate candidate = most_promising()->candidate;
+    candidate.why = "it is nearer to its end than anything else";
+    candidate.continues = true;
+    return for_a_long_run(std::move(candidate), 0.5);
   }
   return open.empty() ? std::nullopt : Proposal(on_trial(open.front(), open));
 }

@@ -54,11 +54,14 @@ double CostModel::analysis() const {
   return seconds(rates_.is_accelerator ? Passes{100, 20'000, 5000} : Passes{70, 2000, 100}, 1);
 }
 
-/// One rank does it all. Each entry of the factors is assembled, copied and scaled along the way, which is quicker in the cache, and the
-/// dense kernels reach two thirds of the peak. Four columns share a sweep.
+/// One rank does it all. Each entry of the factors is assembled, copied and scaled along the way, which is
+/// quicker in the cache, and the dense kernels reach two thirds of the peak. Four columns share a sweep.
 SolverCost CostModel::direct(const FactorSize& factors, bool has_upper, int panel) const {
   const double pass = factors.entries * (size_.is_complex ? 16 : 8) / rates_.bytes_per_second;
-  const double numeric = (rates_.is_accelerator ? 70 : size_.rows <= host::few_rows ? 15 : 40) * pass +
+  const double numeric = (rates_.is_accelerator          ? 70
+                          : size_.rows <= host::few_rows ? 15
+                                                         : 40) *
+                             pass +
                          1.5 * factors.operations / rates_.operations_per_second +
                          seconds({20, 100, rates_.is_accelerator ? 1000.0 : 100.0}, 1);
   const double sweeps =

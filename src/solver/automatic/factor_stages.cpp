@@ -161,6 +161,21 @@ auto Planner::cheap_normal_equations() -> Proposal {
                  {.iterations = out_of_reach, .share_of_left = 0.75});
 }
 
+/// A few dense rows fill AᴴA, but not the factors of the augmented system, which take them last.
+auto Planner::dense_rows() -> Proposal {
+  const auto entries = static_cast<double>(constraints_.size.entries);
+  const auto longer = static_cast<double>(std::max(constraints_.size.rows, constraints_.cols));
+  const auto shorter = static_cast<double>(std::min(constraints_.size.rows, constraints_.cols));
+  const double products = traits().squared_lengths;
+  if (constraints_.method || longer == shorter || products * longer < 10 * entries * entries ||
+      std::min(products, shorter * shorter) < 20 * entries)
+    return std::nullopt;
+  return Candidate{.method = Method::preonly,
+                   .preconditioner = Preconditioner::ldlt,
+                   .why = "dense rows do not fill the augmented system",
+                   .most_seconds = 10 * small_change()};
+}
+
 /// It does not square the condition, as factors of AᴴA do. But it needs full rank, and its factors may hold
 /// the surplus rows in a dense block.
 auto Planner::augmented_system() -> Proposal {

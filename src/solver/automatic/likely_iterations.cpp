@@ -11,6 +11,7 @@ LikelyIterations::LikelyIterations(const ProblemSize& size, const MatrixTraits& 
     : traits_(traits) {
   const auto rows = static_cast<double>(size.rows);
   const auto entries = static_cast<double>(size.entries);
+  neighbours_ = entries / rows - 1;
   const bool has_hubs = traits.squared_lengths * rows > 4 * entries * entries;
   is_expander_ = growth.dimension == Growth::expander || (has_hubs && growth.frontier == 0);
   diameter_ = is_expander_            ? std::log2(rows + 2) / 2
@@ -24,8 +25,8 @@ double LikelyIterations::wavelengths() const {
 }
 
 /// CG takes ½ √κ ln(2 / 10⁻⁸) ≈ 9.5 √κ iterations. A Laplacian has √κ ≈ 0.46 diameters, and with a mass term
-/// κ ≈ 2 / λ. Off-diagonal entries that outweigh the diagonal raise both. MINRES on an indefinite matrix, and
-/// restarted GMRES, take some times more.
+/// κ ≈ 2 / λ. Off-diagonal entries that outweigh the diagonal raise both, and so does a contrast among them.
+/// MINRES on an indefinite matrix, and restarted GMRES, take some times more.
 double LikelyIterations::jacobi() const {
   const RowSample& rows = traits_.rows;
   const bool is_saddle_point = traits_.zero_diagonals + traits_.opposite_diagonals > 0;
@@ -33,7 +34,11 @@ double LikelyIterations::jacobi() const {
   const double root_of_condition =
       is_saddle_point ? by_mesh : std::min(by_mesh, std::sqrt(2 / rows.smooth_eigenvalue));
   const double penalty = (is_saddle_point ? 4 : traits_.is_hermitian ? 1 : 2) * (1 + wavelengths() / 4);
-  return 9.5 * root_of_condition * std::max(rows.off_diagonal_sum, 0.5) * penalty;
+  // It is 1 if all of a row's off-diagonal entries are equal.
+  const double contrast =
+      rows.off_diagonal_squares * neighbours_ / std::pow(std::max(rows.off_diagonal_sum, 0.1), 2);
+  return 9.5 * root_of_condition * std::max(rows.off_diagonal_sum, 1.0) *
+         std::sqrt(std::clamp(contrast, 1.0, 16.0)) * penalty;
 }
 
 /// They take about a third of the products, and BiCGStab takes two in an iteration.

@@ -25,6 +25,7 @@ class LikelyIterations {
  private:
   const MatrixTraits& traits_;
   bool is_expander_;
+  double neighbours_;
   double diameter_;  // Of the graph, in rows.
 };
 

@@ -24,8 +24,9 @@ std::span<const Planner::Stage> Planner::stages() const {
       &L::cheap_normal_equations,
       // What is left.
       &L::threshold, &L::last_resort};
-  static constexpr std::array least_squares{&L::scaled_columns, &L::cheap_direct,     &L::longer,
-                                            &L::costly_direct,  &L::augmented_system, &L::last_resort};
+  static constexpr std::array least_squares{&L::scaled_columns, &L::dense_rows,    &L::cheap_direct,
+                                            &L::longer,         &L::costly_direct, &L::augmented_system,
+                                            &L::last_resort};
   static constexpr std::array methods{&L::given_preconditioner, &L::given_preconditioner, &L::other_method,
                                       &L::short_recurrence,     &L::long_basis,           &L::last_resort};
   static constexpr std::array factors{&L::suitable_factors, &L::suitable_factors, &L::suitable_factors,
@@ -45,7 +46,7 @@ auto Planner::next_proposal() -> Proposal {
     Proposal proposal = (this->*stage)();
     if (!proposal || stage != &Planner::likely_winner) ++search_.position;
     if (!proposal) continue;
-    if (const Tried* before = last_like(*proposal)) {
+    if (const Tried* before = last_like(*proposal); before != nullptr && stage != &Planner::likely_winner) {
       if (before->failure.reason != StopReason::too_slow || proposal->budget / 2 < before->candidate.budget)
         continue;
     }
@@ -126,7 +127,7 @@ void Planner::note_success(int columns, Index iterations) {
   history_.unsettled_columns = columns;
   history_.had_new_values = std::exchange(history_.has_new_values, false) && was_first && history_.winner;
   candidate.why = "it solved the last system";
-  candidate.resumes = false;
+  candidate.resumes = candidate.continues = false;
   candidate.most_seconds.reset();
   if (!was_first) {
     candidate.rate_test = {};

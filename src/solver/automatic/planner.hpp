@@ -171,7 +171,7 @@ class Planner {
   bool needs_definite_preconditioner() const;
   bool allows_factors() const { return !needs_definite_preconditioner() || is_definite(); }
   PreconditionerProperties properties_of_kind(Preconditioner kind) const;
-std::string appearance() const;
+  std::string appearance() const;
   Candidate with(Preconditioner kind, std::string why) const;
   Candidate limited(Candidate candidate, const Limit& limit) const;
   Candidate for_a_long_run(Candidate candidate, double share_of_left);
@@ -206,6 +206,7 @@ std::string appearance() const;
   Proposal costly_direct();
   Proposal refined_factors();
   Proposal cheap_normal_equations();
+  Proposal dense_rows();
   Proposal augmented_system();
   Proposal incomplete();
   Proposal longer();

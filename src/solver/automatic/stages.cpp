@@ -24,7 +24,8 @@ bool Planner::needs_definite_preconditioner() const {
 /// With its default children.
 PreconditionerProperties Planner::properties_of_kind(Preconditioner kind) const {
   if (constraints_.properties) return *constraints_.properties;
-  return type_of(kind).branches != nullptr ? properties_of({.preconditioner = kind}, {.hermitian = true}) : type_of(kind).properties;
+  return type_of(kind).branches != nullptr ? properties_of({.preconditioner = kind}, {.hermitian = true})
+                                           : type_of(kind).properties;
 }
 
 std::string Planner::appearance() const {

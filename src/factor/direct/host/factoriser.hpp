@@ -30,8 +30,8 @@ class Factoriser {
   void factor(std::span<const Wide<S>> values, bool is_scaled);
   /// LU may then factor only the diagonal blocks of a reducible matrix, which gives no triangles.
   void allow_blocks() { allows_blocks_ = symmetry_ == Symmetry::none; }
-  
-const PanelFactors<S>& factors() const { return factors_; }
+
+  const PanelFactors<S>& factors() const { return factors_; }
   FactorSummary summary() const;
 
  private:
