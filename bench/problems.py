@@ -18,6 +18,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.random import Generator
 from numpy.typing import NDArray
+from petsc_binary import write
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.spatial import Delaunay
 
@@ -193,17 +194,6 @@ VARIANTS: Recipes = {
     "shuffled100": (shuffled, 100),
     "box100": (box, 100),
 }
-
-
-def write(path: Path, a: sp.csr_matrix, b: Array) -> None:
-    a.sort_indices()
-    with open(path, "wb") as out:
-        np.array([1211216, *a.shape, a.nnz], ">i4").tofile(out)
-        np.diff(a.indptr).astype(">i4").tofile(out)
-        a.indices.astype(">i4").tofile(out)
-        a.data.astype(">f8").tofile(out)
-        np.array([1211214, len(b)], ">i4").tofile(out)
-        b.astype(">f8").tofile(out)
 
 
 def make(folder: str, name: str) -> None:
