@@ -1,67 +1,133 @@
 #!/usr/bin/env python3
-"""Draw the README's chart from the table "Time to solution" in docs/performance.md.
+"""Draw the README's chart of our speed over the best peer's, and print its table and geometric means.
 
-usage: chart.py [--check]     with --check it writes nothing, and fails if the chart is stale
+usage: chart.py LOG        from what bench_time_to_solution printed
+       chart.py --check    fails unless the chart shows the table "Time to solution" of docs/performance.md
 """
 
+import csv
+import math
+import re
 import sys
+from itertools import groupby
 from pathlib import Path
+from statistics import geometric_mean
 from typing import NamedTuple
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
-TITLE = "Set-up and solve, with no options: how many times faster than the best of AmgX and PETSc"
-WIDTH, LEFT, TOP, ROW_HEIGHT, LONGEST_BAR = 720, 120, 36, 28, 360
-GREY, BLUE = "#777e87", "#2f81d6"  # Each has a contrast of about 4 with both white and black pages.
+ROOT = Path(__file__).resolve().parent.parent
+CHART = ROOT / "docs/time-to-solution.svg"
+TITLE = "Set-up and solve, with no options: how many times faster than the best peer"
+WIDTH, AXIS_LEFT, AXIS_RIGHT, RATIO_RIGHT, TOP, ROW_HEIGHT = 770, 124, 498, 558, 30, 22
+GREY, BLUE, ORANGE = "#777e87", "#2f81d6", "#d1601a"  # Each has a contrast of 4 with white and with black.
 
 
 class Timing(NamedTuple):
     system: str
-    ours: str
+    group: str
+    ours: float
+    theirs: float
     peer: str
-    ratio: float
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs / self.ours
 
 
-def read_timings() -> list[Timing]:
-    section = (DOCS / "performance.md").read_text("utf-8").split("\n## Time to solution\n")[1]
-    table = next(paragraph for paragraph in section.split("\n\n") if paragraph.startswith("|"))
-    rows = [[cell.strip(" *×") for cell in line.split("|")[1:5]] for line in table.splitlines()[2:]]
-    return [Timing(system, ours, peer, float(ratio)) for system, ours, peer, ratio in rows]
+def shown(ms: float) -> str:
+    return f"{ms:,.{2 if ms < 10 else 1 if ms < 100 else 0}f}"
 
 
-def text(x: float, y: float, words: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{words}</text>'
+def read_peers() -> list[dict[str, str]]:
+    lines = (ROOT / "bench/peers/best_times.tsv").read_text("utf-8").splitlines()
+    return list(csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t"))
+
+
+def read_log(path: Path) -> dict[str, float]:
+    """The times, rounded as the table shows them. Other benchmarks' output may surround them."""
+    table = re.search(r"^system +set-up +solve +both +named.*\n((?s:.*))", path.read_text("utf-8"), re.M)
+    rows = re.findall(r"^(\w+) +[\d.]+ +[\d.]+ +([\d.]+)", table[1] if table else "", re.M)
+    return {system: float(shown(float(both)).replace(",", "")) for system, both in reversed(rows)}
+
+
+def read_manual() -> dict[str, float]:
+    section = (ROOT / "docs/performance.md").read_text("utf-8").split("\n## Time to solution\n")[1]
+    rows = re.findall(r"^\| (\w+) \| ([\d.,]+) \|", section.split("\n## ")[0], re.M)
+    return {system: float(ms.replace(",", "")) for system, ms in rows}
+
+
+def beside_peers(ours: dict[str, float]) -> list[Timing]:
+    return [
+        Timing(row["system"], row["group"], ours[row["system"]], float(row["ms"]), row["peer"])
+        for row in read_peers()
+        if row["system"] in ours
+    ]
+
+
+def grouped(timings: list[Timing]) -> dict[str, list[Timing]]:
+    """The groups, each under a heading that gives its mean."""
+    groups = [list(members) for _, members in groupby(timings, lambda timing: timing.group)]
+    return {
+        f"{len(members)} {members[0].group} systems: "
+        f"{geometric_mean(timing.ratio for timing in members):.2f}× in the geometric mean": members
+        for members in groups
+    }
+
+
+def text(x: float, y: float, words: str, anchor: str = "start", style: str = "") -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}"{style}>{words}</text>'
 
 
 def draw(timings: list[Timing]) -> str:
-    unit = LONGEST_BAR / max(timing.ratio for timing in timings)
-    bottom = TOP + ROW_HEIGHT * len(timings)
-    shapes = [f"<title>{TITLE}</title>", text(0, 16, TITLE)]
-    for row, (system, ours, peer, ratio) in enumerate(timings):
-        y, length = TOP + ROW_HEIGHT * row, unit * ratio
-        label = f'<tspan font-weight="bold">{ratio:.1f}×</tspan> ({ours} against {peer} ms)'
-        shapes += [
-            text(LEFT - 8, y + 15, system, "end"),
-            f'<rect x="{LEFT}" y="{y}" width="{length:.0f}" height="20" fill="{BLUE}"/>',
-            text(LEFT + max(length, unit) + 8, y + 15, label),
-        ]
-    shapes += [
-        f'<path d="M{LEFT + unit:.0f} {TOP - 6}V{bottom}" stroke="{GREY}" stroke-dasharray="4 3"/>',
-        text(LEFT + unit, bottom + 15, "1×", "middle"),
-    ]
-    size = f'width="{WIDTH}" height="{bottom + 20}" viewBox="0 0 {WIDTH} {bottom + 20}"'
+    """Bars start at 1× on a logarithmic axis, so that a loss points left."""
+    powers = [math.log2(timing.ratio) for timing in timings]
+    lowest, highest = min(-1, math.floor(min(powers))), max(1, math.ceil(max(powers)))
+
+    def place(power: float) -> float:
+        return AXIS_LEFT + (AXIS_RIGHT - AXIS_LEFT) * (power - lowest) / (highest - lowest)
+
+    shapes, y, bold = [f"<title>{TITLE}</title>", text(0, 16, TITLE)], TOP, ' font-weight="bold"'
+    for heading, members in grouped(timings).items():
+        shapes.append(text(0, y + 18, heading, style=bold))
+        y += ROW_HEIGHT + 6
+        for power in range(lowest, highest + 1):
+            line = f"M{place(power):.0f} {y}v{ROW_HEIGHT * len(members)}"
+            shapes.append(f'<path d="{line}" stroke="{GREY}" stroke-opacity="{0.25 if power else 1}"/>')
+        for timing in members:
+            left, right = sorted([place(0), place(math.log2(timing.ratio))])
+            fill = f' fill="{BLUE if timing.ratio >= 1 else ORANGE}"'
+            ratio = f"{timing.ratio:.{2 if timing.ratio < 1 else 1}f}×"
+            shapes += [
+                text(AXIS_LEFT - 12, y + 16, timing.system, "end"),
+                f'<rect x="{left:.0f}" y="{y + 3}" width="{max(right - left, 1):.0f}" height="16"{fill}/>',
+                text(RATIO_RIGHT, y + 16, ratio, "end", bold + fill),
+                text(RATIO_RIGHT + 12, y + 16, f"{shown(timing.ours)} ms; {timing.peer} {timing.theirs:,g}"),
+            ]
+            y += ROW_HEIGHT
+    for power in range(lowest, highest + 1):
+        shapes.append(
+            text(place(power), y + 18, f"{2**power}×" if power >= 0 else f"1/{2**-power}", "middle")
+        )
+    size = f'width="{WIDTH}" height="{y + 24}" viewBox="0 0 {WIDTH} {y + 24}"'
     style = f'font-family="Helvetica, Arial, sans-serif" font-size="14" fill="{GREY}"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>', *shapes, "</svg>\n"])
 
 
-def main(check: bool) -> None:
-    path, chart = DOCS / "time-to-solution.svg", draw(read_timings())
-    if not check:
-        path.write_text(chart, "utf-8")
-    elif path.read_text("utf-8") != chart:
-        sys.exit(f"{path} is stale. Run tools/chart.py, and check the README's figures.")
+def redraw(log: Path) -> None:
+    ours = read_log(log)
+    if missing := [row["system"] for row in read_peers() if row["system"] not in ours]:
+        sys.exit(f"{log} has no time for {', '.join(missing)}. The chart must show every system.")
+    timings = beside_peers(ours)
+    CHART.write_text(draw(timings), "utf-8")
+    print("| System | Ours, ms | Peer, ms | Peer | Ratio |\n| --- | --- | --- | --- | --- |")
+    for row in timings:
+        print(f"| {row.system} | {shown(row.ours)} | {row.theirs:,g} | {row.peer} | {row.ratio:.1f}× |")
+    print("", *grouped(timings), sep="\n")
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] not in ([], ["--check"]):
+    if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(check=len(sys.argv) == 2)
+    if sys.argv[1] != "--check":
+        redraw(Path(sys.argv[1]))
+    elif CHART.read_text("utf-8") != draw(beside_peers(read_manual())):
+        sys.exit(f"{CHART} and docs/performance.md differ. Renew both with tools/chart.py LOG.")
