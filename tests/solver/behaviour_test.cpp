@@ -184,6 +184,29 @@ TEST(Gmres, KeepsItsBasisOrthogonalOnAnIllConditionedMatrix) {
   });
 }
 
+// The CPU sweeps the basis in tiles, which its threads share out. The rows fill no whole tile or register.
+TEST(Gmres, TakesTheSameStepsOnAnyNumberOfThreadsAsOnAnAccelerator) {
+  const auto compare = []<class T>(T /*scalar*/) {
+    auto a = dominant_matrix<T>(stencil(163, 161), Symmetry::none);
+    a.for_each_entry([&](Index row, Index k) {
+      if (a.columns[k] == row) a.values[k] *= 0.3;
+    });
+    const auto b = random_values<T>(a.rows(), 1);
+    const SolverOptions options = parse_options("-ksp_type gmres -pc_type jacobi -ksp_max_it 19");
+    const auto expected = solve(Context::simulated(), a, b, options);
+    ASSERT_EQ(expected.report.iterations, 19);
+    for (const int threads : {1, 3}) {
+      const auto found = solve(Context::cpu(threads), a, b, options);
+      double error = 0;
+      for (Index row = 0; row < a.rows(); ++row)
+        error = std::max(error, std::abs(found.x[row] - expected.x[row]));
+      EXPECT_LE(error, 1e-9);
+    }
+  };
+  compare(double{});
+  compare(std::complex<double>{});
+}
+
 TEST(FlexibleMethods, FollowTheirPlainFormsWithAFixedPreconditioner) {
   on_every_device([](const Context& context) {
     const auto a = dominant_matrix<std::complex<double>>(stencil(20, 20), Symmetry::hermitian);

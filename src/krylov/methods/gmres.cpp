@@ -2,6 +2,7 @@
 
 #include "core/launch.hpp"
 #include "krylov/methods/gmres.hpp"
+#include "krylov/methods/gmres_cpu_kernels.hpp"
 
 namespace resolvent::detail {
 
@@ -72,7 +73,7 @@ class Gmres final : public KrylovMethod<V> {
     gmres::FindWeights<V> weights{cycle_, j, this->global_sums().add(product_dots, this->columns())};
     for (int first = 0; first <= j; first += Project::group) {
       const auto sums = group_sums(first / Project::group);
-      launch(project_teams_, Project{cycle_, j, first, sums});
+      sweep(project_teams_, Project{cycle_, j, first, sums});
       const auto global = this->global_sums().add(sums, this->columns());
       if (first == 0) weights.first_group = global;
     }
@@ -85,7 +86,7 @@ class Gmres final : public KrylovMethod<V> {
                       this->cost(j + 3, j + (this->folded().divisors != nullptr ? 5 : 3)));
     const Partials<double> square{reinterpret_cast<double*>(this->step_sums()),
                                   teams<gmres::Orthogonalise<V>>()};
-    launch(square.count, gmres::Orthogonalise<V>{cycle_, j, this->folded(), preconditioned(j + 1), square});
+    sweep(square.count, gmres::Orthogonalise<V>{cycle_, j, this->folded(), preconditioned(j + 1), square});
     launch(1, gmres::Rotate<V>{cycle_, j, this->global_sums()(square, this->columns())});
   }
 
@@ -96,7 +97,7 @@ class Gmres final : public KrylovMethod<V> {
     {
       const Timed timed(this->backend(), "gmres solution");
       launch(1, gmres::BackSubstitute<V>{cycle_});
-      launch(teams<gmres::FormSolution<V>>(), gmres::FormSolution<V>{cycle_, flexible_ ? length_ + 1 : 0});
+      sweep(teams<gmres::FormSolution<V>>(), gmres::FormSolution<V>{cycle_, flexible_ ? length_ + 1 : 0});
     }
     if (this->preconditioner() != nullptr && !flexible_) {
       this->preconditioner()->apply(basis(length_), x, {});
@@ -124,6 +125,14 @@ class Gmres final : public KrylovMethod<V> {
   template <class Kernel>
   void launch(int team_count, const Kernel& kernel) const {
     launch_teams(this->backend(), {team_count, this->columns()}, kernel);
+  }
+
+  /// A pass over the basis.
+  template <class Kernel>
+  void sweep(int team_count, const Kernel& kernel) const {
+    if (this->backend().is_accelerator()) return launch(team_count, kernel);
+    cpu::launch(static_cast<CpuBackend&>(this->backend()), {team_count, this->columns()},
+                gmres::ByTiles<Kernel>{kernel});
   }
 
   const int length_;

@@ -90,6 +90,7 @@ struct Cycle {
 /// The first sweep: uᵢᴴw and uᵢᴴuⱼ for one group of basis vectors. w is in the place of uⱼ₊₁.
 template <class V>
 struct Project {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = 2;
   static constexpr int group = is_complex<V> ? 8 : 16;
   using Sum = Sums<Wide<V>, 2 * group>;
@@ -182,6 +183,7 @@ struct FindWeights {
 /// The second sweep: uⱼ₊₁ in the place of w, with its norm, and M⁻¹uⱼ₊₁ if M is folded in.
 template <class V>
 struct Orthogonalise {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = 4;
 
   Cycle<V> cycle;
@@ -283,6 +285,7 @@ struct BackSubstitute {
 /// y = V c, or Z c, in the last basis vector's place.
 template <class V>
 struct FormSolution {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = 4;
   Cycle<V> cycle;
   int first;  ///< The work vector at which V or Z begins.
