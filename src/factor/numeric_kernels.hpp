@@ -78,12 +78,19 @@ struct PivotRule {
     return modulus(pivot) <= static_cast<RealOf<V>>(16 * epsilon<V>) * modulus(original) ||
            (definite && (real(pivot) > 0) != (real(original) > 0));
   }
+
+  /// The pivot of an eliminated row, whose diagonal entry was `original`, and is now `found`.
+  RV_KERNEL V pivot(const Pattern& factors, const V* values, Index row, V found, V original) const {
+    if (!rejects(found, original)) return found;
+    return replaces ? shift_unit(factors, values, row, original) : V{};
+  }
 };
 
 /// Gaussian elimination by rows, of only those entries that the pattern has: for each k in row i of L, in
 /// order, aᵢⱼ −= (aᵢₖ / dₖ) uₖⱼ. A row's lanes share the j, and wait for dₖ, which row k delivers last.
 template <class V>
 struct EliminateRows {
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int occupancy = 3;
   static constexpr int in_flight = is_complex<V> ? 3 : 6;
   Pattern factors;
@@ -188,9 +195,7 @@ struct EliminateRows {
   }
 
   RV_KERNEL V pivot(const Lane& own) const {
-    const V found = values[own.diagonal];
-    if (!rule.rejects(found, own.original)) return found;
-    return rule.replaces ? shift_unit(factors, values, own.row, own.original) : V{};
+    return rule.pivot(factors, values, own.row, values[own.diagonal], own.original);
   }
 };
 

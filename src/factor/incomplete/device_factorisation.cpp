@@ -1,5 +1,6 @@
 #include "factor/incomplete/fill.hpp"
 #include "factor/incomplete/incomplete_factorisation.hpp"
+#include "factor/incomplete/serial_elimination.hpp"
 #include "factor/launch.hpp"
 #include "factor/numeric_kernels.hpp"
 
@@ -39,12 +40,16 @@ class DeviceFactorisation final : public IncompleteFactorisation<V> {
     }
 
     const Timed timed(backend, "factor elimination");
-    const Schedule& schedule = factors.inverse.lower().schedule();
+    const TrianglePattern& lower = factors.inverse.lower().pattern();
+    const TriangleView upper = factors.inverse.upper().pattern().view();
     const PivotRule<V> rule{plan.keeps_signs(), plan.shift == Shift::inblocks};
+    if (!backend.is_accelerator())
+      return eliminate_serially(pattern, lower.view(), upper, lower.order(), rule, values,
+                                factors.pivots.data());
+    const Schedule& schedule = factors.inverse.lower().schedule();
     generate(backend, pattern.rows, factors.pivots.data(), AllPending<V>{});
     for_each_in_turn(backend, schedule.gangs(),
-                     EliminateRows<V>{pattern, factors.inverse.lower().pattern().view(),
-                                      factors.inverse.upper().pattern().view(), factors.elimination.ranks(),
+                     EliminateRows<V>{pattern, lower.view(), upper, factors.elimination.ranks(),
                                       schedule.view(), rule, values, factors.pivots.data()});
   }
 };

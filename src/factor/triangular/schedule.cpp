@@ -5,26 +5,30 @@
 
 namespace resolvent::detail {
 
-Schedule::Schedule(Backend& backend, const TrianglePattern& triangle, bool spreads_rows) {
+Levels::Levels(Backend& backend, const TrianglePattern& triangle) : labels(backend, triangle.view().rows) {
   const Timed timed(backend, "factor levels");
   const Pattern pattern = triangle.view();
-  const Index n = pattern.rows;
-  const Buffer<int> labels(backend, n);
   labels.zero();
   for_each_in_turn(backend, pattern.slices(), LabelRows<Level>{{pattern, triangle.order()}, labels.data()});
 
-  const auto most = reduce(backend, n, MeasureLevels{pattern, labels.data()});
-  levels_ = most.levels;
-  longest_row_ = most.longest_row;
+  const auto most = reduce(backend, pattern.rows, MeasureLevels{pattern, labels.data()});
+  count = most.levels;
+  longest_row = most.longest_row;
   const Index entries_that_hide_a_launch = backend.is_accelerator() ? 1 << 18 : 1 << 16;
-  has_large_levels_ = levels_ <= (backend.is_accelerator() ? 4 : 1) ||
-                      pattern.entries >= levels_ * entries_that_hide_a_launch;
+  are_large =
+      count <= (backend.is_accelerator() ? 4 : 1) || pattern.entries >= count * entries_that_hide_a_launch;
+}
 
+Schedule::Schedule(Backend& backend, const Pattern& triangle, const Levels& levels, bool spreads_rows)
+    : levels_(levels.count), longest_row_(levels.longest_row) {
+  const Timed timed(backend, "factor schedule");
+  const Index n = triangle.rows;
   constexpr Index one_round_of_loads = 8;
   const Index entries_per_lane = spreads_rows ? one_round_of_loads : n;
   const Buffer<Index> groups(backend, n);
   const Buffer<Index> rows(backend, n);
-  for_each(backend, n, AssignGroups{pattern, labels.data(), entries_per_lane, groups.data(), rows.data()});
+  for_each(backend, n,
+           AssignGroups{triangle, levels.labels.data(), entries_per_lane, groups.data(), rows.data()});
   const Index group_count = levels_ * shifts;
   sort_by_key(backend, groups.data(), rows.data(), n, group_count);
   rows_ = Buffer<LocalIndex>(backend, n);

@@ -30,16 +30,24 @@ struct ScheduleView {
   const LocalIndex* rows;
 };
 
+struct Levels {
+  Levels(Backend& backend, const TrianglePattern& triangle);
+
+  Buffer<int> labels;  ///< Each row's level, plus 1.
+  Index count = 0;
+  Index longest_row = 0;
+  /// Whether they are so few or so large that a launch for each is the quickest way through them.
+  bool are_large = false;
+};
+
 class Schedule {
  public:
   /// With `spreads_rows`, longer rows get more lanes.
-  Schedule(Backend& backend, const TrianglePattern& triangle, bool spreads_rows);
+  Schedule(Backend& backend, const Pattern& triangle, const Levels& levels, bool spreads_rows);
 
   ScheduleView view() const { return {gangs_.data(), rows_.data()}; }
   Index gangs() const { return gangs_.size(); }
   Index levels() const { return levels_; }
-  /// Whether the levels are so few or so large that a launch for each is the quickest way through them.
-  bool has_large_levels() const { return has_large_levels_; }
   Index longest_row() const { return longest_row_; }
 
   /// Each level's first gang, and then their number. Blocks.
@@ -48,7 +56,6 @@ class Schedule {
  private:
   Index levels_ = 0;
   Index longest_row_ = 0;
-  bool has_large_levels_ = false;
   Buffer<LocalIndex> rows_;
   Buffer<Gang> gangs_;
   Buffer<Index> first_gangs_;  // Of each group.

@@ -9,12 +9,15 @@ namespace {
 /// One thread, row after row in the sweep's order, which suits a CPU's caches better than level after level.
 template <class V>
 RV_HOT void sweep_serially(const Csr<V>& triangle, const SweepOrder& order, V* x) {
+  const auto term = [&](Index k) { return triangle.values[k] * x[triangle.columns[k]]; };
   for (Index step = 0; step < triangle.rows; ++step) {
     const Index row = order.row_at(step);
+    const Index end = triangle.offsets[row + 1];
     V remainder = x[row];
-    for (Index k = triangle.offsets[row]; k < triangle.offsets[row + 1]; ++k) {
-      remainder -= triangle.values[k] * x[triangle.columns[k]];
-    }
+    Index k = triangle.offsets[row];
+    // Sums of four do not wait for each other. The last entry, whose unknown is the newest, comes alone.
+    for (; k + 4 < end; k += 4) remainder -= (term(k) + term(k + 1)) + (term(k + 2) + term(k + 3));
+    for (; k < end; ++k) remainder -= term(k);
     x[row] = remainder;
   }
 }
@@ -24,15 +27,19 @@ RV_HOT void sweep_serially(const Csr<V>& triangle, const SweepOrder& order, V* x
 template <class V>
 TriangularSolver<V>::TriangularSolver(Backend& backend, const Pattern& factors,
                                       const Elimination& elimination, Sweep sweep, SparseFormat format)
-    : backend_(backend),
-      pattern_(backend, factors, elimination, sweep),
-      schedule_(backend, pattern_, backend.is_accelerator() && format != SparseFormat::ell) {
-  if (format != SparseFormat::csr && (format != SparseFormat::automatic || backend.is_accelerator())) {
-    layout_ = SweepLayout::make(backend, pattern_.view(), schedule_, format);
-  }
-  if (schedule_.has_large_levels() || !backend.is_accelerator()) {
-    level_starts_ = schedule_.level_starts(backend);
-    if (factors.rows > 0) first_row_ = download(backend, schedule_.view().rows, 1).front();
+    : backend_(backend), pattern_(backend, factors, elimination, sweep) {
+  const bool on_cpu = !backend.is_accelerator();
+  const bool packs = format != SparseFormat::csr && (format != SparseFormat::automatic || !on_cpu);
+  const bool may_be_serial = on_cpu && !packs;
+  if (may_be_serial && backend.teams(factors.rows, 1) == 1) return;
+  const Levels levels(backend, pattern_);
+  if (may_be_serial && !levels.are_large) return;
+
+  schedule_.emplace(backend, pattern_.view(), levels, !on_cpu && format != SparseFormat::ell);
+  if (packs) layout_ = SweepLayout::make(backend, pattern_.view(), *schedule_, format);
+  if (levels.are_large || on_cpu) {
+    level_starts_ = schedule_->level_starts(backend);
+    if (factors.rows > 0) first_row_ = download(backend, schedule_->view().rows, 1).front();
   }
 }
 
@@ -45,8 +52,8 @@ void TriangularSolver<V>::set_values(const V* factors, const V* pivots, bool in_
     return buffer.data();
   };
   const auto fill_packed = [&]<class Stored>(Buffer<Stored>& buffer) {
-    for_each_warp(backend_, schedule_.gangs(),
-                  FillPackedRows<V, Stored>{entries, schedule_.view().rows, layout_->gangs(),
+    for_each_warp(backend_, schedule_->gangs(),
+                  FillPackedRows<V, Stored>{entries, schedule_->view().rows, layout_->gangs(),
                                             layout_->words(), room(buffer, layout_->values())});
   };
   if (!layout_) {
@@ -65,7 +72,7 @@ template <class V>
 template <class Launch>
 void TriangularSolver<V>::with_rows(Launch launch) const {
   if (!layout_) {
-    launch(CsrRows<V>{schedule_.view().gangs, {pattern_.view(), values_.data()}});
+    launch(CsrRows<V>{schedule_->view().gangs, {pattern_.view(), values_.data()}});
   } else if (single_values_.size() > 0) {
     launch(PackedRows<V, Single<V>>{layout_->gangs(), layout_->words(), single_values_.data()});
   } else {
@@ -76,7 +83,7 @@ void TriangularSolver<V>::with_rows(Launch launch) const {
 template <class V>
 void TriangularSolver<V>::solve_in_place(Columns<V> x, StopFlags stopped) const {
   const Timed timed(backend_, "triangular solve", cost(x.count));
-  if (!layout_ && !backend_.is_accelerator() && !schedule_.has_large_levels()) {
+  if (!schedule_) {
     for (int column = 0; column < x.count; ++column) {
       if (!stopped[column]) sweep_serially<V>({pattern_.view(), values_.data()}, pattern_.order(), x[column]);
     }
@@ -84,10 +91,10 @@ void TriangularSolver<V>::solve_in_place(Columns<V> x, StopFlags stopped) const 
   }
   with_rows([&]<class Rows>(const Rows& rows) {
     using Kernel = SweepLevel<V, Rows>;
-    for (Index level = 1; level < schedule_.levels(); ++level) {
+    for (Index level = 1; level < schedule_->levels(); ++level) {
       const Index gangs = level_starts_[level + 1] - level_starts_[level];
       launch_teams(backend_, {backend_.teams(gangs * warp_size, Kernel::occupancy), x.count},
-                   Kernel{rows, schedule_.view().rows, level_starts_[level], static_cast<int>(gangs),
+                   Kernel{rows, schedule_->view().rows, level_starts_[level], static_cast<int>(gangs),
                           first_row_, x, stopped});
     }
   });
@@ -99,7 +106,7 @@ void TriangularSolver<V>::solve_in_turn(Columns<const V> in, Columns<V> out, uns
   const Timed timed(backend_, "triangular solve", cost(out.count));
   with_rows([&]<class Rows>(const Rows& rows) {
     const InTurn<SweepInTurn<V, Rows>> kernel{
-        schedule_.gangs(), tickets, {rows, schedule_.view().rows, in, out, stopped}};
+        schedule_->gangs(), tickets, {rows, schedule_->view().rows, in, out, stopped}};
     launch_teams(backend_, kernel.grid(backend_, out.count), kernel);
   });
 }

@@ -14,8 +14,9 @@ class TriangularSolver {
                    SparseFormat format);
 
   const TrianglePattern& pattern() const { return pattern_; }
-  const Schedule& schedule() const { return schedule_; }
-  bool can_solve_in_place() const { return !level_starts_.empty(); }
+  /// An accelerator always has one.
+  const Schedule& schedule() const { return *schedule_; }
+  bool can_solve_in_place() const { return !schedule_ || !level_starts_.empty(); }
 
   void set_values(const V* factors, const V* pivots, bool in_single_precision);
 
@@ -32,7 +33,7 @@ class TriangularSolver {
 
   Backend& backend_;
   TrianglePattern pattern_;
-  Schedule schedule_;
+  std::optional<Schedule> schedule_;   // None where one thread of the CPU does the whole sweep.
   std::optional<SweepLayout> layout_;  // None for CSR.
   std::vector<Index> level_starts_;
   LocalIndex first_row_ = 0;
