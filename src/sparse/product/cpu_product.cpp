@@ -134,19 +134,26 @@ struct CpuProduct {
 
   template <class Stored>
   void add_ell(const Slice& slice, const Stored* indices, const V* x, RowSums& sums) const {
-    std::array<int, warp_size> ranks;
+    if (slice.leaders() == all_lanes)
+      return add_steps(slice, indices, x, sums, [](int lane) { return lane; });
+    std::array<Index, warp_size> ranks;
     for (int lane = 0; lane < warp_size; ++lane) ranks[lane] = slice.leader_rank(lane);
+    add_steps(slice, indices, x, sums, [&](int lane) { return ranks[lane]; });
+  }
+
+  /// Each index is read where it is used. A list of the lanes' columns would not fit in registers.
+  template <class Stored, class Rank>
+  void add_steps(const Slice& slice, const Stored* indices, const V* x, RowSums& sums, Rank rank_of) const {
     const V* values = packed.values + slice.first_value();
     for (int step = 0; step < slice.count(); ++step, indices += count_lanes(slice.leaders())) {
-      std::array<int, warp_size> columns;
-      for (int lane = 0; lane < warp_size; ++lane) columns[lane] = indices[ranks[lane]];
       for (int k = 0; k < slice.run(); ++k, values += warp_size) {
-        const V* inputs = x + k;
         prefetch_step(values);
+        RowSums inputs;
+#pragma GCC unroll 64
+        for (int lane = 0; lane < warp_size; ++lane) inputs[lane] = (x + k)[indices[rank_of(lane)]];
 #pragma omp simd
-        for (int lane = 0; lane < warp_size; ++lane) {
-          sums[lane] += Padding<V>::product(values[lane], inputs[columns[lane]]);
-        }
+        for (int lane = 0; lane < warp_size; ++lane)
+          sums[lane] += Padding<V>::product(values[lane], inputs[lane]);
       }
     }
   }
