@@ -10,7 +10,7 @@ struct MatrixFeatures {
   /// Many rows add up to 0, and have a large coupling with the diagonal's sign. Stretched cells, rotated
   /// anisotropy and quadratic elements give such rows.
   bool has_positive_couplings = false;
-  /// A few rows are far longer than all the rest. The long tail of a power-law graph does not count.
+  /// A few rows or columns are far longer than the rest. The long tail of a power-law graph does not count.
   bool has_dense_rows = false;
   /// The diagonal entries of a node differ widely.
   bool has_uneven_fields = false;

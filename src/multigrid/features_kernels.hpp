@@ -56,6 +56,7 @@ struct CountRows {
   int block;
   int stride;
   Index longest_sparse;
+  const int* column_lengths;  ///< Within the sampled rows.
 
   RV_KERNEL void operator()(Index row, Sum& sum) const {
     const double size = modulus(widen(diagonal[row]));
@@ -63,7 +64,7 @@ struct CountRows {
     sum.range.not_finite.note(row, !is_finite(size));
     if (is_usable) sum.range += {std::ilogb(size), std::ilogb(size), {}};
     const Index length = matrix.length(row);
-    sum.counts[Sum::dense] += length > longest_sparse ? 1 : 0;
+    sum.counts[Sum::dense] += length > longest_sparse || column_lengths[row] > longest_sparse ? 1 : 0;
     if (is_usable && static_cast<int>(row) % stride == 0 && length <= longest_sampled)
       sample(static_cast<int>(row), size, sum.counts);
   }

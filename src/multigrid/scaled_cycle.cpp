@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "multigrid/column_lengths.hpp"
 #include "multigrid/features_kernels.hpp"
 #include "multigrid/hierarchy.hpp"
 #include "multigrid/scaling_kernels.hpp"
@@ -25,9 +26,10 @@ RowCounts count_rows(const Csr<V>& matrix, const HaloPlan& plan, const V* diagon
   constexpr Index samples = 2048;
   const RowLayout& layout = plan.ghosts().layout;
   const int stride = static_cast<int>(layout.rows() / samples) | 1;  // Odd, to keep out of step with a grid.
-  RowCounts own =
-      reduce(plan.backend(), matrix.rows,
-             CountRows<V>{matrix, diagonal, block, stride, longest_sparse_row(matrix.rows, matrix.entries)});
+  const Index longest_sparse = longest_sparse_row(matrix.rows, matrix.entries);
+  const Buffer<int> in_sample = column_lengths(plan.backend(), matrix, longest_sparse, stride);
+  RowCounts own = reduce(plan.backend(), matrix.rows,
+                         CountRows<V>{matrix, diagonal, block, stride, longest_sparse, in_sample.data()});
   own.range.not_finite = own.range.not_finite.counted_from(layout.first_row());
   return plan.ranks().total(own);
 }

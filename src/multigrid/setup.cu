@@ -1,6 +1,7 @@
 #include "backend/gpu/launch.cuh"
 #include "multigrid/coarsening/aggregation_kernels.hpp"
 #include "multigrid/coarsest_kernels.hpp"
+#include "multigrid/column_lengths.hpp"
 
 #include "multigrid/coarsening/prolongation_kernels.hpp"
 #include "multigrid/features_kernels.hpp"
@@ -13,6 +14,7 @@ namespace resolvent::detail {
 
 #define RV_GPU_ROW_KERNEL(...) RV_GPU_KERNEL(ForEachWarp<FoldRows<__VA_ARGS__>>)
 
+RV_GPU_KERNEL(ForEach<TallyColumns>)
 RV_GPU_KERNEL(Generate<MarkDenseNodes>)
 RV_GPU_ROW_KERNEL(DetachDenseNodes)
 RV_GPU_KERNEL(ForEach<ListNodes>)

@@ -45,5 +45,16 @@ TEST(HardMatrices, FieldsMayHaveDifferentUnits) {
   });
 }
 
+TEST(HardMatrices, ADenseColumnDoesNotJoinAllNodes) {
+  // Without the constraint's row, every node depends on the last one, and that on no other.
+  HostMatrix<double> a = with_mean_constraint(Diffusion{100}.matrix());
+  const Index last = a.rows() - 1;
+  a.offsets.back() = a.offsets[last] + 1;
+  a.columns.resize(a.offsets.back());
+  a.values.resize(a.offsets.back());
+  a.columns.back() = static_cast<LocalIndex>(last);
+  on_every_device([&](const Context& context) { expect_multigrid_solves(context, a, 25); });
+}
+
 }  // namespace
 }  // namespace resolvent::testing

@@ -2,6 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "multigrid/coarsening/aggregation_kernels.hpp"
+#include "multigrid/column_lengths.hpp"
 
 namespace resolvent::detail {
 
@@ -75,7 +76,8 @@ void Couplings::sum_blocks(const Context& context) {
 
 Buffer<float> mark_dense_nodes(Backend& backend, const Pattern& matrix, int block, Index longest_sparse) {
   Buffer<float> marks(backend, matrix.rows);
-  generate(backend, matrix.rows, marks.data(), MarkDenseNodes{matrix, block, longest_sparse});
+  const Buffer<int> lengths = column_lengths(backend, matrix, longest_sparse);
+  generate(backend, matrix.rows, marks.data(), MarkDenseNodes{matrix, block, longest_sparse, lengths.data()});
   return marks;
 }
 

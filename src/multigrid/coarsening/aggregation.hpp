@@ -14,7 +14,7 @@ struct CouplingRule {
   /// Whether an entry with the diagonal's sign is weak however large, as in Ruge and Stüben's method. Its
   /// coupling is then negative.
   bool is_signed = false;
-  /// For each column, 1 if its node has a dense row, and else 0. Null if none has. Such a node is an
+  /// For each column, 1 if its node has a dense row or column, and else 0. Null if none has. It is an
   /// aggregate of its own, or all its neighbours would be within two steps of each other.
   const float* is_dense = nullptr;
 };

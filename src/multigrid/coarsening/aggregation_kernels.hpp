@@ -32,11 +32,12 @@ struct MarkDenseNodes {
   Pattern pattern;
   int block;
   Index longest_sparse;
+  const int* column_lengths;
 
   RV_KERNEL float operator()(Index row) const {
     const Index first = row - static_cast<int>(row) % block;
     for (Index own = first; own < first + block; ++own) {
-      if (pattern.length(own) > longest_sparse) return 1;
+      if (pattern.length(own) > longest_sparse || column_lengths[own] > longest_sparse) return 1;
     }
     return 0;
   }
