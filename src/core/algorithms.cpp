@@ -21,9 +21,20 @@ void run_on_host(Backend& backend, std::function<void()> task) {
   }
 }
 
+/// For keys that are no more numerous than the pairs, as in a transpose.
+void sort_by_counting(Index* keys, Index* values, Index n, int key_bits) {
+  const Index key_limit = Index{1} << key_bits;
+  std::vector<Index> next(key_limit + 1);
+  for (Index k = 0; k < n; ++k) ++next[keys[k] + 1];
+  std::inclusive_scan(next.begin(), next.end(), next.begin());
+  const std::vector<Index> unsorted(values, values + n);
+  for (Index k = 0; k < n; ++k) values[next[keys[k]]++] = unsorted[k];
+  for (Index key = 0, first = 0; key < key_limit; first = next[key++])
+    std::fill(keys + first, keys + next[key], key);
+}
+
 /// Deals the pairs into small buckets by their leading bits, and sorts each bucket on its own.
-void sort_on_host(Index* keys, Index* values, Index n, int key_bits, int threads) {
-  if (std::is_sorted(keys, keys + n)) return;
+void sort_by_buckets(Index* keys, Index* values, Index n, int key_bits, int threads) {
   const int bucket_bits =
       std::min(key_bits, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(n / 16))));
   const int shift = key_bits - bucket_bits;
@@ -66,7 +77,11 @@ void sort_by_key(Backend& backend, Index* keys, Index* values, Index n, Index ke
     if (backend.device() == Device::gpu) return gpu::sort_by_key(backend, keys, values, n, key_bits);
   }
   const int threads = static_cast<CpuBackend&>(backend.host()).threads();
-  run_on_host(backend, [=] { sort_on_host(keys, values, n, key_bits, threads); });
+  run_on_host(backend, [=] {
+    if (std::is_sorted(keys, keys + n)) return;
+    key_limit <= n ? sort_by_counting(keys, values, n, key_bits)
+                   : sort_by_buckets(keys, values, n, key_bits, threads);
+  });
 }
 
 Index read_back(Backend& backend, const Index* value) {

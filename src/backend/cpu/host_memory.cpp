@@ -22,8 +22,13 @@ constexpr Index huge_page = Index{2} << 20;
 template <class Visit>
 void for_each_piece(Extent extent, int threads, Visit visit) {
   constexpr Index piece = Index{1} << 18;
+  if (extent.bytes * extent.count <= piece) {
+    // Even a parallel region of one thread costs more than a small copy.
+    for (Index run = 0; run < extent.count && extent.bytes > 0; ++run) visit(run, 0, extent.bytes);
+    return;
+  }
   const Index pieces = ceil_div(extent.bytes, piece);
-#pragma omp parallel for schedule(static) num_threads(threads) if (extent.bytes * extent.count > piece)
+#pragma omp parallel for schedule(static) num_threads(threads)
   for (Index k = 0; k < pieces * extent.count; ++k) {
     const Index offset = k % pieces * piece;
     visit(k / pieces, offset, std::min(extent.bytes - offset, Index{piece}));
