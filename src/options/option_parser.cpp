@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
+#include <functional>
 #include <iomanip>
 #include <iterator>
 #include <limits>
@@ -71,17 +72,18 @@ bool is_declared_prefix(std::string_view prefix) {
 
 /// The nearest option over all the ways to split prefixes off the name, which has no dash. The shortest path
 /// wins a tie: -ksp_pc_side is not the -pc_side of -ksp_.
-Located nearest_option(std::string_view name) {
+template <class Distance>
+Located nearest_option(std::string_view name, Distance distance_of) {
   Located best;
   for (const detail::OptionGroup& group : detail::option_table()) {
     for (const detail::Option& option : group.options) {
-      const std::size_t distance = edit_distance(name, option.name.substr(1));
+      const std::size_t distance = distance_of(name, option.name.substr(1));
       if (distance < best.distance) best = {{}, &option, group.scope, distance};
     }
   }
   for (std::size_t end = 1; end < name.size() && best.distance > 0; ++end) {
     if (name[end - 1] != '_' || !is_declared_prefix(name.substr(0, end))) continue;
-    Located inner = nearest_option(name.substr(end));
+    Located inner = nearest_option(name.substr(end), distance_of);
     inner.path.emplace(inner.path.begin(), name.substr(0, end));
     if (inner.distance < best.distance && inner.scope != detail::Scope::program) best = std::move(inner);
   }
@@ -99,8 +101,8 @@ std::string petscs_part(std::string_view name) {
 }
 
 Located locate(std::string_view word) {
-  Located nearest = nearest_option(word.substr(1));
-  if (nearest.distance == 0) return nearest;
+  if (Located exact = nearest_option(word.substr(1), std::not_equal_to{}); exact.distance == 0) return exact;
+  const Located nearest = nearest_option(word.substr(1), edit_distance);
   if (const std::string petscs = petscs_part(word.substr(1)); !petscs.empty() && nearest.distance > 1) {
     const std::string_view substitute = detail::substitute_for(petscs);
     throw InputError(fmt::format("PETSc's option {} is unsupported here; {}{}", word,

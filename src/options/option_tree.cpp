@@ -14,6 +14,7 @@ namespace {
 std::ptrdiff_t options_taken(const PreconditionerType& type, const SolverOptions& options) {
   std::ptrdiff_t count =
       std::ranges::count_if(type.options, [&](const Option& option) { return option.is_given(options); });
+  if (type.prefixes.empty()) return count;
   for (const auto& child : children_of(options)) {
     count += std::ranges::count_if(type.prefixes,
                                    [&](const Option& prefix) { return matches_prefix(prefix, child.first); });

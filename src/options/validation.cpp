@@ -77,20 +77,27 @@ void refuse_idle_options(const Branch& node, const std::set<std::string>& mentio
   if (node.options.preconditioner) {
     for (const Branch& branch : branches_of(node.options, node.demands)) children.erase(branch.prefix);
   }
+  const auto is_mentioned = [&](const Option& option) {
+    return std::ranges::any_of(mentioned, [&](const std::string& word) {
+      const std::string_view name = option.name.substr(1);
+      return word.ends_with(name) && word == whole_name(name);
+    });
+  };
+  // An obstacle is worded only for what was given, since this runs for every solver.
   for (const OptionGroup& group : option_table()) {
-    const std::string obstacle = obstacle_to(group, node);
-    if (obstacle.empty()) continue;
+    const auto refuse_if_idle = [&](const std::string& what) {
+      if (const std::string obstacle = obstacle_to(group, node); !obstacle.empty())
+        throw InputError(fmt::format("{} would have no effect {}", what, obstacle));
+    };
+    const bool has_named_type = group.preconditioners.empty() || node.options.preconditioner;
     for (const Option& option : group.options) {
-      const std::string name = whole_name(option.name.substr(1));
-      const bool has_named_type = group.preconditioners.empty() || node.options.preconditioner;
-      if (option.is_given(node.options) || (has_named_type && mentioned.contains(name)))
-        throw InputError(fmt::format("{} would have no effect {}", name, obstacle));
+      if (option.is_given(node.options) || (has_named_type && is_mentioned(option)))
+        refuse_if_idle(whole_name(option.name.substr(1)));
     }
     for (const auto& child : children) {
       if (std::ranges::any_of(group.prefixes,
                               [&](const Option& one) { return matches_prefix(one, child.first); }))
-        throw InputError(fmt::format("an option with the prefix {} would have no effect {}",
-                                     whole_name(child.first), obstacle));
+        refuse_if_idle("an option with the prefix " + whole_name(child.first));
     }
   }
   if (!children.empty()) {
