@@ -12,6 +12,7 @@ from ._native import Block
 from ._scalars import DType, scalar_type
 
 Shape = tuple[int, ...]
+_INT32, _INT64 = np.dtype(np.int32), np.dtype(np.int64)
 
 
 class Operand(ABC):
@@ -34,7 +35,8 @@ class Operand(ABC):
     def indices(self, context: Context) -> Block:
         if self.dtype.kind not in "iu":
             raise InputError(f"{self.name} must be integers, not {self.dtype}")
-        return self.block(context, np.dtype(np.int32 if np.can_cast(self.dtype, np.int32) else np.int64))
+        is_narrow = self.dtype == _INT32 or self.dtype.itemsize < 4
+        return self.block(context, _INT32 if is_narrow else _INT64)
 
     def require_rows(self, rows: int, of_what: str) -> None:
         if self.shape[0] != rows:
@@ -42,7 +44,11 @@ class Operand(ABC):
 
     def require_precision(self, dtype: DType, of_what: str) -> None:
         """Rounding an operand would change the problem behind the user's back."""
-        if self.dtype.kind in "fc" and np.finfo(self.dtype).bits > np.finfo(dtype).bits:
+        if (
+            self.dtype != dtype
+            and self.dtype.kind in "fc"
+            and np.finfo(self.dtype).bits > np.finfo(dtype).bits
+        ):
             raise InputError(
                 f"{self.name} is {self.dtype}, but {of_what} is only {dtype}; convert one of them"
             )
@@ -68,7 +74,7 @@ class NumpyOperand(Operand):
     def _block(self, context: Context, dtype: DType) -> Block:
         array = np.asarray(self.array, dtype, order="F")
         # NumPy aligns a complex number only as it does each of its parts.
-        is_aligned = array.ctypes.data % dtype.itemsize == 0
+        is_aligned = array.ctypes.data % dtype.itemsize == 0 if dtype.kind == "c" else array.flags.aligned
         return Block.from_host(array if is_aligned else array.copy(order="F"))
 
 
@@ -129,6 +135,8 @@ def is_sparse(data: Any) -> bool:
 
 
 def operand(data: Any, name: str) -> Operand:
+    if type(data) is np.ndarray and data.ndim > 0:
+        return NumpyOperand(data, name)
     if isinstance(data, OwnArray):
         return data._operand(name)
     if is_sparse(data):

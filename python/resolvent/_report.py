@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any
 
 
@@ -86,8 +87,13 @@ class Report:
         return f"{summary}; {note}" if note else summary
 
 
+@cache
+def _native_fields(kind: type) -> tuple[str, ...]:
+    return tuple(own.name for own in fields(kind) if own.name != "columns")
+
+
 def _copied(kind: type, native: Any) -> dict[str, Any]:
-    return {own.name: getattr(native, own.name) for own in fields(kind) if own.name != "columns"}
+    return {name: getattr(native, name) for name in _native_fields(kind)}
 
 
 def _badness(report: Report) -> tuple[bool, bool, float, float]:
@@ -105,8 +111,8 @@ def report_of(natives: list[Any], dimensions: int) -> Report:
     columns = []
     for native in natives:
         values = _copied(Report, native)
-        values["attempts"] = tuple(Attempt(**_copied(Attempt, attempt)) for attempt in native.attempts)
-        if native.factors is not None:
-            values["factors"] = FactorSummary(**_copied(FactorSummary, native.factors))
+        values["attempts"] = tuple(Attempt(**_copied(Attempt, attempt)) for attempt in values["attempts"])
+        if values["factors"] is not None:
+            values["factors"] = FactorSummary(**_copied(FactorSummary, values["factors"]))
         columns.append(Report(**values))
     return columns[0] if dimensions == 1 else worst_of(columns)

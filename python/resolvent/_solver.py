@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
@@ -312,13 +312,15 @@ class Solver:
         dtype = complex_type(self._dtype) if rhs.dtype.kind == "c" else self._dtype
         x = _start(rhs, x0, shape, dtype, self._context)
         outermost = None if self._inverse is None else self._map(self._inverse, "M", rhs)
+        inner: dict[tuple[str, int], BlockMap] = {}
 
-        @cache
         def inverse_at(prefix: str, size: int) -> BlockMap:
             if outermost is not None and not prefix:
                 return outermost
-            inverse = as_inverse(self._inner_inverses[prefix], size, self._dtype, self._context)
-            return self._map(inverse, "M", rhs)
+            if (prefix, size) not in inner:
+                inverse = as_inverse(self._inner_inverses[prefix], size, self._dtype, self._context)
+                inner[prefix, size] = self._map(inverse, "M", rhs)
+            return inner[prefix, size]
 
         blocks = (rhs.block(self._context, dtype), x.block(self._context, dtype))
         return _Call(x, blocks, form, self._map(self._matrix, "A", rhs), inverse_at, self._monitor)
@@ -438,11 +440,15 @@ def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple
     A failure is no exception: check `report.converged`, which is true only if x passed the tests of its
     residual, recomputed from A, and of its estimated error.
     """
-    system, options = SystemMatrix.of(A), _options_of(settings)
+    system = SystemMatrix.of(A)
     rhs = _right_hand_side(b, system.shape)
+    if not system.dense:
+        return solver_for(system, rhs, settings).solve(b, x0)
+
+    options = _options_of(settings)
     extras = ("M", "preconditioner_matrix", "fields", "schur_matrix", "monitor", *_ARRAYS)
     is_plain = all(settings.get(name) is None for name in extras)
-    if not (system.dense and is_plain and _native.allows_direct_solve(options)):
+    if not (is_plain and _native.allows_direct_solve(options)):
         return solver_for(system, rhs, settings).solve(b, x0)
 
     dtype, context = settled(system, rhs, settings)
