@@ -46,14 +46,17 @@ TEST(HardMatrices, FieldsMayHaveDifferentUnits) {
 }
 
 TEST(HardMatrices, ADenseColumnDoesNotJoinAllNodes) {
-  // Without the constraint's row, every node depends on the last one, and that on no other.
+  // Every node depends on the last one, and that only on the first.
   HostMatrix<double> a = with_mean_constraint(Diffusion{100}.matrix());
-  const Index last = a.rows() - 1;
-  a.offsets.back() = a.offsets[last] + 1;
+  const auto last = static_cast<LocalIndex>(a.rows() - 1);
+  a.offsets.back() = a.offsets[last] + 2;
   a.columns.resize(a.offsets.back());
   a.values.resize(a.offsets.back());
-  a.columns.back() = static_cast<LocalIndex>(last);
-  on_every_device([&](const Context& context) { expect_multigrid_solves(context, a, 25); });
+  a.columns.back() = last;
+  a.for_each_entry([&](Index row, Index k) {
+    if (row == last || a.columns[k] == last) a.values[k] = a.columns[k] == row ? 4 : -1;
+  });
+  on_every_device([&](const Context& context) { expect_multigrid_solves(context, a, 35); });
 }
 
 }  // namespace
