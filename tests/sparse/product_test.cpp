@@ -273,6 +273,20 @@ TYPED_TEST(Product, LeavesStoppedColumnsAloneAndGivesTheOthersTheirDots) {
   });
 }
 
+// The plan gives each row a warp. A panel's product keeps to that, and a single one gives short rows a lane.
+TYPED_TEST(Product, GivesShortRowsAmongWideOnesTheBitsOfAWholeWarp) {
+  using T = TypeParam;
+  on_accelerators([](const Context& context) {
+    const int rows = context.device() == Device::gpu ? 9000 : 150;
+    const HostPattern pattern = with_row_of_length(scattered(rows, 400, 0, 10, 400), 4, 300);
+    SparseMatrix<T> a = with_random_values<T>(pattern).on(context);
+    ASSERT_EQ(detail::Internals::implementation(a)->plan().lanes_per_row, detail::warp_size);
+    check_both_forms<T>(context, pattern);
+    expect_columns_as_if_alone<T>(a, 16, scalar<T>(2, 1), scalar<T>(-3, 2));
+    check_stops_and_dots<T>(context, pattern, 1, 0);
+  });
+}
+
 TEST(Product, KeepsANaNToTheRowsAndTheColumnThatUseIt) {
   on_every_device([](const Context& context) {
     const auto a = with_random_values<double>(stencil(40, 2000)).on(context);

@@ -2,6 +2,7 @@
 #include "sparse/product/csr_product.hpp"
 #include "sparse/product/packed_product.hpp"
 #include "sparse/product/panel_product.hpp"
+#include "sparse/product/uneven_product.hpp"
 
 namespace resolvent::detail {
 
@@ -9,6 +10,7 @@ namespace resolvent::detail {
   RV_GPU_KERNEL(SumPieces<V>)                        \
   RV_GPU_KERNEL(CsrProduct<V, false>)                \
   RV_GPU_KERNEL(CsrProduct<V, true>)                 \
+  RV_GPU_KERNEL(UnevenProduct<V>)                    \
   RV_GPU_KERNEL(PackedProduct<V>)                    \
   RV_GPU_KERNEL(SumPanelPieces<V>)                   \
   RV_GPU_KERNEL(PanelProduct<V, narrow_panel_width>) \

@@ -6,6 +6,7 @@
 #include "sparse/product/packed_matrix.hpp"
 #include "sparse/product/packed_product.hpp"
 #include "sparse/product/panel_product.hpp"
+#include "sparse/product/uneven_product.hpp"
 
 namespace resolvent::detail {
 
@@ -118,6 +119,14 @@ Partials<Dots<V>> SparseOperator<V>::run(Columns<const V> x, Columns<V> y, DotRe
   }
   if (packed_.slices != nullptr) {
     return {dots.partials, launch_product(backend, PackedProduct<V>{{matrix_, packed_}, vectors}, 1)};
+  }
+  using Uneven = UnevenProduct<V>;
+  const Index warps_at_once =
+      Index{backend.teams(matrix_.rows * warp_size, Uneven::occupancy)} * gpu_team_size / warp_size;
+  if (plan_.lanes_per_row == warp_size && !has_pieces() && matrix_.rows > warps_at_once &&
+      matrix_.entries <= 2 * Uneven::short_row * matrix_.rows) {
+    const Uneven kernel{matrix_, std::max(warps_at_once - matrix_.slices(), matrix_.slices()), vectors};
+    return {dots.partials, launch_product(backend, kernel, 1)};
   }
   constexpr Index wide_row = 48;
   if (!has_pieces() && matrix_.entries >= wide_row * matrix_.rows * plan_.lanes_per_row) {
