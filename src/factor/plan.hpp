@@ -26,6 +26,10 @@ struct FactorPlan {
     return traits.eliminates && ordering == Ordering::multicolor && options.levels == 0 && !has_free_fill() &&
            options.format == SparseFormat::automatic && options.precision != Precision::single;
   }
+  /// Whether a reducible matrix may be left in block triangular form, which has an order of its own.
+  bool allows_blocks() const {
+    return only_solves && !ordering && options.order.empty();
+  }
 
   /// The user's order, or that of the ordering. There must be one or the other.
   Elimination eliminate(Backend& backend, const FactorPattern& pattern) const;
@@ -44,11 +48,10 @@ struct FactorPlan {
   const FactorPattern* block_graph = nullptr;
   /// Makes `multicolor` the cyclic ordering with so many colours.
   std::optional<int> cyclic_colours;
-  double least_shift = 0;             ///< Applied even with no bad pivot.
-  bool order_is_provisional = false;  ///< As in NodeInputs.
-  bool is_scaled = false;             ///< Likewise.
-  bool only_solves = false;           ///< Whether no one will read the factors, whose precision is then free.
-  std::optional<Ordering> ordering;   ///< Empty for the user's order, or for a complete factorisation's own.
+  double least_shift = 0;            ///< Applied even with no bad pivot.
+  bool is_scaled = false;            ///< As in NodeInputs.
+  bool only_solves = false;          ///< Whether no one will read the factors, whose precision is then free.
+  std::optional<Ordering> ordering;  ///< Empty for the user's order, or for a complete factorisation's own.
 };
 
 }  // namespace resolvent::detail
