@@ -24,7 +24,7 @@ def test_solve_returns_the_kind_of_b(kind, layout, dtype):
 def test_row_major_columns_and_a_guess(kind):
     A, B = general(), random((196, 3))
     guess = spla.spsolve(A, B) * [1, 0, 1]
-    X, report = rv.solve(kind.sparse(A), kind.dense(B), kind.dense(guess))
+    X, report = rv.solve(kind.sparse(A), kind.dense(B), kind.dense(guess), method="gmres")
     assert_close(kind.to_numpy(X), spla.spsolve(A, B), 1e-6)
     assert [column.iterations > 0 for column in report.columns] == [False, True, False]
 

@@ -85,7 +85,7 @@ TEST(WatchedFactors, LeaveTheGuessOfEveryColumn) {
   EXPECT_NEAR(reports.at(39).relative_residual, a.relative_residual(b.column(39).to_host(), guess), 1e-12);
 }
 
-// Iterations fail on this indefinite grid, so the choice comes to its forecast, and then to factors.
+// Iterations fail on this indefinite grid, so the choice comes to factors.
 TEST(WatchedFactors, EndTheAutomaticChoiceBetweenItsAttempts) {
   const Context context = Context::cpu();
   const HostPattern grid = stencil(60, 60);
@@ -93,7 +93,7 @@ TEST(WatchedFactors, EndTheAutomaticChoiceBetweenItsAttempts) {
   grid.for_each_entry([&](Index row, Index k) { a.values.push_back(grid.columns[k] == row ? 2.1 : -1); });
   const auto b = random_values<double>(a.rows(), 1);
   for (std::optional<FactorPhase> at : {FactorPhase::ordering, FactorPhase::numeric}) {
-    Solver<double> solver(a.on(context));
+    Solver<double> solver(a.on(context), "-ksp_type gmres");
     solver.set_heartbeat(stopping_in(at));
     const auto [report, x] = solve(solver, context, b);
     EXPECT_EQ(report.reason, StopReason::interrupted);

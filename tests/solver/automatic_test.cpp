@@ -24,6 +24,14 @@ HostMatrix<T> grid_laplacian(int width, int height, double shift = 0, bool has_f
 /// Jacobi needs about as many iterations as it has rows, and multigrid a few.
 HostMatrix<double> long_chain() { return grid_laplacian(1, 2500, 2); }
 
+/// The same with a mass term on all but the first rows. Those are too few
+/// to show in its structure, but Jacobi is slow on them.
+HostMatrix<double> deceptive_chain() {
+  auto a = grid_laplacian(1, 5000, 2);
+  a.for_each_entry([&](Index row, Index k) { a.values[k] += a.columns[k] == row && row >= 400 ? 8 : 0; });
+  return a;
+}
+
 template <class T>
 std::vector<T> in_range_of(const HostMatrix<T>& a) {
   std::vector<T> b;
@@ -47,7 +55,7 @@ HostMatrix<T> with_rows_rotated(const HostMatrix<T>& a) {
   return rotated;
 }
 
-/// Also, the options in its report give the same x by themselves.
+/// Also, the options in its report solve the system by themselves, with the same x if it took one attempt.
 template <class T>
 Report expect_chosen(const Context& context, const HostMatrix<T>& a, const std::vector<T>& b,
                      const std::string& options = "") {
@@ -62,7 +70,8 @@ Report expect_chosen(const Context& context, const HostMatrix<T>& a, const std::
   }
   EXPECT_EQ(iterations, report.iterations);
   const auto repeated = solve(context, a, b, parse_options(options + " " + report.options));
-  EXPECT_TRUE(repeated.x == solution.x) << report.options << ": " << report.attempts.back().why;
+  expect_solved(a, b, repeated);
+  EXPECT_TRUE(report.attempts.size() > 1 || repeated.x == solution.x) << report.options;
   EXPECT_THAT(repeated.report.attempts, SizeIs(0));
   return report;
 }
@@ -107,7 +116,7 @@ TEST(Automatic, SolvesALongChainInFewIterationsAndCountsThemAll) {
 
 TEST(Automatic, RemembersWhatWonUntilTheMatrixIsOfAnotherKind) {
   on_every_device([](const Context& context) {
-    SparseMatrix<double> a = long_chain().on(context);
+    SparseMatrix<double> a = deceptive_chain().on(context);
     const Vector<double> b(context, std::vector<double>(a.rows(), 1));
     Vector<double> x(context, a.rows());
     Solver<double> solver(a);
@@ -130,6 +139,27 @@ TEST(Automatic, RemembersWhatWonUntilTheMatrixIsOfAnotherKind) {
     EXPECT_TRUE(changed.converged());
     EXPECT_EQ(changed.options, Solver<double>(a).solve(b, x).options);
   });
+}
+
+TEST(Automatic, FactorsForManyColumnsAndOnceASequenceHasPaidForIt) {
+  const Context context = Context::cpu(1);
+  const auto host = grid_laplacian(70, 70, -0.5);
+  const SparseMatrix<double> a = host.on(context);
+  const std::vector<double> b = random_values<double>(a.rows(), 1);
+  Solver<double> solver(a);
+  std::vector<bool> has_factors;
+  for (int step = 0; step < 20; ++step) {
+    const auto solution = solve(solver, context, b);
+    expect_solved(host, b, solution);
+    has_factors.push_back(solution.report.factors.has_value());
+  }
+  EXPECT_TRUE(!has_factors.front() && has_factors.back() && std::ranges::is_sorted(has_factors));
+
+  DenseMatrix<double> many(context, a.rows(), 100);
+  DenseMatrix<double> x(context, a.rows(), 100);
+  many.set_random(1);
+  for (const Report& report : Solver<double>(a).solve(many, x))
+    EXPECT_TRUE(report.converged() && report.factors);
 }
 
 TEST(Automatic, TakesEachColumnOnlyAsFarAsItNeeds) {
@@ -209,6 +239,20 @@ TEST(Automatic, FactorsTheNormalEquationsWhereLsqrIsSlow) {
   });
 }
 
+TEST(Automatic, KeepsTheFactorsOfLeastSquaresSparseDespiteADenseRow) {
+  on_every_device([](const Context& context) {
+    auto a = grid_laplacian(60, 60);
+    for (LocalIndex column = 0; column < a.cols; ++column) {
+      a.columns.push_back(column);
+      a.values.push_back(1);
+    }
+    a.offsets.push_back(a.entries());
+    const auto [report, x] = solve(context, a, in_range_of(a), {});
+    EXPECT_EQ(report.reason, StopReason::converged);
+    EXPECT_LT(report.factors.value().entries, a.cols * a.cols / 10);
+  });
+}
+
 TEST(Automatic, NamesTheCauseOfAFailureAndReturnsTheBestX) {
   on_every_device([](const Context& context) {
     const auto expect_failure = [&](const HostMatrix<double>& a, const char* options, StopReason reason,
@@ -242,12 +286,16 @@ TEST(Automatic, NamesTheCauseOfAFailureAndReturnsTheBestX) {
 
 TEST(Automatic, KeepsTheGuessAndTheLimitOverAllAttempts) {
   on_every_device([](const Context& context) {
-    const auto a = long_chain();
+    const auto a = deceptive_chain();
     const std::vector<double> b(a.rows(), 1);
-    const std::vector<double> guess = solve(context, a, b, {.relative_tolerance = 1e-2}).x;
+    const std::vector<double> guess =
+        solve(context, a, b,
+              {.method = Method::cg, .preconditioner = Preconditioner::jacobi, .max_iterations = 2})
+            .x;
     Vector<double> x(context, guess);
-    const Report report = Solver<double>(a.on(context), "-ksp_initial_guess_nonzero -ksp_max_it 26")
-                              .solve(Vector<double>(context, b), x);
+    const Report report =
+        Solver<double>(a.on(context), "-ksp_type cg -ksp_initial_guess_nonzero -ksp_max_it 26")
+            .solve(Vector<double>(context, b), x);
     EXPECT_EQ(report.reason, StopReason::iteration_limit);
     EXPECT_EQ(report.iterations, 26);
     EXPECT_GT(wasted_iterations(report), 0) << "the limit was not shared";
@@ -258,7 +306,7 @@ TEST(Automatic, KeepsTheGuessAndTheLimitOverAllAttempts) {
 
 TEST(Automatic, PassesOverWhatDoesNotFitInMemory) {
   const Context context = Context::simulated();
-  const auto a = long_chain();
+  const auto a = deceptive_chain();
   const std::vector<double> b(a.rows(), 1);
   Solver<double> solver(a.on(context));
   solver.set_monitor([&](const Iterate& iterate) {
@@ -279,7 +327,7 @@ TEST(Solver, TakesComplexRightHandSidesForARealMatrix) {
     DenseMatrix<C> b(context, 200, 2, 203);
     DenseMatrix<C> x(context, 200, 2, 201);
     b.set_random(1);
-    Solver<double> solver(a.on(context), "-ksp_initial_guess_nonzero");
+    Solver<double> solver(a.on(context), "-ksp_initial_guess_nonzero -pc_type jacobi");
     const std::vector<Report> reports = solver.solve(b, x);
     ASSERT_THAT(reports, SizeIs(2));
     for (const int j : {0, 1}) {

@@ -20,7 +20,7 @@ TYPED_TEST(Choice, IsCgForAHermitianMatrixWhoseDiagonalHasOneSign) {
   on_every_device([](const Context& context) {
     const auto b = random_values<T>(200, 1);
     const auto chosen_for = [&](const HostMatrix<T>& a) {
-      const auto solution = solve(context, a, b, {});
+      const auto solution = solve(context, a, b, {.preconditioner = Preconditioner::jacobi});
       expect_solved(a, b, solution);
       return solution.report.method;
     };
@@ -288,7 +288,9 @@ TEST(Solver, MultipliesAllRightHandSidesAtOnce) {
       DenseMatrix<double> x(context, 400, columns);
       b.set_random(1);
       context.start_log();
-      std::ignore = Solver<double>(a, {.method = method, .max_iterations = 5}).solve(b, x);
+      std::ignore =
+          Solver<double>(a, {.method = method, .preconditioner = Preconditioner::jacobi, .max_iterations = 5})
+              .solve(b, x);
       Index calls = 0;
       for (const LogEntry& entry : context.stop_log().entries) {
         if (entry.operation.starts_with("sparse product")) calls += entry.calls;

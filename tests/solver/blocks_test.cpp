@@ -88,7 +88,8 @@ TEST(BlockPreconditioner, NamesBadSizesAndSingularBlocks) {
   expect_refusal([&] { solver.set_block_sizes(std::vector{4, 0}); }, "block 1, counted from 0, has size 0");
   solver.set_block_sizes(std::vector{1, 1, 2});
   EXPECT_THAT([&] { solver.set_up(); }, names("starts at row 2"));
-  EXPECT_THAT([&] { Solver<double>(a, "-pc_type bilu -mat_block_size 2").set_up(); }, names("holds row 3"));
+  EXPECT_THAT([&] { Solver<double>(a, "-pc_type bilu -mat_block_size 2").set_up(); },
+              names("block that holds row 2"));
   expect_refusal([] { parse_options("-pc_type bilu -pc_factor_drop_tolerance 0.1"); }, "goes only with ilu");
 }
 

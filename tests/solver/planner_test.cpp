@@ -74,7 +74,11 @@ TEST(Planner, GoesStraightToWhatTheStructureSuggests) {
   EXPECT_EQ(StatedMatrix().first_choice(), "gamg");
   EXPECT_EQ(choice([](StatedMatrix& a) { a.stated.rows.smooth_eigenvalue = 0.2; }), "jacobi");
   EXPECT_EQ(choice([](StatedMatrix& a) { a.graph = {Growth::expander, 1e5}; }), "jacobi");
-  EXPECT_EQ(choice([](StatedMatrix& a) { a.constraints.has_edge_mesh = true; }), "ams");
+  EXPECT_EQ(choice([](StatedMatrix& a) {
+              a.constraints.has_edge_mesh = true;
+              a.stated.rows = {.off_diagonal_sum = 2, .off_diagonal_squares = 0.5, .lacks_constants = true};
+            }),
+            "ams");
   EXPECT_EQ(choice([](StatedMatrix& a) {
               a.graph = {2, 3e3};
               a.stated.rows = {.off_diagonal_sum = 2, .off_diagonal_squares = 0.6, .lacks_constants = true};
@@ -121,6 +125,20 @@ TEST(Planner, FactorsALargeSystemAfterMultigridAndOnlyIfTheFillFits) {
   EXPECT_THAT(StatedMatrix().whole_search({6e7, 2e10}), ::testing::StartsWith("gamg cholesky"));
   for (const FactorSize& too_large : {FactorSize{6e9, 2e10}, FactorSize{6e7, 2e15}})
     EXPECT_THAT(StatedMatrix().whole_search(too_large), ::testing::Not(HasSubstr("cholesky")));
+}
+
+TEST(Planner, GoesOnFromTheBestXAndFinishesWhatIsNearItsEnd) {
+  StatedMatrix matrix;
+  matrix.stated.rows.smooth_eigenvalue = 0.2;
+  const auto after_jacobi_left = [&](double residual) {
+    detail::Planner planner(matrix.constraints);
+    planner.first(matrix, {});
+    const Candidate next = planner.next({StopReason::too_slow, 100, residual}).value();
+    EXPECT_TRUE(next.resumes);
+    return next.preconditioner;
+  };
+  EXPECT_EQ(after_jacobi_left(0.1), Preconditioner::gamg);
+  EXPECT_EQ(after_jacobi_left(1e-6), Preconditioner::jacobi);
 }
 
 TEST(Planner, MovesToACostlierSetUpOnceItWouldHavePaid) {

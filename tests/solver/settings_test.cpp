@@ -32,7 +32,8 @@ TEST(Tolerances, TheLimitOnIterationsCanRiseAndFall) {
   on_every_device([](const Context& context) {
     const auto a = dominant_matrix<double>(stencil(20, 10), Symmetry::none);
     const auto b = random_values<double>(200, 1);
-    for (const std::string options : {"-ksp_type gmres -pc_type jacobi", "-pc_type jacobi", ""}) {
+    for (const std::string options :
+         {"-ksp_type gmres -pc_type jacobi", "-pc_type jacobi", "-ksp_type gmres"}) {
       Solver<double> solver(a.on(context), options + " -ksp_max_it 2");
       EXPECT_EQ(solve(solver, context, b).report.iterations, 2);
       solver.set_tolerances({}, {}, 10'000);
@@ -60,7 +61,7 @@ TEST(BlockSize, ReachesTheMultigridThatIsChosen) {
   const Context context = Context::cpu();
   const auto a = Diffusion{.width = 200}.matrix();
   const auto b = random_values<double>(a.rows(), 1);
-  const auto chosen = solve(context, a, b, parse_options("-mat_block_size 2"));
+  const auto chosen = solve(context, a, b, parse_options("-ksp_type cg -mat_block_size 2"));
   expect_solved(a, b, chosen);
   ASSERT_EQ(chosen.report.preconditioner, Preconditioner::gamg);
   const auto iterations_with = [&](const std::string& more) {

@@ -30,27 +30,29 @@ double LikelyIterations::wavelengths() const {
 double LikelyIterations::jacobi() const {
   const RowSample& rows = traits_.rows;
   const bool is_saddle_point = traits_.zero_diagonals + traits_.opposite_diagonals > 0;
-  const double by_mesh = 0.46 * diameter_;
+  const double by_mesh = 0.46 * diameter_ * (rows.lacks_constants ? 4 : 1);
   const double root_of_condition =
       is_saddle_point ? by_mesh : std::min(by_mesh, std::sqrt(2 / rows.smooth_eigenvalue));
   const double penalty = (is_saddle_point ? 4 : traits_.is_hermitian ? 1 : 2) * (1 + wavelengths() / 4);
   // It is 1 if all of a row's off-diagonal entries are equal.
   const double contrast =
       rows.off_diagonal_squares * neighbours_ / std::pow(std::max(rows.off_diagonal_sum, 0.1), 2);
-  return 9.5 * root_of_condition * std::max(rows.off_diagonal_sum, 1.0) *
-         std::sqrt(std::clamp(contrast, 1.0, 16.0)) * penalty;
+  const double spread = std::max(rows.off_diagonal_sum, 1.0) * std::sqrt(std::clamp(contrast, 1.0, 16.0));
+  return 9.5 * root_of_condition * std::max(spread, hardness()) * penalty;
 }
 
 /// They take about a third of the products, and BiCGStab takes two in an iteration.
 double LikelyIterations::incomplete_factors(double with_jacobi) { return std::max(with_jacobi / 7, 2.0); }
 
-/// Aggregation suits an M-matrix. Entries that cancel each other, as elasticity's do and more so near
-/// incompressibility, stand for slow modes that constants do not approximate. Waves defeat the coarse levels,
-/// and an expander has no small ones.
+/// It is 1 for an M-matrix. Entries that cancel each other, as elasticity's do and more so near
+/// incompressibility, stand for slow modes that constants do not approximate.
+double LikelyIterations::hardness() const {
+  return std::pow(std::max(2 * traits_.rows.off_diagonal_sum * traits_.rows.off_diagonal_squares, 1.0), 1.25);
+}
+
+/// Waves defeat the coarse levels, and an expander has no small ones.
 double LikelyIterations::multigrid() const {
-  const RowSample& rows = traits_.rows;
-  const double cancellation = std::max(2 * rows.off_diagonal_sum * rows.off_diagonal_squares, 1.0);
-  return (traits_.is_hermitian ? 15 : 25) * std::pow(cancellation, 1.25) * (rows.lacks_constants ? 8 : 1) *
+  return (traits_.is_hermitian ? 15 : 25) * hardness() * (traits_.rows.lacks_constants ? 8 : 1) *
          (1 + wavelengths() * wavelengths()) * (is_expander_ ? 4 : 1);
 }
 

@@ -19,10 +19,11 @@ class LikelyIterations {
   /// AMS and CPR.
   static double auxiliary_space() { return 50; }
 
+ private:
   /// Across the domain, for Helmholtz's equation. 0 for any other.
   double wavelengths() const;
+  double hardness() const;
 
- private:
   const MatrixTraits& traits_;
   bool is_expander_;
   double neighbours_;
