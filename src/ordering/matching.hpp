@@ -26,4 +26,9 @@ struct Matching {
 Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway,
                            const FactorWatch& watch = {});
 
+/// The same, from a matching whose free columns have the row −1. Its shifts leave no entry an exponent above
+/// 0, and no matched entry one below.
+Matching completed_matching(PatternView pattern, std::span<const int> exponents, Matching start, Index leeway,
+                            const FactorWatch& watch = {});
+
 }  // namespace resolvent::detail::host

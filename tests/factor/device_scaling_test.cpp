@@ -322,6 +322,98 @@ TEST(DeviceScaling, ReordersTheRowsOfAnUnsymmetricPatternAndSaysWhenTheGraphChan
   });
 }
 
+/// The rows of a grid's stencil in a random order. `value(random, is_diagonal)` gives each entry.
+template <class Value>
+Given<double> shuffled_grid(int width, int height, Value value) {
+  std::mt19937 random(2);
+  const int n = width * height;
+  Given<double> matrix(n);
+  for (int row = 0; row < n; ++row) {
+    for (const int column : {row - width, row - 1, row, row + 1, row + width}) {
+      if (column >= 0 && column < n) matrix.add(row, column, value(random, row == column));
+    }
+  }
+  std::ranges::shuffle(matrix.rows, random);
+  return matrix;
+}
+
+/// The rows are a matching as heavy as the host's, and the scales leave it among the largest entries.
+void expect_heaviest(const Given<double>& matrix, const Scaled<double>& scaled) {
+  const Sparse<double> entries = matrix.summed();
+  const auto weight = [&](const std::vector<LocalIndex>& origins) {
+    Index sum = 0;
+    for (int i = 0; i < std::ssize(matrix.rows); ++i) sum += std::ilogb(entries.at({origins.at(i), i}));
+    return sum;
+  };
+  EXPECT_EQ(weight(scaled.origins), weight(scaled_on_host(matrix, Symmetry::none).origins));
+  for (const auto& [place, value] : scaled.values) EXPECT_LT(std::abs(value), 2);
+  for (int i = 0; i < std::ssize(matrix.rows); ++i) EXPECT_GE(scaled.size(i, i), 0.25);
+}
+
+TEST(DeviceScaling, MatchesShuffledRowsAsHeavilyAsTheHost) {
+  on_accelerators([](const Context& context) {
+    for (const int range : {1, 3, 20, 200}) {
+      const auto value = [&](std::mt19937& random, bool) {
+        return std::ldexp(1.5, static_cast<int>(random() % range));
+      };
+      for (const int side : {4, 12, 50}) {
+        const Given<double> matrix = shuffled_grid(side, side, value);
+        const Scaled<double> scaled = scaled_on(context, matrix, Symmetry::none);
+        expect_heaviest(matrix, scaled);
+        const Scaled<double> again = scaled_on(context, matrix, Symmetry::none);
+        EXPECT_EQ(again.origins, scaled.origins);
+        EXPECT_EQ(again.values, scaled.values);
+      }
+    }
+  });
+}
+
+TEST(DeviceScaling, FindsADominantDiagonalAgainWithoutTheHostOrNewMemory) {
+  // All the entries have one exponent.
+  const Given<double> matrix =
+      shuffled_grid(40, 40, [](std::mt19937&, bool is_diagonal) { return is_diagonal ? 1.9 : -1.0; });
+  const host::Rows<double> rows = matrix.csr();
+  on_accelerators([&](const Context& context) {
+    const Scaled<double> scaled = scaled_on(context, matrix, Symmetry::none);
+    for (int i = 0; i < std::ssize(matrix.rows); ++i) EXPECT_EQ(scaled.size(i, i), 1.9);
+
+    Backend& backend = backend_of(context);
+    const FactorPattern pattern(backend, rows.pattern);
+    const Buffer<double> values(backend, std::ssize(rows.values));
+    backend.copy(values.data(), rows.values.data(), {values.bytes()}, Direction::to_device);
+    DeviceScaling<double> scaling(backend, pattern.view(), Symmetry::none, 0);
+    EXPECT_TRUE(scaling.scale({pattern.view(), values.data()}, 0).has_new_graph);
+    const testing::Tally tally(context);
+    EXPECT_FALSE(scaling.scale({pattern.view(), values.data()}, 0).has_new_graph);
+    EXPECT_EQ(tally.allocations(), 0);
+    EXPECT_EQ(tally.downloaded_bytes(), 0);
+  });
+}
+
+TEST(DeviceScaling, LeavesAPathAlongAChainToTheHost) {
+  // Each row prefers the next one's column, but the last row has no other.
+  constexpr int n = 3000;
+  Given<double> matrix(n);
+  for (int row = 0; row < n; ++row) {
+    matrix.add(row, row, 1);
+    if (row + 1 < n) matrix.add(row, row + 1, 1.5);
+  }
+  std::ranges::shuffle(matrix.rows, std::mt19937(1));
+  on_accelerators(
+      [&](const Context& context) { expect_heaviest(matrix, scaled_on(context, matrix, Symmetry::none)); });
+}
+
+TEST(DeviceScaling, NamesOneOfTheRowsThatShareTooFewColumns) {
+  Given<double> matrix =
+      shuffled_grid(20, 20, [](std::mt19937& random, bool) { return 1.0 + random() % 50; });
+  for (const int row : {31, 170, 305}) matrix.rows[row] = {{8, 1.0}, {250, row}};
+  on_accelerators([&](const Context& context) {
+    EXPECT_THAT(
+        [&] { scaled_on(context, matrix, Symmetry::none); },
+        ThrowsMessage<FactorisationError>(::testing::ContainsRegex("no pivot for row (31|170|305)[^0-9]")));
+  });
+}
+
 TEST(DeviceScaling, TellsHermitianFromComplexSymmetric) {
   using Z = Complex<double>;
   on_accelerators([](const Context& context) {

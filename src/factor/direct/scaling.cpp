@@ -8,7 +8,11 @@
 namespace resolvent::detail::host {
 namespace {
 
-constexpr Index greatest_matched_shift = 500;
+/// The exponents of the scales.
+struct Shifts {
+  std::vector<Index> rows;
+  std::vector<Index> columns;
+};
 
 /// `visit(row, column, k, mirror)` for each entry, where `mirror` is the position of (column, row), or −1.
 template <class Visit>
@@ -112,18 +116,18 @@ void reorder_rows(PatternView pattern, const std::vector<int>& exponents, Scaled
   matrix.values = std::move(values);
 }
 
-}  // namespace
-
+/// A symmetric matrix takes the geometric mean of the two scales (Duff and Pralet, 2005).
 std::optional<Shifts> matched_shifts(const Matching& matching, Symmetry symmetry) {
   Shifts shifts{matching.row_shifts, matching.column_shifts};
   for (std::size_t i = 0; i < shifts.rows.size(); ++i) {
     if (symmetry != Symmetry::none)
       shifts.rows[i] = shifts.columns[i] = (shifts.rows[i] + shifts.columns[i]) >> 1;
-    if (std::max(std::abs(shifts.rows[i]), std::abs(shifts.columns[i])) > greatest_matched_shift)
-      return std::nullopt;
+    if (is_extreme(shifts.rows[i]) || is_extreme(shifts.columns[i])) return std::nullopt;
   }
   return shifts;
 }
+
+}  // namespace
 
 template <class S>
 ScaledMatrix<S> scale_for_pivoting(PatternView pattern, std::vector<S> values, Symmetry symmetry,

@@ -11,23 +11,12 @@
 
 namespace resolvent::detail::host {
 
-inline constexpr Index matching_leeway = 2;
-
-/// The exponents of the scales.
-struct Shifts {
-  std::vector<Index> rows;
-  std::vector<Index> columns;
-};
-
 template <class S>
 std::vector<int> exponents_of(const std::vector<S>& values) {
   std::vector<int> exponents(values.size());
   std::ranges::transform(values, exponents.begin(), exponent_of<S>);
   return exponents;
 }
-
-/// A symmetric matrix takes the geometric mean of the two scales (Duff and Pralet, 2005).
-std::optional<Shifts> matched_shifts(const Matching& matching, Symmetry symmetry);
 
 /// B = P R A C. The diagonal matrices R and C hold powers of two, and are equal unless the factors are LU.
 template <class S>

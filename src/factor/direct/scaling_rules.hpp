@@ -14,6 +14,11 @@ inline constexpr int strong_within = 3;
 /// Where more of the entries than this have a mirror image, reordering the rows would add more fill than
 /// delayed pivots do.
 inline constexpr double symmetric_from = 0.7;
+/// A matched entry may be scaled to 2 to minus this power.
+inline constexpr int matching_leeway = 2;
+
+/// A matching's scales are not used if any has such a shift.
+RV_KERNEL bool is_extreme(Index shift) { return shift > 500 || shift < -500; }
 
 template <class S>
 RV_KERNEL int exponent_of(S value) {

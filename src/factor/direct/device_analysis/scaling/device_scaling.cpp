@@ -40,7 +40,7 @@ class GraphScaling {
         diagonals_(backend, rows_),
         partners_(backend, symmetry == Symmetry::definite ? 0 : rows_),
         is_weak_(backend, partners_.size()),
-        work_(backend, 4 * partners_.size()) {}
+        matching_(backend, partners_.size()) {}
 
   Backend& backend() const { return backend_; }
 
@@ -57,26 +57,20 @@ class GraphScaling {
   ScaledGraph<S> scale(double shift, bool is_scaled, const FactorWatch& watch) {
     if (shift > 0) for_each_row(backend_, graph_.view(), AddToDiagonal<S>{matrix(), shift});
     const DiagonalSurvey survey = find_plain_shifts(backend_, matrix(), shifts());
-    if (is_lu() && survey.weak.found() && !is_nearly_symmetric(backend_, matrix())) {
-      const bool was_matched = std::exchange(last_graph_, LastGraph::none) == LastGraph::matched;
-      ScaledGraph<S> scaled = matched_.scale(backend_, matrix(), watch);
-      scaled.has_new_graph |= !was_matched;
-      last_graph_ = LastGraph::matched;
-      return scaled;
-    }
+    if (is_lu() && survey.weak.found() && !is_nearly_symmetric(backend_, matrix()))
+      return with_matched_rows(survey, watch);
 
     PairingCounts counts;
     bool lacks_matching = false;
     std::optional<LocalIndex> spare_row = if_found(survey.empty_row);
     if (survey.weak.found()) {
-      find_balanced_shifts(backend_, matrix(), shifts(), work_.data());
+      int* work = matching_.work_space();
+      find_balanced_shifts(backend_, matrix(), shifts(), work);
       if (!is_scaled && !spare_row && !survey.empty_column.found()) {
-        lacks_matching =
-            !requires_matching_ && has_large_transversal(backend_, matrix(), shifts(), work_.data());
-        if (!lacks_matching) spare_row = find_matched_shifts(backend_, matrix(), shifts(), watch);
+        lacks_matching = !requires_matching_ && has_large_transversal(backend_, matrix(), shifts(), work);
+        if (!lacks_matching) spare_row = matching_.find(matrix(), shifts(), watch);
       }
-      counts =
-          pair_weak_unknowns(backend_, matrix(), shifts(), {partners_.data(), is_weak_.data()}, work_.data());
+      counts = pair_weak_unknowns(backend_, matrix(), shifts(), {partners_.data(), is_weak_.data()}, work);
     }
     if (is_scaled) shifts_.zero();
     apply_shifts();
@@ -110,6 +104,24 @@ class GraphScaling {
             {shifts_.data(), largest_.data()},
             {of_columns(shifts_), of_columns(largest_)},
             diagonals_.data()};
+  }
+
+  ScaledGraph<S> with_matched_rows(const DiagonalSurvey& survey, const FactorWatch& watch) {
+    host::refuse_if_singular(Symmetry::none, if_found(survey.empty_column), if_found(survey.empty_row));
+    host::refuse_if_singular(Symmetry::none, std::nullopt, matching_.find(matrix(), shifts(), watch));
+    apply_shifts();
+    const bool was_matched = std::exchange(last_graph_, LastGraph::none) == LastGraph::matched;
+    const bool has_new_pattern = matched_.load(backend_, matrix(), matching_.view());
+    last_graph_ = LastGraph::matched;
+    const GraphValues<S> reordered = matched_.matrix();
+    return {.symmetry = Symmetry::none,
+            .graph = reordered.graph,
+            .values = reordered.values,
+            .mirror_values = reordered.mirror_values,
+            .row_scales = scales_.data(),
+            .column_scales = of_columns(scales_),
+            .origins = matching_.view().row_of,
+            .has_new_graph = has_new_pattern || !was_matched};
   }
 
   void apply_shifts() const {
@@ -148,7 +160,7 @@ class GraphScaling {
   Buffer<int> diagonals_;
   Buffer<LocalIndex> partners_;
   Buffer<bool> is_weak_;
-  Buffer<int> work_;
+  DeviceMatching matching_;
 
   MatchedRows<S> matched_;
   bool requires_matching_ = false;

@@ -1,33 +1,16 @@
 #include "factor/direct/device_analysis/scaling/matched_rows.hpp"
 
-#include "factor/direct/device_analysis/scaling/value_kernels.hpp"
-#include "factor/direct/scaling.hpp"
-#include "factor/launch.hpp"
-#include "ordering/graph.hpp"
-#include "ordering/refusals.hpp"
-
 namespace resolvent::detail::analysis {
 
 namespace {
 
-/// The diagonal, and the other entries that are not zero.
-template <class S>
-host::Rows<S> nonzeros_on_host(Backend& backend, const GraphValues<S>& matrix) {
-  const Pattern& graph = matrix.graph;
-  const host::Pattern all{download(backend, graph.offsets, graph.rows + 1),
-                          download(backend, graph.columns, graph.entries)};
-  const std::vector<S> values = download(backend, matrix.values, graph.entries);
-  return host::gather_rows<S>(graph.rows, [&](auto emit) {
-    host::for_each_entry(all.view(), [&](LocalIndex row, LocalIndex column, Index k) {
-      if (row == column || values[k] != S{}) emit(row, column, values[k]);
-    });
-  });
-}
-
-template <class V>
-const V* overwrite(Backend& backend, const Buffer<V>& buffer, const std::vector<V>& values) {
-  backend.copy(buffer.data(), values.data(), {buffer.bytes()}, Direction::to_device);
-  return buffer.data();
+Pattern unpacked(Backend& backend, const EntryList& entries, const Buffer<Index>& offsets,
+                 const Buffer<LocalIndex>& columns) {
+  const Index rows = offsets.size() - 1;
+  each_item(backend, std::max(offsets.size(), entries.size()),
+            UnpackEntries{entries.packing, entries.keys.data(), rows, entries.size(), offsets.data(),
+                          columns.data()});
+  return {rows, rows, entries.size(), offsets.data(), columns.data()};
 }
 
 }  // namespace
@@ -41,70 +24,36 @@ bool is_nearly_symmetric(Backend& backend, const GraphValues<S>& matrix) {
 }
 
 template <class S>
-std::optional<LocalIndex> find_matched_shifts(Backend& backend, const GraphValues<S>& matrix,
-                                              const Shifts& shifts, const FactorWatch& watch) {
-  const Timed timed(backend, "scaling on the host");
-  const host::Rows<S> rows = nonzeros_on_host(backend, matrix);
-  const host::Matching matching =
-      host::within_memory(host::name_of(shifts.symmetry), rows.pattern.view(), [&] {
-        return host::heaviest_matching(rows.pattern.view(), host::exponents_of(rows.values),
-                                       host::matching_leeway, watch);
-      });
-  if (matching.unmatched_row) return matching.unmatched_row;
-  const auto replace = [&](const Side& side, const std::vector<Index>& found) {
-    const std::vector<int> narrow(found.begin(), found.end());
-    backend.copy(side.shifts, narrow.data(), {std::ssize(narrow) * Index{sizeof(int)}}, Direction::to_device);
-  };
-  if (const std::optional<host::Shifts> found = matched_shifts(matching, shifts.symmetry)) {
-    replace(shifts.rows, found->rows);
-    replace(shifts.columns, found->columns);
-  }
-  return std::nullopt;
-}
-
-template <class S>
-MatchedRows<S>::Layout::Layout(Backend& backend, host::Pattern reordered)
-    : on_host(std::move(reordered)),
-      pattern(backend, on_host),
-      graph(backend, pattern.view()),
-      origins(backend, pattern.view().rows),
-      row_scales(backend, origins.size()),
-      column_scales(backend, origins.size()),
-      on_pattern(backend, pattern.view().entries),
+MatchedRows<S>::Layout::Layout(Backend& backend, Index rows, const EntryList& entries)
+    : offsets(backend, rows + 1),
+      columns(backend, entries.size()),
+      graph(backend, unpacked(backend, entries, offsets, columns)),
       values(backend, graph.view().entries),
       mirror_values(backend, values.size()) {}
 
 template <class S>
-ScaledGraph<S> MatchedRows<S>::scale(Backend& backend, const GraphValues<S>& matrix,
-                                     const FactorWatch& watch) {
-  const Timed timed(backend, "scaling on the host");
-  host::Rows<S> rows = nonzeros_on_host(backend, matrix);
-  host::ScaledMatrix<S> scaled = host::within_memory(host::name_of(Symmetry::none), rows.pattern.view(), [&] {
-    return host::scale_for_pivoting(rows.pattern.view(), std::move(rows.values), Symmetry::none, watch);
-  });
-  host::refuse_if_singular(Symmetry::none, scaled.empty_column, scaled.spare_row);
-
-  // The host tests the diagonal and the pattern by the same rules, so it has reordered the rows.
-  const bool is_new = !layout_ || layout_->on_host.offsets != scaled.pattern.offsets ||
-                      layout_->on_host.columns != scaled.pattern.columns;
-  const Layout& layout = is_new ? layout_.emplace(backend, std::move(scaled.pattern)) : *layout_;
-  const GraphValues<S> reordered{layout.graph.view(), layout.values.data(), layout.mirror_values.data()};
-  each_item(backend, reordered.graph.entries,
-            LoadOntoGraph<S>{overwrite(backend, layout.on_pattern, scaled.values), reordered});
-  return {.symmetry = Symmetry::none,
-          .graph = reordered.graph,
-          .values = reordered.values,
-          .mirror_values = reordered.mirror_values,
-          .row_scales = overwrite(backend, layout.row_scales, scaled.row_scales),
-          .column_scales = overwrite(backend, layout.column_scales, scaled.column_scales),
-          .origins = overwrite(backend, layout.origins, scaled.origins),
-          .has_new_graph = is_new};
+bool MatchedRows<S>::load(Backend& backend, const GraphValues<S>& given, const MatchingView& matching) {
+  const Timed timed(backend, "scaling row order");
+  const GraphView& graph = given.graph;
+  const auto fits = [&](const Pattern& reordered) {
+    using Count = CountPlaced<S>;
+    const auto counts = sum_of_items(backend, graph.entries, Count{given, matching.column_of, reordered});
+    return counts[Count::nonzeros] == reordered.entries && counts[Count::placed] == reordered.entries;
+  };
+  const bool is_new = !layout_ || !fits(layout_->graph.view().matrix);
+  if (is_new) {
+    const EntryKeys packing(graph.rows, graph.rows);
+    const EntryList entries{
+        packing, select_entries(backend, graph, MovedNonzeros<S>{given.values, matching.column_of, packing})};
+    entries.sort(backend);
+    layout_.emplace(backend, graph.rows, entries);
+  }
+  each_item(backend, layout_->values.size(), GatherRows<S>{given, matching.row_of, matrix()});
+  return is_new;
 }
 
-#define RV_INSTANTIATE(S)                                                                                \
-  template bool is_nearly_symmetric(Backend&, const GraphValues<S>&);                                    \
-  template std::optional<LocalIndex> find_matched_shifts(Backend&, const GraphValues<S>&, const Shifts&, \
-                                                         const FactorWatch&);                            \
+#define RV_INSTANTIATE(S)                                             \
+  template bool is_nearly_symmetric(Backend&, const GraphValues<S>&); \
   template class MatchedRows<S>;
 RV_FOR_EACH_WIDE(RV_INSTANTIATE)
 

@@ -21,6 +21,19 @@ RV_ITEM_KERNEL(YieldToConstraints)
 RV_SUM_KERNEL(UpdateShifts)
 RV_SUM_KERNEL(OpenAuction)
 RV_SUM_KERNEL(AwardBids)
+RV_ITEM_KERNEL(NegateLargest)
+RV_SUM_KERNEL(MatchDiagonal)
+RV_SUM_KERNEL(GrantClaims)
+RV_ITEM_KERNEL(PlantTrees)
+RV_ITEM_KERNEL(JoinTrees)
+RV_SUM_KERNEL(Counting<analysis::JoinTrees>)
+RV_ITEM_KERNEL(TightenTrees)
+RV_SUM_KERNEL(AugmentPaths)
+RV_ITEM_KERNEL(RaiseRows)
+RV_SUM_KERNEL(Counting<analysis::RaiseRows>)
+RV_SUM_KERNEL(SettleShifts)
+RV_ITEM_KERNEL(AdoptShifts)
+RV_ITEM_KERNEL(UnpackEntries)
 RV_SUM_KERNEL(MarkWeak)
 RV_SUM_KERNEL(PairChoices)
 RV_ITEM_KERNEL(FormScales)
@@ -32,6 +45,12 @@ RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 #define RV_INSTANTIATE(S)                                          \
   RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::AddToDiagonal<S>>>) \
   RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::PlaceBids<S>>>)     \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::ClaimLargest<S>>>)  \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::ClaimNearer<S>>>)   \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<analysis::LowerColumns<S>>>)  \
+  RV_SUM_KERNEL(CountPlaced<S>)                                    \
+  RV_SELECTION_KERNELS(MovedNonzeros<S>)                           \
+  RV_ITEM_KERNEL(GatherRows<S>)                                    \
   RV_ITEM_KERNEL(ReadDiagonal<S>)                                  \
   RV_FOLD_KERNEL(ShiftedExponent<S>)                               \
   RV_FOLD_KERNEL(HeavyCoupling<S>)                                 \
