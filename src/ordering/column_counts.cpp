@@ -5,23 +5,65 @@
 namespace resolvent::detail::host {
 namespace {
 
-/// Liu's algorithm. Each step adopts the roots of its earlier neighbours' trees.
-std::vector<LocalIndex> parents_by_step(PatternView graph, const Order& order, const FactorWatch& watch) {
-  const std::vector<LocalIndex> steps = steps_of(order, graph.rows());
-  std::vector<LocalIndex> parents(graph.rows(), no_parent);
-  std::vector<LocalIndex> shortcuts(graph.rows(), no_parent);
-  for (LocalIndex step = 0; step < graph.rows(); ++step) {
-    watch.check_at(step);
-    for (const LocalIndex neighbour : columns_of(graph, order[step])) {
-      for (LocalIndex at = steps[neighbour]; at != no_parent && at < step;) {
-        const LocalIndex above = std::exchange(shortcuts[at], step);
-        if (above == no_parent) parents[at] = step;
+/// Liu's algorithm, in which each step adopts the roots of its earlier neighbours' trees. Each thread runs it
+/// on a range of steps. A subtree is then right unless it has a neighbour before its range, and only the
+/// steps of such open subtrees are taken again. In an order that reduces fill they are few.
+class ParentSearch {
+ public:
+  ParentSearch(PatternView graph, const Order& order, const FactorWatch& watch)
+      : graph_(graph), order_(order), watch_(watch) {}
+
+  std::vector<LocalIndex> find(Threads threads) && {
+    const Index size = graph_.rows();
+    const int ranges = symbolic_shares(graph_, threads);
+    watch_.share(threads, ranges, [&](Index range, int) {
+      search_range(static_cast<LocalIndex>(size * range / ranges),
+                   static_cast<LocalIndex>(size * (range + 1) / ranges));
+    });
+    for (LocalIndex step = 0; step < size; ++step) {
+      if (is_open_[step] != 0) adopt_roots(step, 0);
+    }
+    return std::move(parents_);
+  }
+
+ private:
+  /// Leaves out the neighbours before the first step, and returns whether there are any.
+  bool adopt_roots(LocalIndex step, LocalIndex first) {
+    watch_.check_at(step);
+    bool has_left_out = false;
+    for (const LocalIndex neighbour : columns_of(graph_, order_[step])) {
+      has_left_out |= steps_[neighbour] < first;
+      for (LocalIndex at = steps_[neighbour]; at >= first && at < step;) {
+        const LocalIndex above = std::exchange(shortcuts_[at], step);
+        if (above == no_parent) parents_[at] = step;
         at = above;
       }
     }
+    return has_left_out;
   }
-  return parents;
-}
+
+  void search_range(LocalIndex first, LocalIndex end) {
+    for (LocalIndex step = first; step < end; ++step) is_open_[step] = adopt_roots(step, first) ? 1 : 0;
+    if (first == 0) return;
+    for (LocalIndex step = first; step < end; ++step) {
+      if (is_open_[step] != 0 && parents_[step] != no_parent) is_open_[parents_[step]] = 1;
+    }
+    // The open steps give up their children, and the others lead straight to their roots.
+    for (LocalIndex step = end - 1; step >= first; --step) {
+      LocalIndex& parent = parents_[step];
+      if (parent != no_parent && is_open_[parent] != 0) parent = no_parent;
+      shortcuts_[step] = parent == no_parent || shortcuts_[parent] == no_parent ? parent : shortcuts_[parent];
+    }
+  }
+
+  PatternView graph_;
+  const Order& order_;
+  const FactorWatch& watch_;
+  std::vector<LocalIndex> steps_ = steps_of(order_, graph_.rows());
+  std::vector<LocalIndex> parents_ = std::vector(graph_.rows(), no_parent);
+  std::vector<LocalIndex> shortcuts_ = parents_;
+  std::vector<char> is_open_ = std::vector<char>(graph_.rows());
+};
 
 std::vector<LocalIndex> subtree_sizes(const std::vector<LocalIndex>& parents) {
   std::vector<LocalIndex> sizes(parents.size(), 1);
@@ -48,38 +90,116 @@ std::vector<LocalIndex> postorder_places(const std::vector<LocalIndex>& parents)
 /// Row i of L is a subtree, and a column's count is the number of those that hold it. So a row adds 1 at each
 /// of its leaves, and takes 1 away where two consecutive leaves' paths meet and above its root. The sums over
 /// subtrees are then the counts (Gilbert, Ng and Peyton, SIAM J. Matrix Anal. Appl. 15(4), 1994).
-std::vector<LocalIndex> count_columns(PatternView graph, const Order& order,
-                                      const std::vector<LocalIndex>& parents, const FactorWatch& watch) {
+///
+/// The threads count whole subtrees. To the columns above, each is then one leaf of the rows that it has met.
+class ColumnCounter {
+ public:
+  ColumnCounter(PatternView graph, const EliminationTree& tree, const FactorWatch& watch)
+      : graph_(graph), order_(tree.order), parents_(tree.parents), watch_(watch) {}
+
+  std::vector<LocalIndex> count(Threads threads) && {
+    const int shares = symbolic_shares(graph_, threads);
+    if (shares > 1) count_subtrees(threads, shares);
+    auto subtree = subtrees_.begin();
+    for (LocalIndex column = 0; column < graph_.rows(); ++column) {
+      if (subtree != subtrees_.end() && column == first_below(subtree->root)) {
+        column = subtree->root;
+        for (const LocalIndex step : (subtree++)->rows_above) add_leaf(rows_[step], column);
+      } else {
+        visit(column, [&](LocalIndex step) -> Row& { return rows_[step]; });
+      }
+      finish(column);
+    }
+    return std::move(counts_);
+  }
+
+ private:
   struct Row {
     LocalIndex last_entry = -1;
     LocalIndex last_leaf = -1;
   };
-  const std::vector<LocalIndex> steps = steps_of(order, graph.rows());
-  const std::vector<LocalIndex> sizes = subtree_sizes(parents);
-  std::vector<LocalIndex> counts(graph.rows());
-  std::vector<Row> rows(graph.rows());
-  Order links = natural_order(graph.rows());  // They lead to the nearest ancestor that is not finished.
-  const auto unfinished_above = [&](LocalIndex at) {
-    while (links[at] != at) at = links[at] = links[links[at]];
-    return at;
+
+  struct Subtree {
+    LocalIndex root;
+    std::vector<LocalIndex> rows_above;
   };
-  for (LocalIndex column = 0; column < graph.rows(); ++column) {
-    watch.check_at(column);
-    if (sizes[column] == 1) ++counts[column];
-    for (const LocalIndex neighbour : columns_of(graph, order[column])) {
-      if (steps[neighbour] <= column) continue;
-      Row& row = rows[neighbour];
-      if (std::exchange(row.last_entry, column) > column - sizes[column]) continue;
-      ++counts[column];
-      if (row.last_leaf >= 0) --counts[unfinished_above(row.last_leaf)];
-      row.last_leaf = column;
+
+  LocalIndex first_below(LocalIndex column) const { return column - sizes_[column] + 1; }
+
+  void add_leaf(Row& row, LocalIndex column) {
+    if (LocalIndex at = row.last_leaf; at >= 0) {
+      while (links_[at] != at) at = links_[at] = links_[links_[at]];
+      --counts_[at];
     }
-    if (parents[column] == no_parent) continue;
-    counts[parents[column]] += counts[column] - 1;
-    links[column] = parents[column];
+    row = {column, column};
   }
-  return counts;
-}
+
+  template <class RowOf>
+  void visit(LocalIndex column, RowOf row_of) {
+    watch_.check_at(column);
+    const LocalIndex first = first_below(column);
+    LocalIndex leaves = first == column ? 1 : 0;
+    for (const LocalIndex neighbour : columns_of(graph_, order_[column])) {
+      if (steps_[neighbour] <= column) continue;
+      Row& row = row_of(steps_[neighbour]);
+      if (std::exchange(row.last_entry, column) >= first) continue;
+      ++leaves;
+      add_leaf(row, column);
+    }
+    counts_[column] += leaves;
+  }
+
+  void finish(LocalIndex column) {
+    if (parents_[column] == no_parent) return;
+    counts_[parents_[column]] += counts_[column] - 1;
+    links_[column] = parents_[column];
+  }
+
+  /// `above` has the rows above the root, by their depths. It is left as it was found.
+  void count_subtree(Subtree& subtree, const std::vector<LocalIndex>& depths, std::vector<Row>& above) {
+    const LocalIndex root = subtree.root;
+    above.resize(std::max<std::size_t>(above.size(), depths[root]));
+    const auto row_of = [&](LocalIndex step) -> Row& {
+      if (step <= root) return rows_[step];
+      Row& row = above[depths[step]];
+      if (row.last_entry < 0) subtree.rows_above.push_back(step);
+      return row;
+    };
+    for (LocalIndex column = first_below(root); column <= root; ++column) {
+      visit(column, row_of);
+      if (column < root) finish(column);
+    }
+    for (const LocalIndex step : subtree.rows_above) above[depths[step]] = {};
+  }
+
+  void count_subtrees(Threads threads, int shares) {
+    constexpr LocalIndex smallest = 32;
+    const auto size = static_cast<LocalIndex>(graph_.rows());
+    const LocalIndex largest = size / (4 * shares);
+    std::vector<LocalIndex> depths(size);
+    for (LocalIndex column = size - 1; column >= 0; --column) {
+      depths[column] = parents_[column] == no_parent ? 0 : depths[parents_[column]] + 1;
+      if (sizes_[column] > largest) continue;
+      if (sizes_[column] >= smallest) subtrees_.push_back({column, {}});
+      column = first_below(column);
+    }
+    std::ranges::reverse(subtrees_);
+    std::vector<std::vector<Row>> above(threads.count());
+    watch_.share(threads, std::ssize(subtrees_),
+                 [&](Index task, int thread) { count_subtree(subtrees_[task], depths, above[thread]); });
+  }
+
+  PatternView graph_;
+  const Order& order_;
+  const std::vector<LocalIndex>& parents_;
+  const FactorWatch& watch_;
+  std::vector<LocalIndex> steps_ = steps_of(order_, graph_.rows());
+  std::vector<LocalIndex> sizes_ = subtree_sizes(parents_);
+  std::vector<LocalIndex> counts_ = std::vector<LocalIndex>(graph_.rows());
+  std::vector<Row> rows_ = std::vector<Row>(graph_.rows());
+  Order links_ = natural_order(graph_.rows());  // They lead to the nearest ancestor that is not finished.
+  std::vector<Subtree> subtrees_;
+};
 
 }  // namespace
 
@@ -91,15 +211,23 @@ double EliminationTree::squares() const {
   return sum;
 }
 
-EliminationTree elimination_tree(PatternView graph, const Order& order, const FactorWatch& watch) {
-  const std::vector<LocalIndex> parents = parents_by_step(graph, order, watch);
+int symbolic_shares(PatternView pattern, Threads threads) {
+  constexpr Index entries_worth_a_thread = 1 << 15;
+  constexpr int most = 8;
+  return static_cast<int>(std::clamp<Index>(std::ssize(pattern.columns) / entries_worth_a_thread, 1,
+                                            std::min(threads.count(), most)));
+}
+
+EliminationTree elimination_tree(PatternView graph, const Order& order, Threads threads,
+                                 const FactorWatch& watch) {
+  const std::vector<LocalIndex> parents = ParentSearch(graph, order, watch).find(threads);
   const std::vector<LocalIndex> places = postorder_places(parents);
   EliminationTree tree{Order(order.size()), std::vector<LocalIndex>(order.size()), {}};
   for (std::size_t step = 0; step < order.size(); ++step) {
     tree.order[places[step]] = order[step];
     tree.parents[places[step]] = parents[step] == no_parent ? no_parent : places[parents[step]];
   }
-  tree.counts = count_columns(graph, tree.order, tree.parents, watch);
+  tree.counts = ColumnCounter(graph, tree, watch).count(threads);
   return tree;
 }
 

@@ -20,7 +20,12 @@ struct EliminationTree {
   double squares() const;
 };
 
-/// For a symmetric pattern, in time that is nearly proportional to its entries.
-EliminationTree elimination_tree(PatternView graph, const Order& order, const FactorWatch& watch = {});
+/// How many threads share a symbolic step. Each keeps work arrays of its own, so more would be slower.
+int symbolic_shares(PatternView pattern, Threads threads);
+
+/// For a symmetric pattern, in time that is nearly proportional to its entries. The threads do not change the
+/// result.
+EliminationTree elimination_tree(PatternView graph, const Order& order, Threads threads = {},
+                                 const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail::host

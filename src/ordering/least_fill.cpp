@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
@@ -21,27 +22,35 @@ bool looks_like_a_network(PatternView graph) {
   return 4 * thin > graph.rows() || longest * graph.rows() > 20 * std::ssize(graph.columns);
 }
 
-/// A level of a breadth-first search is a separator, and the factors take about the cube of its size. On a
-/// plane mesh of moderate size that is less than dissecting would take.
+/// The vertices of a level of a breadth-first search that touch the next level are a separator (George and
+/// Liu, 1978), and the factors take about the cube of its size. On a plane mesh of moderate size that is less
+/// than dissecting would take.
 bool is_narrow(PatternView graph, const FactorWatch& watch) {
+  constexpr LocalIndex unreached = std::numeric_limits<LocalIndex>::max();
   const double widest =
       std::cbrt(operations_worth_dissecting / 4 * static_cast<double>(graph.columns.size()));
-  std::vector<bool> is_reached(graph.rows());
+  std::vector<LocalIndex> depths(graph.rows(), unreached);
   Order level;
   Order next;
   for (LocalIndex start = 0, visits = 0; start < graph.rows(); ++start) {
-    if (is_reached[start]) continue;
-    is_reached[start] = true;
+    if (depths[start] != unreached) continue;
+    depths[start] = 0;
     for (level.assign(1, start); !level.empty(); level.swap(next)) {
-      if (static_cast<double>(level.size()) > widest) return false;
       next.clear();
+      double separator = 0;
       for (const LocalIndex vertex : level) {
         watch.check_at(visits++);
+        bool touches_next = false;
         for (const LocalIndex other : columns_of(graph, vertex)) {
-          if (!is_reached[other]) next.push_back(other);
-          is_reached[other] = true;
+          if (depths[other] == unreached) {
+            depths[other] = depths[vertex] + 1;
+            next.push_back(other);
+          }
+          touches_next |= depths[other] > depths[vertex];
         }
+        separator += touches_next ? 1 : 0;
       }
+      if (separator > widest) return false;
     }
   }
   return true;
@@ -80,12 +89,12 @@ Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIn
 EliminationTree least_fill_ordering(PatternView graph, Threads threads, std::span<const LocalIndex> partners,
                                     const FactorWatch& watch) {
   if (!partners.empty())
-    return elimination_tree(graph, order_in_pairs(graph, threads, partners, watch), watch);
+    return elimination_tree(graph, order_in_pairs(graph, threads, partners, watch), threads, watch);
   const auto dissected = [&] {
-    return elimination_tree(graph, nested_dissection(graph, threads, watch), watch);
+    return elimination_tree(graph, nested_dissection(graph, threads, watch), threads, watch);
   };
   const auto by_degree = [&] {
-    return elimination_tree(graph, approximate_minimum_degree(graph, watch), watch);
+    return elimination_tree(graph, approximate_minimum_degree(graph, watch), threads, watch);
   };
   const auto cheaper = [](EliminationTree one, EliminationTree other) {
     return other.squares() < one.squares() ? std::move(other) : std::move(one);

@@ -1,8 +1,10 @@
 #include "ordering/orderings.hpp"
 
 #include <random>
+#include <ranges>
 #include <set>
 
+#include "factor/direct/assembly_tree.hpp"
 #include "factor/incomplete/fill.hpp"
 #include "ordering/graph.hpp"
 #include "ordering/matching.hpp"
@@ -133,21 +135,75 @@ TEST(EliminationTree, CountsTheEntriesOfTheFactors) {
   }
 }
 
+TEST(SymbolicAnalysis, IsTheSameOnAnyNumberOfThreads) {
+  const auto flattened = [](const detail::host::AssemblyTree& tree) {
+    std::vector<Index> all = tree.entries_of_matrix.offsets;
+    for (const auto& entry : tree.entries_of_matrix.items)
+      all.insert(all.end(), {entry.position, entry.row, entry.column});
+    all.insert(all.end(), tree.borders.items.begin(), tree.borders.items.end());
+    all.insert(all.end(), tree.places_in_parent.items.begin(), tree.places_in_parent.items.end());
+    return all;
+  };
+  for (const HostPattern& pattern :
+       {shuffled(stencil(160, 160)), canonical(stencil(3, 9000)), disconnected(6000)}) {
+    const Pattern graph = symmetrised(view(pattern));
+    for (const Order& order : {by_degree(graph.view()), dissect(graph.view()),
+                               reverse_cuthill_mckee(graph.view()), shuffled_order(pattern.rows())}) {
+      const EliminationTree alone = elimination_tree(graph.view(), order);
+      for (const int count : {2, 3}) {
+        detail::CpuBackend backend(count);
+        const detail::Threads threads(backend);
+        ASSERT_EQ(detail::host::symbolic_shares(graph.view(), threads), count);
+        const EliminationTree shared = elimination_tree(graph.view(), order, threads);
+        EXPECT_EQ(shared.order, alone.order);
+        EXPECT_EQ(shared.parents, alone.parents);
+        EXPECT_EQ(shared.counts, alone.counts);
+        if (alone.entries() > 1e7) continue;  // The borders would be long.
+        const auto assembled = [&](detail::Threads used) {
+          return flattened({graph.view(), detail::host::find_supernodes(alone), count == 2, used});
+        };
+        EXPECT_EQ(assembled(threads), assembled({}));
+      }
+    }
+  }
+}
+
+TEST(Orderings, APlaneMeshWithAWideStencilGetsMinimumDegree) {
+  // The cells of a grid each couple nine nodes. So a level of a search is two nodes thick, and a separator
+  // one.
+  constexpr LocalIndex side = 301;
+  std::vector<std::vector<LocalIndex>> rows(Index{side} * side);
+  const auto reach = [](LocalIndex at) {
+    return std::views::iota(std::max(at - 2 + at % 2, 0), std::min(at + 3 - at % 2, side + 0));
+  };
+  for (LocalIndex node = 0; node < side * side; ++node) {
+    for (const LocalIndex y : reach(node / side)) {
+      for (const LocalIndex x : reach(node % side)) rows[node].push_back(y * side + x);
+    }
+  }
+  const HostPattern mesh = canonical(from_rows(std::ssize(rows), rows));
+  EXPECT_EQ(least_fill(view(mesh)), elimination_tree(view(mesh), by_degree(view(mesh))).order);
+}
+
 TEST(Matching, HasShiftsThatProveItTheHeaviest) {
   const HostPattern pattern = canonical(scattered(300, 300, 1, 5, 300));
-  std::vector<int> exponents(pattern.entries());
-  std::ranges::generate(
-      exponents, [random = std::mt19937(4)]() mutable { return static_cast<int>(random() % 200) - 100; });
-  const Matching matching = heaviest_matching(view(pattern), exponents, 0);
-  ASSERT_FALSE(matching.unmatched_row);
-  Index matched = 0;
-  for_each_entry(view(pattern), [&](LocalIndex row, LocalIndex column, Index k) {
-    const Index scaled = exponents[k] + matching.row_shifts[row] + matching.column_shifts[column];
-    EXPECT_LE(scaled, 0);
-    matched += matching.rows[column] == row && scaled == 0 ? 1 : 0;
-  });
-  EXPECT_EQ(matched, 300);
-  EXPECT_EQ(std::set(matching.rows.begin(), matching.rows.end()).size(), 300);
+  // A narrow range makes many paths equally short.
+  for (const int range : {200, 4}) {
+    std::vector<int> exponents(pattern.entries());
+    std::ranges::generate(exponents, [range, random = std::mt19937(4)]() mutable {
+      return static_cast<int>(random() % range) - 100;
+    });
+    const Matching matching = heaviest_matching(view(pattern), exponents, 0);
+    ASSERT_FALSE(matching.unmatched_row);
+    Index matched = 0;
+    for_each_entry(view(pattern), [&](LocalIndex row, LocalIndex column, Index k) {
+      const Index scaled = exponents[k] + matching.row_shifts[row] + matching.column_shifts[column];
+      EXPECT_LE(scaled, 0);
+      matched += matching.rows[column] == row && scaled == 0 ? 1 : 0;
+    });
+    EXPECT_EQ(matched, 300);
+    EXPECT_EQ(std::set(matching.rows.begin(), matching.rows.end()).size(), 300);
+  }
 }
 
 }  // namespace

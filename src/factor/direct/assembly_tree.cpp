@@ -8,6 +8,9 @@ namespace {
 constexpr FrontCosts costs_on_a_core{
     .multiplication = 0.06, .stored_entry = 3, .front = 300, .border_row = 8, .border_entry = 0.75};
 
+/// What the symbolic step spends on each of a front's entries and border rows, in the same unit.
+constexpr double symbolic_cost_of_an_index = 5;
+
 /// A child continues a chain if its subtree has this share of the pivots in its parent's.
 constexpr double chain_from = 0.75;
 /// However much a level costs, saving it adds no more zeros than this to each column.
@@ -100,6 +103,60 @@ double assign_subtrees(std::vector<std::pair<double, LocalIndex>> subtrees, int 
   return std::ranges::max(loads);
 }
 
+/// Splits the heaviest subtree until the threads' shares are even (Geist and Ng, 1989).
+template <class WorkOf>
+TreePartition partition_by_work(const AssemblyTree& tree, int threads, WorkOf work_of) {
+  constexpr double worth_threads = 2e5;
+  constexpr double imbalance = 1.04;
+  constexpr int at_top = -1;
+  const Index fronts = std::ssize(tree.fronts);
+  std::vector<double> work(fronts);
+  std::vector<std::pair<double, LocalIndex>> subtrees;
+  double total = 0;
+  for (LocalIndex front = 0; front < fronts; ++front) {
+    const FrontShape& shape = tree.fronts[front];
+    work[front] += work_of(front);
+    (shape.parent == no_parent ? total : work[shape.parent]) += work[front];
+    if (shape.parent == no_parent) subtrees.emplace_back(work[front], front);
+  }
+
+  std::vector<int> owners(fronts, at_top);
+  std::ranges::make_heap(subtrees);
+  for (std::size_t tried_at = 0; threads > 1 && !subtrees.empty() && total > worth_threads;) {
+    const auto [heaviest, root] = subtrees.front();
+    // Trying takes a sort, so among many subtrees it waits until their number has grown by a share.
+    const bool is_due = subtrees.size() > tried_at + tried_at / 16;
+    if (is_due && heaviest * threads <= imbalance * total) {
+      tried_at = subtrees.size();
+      if (assign_subtrees(subtrees, threads, owners) * threads <= imbalance * total) break;
+      for (const auto& subtree : subtrees) owners[subtree.second] = at_top;
+    }
+    if (heaviest * threads <= (imbalance - 1) * total) {
+      assign_subtrees(subtrees, threads, owners);
+      break;
+    }
+    std::ranges::pop_heap(subtrees);
+    subtrees.pop_back();
+    total -= heaviest;
+    for (const LocalIndex child : tree.children[root]) {
+      subtrees.emplace_back(work[child], child);
+      std::ranges::push_heap(subtrees);
+      total += work[child];
+    }
+  }
+
+  for (Index front = fronts - 1; front >= 0; --front) {
+    const LocalIndex parent = tree.fronts[front].parent;
+    if (parent != no_parent && owners[parent] != at_top) owners[front] = owners[parent];
+  }
+  TreePartition partition;
+  for (LocalIndex front = 0; front < fronts; ++front) {
+    if (owners[front] >= std::ssize(partition.subtrees)) partition.subtrees.resize(owners[front] + 1);
+    (owners[front] == at_top ? partition.top : partition.subtrees[owners[front]]).push_back(front);
+  }
+  return partition;
+}
+
 }  // namespace
 
 double Supernodes::entries() const {
@@ -146,30 +203,64 @@ Supernodes find_supernodes(const EliminationTree& tree) {
   return found;
 }
 
-AssemblyTree::AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric,
+AssemblyTree::AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric, Threads threads,
                            const FactorWatch& watch)
     : Supernodes(std::move(supernodes)), children(children_of(fronts)) {
-  const std::vector<LocalIndex> steps = steps_of(order, matrix.rows());
-  const std::vector<LocalIndex> owners = fronts_by_step(fronts, matrix.rows());
-  entries_of_matrix = list_by_front<FrontEntry>(std::ssize(fronts), [&](auto emit) {
-    for_each_entry(matrix, [&](LocalIndex row, LocalIndex column, Index k) {
-      watch.check_at(k);
-      if (is_symmetric && steps[row] < steps[column]) return;
-      emit(owners[std::min(steps[row], steps[column])], {k, steps[row], steps[column]});
-    });
-  });
-
+  list_entries(matrix, is_symmetric, threads, watch);
   borders.offsets = {0};
   for (const FrontShape& front : fronts) borders.offsets.push_back(borders.offsets.back() + front.border);
   borders.items.resize(borders.offsets.back());
-  places_in_parent = borders;
-  std::vector<LocalIndex> last_fronts(matrix.rows(), -1);
-  std::vector<LocalIndex> places(matrix.rows());
-  for (LocalIndex front = 0; front < std::ssize(fronts); ++front) {
-    watch.check_at(front);
-    list_border(front, last_fronts);
-    place_in_front(front, places);
+  places_in_parent = {borders.offsets, std::vector<LocalIndex>(borders.items.size())};
+
+  const auto connect = [&](const std::vector<LocalIndex>& some_fronts) {
+    std::vector<LocalIndex> last_fronts(matrix.rows(), -1);
+    std::vector<LocalIndex> places(matrix.rows());
+    for (const LocalIndex front : some_fronts) {
+      watch.check_at(front);
+      list_border(front, last_fronts);
+      place_in_front(front, places);
+    }
+  };
+  const TreePartition partition =
+      partition_by_work(*this, symbolic_shares(matrix, threads), [&](LocalIndex front) {
+        return symbolic_cost_of_an_index *
+               static_cast<double>(fronts[front].border + std::ssize(entries_of_matrix[front]));
+      });
+  watch.share(threads, std::ssize(partition.subtrees),
+              [&](Index share, int) { connect(partition.subtrees[share]); });
+  connect(partition.top);
+}
+
+/// A counting sort, in which each thread has a range of rows. A front's entries keep the matrix's order.
+void AssemblyTree::list_entries(PatternView matrix, bool is_symmetric, Threads threads,
+                                const FactorWatch& watch) {
+  const Index rows = matrix.rows();
+  const std::vector<LocalIndex> steps = steps_of(order, rows);
+  const std::vector<LocalIndex> owners = fronts_by_step(fronts, rows);
+  const int shares = symbolic_shares(matrix, threads);
+  std::vector<std::vector<Index>> ends(shares, std::vector<Index>(fronts.size()));
+  const auto each_entry = [&](auto visit) {
+    watch.share(threads, shares, [&](Index share, int) {
+      for (Index row = rows * share / shares, last = rows * (share + 1) / shares; row < last; ++row) {
+        watch.check_at(row);
+        for (Index k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+          const FrontEntry entry{k, steps[row], steps[matrix.columns[k]]};
+          if (!is_symmetric || entry.row >= entry.column)
+            visit(ends[share][owners[std::min(entry.row, entry.column)]], entry);
+        }
+      }
+    });
+  };
+  each_entry([](Index& count, const FrontEntry&) { ++count; });
+  std::vector<Index>& offsets = entries_of_matrix.offsets;
+  offsets.assign(fronts.size() + 1, 0);
+  for (std::size_t front = 0; front < fronts.size(); ++front) {
+    Index end = offsets[front];
+    for (std::vector<Index>& own : ends) end += std::exchange(own[front], end);
+    offsets[front + 1] = end;
   }
+  entries_of_matrix.items.resize(offsets.back());
+  each_entry([&](Index& end, const FrontEntry& entry) { entries_of_matrix.items[end++] = entry; });
 }
 
 /// `last_fronts` holds the last front whose border each step was found in.
@@ -196,64 +287,17 @@ void AssemblyTree::place_in_front(LocalIndex front, std::vector<LocalIndex>& pla
                            [&](LocalIndex step) { return places[step]; });
 }
 
-/// Splits the heaviest subtree until the threads' shares are even (Geist and Ng, 1989).
 TreePartition partition_tree(const AssemblyTree& tree, int threads) {
-  constexpr double worth_threads = 2e5;
-  constexpr double imbalance = 1.04;
-  constexpr int at_top = -1;
-  const Index fronts = std::ssize(tree.fronts);
-  std::vector<double> work(fronts);
-  std::vector<std::pair<double, LocalIndex>> subtrees;
-  double total = 0;
-  for (LocalIndex front = 0; front < fronts; ++front) {
+  TreePartition partition = partition_by_work(tree, threads, [&](LocalIndex front) {
     const FrontShape& shape = tree.fronts[front];
-    work[front] += costs_on_a_core.multiplication * shape.multiplications() +
-                   costs_on_a_core.stored_entry * shape.entries() + costs_on_a_core.passing_on(shape.border);
-    (shape.parent == no_parent ? total : work[shape.parent]) += work[front];
-    if (shape.parent == no_parent) subtrees.emplace_back(work[front], front);
-  }
-
-  std::vector<int> owners(fronts, at_top);
-  std::ranges::make_heap(subtrees);
-  for (std::size_t tried_at = 0; threads > 1 && !subtrees.empty() && total > worth_threads;) {
-    const auto [heaviest, root] = subtrees.front();
-    // Trying takes a sort, so among many subtrees it waits until their number has grown by a share.
-    const bool is_due = subtrees.size() > tried_at + tried_at / 16;
-    if (is_due && heaviest * threads <= imbalance * total) {
-      tried_at = subtrees.size();
-      if (assign_subtrees(subtrees, threads, owners) * threads <= imbalance * total) break;
-      for (const auto& subtree : subtrees) owners[subtree.second] = at_top;
-    }
-    if (heaviest * threads <= (imbalance - 1) * total) {
-      assign_subtrees(subtrees, threads, owners);
-      break;
-    }
-    std::ranges::pop_heap(subtrees);
-    subtrees.pop_back();
-    total -= heaviest;
-    for (const LocalIndex child : tree.children[root]) {
-      subtrees.emplace_back(work[child], child);
-      std::ranges::push_heap(subtrees);
-      total += work[child];
-    }
-  }
-
-  for (Index front = fronts - 1; front >= 0; --front) {
-    const LocalIndex parent = tree.fronts[front].parent;
-    if (parent != no_parent && owners[parent] != at_top) owners[front] = owners[parent];
-  }
+    return costs_on_a_core.multiplication * shape.multiplications() +
+           costs_on_a_core.stored_entry * shape.entries() + costs_on_a_core.passing_on(shape.border);
+  });
   // A solve keeps a sum for each thread and each unknown of the top, which for a tree that is mostly a chain
   // would outweigh the factors.
   double sums = 0;
-  for (Index front = 0; front < fronts; ++front)
-    sums += owners[front] == at_top ? 1.0 * threads * tree.fronts[front].pivots : 0;
-  if (sums > tree.entries() / 2) std::ranges::fill(owners, at_top);
-
-  TreePartition partition;
-  for (LocalIndex front = 0; front < fronts; ++front) {
-    if (owners[front] >= std::ssize(partition.subtrees)) partition.subtrees.resize(owners[front] + 1);
-    (owners[front] == at_top ? partition.top : partition.subtrees[owners[front]]).push_back(front);
-  }
+  for (const LocalIndex front : partition.top) sums += 1.0 * threads * tree.fronts[front].pivots;
+  if (sums > tree.entries() / 2) return {{}, natural_order(std::ssize(tree.fronts))};
   return partition;
 }
 

@@ -93,7 +93,8 @@ struct FrontEntry {
 
 struct AssemblyTree : Supernodes {
   /// A symmetric matrix gives only the entries that come to lie in the lower triangle.
-  AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric, const FactorWatch& watch = {});
+  AssemblyTree(PatternView matrix, Supernodes supernodes, bool is_symmetric, Threads threads = {},
+               const FactorWatch& watch = {});
 
   ByFront<LocalIndex> children;
   ByFront<FrontEntry> entries_of_matrix;
@@ -101,6 +102,7 @@ struct AssemblyTree : Supernodes {
   ByFront<LocalIndex> places_in_parent;  ///< Of the same.
 
  private:
+  void list_entries(PatternView matrix, bool is_symmetric, Threads threads, const FactorWatch& watch);
   void list_border(LocalIndex front, std::vector<LocalIndex>& last_fronts);
   void place_in_front(LocalIndex front, std::vector<LocalIndex>& places);
 };

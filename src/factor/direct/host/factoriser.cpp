@@ -14,7 +14,7 @@ EliminationTree order_for_factors(PatternView pattern, const OrderOf& order_of,
   watch.report(FactorPhase::ordering);
   const Pattern graph = symmetrised(pattern);
   return !order_of ? least_fill_ordering(graph.view(), threads, partners, watch)
-                   : elimination_tree(graph.view(), order_of(graph.view()), watch);
+                   : elimination_tree(graph.view(), order_of(graph.view()), threads, watch);
 }
 
 template <class S>
@@ -43,7 +43,7 @@ void Factoriser<S>::analyse(PatternView pattern, std::span<const LocalIndex> par
     const double triangles = symmetry_ == Symmetry::none ? 2 : 1;
     require_host_memory(name_of(symmetry_), static_cast<Index>(triangles * supernodes.entries() * sizeof(S)),
                         0);
-    AssemblyTree tree(factored, std::move(supernodes), symmetry_ != Symmetry::none, watch_);
+    AssemblyTree tree(factored, std::move(supernodes), symmetry_ != Symmetry::none, threads_, watch_);
     if (blocks_) {
       for (FrontEntry& entry : tree.entries_of_matrix.items)
         entry.position = blocks_->positions[entry.position];
