@@ -19,13 +19,7 @@ class Matcher {
     shift_to_largest_entries();
     const Matching first = found_;
     start ? resume(std::move(*start)) : match_greedily();
-    // A joint search costs at most a pass over the rows, so it is due when the single ones have cost as much.
-    Index next_joint_search = size_;
     for (LocalIndex row = 0; row < pattern_.rows() && !found_.unmatched_row; ++row) {
-      if (rows_scanned_ > next_joint_search) {
-        augment_without_slack();
-        next_joint_search = rows_scanned_ + size_;
-      }
       if (columns_[row] == nobody && !augment(row)) found_.unmatched_row = row;
     }
     if (!found_.unmatched_row) relax_towards(first, leeway);
@@ -69,41 +63,6 @@ class Matcher {
         found_.rows[column] = row;
         columns_[row] = column;
       });
-    }
-  }
-
-  /// All the free rows grow disjoint trees, breadth first, along the entries with no slack (Azad, Buluç and
-  /// Pothen, 2017). Where those are many, searches from single rows would cross the same ones again and
-  /// again.
-  void augment_without_slack() {
-    std::vector<std::pair<LocalIndex, LocalIndex>> queue;  // Rows, and their roots.
-    for (LocalIndex row = 0; row < size_; ++row) {
-      if (columns_[row] == nobody) queue.emplace_back(row, row);
-    }
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-      watch_.check_at(rows_scanned_++);
-      const auto [row, root] = queue[next];
-      for (Index k = pattern_.offsets[row]; k < pattern_.offsets[row + 1] && columns_[root] == nobody; ++k) {
-        const LocalIndex column = pattern_.columns[k];
-        if (distances_[column] == 0 || slack(row, k) != 0) continue;
-        distances_[column] = 0;
-        reached_.push_back(column);
-        reached_from_[column] = row;
-        if (found_.rows[column] != nobody) {
-          queue.emplace_back(found_.rows[column], root);
-        } else {
-          flip_path_to(column);
-        }
-      }
-    }
-    for (const LocalIndex column : reached_) distances_[column] = far;
-    reached_.clear();
-  }
-
-  void flip_path_to(LocalIndex column) {
-    while (column != nobody) {
-      found_.rows[column] = reached_from_[column];
-      column = std::exchange(columns_[reached_from_[column]], column);
     }
   }
 
@@ -156,7 +115,10 @@ class Matcher {
       found_.column_shifts[column] -= gain;
       found_.row_shifts[found_.rows[column]] += gain;
     }
-    flip_path_to(end_of_path_);
+    for (LocalIndex column = end_of_path_; column != nobody;) {
+      found_.rows[column] = reached_from_[column];
+      column = std::exchange(columns_[reached_from_[column]], column);
+    }
     reached_.clear();
     settled_.clear();
     waiting_.clear();
