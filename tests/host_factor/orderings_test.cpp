@@ -1,7 +1,6 @@
 #include "ordering/orderings.hpp"
 
 #include <random>
-#include <ranges>
 #include <set>
 
 #include "factor/direct/assembly_tree.hpp"
@@ -174,7 +173,10 @@ TEST(Orderings, APlaneMeshWithAWideStencilGetsMinimumDegree) {
   constexpr LocalIndex side = 301;
   std::vector<std::vector<LocalIndex>> rows(Index{side} * side);
   const auto reach = [](LocalIndex at) {
-    return std::views::iota(std::max(at - 2 + at % 2, 0), std::min(at + 3 - at % 2, side + 0));
+    Order near;
+    for (LocalIndex other = std::max(at - 2 + at % 2, 0); other < at + 3 - at % 2 && other < side; ++other)
+      near.push_back(other);
+    return near;
   };
   for (LocalIndex node = 0; node < side * side; ++node) {
     for (const LocalIndex y : reach(node / side)) {
