@@ -15,10 +15,10 @@ class Matcher {
   Matcher(PatternView pattern, std::span<const int> exponents, const FactorWatch& watch)
       : pattern_(pattern), exponents_(exponents), watch_(watch) {}
 
-  Matching match(Index leeway) && {
+  Matching match(std::optional<Matching> start, Index leeway) && {
     shift_to_largest_entries();
     const Matching first = found_;
-    match_greedily();
+    start ? resume(std::move(*start)) : match_greedily();
     for (LocalIndex row = 0; row < pattern_.rows() && !found_.unmatched_row; ++row) {
       if (columns_[row] == nobody && !augment(row)) found_.unmatched_row = row;
     }
@@ -44,6 +44,13 @@ class Matcher {
       Index& shift = found_.column_shifts[column];
       if (exponents_[k] != no_exponent) shift = std::min(shift, -exponents_[k] - found_.row_shifts[row]);
     });
+  }
+
+  void resume(Matching start) {
+    found_ = std::move(start);
+    for (LocalIndex column = 0; column < size_; ++column) {
+      if (found_.rows[column] != nobody) columns_[found_.rows[column]] = column;
+    }
   }
 
   /// The diagonal comes first, so that rows stay in their places where they can.
@@ -175,7 +182,12 @@ class Matcher {
 
 Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway,
                            const FactorWatch& watch) {
-  return Matcher(pattern, exponents, watch).match(leeway);
+  return Matcher(pattern, exponents, watch).match(std::nullopt, leeway);
+}
+
+Matching completed_matching(PatternView pattern, std::span<const int> exponents, Matching start, Index leeway,
+                            const FactorWatch& watch) {
+  return Matcher(pattern, exponents, watch).match(std::move(start), leeway);
 }
 
 }  // namespace resolvent::detail::host
