@@ -1,5 +1,5 @@
-// A cantilever of bars that sags under its weight. Multigrid needs far fewer iterations once it has the
-// nodes' coordinates, since bending is made of local rotations.
+// A cantilever of bars that sags under its weight. Bending is made of local rotations, so multigrid needs the
+// rigid-body modes. It looks for them in the matrix, unless it is given the nodes' coordinates.
 
 #include <array>
 #include <iostream>
@@ -65,7 +65,7 @@ int main() {
   const rv::Report with = solver.solve(weight, displacement);
 
   std::cout << solver.view() << "The tip sinks by " << -displacement.min().value << ". That took "
-            << with.iterations << " iterations with rigid-body modes, and " << without.iterations
+            << with.iterations << " iterations with the coordinates, and " << without.iterations
             << " without.\n";
-  return with.converged() && without.converged() && with.iterations < without.iterations ? 0 : 1;
+  return with.converged() && without.converged() && 2 * without.iterations < 3 * with.iterations ? 0 : 1;
 }

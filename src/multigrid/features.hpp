@@ -16,6 +16,8 @@ struct MatrixFeatures {
   bool has_uneven_fields = false;
   /// Rows add up to far less than 0, so a constant is not the near-null vector.
   bool has_negative_sums = false;
+  /// The diagonal spans enough for some entries to be penalties.
+  bool has_wide_range = false;
 };
 
 /// A longer row is dense.

@@ -41,7 +41,8 @@ struct RowCounts {
     return {.has_positive_couplings = exceeds(positive, 0.05) && !has_negative_sums,
             .has_dense_rows = counts[dense] > 0 && counts[dense] <= few_rows,
             .has_uneven_fields = exceeds(uneven, 0.5),
-            .has_negative_sums = has_negative_sums};
+            .has_negative_sums = has_negative_sums,
+            .has_wide_range = Index{range.greatest} - range.least > 16};
   }
 };
 
@@ -68,7 +69,7 @@ struct CountRows {
       sample(static_cast<int>(row), size, sum.counts);
   }
 
-  /// It looks at aᵢⱼ / aᵢᵢ, for the j of the row's own field.
+  /// It looks at aᵢⱼ / aᵢᵢ, for the j of the row's own field that are not dense.
   RV_KERNEL void sample(int row, double size, Sums<int, 6>& counts) const {
     const int field = row % block;
     const Wide<V> sign = conj(widen(diagonal[row])) / size;
@@ -78,6 +79,7 @@ struct CountRows {
     for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
       const double ratio = real(sign * widen(matrix.values[k])) / size;
       if (matrix.columns[k] == row || matrix.columns[k] % block != field) continue;
+      if (matrix.length(matrix.columns[k]) > longest_sparse) continue;
       total += ratio;
       highest = std::fmax(highest, ratio);
       lowest = std::fmin(lowest, ratio);

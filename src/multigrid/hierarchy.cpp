@@ -19,10 +19,14 @@ bool looks_hermitian(const LevelMatrix<L>& matrix) {
 }
 
 template <class L>
-void correct_units(const LevelMatrix<L>& matrix, const MatrixFeatures& features,
+void correct_units(const LevelMatrix<L>& matrix, bool is_hermitian, const MatrixFeatures& features,
                    const NearNullSpace<L>& space) {
-  if (features.has_uneven_fields) balance_fields(matrix.halo(), space.block, space.scales.data());
-  if (features.has_negative_sums) relax_scales(matrix.csr(), matrix.halo(), space.block, space.scales.data());
+  RealOf<L>* scales = space.scales.data();
+  if (is_hermitian && features.has_uneven_fields) balance_fields(matrix.halo(), space.block, scales);
+  if (is_hermitian && features.has_negative_sums)
+    relax_scales(matrix.csr(), matrix.halo(), space.block, scales);
+  if (features.has_dense_rows) shrink_multipliers(matrix.csr(), matrix.halo(), scales);
+  if (features.has_wide_range && space.block > 1) shrink_penalties(matrix.csr(), matrix.halo(), space);
 }
 
 }  // namespace
@@ -37,9 +41,9 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
                        : levels_.emplace_back(levels_.back().transfer->coarse_plan(), LevelScaling<L>{});
     level.block = near_null_space.block;
     level.entries = plan.ranks().total(exact.entries);
-    round_values(level, exact);
+    round_values(level, exact, levels_.size() == 1);
     if (levels_.size() == 1) choose_defaults(level, features);
-    if (levels_.size() == 1 && is_hermitian_) correct_units(level.matrix(), features, near_null_space);
+    if (levels_.size() == 1) correct_units(level.matrix(), is_hermitian_, features, near_null_space);
     level.column_scales = extended<RealOf<L>>(level.plan, near_null_space.scales.data());
     const auto fewer = on_fewer_ranks(level.layout(), *options_.least_rows_per_rank, *options_.coarsest_rows);
     level.is_gathered = fewer.has_value();
@@ -60,7 +64,8 @@ Resolution Hierarchy<V, L>::build(const Csr<V>& matrix, const HaloPlan& plan,
     if (options_.reuse != Reuse::refresh) level.transfer->save_memory();
     exact = {level.transfer->coarse_pattern(), coarse_values.data()};
   }
-  if (!levels_.front().rounded) round_values(levels_.front(), matrix);
+  levels_.front().rounded.reset();
+  round_values(levels_.front(), matrix);
   return Resolution::enough;
 }
 
@@ -80,9 +85,9 @@ bool Hierarchy<V, L>::refresh(const Csr<V>& matrix) {
 }
 
 template <class V, class L>
-void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact) const {
+void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact, bool is_brief) const {
   const Timed timed(backend(), "gamg round and pack values");
-  if (!level.rounded) level.rounded.emplace(level.plan, exact);
+  if (!level.rounded) level.rounded.emplace(level.plan, exact, level.block, is_brief);
   const LevelScaling<L>& scaling = level.scaling;
   for_each_row(
       backend(), exact,
@@ -141,8 +146,9 @@ auto Hierarchy<V, L>::coarsen(Level& level, const NearNullSpace<L>& near_null_sp
   auto coarse = coarsening_->coarsen({a, level.plan, near_null_space, level.column_scales.data,
                                       level.weights.data(), depth, release_values});
   if (!coarse) return std::nullopt;
-  level.transfer.emplace(TransferSides{a, level.plan, coarse->layout, coarse->near_null_space.block},
-                         std::move(coarse->tentative), std::move(coarse->smoothers), coarse->most_entries);
+  level.transfer.emplace(
+      TransferSides{a, level.plan, coarse->layout, coarse->near_null_space.block, level.block},
+      std::move(coarse->tentative), std::move(coarse->smoothers), coarse->most_entries);
   return std::move(coarse->near_null_space);
 }
 
@@ -152,9 +158,10 @@ NearNullSpace<L> Hierarchy<V, L>::gather(Level& level, const NearNullSpace<L>& n
                                          const RowLayout& fewer) const {
   const Timed timed(backend(), "gamg gather");
   const auto& [block, scales, vectors, given] = near_null_space;
-  const HaloPlan& plan = level.transfer.emplace(TransferSides{level.matrix().csr(), level.plan, fewer, block})
-                             .restrictor()
-                             .halo();
+  const HaloPlan& plan =
+      level.transfer.emplace(TransferSides{level.matrix().csr(), level.plan, fewer, block, block})
+          .restrictor()
+          .halo();
   const Index rows = fewer.local_rows();
   const auto move = [&]<class Value>(const Value* from, Value* to) {
     backend().copy(to, extended(plan, from).data, {rows * Index{sizeof(Value)}}, Direction::on_device);

@@ -3,11 +3,11 @@
 #include <deque>
 #include <string>
 
-#include "multigrid/adjoint_level_matrix.hpp"
 #include "multigrid/coarsening/coarsening.hpp"
 #include "multigrid/coarsest.hpp"
 #include "multigrid/cycle.hpp"
 #include "multigrid/features.hpp"
+#include "multigrid/product/adjoint_level_matrix.hpp"
 #include "multigrid/smoothing/smoother.hpp"
 
 namespace resolvent::detail {
@@ -55,8 +55,9 @@ class Hierarchy {
  private:
   /// A level's matrix as the cycle applies it.
   struct Rounded {
-    Rounded(const HaloPlan& plan, const Pattern& pattern)
-        : values(plan.backend(), pattern.entries), matrix(plan, {pattern, values.data()}) {}
+    Rounded(const HaloPlan& plan, const Pattern& pattern, int block, bool is_brief)
+        : values(plan.backend(), pattern.entries),
+          matrix(plan, {pattern, values.data()}, {block, block}, is_brief) {}
 
     Buffer<L> values;
     LevelMatrix<L> matrix;
@@ -98,7 +99,7 @@ class Hierarchy {
   };
 
   Backend& backend() const { return backend_of(context_); }
-  void round_values(Level& level, const Csr<V>& exact) const;
+  void round_values(Level& level, const Csr<V>& exact, bool is_brief = false) const;
   void choose_defaults(const Level& finest, const MatrixFeatures& features);
   Resolution set_solver(Level& level, const Csr<V>& exact) const;
   void hand_over(Level& level, const Csr<V>& exact, const NearNullSpace<L>& near_null_space);

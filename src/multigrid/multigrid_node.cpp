@@ -4,7 +4,9 @@
 
 #include <numeric>
 
+#include "multigrid/elasticity/rigid_body_modes.hpp"
 #include "precondition/pbjacobi.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 namespace resolvent::detail {
 
@@ -25,13 +27,43 @@ bool MultigridNode<T>::updates_in_place() const {
          (reuse == Reuse::keep || !coarse_solver_ || coarse_solver_->updates_in_place());
 }
 
-/// Only the joined pattern is kept. The cycle has its own copy of the values.
+/// Only the joined and padded patterns are kept. The cycle has its own copy of the values.
 template <class T>
 template <class Use>
 auto MultigridNode<T>::with_whole_rows(Use use) const {
   const SplitCsr<V>& matrix = *inputs_.matrix->blocks();
-  if (!joined_) return use(matrix.local, *no_ghosts_);
-  return use({joined_->pattern, joined_->values(matrix.local, matrix.off_rank).data()}, joined_->plan);
+  Buffer<V> values = joined_ ? joined_->values(matrix.local, matrix.off_rank) : Buffer<V>();
+  Csr<V> rows = joined_ ? Csr<V>{joined_->pattern, values.data()} : matrix.local;
+  if (padded_) {
+    values = padded_->values(rows);
+    rows = {padded_->pattern(), values.data()};
+  }
+  return use(rows, joined_ ? joined_->plan : *no_ghosts_);
+}
+
+template <class T>
+int MultigridNode<T>::find_block_size() const {
+  const Csr<V>& local = inputs_.matrix->blocks()->local;
+  const Communicator& ranks = inputs_.matrix->ranks();
+  const auto given = inputs_.options.block_size ? inputs_.options.block_size : inputs_.hints->block_size();
+  const int block = block_size_for(backend(), ranks, local, given);
+  return block > 1 || given ? block : axes_of_displacements(backend(), ranks, local);
+}
+
+template <class T>
+void MultigridNode<T>::find_whole_pattern(int block) {
+  const SplitCsr<V>& matrix = *inputs_.matrix->blocks();
+  if (matrix.plan != nullptr) {
+    joined_.emplace(matrix, block);
+  } else if (!no_ghosts_) {
+    no_ghosts_.emplace(Ghosts{inputs_.matrix->column_layout()});
+  }
+  if (block == 1) return;
+  padded_ =
+      PaddedBlocks::of(inputs_.matrix->context(), joined_ ? joined_->pattern : Pattern(matrix.local), block);
+  if (padded_ && !inputs_.matrix->ranks().all(is_sorted(backend(), matrix.local) &&
+                                              is_sorted(backend(), matrix.off_rank)))
+    padded_.reset();
 }
 
 template <class T>
@@ -66,22 +98,21 @@ void MultigridNode<T>::rebuild() {
 
   const SplitCsr<V>& matrix = *inputs_.matrix->blocks();
   const Communicator& ranks = inputs_.matrix->ranks();
-  const auto given_block =
-      inputs_.options.block_size ? inputs_.options.block_size : inputs_.hints->block_size();
-  const Unknowns<V> unknowns{block_size_for(backend(), ranks, matrix.local, given_block),
-                             inputs_.hints->near_null_space()};
+  const Unknowns<V> unknowns{find_block_size(), inputs_.hints->near_null_space()};
   const auto off_rank = static_cast<double>(ranks.total(matrix.off_rank.entries));
   off_rank_share_ =
       off_rank / std::max(off_rank + static_cast<double>(ranks.total(matrix.local.entries)), 1.0);
   joined_.reset();
+  padded_.reset();
   const Index before = backend().counters().bytes_in_use;
-  if (matrix.plan != nullptr) {
-    joined_.emplace(matrix, unknowns.block);
-  } else if (!no_ghosts_) {
-    no_ghosts_.emplace(Ghosts{inputs_.matrix->column_layout()});
-  }
+  find_whole_pattern(unknowns.block);
   cycle_ = with_whole_rows([&](const Csr<V>& rows, const HaloPlan& plan) {
-    return make_scaled_cycle(rows, plan, unknowns, options, hands_over);
+    const auto modes = unknowns.near_null_space.count == 0
+                           ? find_rigid_body_modes<V>(rows, plan, unknowns.block, inputs_.matrix->exact())
+                           : std::nullopt;
+    search_steps_ = modes ? modes->steps : 0;
+    return make_scaled_cycle(rows, plan, modes ? Unknowns<V>{unknowns.block, modes->view()} : unknowns,
+                             options, hands_over);
   });
   bytes_ = backend().counters().bytes_in_use - before;
 }
@@ -153,7 +184,10 @@ std::string MultigridNode<T>::remark() const {
 template <class T>
 std::string MultigridNode<T>::describe() const {
   if (!cycle_) return {};
-  return fmt::format("{}memory {:.1f} MB; {} for the latest values\n{}", cycle_->describe(),
+  const std::string modes =
+      search_steps_ > 0 ? fmt::format("rigid-body modes found from the matrix, in {} steps\n", search_steps_)
+                        : "";
+  return fmt::format("{}{}memory {:.1f} MB; {} for the latest values\n{}", cycle_->describe(), modes,
                      static_cast<double>(bytes_) / 1e6,
                      last_done_ == Reuse::keep      ? "kept"
                      : last_done_ == Reuse::refresh ? "refreshed"

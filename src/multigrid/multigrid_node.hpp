@@ -1,5 +1,6 @@
 #pragma once
 
+#include "multigrid/padded_blocks.hpp"
 #include "multigrid/scaled_cycle.hpp"
 #include "operator/local_solver.hpp"
 #include "resolvent/sparse_operations.hpp"
@@ -26,6 +27,8 @@ class MultigridNode final : public PreconditionerNode<T> {
   Backend& backend() const { return inputs_.matrix->backend(); }
   std::optional<Reuse> named_reuse() const;
   Reuse intended_reuse() const;
+  int find_block_size() const;
+  void find_whole_pattern(int block);
   void rebuild();
   void follow_coarsest();
 
@@ -36,6 +39,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   std::vector<Branch> coarse_branches_;  // One, or none.
   std::optional<HaloPlan> no_ghosts_;
   std::optional<JoinedRows> joined_;
+  std::optional<PaddedBlocks> padded_;
   std::unique_ptr<ScaledCycle<V>> cycle_;
   std::optional<SparseMatrix<T>> coarsest_rows_;
   std::optional<DerivedMatrix<T>> coarsest_block_;
@@ -43,6 +47,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   bool is_whole_ = false;   // A hierarchy that an exception has left half done is neither kept nor refreshed.
   bool is_in_use_ = false;  // Until then, no graph holds the cycle.
   Reuse last_done_ = Reuse::rebuild;
+  int search_steps_ = 0;  // That found the rigid-body modes, if any.
   Index bytes_ = 0;
   double off_rank_share_ = 0;
 };

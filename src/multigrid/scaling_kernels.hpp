@@ -2,8 +2,8 @@
 
 // Between the matrix's scalar V and the hierarchy's L. `factors` is Φ G⁻¹, and `unit` is 1 / κ.
 
-#include "multigrid/level_matrix.hpp"
 #include "multigrid/precision.hpp"
+#include "multigrid/product/level_matrix.hpp"
 
 namespace resolvent::detail {
 

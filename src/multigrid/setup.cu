@@ -3,7 +3,10 @@
 #include "multigrid/coarsest_kernels.hpp"
 
 #include "multigrid/coarsening/prolongation_kernels.hpp"
+#include "multigrid/elasticity/dilation_kernels.hpp"
+#include "multigrid/elasticity/stiffness_kernels.hpp"
 #include "multigrid/features_kernels.hpp"
+#include "multigrid/padded_blocks_kernels.hpp"
 #include "multigrid/rescale.hpp"
 #include "multigrid/scaling_kernels.hpp"
 #include "multigrid/smoothing/smoother_kernels.hpp"
@@ -18,7 +21,7 @@ RV_GPU_ROW_KERNEL(DetachDenseNodes)
 RV_GPU_KERNEL(ForEach<ListNodes>)
 RV_GPU_ROW_KERNEL(FindLargestCoupling)
 RV_GPU_ROW_KERNEL(KeepStrongEdges)
-RV_GPU_ROW_KERNEL(SpreadStandings)
+RV_GPU_KERNEL(ForEachWarp<SpreadStandings>)
 RV_GPU_KERNEL(Reduce<CountStandings>)
 RV_GPU_KERNEL(Generate<MarkRoots>)
 RV_GPU_KERNEL(Generate<NumberRoots>)
@@ -32,6 +35,12 @@ RV_GPU_KERNEL(Reduce<SumFieldExponents<float>>)
 RV_GPU_KERNEL(Reduce<SumFieldExponents<double>>)
 RV_GPU_KERNEL(ForEach<ScaleField<float>>)
 RV_GPU_KERNEL(ForEach<ScaleField<double>>)
+RV_GPU_KERNEL(Reduce<SumProfiles>)
+RV_GPU_KERNEL(Generate<RandomForce>)
+RV_GPU_ROW_KERNEL(ApplyPencil)
+RV_GPU_KERNEL(Reduce<ProjectPencil>)
+RV_GPU_KERNEL(ForEach<AdvanceSearch>)
+RV_GPU_KERNEL(Reduce<MeasureAxes>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<double>>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<Complex<double>>>)
 RV_GPU_KERNEL(ForEach<EliminatePanel<double>>)
@@ -39,6 +48,15 @@ RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
 
 #define RV_INSTANTIATE(V)                        \
   RV_GPU_KERNEL(Reduce<CountRows<V>>)            \
+  RV_GPU_ROW_KERNEL(ProfileNodes<V>)             \
+  RV_GPU_ROW_KERNEL(SplitStiffness<V>)           \
+  RV_GPU_KERNEL(Generate<CentredCoordinate<V>>)  \
+  RV_GPU_ROW_KERNEL(ShrinkMultipliers<V>)        \
+  RV_GPU_KERNEL(Reduce<SampleSolidNodes<V>>)     \
+  RV_GPU_ROW_KERNEL(CopyToPadded<V>)             \
+  RV_GPU_ROW_KERNEL(ShrinkPenalties<V>)          \
+  RV_GPU_ROW_KERNEL(CoupleBlocks<V>)             \
+  RV_GPU_ROW_KERNEL(AdjointOfEachBlock<V>)       \
   RV_GPU_ROW_KERNEL(CoupleEntries<V>)            \
   RV_GPU_KERNEL(Generate<NearNullVector<V>>)     \
   RV_GPU_KERNEL(ForEachWarp<FitConstants<V>>)    \

@@ -2,9 +2,21 @@
 
 #include "distributed/halo.hpp"
 #include "multigrid/coarsening/prolongation_kernels.hpp"
+#include "multigrid/features.hpp"
 #include "multigrid/units_kernels.hpp"
 
 namespace resolvent::detail {
+
+namespace {
+
+template <class R>
+Buffer<R> copy_with_ghosts(const HaloPlan& plan, const R* own) {
+  Buffer<R> copy(plan.backend(), plan.ghosts().own() + plan.ghosts().count());
+  plan.backend().copy(copy.data(), extended<R>(plan, own).data, {copy.bytes()}, Direction::on_device);
+  return copy;
+}
+
+}  // namespace
 
 template <class R>
 void balance_fields(const HaloPlan& plan, int block, R* scales) {  // NOLINT(*-non-const-parameter)
@@ -39,10 +51,30 @@ void relax_scales(const Csr<L>& matrix, const HaloPlan& plan, int block, RealOf<
     backend.copy(scales, current.data(), {current.bytes()}, Direction::on_device);
 }
 
+template <class L>
+void shrink_multipliers(const Csr<L>& matrix, const HaloPlan& plan, RealOf<L>* scales) {
+  const auto before = copy_with_ghosts(plan, scales);
+  for_each_row(
+      plan.backend(), matrix,
+      ShrinkMultipliers<L>{matrix, longest_sparse_row(matrix.rows, matrix.entries), before.data(), scales});
+}
+
+template <class L>
+void shrink_penalties(const Csr<L>& matrix, const HaloPlan& plan, const NearNullSpace<L>& space) {
+  const auto before = copy_with_ghosts(plan, space.scales.data());
+  for_each_row(
+      plan.backend(), matrix,
+      ShrinkPenalties<L>{
+          matrix, before.data(), space.scales.data(), {space.vectors.data(), matrix.rows, space.given}});
+}
+
 template void balance_fields(const HaloPlan&, int, float*);
 template void balance_fields(const HaloPlan&, int, double*);
 
-#define RV_INSTANTIATE(L) template void relax_scales(const Csr<L>&, const HaloPlan&, int, RealOf<L>*);
+#define RV_INSTANTIATE(L)                                                                  \
+  template void shrink_penalties(const Csr<L>&, const HaloPlan&, const NearNullSpace<L>&); \
+  template void shrink_multipliers(const Csr<L>&, const HaloPlan&, RealOf<L>*);            \
+  template void relax_scales(const Csr<L>&, const HaloPlan&, int, RealOf<L>*);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

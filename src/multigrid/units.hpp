@@ -5,6 +5,7 @@
 // constant. They need a Hermitian matrix: any other may only have its equations in different units.
 
 #include "distributed/halo_plan.hpp"
+#include "multigrid/coarsening/prolongation.hpp"
 #include "sparse/csr.hpp"
 
 namespace resolvent::detail {
@@ -19,5 +20,16 @@ void balance_fields(const HaloPlan& plan, int block, R* scales);
 /// is no such vector. A has a diagonal of about 1. Collective, and blocks.
 template <class L>
 void relax_scales(const Csr<L>& matrix, const HaloPlan& plan, int block, RealOf<L>* scales);
+
+/// The multiplier of a dense constraint is 0 in every near-null vector. With a scale of nearly 0 it is left
+/// to the coarsest level, and the smoother, which would diverge on it, sees only the other unknowns.
+/// Collective.
+template <class L>
+void shrink_multipliers(const Csr<L>& matrix, const HaloPlan& plan, RealOf<L>* scales);
+
+/// A penalty on some of a node's unknowns would pin them throughout its aggregate. This takes the penalised
+/// rows out of the near-null vectors. Collective.
+template <class L>
+void shrink_penalties(const Csr<L>& matrix, const HaloPlan& plan, const NearNullSpace<L>& space);
 
 }  // namespace resolvent::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sparse/for_each_row.hpp"
+#include "vector/operator.hpp"
 
 namespace resolvent::detail {
 
@@ -22,6 +23,74 @@ struct ScaleField {
   R factor;
 
   RV_KERNEL void operator()(Index node) const { scales[node * block + field] *= factor; }
+};
+
+/// A dense row c with nothing on its diagonal is a constraint. Its multiplier's scale g becomes so small that
+/// cⱼ g / gⱼ is about `faint`.
+template <class L>
+struct ShrinkMultipliers {
+  static constexpr int entries_per_lane = 8;
+  static constexpr double faint = 0x1p-20;
+  using R = RealOf<L>;
+  enum Total { diagonal, weighted, squares };
+  using Sum = Sums<double, 3>;
+  struct Entry {
+    LocalIndex column = 0;
+    R size = 0;
+    R scale = 0;
+  };
+
+  Csr<L> matrix;
+  Index longest_sparse;
+  const R* before;
+  R* after;
+
+  RV_KERNEL bool skips(Index row) const { return matrix.length(row) <= longest_sparse; }
+  RV_KERNEL Entry load(Index /*row*/, Index k) const {
+    return {matrix.columns[k], modulus(matrix.values[k]), before[matrix.columns[k]]};
+  }
+  RV_KERNEL static void add(Index row, Index /*k*/, const Entry& entry, Sum& sum) {
+    sum[diagonal] += entry.column == row ? entry.size : 0;
+    sum[weighted] += double{entry.size} * entry.scale;
+    sum[squares] += double{entry.size} * entry.size;
+  }
+  RV_KERNEL void finish(Index row, const Sum& sum) const {
+    if (sum[diagonal] == 0 && sum[squares] > 0)
+      after[row] = static_cast<R>(faint * sum[weighted] / sum[squares]);
+  }
+};
+
+/// A penalty's row has a far larger diagonal than the rest. Its scale g becomes as much below its neighbours'
+/// as Σ |aᵢⱼ| gⱼ is below g. Its entries in the given near-null vectors become 0.
+template <class L>
+struct ShrinkPenalties {
+  static constexpr int entries_per_lane = 8;
+  using R = RealOf<L>;
+  enum Total { diagonal, weighted, sizes };
+  using Sum = Sums<double, 3>;
+  using Entry = typename ShrinkMultipliers<L>::Entry;
+
+  Csr<L> matrix;
+  const R* before;
+  R* after;
+  Columns<Wide<L>> vectors;
+
+  RV_KERNEL static bool skips(Index /*row*/) { return false; }
+  RV_KERNEL Entry load(Index /*row*/, Index k) const {
+    return {matrix.columns[k], modulus(matrix.values[k]), before[matrix.columns[k]]};
+  }
+  RV_KERNEL static void add(Index row, Index /*k*/, const Entry& entry, Sum& sum) {
+    const double size = entry.column == row ? 0 : entry.size;
+    sum[diagonal] += entry.size - size;
+    sum[weighted] += size * entry.scale;
+    sum[sizes] += size;
+  }
+  RV_KERNEL void finish(Index row, const Sum& sum) const {
+    constexpr double dominance = 1e5;
+    if (sum[sizes] == 0 || dominance * sum[weighted] > sum[diagonal] * before[row]) return;
+    after[row] = static_cast<R>(sum[weighted] / std::sqrt(sum[sizes]));
+    for (int j = 0; j < vectors.count; ++j) vectors[j][row] = {};
+  }
 };
 
 /// A step of l1-Jacobi on A g = 0, within each field, from ones if there is no g yet. No entry falls by more

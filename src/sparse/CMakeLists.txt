@@ -2,7 +2,8 @@ resolvent_sources(
   blocks.cpp conversions.cpp diagonal.cpp entrywise.cpp measures.cpp sparse_matrix.cpp sparse_storage.cpp
   assembly/assemblers.cpp assembly/assembly.cpp assembly/block_pattern.cpp
   derived/derivation.cpp derived/derived.cpp derived/derived_blocks.cpp derived/matrix_product.cpp
-  derived/block_matrix.cpp derived/sparse_operations.cpp
+  derived/block_matrix.cpp derived/cpu_matrix_product.cpp derived/dense_blocks.cpp derived/sparse_operations.cpp
+  derived/long_product_rows.cpp
   pattern/patterns.cpp pattern/transpose.cpp
   product/cpu_product.cpp product/packed_matrix.cpp product/products.cpp product/row_plan.cpp
   product/sparse_operator.cpp

@@ -1,4 +1,7 @@
 #include "backend/gpu/launch.cuh"
+#include "sparse/derived/block_product_kernel.hpp"
+#include "sparse/derived/dense_blocks_kernels.hpp"
+#include "sparse/derived/long_product_rows_kernels.hpp"
 #include "sparse/derived/matrix_product_kernels.hpp"
 #include "sparse/diagonal_kernels.hpp"
 #include "sparse/value_kernels.hpp"
@@ -29,22 +32,33 @@ RV_GPU_KERNEL(ForEach<KeyCandidates>)
 RV_GPU_KERNEL(Generate<MarkFilledRows>)
 RV_GPU_KERNEL(ForEach<ListFilledRows>)
 RV_GPU_KERNEL(Generate<RestoreOffset>)
+RV_GPU_KERNEL(Reduce<FindBlockOffsets>)
+RV_GPU_KERNEL(ForEachWarp<FoldRows<FindBlockColumns>>)
+RV_GPU_KERNEL(ForEachWarp<ExpandBlocks>)
+RV_GPU_KERNEL(Generate<CountTermsOfEntry>)
+RV_GPU_KERNEL(ForEach<KeyTermsByColumn>)
+RV_GPU_KERNEL(Generate<MarkNewColumns>)
+RV_GPU_KERNEL(ForEach<ListNewColumns>)
+RV_GPU_KERNEL(Generate<FindFirstTerm>)
 RV_GPU_KERNEL(Reduce<CountTerms>)
 RV_GPU_KERNEL(ForEachWarp<FindProductColumns>)
 RV_GPU_KERNEL(ForEachWarp<FindShortProductColumns>)
 
-#define RV_INSTANTIATE(V)                     \
-  RV_GPU_KERNEL(Generate<GatherOrigin<V>>)    \
-  RV_GPU_KERNEL(ForEach<SumOrigins<V>>)       \
-  RV_GPU_KERNEL(ForEach<AddSummands<V>>)      \
-  RV_GPU_KERNEL(ForEach<AddToFirstOrigin<V>>) \
-  RV_GPU_KERNEL(Generate<ScaleByIndex<V>>)    \
-  RV_GPU_KERNEL(ForEach<AddBlockDiagonal<V>>) \
-  RV_GPU_KERNEL(ForEach<UpdateDiagonal<V>>)   \
-  RV_GPU_KERNEL(ForEachWarp<ZeroRows<V>>)     \
-  RV_GPU_KERNEL(Generate<ModulusOfValue<V>>)  \
-  RV_GPU_KERNEL(Reduce<MeasureAsymmetry<V>>)  \
-  RV_GPU_KERNEL(AddToRows<V>)                 \
+#define RV_INSTANTIATE(V)                             \
+  RV_GPU_KERNEL(Generate<GatherOrigin<V>>)            \
+  RV_GPU_KERNEL(ForEach<SumOrigins<V>>)               \
+  RV_GPU_KERNEL(ForEach<AddSummands<V>>)              \
+  RV_GPU_KERNEL(ForEach<AddToFirstOrigin<V>>)         \
+  RV_GPU_KERNEL(Generate<ScaleByIndex<V>>)            \
+  RV_GPU_KERNEL(ForEach<AddBlockDiagonal<V>>)         \
+  RV_GPU_KERNEL(ForEach<UpdateDiagonal<V>>)           \
+  RV_GPU_KERNEL(ForEachWarp<ZeroRows<V>>)             \
+  RV_GPU_KERNEL(Generate<ModulusOfValue<V>>)          \
+  RV_GPU_KERNEL(Reduce<MeasureAsymmetry<V>>)          \
+  RV_GPU_KERNEL(AddToRows<V>)                         \
+  RV_GPU_KERNEL(ForEachWarp<MultiplyBlockRows<V>>)    \
+  RV_GPU_KERNEL(Generate<MultiplyTerm<V>>)            \
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<AddUpTerms<V>>>) \
   RV_GPU_KERNEL(ForEachWarp<MultiplyRows<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -517,6 +517,9 @@ TYPED_TEST(EveryKernel, UsesNullSpaces) {
     Solver<T> elastic = loose_solver(stiffness.on(context), "-pc_type gamg -pc_gamg_coarse_eq_limit 40");
     elastic.set_coordinates(matrix_of<T>(context, tabulated(truss.coordinates(context))));
     expect_solves(elastic, context, stiffness);
+    const HostMatrix<T> solid = converted(without_zeros(Solid{.cells = {4, 2, 2}}.matrix()));
+    Solver<T> unaided = loose_solver(solid.on(context), "-pc_gamg_coarse_eq_limit 40 -mat_block_size 3");
+    expect_solves(unaided, context, solid);
 
     std::vector<T> b(singular.rows());
     b.front() = 1;

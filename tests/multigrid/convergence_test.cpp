@@ -153,14 +153,15 @@ TEST(Multigrid, GainsFromRigidBodyModes) {
   const std::vector<double> b = random_values<double>(a.rows(), 1);
   on_every_device([&](const Context& context) {
     Solver<double> solver(a.on(context), "-pc_gamg_coarse_eq_limit 20");
-    const auto translations = solve(solver, context, b);
-    expect_solved(a, b, translations);
+    solver.set_near_null_space(translations(context, a.rows(), 2));
+    const auto by_translations = solve(solver, context, b);
+    expect_solved(a, b, by_translations);
     EXPECT_THAT(solver.view(), HasSubstr("    2  2 × Chebyshev"));
 
     solver.set_coordinates(truss.coordinates(context));
     const auto all_modes = solve(solver, context, b);
     expect_solved(a, b, all_modes);
-    EXPECT_LE(3 * all_modes.report.iterations, 2 * translations.report.iterations);
+    EXPECT_LE(3 * all_modes.report.iterations, 2 * by_translations.report.iterations);
     EXPECT_THAT(solver.view(), HasSubstr("    3  dense inverse"));
   });
 }

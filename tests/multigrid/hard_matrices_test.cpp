@@ -26,6 +26,15 @@ TEST(HardMatrices, ADenseRowDoesNotJoinAllNodes) {
   });
 }
 
+TEST(HardMatrices, AConstraintOnTheMeanMayHoldAFloatingBody) {
+  const auto a = with_mean_constraint(Diffusion{.width = 160, .wall = 0}.matrix());
+  on_every_device([&](const Context& context) {
+    for (const double scale : {1.0, 1e-3, -1.0})
+      expect_multigrid_solves(context,
+                              in_units(a, [&](Index row) { return row == a.rows() - 1 ? scale : 1; }), 25);
+  });
+}
+
 TEST(HardMatrices, ScaledUnknownsNeedNoNearNullSpace) {
   const auto a = Diffusion{48}.matrix();
   on_every_device([&](const Context& context) {
@@ -39,7 +48,9 @@ TEST(HardMatrices, FieldsMayHaveDifferentUnits) {
   const auto a = Truss{.width = 24, .height = 24}.matrix();
   const std::vector<double> b = random_values<double>(a.rows(), 1);
   on_every_device([&](const Context& context) {
-    const Index alike = solve(context, a, b, parse_options("-pc_gamg_coarse_eq_limit 20")).report.iterations;
+    Solver<double> solver(a.on(context), "-pc_gamg_coarse_eq_limit 20");
+    solver.set_near_null_space(translations(context, a.rows(), 2));
+    const Index alike = solve(solver, context, b).report.iterations;
     expect_multigrid_solves(context, in_units(a, [](Index row) { return row % 2 == 0 ? 1 : 1e3; }),
                             3 * alike / 2);
   });

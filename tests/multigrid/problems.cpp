@@ -1,6 +1,7 @@
 #include "multigrid/problems.hpp"
 
 #include <map>
+#include <random>
 
 namespace resolvent::testing {
 
@@ -18,6 +19,46 @@ HostMatrix<double> from_maps(const RowMaps& rows) {
     matrix.offsets.push_back(matrix.entries());
   }
   return matrix;
+}
+
+using Place = std::array<int, 3>;
+
+/// The free nodes, in the order of their numbers.
+std::vector<Place> nodes_of(const Solid& solid) {
+  std::vector<Place> nodes;
+  for (int z = 0; z <= (solid.axes() == 3 ? solid.cells[2] : 0); ++z) {
+    for (int y = 0; y <= solid.cells[1]; ++y) {
+      for (int x = 1; x <= solid.cells[0]; ++x) nodes.push_back({x, y, z});
+    }
+  }
+  std::mt19937 random(1);
+  for (std::size_t k = 1; solid.shuffles && k < nodes.size(); ++k)
+    std::swap(nodes[k], nodes[random() % (k + 1)]);
+  return nodes;
+}
+
+/// ∫ ∂ᵢφ ∂ⱼψ over a unit cell. Bit k of a shape function's number is its corner's place along axis k.
+double integral_of_slopes(int axes, int phi, int i, int psi, int j) {
+  double product = 1;
+  for (int axis = 0; axis < axes; ++axis) {
+    const int left = 2 * (phi >> axis & 1) - 1;
+    const int right = 2 * (psi >> axis & 1) - 1;
+    product *= axis == i && axis == j ? left * right
+               : axis == i            ? left / 2.0
+               : axis == j            ? right / 2.0
+                                      : (3 + left * right) / 12.0;
+  }
+  return product;
+}
+
+/// Between axis i at one corner of a unit cell and axis j at another.
+double cell_stiffness(const Solid& solid, int one, int i, int other, int j) {
+  const int axes = solid.axes();
+  const double lambda = 2 * solid.poisson / (1 - 2 * solid.poisson);
+  double entry =
+      lambda * integral_of_slopes(axes, one, i, other, j) + integral_of_slopes(axes, one, j, other, i);
+  for (int k = 0; i == j && k < axes; ++k) entry += integral_of_slopes(axes, one, k, other, k);
+  return entry;
 }
 
 }  // namespace
@@ -71,6 +112,59 @@ DenseMatrix<double> Truss::coordinates(const Context& context) const {
     }
   }
   return places;
+}
+
+HostMatrix<double> Solid::matrix() const {
+  const std::vector<Place> nodes = nodes_of(*this);
+  std::map<Place, int> numbers;
+  for (const Place& node : nodes) numbers.emplace(node, static_cast<int>(numbers.size()));
+  const int d = axes();
+  RowMaps rows(d * nodes.size());
+  for (const Place& top : nodes) {
+    if (top[1] == 0 || (d == 3 && top[2] == 0)) continue;
+    const auto corner = [&](int bits) {
+      return numbers.find(
+          {top[0] - 1 + (bits & 1), top[1] - 1 + (bits >> 1 & 1), d == 3 ? top[2] - 1 + (bits >> 2) : 0});
+    };
+    const double modulus = 1.5 + std::sin(top[0] * top[0] + 3 * top[1]);
+    for (int row = 0; row < d << d; ++row) {
+      for (int col = 0; col < d << d; ++col) {
+        const auto one = corner(row / d);
+        const auto other = corner(col / d);
+        if (one == numbers.end() || other == numbers.end()) continue;
+        rows[d * one->second + row % d][d * other->second + col % d] +=
+            modulus * cell_stiffness(*this, row / d, row % d, col / d, col % d);
+      }
+    }
+  }
+  return from_maps(rows);
+}
+
+DenseMatrix<double> Solid::coordinates(const Context& context) const {
+  const std::vector<Place> nodes = nodes_of(*this);
+  DenseMatrix<double> places(context, std::ssize(nodes), axes());
+  const auto entries = places.host_overwrite();
+  for (Index node = 0; node < std::ssize(nodes); ++node) {
+    for (int axis = 0; axis < axes(); ++axis) entries(node, axis) = nodes[node][axis];
+  }
+  return places;
+}
+
+DenseMatrix<double> translations(const Context& context, Index rows, int axes) {
+  DenseMatrix<double> vectors(context, rows, axes);
+  const auto entries = vectors.host_overwrite();
+  for (Index row = 0; row < rows; ++row) {
+    for (int axis = 0; axis < axes; ++axis) entries(row, axis) = row % axes == axis ? 1 : 0;
+  }
+  return vectors;
+}
+
+HostMatrix<double> without_zeros(const HostMatrix<double>& matrix) {
+  RowMaps rows(matrix.rows());
+  matrix.for_each_entry([&](Index row, Index k) {
+    if (std::abs(matrix.values[k]) > 1e-14) rows[row][matrix.columns[k]] = matrix.values[k];
+  });
+  return from_maps(rows);
 }
 
 HostMatrix<double> bilinear_diffusion(int width, double across, double angle) {

@@ -27,6 +27,23 @@ struct Truss {
   DenseMatrix<double> coordinates(const Context& context) const;
 };
 
+/// Elasticity on bilinear squares or trilinear cubes, of uneven stiffness, clamped at x = 0.
+struct Solid {
+  std::vector<int> cells{20, 4, 4};  ///< Along each axis.
+  double poisson = 0.3;
+  bool shuffles = false;  ///< Otherwise the nodes are numbered along x first.
+
+  int axes() const { return static_cast<int>(cells.size()); }
+  HostMatrix<double> matrix() const;
+  DenseMatrix<double> coordinates(const Context& context) const;
+};
+
+/// A constant on each of a node's unknowns in turn.
+DenseMatrix<double> translations(const Context& context, Index rows, int axes);
+
+/// Entries that are 0 but for rounding are not stored.
+HostMatrix<double> without_zeros(const HostMatrix<double>& matrix);
+
 /// −∇·(K ∇u) on bilinear unit squares, with width × width inner nodes. K is 1 along the angle, and `across`
 /// across it. With an angle of 0 that is the Laplacian on cells with an aspect ratio of 1 / √across.
 HostMatrix<double> bilinear_diffusion(int width, double across, double angle = 0);

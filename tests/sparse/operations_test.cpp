@@ -1,5 +1,7 @@
 #include "backend/simulated/simulated_backend.hpp"
+#include "distributed/halo_plan.hpp"
 #include "resolvent/sparse_operations.hpp"
+#include "sparse/derived/matrix_product.hpp"
 #include "sparse/derived/matrix_product_kernels.hpp"
 #include "sparse/reference.hpp"
 #include "support/devices.hpp"
@@ -154,6 +156,69 @@ TEST(Operations, MultipliesWhereRowsOutgrowTheScratchMemory) {
       expect_matrix(c, expected);
     });
   }
+}
+
+TYPED_TEST(Operations, MultipliesAFewVeryLongRows) {
+  using T = TypeParam;
+  constexpr int size = 2500;
+  const auto wide = with_random_values<T>(with_row_of_length(scattered(120, size, 0, 4, size), 7, size));
+  const auto tall = with_random_values<T>(scattered(size, 90, 0, 3, 90), 2);
+  const auto picker = with_random_values<T>(from_rows(120, {{7, 3}, {}, {119}, {5, 7, 7}}), 3);
+  on_every_device([&](const Context& context) {
+    expect_matrix(multiply(wide.on(context), tall.on(context)), Reference(wide) * Reference(tall));
+    const SparseMatrix<T> picked = multiply(picker.on(context), wide.on(context));
+    EXPECT_TRUE(ascends(host_copy<T>(picked)));
+    expect_matrix(picked, Reference(picker) * Reference(wide));
+  });
+}
+
+template <class T>
+void expect_same_bits_by_blocks(const Context& context, const HostMatrix<T>& a, const HostMatrix<T>& b,
+                                detail::ProductBlocks expected, bool has_them) {
+  using V = detail::Native<T>;
+  detail::Backend& backend = detail::backend_of(context);
+  const auto use_on_device = [&](const HostMatrix<T>& matrix, auto use) {
+    const auto offsets = detail::uploaded(backend, matrix.offsets);
+    const auto columns = detail::uploaded(backend, matrix.columns);
+    const auto values = detail::uploaded(backend, matrix.values);
+    use(detail::Csr<V>{{matrix.rows(), matrix.cols, matrix.entries(), offsets.data(), columns.data()},
+                       reinterpret_cast<const V*>(values.data())});
+  };
+  const HostMatrix<T> plain = host_copy<T>(multiply(a.on(context), b.on(context)));
+  use_on_device(a, [&](const detail::Csr<V>& left) {
+    use_on_device(b, [&](const detail::Csr<V>& right) {
+      const detail::ProductPattern product = detail::find_product_pattern(context, left, right, expected);
+      EXPECT_EQ(product.blocks.are_scalars(), !has_them);
+      const detail::Buffer<T> values(backend, product.columns.size());
+      detail::multiply_values(backend, left, right, product, reinterpret_cast<V*>(values.data()));
+      EXPECT_TRUE(product.offsets.to_host() == plain.offsets && product.columns.to_host() == plain.columns);
+      EXPECT_TRUE(detail::downloaded(backend, values.data(), values.size()) == plain.values);
+    });
+  });
+}
+
+TYPED_TEST(Operations, BlocksChangeNoBitOfAProduct) {
+  using T = TypeParam;
+  std::vector<std::vector<LocalIndex>> ascending(80);
+  for (int row = 0; row < 80; ++row) {
+    for (int column = row % 5; column < 300; column += 19 + row * row % 90) ascending[row].push_back(column);
+  }
+  const HostPattern of_b = from_rows(300, ascending);
+  on_every_device([&](const Context& context) {
+    for (const detail::ProductBlocks sizes :
+         {detail::ProductBlocks{3, 3, 6}, {6, 6, 6}, {2, 2, 3}, {4, 1, 1}, {1, 5, 2}}) {
+      for (const int longest : {3, 70}) {
+        const auto a =
+            with_random_values<T>(blocked(scattered(20, 80, 0, longest, 80), sizes.rows, sizes.inner));
+        auto b = with_random_values<T>(blocked(of_b, sizes.inner, sizes.cols), 2);
+        expect_same_bits_by_blocks(context, a, b, sizes, true);
+        if (sizes.cols == 1) continue;
+        b.columns.back() = static_cast<LocalIndex>(b.cols + sizes.cols - 1);
+        b.cols += sizes.cols;
+        expect_same_bits_by_blocks(context, a, b, sizes, false);
+      }
+    }
+  });
 }
 
 TEST(Operations, GiveTheSameBitsOnEveryDeviceForLargeRealMatrices) {

@@ -65,9 +65,10 @@ OwnedCsr<V> off_rank_block(const std::vector<GlobalEntry<V>>& entries, const Row
 }  // namespace
 
 template <class V>
-OwnedRows<V> adjoint(const Csr<V>& matrix, const RowLayout& rows, const Ghosts& columns, int block) {
+OwnedRows<V> adjoint(const Csr<V>& matrix, const RowLayout& rows, const Ghosts& columns, int block,
+                     BlockShape expected) {
   Backend& backend = backend_of(rows.context());
-  OwnedCsr<V> flipped = adjoint(backend, matrix);
+  OwnedCsr<V> flipped = adjoint(backend, matrix, expected);
   Ghosts ghosts{rows};
   if (!ranks_of(rows.context()).any(columns.count() > 0)) return {std::move(flipped), HaloPlan(ghosts)};
 
@@ -123,8 +124,8 @@ OwnedRows<V> identity_between(const RowLayout& rows, const RowLayout& columns) {
           HaloPlan(ghosts)};
 }
 
-#define RV_INSTANTIATE(V)                                                             \
-  template OwnedRows<V> adjoint(const Csr<V>&, const RowLayout&, const Ghosts&, int); \
+#define RV_INSTANTIATE(V)                                                                         \
+  template OwnedRows<V> adjoint(const Csr<V>&, const RowLayout&, const Ghosts&, int, BlockShape); \
   template OwnedRows<V> identity_between(const RowLayout&, const RowLayout&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

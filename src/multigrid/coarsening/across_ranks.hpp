@@ -3,6 +3,7 @@
 // What a hierarchy needs of several ranks, beyond halos and ghost rows.
 
 #include "multigrid/coarsening/owned_csr.hpp"
+#include "sparse/derived/dense_blocks.hpp"
 #include "sparse/split/joined_rows.hpp"
 
 namespace resolvent::detail {
@@ -17,7 +18,8 @@ struct OwnedRows {
 /// The adjoint of a matrix in joined form. Its ghosts are whole nodes of `block` of the matrix's rows.
 /// Collective.
 template <class V>
-OwnedRows<V> adjoint(const Csr<V>& matrix, const RowLayout& rows, const Ghosts& columns, int block);
+OwnedRows<V> adjoint(const Csr<V>& matrix, const RowLayout& rows, const Ghosts& columns, int block,
+                     BlockShape expected = {});
 
 /// If there are too few rows for the ranks that own them, a layout in which neighbours have given theirs to
 /// the first among them. No more than `rows_for_one` all go to one rank. Collective.

@@ -12,6 +12,19 @@ void copy_buffer(Backend& backend, const Buffer<V>& target, const Buffer<V>& sou
   backend.copy(target.data(), source.data(), {.bytes = source.bytes()}, Direction::on_device);
 }
 
+void spread_standings(Backend& backend, const Pattern& strong, const Buffer<Standing>& seen,
+                      const Buffer<Standing>& results, bool decides) {
+  int lane_bits = 0;
+  while (backend.is_accelerator() && lane_bits < warp_bits &&
+         strong.rows * SpreadStandings::batch << lane_bits < strong.entries)
+    ++lane_bits;
+  const Index threads = Index{backend.max_teams()} * gpu_team_size;
+  const auto steps =
+      static_cast<int>(std::clamp<Index>(strong.rows / threads, 1, SpreadStandings::most_steps));
+  for_each_warp(backend, ceil_div(strong.slices(), steps),
+                SpreadStandings{strong, lane_bits, steps, seen.data(), results.data(), decides});
+}
+
 /// Luby's method, at a distance (Bell, Dalton and Olson). Returns the number of roots.
 Index choose_roots(Backend& backend, const Pattern& strong, int reach, const Buffer<Standing>& standings) {
   const Buffer<Standing> nearby(backend, strong.rows);
@@ -22,10 +35,9 @@ Index choose_roots(Backend& backend, const Pattern& strong, int reach, const Buf
       if (reach == 1) {
         copy_buffer(backend, nearby, standings);
       } else {
-        for_each_row(backend, strong,
-                     SpreadStandings{strong.columns, standings.data(), nearby.data(), false});
+        spread_standings(backend, strong, standings, nearby, false);
       }
-      for_each_row(backend, strong, SpreadStandings{strong.columns, nearby.data(), standings.data(), true});
+      spread_standings(backend, strong, nearby, standings, true);
     }
     const auto totals = reduce(backend, strong.rows, CountStandings{standings.data()});
     if (totals[CountStandings::undecided] == 0) return totals[CountStandings::roots];
@@ -46,31 +58,37 @@ Buffer<LocalIndex> number_roots(Backend& backend, const Buffer<Standing>& standi
 
 template <class V>
 Couplings::Couplings(const Context& context, const Csr<V>& matrix, const CouplingRule<RealOf<V>>& rule)
-    : backend_(backend_of(context)),
-      block_(rule.block),
-      values_(backend_, matrix.entries),
-      graph_{matrix, values_.data()},
-      largest_(backend_, matrix.rows / rule.block) {
+    : backend_(backend_of(context)), block_(rule.block), largest_(backend_, matrix.rows / rule.block) {
   const Timed timed(backend_, "gamg strength");
-  for_each_row(backend_, matrix, CoupleEntries<V>{matrix, rule.scales, rule.is_signed, values_.data()});
-  if (rule.is_dense != nullptr)
-    for_each_row(backend_, matrix, DetachDenseNodes{matrix.columns, rule.is_dense, values_.data()});
-  if (block_ > 1) sum_blocks(context);
+  if (block_ > 1) of_blocks_ = BlockGraph::of(backend_, matrix, {block_, block_});
+  const Pattern pattern = of_blocks_ ? of_blocks_->pattern : Pattern(matrix);
+  values_ = Buffer<float>(backend_, pattern.entries);
+  graph_ = {pattern, values_.data()};
+  if (of_blocks_) {
+    for_each_row(backend_, pattern,
+                 CoupleBlocks<V>{pattern, block_, matrix.values, rule.scales, values_.data()});
+  } else {
+    for_each_row(backend_, matrix, CoupleEntries<V>{matrix, rule.scales, rule.is_signed, values_.data()});
+  }
+  if (rule.is_dense != nullptr) {
+    for_each_row(backend_, pattern,
+                 DetachDenseNodes{pattern.columns, rule.is_dense, of_blocks_ ? block_ : 1, values_.data()});
+  }
+  if (block_ > 1 && !of_blocks_) {
+    values_ = of_nodes_.emplace(context, matrix, block_).values(values_.data());
+    graph_ = {of_nodes_->pattern(), values_.data()};
+  }
   for_each_row(backend_, graph_, FindLargestCoupling{graph_, largest_.data()});
 }
 
-void Couplings::sum_blocks(const Context& context) {
-  const Index rows = graph_.rows;
-  const Buffer<Index> node_offsets(backend_, rows / block_ + 1);
-  const OwnedCsr<float> to_nodes(backend_, graph_.cols, graph_.cols / block_, graph_.cols);
-  for_each(backend_, graph_.cols + 1,
-           ListNodes{graph_, block_, node_offsets.data(), to_nodes.offsets.data(), to_nodes.columns.data(),
-                     to_nodes.values.data()});
-  Csr<float> joined_rows = graph_;
-  joined_rows.rows = rows / block_;
-  joined_rows.offsets = node_offsets.data();
-  values_ = of_nodes_.emplace(context, joined_rows, to_nodes.view()).values(joined_rows, to_nodes.view());
-  graph_ = {of_nodes_->pattern(), values_.data()};
+NodeSums::NodeSums(const Context& context, const Pattern& matrix, int block)
+    : node_offsets_(backend_of(context), matrix.rows / block + 1),
+      joined_rows_{matrix.rows / block, matrix.cols, matrix.entries, node_offsets_.data(), matrix.columns},
+      to_nodes_(backend_of(context), matrix.cols, matrix.cols / block, matrix.cols) {
+  for_each(backend_of(context), matrix.cols + 1,
+           ListNodes{matrix, block, node_offsets_.data(), to_nodes_.offsets.data(), to_nodes_.columns.data(),
+                     to_nodes_.values.data()});
+  product_.emplace(context, joined_rows_, to_nodes_.view());
 }
 
 Buffer<float> mark_dense_nodes(Backend& backend, const Pattern& matrix, int block, Index longest_sparse) {

@@ -3,8 +3,29 @@
 #include <optional>
 
 #include "multigrid/coarsening/owned_csr.hpp"
+#include "sparse/derived/dense_blocks.hpp"
 
 namespace resolvent::detail {
+
+/// Sums over a matrix's blocks, which need not be dense: the product of the rows of each node as one, and a 1
+/// from each column to its node.
+class NodeSums {
+ public:
+  /// Blocks.
+  NodeSums(const Context& context, const Pattern& matrix, int block);
+
+  /// Its rows are sorted.
+  const Pattern& pattern() const { return product_->pattern(); }
+  Buffer<float> values(const float* entries) const {
+    return product_->values<float>({joined_rows_, entries}, to_nodes_.view());
+  }
+
+ private:
+  Buffer<Index> node_offsets_;
+  Pattern joined_rows_;
+  OwnedCsr<float> to_nodes_;
+  std::optional<PatternOfProduct> product_;
+};
 
 /// What a coupling depends on, besides the matrix.
 template <class R>
@@ -30,19 +51,19 @@ class Couplings {
 
   Backend& backend() const { return backend_; }
   int block() const { return block_; }
-  /// With a block size of 1 this has the matrix's pattern. Otherwise its rows are sorted.
+  bool has_dense_blocks() const { return of_blocks_.has_value(); }
+  /// It has the order of the matrix's entries, or of its dense blocks. Otherwise its rows are sorted.
   const Csr<float>& graph() const { return graph_; }
   /// Each node's largest coupling to another; or infinity if its diagonal so dominates that smoothing is
   /// enough.
   const float* largest() const { return largest_.data(); }
 
  private:
-  void sum_blocks(const Context& context);
-
   Backend& backend_;
   int block_;
   Buffer<float> values_;
-  std::optional<PatternOfProduct> of_nodes_;
+  std::optional<BlockGraph> of_blocks_;
+  std::optional<NodeSums> of_nodes_;
   Csr<float> graph_;
   Buffer<float> largest_;
 };

@@ -8,6 +8,12 @@
 
 namespace resolvent::detail {
 
+/// The size, cut off so that sums of its square are finite.
+template <class R>
+RV_KERNEL float squarable(R size) {
+  return static_cast<float>(size < R{0x1p50} ? size : R{0x1p50});
+}
+
 template <class V>
 struct CoupleEntries {
   using Sum = NoResult;
@@ -22,10 +28,39 @@ struct CoupleEntries {
     return (is_signed && real(value) > 0 ? -modulus(value) : modulus(value)) * scales[matrix.columns[k]];
   }
   RV_KERNEL void add(Index row, Index k, RealOf<V> size, Sum& /*sum*/) const {
-    const auto ratio = static_cast<float>(std::fmin(std::abs(size) / scales[row], RealOf<V>{0x1p50}));
+    const float ratio = squarable(std::abs(size) / scales[row]);
     couplings[k] = (size < 0 ? -ratio : ratio) * ratio;
   }
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
+};
+
+/// It runs over the graph of a matrix's dense blocks.
+template <class V>
+struct CoupleBlocks {
+  static constexpr int entries_per_lane = 2;
+  using Sum = NoResult;
+  Pattern graph;
+  int block;
+  const V* values;
+  const RealOf<V>* scales;
+  float* couplings;
+
+  RV_KERNEL static bool skips(Index /*node*/) { return false; }
+  RV_KERNEL float load(Index node, Index k) const {
+    const BlockPlace place = BlockPlace::of(graph, {block, block}, node, k);
+    const RealOf<V>* of_columns = scales + Index{graph.columns[k]} * block;
+    float coupling = 0;
+    for (int i = 0; i < block; ++i) {
+      const RealOf<V> over_scale = 1 / scales[node * block + i];
+      for (int j = 0; j < block; ++j) {
+        const float ratio = squarable(modulus(values[place(i, j)]) * of_columns[j] * over_scale);
+        coupling += ratio * ratio;
+      }
+    }
+    return coupling;
+  }
+  RV_KERNEL void add(Index /*node*/, Index k, float coupling, Sum& /*sum*/) const { couplings[k] = coupling; }
+  RV_KERNEL static void finish(Index /*node*/, Sum /*sum*/) {}
 };
 
 struct MarkDenseNodes {
@@ -45,24 +80,26 @@ struct MarkDenseNodes {
 /// Aggregation passes over a coupling of this size, and the prolongator's filter keeps it.
 inline constexpr float to_a_dense_node = std::numeric_limits<float>::infinity();
 
-/// A dense node's own couplings become negative, and so weak.
+/// A dense node's own couplings become negative, and so weak. Those to a multiplier are weak already.
 struct DetachDenseNodes {
   using Sum = NoResult;
   const LocalIndex* columns;
   const float* is_dense;
+  Index step;  ///< Between the marks of the pattern's rows.
   float* couplings;
 
   RV_KERNEL static bool skips(Index /*row*/) { return false; }
   RV_KERNEL float load(Index row, Index k) const {
-    if (is_dense[row] != 0) return -std::abs(couplings[k]);
-    return is_dense[columns[k]] != 0 ? float{to_a_dense_node} : couplings[k];
+    if (is_dense[row * step] != 0) return -std::abs(couplings[k]);
+    constexpr float faint = 0x1p-24;
+    return is_dense[columns[k] * step] != 0 && std::abs(couplings[k]) > faint ? float{to_a_dense_node}
+                                                                              : couplings[k];
   }
   RV_KERNEL void add(Index /*row*/, Index k, float coupling, Sum& /*sum*/) const { couplings[k] = coupling; }
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
 
-/// Two factors whose product sums the blocks: the rows of each node as one, and a 1 from each column to its
-/// node.
+/// Writes the two factors of NodeSums.
 struct ListNodes {
   Pattern pattern;
   int block;
@@ -159,19 +196,85 @@ struct KeepStrongEdges {
 
 /// The highest standing among a node and its neighbours. If it `decides`, an undecided node that holds the
 /// highest becomes a root, and one that sees a root does not. A result that is no priority is final.
+///
+/// Soon few nodes are undecided. So a warp first lists those among its own, and then keeps all lanes busy.
 struct SpreadStandings {
-  static constexpr int entries_per_lane = 8;
+  static constexpr int occupancy = 5;
+  static constexpr int most_steps = 8;
+  static constexpr int batch = 8;
   using Sum = Highest<Standing>;
-  const LocalIndex* neighbours;
+
+  Pattern strong;
+  int lane_bits;  ///< A node has 2^lane_bits lanes.
+  int steps;      ///< A warp has so many times warp_size nodes.
   const Standing* seen;
   Standing* results;
   bool decides;
 
-  RV_KERNEL bool skips(Index node) const { return !is_undecided(results[node]); }
-  RV_KERNEL Standing load(Index /*node*/, Index k) const { return seen[neighbours[k]]; }
-  RV_KERNEL static void add(Index /*node*/, Index /*k*/, Standing standing, Sum& sum) { sum += {standing}; }
+  template <class Warp>
+  RV_KERNEL void operator()(Warp warp, Index index) const {
+    const Index first = index * steps * warp_size;
+    auto is_open = warp.template per_lane<unsigned>();
+    warp.each([&](int lane) {
+      RV_UNROLL
+      for (int step = 0; step < most_steps; ++step) {
+        const Index node = first + step * warp_size + lane;
+        const Standing standing = step < steps && node < strong.rows ? results[node] : Standing{not_a_root};
+        is_open[lane] |= (is_undecided(standing) ? 1U : 0U) << step;
+      }
+    });
+    auto listed = warp.template scratch<int, most_steps * warp_size>();
+    int count = 0;
+    for (int step = 0; step < steps; ++step) {
+      const LaneMask open = warp.ballot([&](int lane) { return (is_open[lane] >> step & 1U) != 0; });
+      if (open == 0) continue;
+      warp.each([&](int lane) {
+        if (has_lane(open, lane))
+          listed[count + count_lanes(open & lanes_below(lane))] = step * warp_size + lane;
+      });
+      count += count_lanes(open);
+    }
+    warp.sync();
+    const int lanes = 1 << lane_bits;
+    for (int next = 0; next < count; next += warp_size >> lane_bits) {
+      const auto node_of = [&](int lane) { return first + listed[next + (lane >> lane_bits)]; };
+      const LaneMask wanted = warp.ballot([&](int lane) { return next + (lane >> lane_bits) < count; });
+      const LaneMask too_long = warp.ballot(
+          [&](int lane) { return has_lane(wanted, lane) && strong.length(node_of(lane)) > 128 * lanes; });
+      spread(warp, wanted & ~too_long, lanes, node_of);
+      for (LaneMask left = too_long; left != 0; left &= left - 1) {
+        if (first_lane(left) % lanes != 0) continue;
+        spread(warp, all_lanes, warp_size, [&](int /*lane*/) { return node_of(first_lane(left)); });
+      }
+    }
+    warp.sync();
+  }
+
+  template <class Warp, class NodeOf>
+  RV_KERNEL void spread(Warp warp, LaneMask active, int lanes, NodeOf node_of) const {
+    auto highest = warp.template per_lane<Sum>();
+    warp.each([&](int lane) {
+      if (has_lane(active, lane)) highest[lane] = share(node_of(lane), lane & (lanes - 1), lanes);
+    });
+    warp.sum_groups(highest, lanes);
+    warp.each([&](int lane) {
+      if (has_lane(active, lane) && (lane & (lanes - 1)) == 0) finish(node_of(lane), highest[lane]);
+    });
+  }
+
+  RV_KERNEL Sum share(Index node, int place, int step) const {
+    Sum highest{seen[node]};
+    const LocalIndex* neighbours = strong.columns + strong.offsets[node];
+    const auto length = static_cast<int>(strong.offsets[node + 1] - strong.offsets[node]);
+    RV_ROLLED
+    for (int k = place; k < length; k += batch * step) {
+      RV_UNROLL
+      for (int j = 0; j < batch; ++j) highest += {seen[neighbours[std::min(k + j * step, length - 1)]]};
+    }
+    return highest;
+  }
+
   RV_KERNEL void finish(Index node, Sum highest) const {
-    highest += {seen[node]};
     if (!decides) {
       results[node] = highest.value;
     } else if (highest.value == a_root) {

@@ -34,15 +34,15 @@ class PatternOfProduct {
  public:
   /// Nothing if it would have more entries than the limit. Blocks.
   static std::optional<PatternOfProduct> within(Index most_entries, const Context& context, const Pattern& a,
-                                                const Pattern& b) {
-    auto found = find_product_pattern_within(most_entries, context, a, b);
+                                                const Pattern& b, ProductBlocks blocks) {
+    auto found = find_product_pattern_within(most_entries, context, a, b, blocks);
     if (!found) return std::nullopt;
     return PatternOfProduct(std::move(*found), b.cols);
   }
 
   /// Blocks.
-  PatternOfProduct(const Context& context, const Pattern& a, const Pattern& b)
-      : PatternOfProduct(find_product_pattern(context, a, b), b.cols) {}
+  PatternOfProduct(const Context& context, const Pattern& a, const Pattern& b, ProductBlocks blocks = {})
+      : PatternOfProduct(find_product_pattern(context, a, b, blocks), b.cols) {}
 
   const Pattern& pattern() const { return pattern_; }
 
@@ -50,7 +50,7 @@ class PatternOfProduct {
   Buffer<V> values(const Csr<V>& a, const Csr<V>& b) const {
     Backend& backend = backend_of(arrays_.offsets.context());
     Buffer<V> values(backend, pattern_.entries);
-    multiply_values(backend, a, b, pattern_, arrays_.terms, values.data());
+    multiply_values(backend, a, b, arrays_, values.data());
     return values;
   }
 

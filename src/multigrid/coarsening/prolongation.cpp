@@ -38,15 +38,15 @@ Buffer<V> vectors_of(Backend& backend, const NearNullSpace<V>& space) {
 }
 
 template <class V>
-Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
-                                 const NearNullSpace<V>& fine) {
+Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates, const NearNullSpace<V>& fine,
+                                 bool has_dense_blocks) {
   const Timed timed(backend, "gamg tentative prolongator");
   const MemberLists lists(backend, aggregates);
   const Members members{lists.starts.data(), lists.nodes.data(), fine.block};
   const Index rows = fine.scales.size();
   const Index coarse_rows = aggregates.count * fine.coarse_block();
   const int given = fine.given;
-  const int width = std::max(given, 1);
+  const int width = given > 0 || has_dense_blocks ? fine.coarse_block() : 1;
 
   const Index entries = read_back(backend, members.starts + aggregates.count) * fine.block * width;
   Tentative<V> result{{backend, rows, coarse_rows, entries},
@@ -59,7 +59,7 @@ Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
                                    prolongator.values.data()};
   if (given == 0) {
     for_each_warp(backend, coarse_rows,
-                  FitConstants<V>{members, fine.scales.data(), target, coarse.scales.data()});
+                  FitConstants<V>{members, width, fine.scales.data(), target, coarse.scales.data()});
   } else {
     coarse.vectors.zero();
     for_each_warp(backend, aggregates.count,
@@ -79,20 +79,32 @@ OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& coupling
                                  Index longest_smoothed) {
   Backend& backend = couplings.backend();
   const Timed timed(backend, "gamg smooth prolongator");
-  OwnedCsr<V> smoother(backend, matrix.rows, matrix.cols, matrix.entries + matrix.rows);
+  const int width = couplings.has_dense_blocks() ? couplings.block() : 1;
+  OwnedCsr<V> smoother(backend, matrix.rows, matrix.cols, matrix.entries + matrix.rows * width);
   if (matrix.rows == 0) smoother.offsets.zero();
   const auto share = static_cast<float>(threshold * threshold);
   for_each_row(
       backend, matrix,
       BuildProlongatorSmoother<V>{matrix, couplings.graph(), couplings.largest(), share, couplings.block(),
-                                  scales, weights, static_cast<RealOf<V>>(omega), longest_smoothed,
+                                  width, scales, weights, static_cast<RealOf<V>>(omega), longest_smoothed,
                                   smoother.offsets.data(), smoother.columns.data(), smoother.values.data()});
   return smoother;
 }
 
 template <class V>
-OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix) {
+OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix, BlockShape expected) {
   OwnedCsr<V> result(backend, matrix.cols, matrix.rows, matrix.entries);
+  const auto graph =
+      expected.rows * expected.cols > 1 ? BlockGraph::of(backend, matrix, expected) : std::nullopt;
+  if (graph) {
+    const TransposedPattern flipped(backend, graph->pattern);
+    expand_blocks(backend, flipped.pattern, {expected.cols, expected.rows}, result.offsets.data(),
+                  result.columns.data());
+    for_each_row(backend, flipped.pattern,
+                 AdjointOfEachBlock<V>{graph->pattern, expected, matrix.values, flipped.pattern,
+                                       flipped.origins.data(), result.values.data()});
+    return result;
+  }
   result.values = {};  // The sort is the peak of the set-up's memory.
   const Buffer<Index> origins(backend, matrix.entries);
   transpose_pattern(backend, matrix, result.offsets.data(), result.columns.data(), origins.data());
@@ -119,12 +131,12 @@ NearAdjoint<V>::NearAdjoint(const Csr<V>& matrix, const HaloPlan& plan, int bloc
   sorted_.emplace(adjoint(matrix, layout_, plan.ghosts(), block));
 }
 
-#define RV_INSTANTIATE(V)                                                                          \
-  template Buffer<V> vectors_of(Backend&, const NearNullSpace<V>&);                                \
-  template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&); \
-  template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const RealOf<V>*,     \
-                                            const RealOf<V>*, double, double, Index);              \
-  template OwnedCsr<V> adjoint(Backend&, const Csr<V>&);                                           \
+#define RV_INSTANTIATE(V)                                                                                \
+  template Buffer<V> vectors_of(Backend&, const NearNullSpace<V>&);                                      \
+  template Tentative<V> fit_near_null_space(Backend&, const Aggregates&, const NearNullSpace<V>&, bool); \
+  template OwnedCsr<V> prolongator_smoother(const Csr<V>&, const Couplings&, const RealOf<V>*,           \
+                                            const RealOf<V>*, double, double, Index);                    \
+  template OwnedCsr<V> adjoint(Backend&, const Csr<V>&, BlockShape);                                     \
   template class NearAdjoint<V>;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -29,10 +29,10 @@ struct Tentative {
   NearNullSpace<V> coarse;
 };
 
-/// It uses up the fine level's vectors. Blocks.
+/// It uses up the fine level's vectors. With `has_dense_blocks`, T's are dense too, zeros and all. Blocks.
 template <class V>
-Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
-                                 const NearNullSpace<V>& fine);
+Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates, const NearNullSpace<V>& fine,
+                                 bool has_dense_blocks);
 
 /// I − ω W Ã, which smooths T. Unless the user gave vectors, Ã is A with its weakest couplings moved to the
 /// row's own node, such that Ã B = A B: this keeps the coarse stencils from growing where they need not.
@@ -43,8 +43,9 @@ OwnedCsr<V> prolongator_smoother(const Csr<V>& matrix, const Couplings& coupling
                                  const RealOf<V>* weights, double omega, double threshold,
                                  Index longest_smoothed);
 
+/// Only the blocks are sorted, if it has those that are expected.
 template <class V>
-OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix);
+OwnedCsr<V> adjoint(Backend& backend, const Csr<V>& matrix, BlockShape expected);
 
 /// Aᴴ, nearly. If A is sorted and on one rank, and little of Aᴴ lies outside its pattern, that little is
 /// dropped, which saves a sort and most of the memory.

@@ -86,6 +86,7 @@ template <class V>
 struct FitConstants {
   static constexpr int occupancy = 5;
   Members members;
+  int width;  ///< The entries in a row: one, or a whole block's.
   const RealOf<V>* scales;
   TentativeEntries<V> tentative;
   RealOf<V>* coarse_scales;
@@ -96,8 +97,11 @@ struct FitConstants {
     const int part = static_cast<int>(column) % members.block;
     const double norm = std::sqrt(
         members.sum(warp, aggregate, part, 1, [&](Index row) { return abs_squared(widen(scales[row])); }));
-    members.each(warp, aggregate, part, 1,
-                 [&](int /*lane*/, Index row) { tentative.set(row, 0, column, scales[row] / norm); });
+    const int place = width > 1 ? part : 0;
+    members.each(warp, aggregate, part - place, width, [&](int /*lane*/, Index row) {
+      const bool is_own = width == 1 || static_cast<int>(row) % width == part;
+      tentative.set(row, place, column, is_own ? scales[row] / norm : 0);
+    });
     warp.each([&](int lane) {
       if (lane == 0) coarse_scales[column] = static_cast<RealOf<V>>(norm);
     });
@@ -165,6 +169,7 @@ struct BuildProlongatorSmoother {
   const float* largest;
   float share;  ///< Of the largest coupling, below which one is moved.
   int block;
+  int width;  ///< Of the identity's blocks. Above 1, A's are dense too.
   const RealOf<V>* scales;
   const RealOf<V>* weights;
   RealOf<V> omega;
@@ -178,27 +183,57 @@ struct BuildProlongatorSmoother {
   RV_KERNEL Entry load(Index row, Index k) const {
     const Entry entry{matrix.columns[k], matrix.values[k]};
     const int node = static_cast<int>(row) / block;
+    const auto own = [&] { return block == 1 ? node : node * block + entry.column % block; };
     if (matrix.length(row) > longest_smoothed || largest[node] > std::numeric_limits<float>::max())
-      return {static_cast<LocalIndex>(row)};
+      return {width > 1 ? own() : static_cast<LocalIndex>(row)};
     if (share == 0) return entry;
-    const Index edge = block == 1 ? k : find_entry(graph, node, entry.column / block);
+    const Index edge = block == 1  ? k
+                       : width > 1 ? graph.offsets[node] + static_cast<int>(k - matrix.offsets[row]) / block
+                                   : find_entry(graph, node, entry.column / block);
     if (graph.values[edge] >= share * largest[node]) return entry;
-    const LocalIndex own = node * block + entry.column % block;
-    return {own, entry.value * (scales[entry.column] / scales[own])};
+    return {own(), entry.value * (scales[entry.column] / scales[own()])};
   }
 
   RV_KERNEL void add(Index row, Index k, Entry entry, Sum& /*sum*/) const {
-    columns[k + row] = entry.column;
-    values[k + row] = -omega * weights[row] * entry.value;
+    columns[k + row * width] = entry.column;
+    values[k + row * width] = -omega * weights[row] * entry.value;
   }
 
   RV_KERNEL void finish(Index row, Sum /*sum*/) const {
-    const Index last = matrix.offsets[row + 1] + row;
-    columns[last] = static_cast<LocalIndex>(row);
-    values[last] = 1;
-    offsets[row + 1] = last + 1;
+    const Index first = matrix.offsets[row + 1] + row * width;
+    const int place = static_cast<int>(row) % width;
+    for (int j = 0; j < width; ++j) {
+      columns[first + j] = static_cast<LocalIndex>(row - place + j);
+      values[first + j] = j == place ? 1 : 0;
+    }
+    offsets[row + 1] = first + width;
     if (row == 0) offsets[0] = 0;
   }
+};
+
+/// It runs over the transposed graph.
+template <class V>
+struct AdjointOfEachBlock {
+  static constexpr int entries_per_lane = 1;
+  using Sum = NoResult;
+  Pattern graph;
+  BlockShape shape;
+  const V* values;
+  Pattern flipped;
+  const Index* origins;
+  V* flipped_values;
+
+  RV_KERNEL static bool skips(Index /*node*/) { return false; }
+  RV_KERNEL BlockPlace load(Index /*node*/, Index k) const {
+    return BlockPlace::of(graph, shape, flipped.columns[k], origins[k]);
+  }
+  RV_KERNEL void add(Index node, Index k, BlockPlace from, Sum& /*sum*/) const {
+    const BlockPlace to = BlockPlace::of(flipped, {shape.cols, shape.rows}, node, k);
+    for (int i = 0; i < shape.rows; ++i) {
+      for (int j = 0; j < shape.cols; ++j) flipped_values[to(j, i)] = conj(values[from(i, j)]);
+    }
+  }
+  RV_KERNEL static void finish(Index /*node*/, Sum /*sum*/) {}
 };
 
 template <class V>

@@ -24,7 +24,8 @@ class SmoothedAggregation final : public Coarsening<L> {
     const RowLayout layout =
         RowLayout::from_local_rows(fine.plan.context(), aggregates.count * space.coarse_block());
     if (layout.rows() == 0 || 5 * layout.rows() > 4 * fine.plan.ghosts().layout.rows()) return std::nullopt;
-    auto [tentative, coarse] = fit_near_null_space(fine.plan.backend(), aggregates, space);
+    auto [tentative, coarse] =
+        fit_near_null_space(fine.plan.backend(), aggregates, space, couplings->has_dense_blocks());
 
     // In a graph with few short cycles, smoothing makes the coarse matrix nearly dense.
     constexpr Index entries_that_cost_nothing = 100'000;

@@ -10,7 +10,7 @@ struct SmoothedTentative {
   SmoothedTentative(const Csr<L>& smoother, const HaloPlan& plan, const Csr<L>& tentative,
                     const TransferSides& sides)
       : rows(tentative, {sides.coarse}, plan, sides.coarse_block),
-        product(plan.context().local(), smoother, rows.pattern()),
+        product(plan.context().local(), smoother, rows.pattern(), sides.of_fine_product()),
         values(product.values<L>(smoother, {rows.pattern(), rows.values(tentative.values).data})) {}
 
   GhostRows rows;
@@ -38,7 +38,7 @@ Transfer<V, L>::Transfer(const TransferSides& sides, OwnedCsr<L> tentative, Tran
     const SmoothedTentative<L> q(smoother->view(), *smoothers.restrictor_plan, tentative.view(), sides);
     smoother.reset();
     r_.emplace(adjoint<L>({q.product.pattern(), q.values.data()}, sides.fine_plan.ghosts().layout,
-                          q.rows.columns(), 1));
+                          q.rows.columns(), 1, {sides.fine_block, sides.coarse_block}));
   }
   if (smoothed_ && find_patterns({smoothed_->pattern(), smoothed_values_.data()}, most_entries)) return;
   smoothed_.reset();
@@ -70,7 +70,8 @@ template <class V, class L>
 auto Transfer<V, L>::find_fine_product(const Pattern& p, Index most_entries) const
     -> std::optional<FineProduct> {
   GhostRows p_rows(p, p_plan_->ghosts(), sides_.fine_plan, sides_.coarse_block);
-  auto product = PatternOfProduct::within(most_entries, context_, sides_.fine, p_rows.pattern());
+  auto product = PatternOfProduct::within(most_entries, context_, sides_.fine, p_rows.pattern(),
+                                          sides_.of_fine_product());
   if (!p_plan_->ranks().all(product.has_value())) return std::nullopt;
   GhostRows with_ghosts(product->pattern(), p_rows.columns(), r_->plan, sides_.coarse_block);
   return FineProduct{std::move(p_rows), std::move(*product), std::move(with_ghosts)};
@@ -79,20 +80,26 @@ auto Transfer<V, L>::find_fine_product(const Pattern& p, Index most_entries) con
 /// With no R yet, it is Pᴴ. False if R S P has more entries than the limit, or S P more than twice as many.
 template <class V, class L>
 bool Transfer<V, L>::find_patterns(const Csr<L>& p, Index most_entries) {
-  if (!r_) r_.emplace(adjoint(p, sides_.fine_plan.ghosts().layout, p_plan_->ghosts(), 1));
+  if (!r_) {
+    r_.emplace(adjoint(p, sides_.fine_plan.ghosts().layout, p_plan_->ghosts(), 1,
+                       {sides_.fine_block, sides_.coarse_block}));
+  }
   const Csr<L> r = r_->arrays.view();
   {
     const Timed timed(backend_of(context_), "gamg Galerkin pattern");
     a_p_ = find_fine_product(p, 2 * most_entries);
-    if (a_p_) r_a_p_ = PatternOfProduct::within(most_entries, context_, r, a_p_->with_ghosts.pattern());
+    if (a_p_) {
+      r_a_p_ = PatternOfProduct::within(most_entries, context_, r, a_p_->with_ghosts.pattern(),
+                                        sides_.of_coarse_product());
+    }
     if (!p_plan_->ranks().all(a_p_ && r_a_p_)) return false;
   }
   // A rank that is left with no rows takes no part in the coarse level's exchanges.
   coarse_plan_.emplace(r.rows > 0 ? a_p_->with_ghosts.columns() : Ghosts{sides_.coarse});
   coarse_pattern_ = r_a_p_->pattern();
   coarse_pattern_.cols = r.rows + coarse_plan_->ghosts().count();
-  prolongator_.emplace(*p_plan_, p).values_changed();
-  restrictor_.emplace(r_->plan, r).values_changed();
+  prolongator_.emplace(*p_plan_, p, BlockShape{sides_.fine_block, sides_.coarse_block}).values_changed();
+  restrictor_.emplace(r_->plan, r, BlockShape{sides_.coarse_block, sides_.fine_block}).values_changed();
   return true;
 }
 

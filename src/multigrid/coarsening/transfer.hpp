@@ -1,8 +1,8 @@
 #pragma once
 
 #include "multigrid/coarsening/across_ranks.hpp"
-#include "multigrid/level_matrix.hpp"
 #include "multigrid/precision.hpp"
+#include "multigrid/product/level_matrix.hpp"
 #include "multigrid/rescale.hpp"
 #include "sparse/split/ghost_rows.hpp"
 
@@ -22,6 +22,10 @@ struct TransferSides {
   const HaloPlan& fine_plan;  ///< It must outlive the transfer.
   RowLayout coarse;
   int coarse_block;
+  int fine_block;
+
+  ProductBlocks of_fine_product() const { return {fine_block, fine_block, coarse_block}; }
+  ProductBlocks of_coarse_product() const { return {coarse_block, fine_block, coarse_block}; }
 };
 
 /// Between a level and the next coarser one: P, R, and the pattern of R S P. All calls are collective.

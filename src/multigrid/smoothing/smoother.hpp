@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "multigrid/level_matrix.hpp"
+#include "multigrid/product/level_matrix.hpp"
 #include "resolvent/multigrid.hpp"
 
 namespace resolvent::detail {

@@ -112,7 +112,7 @@ Derived<T> derive_product(const SharedStorage<T>& a, const SharedStorage<T>& b) 
     const auto left_factor = a->csr(left_values);
     const auto right_factor = sorted->csr(right_values);
     auto values = showing<Vector<T>>(target);
-    multiply_values(a->backend(), left_factor, right_factor, product->view(sorted->cols()), product->terms,
+    multiply_values(a->backend(), left_factor, right_factor, *product,
                     reinterpret_cast<Native<T>*>(values.device_overwrite().data()));
   };
   multiply();

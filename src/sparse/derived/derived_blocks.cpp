@@ -140,7 +140,7 @@ DerivedBlocks<T> derive_product(const Blocks<T>& a, const Blocks<T>& b) {
         const Buffer<V> right_values = right->values();
         Buffer<V> values(a.backend(), pattern.entries);
         multiply_values<V>(a.backend(), {left->pattern, left_values.data()},
-                           {right->pattern(), right_values.data()}, pattern, product->terms, values.data());
+                           {right->pattern(), right_values.data()}, *product, values.data());
         return values;
       });
   result.refresh = in_sequence({local.refresh, off_rank.refresh, result.refresh});

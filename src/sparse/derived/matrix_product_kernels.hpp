@@ -29,25 +29,44 @@ RV_KERNEL void set_bits(unsigned* word, unsigned bits) {
 #endif
 }
 
-/// A row of C has no more entries than terms, and no fewer than the longest row of B that it takes.
+/// The rows of C that are left to the whole device, in order.
+struct LongRowList {
+  const Index* rows = nullptr;
+  Index count = 0;
+
+  RV_KERNEL bool has(Index row) const {
+    const Index place = lower_bound(rows, 0, count, row);
+    return place < count && rows[place] == row;
+  }
+};
+
+/// A row of C has no more entries than terms, and no fewer than the longest row of B that it takes. It is
+/// long, and its count is negative, if a row of A or B that it takes passes the limit. Such a row of A is not
+/// read, and counts as one term an entry.
 struct CountTerms {
-  enum Total { terms, least_entries };
-  using Sum = Sums<Index, 2>;
+  enum Total { terms, least_entries, long_rows };
+  using Sum = Sums<Index, 3>;
 
   Pattern a;
   Pattern b;
+  Index limit_of_a;
+  Index limit_of_b;
   Index* terms_in_row;
 
   RV_KERNEL void operator()(Index row, Sum& totals) const {
-    Index count = 0;
+    const bool is_read = a.length(row) <= limit_of_a;
+    Index count = is_read ? 0 : a.length(row);
     Index longest = 0;
-    for (Index k = a.begin(row), end = a.end(row); k < end; ++k) {
+    for (Index k = a.begin(row), end = is_read ? a.end(row) : k; k < end; ++k) {
       const Index length = b.length(a.columns[k]);
       count += length;
       longest = length > longest ? length : longest;
     }
-    totals[terms] += terms_in_row[row] = count;
+    const bool is_long = !is_read || longest > limit_of_b;
+    terms_in_row[row] = is_long ? -1 : count;
+    totals[terms] += count;
     totals[least_entries] += longest;
+    totals[long_rows] += is_long ? 1 : 0;
   }
 };
 
@@ -111,9 +130,10 @@ struct FindProductColumns {
   Pattern a;
   Pattern b;
   int group_bits;
-  ColumnStash stash;
-  Index* offsets;
-  LocalIndex* columns;
+  LongRowList skipped;
+  ColumnStash stash{};
+  Index* offsets = nullptr;
+  LocalIndex* columns = nullptr;
 
   RV_KERNEL ColumnList list_of(Index row) const {
     return columns != nullptr ? ColumnList{columns + offsets[row], 1, offsets[row + 1] - offsets[row]}
@@ -131,6 +151,7 @@ struct FindProductColumns {
 
   template <class Warp>
   RV_KERNEL void operator()(Warp warp, Index row) const {
+    if (skipped.has(row)) return;
     const bool writes = columns != nullptr;
     const Index most = writes ? offsets[row + 1] - offsets[row] : offsets[row];
     if (most == 0 || warp.ballot([&](int lane) { return copy_stashed(row, lane, warp_size); }) != 0) return;
@@ -271,7 +292,7 @@ struct FindShortProductColumns {
     auto scratch = warp.template scratch<unsigned, FindProductColumns::slots>();
     LaneMask left = warp.ballot([&](int lane) {
       const Index row = slice * warp_size + lane;
-      if (row >= by_warp.a.rows || by_warp.copy_stashed(row, 0, 1)) return false;
+      if (row >= by_warp.a.rows || by_warp.skipped.has(row) || by_warp.copy_stashed(row, 0, 1)) return false;
       unsigned* list = &scratch[0] + lane;
       const int count = list_columns(row, list);
       if (count == too_long) return true;
@@ -320,6 +341,7 @@ struct MultiplyRows {
   Csr<V> b;
   Pattern c;
   int group_bits;
+  LongRowList skipped;
   V* values;
 
   struct Row {
@@ -344,7 +366,8 @@ struct MultiplyRows {
     auto rows = warp.template per_lane<Row>();
     warp.each([&](int lane) {
       const Index row = first_row + (lane >> group_bits);
-      rows[lane] = {a.begin(row), a.end(row), c.begin(row) - first, static_cast<int>(c.length(row))};
+      rows[lane] = {a.begin(row), skipped.has(row) ? 0 : a.end(row), c.begin(row) - first,
+                    static_cast<int>(c.length(row))};
     });
     if (count > room) return add_rows(warp, rows, c.columns + first, values + first, count);
 

@@ -53,6 +53,13 @@ TEST(DistributedMultigrid, TakesOutDirichletRows) {
   });
 }
 
+TEST(DistributedMultigrid, FindsRigidBodyModesInTheMatrix) {
+  const auto solid = Solid{.cells = {5, 5, 14}}.matrix();
+  expect_few_more_iterations(solid, "", 3);
+  expect_few_more_iterations(without_zeros(solid), "", 3);
+  expect_few_more_iterations(Solid{.cells = {8, 48}}.matrix(), "", 2);
+}
+
 TEST(DistributedMultigrid, TurnsRigidBodyModesAboutOnePoint) {
   const Truss truss{.width = 24, .height = 16};
   const auto a = truss.matrix();

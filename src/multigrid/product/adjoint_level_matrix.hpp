@@ -1,6 +1,6 @@
 #pragma once
 
-#include "multigrid/level_matrix.hpp"
+#include "multigrid/product/level_matrix.hpp"
 #include "sparse/pattern/transpose.hpp"
 
 namespace resolvent::detail {

@@ -1,8 +1,8 @@
-#include "multigrid/adjoint_level_matrix.hpp"
+#include "multigrid/product/adjoint_level_matrix.hpp"
 
 #include "core/launch.hpp"
 #include "multigrid/coarsening/prolongation_kernels.hpp"
-#include "multigrid/level_kernels.hpp"
+#include "multigrid/product/level_kernels.hpp"
 
 namespace resolvent::detail {
 

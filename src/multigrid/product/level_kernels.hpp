@@ -2,7 +2,7 @@
 
 // Sparse products that end in an Update: for one column, and a matrix with no rows in pieces.
 
-#include "multigrid/level_matrix.hpp"
+#include "multigrid/product/level_matrix.hpp"
 #include "sparse/product/packed_product.hpp"
 
 namespace resolvent::detail {

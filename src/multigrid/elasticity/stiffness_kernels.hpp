@@ -1,0 +1,158 @@
+#pragma once
+
+// From a stiffness matrix to Q and L. These kernels run over the graph of its blocks.
+
+#include "multigrid/elasticity/dilation.hpp"
+#include "sparse/derived/dense_blocks.hpp"
+#include "sparse/for_each_row.hpp"
+
+namespace resolvent::detail {
+
+/// The real parts of a matrix's blocks. In two dimensions the third row and column are zeros.
+template <class V>
+struct StiffnessBlocks {
+  using Block = Sums<double, 9>;
+  Pattern graph;
+  int axes;
+  const V* values;
+
+  RV_KERNEL Block at(Index node, Index k) const {
+    const BlockPlace place = BlockPlace::of(graph, {axes, axes}, node, k);
+    Block block;
+    RV_UNROLL
+    for (int e = 0; e < 9; ++e) {
+      if (e / 3 < axes && e % 3 < axes) block[e] = real(values[place(e / 3, e % 3)]);
+    }
+    return block;
+  }
+
+  RV_KERNEL static double trace(const Block& block) { return block[0] + block[4] + block[8]; }
+};
+
+struct NodeProfile {
+  double trace = 0;  ///< Of its diagonal block.
+  bool couples_axes = false;
+};
+
+/// A node is held, and gets a 1, if a translation takes a force there.
+template <class V>
+struct ProfileNodes {
+  static constexpr int entries_per_lane = 1;
+  using Block = typename StiffnessBlocks<V>::Block;
+
+  struct Sum {
+    Block blocks;
+    double own = 0;
+    double traces = 0;
+    double unlike_identity = 0;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      blocks += other.blocks;
+      own += other.own;
+      traces += other.traces;
+      unlike_identity += other.unlike_identity;
+      return *this;
+    }
+  };
+
+  StiffnessBlocks<V> stiffness;
+  NodeProfile* profiles;
+  float* is_held;
+
+  RV_KERNEL static bool skips(Index /*node*/) { return false; }
+  RV_KERNEL Block load(Index node, Index k) const { return stiffness.at(node, k); }
+  RV_KERNEL void add(Index node, Index k, const Block& block, Sum& sum) const {
+    const double trace = StiffnessBlocks<V>::trace(block);
+    const double shear =
+        std::abs(block[1] + block[3]) + std::abs(block[2] + block[6]) + std::abs(block[5] + block[7]);
+    sum +=
+        stiffness.graph.columns[k] == node ? Sum{block, trace, 0, 0} : Sum{block, 0, std::abs(trace), shear};
+  }
+  RV_KERNEL void finish(Index node, const Sum& sum) const {
+    constexpr double negligible_force = 1e-3;
+    constexpr double least_shear = 0.05;
+    double force = 0;
+    RV_UNROLL
+    for (int e = 0; e < 9; ++e) force += std::abs(sum.blocks[e]);
+    is_held[node] = force > negligible_force * std::abs(sum.own) ? 1 : 0;
+    profiles[node] = {sum.own, sum.unlike_identity > least_shear * sum.traces};
+  }
+};
+
+struct SumProfiles {
+  enum Total { free_and_coupled, held, negative, unusable, exponents };
+  using Sum = Sums<Index, 5>;
+  const NodeProfile* profiles;
+  const float* is_held;
+
+  RV_KERNEL void operator()(Index node, Sum& totals) const {
+    const auto [trace, couples_axes] = profiles[node];
+    const bool is_usable = trace != 0 && is_finite(trace);
+    totals[free_and_coupled] += couples_axes && is_held[node] == 0 ? 1 : 0;
+    totals[held] += is_held[node] != 0 ? 1 : 0;
+    totals[negative] += trace < 0 ? 1 : 0;
+    totals[unusable] += is_usable ? 0 : 1;
+    totals[exponents] += is_usable ? std::ilogb(trace) : 0;
+  }
+};
+
+/// Writes Q and L, in the unit given. Held nodes have lost couplings, which could give θ a false maximum
+/// among them. So they are joined to each other by plain springs.
+template <class V>
+struct SplitStiffness {
+  static constexpr int entries_per_lane = 1;
+
+  struct Sum {
+    double weights = 0;
+    double sizes = 0;
+    Highest<Index> diagonal;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      weights += other.weights;
+      sizes += other.sizes;
+      diagonal += other.diagonal;
+      return *this;
+    }
+  };
+
+  StiffnessBlocks<V> stiffness;
+  const float* is_held;
+  double unit;
+  SymmetricPart* q;
+  double* laplacian;
+
+  RV_KERNEL static bool skips(Index /*node*/) { return false; }
+  RV_KERNEL SymmetricPart load(Index node, Index k) const {
+    const auto block = stiffness.at(node, k);
+    const LocalIndex other = stiffness.graph.columns[k];
+    if (other == node) return {};
+    const auto mean = [&](int one, int mirror) {
+      return static_cast<float>(unit * (block[one] + block[mirror]) / 2);
+    };
+    const SymmetricPart part{mean(0, 0), mean(4, 4), mean(8, 8), mean(1, 3), mean(2, 6), mean(5, 7)};
+    if (is_held[node] == 0 || is_held[other] == 0) return part;
+    const auto spring = static_cast<float>(-std::abs(part.trace()) / stiffness.axes);
+    return {spring, spring, stiffness.axes == 3 ? spring : 0};
+  }
+  RV_KERNEL void add(Index node, Index k, const SymmetricPart& block, Sum& sum) const {
+    q[k] = block;
+    laplacian[k] = block.trace();
+    sum += {-block.trace(), std::abs(block.trace()), {stiffness.graph.columns[k] == node ? k : 0}};
+  }
+  /// This L serves only the preconditioner, for which a small shift makes it regular.
+  RV_KERNEL void finish(Index /*node*/, const Sum& sum) const {
+    constexpr double shift = 1e-6;
+    const double diagonal = sum.weights > 0 ? sum.weights * (1 + shift) : sum.sizes;
+    laplacian[sum.diagonal.value] = diagonal > 0 ? diagonal : 1;
+  }
+};
+
+template <class V>
+struct CentredCoordinate {
+  const double* coordinates;
+  double centre;
+
+  RV_KERNEL V operator()(Index node) const { return static_cast<RealOf<V>>(coordinates[node] - centre); }
+};
+
+}  // namespace resolvent::detail
