@@ -32,6 +32,20 @@ TEST(FieldSplit, TakesFewIterationsOnAFineMesh) {
 }
 
 /// ⟨M⁻¹u, v⟩ = ⟨u, M⁻ᴴv⟩, for panels, which also need more room than the set-up's probes did.
+TEST(FieldSplit, FindsAFreeConstantThroughTheRoundingOfAssembly) {
+  on_each_layout([](const RowLayout& layout) {
+    const SaddlePoint system({.is_enclosed = true});
+    for (const auto& [noise, is_free] : {std::pair{1e-14, true}, {1e-6, false}}) {
+      SparseMatrix<double> a = system.matrix<double>(layout);
+      for (int k = 0; double& value : a.values().host_modify()) value *= 1 + noise * std::sin(++k);
+      Solver<double> solver(a, "-pc_type fieldsplit");
+      solver.set_up();
+      EXPECT_EQ(solver.view().find("(detected)") != std::string::npos, is_free) << solver.view();
+      if (is_free) expect_finds(solver, a, system.solution(), 45);
+    }
+  });
+}
+
 TEST(FieldSplit, HasAnAdjoint) {
   using T = std::complex<double>;
   const std::string three = "-mat_block_size 3 -pc_fieldsplit_type ";

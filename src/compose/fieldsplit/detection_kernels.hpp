@@ -6,12 +6,13 @@
 
 namespace resolvent::detail {
 
-/// Counts the rows whose sum is more than its own rounding.
+/// Counts the rows whose sum is more than a share of their 1-norm.
 template <class V>
 struct CountRowsWithSum {
   using Sum = Index;
   Csr<V> local;
   Csr<V> off_rank;
+  double share;
 
   RV_KERNEL static void add(const Csr<V>& block, Index row, Wide<V>& sum, double& size) {
     if (block.entries == 0) return;
@@ -26,7 +27,7 @@ struct CountRowsWithSum {
     double size = 0;
     add(local, row, sum, size);
     add(off_rank, row, sum, size);
-    count += modulus(sum) <= 8 * epsilon<V> * size ? 0 : 1;
+    count += modulus(sum) <= share * size ? 0 : 1;
   }
 };
 

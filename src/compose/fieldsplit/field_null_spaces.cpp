@@ -37,13 +37,13 @@ OwnedNullSpaces<V> spans_of_parts(NullSpaces<V> whole, const FieldUnknowns& fiel
   return {own, whole.of_adjoint == whole.own ? own : span_of_parts(whole.of_adjoint, field, least_norm)};
 }
 
-/// Each row is tested by itself, so that a penalty hides no other. The check of the error leaves out what
-/// this finds, so it allows no more than rounding.
+/// Each row is tested by itself, so that a penalty hides no other.
 template <class T>
-bool annihilates_ones(MatrixSource<T>& matrix) {
+bool annihilates_ones(MatrixSource<T>& matrix, double tolerance) {
   const SplitCsr<Native<T>>& blocks = *matrix.blocks();
-  return matrix.ranks().total(reduce(matrix.backend(), blocks.local.rows,
-                                     CountRowsWithSum<Native<T>>{blocks.local, blocks.off_rank})) == 0;
+  return matrix.ranks().total(
+             reduce(matrix.backend(), blocks.local.rows,
+                    CountRowsWithSum<Native<T>>{blocks.local, blocks.off_rank, tolerance})) == 0;
 }
 
 }  // namespace
@@ -71,11 +71,18 @@ std::shared_ptr<Subspace<V>> constant_in_field(const FieldUnknowns& field, const
                                        Columns<const V>{vector.data()}, max_panel_width);
 }
 
+/// The check of the error leaves out what this finds, so the constant's image under the Schur complement may
+/// be no more than rounding. The two couplings enter that as a product, so each has room for the rounding of
+/// its assembly, which grows with the mesh.
 template <class T>
 bool leaves_constant_free(FieldBlocks<T>& blocks) {
+  constexpr double unit = epsilon<Native<T>>;
+  const double of_couplings = std::min(4096 * unit, std::sqrt(unit) / 4);
   MatrixSource<T>& last = blocks(1, 1);
-  return annihilates_ones(blocks(0, 1)) && annihilates_ones(blocks(1, 0).adjoint()) &&
-         (last.entries() == 0 || (annihilates_ones(last) && annihilates_ones(last.adjoint())));
+  return annihilates_ones(blocks(0, 1), of_couplings) &&
+         annihilates_ones(blocks(1, 0).adjoint(), of_couplings) &&
+         (last.entries() == 0 ||
+          (annihilates_ones(last, 8 * unit) && annihilates_ones(last.adjoint(), 8 * unit)));
 }
 
 #define RV_INSTANTIATE(T)                                                                                  \
