@@ -37,6 +37,11 @@ bool assumes_hermitian(std::optional<Method> method, std::optional<Preconditione
          (factors && factors->matrix != FactorTraits::Matrix::general);
 }
 
+/// Field split's defaults are stronger for a Hermitian matrix, whatever method is chosen for them.
+bool gains_from_symmetry(const SolverOptions& options) {
+  return options.preconditioner == Preconditioner::fieldsplit && !options.method;
+}
+
 /// Whether the solve may come to assume that, and all that the user gave holds for a decoupled matrix too.
 template <class T>
 bool may_decouple(const SolverInputs<T>& inputs) {
@@ -46,6 +51,7 @@ bool may_decouple(const SolverInputs<T>& inputs) {
     return false;
   const Constraints given = constraints_of(inputs);
   return assumes_hermitian(given.method, given.preconditioner) || given.chooses_factors ||
+         gains_from_symmetry(inputs.options()) ||
          (!given.method && (!given.properties || given.properties->keeps_symmetry));
 }
 
@@ -116,9 +122,9 @@ void SetUp<T>::decouple_dirichlet_rows() {
     }
     const bool kept_products = ranks.all(decoupled_->follow_values());
     if (!is_new && (!kept_products || (tree_ && !tree_->updates_in_place()))) drop_workspaces();
-    if (decoupled_survey_.emplace(decoupled_->source(), nullptr, inputs_.factor_watch())
-            .traits()
-            .looks_definite) {
+    const auto& traits =
+        decoupled_survey_.emplace(decoupled_->source(), nullptr, inputs_.factor_watch()).traits();
+    if (traits.looks_definite || (traits.is_hermitian && gains_from_symmetry(inputs_.options()))) {
       if (tree_ && decoupled_for_candidate() != nullptr && &tree_->matrix() != &decoupled_->source())
         drop_tree();
       return;
@@ -138,7 +144,8 @@ void SetUp<T>::drop_tree_of_decoupled() {
 template <class T>
 const DecoupledMatrix<T>* SetUp<T>::decoupled_for_candidate() const {
   const bool is_wanted =
-      !candidate_->stands_alone && assumes_hermitian(active_.method, active_.preconditioner);
+      !candidate_->stands_alone &&
+      (assumes_hermitian(active_.method, active_.preconditioner) || gains_from_symmetry(inputs_.options()));
   return decoupled_ && is_wanted ? &*decoupled_ : nullptr;
 }
 

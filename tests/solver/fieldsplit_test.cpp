@@ -46,6 +46,18 @@ TEST(FieldSplit, FindsAFreeConstantThroughTheRoundingOfAssembly) {
   });
 }
 
+TEST(FieldSplit, TakesOutDirichletRows) {
+  on_each_layout([](const RowLayout& layout) {
+    const SaddlePoint system({});
+    SparseMatrix<double> a = system.matrix<double>(layout);
+    a.zero_rows(IndexList(layout.context(), std::vector<Index>{3, 20, 70}), 1);
+    Solver<double> solver(a, "-pc_type fieldsplit");
+    for (const Form form : {Form::plain, Form::transposed})
+      expect_finds(solver, a, system.solution(), 45, form);
+    EXPECT_THAT(solver.view(), ::testing::HasSubstr("Dirichlet rows are taken out"));
+  });
+}
+
 TEST(FieldSplit, HasAnAdjoint) {
   using T = std::complex<double>;
   const std::string three = "-mat_block_size 3 -pc_fieldsplit_type ";
