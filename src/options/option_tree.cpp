@@ -14,6 +14,7 @@ namespace {
 std::ptrdiff_t options_taken(const PreconditionerType& type, const SolverOptions& options) {
   std::ptrdiff_t count =
       std::ranges::count_if(type.options, [&](const Option& option) { return option.is_given(options); });
+  if (type.prefixes.empty()) return count;
   for (const auto& child : children_of(options)) {
     count += std::ranges::count_if(type.prefixes,
                                    [&](const Option& prefix) { return matches_prefix(prefix, child.first); });
@@ -74,7 +75,9 @@ Demands demands_of(const SolverOptions& options) {
 
 Branch solver_branch(std::string prefix, SolverOptions options, Demands on_parent,
                      std::optional<Preconditioner> by_default) {
-  const Demands demands = iterates(options) ? demands_of(options) : on_parent;
+  Demands demands = iterates(options) ? demands_of(options) : on_parent;
+  // A linear method is only as linear as its preconditioner.
+  demands.linear |= on_parent.linear && options.method && type_of(*options.method).is_linear;
   if (!options.preconditioner) {
     const auto implied = implied_preconditioner(options);
     // Options for factors suit any of the defaults, unless they ask for a threshold.

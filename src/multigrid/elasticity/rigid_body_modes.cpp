@@ -60,7 +60,7 @@ std::optional<RigidBodyModes<V>> find_rigid_body_modes(const Csr<V>& matrix, con
   const double surface = (axes + 1.5) * std::pow(static_cast<double>(nodes), 1 - 1.0 / axes);
   if (static_cast<double>(totals[SumProfiles::held]) > surface) return std::nullopt;
   constexpr double asymmetry_that_matters = 1e-5;
-  if (!probe_symmetry<V>(product, nullptr, asymmetry_that_matters).is_symmetric) return std::nullopt;
+  if (!is_symmetric<V>(product, nullptr, asymmetry_that_matters)) return std::nullopt;
 
   const HaloPlan node_plan = plan_of_nodes(plan, axes);
   const double unit = std::ldexp(2 * totals[SumProfiles::negative] > nodes ? -1.0 : 1.0,
