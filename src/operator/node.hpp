@@ -139,6 +139,8 @@ class PreconditionerNode {
   virtual std::string describe() const { return {}; }
   /// A null space of both A and Aᴴ that was not declared, and that M⁻¹ leaves out of its results.
   virtual const Subspace<V>* detected_null_space() const { return nullptr; }
+  /// Whether its set-up has met null vectors of the matrix, which may be too many to list.
+  virtual bool has_met_null_vectors() const { return false; }
 
   /// The heading, and the description indented under it.
   std::string view() const;

@@ -78,15 +78,15 @@ MethodFacts<Native<T>> Attempts<T>::method_facts() {
   const bool is_diagonal = inverse == nullptr || inverse->divisors() != nullptr;
   const Reach own = set_up_.tree().properties().reach;
   const bool is_for_other = !inputs_.builds_from_own_matrix() || method.demands.normal_equations;
-  return {
-      .reach = is_for_other                         ? Reach::unknown
-               : is_diagonal && own != Reach::exact ? Reach::diagonal
-                                                    : own,
-      .inverse = is_diagonal ? nullptr : inverse,
-      .products = method.demands.normal_equations ? 1 : method.products,
-      .is_hermitian = [this,
-                       &method] { return method.needs_hermitian || set_up_.survey().traits().is_hermitian; },
-      .is_a_trial = !inputs_.fixed_preconditioner() && set_up_.candidate().budget != Candidate::unlimited};
+  return {.reach = is_for_other                         ? Reach::unknown
+                   : is_diagonal && own != Reach::exact ? Reach::diagonal
+                                                        : own,
+          .inverse = is_diagonal ? nullptr : inverse,
+          .products = method.demands.normal_equations ? 1 : method.products,
+          .is_hermitian =
+              [this, &method] { return method.needs_hermitian || set_up_.survey().traits().is_hermitian; },
+          .is_a_trial = !inputs_.fixed_preconditioner() && set_up_.candidate().budget != Candidate::unlimited,
+          .has_met_null_vectors = !is_for_other && set_up_.tree().has_met_null_vectors()};
 }
 
 /// If the preconditioner failed, the solve only measures the residual of the x that it starts from.
@@ -175,7 +175,8 @@ Diagnosis Attempts<T>::diagnosis_of(const Report& report, const Verdict& verdict
 template <class T>
 bool Attempts<T>::factors_may_add_digits() const {
   const bool is_singular =
-      inputs_.is_square() && system_.conditioning.equilibration().structure().rows_sum_to_zero;
+      inputs_.is_square() && (system_.conditioning.equilibration().structure().rows_sum_to_zero ||
+                              set_up_.tree().has_met_null_vectors());
   return !inputs_.fixed_preconditioner() && !set_up_.planner().is_stable_direct(set_up_.candidate()) &&
          !factors_added_nothing_ && !is_singular;
 }

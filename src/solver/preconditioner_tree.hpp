@@ -30,6 +30,7 @@ class PreconditionerTree {
   /// Why a solve cannot succeed, if the preconditioner failed.
   std::optional<StopReason> failure() const;
   const FactorisationError* error() const { return failure_ ? &*failure_ : nullptr; }
+  bool has_met_null_vectors() const { return !failure_ && root_->has_met_null_vectors(); }
   const Subspace<V>* detected_null_space() const { return failure_ ? nullptr : root_->detected_null_space(); }
   std::string remark() const { return failure_ ? failure_->what() : root_->remark(); }
   std::optional<FactorSummary> factors() const { return failure_ ? std::nullopt : root_->factors(); }

@@ -62,7 +62,7 @@ TEST(Ams, SolvesWithRegionsOfNoConductivity) {
       const HostMatrix<double> a = problem.matrix<double>();
       const std::vector<double> b = rounded_product(a, random_values<double>(a.rows(), 1));
       for (const auto& [options, most] :
-           {std::pair("-ksp_norm_type unpreconditioned", 25), std::pair("", 10'000)}) {
+           {std::pair("-ksp_norm_type unpreconditioned", 25), std::pair("", 100)}) {
         Solver<double> solver = maxwell_solver(a.on(context), problem, options);
         const Solution<double> found = solve(solver, context, b);
         expect_solved(a, b, found);

@@ -293,9 +293,10 @@ TEST(Automatic, KeepsTheGuessAndTheLimitOverAllAttempts) {
               {.method = Method::cg, .preconditioner = Preconditioner::jacobi, .max_iterations = 2})
             .x;
     Vector<double> x(context, guess);
-    const Report report =
-        Solver<double>(a.on(context), "-ksp_type cg -ksp_initial_guess_nonzero -ksp_max_it 26 -ksp_rtol 1e-30 -ksp_norm_type unpreconditioned")
-            .solve(Vector<double>(context, b), x);
+    const Report report = Solver<double>(a.on(context),
+                                         "-ksp_type cg -ksp_initial_guess_nonzero -ksp_max_it 26 -ksp_rtol "
+                                         "1e-30 -ksp_norm_type unpreconditioned")
+                              .solve(Vector<double>(context, b), x);
     EXPECT_EQ(report.reason, StopReason::iteration_limit);
     EXPECT_EQ(report.iterations, 26);
     EXPECT_GT(wasted_iterations(report), 0) << "the limit was not shared";

@@ -139,6 +139,8 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
         columns);
   }
 
+  bool has_met_null_vectors() const override { return is_whole_ && spaces_->has_insulator(); }
+
   std::string remark() const override { return is_whole_ ? nodal_solver_->remark() : ""; }
 
   std::string describe() const override {

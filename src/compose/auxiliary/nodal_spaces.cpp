@@ -100,7 +100,8 @@ void NodalSpaces<T>::choose_unknowns(const DenseMatrix<T>& measures) {
   };
   const auto totals = choose(false);
   unknowns_ = totals[Choose::in_use];
-  if (totals[Choose::insulated] > 0) {
+  has_insulator_ = totals[Choose::insulated] > 0;
+  if (has_insulator_) {
     diagonal.copy_from(matrix().diagonal());
     choose(true);
   }

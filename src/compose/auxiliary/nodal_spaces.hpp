@@ -32,6 +32,8 @@ class NodalSpaces {
   SparseMatrix<T>& matrix() { return matrix_.whole(); }
   /// How many take part, on all ranks.
   Index unknowns() const { return unknowns_; }
+  /// Whether A annihilates the gradient of some vertex's potential, since nothing around that conducts.
+  bool has_insulator() const { return has_insulator_; }
 
  private:
   int count() const { return mesh_.axes() + 1; }
@@ -50,6 +52,7 @@ class NodalSpaces {
   TiledMatrix<T> restrictor_;
   TiledMatrix<T> matrix_;
   Index unknowns_ = 0;
+  bool has_insulator_ = false;
 };
 
 }  // namespace resolvent::detail

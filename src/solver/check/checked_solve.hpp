@@ -19,7 +19,8 @@ struct MethodFacts {
   const Operator<V>* inverse = nullptr;  ///< M⁻¹, if it is more than a diagonal.
   int products = 1;                      ///< With the matrix, in one iteration.
   std::function<bool()> is_hermitian{};
-  bool is_a_trial = false;  ///< Something stronger follows if this is slow.
+  bool is_a_trial = false;            ///< Something stronger follows if this is slow.
+  bool has_met_null_vectors = false;  ///< Of A, in the set-up of M.
 };
 
 /// The loop around a Krylov method: r = b − Ax from the matrix's own values; stop if the verdict says so;

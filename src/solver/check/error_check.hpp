@@ -70,7 +70,8 @@ class ErrorCheck {
   const RowStructure& structure() const { return conditioning().equilibration().structure(); }
   /// And its range is unknown, so that no solve for a random vector can converge.
   bool is_known_singular() const {
-    return solve_.null_space != nullptr ? solve_.beyond_range == nullptr : structure().rows_sum_to_zero;
+    return solve_.null_space != nullptr ? solve_.beyond_range == nullptr
+                                        : structure().rows_sum_to_zero || solve_.facts.has_met_null_vectors;
   }
   double root_of_rows() const { return std::sqrt(static_cast<double>(meter().all_rows)); }
   Uniform<double> noise(std::uint64_t seed, Index own) const {
