@@ -27,7 +27,6 @@ FactorNode<T>::FactorNode(const NodeInputs<T>& inputs)
       may_reduce_(plan_.allows_reduction()) {
   plan_.is_scaled = inputs.is_scaled;
   plan_.only_solves = true;
-
   // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
   // solution.
   if (inputs.is_singular && plan_.has_free_fill() && !inputs.options.factor.shift)

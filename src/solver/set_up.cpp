@@ -173,7 +173,6 @@ NodeInputs<T> SetUp<T>::root_inputs() const {
   NodeInputs<T> root = inputs_.for_root(std::move(options));
   if (const auto* decoupled = decoupled_for_candidate()) root.matrix = &decoupled->source();
   root.demands.linear = root.demands.linear || candidate_->stands_alone;
-
   return root;
 }
 
@@ -208,10 +207,7 @@ void SetUp<T>::build(int columns) {
 template <class T>
 bool SetUp<T>::build_if_admitted(int columns) {
   const Communicator& ranks = inputs_.ranks();
-  const auto build_together = [&] {
-    ranks.agree();
-    ranks.together([&] { build(columns); });
-  };
+  const auto build_together = [&] { ranks.together([&] { build(columns); }); };
   if (!candidate_->most_seconds) {
     build_together();
     return true;
@@ -265,6 +261,7 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
       forget_products();
       candidate = planner_.pass_over(error.what());
     };
+    inputs_.ranks().agree();
     try {
       if (build_if_admitted(columns)) continue;
       drop_tree();
@@ -290,12 +287,13 @@ bool SetUp<T>::prepare(Orientation orientation, int columns, const Choose& choos
 
 template <class T>
 void SetUp<T>::prepare_first(Orientation orientation, int panel, Index columns) {
-  prepare(orientation, panel, [&] {
-    const bool is_singular = inputs_.null_spaces().own != nullptr ||
-                             system().conditioning.equilibration().structure().rows_sum_to_zero;
-    return std::optional(planner_.first(
-        survey(), {columns, panel, relative_tolerance<Real<T>>(inputs_.options()), is_singular}));
-  });
+  const auto choose = [&] {
+    const bool floats = inputs_.null_spaces().own == nullptr &&
+                        system().conditioning.equilibration().structure().rows_sum_to_zero;
+    return std::optional(
+        planner_.first(survey(), {columns, panel, relative_tolerance<Real<T>>(inputs_.options()), floats}));
+  };
+  if (prepare(orientation, panel, choose)) planner_.note_set_up();
 }
 
 /// On several ranks the error has left each rank's tree at another stage.

@@ -162,6 +162,50 @@ TEST(Automatic, FactorsForManyColumnsAndOnceASequenceHasPaidForIt) {
     EXPECT_TRUE(report.converged() && report.factors);
 }
 
+TEST(Automatic, SolvesWithWhatItHasSetUp) {
+  const Context context = Context::cpu(1);
+  const auto a = grid_laplacian(70, 70, -0.5);
+  Solver<double> solver(a.on(context));
+  solver.set_up(Form::plain, 100);
+  EXPECT_TRUE(solve(solver, context, random_values<double>(a.rows(), 1)).report.factors.has_value());
+}
+
+TEST(Automatic, TakesAnEmptySystemAndHeedsARestart) {
+  on_every_device([](const Context& context) {
+    for (const Method method : {Method::cg, Method::gmres})
+      EXPECT_TRUE(solve(context, HostMatrix<double>{{0}}, {}, {method}).report.converged());
+    const auto a = dominant_matrix<double>(stencil(30, 20), Symmetry::none);
+    EXPECT_EQ(expect_chosen(context, a, in_range_of(a), "-ksp_gmres_restart 7").method, Method::gmres);
+  });
+}
+
+// Some constraints are combinations of others, so the multipliers are not unique, but the other unknowns are.
+TEST(Automatic, KeepsMultipliersFromGrowingUntilTheySpoilTheRest) {
+  constexpr int free = 260;
+  constexpr int independent = 130;
+  constexpr int all = free + independent + 30;
+  for (int seed = 1; seed <= 12; ++seed) {
+    const std::vector<double> weights = random_values<double>(free, seed);
+    std::vector<std::vector<double>> rows(all, std::vector<double>(all));
+    for (int i = 0; i < free; ++i) rows[i][i] = std::exp(2 * weights[i]);
+    for (int k = 0; k < all - free; ++k) {
+      const auto add = [&](int constraint, double factor) {
+        for (const int step : {0, 1, 2, 21}) {
+          const int column = (2 * constraint + step) % free;
+          rows[column][free + k] = rows[free + k][column] += step < 2 ? factor : -factor;
+        }
+      };
+      add(k % independent, 1);
+      if (k >= independent) add(k % independent + 1, 0.3);
+    }
+    const auto a = small_matrix<double>(rows);
+    const auto [report, x] = solve(Context::cpu(), a, in_range_of(a), {});
+    EXPECT_EQ(report.reason, StopReason::converged) << seed;
+    const std::vector<double> known = random_values<double>(all, 2);
+    for (int i = 0; i < free; ++i) ASSERT_NEAR(x[i], known[i], 1e-4) << seed;
+  }
+}
+
 TEST(Automatic, TakesEachColumnOnlyAsFarAsItNeeds) {
   on_every_device([](const Context& context) {
     const auto a = long_chain();

@@ -109,7 +109,7 @@ TEST(Planner, WeighsTheDeviceAndTheColumns) {
   StatedMatrix rubber;
   rubber.constraints.size = {400'000, 32'000'000};
   rubber.constraints.cols = 400'000;
-  rubber.stated.rows = {8, 2};
+  rubber.stated.rows = {12, 4};
   EXPECT_EQ(rubber.first_choice(), "cholesky");
   rubber.constraints.rates = gpu_with_slow_doubles;
   EXPECT_EQ(rubber.first_choice(), "gamg");
@@ -118,7 +118,8 @@ TEST(Planner, WeighsTheDeviceAndTheColumns) {
   plane.graph = {2, 3e3};
   EXPECT_EQ(plane.first_choice(), "gamg");
   EXPECT_EQ(plane.first_choice({.columns = 500, .panel = 16}), "cholesky");
-  EXPECT_EQ(plane.first_choice({.columns = 500, .panel = 16, .is_singular = true}), "gamg");
+  plane.constraints.method = Method::cg;
+  EXPECT_EQ(plane.first_choice({.columns = 500, .panel = 16}), "gamg");
 }
 
 TEST(Planner, FactorsALargeSystemAfterMultigridAndOnlyIfTheFillFits) {

@@ -60,7 +60,8 @@ auto Planner::iterative_contenders() -> std::vector<Contender> {
   if (own.is_hermitian || own.weak_share < 0.5) add(Preconditioner::jacobi, appearance(), likely.jacobi());
   if (!own.is_hermitian && own.zero_diagonals == 0 && own.weak_share < 0.5 &&
       !needs_definite_preconditioner()) {
-    const Candidate ilu{constraints_.method.value_or(Method::bcgs), Preconditioner::ilu,
+    const Method free = constraints_.may_lengthen_restart ? Method::bcgs : Method::gmres;
+    const Candidate ilu{constraints_.method.value_or(free), Preconditioner::ilu,
                         "incomplete factors suit a strong diagonal"};
     const Tried* jacobi = last_like(all.front().candidate);
     const double with_jacobi =
@@ -81,7 +82,7 @@ auto Planner::iterative_contenders() -> std::vector<Contender> {
   // A few zeros in a matrix that is not Hermitian are a circuit's sources, and very many are rows out of
   // order.
   const auto share_of = [&](Index rows) {
-    return static_cast<double>(rows) / static_cast<double>(constraints_.size.rows);
+    return static_cast<double>(rows) / static_cast<double>(std::max<Index>(constraints_.size.rows, 1));
   };
   const double constraints = share_of(own.zero_diagonals + (own.is_hermitian ? own.opposite_diagonals : 0));
   const bool is_saddle_point = constraints > (own.is_hermitian ? 0 : 0.02) && constraints <= 0.5;
@@ -147,8 +148,6 @@ Candidate Planner::on_trial(const Contender& contender, const std::vector<Conten
                   .rate_tested_from = std::clamp(contender.iterations / iterations, 0.25, 1.0)});
 }
 
-/// Who names a method wants to iterate, and factors of a singular matrix need a shift. So both get factors
-/// only later.
 auto Planner::likely_winner() -> Proposal {
   if (search_.is_at_rounding_level || !allows_factors()) return std::nullopt;
   const Index columns = search_.workload.columns;
@@ -157,8 +156,7 @@ auto Planner::likely_winner() -> Proposal {
   std::ranges::stable_sort(open, {}, [&](const Contender& contender) { return contender.seconds(columns); });
 
   const Contender direct = direct_contender(factoring());
-  const bool may_factor =
-      !constraints_.method && !search_.workload.is_singular && last_like(direct.candidate) == nullptr;
+  const bool may_factor = !wants_to_iterate() && last_like(direct.candidate) == nullptr;
   const double by_factors = may_factor ? direct.seconds(columns) : out_of_reach;
   // Looking for cells takes some products, so it waits until CPR is the cheapest.
   const auto is_cpr = [](const Contender& contender) {
@@ -196,7 +194,7 @@ void Planner::settle_account() {
   history_.seconds += spent;
 
   std::vector<Contender> others = iterative_contenders();
-  if (!constraints_.method && !search_.workload.is_singular) others.push_back(direct_contender(factoring()));
+  if (!wants_to_iterate()) others.push_back(direct_contender(factoring()));
   const Index columns = search_.workload.columns;
   const bool is_new = history_.has_new_values;
   const Contender* best = nullptr;

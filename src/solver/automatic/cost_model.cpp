@@ -58,12 +58,13 @@ double CostModel::analysis() const {
 /// quicker in the cache, and the dense kernels reach two thirds of the peak. Four columns share a sweep.
 SolverCost CostModel::direct(const FactorSize& factors, bool has_upper, int panel) const {
   const double pass = factors.entries * (size_.is_complex ? 16 : 8) / rates_.bytes_per_second;
-  const double numeric = (rates_.is_accelerator          ? 70
-                          : size_.rows <= host::few_rows ? 15
-                                                         : 40) *
-                             pass +
-                         1.5 * factors.operations / rates_.operations_per_second +
-                         seconds({20, 100, rates_.is_accelerator ? 1000.0 : 100.0}, 1);
+  constexpr double passes_on_accelerator = 70;
+  constexpr double passes_in_memory = 40;
+  constexpr double passes_in_cache = 15;
+  const double passes_on_host = size_.rows <= host::few_rows ? passes_in_cache : passes_in_memory;
+  const Passes gathering{.matrix = 20, .vector = 100, .launches = rates_.is_accelerator ? 1000.0 : 100.0};
+  const double numeric = (rates_.is_accelerator ? passes_on_accelerator : passes_on_host) * pass +
+                         1.5 * factors.operations / rates_.operations_per_second + seconds(gathering, 1);
   const double sweeps =
       1.4 * (has_upper ? 1 : 2) * pass / std::min(panel, 4) + seconds({2, 20, 100.0 / panel}, 1);
   return {analysis() + numeric, numeric, sweeps};

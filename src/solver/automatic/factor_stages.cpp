@@ -64,7 +64,10 @@ auto Planner::direct_contender(Factoring what) -> Contender {
       known != factor_sizes_.end()
           ? known->second
           : model->likely_factors(is_normal ? Growth{Growth::expander} : growth(), has_upper);
-  return {std::move(candidate), model->direct(size, has_upper, search_.workload.panel)};
+  SolverCost cost = model->direct(size, has_upper, search_.workload.panel);
+  // A singular matrix may lose a pivot in each kind of factors, one after another.
+  if (search_.workload.has_undeclared_null_space) cost.set_up *= 3;
+  return {std::move(candidate), cost};
 }
 
 /// An estimate of their size may be far too high, so they are offered unless it is ten times too high. The
@@ -73,7 +76,8 @@ auto Planner::factored(Factoring what, double allowance) -> Proposal {
   Contender direct = direct_contender(what);
   const double seconds = direct.seconds(search_.workload.columns);
   if (seconds == out_of_reach) {
-    search_.passed_over = "; complete factors would be too large";
+    if (const char* note = "; complete factors would be too large"; !search_.passed_over.ends_with(note))
+      search_.passed_over += note;
     search_.obstacle =
         "complete factors were not tried, as they would take too much memory or time; name -pc_type " +
         std::string(to_string(kind_of(what))) + " to try them anyway";
@@ -114,8 +118,8 @@ FactorOptions Planner::shifted(FactorOptions options) const {
 /// Even dense factors of so few rows cost less than an iteration's launches. Who names a method wants to
 /// iterate.
 auto Planner::small_direct() -> Proposal {
-  constexpr Index few_rows = 128;
-  if (constraints_.method || constraints_.size.rows > few_rows) return std::nullopt;
+  constexpr Index most_rows = 128;
+  if (constraints_.method || constraints_.size.rows > most_rows) return std::nullopt;
   return with(Preconditioner::lu, "the system is small");
 }
 
@@ -187,8 +191,10 @@ auto Planner::augmented_system() -> Proposal {
                                  ? model_.direct(dense_block, false).refresh > small_change()
                                  : !model_.allows(dense_block);
   if (constraints_.method || surplus == 0 || !has_factored || is_too_costly) return std::nullopt;
-  return Candidate{Method::preonly, Preconditioner::ldlt,
-                   "the augmented system does not square the condition"};
+  return Candidate{.method = Method::preonly,
+                   .preconditioner = Preconditioner::ldlt,
+                   .why = "the augmented system does not square the condition",
+                   .most_seconds = out_of_reach};
 }
 
 auto Planner::suitable_factors() -> Proposal {

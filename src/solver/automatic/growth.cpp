@@ -49,6 +49,7 @@ Growth growth_of(const std::vector<int>& sizes, Index rows) {
 
 /// A search that dies out began at a Dirichlet row, or in one of many small blocks.
 Growth measure_growth(Backend& backend, const Pattern& graph) {
+  if (graph.rows == 0) return {};
   const Timed timed(backend, "solver graph growth");
   const auto capacity = static_cast<int>(std::min(graph.rows, 1024 + 100 * graph.entries / graph.rows));
   for (const double place : {0.4537, 0.6181, 0.2923}) {

@@ -9,13 +9,13 @@ namespace resolvent::detail {
 /// Hubs make a graph's paths as short as an expander's.
 LikelyIterations::LikelyIterations(const ProblemSize& size, const MatrixTraits& traits, const Growth& growth)
     : traits_(traits) {
-  const auto rows = static_cast<double>(size.rows);
+  const auto rows = static_cast<double>(std::max<Index>(size.rows, 1));
   const auto entries = static_cast<double>(size.entries);
   neighbours_ = entries / rows - 1;
   const bool has_hubs = traits.squared_lengths * rows > 4 * entries * entries;
   is_expander_ = growth.dimension == Growth::expander || (has_hubs && growth.frontier == 0);
   diameter_ = is_expander_            ? std::log2(rows + 2) / 2
-              : growth.dimension == 1 ? rows / std::max(growth.frontier, entries / rows)
+              : growth.dimension == 1 ? rows / std::max({growth.frontier, entries / rows, 1.0})
                                       : std::pow(rows, 1.0 / growth.dimension);
 }
 
@@ -50,10 +50,12 @@ double LikelyIterations::hardness() const {
   return std::pow(std::max(2 * traits_.rows.off_diagonal_sum * traits_.rows.off_diagonal_squares, 1.0), 1.25);
 }
 
-/// Waves defeat the coarse levels, and an expander has no small ones.
+/// It finds some of those modes for itself. Waves defeat the coarse levels, and an expander has no small
+/// ones.
 double LikelyIterations::multigrid() const {
-  return (traits_.is_hermitian ? 15 : 25) * hardness() * (traits_.rows.lacks_constants ? 8 : 1) *
-         (1 + wavelengths() * wavelengths()) * (is_expander_ ? 4 : 1);
+  return (traits_.is_hermitian ? 15 : 25) * std::pow(hardness(), 0.75) *
+         (traits_.rows.lacks_constants ? 8 : 1) * (1 + wavelengths() * wavelengths()) *
+         (is_expander_ ? 4 : 1);
 }
 
 /// The first block is a mass matrix in mixed diffusion, and a Laplacian in a flow. Convection spoils the

@@ -84,7 +84,7 @@ Preconditioner Planner::likeliest(Evidence& evidence) {
 std::optional<Candidate> Planner::next(const AttemptFailure& failure) {
   Tried& last = search_.tried.back();
   last.failure = failure;
-  history_.failed.insert(last.candidate.preconditioner);
+  if (failure.reason != StopReason::converged) history_.failed.insert(last.candidate.preconditioner);
   search_.iterations_left -= failure.iterations;
   const bool is_named = constraints_.preconditioner && !constraints_.chooses_factors;
   if (search_.iterations_left <= 0 || (is_named && failure.lost_preconditioner)) return std::nullopt;
@@ -116,25 +116,37 @@ std::optional<Candidate> Planner::put_off() {
   return next_proposal();
 }
 
-/// Where there was little to choose, the first stage is simply taken again. A candidate that won after others
-/// had failed has no test of its rate, and has twice its budget.
+/// Where there is little to choose, the first stage is simply taken again.
+bool Planner::remembers_first_choice() {
+  return !constraints_.preconditioner && !is_least_squares() && !small_direct();
+}
+
+void Planner::remember(Candidate winner) {
+  winner.resumes = winner.continues = false;
+  winner.most_seconds.reset();
+  history_.winner = {std::move(winner), traits().is_hermitian, traits().looks_definite};
+}
+
+void Planner::note_set_up() {
+  if (remembers_first_choice()) remember(search_.tried.back().candidate);
+}
+
+/// A candidate that won after others had failed has no test of its rate, and has twice its budget.
 void Planner::note_success(int columns, Index iterations) {
   Candidate candidate = search_.tried.back().candidate;
   const bool was_first = search_.tried.size() == 1;
-  if (was_first && !history_.winner && (constraints_.preconditioner || is_least_squares() || small_direct()))
-    return;
+  if (was_first && !history_.winner && !remembers_first_choice()) return;
+  const bool is_repeated = history_.iterations.contains(candidate.preconditioner);
   history_.iterations[candidate.preconditioner] = static_cast<double>(iterations);
   history_.unsettled_columns = columns;
-  history_.had_new_values = std::exchange(history_.has_new_values, false) && was_first && history_.winner;
+  history_.had_new_values = std::exchange(history_.has_new_values, false) && is_repeated;
   candidate.why = "it solved the last system";
-  candidate.resumes = candidate.continues = false;
-  candidate.most_seconds.reset();
   if (!was_first) {
     candidate.rate_test = {};
     if (candidate.budget < Candidate::unlimited / 2) candidate.budget *= 2;
     history_.savings.clear();
   }
-  history_.winner = {std::move(candidate), traits().is_hermitian, traits().looks_definite};
+  remember(std::move(candidate));
 }
 
 auto Planner::last_like(const Candidate& candidate) const -> const Tried* {

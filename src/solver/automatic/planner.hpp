@@ -36,7 +36,7 @@ struct Workload {
   Index columns = 1;  ///< That are left in the call.
   int panel = 1;      ///< So many are solved together.
   double tolerance = 1e-8;
-  bool is_singular = false;  ///< A null space is declared, or the rows add up to zero.
+  bool has_undeclared_null_space = false;  ///< The rows add up to zero.
 };
 
 /// How an attempt failed.
@@ -66,7 +66,10 @@ class Planner {
     return is_exact(candidate.preconditioner) && !squares;
   }
 
-  void set_max_iterations(Index limit) { constraints_.max_iterations = limit; }
+  void set_max_iterations(Index limit) {
+    constraints_.max_iterations = limit;
+    history_.failed.clear();
+  }
 
   /// Begins a solve with what won last, unless the matrix is now of another kind or a costlier set-up is due.
   /// The evidence must outlive the solve.
@@ -86,6 +89,8 @@ class Planner {
   const std::string& obstacle() const { return search_.obstacle; }
   /// The last candidate solved so many columns, each in about so many iterations.
   void note_success(int columns, Index iterations);
+  /// The first candidate has been set up, so the solves start with it.
+  void note_set_up();
   void note_new_values() { history_.has_new_values = true; }
 
  private:
@@ -177,6 +182,10 @@ class Planner {
   Candidate for_a_long_run(Candidate candidate, double share_of_left);
   std::optional<Index> long_restart() const;
   bool suits_multigrid() const;
+  /// Who names a method or its restart gets complete factors only if iterating fails.
+  bool wants_to_iterate() const { return constraints_.method || !constraints_.may_lengthen_restart; }
+  bool remembers_first_choice();
+  void remember(Candidate winner);
 
   // In contenders.cpp.
   Growth growth();

@@ -49,6 +49,12 @@ double Conditioning<V>::largest_term(const ResidualMeter<V>& meter, const V* x) 
 }
 
 template <class V>
+double Conditioning<V>::norm_of_terms(const ResidualMeter<V>& meter, const V* x) {
+  const Norm2<RealOf<V>> norm{terms(meter, nullptr, x).of_matrix};
+  return meter.ranks().total(reduce(meter.backend(), meter.rows(), norm)).root();
+}
+
+template <class V>
 double Conditioning<V>::entrywise_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x) {
   const Buffer<V> r(meter.backend(), meter.rows());
   meter.subtract_precisely(b, x, r.data());
@@ -63,11 +69,8 @@ void Conditioning<V>::add_backward_error(const ResidualMeter<V>& meter, const V*
   Backend& backend = meter.backend();
   const Timed timed(backend, "solver backward error");
   const Index rows = meter.rows();
-  if (residual.rounding > residual.norms.weighted) {
-    const RealOf<V>* of_x = terms(meter, b, x).of_matrix;
-    residual.rounding =
-        meter.summing_epsilon() * meter.ranks().total(reduce(backend, rows, Norm2<RealOf<V>>{of_x})).root();
-  }
+  if (residual.rounding > residual.norms.weighted)
+    residual.rounding = meter.summing_epsilon() * norm_of_terms(meter, x);
 
   const FieldScales scales = field_scales(meter, b, x, residual.x_largest);
   if (envelope_.size() != meter.matrix.unknowns) envelope_ = Buffer<V>(backend, meter.matrix.unknowns);

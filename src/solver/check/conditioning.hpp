@@ -44,6 +44,8 @@ class Conditioning {
 
   /// The largest entry of W |A| |x|.
   double largest_term(const ResidualMeter<V>& meter, const V* x);
+  /// Its 2-norm.
+  double norm_of_terms(const ResidualMeter<V>& meter, const V* x);
 
   /// max |rᵢ| / (|A| |x| + |b|)ᵢ, with no allowance for entries that are small in their field.
   double entrywise_backward_error(const ResidualMeter<V>& meter, const V* b, const V* x);

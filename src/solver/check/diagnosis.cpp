@@ -120,7 +120,15 @@ Diagnosis diagnose(const Verdict& verdict) {
   }
   if (verdict.reason() == StopReason::singular) return swamped_diagnosis(is_single);
   if (verdict.is_backward_stable() && error) {
-    if (*error >= 0.1) return swamped_diagnosis(is_single);
+    if (*error >= no_digit && verdict.worst_residual() > 0.01) return swamped_diagnosis(is_single);
+    if (*error >= no_digit) {
+      Diagnosis singular = swamped_diagnosis(is_single);
+      singular.text = fmt::format(
+          "the matrix is singular to working precision, and the residual cannot fall below {:.0e}: the "
+          "system is slightly inconsistent, or rounding x leaves that much; {}{}",
+          verdict.worst_residual(), is_single ? "try double precision, " : "", singular_remedy);
+      return singular;
+    }
     return {Cause::rounding, StopReason::stagnated,
             fmt::format("the matrix is so ill-conditioned that {}, and rounding x alone leaves that "
                         "residual; try {}-ksp_rtol {:.0e}",

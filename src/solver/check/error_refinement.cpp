@@ -161,9 +161,11 @@ void ErrorCheck<V>::judge_correction(int column, V* correction, const Correction
   Verdict& verdict = verdicts_[column];
   History& history = histories_[column];
   const TrueResidual residual = verdict.residual();
-  // Where rounding x swamps b, x is a null vector, however little it moves.
+  // Where rounding x swamps b, x is a null vector, however little it moves. The first bound is cheap, and far
+  // too high if the unknowns differ in their units.
   const bool is_swamped =
-      residual.rounding * (epsilon<V> / meter().summing_epsilon()) > verdict.rhs().weighted;
+      residual.rounding * (epsilon<V> / meter().summing_epsilon()) > verdict.rhs().weighted &&
+      epsilon<V> * conditioning().norm_of_terms(meter(), x_[column]) > verdict.rhs().weighted;
   const bool is_known = estimate.outcome == StopReason::converged && !is_swamped;
   const RelativeSize error = is_known ? estimate.error : RelativeSize{1, 1};
   // The two parts may cancel by chance, but seldom so well.

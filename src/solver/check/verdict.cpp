@@ -253,9 +253,12 @@ void Verdict::demand(double weighted_norm, double error) {
 
 void Verdict::settle(double error, double field_error) {
   field_error_ = field_error;
-
-  const bool succeeds = error <= std::min(allowed_error(), no_digit) || meets_requirements();
-  conclude(succeeds ? StopReason::converged : StopReason::stagnated, error);
+  const bool is_accurate = error <= std::min(allowed_error(), no_digit);
+  // A field that has grown along a null vector makes any error look small beside it, while its rounding
+  // spoils the others and the residual.
+  const bool has_grown = field_error > allowed_error() && equilibrated_residual() > std::sqrt(tolerance_);
+  if (meets_requirements() || (is_accurate && !has_grown)) return conclude(StopReason::converged, error);
+  is_accurate ? conclude(StopReason::singular, 1) : conclude(StopReason::stagnated, error);
 }
 
 void Verdict::accept_as_stored(double sensitivity) {

@@ -207,6 +207,7 @@ TEST(DistributedChoice, SolvesADefiniteSystemQuicklyAndFactorsAHardOne) {
       [&](Index row, Index k) { indefinite.values[k] *= indefinite.columns[k] == row ? 0.01 : 1; });
   on_every_group([&](const Context& context) {
     const Report first = expect_solves(uneven_layout(context, definite.rows()), definite, "");
+    EXPECT_TRUE(first.method == Method::cg || first.preconditioner == Preconditioner::cholesky);
 
     EXPECT_LE(first.iterations, 300);
     EXPECT_EQ(expect_solves(uneven_layout(context, indefinite.rows()), indefinite, "").preconditioner,

@@ -40,7 +40,6 @@ class FrontalFactorisation final : public CompleteFactorisation<V, S> {
   /// Returns the seconds that an analysis has taken, if one was due.
   double scale_and_factor(const Csr<V>& matrix, double shift) {
     this->report_progress(FactorPhase::matching);
-
     const ScaledGraph<Wide<V>> scaled =
         scaling_.scale(matrix, shift, this->plan_.is_scaled, this->plan_.watch);
     const bool analyses = !factors_ || scaled.has_new_graph;
