@@ -8,6 +8,8 @@
 #include <array>
 
 #include "backend/profile.hpp"
+#include "core/internals.hpp"
+#include "solver/automatic/cost_model.hpp"
 #include "system.hpp"
 
 namespace resolvent::bench {
@@ -51,6 +53,18 @@ class Problem {
     return best;
   } catch (const Error&) {
     return std::nullopt;
+  }
+
+  /// The cost model's time for the winner's own iterations, or its factors.
+  double modelled_seconds(const Report& report) const {
+    const detail::CostModel model({a_.rows(), a_.entries(), sizeof(T), !std::is_floating_point_v<T>},
+                                  detail::rates_of(detail::backend_of(a_.context())));
+    const auto& factors = report.factors;
+    const detail::SolverCost cost =
+        factors ? model.direct({static_cast<double>(factors->entries), factors->operations},
+                               report.preconditioner == Preconditioner::lu)
+                : model.iterative(report.method, report.preconditioner);
+    return cost.set_up + static_cast<double>(report.iterations) * cost.iteration;
   }
 
   double csr_bytes() const { return static_cast<double>(a_.entries() * (sizeof(T) + 4) + a_.rows() * 8); }
@@ -109,10 +123,10 @@ void measure_choice(const Context& context, const std::filesystem::path& path, c
                  1e3 * report->solve_seconds, 1e3 * seconds(*report), attempts_of(*report));
     }
   }
-  fmt::print("{:<15}{:>9.2f}{:>9.2f}{:>9.2f}{:>9.2f}{:>8.2f}{};  named: {}\n", path.stem().string(),
+  fmt::print("{:<15}{:>9.2f}{:>9.2f}{:>9.2f}{:>9.2f}{:>9.2f}{:>8.2f}{};  named: {}\n", path.stem().string(),
              1e3 * chosen->setup_seconds, 1e3 * chosen->solve_seconds, 1e3 * seconds(*chosen),
-             1e3 * seconds(best.value_or(*chosen)), memory, attempts_of(*chosen),
-             best.value_or(*chosen).options);
+             1e3 * seconds(best.value_or(*chosen)), 1e3 * problem.modelled_seconds(*chosen), memory,
+             attempts_of(*chosen), best.value_or(*chosen).options);
   std::fflush(stdout);
 }
 
@@ -129,8 +143,8 @@ int main(int argc, char** argv) try {
   const auto new_context = [&] { return on_cpu ? Context::cpu() : Context::best(); };
   fmt::print("{}; times in ms; named: the quickest that can be named; memory: the peak over the CSR matrix\n",
              new_context().description());
-  fmt::print("{:<15}{:>9}{:>9}{:>9}{:>9}{:>8}  attempts (iterations)\n", "system", "set-up", "solve", "both",
-             "named", "memory");
+  fmt::print("{:<15}{:>9}{:>9}{:>9}{:>9}{:>9}{:>8}  attempts (iterations)\n", "system", "set-up", "solve",
+             "both", "named", "model", "memory");
   for (const std::string& file : files) {
     const std::filesystem::path name = std::filesystem::path(file).stem();
     if (name.extension() == ".gradient" || name.extension() == ".coordinates") continue;

@@ -112,9 +112,8 @@ void SetUp<T>::follow_values() {
   bool kept_products = inputs_.matrix().follow_values();
   if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) kept_products &= other->follow_values();
   if (!inputs_.ranks().all(kept_products)) drop_workspaces();
-  survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix());
+  if (!planner_.note_new_values()) survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix());
   decouple_dirichlet_rows();
-  planner_.note_new_values();
   versions_ = inputs_.versions();
 }
 

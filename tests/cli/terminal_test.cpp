@@ -140,7 +140,8 @@ TEST_F(Program, TakesTheMeshOfEdgeElements) {
   folder.put("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 4\n1 1 -1\n1 2 1\n2 2 -1\n2 3 1\n");
   folder.put("vertices.txt", "0 0\n1 0\n1 1\n");
   const std::string mesh = " --gradient g.mtx --coordinates vertices.txt";
-  EXPECT_EQ(json_of("solve a.mtx b.txt -o x.mtx" + mesh).at("preconditioner"), "ams");
+  EXPECT_EQ(json_of("solve a.mtx b.txt" + mesh).at("reason"), "converged");
+  EXPECT_EQ(json_of("solve a.mtx b.txt -o x.mtx -pc_type ams" + mesh).at("preconditioner"), "ams");
   expect_solution("x.mtx", {1, 3});
   expect_refusal("solve a.mtx --gradient g.mtx", "--coordinates");
   expect_refusal("solve plate.mtx" + mesh, "g.mtx: the gradient is 2 x 3");

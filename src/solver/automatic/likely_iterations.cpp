@@ -31,8 +31,10 @@ double LikelyIterations::jacobi() const {
   const RowSample& rows = traits_.rows;
   const bool is_saddle_point = traits_.zero_diagonals + traits_.opposite_diagonals > 0;
   const double by_mesh = 0.46 * diameter_ * (rows.lacks_constants ? 4 : 1);
+  // If constants are not the slow modes, only large sums of the rows show a mass term.
+  const bool shows_mass = !rows.lacks_constants || rows.smooth_eigenvalue > 0.1;
   const double root_of_condition =
-      is_saddle_point ? by_mesh : std::min(by_mesh, std::sqrt(2 / rows.smooth_eigenvalue));
+      is_saddle_point || !shows_mass ? by_mesh : std::min(by_mesh, std::sqrt(2 / rows.smooth_eigenvalue));
   const double penalty = (is_saddle_point ? 4 : traits_.is_hermitian ? 1 : 2) * (1 + wavelengths() / 4);
   // It is 1 if all of a row's off-diagonal entries are equal.
   const double contrast =
@@ -50,12 +52,12 @@ double LikelyIterations::hardness() const {
   return std::pow(std::max(2 * traits_.rows.off_diagonal_sum * traits_.rows.off_diagonal_squares, 1.0), 1.25);
 }
 
-/// It finds some of those modes for itself. Waves defeat the coarse levels, and an expander has no small
-/// ones.
+/// It finds some of those modes for itself. Without constants to coarsen, its iterations grow with the mesh.
+/// Waves defeat the coarse levels, and an expander has no small ones.
 double LikelyIterations::multigrid() const {
   return (traits_.is_hermitian ? 15 : 25) * std::pow(hardness(), 0.75) *
-         (traits_.rows.lacks_constants ? 8 : 1) * (1 + wavelengths() * wavelengths()) *
-         (is_expander_ ? 4 : 1);
+         (traits_.rows.lacks_constants ? std::max(8.0, diameter_ / 15) : 1) *
+         (1 + wavelengths() * wavelengths()) * (is_expander_ ? 4 : 1);
 }
 
 /// The first block is a mass matrix in mixed diffusion, and a Laplacian in a flow. Convection spoils the

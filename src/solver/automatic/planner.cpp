@@ -131,6 +131,16 @@ void Planner::note_set_up() {
   if (remembers_first_choice()) remember(search_.tried.back().candidate);
 }
 
+/// A winner that assumes no symmetry suits whatever the matrix becomes. In a short time step, looking costs a
+/// tenth of the solve.
+bool Planner::note_new_values() {
+  constexpr int sets_between_looks = 8;
+  history_.has_new_values = true;
+  history_.sets_of_values = (history_.sets_of_values + 1) % sets_between_looks;
+  return !constraints_.preconditioner && history_.winner && !history_.winner->was_hermitian &&
+         history_.sets_of_values != 0;
+}
+
 /// A candidate that won after others had failed has no test of its rate, and has twice its budget.
 void Planner::note_success(int columns, Index iterations) {
   Candidate candidate = search_.tried.back().candidate;

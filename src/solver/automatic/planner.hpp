@@ -91,7 +91,8 @@ class Planner {
   void note_success(int columns, Index iterations);
   /// The first candidate has been set up, so the solves start with it.
   void note_set_up();
-  void note_new_values() { history_.has_new_values = true; }
+  /// Returns whether the evidence on the last values will do for these.
+  bool note_new_values();
 
  private:
   using Proposal = std::optional<Candidate>;
@@ -145,6 +146,7 @@ class Planner {
     std::map<Preconditioner, double> savings{};
     double seconds = 0;  ///< Of all solves, by the model.
     bool has_new_values = false;
+    int sets_of_values = 0;
     Index unsettled_columns = 0;  ///< Of the last success, until `savings` has them.
     bool had_new_values = false;  ///< For that success.
   };
