@@ -16,7 +16,7 @@ template <class V>
 Buffer<V> diagonal_of(Backend& backend, const Csr<V>& matrix) {
   const Timed timed(backend, "gamg diagonal");
   Buffer<V> diagonal(backend, matrix.rows);
-  for_each_warp(backend, matrix.slices(), FindDiagonal<V>{matrix, matrix.rows, diagonal.data()});
+  extract_diagonal(backend, matrix, diagonal.data());
   return diagonal;
 }
 

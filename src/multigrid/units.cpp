@@ -43,7 +43,8 @@ void relax_scales(const Csr<L>& matrix, const HaloPlan& plan, int block, RealOf<
   const Buffer<float> marks(backend, matrix.rows);
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     const Extended<R> before = sweep > 0 ? extended<R>(plan, current.data()) : Extended<R>{};
-    for_each_row(backend, matrix, RelaxScales<L>{matrix, block, before.data, next.data(), marks.data()});
+    for_each_row_in_pieces(backend, matrix,
+                           RelaxScales<L>{matrix, block, before.data, next.data(), marks.data()});
     std::swap(current, next);
   }
   const double marked = plan.ranks().total(reduce(backend, matrix.rows, SumShares{marks.data()}));
@@ -54,7 +55,7 @@ void relax_scales(const Csr<L>& matrix, const HaloPlan& plan, int block, RealOf<
 template <class L>
 void shrink_multipliers(const Csr<L>& matrix, const HaloPlan& plan, RealOf<L>* scales) {
   const auto before = copy_with_ghosts(plan, scales);
-  for_each_row(
+  for_each_row_in_pieces(
       plan.backend(), matrix,
       ShrinkMultipliers<L>{matrix, longest_sparse_row(matrix.rows, matrix.entries), before.data(), scales});
 }
@@ -62,7 +63,7 @@ void shrink_multipliers(const Csr<L>& matrix, const HaloPlan& plan, RealOf<L>* s
 template <class L>
 void shrink_penalties(const Csr<L>& matrix, const HaloPlan& plan, const NearNullSpace<L>& space) {
   const auto before = copy_with_ghosts(plan, space.scales.data());
-  for_each_row(
+  for_each_row_in_pieces(
       plan.backend(), matrix,
       ShrinkPenalties<L>{
           matrix, before.data(), space.scales.data(), {space.vectors.data(), matrix.rows, space.given}});

@@ -60,8 +60,8 @@ void Equilibration<V>::follow_values(const CheckedMatrix<V>& matrix) {
   if (matrix.blocks != nullptr) {
     if (margins_.size() != rows) margins_ = Buffer<std::int16_t>(backend, rows);
     const WholeRows<V> whole(*matrix.blocks);
-    for_each_row(backend, whole.csr(),
-                 ProfileRows<V>{whole.csr(), exponents_.data(), margins_.data(), profiles.data()});
+    for_each_row_in_pieces(backend, whole.csr(),
+                           ProfileRows<V>{whole.csr(), exponents_.data(), margins_.data(), profiles.data()});
   } else {
     const Buffer<RealOf<V>> norms(backend, rows);
     product_hash_ = sample_terms<V>(matrix.product, matrix.unknowns, nullptr, {}, {}, norms.data());

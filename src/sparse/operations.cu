@@ -39,7 +39,8 @@ RV_GPU_KERNEL(Generate<CountTermsOfEntry>)
 RV_GPU_KERNEL(ForEach<KeyTermsByColumn>)
 RV_GPU_KERNEL(Generate<MarkNewColumns>)
 RV_GPU_KERNEL(ForEach<ListNewColumns>)
-RV_GPU_KERNEL(Generate<FindFirstTerm>)
+RV_GPU_KERNEL(Generate<FactorsOfOrigin>)
+RV_GPU_KERNEL(ForEach<ListLongRows>)
 RV_GPU_KERNEL(Reduce<CountTerms>)
 RV_GPU_KERNEL(ForEachWarp<FindProductColumns>)
 RV_GPU_KERNEL(ForEachWarp<FindShortProductColumns>)
@@ -57,7 +58,6 @@ RV_GPU_KERNEL(ForEachWarp<FindShortProductColumns>)
   RV_GPU_KERNEL(Reduce<MeasureAsymmetry<V>>)          \
   RV_GPU_KERNEL(AddToRows<V>)                         \
   RV_GPU_KERNEL(ForEachWarp<MultiplyBlockRows<V>>)    \
-  RV_GPU_KERNEL(Generate<MultiplyTerm<V>>)            \
   RV_GPU_KERNEL(ForEachWarp<FoldRows<AddUpTerms<V>>>) \
   RV_GPU_KERNEL(ForEachWarp<MultiplyRows<V>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)

@@ -17,7 +17,7 @@ RV_GPU_KERNEL(ForEach<ListDiagonals>)
 #define RV_INSTANTIATE(V)                            \
   RV_GPU_KERNEL(ForEachWarp<CopyValues<V>>)          \
   RV_GPU_KERNEL(ForEachWarp<FindSymmetricSlices<V>>) \
-  RV_GPU_KERNEL(ForEachWarp<FindDiagonal<V>>)
+  RV_GPU_KERNEL(ForEachWarp<FoldRows<FindDiagonal<V>>>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -114,8 +114,7 @@ void SparseStorage<T>::find_diagonal(const Csr<V>& matrix, V* diagonal, int* has
   const Timed timed(
       backend_, "sparse diagonal",
       {.bytes = csr_bytes<V>(matrix) - static_cast<double>((matrix.entries - 2 * size) * Index{sizeof(V)})});
-  for_each_warp(backend_, ceil_div(size, warp_size),
-                FindDiagonal<V>{matrix, size, diagonal, has_diagonal_rows});
+  extract_diagonal(backend_, matrix, diagonal, has_diagonal_rows);
 }
 
 #define RV_INSTANTIATE(T) template class SparseStorage<T>;

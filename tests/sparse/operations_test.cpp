@@ -248,6 +248,32 @@ TYPED_TEST(Operations, FormsTheGalerkinProduct) {
   });
 }
 
+/// The rows start within a piece, and two of them meet in one.
+TYPED_TEST(Operations, FoldsVeryLongRowsInPieces) {
+  using T = TypeParam;
+  constexpr int size = 20'000;
+  auto pattern = scattered(100, size, 0, 4, size);
+  for (const auto& [row, length] : {std::pair{0, size}, {40, 8193}, {41, size}, {42, 8192}, {99, size}})
+    pattern = with_row_of_length(pattern, row, length);
+  const auto wide = with_random_values<T>(pattern);
+  const auto tall = with_random_values<T>(scattered(size, 2, 1, 2, 2), 2);
+  std::vector<T> diagonal(wide.rows());
+  wide.for_each_entry(
+      [&](Index row, Index k) { diagonal[row] += wide.columns[k] == row ? wide.values[k] : T{}; });
+  on_every_device([&](const Context& context) {
+    const SparseMatrix<T> a = wide.on(context);
+    const Vector<T> found = a.diagonal();
+    EXPECT_TRUE(std::ranges::equal(found.host_read(), diagonal));
+    auto c = multiply(a, tall.on(context));
+    const Tally tally(context);
+    c.refresh();
+    if (context.device() != Device::cpu) {
+      EXPECT_EQ(tally.uploads() + tally.downloads() + tally.allocations() + tally.waits(), 0);
+    }
+    expect_matrix(c, Reference(wide) * Reference(tall));
+  });
+}
+
 TEST(Operations, ARefreshNeitherWaitsNorAllocates) {
   on_accelerators([](const Context& context) {
     const auto a = random_matrix<double>(context, 90, 90);

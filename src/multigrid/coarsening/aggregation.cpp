@@ -13,8 +13,8 @@ void copy_buffer(Backend& backend, const Buffer<V>& target, const Buffer<V>& sou
   backend.copy(target.data(), source.data(), {.bytes = source.bytes()}, Direction::on_device);
 }
 
-void spread_standings(Backend& backend, const Pattern& strong, const Buffer<Standing>& seen,
-                      const Buffer<Standing>& results, bool decides) {
+void spread_standings(Backend& backend, const Pattern& strong, const float* largest,
+                      const Buffer<Standing>& seen, const Buffer<Standing>& results, bool decides) {
   int lane_bits = 0;
   while (backend.is_accelerator() && lane_bits < warp_bits &&
          strong.rows * SpreadStandings::batch << lane_bits < strong.entries)
@@ -23,11 +23,12 @@ void spread_standings(Backend& backend, const Pattern& strong, const Buffer<Stan
   const auto steps =
       static_cast<int>(std::clamp<Index>(strong.rows / threads, 1, SpreadStandings::most_steps));
   for_each_warp(backend, ceil_div(strong.slices(), steps),
-                SpreadStandings{strong, lane_bits, steps, seen.data(), results.data(), decides});
+                SpreadStandings{strong, largest, lane_bits, steps, seen.data(), results.data(), decides});
 }
 
 /// Luby's method, at a distance (Bell, Dalton and Olson). Returns the number of roots.
-Index choose_roots(Backend& backend, const Pattern& strong, int reach, const Buffer<Standing>& standings) {
+Index choose_roots(Backend& backend, const Pattern& strong, const float* largest, int reach,
+                   const Buffer<Standing>& standings) {
   const Buffer<Standing> nearby(backend, strong.rows);
   if (reach > 1) copy_buffer(backend, nearby, standings);
   // A round after the last changes nothing, and costs less than asking after each.
@@ -36,9 +37,9 @@ Index choose_roots(Backend& backend, const Pattern& strong, int reach, const Buf
       if (reach == 1) {
         copy_buffer(backend, nearby, standings);
       } else {
-        spread_standings(backend, strong, standings, nearby, false);
+        spread_standings(backend, strong, largest, standings, nearby, false);
       }
-      spread_standings(backend, strong, nearby, standings, true);
+      spread_standings(backend, strong, largest, nearby, standings, true);
     }
     const auto totals = reduce(backend, strong.rows, CountStandings{standings.data()});
     if (totals[CountStandings::undecided] == 0) return totals[CountStandings::roots];
@@ -79,7 +80,7 @@ Couplings::Couplings(const Context& context, const Csr<V>& matrix, const Couplin
     values_ = of_nodes_.emplace(context, matrix, block_).values(values_.data());
     graph_ = {of_nodes_->pattern(), values_.data()};
   }
-  for_each_row(backend_, graph_, FindLargestCoupling{graph_, largest_.data()});
+  for_each_row_in_pieces(backend_, graph_, FindLargestCoupling{graph_, largest_.data()});
 }
 
 NodeSums::NodeSums(const Context& context, const Pattern& matrix, int block)
@@ -111,12 +112,14 @@ Aggregates aggregate(const Couplings& couplings, double threshold, int reach) {
   Pattern strong = graph;
   strong.columns = neighbours.data();
 
-  Aggregates aggregates{choose_roots(backend, strong, reach, standings), number_roots(backend, standings)};
+  Aggregates aggregates{choose_roots(backend, strong, couplings.largest(), reach, standings),
+                        number_roots(backend, standings)};
   const Buffer<LocalIndex> before(backend, graph.rows);
   for (int step = 0; step < reach; ++step) {
     copy_buffer(backend, before, aggregates.of_node);
-    for_each_row(backend, strong,
-                 JoinAggregates{strong.columns, graph.values, before.data(), aggregates.of_node.data()});
+    for_each_row_in_pieces(
+        backend, strong,
+        JoinAggregates{strong.columns, graph.values, before.data(), aggregates.of_node.data()});
   }
   return aggregates;
 }

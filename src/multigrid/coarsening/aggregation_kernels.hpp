@@ -206,6 +206,7 @@ struct SpreadStandings {
   using Sum = Highest<Standing>;
 
   Pattern strong;
+  const float* largest;
   int lane_bits;  ///< A node has 2^lane_bits lanes.
   int steps;      ///< A warp has so many times warp_size nodes.
   const Standing* seen;
@@ -245,7 +246,15 @@ struct SpreadStandings {
       spread(warp, wanted & ~too_long, lanes, node_of);
       for (LaneMask left = too_long; left != 0; left &= left - 1) {
         if (first_lane(left) % lanes != 0) continue;
-        spread(warp, all_lanes, warp_size, [&](int /*lane*/) { return node_of(first_lane(left)); });
+        const Index node = node_of(first_lane(left));
+        if (largest[node] > 0) {
+          spread(warp, all_lanes, warp_size, [&](int /*lane*/) { return node; });
+          continue;
+        }
+        // A dense node has no strong edges, so its row is not read.
+        warp.each([&](int lane) {
+          if (lane == 0) finish(node, {seen[node]});
+        });
       }
     }
     warp.sync();

@@ -123,7 +123,8 @@ NearAdjoint<V>::NearAdjoint(const Csr<V>& matrix, const HaloPlan& plan, int bloc
     constexpr double harmless_share = 0.08;
     mirrored_ = Buffer<V>(backend, matrix.entries);
     const Buffer<float> lost_shares(backend, matrix.rows);
-    for_each_row(backend, matrix, AdjointOnPattern<V>{matrix, mirrored_.data(), lost_shares.data()});
+    for_each_row_in_pieces(backend, matrix,
+                           AdjointOnPattern<V>{matrix, mirrored_.data(), lost_shares.data()});
     const double lost = plan.ranks().total(reduce(backend, matrix.rows, SumShares{lost_shares.data()}));
     if (lost <= harmless_share * static_cast<double>(layout_.rows())) return;
     mirrored_ = {};

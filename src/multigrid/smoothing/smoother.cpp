@@ -65,7 +65,8 @@ Resolution SmootherWeights<V>::set(const LevelMatrix<V>& matrix, const RealOf<V>
   Backend& backend = matrix.backend();
   const Timed timed(backend, "gamg smoother");
   const Index n = weights_.size();
-  for_each_row(backend, matrix.csr(), WeighRows<V>{matrix.csr(), scales, least_norm_, weights_.data()});
+  for_each_row_in_pieces(backend, matrix.csr(),
+                         WeighRows<V>{matrix.csr(), scales, least_norm_, weights_.data()});
   const auto rows = matrix.ranks().total(reduce(backend, n, JudgeWeights<V>{data(), least_norm_}));
   if (rows[JudgeWeights<V>::not_finite] > 0) return Resolution::not_finite;
 

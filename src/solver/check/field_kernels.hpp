@@ -2,6 +2,7 @@
 
 #include "core/disjoint_sets.hpp"
 #include "krylov/steering.hpp"
+#include "sparse/for_each_row.hpp"
 #include "sparse/product/long_rows.hpp"
 
 namespace resolvent::detail {
@@ -85,7 +86,7 @@ struct FieldCouplings {
 /// were left alone along a coupling one way, as in pure advection.
 template <class V>
 struct JoinFields {
-  using Sum = int;
+  using Sum = NoResult;
   FieldCouplings<V> couplings;
   DisjointSets sets;
   const LocalIndex* labels;

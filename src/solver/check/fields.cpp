@@ -21,7 +21,7 @@ Fields<V>::Fields(Backend& backend, const SplitCsr<V>& matrix, RowWeights weight
   const Timed timed(backend, "solver fields");
   {
     const Buffer<V> diagonal(backend, own_);
-    for_each_warp(backend, matrix.local.slices(), FindDiagonal<V>{matrix.local, own_, diagonal.data()});
+    extract_diagonal(backend, matrix.local, diagonal.data());
     generate(backend, own_, roots_.data(), RootOfDiagonal<V>{diagonal.data()});
   }
   if (plan_ != nullptr) {
@@ -102,7 +102,8 @@ FieldScales Fields<V>::scales(const V* x, double x_largest, const V* b, RowWeigh
   scales.plain_floor = epsilon<V> * epsilon<V> * x_largest;
   scales.largest_multiplier = maxima[1].value;
   if (maxima[2].value > 0)
-    for_each_row(backend_, couplings_.local, ScaleIsolated<V>{couplings_.local, roots_.data(), scales});
+    for_each_row_in_pieces(backend_, couplings_.local,
+                           ScaleIsolated<V>{couplings_.local, roots_.data(), scales});
   return scales;
 }
 

@@ -38,9 +38,9 @@ bool DecoupledMatrix<T>::follow_values() {
                  DropFixedColumns<V>{block, of_columns, is_local, reinterpret_cast<V*>(values.data())});
   };
 
-  for_each_row(backend, local, FindFixedRows<V>{local, true, original_.diagonal(), fixed});
+  for_each_row_in_pieces(backend, local, FindFixedRows<V>{local, true, original_.diagonal(), fixed});
   if (plan != nullptr) {
-    for_each_row(backend, off_rank, FindFixedRows<V>{off_rank, false, fixed, fixed});
+    for_each_row_in_pieces(backend, off_rank, FindFixedRows<V>{off_rank, false, fixed, fixed});
     const Extended<V> with_ghosts = extended<V>(*plan, fixed);
     copy_into(*source_->split()->off_rank(), off_rank, with_ghosts.data + local.rows, false);
   }

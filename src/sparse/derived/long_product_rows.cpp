@@ -1,46 +1,58 @@
 #include "sparse/derived/long_product_rows.hpp"
 
 #include "core/algorithms.hpp"
+#include "core/internals.hpp"
 #include "sparse/derived/long_product_rows_kernels.hpp"
 
 namespace resolvent::detail {
 
-LongProductRow::LongProductRow(Backend& backend, const Pattern& a, const Pattern& b, Index row)
-    : backend_(backend), a_(a), b_(b), row_(row) {
-  const Index length = read_back(backend, a.offsets + row + 1) - read_back(backend, a.offsets + row);
-  first_terms_ = Buffer<Index>(backend, length + 1);
-  const TermsOfRow listed{a, b, row, first_terms_.data()};
-  generate(backend, length, first_terms_.data(), CountTermsOfEntry{listed});
-  exclusive_scan(backend, first_terms_.data(), length);
-  columns_ = Buffer<Index>(backend, read_back(backend, first_terms_.data() + length));
-  origins_ = Buffer<Index>(backend, terms());
-  for_each(backend, terms(), KeyTermsByColumn{listed, columns_.data(), origins_.data()});
-  sort_by_key(backend, columns_.data(), origins_.data(), terms(), b.cols);
+LongProductRow::LongProductRow(const Context& context, const Pattern& a, const Pattern& b, Index row)
+    : context_(context), row_(row) {
+  Backend& backend = backend_of(context);
+  const std::vector<Index> ends = downloaded(backend, a.offsets + row, 2);
+  const Index length = ends[1] - ends[0];
+  const Buffer<Index> terms_before(backend, length + 1);
+  const TermsOfRow listed{a, b, row, terms_before.data()};
+  generate(backend, length, terms_before.data(), CountTermsOfEntry{listed});
+  exclusive_scan(backend, terms_before.data(), length);
+  const Index terms = read_back(backend, terms_before.data() + length);
+
+  const Buffer<Index> keys(backend, terms);
+  const Buffer<Index> origins(backend, terms);
+  for_each(backend, terms, KeyTermsByColumn{listed, keys.data(), origins.data()});
+  sort_by_key(backend, keys.data(), origins.data(), terms, b.cols);
+  factors_ = Buffer<TermFactors>(backend, terms);
+  generate(backend, terms, factors_.data(), FactorsOfOrigin{listed, origins.data()});
+
+  const Buffer<Index> places(backend, terms + 1);
+  generate(backend, terms, places.data(), MarkNewColumns{keys.data()});
+  exclusive_scan(backend, places.data(), terms);
+  columns_ = Buffer<LocalIndex>(backend, read_back(backend, places.data() + terms));
+  first_terms_ = Buffer<Index>(backend, columns_.size() + 1);
+  for_each(backend, terms + 1,
+           ListNewColumns{keys.data(), terms, places.data(), columns_.data(), first_terms_.data()});
+  piece_sums_ = Buffer<Complex<double>>(backend, count_pieces(backend, terms_by_entry()));
 }
 
-Buffer<LocalIndex> LongProductRow::columns() const {
-  const Buffer<Index> places(backend_, terms() + 1);
-  generate(backend_, terms(), places.data(), MarkNewColumns{columns_.data()});
-  exclusive_scan(backend_, places.data(), terms());
-  Buffer<LocalIndex> distinct(backend_, read_back(backend_, places.data() + terms()));
-  for_each(backend_, terms(), ListNewColumns{columns_.data(), places.data(), distinct.data()});
-  return distinct;
+void LongProductRow::count(Index* counts) const {
+  const Index entries = columns_.size();
+  backend_of(context_).copy(counts + row_, &entries, {sizeof entries}, Direction::to_device);
+}
+
+void LongProductRow::write_columns(const Index* offsets, LocalIndex* columns) const {
+  Backend& backend = backend_of(context_);
+  backend.copy(columns + read_back(backend, offsets + row_), columns_.data(), {columns_.bytes()},
+               Direction::on_device);
 }
 
 template <class V>
-void LongProductRow::multiply(const V* a_values, const V* b_values, const LocalIndex* columns, Index count,
-                              V* values) const {
-  const Buffer<V> products(backend_, terms());
-  generate(backend_, terms(), products.data(),
-           MultiplyTerm<V>{{a_, b_, row_, first_terms_.data()}, origins_.data(), a_values, b_values});
-  const Buffer<Index> starts(backend_, count + 1);
-  generate(backend_, count + 1, starts.data(), FindFirstTerm{columns_.data(), terms(), columns, count});
-  for_each_row(backend_, {.rows = count, .entries = terms(), .offsets = starts.data()},
-               AddUpTerms<V>{products.data(), values});
+void LongProductRow::multiply(const V* a_values, const V* b_values, const Index* offsets, V* values) const {
+  for_each_row(backend_of(context_), terms_by_entry(),
+               AddUpTerms<V>{factors_.data(), a_values, b_values, offsets + row_, values},
+               reinterpret_cast<V*>(piece_sums_.data()));
 }
 
-#define RV_INSTANTIATE(V) \
-  template void LongProductRow::multiply(const V*, const V*, const LocalIndex*, Index, V*) const;
+#define RV_INSTANTIATE(V) template void LongProductRow::multiply(const V*, const V*, const Index*, V*) const;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -1,22 +1,30 @@
 #pragma once
 
+#include "core/atomics.hpp"
+#include "sparse/derived/long_product_rows.hpp"
 #include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 
+/// Lists the rows whose count is negative, in any order.
+struct ListLongRows {
+  const Index* counts;
+  int* listed;
+  Index* rows;
+
+  RV_KERNEL void operator()(Index row) const {
+    if (counts[row] < 0) rows[atomic_add(listed, 1)] = row;
+  }
+};
+
 /// The terms of one row of A B, numbered in the order of A's row.
 struct TermsOfRow {
-  struct Factors {
-    Index in_a;
-    Index in_b;
-  };
-
   Pattern a;
   Pattern b;
   Index row;
   const Index* first_terms;
 
-  RV_KERNEL Factors operator[](Index term) const {
+  RV_KERNEL TermFactors operator[](Index term) const {
     const Index entry = lower_bound(first_terms, 0, a.length(row), term + 1) - 1;
     const Index k = a.offsets[row] + entry;
     return {k, b.offsets[a.columns[k]] + term - first_terms[entry]};
@@ -46,53 +54,43 @@ struct MarkNewColumns {
   RV_KERNEL Index operator()(Index k) const { return k == 0 || columns[k] != columns[k - 1] ? 1 : 0; }
 };
 
+/// It runs over the sorted terms, and their end.
 struct ListNewColumns {
   const Index* columns;
+  Index terms;
   const Index* places;
   LocalIndex* distinct;
+  Index* first_terms;
 
   RV_KERNEL void operator()(Index k) const {
-    if (places[k + 1] > places[k]) distinct[places[k]] = static_cast<LocalIndex>(columns[k]);
+    if (k < terms && places[k + 1] == places[k]) return;
+    first_terms[places[k]] = k;
+    if (k < terms) distinct[places[k]] = static_cast<LocalIndex>(columns[k]);
   }
 };
 
-/// For each entry of the row, and the end.
-struct FindFirstTerm {
-  const Index* sorted;
-  Index terms;
-  const LocalIndex* columns;
-  Index count;
-
-  RV_KERNEL Index operator()(Index k) const {
-    return k < count ? lower_bound(sorted, 0, terms, columns[k]) : terms;
-  }
-};
-
-template <class V>
-struct MultiplyTerm {
+struct FactorsOfOrigin {
   TermsOfRow terms;
   const Index* origins;
-  const V* a_values;
-  const V* b_values;
-
-  RV_KERNEL V operator()(Index k) const {
-    const auto [in_a, in_b] = terms[origins[k]];
-    return a_values[in_a] * b_values[in_b];
-  }
+  RV_KERNEL TermFactors operator()(Index k) const { return terms[origins[k]]; }
 };
 
 /// Its "rows" are the terms of each entry.
 template <class V>
 struct AddUpTerms {
-  static constexpr int entries_per_lane = 8;
   using Sum = V;
-  const V* products;
+  const TermFactors* factors;
+  const V* a_values;
+  const V* b_values;
+  const Index* row_offset;
   V* values;
 
   RV_KERNEL static bool skips(Index /*entry*/) { return false; }
-  RV_KERNEL V load(Index /*entry*/, Index k) const { return products[k]; }
+  RV_KERNEL V load(Index /*entry*/, Index k) const {
+    return a_values[factors[k].in_a] * b_values[factors[k].in_b];
+  }
   RV_KERNEL static void add(Index /*entry*/, Index /*k*/, V product, Sum& sum) { sum += product; }
-  RV_KERNEL void finish(Index entry, Sum sum) const { values[entry] = sum; }
+  RV_KERNEL void finish(Index entry, Sum sum) const { values[*row_offset + entry] = sum; }
 };
 
 }  // namespace resolvent::detail

@@ -9,13 +9,45 @@
 #include "sparse/derived/block_product_kernel.hpp"
 #include "sparse/derived/cpu_matrix_product.hpp"
 #include "sparse/derived/dense_blocks.hpp"
-#include "sparse/derived/long_product_rows.hpp"
+#include "sparse/derived/long_product_rows_kernels.hpp"
 #include "sparse/derived/matrix_product_kernels.hpp"
 #include "sparse/product/packed_matrix.hpp"
 
 namespace resolvent::detail {
 
+struct LongProductRows {
+  std::vector<LongProductRow> rows;
+  Buffer<Index> numbers;  ///< In order. It is freed before the rows, which keep the back end alive.
+};
+
 namespace {
+
+LongRowList list_of(const LongProductRows* long_rows) {
+  return long_rows != nullptr ? LongRowList{long_rows->numbers.data(), long_rows->numbers.size()}
+                              : LongRowList{};
+}
+
+std::span<const LongProductRow> rows_of(const LongProductRows* long_rows) {
+  return long_rows != nullptr ? long_rows->rows : std::span<const LongProductRow>{};
+}
+
+/// So many rows have a negative count. Blocks.
+std::shared_ptr<const LongProductRows> expand_long_rows(const Context& context, const Pattern& a,
+                                                        const Pattern& b, const Index* counts,
+                                                        Index how_many) {
+  if (how_many == 0) return nullptr;
+  Backend& backend = backend_of(context);
+  const Buffer<int> listed(backend, 1);
+  const Buffer<Index> unordered(backend, how_many);
+  listed.zero();
+  for_each(backend, a.rows, ListLongRows{counts, listed.data(), unordered.data()});
+  std::vector<Index> numbers = downloaded(backend, unordered.data(), how_many);
+  std::ranges::sort(numbers);
+  auto long_rows = std::make_shared<LongProductRows>();
+  for (const Index row : numbers) long_rows->rows.emplace_back(context, a, b, row);
+  long_rows->numbers = uploaded(backend, numbers);
+  return long_rows;
+}
 
 /// Enough lanes for the rows of B that are read, on average.
 int choose_group_bits(const Pattern& a, Index terms) {
@@ -58,32 +90,24 @@ Index longest_for_a_warp(const Backend& backend, const Pattern& matrix) {
 class DeviceProductColumns {
  public:
   DeviceProductColumns(Backend& backend, const Pattern& a, const Pattern& b, Index terms,
-                       const std::vector<Index>& long_rows)
+                       const LongProductRows* long_rows)
       : backend_(backend),
-        long_rows_(long_rows),
-        skipped_(uploaded(backend, long_rows)),
-        kernel_{a, b, group_bits_of_search(a, terms), {skipped_.data(), skipped_.size()}} {
+        long_rows_(rows_of(long_rows)),
+        kernel_{a, b, group_bits_of_search(a, terms), list_of(long_rows)} {
     const int room = choose_stash_room(a, b, terms);
     const int side_by_side = suits_a_lane_for_each_row(backend, a, terms) ? warp_size : 1;
     stashed_ = Buffer<LocalIndex>(backend, ceil_div(a.rows, side_by_side) * side_by_side * room);
     kernel_.stash = {stashed_.data(), room, side_by_side};
-    for (const Index row : long_rows) long_columns_.push_back(LongProductRow(backend, a, b, row).columns());
   }
 
   void count(Index* counts) const {
     launch(counts, nullptr);
-    for (std::size_t k = 0; k < long_rows_.size(); ++k) {
-      const Index count = long_columns_[k].size();
-      backend_.copy(counts + long_rows_[k], &count, {sizeof count}, Direction::to_device);
-    }
+    for (const LongProductRow& row : long_rows_) row.count(counts);
   }
 
   void write(Index* offsets, LocalIndex* columns) const {
     launch(offsets, columns);
-    for (std::size_t k = 0; k < long_rows_.size(); ++k) {
-      backend_.copy(columns + read_back(backend_, offsets + long_rows_[k]), long_columns_[k].data(),
-                    {long_columns_[k].bytes()}, Direction::on_device);
-    }
+    for (const LongProductRow& row : long_rows_) row.write_columns(offsets, columns);
   }
 
  private:
@@ -97,9 +121,7 @@ class DeviceProductColumns {
   }
 
   Backend& backend_;
-  const std::vector<Index>& long_rows_;
-  Buffer<Index> skipped_;
-  std::vector<Buffer<LocalIndex>> long_columns_;
+  std::span<const LongProductRow> long_rows_;
   FindProductColumns kernel_;
   Buffer<LocalIndex> stashed_;
 };
@@ -119,13 +141,7 @@ std::optional<ProductPattern> find_scalar_pattern(Index most_entries, const Cont
     totals = reduce(backend, a.rows, CountTerms{a, b, max_entries, max_entries, counts.data()});
   if (totals[CountTerms::least_entries] > most_entries) return std::nullopt;
   const Index terms = totals[CountTerms::terms];
-  std::vector<Index> long_rows;
-  if (totals[CountTerms::long_rows] > 0) {
-    const std::vector<Index> on_host = downloaded(backend, counts.data(), a.rows);
-    for (Index row = 0; row < a.rows; ++row) {
-      if (on_host[row] < 0) long_rows.push_back(row);
-    }
-  }
+  const auto long_rows = expand_long_rows(context, a, b, counts.data(), totals[CountTerms::long_rows]);
 
   const auto find = [&](const auto& passes) -> std::optional<ProductPattern> {
     passes.count(counts.data());
@@ -136,7 +152,7 @@ std::optional<ProductPattern> find_scalar_pattern(Index most_entries, const Cont
     if (entries > 0) passes.write(counts.data(), columns.device_overwrite().data());
     return ProductPattern{std::move(offsets), std::move(columns), terms, {}, long_rows};
   };
-  return backend.is_accelerator() ? find(DeviceProductColumns(backend, a, b, terms, long_rows))
+  return backend.is_accelerator() ? find(DeviceProductColumns(backend, a, b, terms, long_rows.get()))
                                   : find(CpuProductColumns(backend, a, b, terms));
 }
 
@@ -172,7 +188,7 @@ std::optional<ProductPattern> find_product_pattern_within(Index most_entries, co
   const int size = rows * cols;
   const auto graph = find_scalar_pattern(most_entries / size, context, of_a->pattern, of_b->pattern);
   if (!graph) return std::nullopt;
-  if (!graph->long_rows.empty()) return find_scalar_pattern(most_entries, context, a, b);
+  if (graph->long_rows) return find_scalar_pattern(most_entries, context, a, b);
   ProductPattern product{Array<Index>(context, a.rows + 1),
                          Array<LocalIndex>(context, graph->columns.size() * size),
                          graph->terms * size * inner, expected};
@@ -208,14 +224,10 @@ void multiply_values(Backend& backend, const Csr<V>& a, const Csr<V>& b, const P
          4 * c.entries * (warp_size >> group_bits) > 3 * c.rows * MultiplyRows<V>::room) {
     ++group_bits;
   }
-  const Buffer<Index> skipped = uploaded(backend, product.long_rows);
   for_each_warp(backend, ceil_div(c.rows, warp_size >> group_bits),
-                MultiplyRows<V>{a, b, c, group_bits, {skipped.data(), skipped.size()}, values});
-  for (const Index row : product.long_rows) {
-    const std::vector<Index> ends = downloaded(backend, c.offsets + row, 2);
-    LongProductRow(backend, a, b, row)
-        .multiply(a.values, b.values, c.columns + ends[0], ends[1] - ends[0], values + ends[0]);
-  }
+                MultiplyRows<V>{a, b, c, group_bits, list_of(product.long_rows.get()), values});
+  for (const LongProductRow& row : rows_of(product.long_rows.get()))
+    row.multiply(a.values, b.values, c.offsets, values);
 }
 
 #define RV_INSTANTIATE(V) \

@@ -2,8 +2,8 @@
 
 // C = A B for sparse matrices, in two steps. B's rows must be sorted, with no repeats.
 
+#include <memory>
 #include <optional>
-#include <vector>
 
 #include "resolvent/array.hpp"
 #include "sparse/csr.hpp"
@@ -11,6 +11,7 @@
 namespace resolvent::detail {
 
 class Backend;
+struct LongProductRows;
 
 /// A has dense blocks of rows × inner, and B of inner × cols.
 struct ProductBlocks {
@@ -26,9 +27,10 @@ struct ProductBlocks {
 struct ProductPattern {
   Array<Index> offsets;
   Array<LocalIndex> columns;
-  Index terms = 0;                 ///< The multiplications.
-  ProductBlocks blocks{};          ///< Those that the factors were found to have.
-  std::vector<Index> long_rows{};  ///< On an accelerator, those that are too long for one warp.
+  Index terms = 0;         ///< The multiplications.
+  ProductBlocks blocks{};  ///< Those that the factors were found to have.
+  /// On an accelerator, the rows that are too long for one warp. Null if there are none.
+  std::shared_ptr<const LongProductRows> long_rows{};
 
   /// The arrays never change, so the pointers outlast their guards.
   Pattern view(Index cols) const {
@@ -47,7 +49,8 @@ std::optional<ProductPattern> find_product_pattern_within(Index most_entries, co
                                                           const Pattern& a, const Pattern& b,
                                                           ProductBlocks expected = {});
 
-/// Writes C's values. Outside the long rows, each adds up its terms in the order of A's row.
+/// Writes C's values, and neither allocates nor blocks on an accelerator. Outside the long rows, each adds up
+/// its terms in the order of A's row.
 template <class V>
 void multiply_values(Backend& backend, const Csr<V>& a, const Csr<V>& b, const ProductPattern& product,
                      V* values);
