@@ -6,5 +6,5 @@ resolvent_sources(
   automatic/factor_stages.cpp automatic/growth.cpp automatic/likely_iterations.cpp automatic/matrix_survey.cpp
   automatic/method_choice.cpp automatic/planner.cpp automatic/stages.cpp
   dense/direct_solve.cpp
-  dirichlet/decoupled_matrix.cpp dirichlet/lifted_iteration.cpp
+  dirichlet/decoupled_matrix.cpp dirichlet/left_null_space.cpp dirichlet/lifted_iteration.cpp
   GPU kernels.cu dirichlet/kernels.cu)

@@ -112,8 +112,7 @@ CheckedSolve<Native<T>> Attempts<T>::checked_solve(Index iterations_left, const 
           .null_space = system_.null_spaces().own,
           .beyond_range = system_.null_spaces().of_adjoint,
           .projected_rhs = system_.workspace()->projected_rhs(),
-          .detected_null_space =
-              inputs_.builds_from_own_matrix() ? set_up_.tree().detected_null_space() : nullptr};
+          .detected_null_space = system_.detected_left_null_space()};
 }
 
 template <class T>

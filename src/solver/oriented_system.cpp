@@ -1,6 +1,7 @@
 #include "solver/oriented_system.hpp"
 
 #include "solver/check/probes.hpp"
+#include "solver/dirichlet/left_null_space.hpp"
 #include "solver/dirichlet/lifted_iteration.hpp"
 
 namespace resolvent::detail {
@@ -58,6 +59,16 @@ void OrientedSystem<T>::follow_values(MatrixSurvey<T>& survey) {
   steering_weights_ = inputs_.tests_error() ? conditioning.equilibration().steering_weights() : std::nullopt;
   if (workspace_ && !inputs_.ranks().all(workspace_->weights() == steering_weights_)) drop_workspace();
   matrix_ = &matrix;
+  survey_ = &survey;
+}
+
+/// Only the check of the error needs it.
+template <class T>
+void OrientedSystem<T>::follow_detected_null_space(const PreconditionerTree<T>& tree) {
+  detected_.reset();
+  const Subspace<V>* found = tree.detected_null_space();
+  if (found != nullptr && inputs_.tests_error() && inputs_.builds_from_own_matrix())
+    detected_ = left_null_space(*matrix_, survey_->traits().is_hermitian, *found);
 }
 
 /// The reduced system takes no weights, and an estimate of the spectrum would need its null space.
@@ -104,7 +115,10 @@ void OrientedSystem<T>::build(const SolverOptions& options, PreconditionerTree<T
   if (!workspace_ && !(may_reduce(options) && tree.reduction() != nullptr))
     inverse = tree.inverse(is_normal ? Orientation::plain : orientation_, columns);
   MatrixSource<T>& iterated = decoupled != nullptr ? decoupled->source() : *matrix_;
-  if (!has_products_) products_ = current_products(options, tree, iterated);
+  if (!has_products_) {
+    follow_detected_null_space(tree);
+    products_ = current_products(options, tree, iterated);
+  }
   has_products_ = true;
   if (workspace_) return;
 

@@ -39,6 +39,8 @@ class OrientedSystem {
   NullSpaces<V> null_spaces() const {
     return orientation_ == Orientation::plain ? inputs_.null_spaces() : inputs_.null_spaces().swapped();
   }
+  /// What lies beyond the range, from the null space that the preconditioner found; or null.
+  const Subspace<V>* detected_left_null_space() const { return detected_.get(); }
   /// Null before build().
   const Workspace<V>* workspace() const { return workspace_.get(); }
   /// On this system. It needs a workspace.
@@ -61,12 +63,15 @@ class OrientedSystem {
 
   bool may_reduce(const SolverOptions& options) const;
   bool preconditions_rows() const;
+  void follow_detected_null_space(const PreconditionerTree<T>& tree);
   Products current_products(const SolverOptions& options, PreconditionerTree<T>& tree,
                             MatrixSource<T>& iterated) const;
 
   const SolverInputs<T>& inputs_;
   Orientation orientation_;
   MatrixSource<T>* matrix_ = nullptr;
+  MatrixSurvey<T>* survey_ = nullptr;
+  std::unique_ptr<Subspace<V>> detected_;
   std::optional<RowWeights> steering_weights_;
   bool has_products_ = false;  // For the method and the current values.
   Products products_;

@@ -31,7 +31,6 @@ TEST(FieldSplit, TakesFewIterationsOnAFineMesh) {
   }
 }
 
-/// ⟨M⁻¹u, v⟩ = ⟨u, M⁻ᴴv⟩, for panels, which also need more room than the set-up's probes did.
 TEST(FieldSplit, FindsAFreeConstantThroughTheRoundingOfAssembly) {
   on_each_layout([](const RowLayout& layout) {
     const SaddlePoint system({.is_enclosed = true});
@@ -58,6 +57,24 @@ TEST(FieldSplit, TakesOutDirichletRows) {
   });
 }
 
+TEST(FieldSplit, FindsAFreeConstantBehindAnyWalls) {
+  on_each_layout(expect_any_walls_to_enclose<double>);
+  on_each_layout(expect_any_walls_to_enclose<std::complex<double>>);
+}
+
+TEST(FieldSplit, AMildPenaltyFixesTheConstant) {
+  on_each_layout([](const RowLayout& layout) {
+    const SaddlePoint system({.is_enclosed = true, .wall_penalty = 1e4});
+    const SparseMatrix<double> a = system.matrix<double>(layout);
+    Solver<double> solver(a, "-pc_type fieldsplit");
+    std::vector<double> known = system.solution();
+    for (Index cell = 0; cell < system.size() / 3; ++cell) known[system.unknown(cell, 2)] += 1;
+    expect_finds(solver, a, known, 120);
+    EXPECT_THAT(solver.view(), ::testing::Not(::testing::HasSubstr("(detected)")));
+  });
+}
+
+/// ⟨M⁻¹u, v⟩ = ⟨u, M⁻ᴴv⟩, for panels, which also need more room than the set-up's probes did.
 TEST(FieldSplit, HasAnAdjoint) {
   using T = std::complex<double>;
   const std::string three = "-mat_block_size 3 -pc_fieldsplit_type ";

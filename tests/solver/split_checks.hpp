@@ -78,6 +78,30 @@ void expect_defaults_to_suit(const RowLayout& layout) {
   expect_splits<T>(layout, {}, "-ksp_type minres", 90, "schur, diag");
 }
 
+/// Walls that are cleared rows or penalties cost about as much as walls that are eliminated.
+template <class T>
+void expect_any_walls_to_enclose(const RowLayout& layout) {
+  for (const auto& [wind, method] : {std::pair{0.0, ""}, {0.0, "-ksp_type fgmres"}, {2.0, ""}}) {
+    const auto iterations = [&, wind = wind, method = method](Flow flow, Index most, Form form) {
+      SCOPED_TRACE(::testing::Message()
+                   << wind << ", " << method << ", " << flow.wall_penalty << ", " << static_cast<int>(form));
+      flow.is_enclosed = true;
+      flow.wind = wind;
+      const SaddlePoint system(flow);
+      const SparseMatrix<T> a = system.matrix<T>(layout);
+      Solver<T> solver(a, std::string("-pc_type fieldsplit ") + method);
+      const Index count = expect_finds(solver, a, system.solution(), most, form);
+      EXPECT_THAT(solver.view(), ::testing::HasSubstr("(detected)"));
+      return count;
+    };
+    for (const Form form : {Form::plain, Form::adjoint}) {
+      const Index most = 4 * iterations({}, 60, form) / 3;
+      iterations({.keeps_wall_columns = true}, most, form);
+      iterations({.wall_penalty = 1e30}, most, form);
+    }
+  }
+}
+
 /// With exact solves, M⁻¹A has a minimal polynomial of degree 1, 2 or 3.
 inline void expect_exact_factors(const RowLayout& layout) {
   const std::string exact =

@@ -14,12 +14,14 @@ namespace resolvent::testing {
 struct Flow {
   Index side = 8;
   double viscosity = 1;
-  double resistance = 0;        ///< Of a porous medium, or the reciprocal of a time step.
-  double wind = 0;              ///< Along x.
-  double stabilisation = 0;     ///< The weight of a Laplacian on the pressure.
-  double constraint_sign = 1;   ///< With 1 the matrix is symmetric, but for the wind.
-  bool is_enclosed = false;     ///< Else the fluid leaves on two sides.
-  bool is_interleaved = false;  ///< Each cell's u, v and p lie together. Else each field does.
+  double resistance = 0;            ///< Of a porous medium, or the reciprocal of a time step.
+  double wind = 0;                  ///< Along x.
+  double stabilisation = 0;         ///< The weight of a Laplacian on the pressure.
+  double constraint_sign = 1;       ///< With 1 the matrix is symmetric, but for the wind.
+  bool is_enclosed = false;         ///< Else the fluid leaves on two sides.
+  bool is_interleaved = false;      ///< Each cell's u, v and p lie together. Else each field does.
+  bool keeps_wall_columns = false;  ///< The divergence has the velocities on the walls.
+  double wall_penalty = 0;          ///< With one, the gradient has them too.
 };
 
 /// Each cell has its pressure, and the velocities on its upper faces. One on a wall has a row of the
@@ -89,11 +91,14 @@ class SaddlePoint {
 
   void add_face(Index cell, int axis) {
     const Index own = unknown(cell, axis);
+    const double h = 1 / static_cast<double>(flow_.side);
     if (flow_.is_enclosed && is_last(cell, axis)) {
-      rows_[own][own] = 1;
+      const Index pressure = unknown(cell, 2);
+      rows_[own][own] = 1 + flow_.wall_penalty;
+      if (flow_.keeps_wall_columns) rows_[pressure][own] = -flow_.constraint_sign * h;
+      if (flow_.wall_penalty > 0) couple(own, pressure, -h);
       return;
     }
-    const double h = 1 / static_cast<double>(flow_.side);
     rows_[own][own] = 4 * flow_.viscosity + h * flow_.wind + h * h * flow_.resistance;
     for (const int along : {0, 1}) {
       if (place(cell, along) > 0)

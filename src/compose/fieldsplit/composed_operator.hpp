@@ -5,6 +5,7 @@
 #include "compose/fieldsplit/sweep_kernels.hpp"
 #include "core/launch.hpp"
 #include "operator/node.hpp"
+#include "operator/null_space.hpp"
 
 namespace resolvent::detail {
 
@@ -53,6 +54,16 @@ template <class V>
 SharedOperator<V> composed(const RowLayout& layout, std::vector<SharedOperator<V>> parts,
                            typename ComposedOperator<V>::Formula formula) {
   return std::make_shared<ComposedOperator<V>>(layout, std::move(parts), std::move(formula));
+}
+
+/// The inverse's results lose their part in the null space, if there is one.
+template <class V>
+SharedOperator<V> projected(const RowLayout& layout, SharedOperator<V> inverse,
+                            const Subspace<V>* null_space) {
+  if (null_space == nullptr) return inverse;
+  return composed<V>(layout, {inverse}, [=](Columns<const V> x, Columns<V> y, StopFlags stopped) {
+    Projected<V>(*inverse, *null_space).apply(x, y, stopped);
+  });
 }
 
 /// For the kernels of sweep_kernels.hpp.

@@ -6,28 +6,82 @@
 
 namespace resolvent::detail {
 
+/// A rank's rows of one block.
+template <class V>
+struct BlockRows {
+  struct Totals {
+    Wide<V> sum{};
+    double norm = 0;  ///< The 1-norm.
+  };
+
+  Csr<V> local;
+  Csr<V> off_rank;
+
+  RV_KERNEL Totals operator[](Index row) const {
+    Totals totals;
+    add(local, row, totals);
+    add(off_rank, row, totals);
+    return totals;
+  }
+
+  RV_KERNEL static void add(const Csr<V>& block, Index row, Totals& totals) {
+    if (block.entries == 0) return;
+    for (Index k = block.begin(row); k < block.end(row); ++k) {
+      totals.sum += widen(block.values[k]);
+      totals.norm += modulus(widen(block.values[k]));
+    }
+  }
+};
+
 /// Counts the rows whose sum is more than a share of their 1-norm.
 template <class V>
 struct CountRowsWithSum {
   using Sum = Index;
-  Csr<V> local;
-  Csr<V> off_rank;
+  BlockRows<V> rows;
   double share;
 
-  RV_KERNEL static void add(const Csr<V>& block, Index row, Wide<V>& sum, double& size) {
-    if (block.entries == 0) return;
-    for (Index k = block.begin(row); k < block.end(row); ++k) {
-      sum += widen(block.values[k]);
-      size += modulus(block.values[k]);
-    }
-  }
-
   RV_KERNEL void operator()(Index row, Sum& count) const {
-    Wide<V> sum{};
-    double size = 0;
-    add(local, row, sum, size);
-    add(off_rank, row, sum, size);
-    count += modulus(sum) <= share * size ? 0 : 1;
+    const auto [sum, norm] = rows[row];
+    count += modulus(sum) <= share * norm ? 0 : 1;
+  }
+};
+
+/// A row i of A₀₁ or of A₁₀ᴴ weighs ‖row‖ / √|aᵢᵢ|, which is the root of its part in the Schur complement. A
+/// row of A that has only its diagonal entry has no part in that.
+template <class V>
+struct WeighCouplings {
+  struct Sum {
+    Highest<double> heaviest_with_sum;
+    Index coupled = 0;
+    Index heavy = 0;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      heaviest_with_sum += other.heaviest_with_sum;
+      coupled += other.coupled;
+      heavy += other.heavy;
+      return *this;
+    }
+  };
+
+  BlockRows<V> coupling;
+  BlockRows<V> leading;
+  BlockRows<V> upper_right;
+  const V* diagonal;
+  double share;  ///< Of its 1-norm, above which a row has a sum. Only the other rows are counted.
+  double least_heavy = 0;
+
+  RV_KERNEL void operator()(Index row, Sum& totals) const {
+    const auto [sum, norm] = coupling[row];
+    if (norm == 0) return;
+    const double pivot = modulus(widen(diagonal[row]));
+    const double weight = norm / std::sqrt(pivot);
+    if (modulus(sum) <= share * norm) {
+      totals += {.coupled = 1, .heavy = weight > least_heavy ? 1 : 0};
+    } else if (!is_finite(weight)) {
+      totals.heaviest_with_sum += {std::numeric_limits<double>::infinity()};
+    } else if (upper_right[row].norm > 0 || leading[row].norm > pivot) {
+      totals.heaviest_with_sum += {weight};
+    }
   }
 };
 

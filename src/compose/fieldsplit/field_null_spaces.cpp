@@ -37,13 +37,31 @@ OwnedNullSpaces<V> spans_of_parts(NullSpaces<V> whole, const FieldUnknowns& fiel
   return {own, whole.of_adjoint == whole.own ? own : span_of_parts(whole.of_adjoint, field, least_norm)};
 }
 
+template <class T>
+BlockRows<Native<T>> rows_of_block(MatrixSource<T>& matrix) {
+  return {matrix.blocks()->local, matrix.blocks()->off_rank};
+}
+
 /// Each row is tested by itself, so that a penalty hides no other.
 template <class T>
 bool annihilates_ones(MatrixSource<T>& matrix, double tolerance) {
-  const SplitCsr<Native<T>>& blocks = *matrix.blocks();
-  return matrix.ranks().total(
-             reduce(matrix.backend(), blocks.local.rows,
-                    CountRowsWithSum<Native<T>>{blocks.local, blocks.off_rank, tolerance})) == 0;
+  const CountRowsWithSum<Native<T>> kernel{rows_of_block(matrix), tolerance};
+  return matrix.ranks().total(reduce(matrix.backend(), kernel.rows.local.rows, kernel)) == 0;
+}
+
+/// The same for A₀₁ or A₁₀ᴴ, apart from the walls. A wall's row may have a sum, if a penalty puts its part in
+/// the Schur complement below the rounding of a quarter of the other rows' parts.
+template <class T>
+bool annihilates_ones_within_walls(FieldBlocks<T>& blocks, MatrixSource<T>& coupling, double tolerance) {
+  WeighCouplings<Native<T>> kernel{rows_of_block(coupling), rows_of_block(blocks(0, 0)),
+                                   rows_of_block(blocks(0, 1)), blocks(0, 0).diagonal(), tolerance};
+  const auto weigh = [&] {
+    return coupling.ranks().total(reduce(coupling.backend(), kernel.coupling.local.rows, kernel));
+  };
+  kernel.least_heavy = weigh().heaviest_with_sum.value / std::sqrt(epsilon<Native<T>>);
+  if (kernel.least_heavy == 0) return true;
+  const auto totals = weigh();
+  return 4 * totals.heavy > totals.coupled;
 }
 
 }  // namespace
@@ -79,8 +97,8 @@ bool leaves_constant_free(FieldBlocks<T>& blocks) {
   constexpr double unit = epsilon<Native<T>>;
   const double of_couplings = std::min(4096 * unit, std::sqrt(unit) / 4);
   MatrixSource<T>& last = blocks(1, 1);
-  return annihilates_ones(blocks(0, 1), of_couplings) &&
-         annihilates_ones(blocks(1, 0).adjoint(), of_couplings) &&
+  return annihilates_ones_within_walls(blocks, blocks(0, 1), of_couplings) &&
+         annihilates_ones_within_walls(blocks, blocks(1, 0).adjoint(), of_couplings) &&
          (last.entries() == 0 ||
           (annihilates_ones(last, 8 * unit) && annihilates_ones(last.adjoint(), 8 * unit)));
 }

@@ -26,7 +26,8 @@ OwnedNullSpaces<V> null_spaces_of_complement(NullSpaces<V> whole, const FieldUnk
 template <class V>
 std::shared_ptr<Subspace<V>> constant_in_field(const FieldUnknowns& field, const RowLayout& whole);
 
-/// Whether A and Aᴴ annihilate a constant in field 1, as they do the pressure of an enclosed flow.
+/// Whether the Schur complement and its adjoint annihilate a constant, as they do the pressure of an enclosed
+/// flow.
 template <class T>
 bool leaves_constant_free(FieldBlocks<T>& blocks);
 

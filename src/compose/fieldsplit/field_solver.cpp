@@ -62,11 +62,7 @@ auto FieldSolver<T>::inverse(Orientation orientation, int columns) -> SharedOper
   // An inner iteration removes the null space itself.
   const NullSpaces<V>& spaces = problem_.null_spaces;
   const Subspace<V>* null_space = orientation == Orientation::plain ? spaces.own : spaces.of_adjoint;
-  if (null_space != nullptr && !iterates()) {
-    own = composed<V>(layout, {own}, [own, null_space](Columns<const V> x, Columns<V> y, StopFlags stopped) {
-      Projected<V>(*own, *null_space).apply(x, y, stopped);
-    });
-  }
+  if (!iterates()) own = projected<V>(layout, own, null_space);
   kept = {own, columns};
   return own;
 }

@@ -16,6 +16,7 @@ RV_GPU_KERNEL(Generate<LabelBySign>)
 #define RV_INSTANTIATE(V)                       \
   RV_GPU_KERNEL(ForEachWarp<SelectEntries<V>>)  \
   RV_GPU_KERNEL(Reduce<CountRowsWithSum<V>>)    \
+  RV_GPU_KERNEL(Reduce<WeighCouplings<V>>)      \
   RV_GPU_KERNEL(Generate<SignOfEntry<V>>)       \
   RV_GPU_KERNEL(Generate<CompareAcrossSkew<V>>) \
   RV_GPU_KERNEL(Reduce<MeasureCrossing<V>>)     \

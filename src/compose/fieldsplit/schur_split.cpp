@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "compose/fieldsplit/assembled_complement.hpp"
+#include "compose/fieldsplit/composed_operator.hpp"
 #include "compose/fieldsplit/detection.hpp"
 #include "compose/fieldsplit/schur_complement.hpp"
 #include "compose/fieldsplit/split_method.hpp"
@@ -211,7 +212,10 @@ class SchurSplit final : public PreconditionerNode<T> {
 
   SharedOperator<V> second_inverse(Orientation orientation, int columns) {
     const SharedOperator<V> own = second_.solver.inverse(orientation, columns);
-    return plan_.is_blended ? blend_.inverse(own, orientation) : own;
+    if (!plan_.is_blended) return own;
+    // The method removes a declared null space from M⁻¹r, but knows nothing of a detected one.
+    return projected<V>(blocks_.field(1).layout, blend_.inverse(own, orientation),
+                        detected_ ? second_.null_spaces.own.get() : nullptr);
   }
 
   const NodeInputs<T>& inputs_;

@@ -44,6 +44,31 @@ struct DropFixedColumns {
   RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
 
+/// v − D⁻ᴴ product in the rows that their diagonal entry all but fills, and v in the others.
+template <class V>
+struct BalanceHeldRows {
+  Csr<V> local;
+  Csr<V> off_rank;
+  const V* diagonal;
+  const V* v;
+  const V* product;
+
+  RV_KERNEL static double norm(const Csr<V>& block, Index row) {
+    double sum = 0;
+    if (block.entries == 0) return sum;
+    for (Index k = block.begin(row), end = block.end(row); k < end; ++k)
+      sum += modulus(widen(block.values[k]));
+    return sum;
+  }
+
+  RV_KERNEL V operator()(Index row) const {
+    const Wide<V> pivot = widen(diagonal[row]);
+    const bool is_held = product[row] != V{} && pivot != Wide<V>{} &&
+                         modulus(pivot) > (1 - 0x1p-12) * (norm(local, row) + norm(off_rank, row));
+    return is_held ? static_cast<V>(widen(v[row]) - widen(product[row]) / conj(pivot)) : v[row];
+  }
+};
+
 /// The right-hand side W b of the whole system.
 template <class V>
 struct WeightedRhs {

@@ -17,6 +17,9 @@ void on_three_ranks(void (*check)(const RowLayout&)) {
 
 TEST(DistributedFieldSplit, DefaultsSuitSaddlePoints) { on_three_ranks(expect_defaults_to_suit<double>); }
 TEST(DistributedFieldSplit, ExactFactorsTakeOneToThreeIterations) { on_three_ranks(expect_exact_factors); }
+TEST(DistributedFieldSplit, FindsAFreeConstantBehindAnyWalls) {
+  on_three_ranks(expect_any_walls_to_enclose<double>);
+}
 TEST(DistributedFieldSplit, Nests) { on_three_ranks(expect_splits_within_splits); }
 TEST(DistributedFieldSplit, PassesOnANullSpace) {
   on_three_ranks(expect_declared_null_space_to_reach_complement);
