@@ -17,12 +17,20 @@ int block_size_for(Backend& backend, const Communicator& ranks, const Pattern& m
 struct RefuteBlockSizes {
   static constexpr int occupancy = 4;
   static constexpr int largest = 8;
+  /// A longer row would hold up its thread, and is bisected. If it is not sorted, its block may be missed.
+  static constexpr Index longest_scanned = 4096;
   using Sum = Sums<int, largest + 1>;
   Pattern pattern;
 
   RV_KERNEL void operator()(Index row, Sum& against) const {
     unsigned nearby = 0;  // Bit b is set if the row has column row − largest + b.
-    for (Index k = pattern.begin(row), end = pattern.end(row); k < end; ++k) {
+    Index k = pattern.begin(row);
+    Index end = pattern.end(row);
+    if (end - k > longest_scanned) {
+      k = lower_bound(pattern.columns, k, end, row - largest);
+      end = lower_bound(pattern.columns, k, end, row + largest);
+    }
+    for (; k < end; ++k) {
       const Index bit = pattern.columns[k] - row + largest;
       if (bit >= 0 && bit < 2 * largest) nearby |= 1U << bit;
     }

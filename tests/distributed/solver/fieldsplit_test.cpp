@@ -18,7 +18,9 @@ void on_three_ranks(void (*check)(const RowLayout&)) {
 TEST(DistributedFieldSplit, DefaultsSuitSaddlePoints) { on_three_ranks(expect_defaults_to_suit<double>); }
 TEST(DistributedFieldSplit, ExactFactorsTakeOneToThreeIterations) { on_three_ranks(expect_exact_factors); }
 TEST(DistributedFieldSplit, FindsAFreeConstantBehindAnyWalls) {
-  on_three_ranks(expect_any_walls_to_enclose<double>);
+  on_three_ranks([](const RowLayout& layout) {
+    expect_any_walls_to_enclose<double>(RowLayout::even(layout.context(), layout.rows()));
+  });
 }
 TEST(DistributedFieldSplit, Nests) { on_three_ranks(expect_splits_within_splits); }
 TEST(DistributedFieldSplit, PassesOnANullSpace) {
