@@ -35,6 +35,17 @@ TEST(HardMatrices, AConstraintOnTheMeanMayHoldAFloatingBody) {
   });
 }
 
+TEST(HardMatrices, ADenseNodeDoesNotHideTheBlockSize) {
+  constexpr int nodes = 3000;
+  const HostPattern graph = with_row_of_length(scattered(nodes, nodes, 1, 1, 0), nodes / 2, nodes);
+  const auto a = with_random_values<double>(blocked(graph, 2, 2));
+  on_every_device([&](const Context& context) {
+    Solver<double> solver(a.on(context), "-pc_type pbjacobi");
+    solver.set_up();
+    EXPECT_NE(solver.view().find("block size 2"), std::string::npos) << solver.view();
+  });
+}
+
 TEST(HardMatrices, ScaledUnknownsNeedNoNearNullSpace) {
   const auto a = Diffusion{48}.matrix();
   on_every_device([&](const Context& context) {
