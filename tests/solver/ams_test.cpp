@@ -54,6 +54,23 @@ TEST(Ams, IterationsHardlyGrowWithTheMeshOrWithJumps) {
   EXPECT_LE(iterations_for<double>(context, {.cells = 12, .has_fixed_walls = false}), 2 * coarse);
 }
 
+TEST(Ams, GivesCholeskyAHermitianMatrixWhereTheCurlCancels) {
+  const EddyCurrents problem({.cells = 6, .outside = {0.7, 1e-7}, .core = {0.0013, 30}});
+  HostMatrix<double> a = problem.matrix<double>();
+  HostMatrix<double> gradient = problem.gradient<double>();
+  // Uneven units for the edges make the products round as on an unstructured mesh.
+  const auto unit = [](Index edge) { return 1.5 + std::sin(static_cast<double>(edge)); };
+  a.for_each_entry([&](Index row, Index k) { a.values[k] *= unit(row) * unit(a.columns[k]); });
+  gradient.for_each_entry([&](Index row, Index k) { gradient.values[k] /= unit(row); });
+  const std::vector<double> b = rounded_product(a, random_values<double>(a.rows(), 1));
+  on_every_device([&](const Context& context) {
+    Solver<double> solver(a.on(context), "-ams_pc_type cholesky");
+    solver.set_discrete_gradient(gradient.on(context),
+                                 problem.coordinates<double>(RowLayout::even(context, problem.vertices())));
+    expect_solved(a, b, solve(solver, context, b));
+  });
+}
+
 /// x is not unique where nothing conducts, but A x is.
 TEST(Ams, SolvesWithRegionsOfNoConductivity) {
   on_every_device([](const Context& context) {

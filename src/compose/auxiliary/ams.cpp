@@ -10,6 +10,7 @@
 #include "compose/auxiliary/nodal_spaces.hpp"
 #include "multigrid/smoothing/smoother.hpp"
 #include "operator/column_kernels.hpp"
+#include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
 
@@ -108,7 +109,8 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
     }
     matrix_.packed();
     const DenseMatrix<T> measures = measure_edges();
-    const bool was_whole = std::exchange(is_whole_, false);
+    const Form mirror_before = std::exchange(mirror_, choose_mirror());
+    const bool was_whole = std::exchange(is_whole_, false) && mirror_ == mirror_before;
     const Index unknowns_before = was_whole ? spaces_->unknowns() : -1;
     was_whole ? refresh_spaces(measures) : build_spaces(measures);
     // Aggregates that were chosen without some vertices cannot serve them.
@@ -149,6 +151,15 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
   }
 
  private:
+  /// A's symmetry, if the nodal matrix must have it exactly. Multigrid does not mind rounding errors.
+  Form choose_mirror() {
+    if (inputs_.branches().front().options.preconditioner == Preconditioner::gamg) return Form::plain;
+    for (const Form mirror : {Form::adjoint, Form::transposed}) {
+      if (is_symmetric<V>(matrix_.exact(), matrix_.diagonal(), 256 * epsilon<V>, mirror)) return mirror;
+    }
+    return Form::plain;
+  }
+
   /// Also sets the smoother's weights.
   DenseMatrix<T> measure_edges() {
     Backend& backend = matrix_.backend();
@@ -167,7 +178,7 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
   void build_spaces(const DenseMatrix<T>& measures) {
     const Timed timed(matrix_.backend(), "ams build spaces");
     nodal_solver_.reset();
-    spaces_.emplace(*mesh_, matrix_.handle(), measures);
+    spaces_.emplace(*mesh_, matrix_.handle(), measures, mirror_);
     prolongator_ = make_matrix_source(spaces_->prolongator());
     restrictor_ = make_matrix_source(spaces_->restrictor());
   }
@@ -181,6 +192,7 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
   MatrixSource<T>& matrix_;
   std::shared_ptr<const EdgeMesh<V>> mesh_;
   Index steps_;
+  Form mirror_ = Form::plain;
   std::optional<Buffer<V>> weights_;
   std::optional<NodalSpaces<T>> spaces_;
   std::unique_ptr<MatrixSource<T>> prolongator_;

@@ -13,14 +13,23 @@ DerivedMatrix<T> with_whole_diagonal(const DerivedMatrix<T>& product) {
   return add<T>(1, product, 1, SparseMatrix<T>::from_diagonal(product.output_vector()));
 }
 
+/// The curl cancels in GᴴAG, so its rounding errors can be a large share of what is left, and differ between
+/// the triangles.
+template <class T>
+DerivedMatrix<T> mean_with_mirror(DerivedMatrix<T> product, Form mirror) {
+  if (mirror == Form::plain) return product;
+  return add<T>(0.5, product, 0.5, mirror == Form::adjoint ? adjoint(product) : transpose(product));
+}
+
 }  // namespace
 
 template <class T>
-NodalSpaces<T>::NodalSpaces(const EdgeMesh<V>& mesh, const SparseMatrix<T>& a, const DenseMatrix<T>& measures)
+NodalSpaces<T>::NodalSpaces(const EdgeMesh<V>& mesh, const SparseMatrix<T>& a, const DenseMatrix<T>& measures,
+                            Form mirror)
     : mesh_(mesh),
       map_(free_gradient(measures)),
       adjoint_map_(adjoint(map_)),
-      galerkin_(with_whole_diagonal(multiply(adjoint_map_, multiply(a, map_)))),
+      galerkin_(with_whole_diagonal(mean_with_mirror(multiply(adjoint_map_, multiply(a, map_)), mirror))),
       prolongator_(map_, count(), Tiling::side_by_side),
       restrictor_(adjoint_map_, count(), Tiling::stacked),
       matrix_(galerkin_, count(), Tiling::diagonal) {

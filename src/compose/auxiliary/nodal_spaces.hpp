@@ -20,7 +20,8 @@ class NodalSpaces {
 
   /// Analyses the patterns, and takes up A's values. The measures have a column for each of EdgeMeasures'
   /// members. The mesh must outlive it. Collective, like refresh().
-  NodalSpaces(const EdgeMesh<V>& mesh, const SparseMatrix<T>& a, const DenseMatrix<T>& measures);
+  /// With a mirror, matrix() equals its transpose or its adjoint exactly.
+  NodalSpaces(const EdgeMesh<V>& mesh, const SparseMatrix<T>& a, const DenseMatrix<T>& measures, Form mirror);
 
   /// For new values of A.
   void refresh(const DenseMatrix<T>& measures);
