@@ -31,7 +31,6 @@ TEST(FieldSplit, TakesFewIterationsOnAFineMesh) {
   }
 }
 
-/// ⟨M⁻¹u, v⟩ = ⟨u, M⁻ᴴv⟩, for panels, which also need more room than the set-up's probes did.
 TEST(FieldSplit, FindsAFreeConstantThroughTheRoundingOfAssembly) {
   on_each_layout([](const RowLayout& layout) {
     const SaddlePoint system({.is_enclosed = true});
@@ -58,6 +57,7 @@ TEST(FieldSplit, TakesOutDirichletRows) {
   });
 }
 
+/// ⟨M⁻¹u, v⟩ = ⟨u, M⁻ᴴv⟩, for panels, which also need more room than the set-up's probes did.
 TEST(FieldSplit, HasAnAdjoint) {
   using T = std::complex<double>;
   const std::string three = "-mat_block_size 3 -pc_fieldsplit_type ";
