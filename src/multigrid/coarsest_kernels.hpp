@@ -26,6 +26,7 @@ template <class V>
 struct SpreadRows {
   Csr<V> matrix;
   double shift;
+  const int* is_pinned;  ///< Null if no row is. A pin is a spring that doubles the diagonal.
   Square<Wide<V>> dense;
   double* diagonal;
 
@@ -35,7 +36,15 @@ struct SpreadRows {
       dense(row, matrix.columns[k]) += widen(matrix.values[k]);
     const double size = modulus(dense(row, row));
     diagonal[row] = size > shift ? size : 1;
-    if (size > 0) dense(row, row) += shift;
+    if (size > 0) dense(row, row) += is_pinned != nullptr && is_pinned[row] != 0 ? size : shift;
+  }
+};
+
+template <class W>
+struct DiagonalModuli {
+  Square<W> a;
+  RV_KERNEL double operator()(Index row) const {
+    return modulus(a(static_cast<int>(row), static_cast<int>(row)));
   }
 };
 

@@ -36,7 +36,7 @@ struct RowCounts {
 
   MatrixFeatures features(Index rows) const {
     const auto exceeds = [&](Count count, double share) { return counts[count] > share * counts[sampled]; };
-    const Index few_rows = 2 + rows / 2000;
+    const Index few_rows = 6 + rows / 2000;  // It takes six constraints to hold a solid.
     const bool has_negative_sums = exceeds(negative, 0.15) || exceeds(far_negative, 0.001);
     return {.has_positive_couplings = exceeds(positive, 0.05) && !has_negative_sums,
             .has_dense_rows = counts[dense] > 0 && counts[dense] <= few_rows,

@@ -98,6 +98,8 @@ void Hierarchy<V, L>::round_values(Level& level, const Csr<V>& exact, bool is_br
 template <class V, class L>
 void Hierarchy<V, L>::choose_defaults(const Level& finest, const MatrixFeatures& features) {
   is_hermitian_ = looks_hermitian(finest.matrix());
+  // A far stiffer inclusion moves almost freely, and a pin would hide that motion from the coarsest level.
+  pins_null_vectors_ = is_hermitian_ && !features.has_wide_range;
   coarsening_ = make_smoothed_aggregation<L>(options_, is_hermitian_, features);
   options_.smoother = options_.smoother.value_or(is_hermitian_ ? Smoother::chebyshev : Smoother::l1_jacobi);
   // A level costs a GPU six launches, in which time it could multiply by a much larger inverse.
@@ -117,7 +119,9 @@ Resolution Hierarchy<V, L>::set_solver(Level& level, const Csr<V>& exact) const 
     const LevelScaling<L>& scaling = level.scaling;
     for_each_row(backend(), exact,
                  Rescale<V, V, L>{exact, scaling.unit, scaling.left(), scaling.right(), scaled.data()});
-    if (level.inverse) level.inverse->set_values({exact, scaled.data()}, least_row_norm<V, L> / 8);
+    if (level.inverse)
+      level.inverse->set_values({exact, scaled.data()}, least_row_norm<V, L> / 8,
+                                pins_null_vectors_ && level.block > 1);
     if (level.is_handed_over) level.handed_values = std::move(scaled);
   }
   return resolution == Resolution::faint && !gives_up_if_faint_ ? Resolution::enough : resolution;

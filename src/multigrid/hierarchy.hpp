@@ -119,6 +119,7 @@ class Hierarchy {
   bool gives_up_if_faint_;
   bool hands_over_;
   bool is_hermitian_ = true;
+  bool pins_null_vectors_ = false;
   std::unique_ptr<Coarsening<L>> coarsening_;
   std::vector<double> step_lengths_;
   int columns_ = 0;

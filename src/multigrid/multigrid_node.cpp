@@ -42,12 +42,14 @@ auto MultigridNode<T>::with_whole_rows(Use use) const {
 }
 
 template <class T>
-int MultigridNode<T>::find_block_size() const {
+int MultigridNode<T>::find_block_size() {
   const Csr<V>& local = inputs_.matrix->blocks()->local;
   const Communicator& ranks = inputs_.matrix->ranks();
   const auto given = inputs_.options.block_size ? inputs_.options.block_size : inputs_.hints->block_size();
   const int block = block_size_for(backend(), ranks, local, given);
-  return block > 1 || given ? block : axes_of_displacements(backend(), ranks, local);
+  const SolidNodes nodes = block > 1 || given ? SolidNodes{block} : find_solid_nodes(backend(), ranks, local);
+  split_axes_ = nodes.are_split ? nodes.axes : 0;
+  return nodes.are_split ? 1 : nodes.axes;
 }
 
 template <class T>
@@ -61,9 +63,6 @@ void MultigridNode<T>::find_whole_pattern(int block) {
   if (block == 1) return;
   padded_ =
       PaddedBlocks::of(inputs_.matrix->context(), joined_ ? joined_->pattern : Pattern(matrix.local), block);
-  if (padded_ && !inputs_.matrix->ranks().all(is_sorted(backend(), matrix.local) &&
-                                              is_sorted(backend(), matrix.off_rank)))
-    padded_.reset();
 }
 
 template <class T>
@@ -172,13 +171,20 @@ auto MultigridNode<T>::inverse(Orientation orientation, int columns) -> SharedOp
 template <class T>
 std::string MultigridNode<T>::remark() const {
   constexpr double share_that_hurts = 0.25;
-  std::string of_coarsest = coarse_solver_ ? coarse_solver_->remark() : "";
-  if (off_rank_share_ < share_that_hurts) return of_coarsest;
+  std::string others = coarse_solver_ ? coarse_solver_->remark() : "";
+  if (split_axes_ > 0) {
+    others = joined_remarks(
+        fmt::format("two ranks share a node of what looks like a solid, which costs multigrid iterations; "
+                    "give each rank a multiple of {} rows",
+                    split_axes_),
+        others);
+  }
+  if (off_rank_share_ < share_that_hurts) return others;
   return joined_remarks(
       fmt::format("{:.0f}% of the entries couple different ranks, which costs multigrid time and "
                   "memory; number the unknowns so that each rank's lie together",
                   100 * off_rank_share_),
-      of_coarsest);
+      others);
 }
 
 template <class T>

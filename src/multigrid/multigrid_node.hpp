@@ -27,7 +27,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   Backend& backend() const { return inputs_.matrix->backend(); }
   std::optional<Reuse> named_reuse() const;
   Reuse intended_reuse() const;
-  int find_block_size() const;
+  int find_block_size();
   void find_whole_pattern(int block);
   void rebuild();
   void follow_coarsest();
@@ -47,6 +47,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   bool is_whole_ = false;   // A hierarchy that an exception has left half done is neither kept nor refreshed.
   bool is_in_use_ = false;  // Until then, no graph holds the cycle.
   Reuse last_done_ = Reuse::rebuild;
+  int split_axes_ = 0;    // Of a solid whose nodes are split between ranks.
   int search_steps_ = 0;  // That found the rigid-body modes, if any.
   Index bytes_ = 0;
   double off_rank_share_ = 0;

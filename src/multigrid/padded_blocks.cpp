@@ -3,29 +3,42 @@
 #include "core/ranks/communicator.hpp"
 #include "multigrid/coarsening/aggregation.hpp"
 #include "multigrid/padded_blocks_kernels.hpp"
+#include "sparse/pattern/patterns.hpp"
 
 namespace resolvent::detail {
 
 template <class V>
-int axes_of_displacements(Backend& backend, const Communicator& ranks, const Csr<V>& local) {
+SolidNodes find_solid_nodes(Backend& backend, const Communicator& ranks, const Csr<V>& local) {
   using Kernel = SampleSolidNodes<V>;
   constexpr Index samples = 256;
   constexpr Index shortest_rows = 8;  // Triangles give a row 14 entries, and some may be zeros.
   const Index stride = 6 * ((local.rows / 6 / samples) | 1);
   const Index count = local.entries >= shortest_rows * local.rows ? local.rows / stride : 0;
-  auto own = reduce(backend, 2 * count, Kernel{local, stride});
-  // A rank whose rows are not whole nodes outvotes all the others.
-  if (local.rows % 2 != 0) own[Kernel::of_two_axes] = -max_entries;
-  if (local.rows % 3 != 0) own[Kernel::of_three_axes] = -max_entries;
-  const auto totals = ranks.total(own);
-  const auto are_many = [&](int total) { return 4 * totals[total] > totals[Kernel::sampled]; };
-  return are_many(Kernel::of_three_axes) ? 3 : are_many(Kernel::of_two_axes) ? 2 : 1;
+  const auto own = reduce(backend, 2 * count, Kernel{local, stride});
+  // The samples of a rank that starts within a node mean nothing.
+  const Index first_row = ranks.total_before(local.rows);
+  const Index rows = ranks.total(local.rows);
+  SolidNodes best;
+  double best_share = 0.25;
+  for (const auto& [axes, votes] : {std::pair{3, Kernel::of_three_axes}, {2, Kernel::of_two_axes}}) {
+    const bool is_aligned = first_row % axes == 0;
+    const Index sampled = ranks.total(is_aligned ? own[Kernel::sampled] : 0);
+    const double share = static_cast<double>(ranks.total(is_aligned ? own[votes] : 0)) /
+                         static_cast<double>(std::max<Index>(sampled, 1));
+    if (rows % axes != 0 || share <= best_share) continue;
+    best = {axes, !ranks.all(is_aligned)};
+    best_share = share;
+  }
+  return best;
 }
 
 std::optional<PaddedBlocks> PaddedBlocks::of(const Context& context, const Pattern& matrix, int block) {
   Backend& backend = backend_of(context);
   const Communicator& ranks = ranks_of(context);
   if (ranks.all(matrix.entries == 0 || BlockGraph::of(backend, matrix, {block, block}))) return std::nullopt;
+  const bool has_repeats =
+      !is_sorted(backend, matrix) && merged_union(context.local(), matrix).columns.size() < matrix.entries;
+  if (ranks.any(has_repeats)) return std::nullopt;
   const NodeSums sums(context.local(), matrix, block);
   const Index padded = sums.pattern().entries * block * block;
   const bool pays = static_cast<double>(ranks.total(matrix.entries)) >=
@@ -51,8 +64,8 @@ Buffer<V> PaddedBlocks::values(const Csr<V>& matrix) const {
   return values;
 }
 
-#define RV_INSTANTIATE(V)                                                           \
-  template int axes_of_displacements(Backend&, const Communicator&, const Csr<V>&); \
+#define RV_INSTANTIATE(V)                                                             \
+  template SolidNodes find_solid_nodes(Backend&, const Communicator&, const Csr<V>&); \
   template Buffer<V> PaddedBlocks::values(const Csr<V>&) const;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 

@@ -8,16 +8,21 @@
 
 namespace resolvent::detail {
 
-/// 2 or 3 if the values and most of the pattern show displacements along so many axes, and else 1. It samples
-/// each rank's local block. Collective, and blocks.
-template <class V>
-int axes_of_displacements(Backend& backend, const Communicator& ranks, const Csr<V>& local);
+struct SolidNodes {
+  int axes = 1;            ///< 1 if the matrix does not look like a solid's.
+  bool are_split = false;  ///< Between ranks.
+};
 
-/// A pattern with zeros in the holes of its blocks.
+/// Whether the values and most of the pattern show displacements along 2 or 3 axes. It samples each rank's
+/// local block. Collective, and blocks.
+template <class V>
+SolidNodes find_solid_nodes(Backend& backend, const Communicator& ranks, const Csr<V>& local);
+
+/// A sorted pattern with zeros in the holes of its blocks.
 class PaddedBlocks {
  public:
-  /// Nothing if no rank's blocks have holes, or if they are mostly holes. A row must not repeat a column.
-  /// Collective, and blocks.
+  /// Nothing if all ranks' blocks are full and in order, if they are mostly holes, or if a row repeats a
+  /// column. Collective, and blocks.
   static std::optional<PaddedBlocks> of(const Context& context, const Pattern& matrix, int block);
 
   Pattern pattern() const {

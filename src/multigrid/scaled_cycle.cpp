@@ -54,10 +54,7 @@ class CycleIn final : public ScaledCycle<V> {
     const Index n = matrix.rows;
     const Columns<const V> given = unknowns.near_null_space;
     NearNullSpace<L> scaled{unknowns.block, {backend, n}, {backend, n * given.count}, given.count};
-    for_each(backend, n,
-             ChooseScales<V, L>{diagonal_of(backend, matrix).data(), kappa_exponent_, factors_.data(),
-                                scaled.scales.data()});
-    GhostFetch<L>(plan, 1, HaloUse::once)({factors_.data()}, {factors_.data() + n});
+    choose_scales(matrix, plan, features, scaled.scales);
     for (int j = 0; j < given.count; ++j) {
       generate(backend, n, scaled.vectors.data() + j * n,
                ScaleNearNullVector<V, L>{given[j], scaled.scales.data()});
@@ -124,6 +121,24 @@ class CycleIn final : public ScaledCycle<V> {
     launch_teams(backend_, {teams, y.count},
                  LeaveCycle<V, L>{rows_, solution, factors_.data(), unit(), y, dots, stopped, is_adjoint});
     return {dots.partials, teams};
+  }
+
+  void choose_scales(const Csr<V>& matrix, const HaloPlan& plan, const MatrixFeatures& features,
+                     const Buffer<RealOf<L>>& scales) {
+    const Buffer<V> diagonal = diagonal_of(backend_, matrix);
+    const auto fetch_ghosts = [&] {
+      GhostFetch<L>(plan, 1, HaloUse::once)({factors_.data()}, {factors_.data() + rows_});
+    };
+    for_each(backend_, rows_,
+             ChooseScales<V, L>{diagonal.data(), kappa_exponent_, factors_.data(), scales.data()});
+    fetch_ghosts();
+    if (!features.has_dense_rows) return;
+    const Buffer<L> before(backend_, factors_.size());
+    backend_.copy(before.data(), factors_.data(), {before.bytes()}, Direction::on_device);
+    for_each_row(backend_, matrix,
+                 ScaleConstraints<V, L>{matrix, diagonal.data(), unit(), before.data(), factors_.data(),
+                                        scales.data()});
+    fetch_ghosts();
   }
 
   double unit() const { return std::ldexp(1.0, -kappa_exponent_); }

@@ -4,6 +4,7 @@
 
 #include "multigrid/precision.hpp"
 #include "multigrid/product/level_matrix.hpp"
+#include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 
@@ -20,6 +21,32 @@ struct ChooseScales {
     const int exponent = size > 0 ? (std::ilogb(size) - kappa_exponent + 1) >> 1 : 0;
     const Wide<V> sign = size > 0 ? conj(entry) / size : Wide<V>{1};
     factors[row] = static_cast<L>(std::ldexp(1.0, -exponent) * sign);
+    scales[row] = static_cast<RealOf<L>>(std::ldexp(1.0, exponent));
+  }
+};
+
+/// A constraint has no diagonal to be scaled by, so it is given a 2-norm of about 1 instead.
+template <class V, class L>
+struct ScaleConstraints {
+  static constexpr int entries_per_lane = 8;
+  using Sum = double;
+  Csr<V> matrix;
+  const V* diagonal;
+  double unit;
+  const L* column_factors;
+  L* factors;
+  RealOf<L>* scales;
+
+  RV_KERNEL bool skips(Index row) const { return diagonal[row] != V{}; }
+  RV_KERNEL double load(Index /*row*/, Index k) const {
+    return unit * modulus(widen(matrix.values[k])) * modulus(column_factors[matrix.columns[k]]);
+  }
+  RV_KERNEL static void add(Index /*row*/, Index /*k*/, double size, Sum& sum) { sum += size * size; }
+  RV_KERNEL void finish(Index row, Sum sum) const {
+    constexpr int widest = std::numeric_limits<RealOf<L>>::max_exponent * 3 / 4;
+    if (sum == 0 || !is_finite(sum)) return;
+    const int exponent = std::min(std::max(std::ilogb(sum) / 2, -widest), int{widest});
+    factors[row] = static_cast<RealOf<L>>(std::ldexp(1.0, -exponent));
     scales[row] = static_cast<RealOf<L>>(std::ldexp(1.0, exponent));
   }
 };

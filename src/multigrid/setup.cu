@@ -37,6 +37,8 @@ RV_GPU_KERNEL(Reduce<SumFieldExponents<float>>)
 RV_GPU_KERNEL(Reduce<SumFieldExponents<double>>)
 RV_GPU_KERNEL(ForEach<ScaleField<float>>)
 RV_GPU_KERNEL(ForEach<ScaleField<double>>)
+RV_GPU_KERNEL(ForEach<MarkMultipliers<float>>)
+RV_GPU_KERNEL(ForEach<MarkMultipliers<double>>)
 RV_GPU_KERNEL(Reduce<SumProfiles>)
 RV_GPU_KERNEL(Generate<RandomForce>)
 RV_GPU_ROW_KERNEL(ApplyPencil)
@@ -45,6 +47,8 @@ RV_GPU_KERNEL(ForEach<AdvanceSearch>)
 RV_GPU_KERNEL(Reduce<MeasureAxes>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<double>>)
 RV_GPU_KERNEL(ForEachWarp<SolvePanel<Complex<double>>>)
+RV_GPU_KERNEL(Generate<DiagonalModuli<double>>)
+RV_GPU_KERNEL(Generate<DiagonalModuli<Complex<double>>>)
 RV_GPU_KERNEL(ForEach<EliminatePanel<double>>)
 RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
 
@@ -78,6 +82,7 @@ RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 #define RV_INSTANTIATE_PAIR(V, L)               \
   RV_GPU_KERNEL(ForEach<ChooseScales<V, L>>)    \
+  RV_GPU_ROW_KERNEL(ScaleConstraints<V, L>)     \
   RV_GPU_KERNEL(Reduce<CountDriftedRows<V, L>>) \
   RV_GPU_KERNEL(Generate<ScaleNearNullVector<V, L>>)
 RV_FOR_EACH_PRECISION_PAIR(RV_INSTANTIATE_PAIR)

@@ -59,6 +59,11 @@ void shrink_multipliers(const Csr<L>& matrix, const HaloPlan& plan, RealOf<L>* s
       ShrinkMultipliers<L>{matrix, longest_sparse_row(matrix.rows, matrix.entries), before.data(), scales});
 }
 
+template <class R>
+void mark_multipliers(Backend& backend, const R* smoother_weights, int block, const Buffer<float>& marks) {
+  for_each(backend, marks.size() / block, MarkMultipliers<R>{smoother_weights, block, marks.data()});
+}
+
 template <class L>
 void shrink_penalties(const Csr<L>& matrix, const HaloPlan& plan, const NearNullSpace<L>& space) {
   const auto before = copy_with_ghosts(plan, space.scales.data());
@@ -70,6 +75,8 @@ void shrink_penalties(const Csr<L>& matrix, const HaloPlan& plan, const NearNull
 
 template void balance_fields(const HaloPlan&, int, float*);
 template void balance_fields(const HaloPlan&, int, double*);
+template void mark_multipliers(Backend&, const float*, int, const Buffer<float>&);
+template void mark_multipliers(Backend&, const double*, int, const Buffer<float>&);
 
 #define RV_INSTANTIATE(L)                                                                  \
   template void shrink_penalties(const Csr<L>&, const HaloPlan&, const NearNullSpace<L>&); \

@@ -27,6 +27,11 @@ void relax_scales(const Csr<L>& matrix, const HaloPlan& plan, int block, RealOf<
 template <class L>
 void shrink_multipliers(const Csr<L>& matrix, const HaloPlan& plan, RealOf<L>* scales);
 
+/// Marks the rows of the nodes that have such a multiplier. On a small level, their length does not show
+/// them.
+template <class R>
+void mark_multipliers(Backend& backend, const R* smoother_weights, int block, const Buffer<float>& marks);
+
 /// A penalty on some of a node's unknowns would pin them throughout its aggregate. This takes the penalised
 /// rows out of the near-null vectors. Collective.
 template <class L>

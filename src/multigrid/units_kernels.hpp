@@ -60,6 +60,24 @@ struct ShrinkMultipliers {
   }
 };
 
+/// A constraint has a norm of about 1, so on every level its multiplier's smoothing weight is about `faint`.
+template <class R>
+struct MarkMultipliers {
+  const R* weights;
+  int block;
+  float* marks;
+
+  RV_KERNEL void operator()(Index node) const {
+    constexpr R far_below_one = 0x1p-12;
+    bool has_one = false;
+    for (int k = 0; k < block; ++k) {
+      const R weight = weights[node * block + k];
+      has_one = has_one || (weight > 0 && weight < far_below_one);
+    }
+    for (int k = 0; has_one && k < block; ++k) marks[node * block + k] = 1;
+  }
+};
+
 /// A penalty's row has a far larger diagonal than the rest. Its scale g becomes as much below its neighbours'
 /// as Σ |aᵢⱼ| gⱼ is below g. Its entries in the given near-null vectors become 0.
 template <class L>

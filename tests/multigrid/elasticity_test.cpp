@@ -1,5 +1,7 @@
 // Solids, for which multigrid finds the nodes and their rigid-body modes in the matrix.
 
+#include <map>
+
 #include "multigrid/problems.hpp"
 
 namespace resolvent::testing {
@@ -52,6 +54,43 @@ HostMatrix<double> with_penalties(HostMatrix<double> a, const std::function<bool
   return a;
 }
 
+/// The given unknowns keep only their diagonal.
+HostMatrix<double> with_cleared(HostMatrix<double> a, const std::function<bool(Index)>& is_held) {
+  a.for_each_entry([&](Index row, Index k) {
+    if (a.columns[k] != row && (is_held(row) || is_held(a.columns[k]))) a.values[k] = 0;
+  });
+  return a;
+}
+
+/// Plane strain on squares that are cut into two linear triangles. Nodes are numbered along y first.
+HostMatrix<double> triangle_strip(int length, int height) {
+  using Pair = std::array<int, 2>;
+  std::vector<std::map<int, double>> rows(std::size_t{2} * (length + 1) * (height + 1));
+  for (int triangle = 0; triangle < 2 * length * height; ++triangle) {
+    const int first = triangle / 2 + triangle / 2 / height;
+    const int up = triangle % 2;
+    const std::array nodes{first, first + (up == 1 ? 1 : height + 1), first + height + 2};
+    const std::array slopes{Pair{up - 1, -up}, Pair{1 - 2 * up, 2 * up - 1}, Pair{up, 1 - up}};
+    for (int k = 0; k < 36; ++k) {
+      const Pair& g = slopes[k / 12];
+      const Pair& h = slopes[k / 4 % 3];
+      const int i = k / 2 % 2;
+      const int j = k % 2;
+      rows[2 * nodes[k / 12] + i][2 * nodes[k / 4 % 3] + j] +=
+          1.5 * g[i] * h[j] + g[j] * h[i] + (i == j ? g[0] * h[0] + g[1] * h[1] : 0);
+    }
+  }
+  HostMatrix<double> a{{std::ssize(rows)}};
+  for (const auto& row : rows) {
+    for (const auto& [column, value] : row) {
+      a.columns.push_back(column);
+      a.values.push_back(value);
+    }
+    a.offsets.push_back(a.entries());
+  }
+  return with_cleared(a, [&](Index row) { return row / 2 <= height; });
+}
+
 template <class T>
 class SolidsOfEachScalar : public ::testing::Test {};
 TYPED_TEST_SUITE(SolidsOfEachScalar, Scalars);
@@ -100,6 +139,109 @@ TEST(Solids, MayHaveHolesInTheirBlocks) {
   });
 }
 
+// Some of this mesh's rows also look like those of a body in space.
+TEST(Solids, InAPlaneAreNotGivenThreeAxes) {
+  const auto a = without_zeros(triangle_strip(80, 8));
+  on_every_device([&](const Context& context) {
+    const SolidRun run = solve_solid(context, a);
+    EXPECT_THAT(run.view, HasSubstr(found_modes));
+    EXPECT_EQ(run.iterations, solve_solid(context, a, "-mat_block_size 2").iterations);
+  });
+}
+
+TEST(Solids, MayHaveTheirColumnsInAnyOrder) {
+  const auto sorted = Solid{}.matrix();
+  HostMatrix<double> a = sorted;
+  for (Index row = 0; row < a.rows(); ++row) {
+    const auto turn = [&](auto& entries) {
+      const auto first = entries.begin() + a.offsets[row];
+      std::rotate(first, first + row % 7, entries.begin() + a.offsets[row + 1]);
+    };
+    turn(a.columns);
+    turn(a.values);
+  }
+  on_every_device([&](const Context& context) {
+    const SolidRun run = solve_solid(context, a);
+    EXPECT_THAT(run.view, HasSubstr(found_modes));
+    EXPECT_LE(run.iterations, solve_solid(context, sorted).iterations + 1);
+  });
+}
+
+TEST(Solids, ShowTheirModesBetweenRollers) {
+  // The faces z = 0 and z = 9 keep their height, so the beam bends freely along y.
+  const Solid solid{.cells = {40, 3, 9}};
+  const auto a = with_cleared(solid.matrix(), [](Index row) { return row % 3 == 2 && row / 480 % 9 == 0; });
+  on_every_device(
+      [&](const Context& context) { EXPECT_THAT(solve_solid(context, a).view, HasSubstr(found_modes)); });
+}
+
+TEST(Solids, MayBeDamped) {
+  using T = std::complex<double>;
+  const auto a = scaled_entries<T>(Solid{}.matrix(), [](Index, Index) { return T{1, 0.01}; });
+  on_every_device([&](const Context& context) {
+    const SolidRun run = solve_solid(context, a);
+    EXPECT_THAT(run.view, HasSubstr(found_modes));
+    EXPECT_LE(run.iterations, 30);
+  });
+}
+
+TEST(Solids, MayBeHeldByConstraintsOnTheirMeanMotion) {
+  const Solid solid{.cells = {9, 9, 9}, .floats = true};
+  const auto stiffness = solid.matrix();
+  const Index rows = stiffness.rows();
+  // Three translations, and then the rotation about each axis.
+  const auto mode = [](Index row, int which) -> double {
+    const std::array place{row / 3 % 10, row / 30 % 10, row / 300};
+    const Index turn = (row + 3 - which % 3) % 3;
+    if (which < 3 || turn == 0) return which < 3 && turn == 0 ? 1 : 0;
+    return static_cast<double>(turn == 1 ? place.at((which + 2) % 3) : -place.at((which + 1) % 3));
+  };
+  on_every_device([&](const Context& context) {
+    for (const auto& [modulus, most_iterations] : {std::pair{1.0, 30}, {2e11, 60}}) {
+      HostMatrix<double> a{{rows + 6}};
+      const auto append = [&](Index column, double value) {
+        a.columns.push_back(static_cast<LocalIndex>(column));
+        a.values.push_back(value);
+      };
+      for (Index row = 0; row < rows; ++row) {
+        for (Index k = stiffness.offsets[row]; k < stiffness.offsets[row + 1]; ++k)
+          append(stiffness.columns[k], modulus * stiffness.values[k]);
+        for (int which = 0; which < 6; ++which) append(rows + which, 1e-3 * mode(row, which));
+        a.offsets.push_back(a.entries());
+      }
+      for (int which = 0; which < 6; ++which) {
+        for (Index row = 0; row < rows; ++row) append(row, 1e-3 * mode(row, which));
+        a.offsets.push_back(a.entries());
+      }
+      std::vector<double> b = random_values<double>(rows, 1);
+      b.resize(rows + 6);
+      const auto solution = solve(context, a, b, parse_options("-pc_type gamg " + small_coarsest));
+      expect_solved(a, b, solution);
+      EXPECT_LE(solution.report.iterations, most_iterations);
+    }
+  });
+}
+
+TEST(Solids, MayFloat) {
+  on_every_device([](const Context& context) {
+    for (const Solid& solid :
+         {Solid{.cells = {160, 8}, .floats = true}, Solid{.cells = {24, 4, 4}, .floats = true},
+          Solid{.cells = {8, 8, 8}, .shuffles = true, .floats = true}}) {
+      const auto a = solid.matrix();
+      std::vector<double> b(a.rows());
+      a.for_each_entry([&](Index row, Index k) { b[row] += a.values[k] * std::sin(a.columns[k] / 100.0); });
+      // The default test goes on to the level of rounding, since the matrix is singular.
+      for (const std::string options : {"-ksp_norm_type unpreconditioned", ""}) {
+        Solver<double> solver(a.on(context), "-ksp_type cg -pc_type gamg " + options);
+        solver.set_coordinates(solid.coordinates(context));
+        const Solution<double> solution = solve(solver, context, b);
+        expect_solved(a, b, solution);
+        EXPECT_LE(solution.report.iterations, options.empty() ? 120 : 30);
+      }
+    }
+  });
+}
+
 TEST(Solids, TakeNewValuesIntoTheirPaddedBlocks) {
   const auto first = without_zeros(Solid{}.matrix());
   const auto second = with_penalties(
@@ -119,10 +261,7 @@ TEST(Solids, RollOnPenaltiesAsOnClearedRows) {
   const Solid solid{.cells = {12, 6, 6}};
   // The nodes of the face z = 0 cannot leave it.
   const auto is_held = [&](Index row) { return row % 3 == 2 && row < 3 * 12 * 7; };
-  HostMatrix<double> cleared = solid.matrix();
-  cleared.for_each_entry([&](Index row, Index k) {
-    if (cleared.columns[k] != row && (is_held(row) || is_held(cleared.columns[k]))) cleared.values[k] = 0;
-  });
+  const HostMatrix<double> cleared = with_cleared(solid.matrix(), is_held);
   on_every_device([&](const Context& context) {
     const Index plain = solve_solid(context, cleared).iterations;
     for (const double factor : {1e8, 1e30})

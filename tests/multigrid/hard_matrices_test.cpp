@@ -35,6 +35,34 @@ TEST(HardMatrices, AConstraintOnTheMeanMayHoldAFloatingBody) {
   });
 }
 
+TEST(HardMatrices, AConstraintMayBeFarSmallerThanTheStiffness) {
+  const auto a = with_mean_constraint(Diffusion{.width = 64, .wall = 0}.matrix());
+  const Index last = a.rows() - 1;
+  const auto stiff = scaled_entries<double>(
+      a, [&](Index row, Index col) { return row == last || col == last ? 1e-4 : 2e11; });
+  const std::vector<double> r = random_values<double>(a.rows(), 1);
+  on_every_device([&](const Context& context) {
+    // The two matrices differ by a change of units, and so must their preconditioners.
+    const auto precondition = [&](const HostMatrix<double>& matrix, double stiffness, double constraint) {
+      const auto unit = [&](Index row) {
+        return row == last ? constraint / std::sqrt(stiffness) : std::sqrt(stiffness);
+      };
+      std::vector<double> scaled = r;
+      for (Index row = 0; row <= last; ++row) scaled[row] *= unit(row);
+      Vector<double> z(context, a.rows());
+      Solver<double>(matrix.on(context), "-pc_type gamg").precondition(Vector<double>(context, scaled), z);
+      std::vector<double> result = z.to_host();
+      for (Index row = 0; row <= last; ++row) result[row] *= unit(row);
+      return result;
+    };
+    const std::vector<double> expected = precondition(a, 1, 1);
+    const std::vector<double> found = precondition(stiff, 2e11, 1e-4);
+    const double size =
+        std::abs(std::ranges::max(expected, {}, [](double entry) { return std::abs(entry); }));
+    EXPECT_THAT(found, ::testing::Pointwise(::testing::DoubleNear(1e-2 * size), expected));
+  });
+}
+
 TEST(HardMatrices, ScaledUnknownsNeedNoNearNullSpace) {
   const auto a = Diffusion{48}.matrix();
   on_every_device([&](const Context& context) {

@@ -28,7 +28,7 @@ std::vector<Place> nodes_of(const Solid& solid) {
   std::vector<Place> nodes;
   for (int z = 0; z <= (solid.axes() == 3 ? solid.cells[2] : 0); ++z) {
     for (int y = 0; y <= solid.cells[1]; ++y) {
-      for (int x = 1; x <= solid.cells[0]; ++x) nodes.push_back({x, y, z});
+      for (int x = solid.floats ? 0 : 1; x <= solid.cells[0]; ++x) nodes.push_back({x, y, z});
     }
   }
   std::mt19937 random(1);
@@ -121,7 +121,7 @@ HostMatrix<double> Solid::matrix() const {
   const int d = axes();
   RowMaps rows(d * nodes.size());
   for (const Place& top : nodes) {
-    if (top[1] == 0 || (d == 3 && top[2] == 0)) continue;
+    if (top[0] == 0 || top[1] == 0 || (d == 3 && top[2] == 0)) continue;
     const auto corner = [&](int bits) {
       return numbers.find(
           {top[0] - 1 + (bits & 1), top[1] - 1 + (bits >> 1 & 1), d == 3 ? top[2] - 1 + (bits >> 2) : 0});

@@ -27,11 +27,12 @@ struct Truss {
   DenseMatrix<double> coordinates(const Context& context) const;
 };
 
-/// Elasticity on bilinear squares or trilinear cubes, of uneven stiffness, clamped at x = 0.
+/// Elasticity on bilinear squares or trilinear cubes, of uneven stiffness.
 struct Solid {
   std::vector<int> cells{20, 4, 4};  ///< Along each axis.
   double poisson = 0.3;
   bool shuffles = false;  ///< Otherwise the nodes are numbered along x first.
+  bool floats = false;    ///< Otherwise it is clamped at x = 0.
 
   int axes() const { return static_cast<int>(cells.size()); }
   HostMatrix<double> matrix() const;

@@ -1,5 +1,7 @@
 #include "multigrid/coarsening/smoothed_aggregation.hpp"
 
+#include "multigrid/units.hpp"
+
 namespace resolvent::detail {
 
 namespace {
@@ -16,6 +18,7 @@ class SmoothedAggregation final : public Coarsening<L> {
                                     ? mark_dense_nodes(fine.plan.backend(), fine.matrix, space.block,
                                                        longest_sparse(fine.matrix, fine.depth))
                                     : Buffer<float>();
+    if (features_.has_dense_rows) mark_multipliers(fine.plan.backend(), fine.weights, space.block, marks);
     std::optional<Couplings> couplings(
         std::in_place, fine.plan.context().local(), fine.matrix,
         rule_for(fine, fine.column_scales, with_ghosts(fine.plan, marks).data));

@@ -58,9 +58,13 @@ std::optional<RigidBodyModes<V>> find_rigid_body_modes(const Csr<V>& matrix, con
     return std::nullopt;
   // So many nodes would cover a ball of the same size. A body that is held all round can hardly turn.
   const double surface = (axes + 1.5) * std::pow(static_cast<double>(nodes), 1 - 1.0 / axes);
-  if (static_cast<double>(totals[SumProfiles::held]) > surface) return std::nullopt;
+  if (static_cast<double>(totals[SumProfiles::held]) > axes * surface) return std::nullopt;
   constexpr double asymmetry_that_matters = 1e-5;
-  if (!is_symmetric<V>(product, nullptr, asymmetry_that_matters)) return std::nullopt;
+  const auto has_mirror = [&](Form form) {
+    return is_symmetric<V>(product, nullptr, asymmetry_that_matters, form);
+  };
+  // Damping makes the matrix complex symmetric, and leaves the stiffness in its real part.
+  if (!has_mirror(Form::adjoint) && !(is_complex<V> && has_mirror(Form::transposed))) return std::nullopt;
 
   const HaloPlan node_plan = plan_of_nodes(plan, axes);
   const double unit = std::ldexp(2 * totals[SumProfiles::negative] > nodes ? -1.0 : 1.0,

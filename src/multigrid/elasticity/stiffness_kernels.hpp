@@ -32,6 +32,7 @@ struct StiffnessBlocks {
 struct NodeProfile {
   double trace = 0;  ///< Of its diagonal block.
   bool couples_axes = false;
+  int held_axes = 0;  ///< A roller holds one.
 };
 
 /// A node is held, and gets a 1, if a translation takes a force there.
@@ -72,10 +73,18 @@ struct ProfileNodes {
     constexpr double negligible_force = 1e-3;
     constexpr double least_shear = 0.05;
     double force = 0;
+    int held_axes = 0;
+    const double negligible = negligible_force * std::abs(sum.own);
     RV_UNROLL
-    for (int e = 0; e < 9; ++e) force += std::abs(sum.blocks[e]);
-    is_held[node] = force > negligible_force * std::abs(sum.own) ? 1 : 0;
-    profiles[node] = {sum.own, sum.unlike_identity > least_shear * sum.traces};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double along =
+          std::abs(sum.blocks[axis]) + std::abs(sum.blocks[3 + axis]) + std::abs(sum.blocks[6 + axis]);
+      force += along;
+      held_axes += stiffness.axes * along > negligible ? 1 : 0;
+    }
+    is_held[node] = force > negligible ? 1 : 0;
+    profiles[node] = {sum.own, sum.unlike_identity > least_shear * sum.traces,
+                      force > negligible ? held_axes : 0};
   }
 };
 
@@ -86,10 +95,10 @@ struct SumProfiles {
   const float* is_held;
 
   RV_KERNEL void operator()(Index node, Sum& totals) const {
-    const auto [trace, couples_axes] = profiles[node];
+    const auto [trace, couples_axes, held_axes] = profiles[node];
     const bool is_usable = trace != 0 && is_finite(trace);
     totals[free_and_coupled] += couples_axes && is_held[node] == 0 ? 1 : 0;
-    totals[held] += is_held[node] != 0 ? 1 : 0;
+    totals[held] += held_axes;
     totals[negative] += trace < 0 ? 1 : 0;
     totals[unusable] += is_usable ? 0 : 1;
     totals[exponents] += is_usable ? std::ilogb(trace) : 0;

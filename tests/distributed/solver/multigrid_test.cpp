@@ -60,6 +60,18 @@ TEST(DistributedMultigrid, FindsRigidBodyModesInTheMatrix) {
   expect_few_more_iterations(Solid{.cells = {8, 48}}.matrix(), "", 2);
 }
 
+TEST(DistributedMultigrid, RemarksOnANodeThatTwoRanksShare) {
+  const auto a = Solid{.cells = {5, 5, 30}}.matrix();
+  on_every_group([&](const Context& context) {
+    const Index share = a.rows() / 3 / context.ranks() * 3 + 1;
+    const bool is_last = context.rank() == context.ranks() - 1;
+    const auto layout =
+        RowLayout::from_local_rows(context, is_last ? a.rows() - context.rank() * share : share);
+    const std::string detail = expect_solves(layout, a, small_levels).detail;
+    EXPECT_EQ(detail.find("a multiple of 3 rows") != std::string::npos, context.ranks() > 1) << detail;
+  });
+}
+
 TEST(DistributedMultigrid, TurnsRigidBodyModesAboutOnePoint) {
   const Truss truss{.width = 24, .height = 16};
   const auto a = truss.matrix();
