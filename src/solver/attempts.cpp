@@ -75,7 +75,7 @@ template <class T>
 MethodFacts<Native<T>> Attempts<T>::method_facts() {
   const MethodType& method = type_of(set_up_.candidate().method);
   const Operator<V>* inverse = system_.workspace()->inverse();
-  const bool is_diagonal = inverse == nullptr || inverse->divisors() != nullptr;
+  const bool is_diagonal = inputs_.ranks().any(inverse == nullptr || inverse->divisors() != nullptr);
   const Reach own = set_up_.tree().properties().reach;
   const bool is_for_other = !inputs_.builds_from_own_matrix() || method.demands.normal_equations;
   return {.reach = is_for_other                         ? Reach::unknown

@@ -38,10 +38,13 @@ auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
   const std::optional<double> condition = rate_tells ? condition_from_rate(verdict) : std::nullopt;
 
   const V* r = solve_.method.right_hand_sides()[column];
-  V* z = condition && facts.inverse != nullptr ? solve_.method.solutions()[column] : nullptr;
+  // A rank with no rows has a null z, and must take part all the same.
+  const bool applies_inverse = condition && facts.inverse != nullptr;
+  V* z = applies_inverse ? solve_.method.solutions()[column] : nullptr;
   // Multigrid in single precision needs a residual of about norm 1.
-  const double norm = z != nullptr && verdict.residual().norms.plain > 0 ? verdict.residual().norms.plain : 1;
-  if (z != nullptr) {
+  const double norm =
+      applies_inverse && verdict.residual().norms.plain > 0 ? verdict.residual().norms.plain : 1;
+  if (applies_inverse) {
     V* unit = solve_.method.right_hand_sides()[column];
     generate(solve_.backend(), solve_.rows(), unit, Normalised<V>{r, norm});
     facts.inverse->apply({unit}, {z}, {});
@@ -69,7 +72,7 @@ auto ErrorCheck<V>::cheap_evidence(int column) -> CheapEvidence {
   const bool has_floated = verdict.residual().x_largest > plausible * local.b_largest.value;
   if (condition && !has_floated && (excites_all || facts.is_hermitian())) {
     // W r is between a quarter and a half of D⁻¹r.
-    const double factor = *condition * (z != nullptr ? 1 : 4);
+    const double factor = *condition * (applies_inverse ? 1 : 4);
     evidence.by_rate = {factor * local.z_largest.value, factor * local.z_over_x.value};
   }
   return evidence;
