@@ -71,9 +71,10 @@ Report Escalation<V>::finish(bool had_choice) {
     const bool lost_what_was_named =
         attempts_.size() == 1 && report.reason == StopReason::preconditioner_failed;
     if (had_choice && !lost_what_was_named) report.reason = diagnosis_.reason.value_or(report.reason);
-    const bool is_certain = had_choice && diagnosis_.cause == Diagnosis::Cause::no_solution;
+    const bool is_inconsistent = had_choice && diagnosis_.cause == Diagnosis::Cause::no_solution &&
+                                 diagnosis_.reason == StopReason::singular;
     const bool says_more =
-        !is_certain && !report.detail.empty() && !diagnosis_.text.starts_with(report.detail);
+        !is_inconsistent && !report.detail.empty() && !diagnosis_.text.starts_with(report.detail);
     report.detail = (says_more && attempts_.size() == 1 ? report.detail + "; " : "") + diagnosis_.text;
   }
   if (had_choice) report.attempts = std::move(attempts_);
