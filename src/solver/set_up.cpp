@@ -122,8 +122,12 @@ template <class T>
 void SetUp<T>::decouple_dirichlet_rows() {
   const Communicator& ranks = inputs_.ranks();
   const bool may_probe = planner_.has_choice() || !candidate_ || ranks.any(has_decoupled_);
-  if (may_probe && may_decouple(inputs_) && inputs_.matrix().has_diagonal_rows() &&
-      !survey_->traits().is_hermitian) {
+  // A choice needs the probe for symmetry anyway, and else the search for the rows is the cheaper test.
+  const auto is_unsymmetric_with_such_rows = [&] {
+    if (planner_.has_choice() && survey_->traits().is_hermitian) return false;
+    return inputs_.matrix().has_diagonal_rows() && !survey_->traits().is_hermitian;
+  };
+  if (may_probe && may_decouple(inputs_) && is_unsymmetric_with_such_rows()) {
     const bool is_new = !ranks.all(decoupled_.has_value());
     if (is_new) {
       drop_tree_of_decoupled();

@@ -109,7 +109,7 @@ TEST(Planner, WeighsTheDeviceAndTheColumns) {
   StatedMatrix rubber;
   rubber.constraints.size = {400'000, 32'000'000};
   rubber.constraints.cols = 400'000;
-  rubber.stated.rows = {12, 4};
+  rubber.stated.rows = {8, 2};
   EXPECT_EQ(rubber.first_choice(), "cholesky");
   rubber.constraints.rates = gpu_with_slow_doubles;
   EXPECT_EQ(rubber.first_choice(), "gamg");

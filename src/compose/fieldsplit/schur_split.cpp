@@ -211,7 +211,7 @@ class SchurSplit final : public PreconditionerNode<T> {
   }
 
   SharedOperator<V> second_inverse(Orientation orientation, int columns) {
-    const SharedOperator<V> own = second_.solver.inverse(orientation, columns);
+    SharedOperator<V> own = second_.solver.inverse(orientation, columns);
     if (!plan_.is_blended) return own;
     // The method removes a declared null space from M⁻¹r, but knows nothing of a detected one.
     return projected<V>(blocks_.field(1).layout, blend_.inverse(own, orientation),

@@ -9,9 +9,13 @@
 
 namespace resolvent::detail {
 
-/// The search is made once the solves would take long beside it.
+/// The search is made once the solves would take long beside it. An accelerator, whose threads it keeps
+/// waiting on long rows, first tries Jacobi on a definite matrix with hubs.
 Growth Planner::growth() {
   if (growth_) return *growth_;
+  const bool is_network =
+      constraints_.rates.is_accelerator && is_definite() && has_hubs(constraints_.size, traits());
+  if (is_network && search_.tried.empty() && history_.seconds == 0) return {};
   constexpr double worth_from = 16;
   const SolverCost jacobi = model_.iterative(Method::cg, Preconditioner::jacobi, search_.workload.panel);
   const double likely = static_cast<double>(search_.workload.columns) * jacobi.iteration *

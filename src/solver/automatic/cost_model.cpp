@@ -40,9 +40,12 @@ auto CostModel::set_up_of(Preconditioner kind) const -> Passes {
 SolverCost CostModel::iterative(Method method, Preconditioner kind, int panel) const {
   const MethodType& type = type_of(method);
   const PreconditionerProperties& m = type_of(kind).properties;
-  const double products = type.products * (1 + m.cost);
+  // A stencil of seven points takes two colours, so an accelerator's incomplete factors need no sweeps.
+  const bool has_two_colours = rates_.is_accelerator && m.reach == Reach::local && row_length() <= 7;
+  const double cost = has_two_colours ? 0.5 : m.cost;
+  const double products = type.products * (1 + cost);
   const Passes iteration{products / panel,
-                         9 * type.products + 4 * type.products * m.cost + (type.keeps_basis ? 30 : 0),
+                         9 * type.products + 4 * type.products * cost + (type.keeps_basis ? 30 : 0),
                          (1.5 + 3 * (products - 1) + (type.keeps_basis ? 3 : 0)) / panel};
   const double set_up = seconds(set_up_of(kind), size_.ranks);
   return {set_up, m.reach == Reach::global ? 0.3 * set_up : set_up, seconds(iteration, size_.ranks)};
@@ -55,16 +58,19 @@ double CostModel::analysis() const {
 }
 
 /// One rank does it all. Each entry of the factors is assembled, copied and scaled along the way, which is
-/// quicker in the cache, and the dense kernels reach two thirds of the peak. Four columns share a sweep.
+/// quicker in the cache. Four columns share a sweep.
 SolverCost CostModel::direct(const FactorSize& factors, bool has_upper, int panel) const {
   const double pass = factors.entries * (size_.is_complex ? 16 : 8) / rates_.bytes_per_second;
-  constexpr double passes_on_accelerator = 70;
+  constexpr double passes_on_accelerator = 60;
   constexpr double passes_in_memory = 40;
   constexpr double passes_in_cache = 15;
   const double passes_on_host = size_.rows <= host::few_rows ? passes_in_cache : passes_in_memory;
+  const double share_of_peak =
+      rates_.is_accelerator ? 1.2 : 0.67;  // Tensor cores pass the peak of the others.
   const Passes gathering{.matrix = 20, .vector = 100, .launches = rates_.is_accelerator ? 1000.0 : 100.0};
   const double numeric = (rates_.is_accelerator ? passes_on_accelerator : passes_on_host) * pass +
-                         1.5 * factors.operations / rates_.operations_per_second + seconds(gathering, 1);
+                         factors.operations / (share_of_peak * rates_.operations_per_second) +
+                         seconds(gathering, 1);
   const double sweeps =
       1.4 * (has_upper ? 1 : 2) * pass / std::min(panel, 4) + seconds({2, 20, 100.0 / panel}, 1);
   return {analysis() + numeric, numeric, sweeps};
@@ -79,7 +85,7 @@ double CostModel::growth_probe() const { return seconds({0, 1, 40}, 1); }
 FactorSize CostModel::likely_factors(const Growth& growth, bool has_upper) const {
   const auto n = static_cast<double>(size_.rows);
   const auto entries = static_cast<double>(size_.entries);
-  FactorSize size{1.6 * std::pow(n * entries, 2.0 / 3), n * entries / 2};
+  FactorSize size{1.3 * std::pow(n * entries, 2.0 / 3), 0.3 * n * entries};
   const auto at_most = [&](const FactorSize& other) {
     if (other.operations < size.operations) size = other;
   };

@@ -6,14 +6,18 @@
 
 namespace resolvent::detail {
 
+bool has_hubs(const ProblemSize& size, const MatrixTraits& traits) {
+  return traits.squared_lengths * static_cast<double>(size.rows) >
+         4 * std::pow(static_cast<double>(size.entries), 2);
+}
+
 /// Hubs make a graph's paths as short as an expander's.
 LikelyIterations::LikelyIterations(const ProblemSize& size, const MatrixTraits& traits, const Growth& growth)
     : traits_(traits) {
   const auto rows = static_cast<double>(std::max<Index>(size.rows, 1));
   const auto entries = static_cast<double>(size.entries);
   neighbours_ = entries / rows - 1;
-  const bool has_hubs = traits.squared_lengths * rows > 4 * entries * entries;
-  is_expander_ = growth.dimension == Growth::expander || (has_hubs && growth.frontier == 0);
+  is_expander_ = growth.dimension == Growth::expander || (has_hubs(size, traits) && growth.frontier == 0);
   diameter_ = is_expander_            ? std::log2(rows + 2) / 2
               : growth.dimension == 1 ? rows / std::max({growth.frontier, entries / rows, 1.0})
                                       : std::pow(rows, 1.0 / growth.dimension);

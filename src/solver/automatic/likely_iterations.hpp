@@ -7,6 +7,9 @@
 
 namespace resolvent::detail {
 
+/// Whether the root mean square of the rows' lengths is over twice their mean.
+bool has_hubs(const ProblemSize& size, const MatrixTraits& traits);
+
 class LikelyIterations {
  public:
   LikelyIterations(const ProblemSize& size, const MatrixTraits& traits, const Growth& growth);
