@@ -29,7 +29,7 @@ FactorNode<T>::FactorNode(const NodeInputs<T>& inputs)
   plan_.only_solves = true;
   // Complete factors of a singular matrix end in a pivot that is zero, or so small that it swamps the
   // solution.
-  if (inputs.is_singular && plan_.has_free_fill() && !inputs.options.factor.shift)
+  if (inputs.is_singular && plan_.has_free_fill() && inputs.options.factor.shift != Shift::none)
     plan_.least_shift = 8 * epsilon<V>;
 }
 

@@ -176,6 +176,7 @@ NodeInputs<T> SetUp<T>::root_inputs() const {
   NodeInputs<T> root = inputs_.for_root(std::move(options));
   if (const auto* decoupled = decoupled_for_candidate()) root.matrix = &decoupled->source();
   root.demands.linear = root.demands.linear || candidate_->stands_alone;
+  root.is_singular = root.is_singular || candidate_->is_for_singular;
   return root;
 }
 

@@ -199,10 +199,12 @@ TEST(Automatic, KeepsMultipliersFromGrowingUntilTheySpoilTheRest) {
       if (k >= independent) add(k % independent + 1, 0.3);
     }
     const auto a = small_matrix<double>(rows);
-    const auto [report, x] = solve(Context::cpu(), a, in_range_of(a), {});
-    EXPECT_EQ(report.reason, StopReason::converged) << seed;
     const std::vector<double> known = random_values<double>(all, 2);
-    for (int i = 0; i < free; ++i) ASSERT_NEAR(x[i], known[i], 1e-4) << seed;
+    for (const char* options : {"", "-ksp_type preonly"}) {
+      const auto [report, x] = solve(Context::cpu(), a, in_range_of(a), parse_options(options));
+      EXPECT_EQ(report.reason, StopReason::converged) << seed;
+      for (int i = 0; i < free; ++i) ASSERT_NEAR(x[i], known[i], 1e-4) << seed;
+    }
   }
 }
 

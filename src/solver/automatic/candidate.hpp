@@ -20,9 +20,10 @@ struct Candidate {
   std::optional<Index> restart{};         ///< Likewise.
   /// For complete factors whose size is not known yet: they are given up if the rest of their cost is more.
   std::optional<double> most_seconds{};
-  bool resumes = false;       ///< It starts from the best x so far.
-  bool continues = false;     ///< It was given up once, and then found to be the quickest after all.
-  bool stands_alone = false;  ///< The preconditioner serves another library, and must be linear.
+  bool resumes = false;          ///< It starts from the best x so far.
+  bool continues = false;        ///< It was given up once, and then found to be the quickest after all.
+  bool is_for_singular = false;  ///< Its factors are shifted even if they lose no pivot.
+  bool stands_alone = false;     ///< The preconditioner serves another library, and must be linear.
 
   SolverOptions added_to(SolverOptions options) const;
   /// As the user would name it.

@@ -144,7 +144,11 @@ auto Planner::refined_factors() -> Proposal {
   candidate.method = constraints_.method.value_or(Method::gmres);
   candidate.why = "inexact factors can still precondition";
   candidate.most_seconds.reset();
-  if (last->failure.lost_preconditioner) {
+  // Rounding can leave a pivot that is tiny but not lost. An iteration mends that, but refinement alone does
+  // not.
+  candidate.is_for_singular = constraints_.chooses_factors && !last->failure.lost_preconditioner &&
+                              last->failure.reason == StopReason::singular;
+  if (last->failure.lost_preconditioner || candidate.is_for_singular) {
     candidate.factor = shifted({});
     candidate.why = "the matrix is singular, but b may lie in its range";
   }
