@@ -19,7 +19,6 @@ Constraints constraints_of(const SolverInputs<T>& inputs) {
           .max_iterations = options.max_iterations,
           .size = {matrix.rows(), matrix.entries(), sizeof(T), is_complex<Native<T>>, matrix.ranks().size()},
           .cols = matrix.cols(),
-          .rates = rates_of(matrix.backend()),
           .is_single = std::is_same_v<Real<T>, float>,
           .tests_error = inputs.tests_error(),
           .has_fields = !inputs.hints().fields().empty(),
@@ -31,7 +30,8 @@ Constraints constraints_of(const SolverInputs<T>& inputs) {
 }
 
 /// All ranks must make the same choice, and the slowest sets the pace.
-Constraints with_common_rates(Constraints own, const Communicator& ranks) {
+Constraints with_common_rates(Constraints own, Backend& backend, const Communicator& ranks) {
+  own.rates = rates_of(backend);
   if (own.preconditioner) return own;
   const auto least = [&](double rate) { return static_cast<double>(-ranks.max(-static_cast<Index>(rate))); };
   own.rates = {least(own.rates.bytes_per_second), least(own.rates.operations_per_second),
@@ -69,7 +69,8 @@ bool may_decouple(const SolverInputs<T>& inputs) {
 
 template <class T>
 SetUp<T>::SetUp(const SolverInputs<T>& inputs)
-    : inputs_(inputs), planner_(with_common_rates(constraints_of(inputs), inputs.ranks())) {}
+    : inputs_(inputs),
+      planner_(with_common_rates(constraints_of(inputs), inputs.backend(), inputs.ranks())) {}
 
 template <class T>
 void SetUp<T>::drop_workspaces() {

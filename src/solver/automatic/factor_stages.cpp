@@ -11,8 +11,7 @@ auto Planner::factoring() const -> Factoring {
   if (is_least_squares()) return Factoring::normal_equations;
   const auto has_failed = [&](Preconditioner kind) {
     return std::ranges::any_of(search_.tried, [&](const Tried& tried) {
-      return tried.candidate.preconditioner == kind &&
-             !type_of(tried.candidate.method).demands.normal_equations;
+      return tried.candidate.preconditioner == kind && !fits_least_squares(tried.candidate.method);
     });
   };
   if (needs_definite_preconditioner() || (is_definite() && !has_failed(Preconditioner::cholesky)))
@@ -27,7 +26,7 @@ Preconditioner Planner::kind_of(Factoring what) {
 }
 
 auto Planner::factoring_of(const Candidate& candidate) -> Factoring {
-  if (type_of(candidate.method).demands.normal_equations) return Factoring::normal_equations;
+  if (fits_least_squares(candidate.method)) return Factoring::normal_equations;
   if (candidate.preconditioner == Preconditioner::lu) return Factoring::lu;
   return candidate.preconditioner == Preconditioner::ldlt ? Factoring::ldlt : Factoring::cholesky;
 }
@@ -53,7 +52,7 @@ auto Planner::direct_contender(Factoring what) -> Contender {
                                                 : "complete factors of AᴴA are within reach");
   if (is_normal) {
     candidate.method = Method::lsqr;
-    candidate.factor = shifted({});
+    candidate.factor = shifted();
   }
   const std::optional<CostModel> model = model_of(what);
   const auto known = factor_sizes_.find(what);
@@ -109,7 +108,8 @@ double Planner::small_change() const {
 }
 
 /// A shift so small that refinement undoes it, applied only if a pivot is lost.
-FactorOptions Planner::shifted(FactorOptions options) const {
+FactorOptions Planner::shifted() const {
+  FactorOptions options;
   options.shift = Shift::nonzero;
   options.shift_amount = constraints_.is_single ? 1e-6 : 1e-12;
   return options;
@@ -136,8 +136,7 @@ auto Planner::costly_direct() -> Proposal {
 /// solutions.
 auto Planner::refined_factors() -> Proposal {
   const auto last = std::find_if(search_.tried.rbegin(), search_.tried.rend(), [](const Tried& tried) {
-    return is_exact(tried.candidate.preconditioner) &&
-           !type_of(tried.candidate.method).demands.normal_equations;
+    return is_exact(tried.candidate.preconditioner) && !fits_least_squares(tried.candidate.method);
   });
   if (last == search_.tried.rend()) return std::nullopt;
   Candidate candidate = last->candidate;
@@ -149,7 +148,7 @@ auto Planner::refined_factors() -> Proposal {
   candidate.is_for_singular = constraints_.chooses_factors && !last->failure.lost_preconditioner &&
                               last->failure.reason == StopReason::singular;
   if (last->failure.lost_preconditioner || candidate.is_for_singular) {
-    candidate.factor = shifted({});
+    candidate.factor = shifted();
     candidate.why = "the matrix is singular, but b may lie in its range";
   }
   return limited(std::move(candidate), {.iterations = 90, .share_of_left = 0.5});

@@ -18,6 +18,8 @@ class Evidence {
   virtual int cell_size() = 0;
 };
 
+inline bool fits_least_squares(Method method) { return type_of(method).demands.normal_equations; }
+
 /// The method for a square matrix that need not be Hermitian.
 Method general_method(const PreconditionerProperties& m, bool is_from_other, Side side);
 

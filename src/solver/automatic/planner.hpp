@@ -172,7 +172,7 @@ class Planner {
   const MatrixTraits& traits() const { return search_.evidence->traits(); }
   bool is_least_squares() const {
     return constraints_.size.rows != constraints_.cols ||
-           (constraints_.method && type_of(*constraints_.method).demands.normal_equations);
+           (constraints_.method && fits_least_squares(*constraints_.method));
   }
   bool is_definite() const { return traits().looks_definite && !search_.is_indefinite; }
   bool needs_definite_preconditioner() const;
@@ -207,7 +207,7 @@ class Planner {
   Contender direct_contender(Factoring what);
   double small_change() const;
   Proposal factored(Factoring what, double allowance);
-  FactorOptions shifted(FactorOptions options) const;
+  FactorOptions shifted() const;
 
   // The stages. Each offers nothing where it does not suit.
   Proposal small_direct();

@@ -13,7 +13,6 @@ namespace resolvent::detail {
 namespace {
 
 bool keeps_a_basis(Method method) { return type_of(method).keeps_basis; }
-bool fits_least_squares(Method method) { return type_of(method).demands.normal_equations; }
 
 }  // namespace
 
