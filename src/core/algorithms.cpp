@@ -21,6 +21,10 @@ void run_on_host(Backend& backend, std::function<void()> task) {
   }
 }
 
+int bits_below(Index limit) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max<Index>(limit, 1) - 1)));
+}
+
 /// For keys that are no more numerous than the pairs, as in a transpose.
 void sort_by_counting(Index* keys, Index* values, Index n, int key_bits) {
   const Index key_limit = Index{1} << key_bits;
@@ -72,7 +76,7 @@ void exclusive_scan(Backend& backend, Index* counts, Index n) {
 
 void sort_by_key(Backend& backend, Index* keys, Index* values, Index n, Index key_limit) {
   if (n < 2 || key_limit < 2) return;
-  const auto key_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(key_limit - 1)));
+  const int key_bits = bits_below(key_limit);
   if constexpr (gpu::is_built) {
     if (backend.device() == Device::gpu) return gpu::sort_by_key(backend, keys, values, n, key_bits);
   }
@@ -82,6 +86,30 @@ void sort_by_key(Backend& backend, Index* keys, Index* values, Index n, Index ke
     key_limit <= n ? sort_by_counting(keys, values, n, key_bits)
                    : sort_by_buckets(keys, values, n, key_bits, threads);
   });
+}
+
+KeyedPositions::KeyedPositions(Index key_limit, Index positions)
+    : key_bits(bits_below(key_limit)), position_bits(bits_below(positions)) {
+  if (key_bits + position_bits > std::numeric_limits<Index>::digits)
+    throw InputError("the matrix has too many entries and columns for one device to sort; use more ranks");
+}
+
+void KeyedPositions::sort(Backend& backend, Buffer<Index>& words) const {
+  const Index n = words.size();
+  if (n < 2 || key_bits == 0) return;
+  if constexpr (gpu::is_built) {
+    if (backend.device() == Device::gpu) return gpu::sort_by_bits(backend, words, position_bits, key_bits);
+  }
+  if (Index{1} << key_bits > 8 * n)
+    return run_on_host(backend, [n, all = words.data()] { std::sort(all, all + n); });
+  Buffer<Index> sorted(backend, n);
+  run_on_host(backend, [*this, n, from = words.data(), to = sorted.data()] {
+    std::vector<Index> next((Index{1} << key_bits) + 1);
+    for (Index k = 0; k < n; ++k) ++next[(from[k] >> position_bits) + 1];
+    std::inclusive_scan(next.begin(), next.end(), next.begin());
+    for (Index k = 0; k < n; ++k) to[next[from[k] >> position_bits]++] = from[k];
+  });
+  words = std::move(sorted);
 }
 
 Index read_back(Backend& backend, const Index* value) {

@@ -63,4 +63,14 @@ void sort_by_key(Backend& backend, Index* keys, Index* values, Index n, int key_
   if (value_pair.Current() != values) backend.copy(values, value_pair.Current(), all, Direction::on_device);
 }
 
+void sort_by_bits(Backend& backend, Buffer<Index>& words, int first_bit, int bits) {
+  Buffer<Index> others(backend, words.size());
+  cub::DoubleBuffer<Index> pair(words.data(), others.data());
+  run_cub(backend, "sort", [&](void* workspace, std::size_t& bytes, cudaStream_t stream) {
+    return cub::DeviceRadixSort::SortKeys(workspace, bytes, pair, words.size(), first_bit, first_bit + bits,
+                                          stream);
+  });
+  if (pair.Current() != words.data()) words = std::move(others);
+}
+
 }  // namespace resolvent::detail::gpu

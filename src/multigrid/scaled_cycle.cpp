@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "multigrid/column_lengths.hpp"
 #include "multigrid/features_kernels.hpp"
 #include "multigrid/hierarchy.hpp"
@@ -49,12 +51,13 @@ class CycleIn final : public ScaledCycle<V> {
                    !options.precision && !std::is_same_v<V, L>, hands_over) {}
 
   Resolution build(const Csr<V>& matrix, const HaloPlan& plan, const Unknowns<V>& unknowns,
-                   const MatrixFeatures& features) {
+                   const MatrixFeatures& features, Buffer<V> diagonal) {
     Backend& backend = backend_;
     const Index n = matrix.rows;
     const Columns<const V> given = unknowns.near_null_space;
     NearNullSpace<L> scaled{unknowns.block, {backend, n}, {backend, n * given.count}, given.count};
-    choose_scales(matrix, plan, features, scaled.scales);
+    choose_scales(matrix, plan, features, diagonal, scaled.scales);
+    diagonal = {};
     for (int j = 0; j < given.count; ++j) {
       generate(backend, n, scaled.vectors.data() + j * n,
                ScaleNearNullVector<V, L>{given[j], scaled.scales.data()});
@@ -124,8 +127,7 @@ class CycleIn final : public ScaledCycle<V> {
   }
 
   void choose_scales(const Csr<V>& matrix, const HaloPlan& plan, const MatrixFeatures& features,
-                     const Buffer<RealOf<L>>& scales) {
-    const Buffer<V> diagonal = diagonal_of(backend_, matrix);
+                     const Buffer<V>& diagonal, const Buffer<RealOf<L>>& scales) {
     const auto fetch_ghosts = [&] {
       GhostFetch<L>(plan, 1, HaloUse::once)({factors_.data()}, {factors_.data() + rows_});
     };
@@ -162,7 +164,8 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const Ha
                                                   const Unknowns<V>& unknowns,
                                                   const MultigridOptions& options, bool hands_over) {
   Backend& backend = plan.backend();
-  const RowCounts counts = count_rows(matrix, plan, diagonal_of(backend, matrix).data(), unknowns.block);
+  Buffer<V> diagonal = diagonal_of(backend, matrix);
+  const RowCounts counts = count_rows(matrix, plan, diagonal.data(), unknowns.block);
   const MatrixFeatures features = counts.features(plan.ghosts().layout.rows());
   ExponentRange range = counts.range;
   if (const Index row = range.not_finite.index; range.not_finite.found())
@@ -172,7 +175,10 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const Ha
   const auto build = [&]<class L>(L /*scalar*/) {
     auto cycle = std::make_unique<CycleIn<V, L>>(matrix, plan, (range.least + range.greatest) / 2, options,
                                                  hands_over);
-    return cycle->build(matrix, plan, unknowns, features) == Resolution::enough ? std::move(cycle) : nullptr;
+    if (diagonal.size() != matrix.rows) diagonal = diagonal_of(backend, matrix);
+    return cycle->build(matrix, plan, unknowns, features, std::exchange(diagonal, {})) == Resolution::enough
+               ? std::move(cycle)
+               : nullptr;
   };
   if constexpr (!std::is_same_v<V, Single<V>>) {
     // G then lies within 2^±40, which leaves float room for the vectors to shrink and grow.

@@ -28,7 +28,7 @@ RV_GPU_KERNEL(Reduce<CountStandings>)
 RV_GPU_KERNEL(Generate<MarkRoots>)
 RV_GPU_KERNEL(Generate<NumberRoots>)
 RV_GPU_ROW_KERNEL(JoinAggregates)
-RV_GPU_KERNEL(ForEach<KeyByAggregate>)
+RV_GPU_KERNEL(Generate<KeyByAggregate>)
 RV_GPU_KERNEL(Generate<CountTentativeEntries>)
 RV_GPU_KERNEL(Reduce<SumShares>)
 RV_GPU_KERNEL(Generate<ScaleWeights<float>>)
@@ -75,7 +75,7 @@ RV_GPU_KERNEL(ForEach<EliminatePanel<Complex<double>>>)
   RV_GPU_KERNEL(Reduce<JudgeWeights<V>>)         \
   RV_GPU_KERNEL(ForEach<StartLanczos<V>>)        \
   RV_GPU_KERNEL(Reduce<MeasureLanczos<V>>)       \
-  RV_GPU_KERNEL(ForEach<AdvanceLanczos<V>>)      \
+  RV_GPU_KERNEL(AdvanceLanczos<V>)               \
   RV_GPU_KERNEL(ForEach<SpreadRows<V>>)          \
   RV_GPU_ROW_KERNEL(Rescale<V, V, V>)
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)

@@ -3,6 +3,7 @@
 #include "operator/callback_operator.hpp"
 #include "operator/power_method.hpp"
 #include "resolvent/sparse_operations.hpp"
+#include "sparse/diagonal.hpp"
 #include "sparse/split/split_operator.hpp"
 
 namespace resolvent::detail {
@@ -171,14 +172,21 @@ class MatrixFree final : public MatrixSource<T> {
 
 }  // namespace
 
+/// Where each row is as long as its column, no other row holds the unknown of a row with one entry. A rank
+/// cannot see that in its local block.
 template <class T>
 bool MatrixSource<T>::has_diagonal_rows() {
-  const Mailbox<int> flag(backend(), 1);
-  flag[0] = 0;
-  if (diagonal_.size() != rows_.local_rows()) diagonal_ = Buffer<V>(backend(), rows_.local_rows());
-  storage()->find_diagonal(blocks()->local, diagonal_.data(), flag.data());
+  const Timed timed(backend(), "sparse diagonal");
+  const Index rows = rows_.local_rows();
+  const Mailbox<int> flags(backend(), LoneRows::count);
+  std::fill_n(flags.data(), LoneRows::count, 0);
+  const Buffer<std::uint32_t> imbalances(backend(), rows);
+  if (diagonal_.size() != rows) diagonal_ = Buffer<V>(backend(), rows);
+  extract_diagonal(backend(), blocks()->local, diagonal_.data(), {flags.data(), imbalances.data()});
   backend().wait();
-  return ranks().any(flag[0] != 0);
+  return ranks().any(flags[LoneRows::zeroed] != 0 ||
+                     (flags[LoneRows::bare] != 0 &&
+                      (split() || reduce(backend(), rows, SumImbalances{imbalances.data()}) != 0)));
 }
 
 template <class T>

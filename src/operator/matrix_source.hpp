@@ -68,8 +68,8 @@ class MatrixSource {
     }
     return diagonal_.data();
   }
-  /// Whether some row of a local block holds only its diagonal entry, as a Dirichlet condition's may. It
-  /// finds the diagonal in the same pass. Blocks.
+  /// Whether some row of a local block holds only its diagonal entry while its column may hold more, as a
+  /// Dirichlet condition's does. It finds the diagonal in the same pass. Blocks.
   bool has_diagonal_rows();
   void release_diagonal() { diagonal_ = {}; }
   /// Frobenius's norm, or a lower bound on it. Blocks.

@@ -123,6 +123,8 @@ struct PreconditionerType {
   /// Where its options change those.
   void (*adjust)(const SolverOptions&, Demands, PreconditionerProperties&) = nullptr;
   Demands heeds{};  ///< It is built anew if one of these changes, or if it has children, any.
+  bool gains_from_symmetry =
+      false;  ///< Its defaults are stronger for a Hermitian matrix, even an indefinite one.
   Needs needs = Needs::entries;
   OnRanks on_ranks = OnRanks::together;
   StopReason lost_pivot = StopReason::preconditioner_failed;

@@ -3,6 +3,7 @@
 #include "core/launch.hpp"
 #include "operator/column_kernels.hpp"
 #include "operator/node.hpp"
+#include "precondition/two_level_jacobi.hpp"
 
 namespace resolvent::detail {
 
@@ -34,13 +35,19 @@ RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 namespace {
 
+constexpr Option jacobi_coarse_space{
+    "-pc_jacobi_coarse_space", "none|constant",
+    "add a correction along the constant vector, for a weakly grounded network"};
+
 template <class T>
 class JacobiNode final : public PreconditionerNode<T> {
  public:
   using V = Native<T>;
 
   explicit JacobiNode(const NodeInputs<T>& inputs)
-      : matrix_(*inputs.matrix), takes_moduli_(inputs.demands.definite) {}
+      : matrix_(*inputs.matrix),
+        takes_moduli_(inputs.demands.definite),
+        has_constant_(jacobi_coarse_space.in(inputs.options).choice() == 1) {}
 
   void follow_values() override {
     if (!jacobi_) jacobi_.emplace(matrix_.backend(), matrix_.row_layout().local_rows(), takes_moduli_);
@@ -52,22 +59,40 @@ class JacobiNode final : public PreconditionerNode<T> {
       jacobi_->set_diagonal(matrix_.diagonal());
     }
     matrix_.release_diagonal();
+    if (has_constant_) follow_coarse_weight();
   }
 
-  SharedOperator<V> inverse(Orientation orientation, int /*columns*/) override {
+  SharedOperator<V> inverse(Orientation orientation, int columns) override {
+    SharedOperator<V> jacobi = one_level(orientation);
+    if (!has_constant_) return jacobi;
+    return std::make_shared<TwoLevelJacobi<V>>(std::move(jacobi), matrix_.ranks(), coarse_weight_.data(),
+                                               orientation == Orientation::adjoint, columns);
+  }
+
+ private:
+  void follow_coarse_weight() {
+    Backend& backend = matrix_.backend();
+    Wide<V> weight = coarse_weight(backend, matrix_.ranks(), *matrix_.blocks());
+    if (takes_moduli_) weight = Wide<V>{modulus(weight)};
+    if (coarse_weight_.size() == 0) coarse_weight_ = Buffer<Wide<V>>(backend, 1);
+    backend.copy(coarse_weight_.data(), &weight, {sizeof weight}, Direction::to_device);
+  }
+
+  SharedOperator<V> one_level(Orientation orientation) {
     if (orientation == Orientation::plain || !is_complex<V>) return borrowed<V>(*jacobi_);
     const auto adjoint = std::make_shared<Jacobi<V>>(matrix_.backend(), jacobi_->rows());
     adjoint->set_conjugate_of(*jacobi_);
     return adjoint;
   }
 
- private:
   MatrixSource<T>& matrix_;
   bool takes_moduli_;
+  bool has_constant_;
   std::optional<Jacobi<V>> jacobi_;
+  Buffer<Wide<V>> coarse_weight_;
 };
 
-constexpr std::array jacobi_options{Option{"-pc_jacobi_type", "diagonal", always_so}};
+constexpr std::array jacobi_options{Option{"-pc_jacobi_type", "diagonal", always_so}, jacobi_coarse_space};
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "backend/gpu/launch.cuh"
 #include "precondition/jacobi.hpp"
 #include "precondition/pbjacobi.hpp"
+#include "precondition/two_level_jacobi.hpp"
 #include "precondition/vpbjacobi_kernels.hpp"
 
 namespace resolvent::detail {
@@ -14,6 +15,9 @@ RV_GPU_KERNEL(Generate<CountBlockEntries>)
   RV_GPU_KERNEL(Generate<DefiniteDiagonal<V>>)   \
   RV_GPU_KERNEL(Generate<OneForZero<V>>)         \
   RV_GPU_KERNEL(DivideColumns<V>)                \
+  RV_GPU_KERNEL(Reduce<SumValuesAndModuli<V>>)   \
+  RV_GPU_KERNEL(RestrictToConstant<V>)           \
+  RV_GPU_KERNEL(DivideAndAddConstant<V>)         \
   RV_GPU_KERNEL(Reduce<InvertBlocks<V>>)         \
   RV_GPU_KERNEL(Reduce<InvertVariableBlocks<V>>) \
   RV_GPU_KERNEL(MultiplyVariableBlocks<V>)       \

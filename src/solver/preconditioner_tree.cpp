@@ -17,11 +17,12 @@ Demands PreconditionerTree<T>::heeded(Demands demands) const {
           demands.linear && heeds.linear, demands.normal_equations};
 }
 
-/// Of a preconditioner's options, the automatic choice changes only those for factors.
+/// Of a preconditioner's options, the automatic choice changes only those for factors and Jacobi.
 template <class T>
 bool PreconditionerTree<T>::serves(const NodeInputs<T>& other) const {
   return other.matrix == inputs_.matrix && other.options.preconditioner == inputs_.options.preconditioner &&
-         other.options.factor == inputs_.options.factor && heeded(other.demands) == heeded(inputs_.demands);
+         other.options.factor == inputs_.options.factor && other.options.others == inputs_.options.others &&
+         heeded(other.demands) == heeded(inputs_.demands);
 }
 
 /// An operator has no version, and is followed whenever it may have changed.

@@ -47,9 +47,9 @@ bool assumes_hermitian(std::optional<Method> method, std::optional<Preconditione
          (factors && factors->matrix != FactorTraits::Matrix::general);
 }
 
-/// Field split's defaults are stronger for a Hermitian matrix, whatever method is chosen for them.
+/// Whether the named preconditioner is stronger for a Hermitian matrix, whatever method is chosen for it.
 bool gains_from_symmetry(const SolverOptions& options) {
-  return options.preconditioner == Preconditioner::fieldsplit && !options.method;
+  return options.preconditioner && type_of(*options.preconditioner).gains_from_symmetry && !options.method;
 }
 
 /// Whether the solve may come to assume that, and all that the user gave holds for a decoupled matrix too.
@@ -113,8 +113,13 @@ void SetUp<T>::follow_values() {
   bool kept_products = inputs_.matrix().follow_values();
   if (MatrixSource<T>* other = inputs_.preconditioner_matrix()) kept_products &= other->follow_values();
   if (!inputs_.ranks().all(kept_products)) drop_workspaces();
-  if (!planner_.note_new_values()) survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix());
+  // While its Dirichlet rows are taken out, A itself is taken to stay unsymmetric.
+  const bool keeps_survey = planner_.note_new_values();
+  const bool was_decoupled = inputs_.ranks().all(decoupled_.has_value());
+  const auto survey_anew = [&] { survey_.emplace(inputs_.matrix(), inputs_.preconditioner_matrix()); };
+  if (!keeps_survey && !was_decoupled) survey_anew();
   decouple_dirichlet_rows();
+  if (was_decoupled && !decoupled_) survey_anew();
   versions_ = inputs_.versions();
 }
 
@@ -128,8 +133,8 @@ void SetUp<T>::decouple_dirichlet_rows() {
     if (planner_.has_choice() && survey_->traits().is_hermitian) return false;
     return inputs_.matrix().has_diagonal_rows() && !survey_->traits().is_hermitian;
   };
-  if (may_probe && may_decouple(inputs_) && is_unsymmetric_with_such_rows()) {
-    const bool is_new = !ranks.all(decoupled_.has_value());
+  const bool is_new = !ranks.all(decoupled_.has_value());
+  if (may_probe && may_decouple(inputs_) && (!is_new || is_unsymmetric_with_such_rows())) {
     if (is_new) {
       drop_tree_of_decoupled();
       decoupled_.emplace(inputs_.matrix());

@@ -5,39 +5,76 @@
 
 namespace resolvent::detail {
 
+/// What the search for the diagonal can also tell of rows that couple to nothing, as Dirichlet conditions do.
+struct LoneRows {
+  /// The places of the flags: for a row that stores only its diagonal entry, and one that stores zeros too.
+  enum Flag { bare, zeroed, count };
+
+  int* flags = nullptr;
+  /// For each row i, Σⱼ h(j) − h(i) over its entries, with a hash h. The sum over all rows is zero if each
+  /// row is as long as its column, and almost surely not otherwise.
+  std::uint32_t* imbalances = nullptr;
+};
+
 /// Rows may be unsorted or repeat a column, so all of a row is searched.
 template <class V>
 struct FindDiagonal {
   static constexpr int entries_per_lane = 8;
-  using Sum = V;
+
+  struct Sum {
+    V entry{};
+    std::uint32_t hashes = 0;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      entry += other.entry;
+      hashes += other.hashes;
+      return *this;
+    }
+  };
 
   Csr<V> matrix;
   V* diagonal;
-  int* has_diagonal_rows;
+  LoneRows lone;
+
+  RV_KERNEL static std::uint32_t hash(Index index) {
+    const std::uint32_t product = static_cast<std::uint32_t>(index) * 0x9E3779B1U;
+    return product ^ product >> 15;
+  }
 
   RV_KERNEL static bool skips(Index /*row*/) { return false; }
   RV_KERNEL LocalIndex load(Index /*row*/, Index k) const { return matrix.columns[k]; }
   RV_KERNEL void add(Index row, Index k, LocalIndex column, Sum& sum) const {
-    if (column == row) sum += matrix.values[k];
+    if (column == row) sum.entry += matrix.values[k];
+    sum.hashes += hash(column);
   }
 
   /// A row's first entry nearly always ends the search, so it reads hardly any more memory.
-  RV_KERNEL void finish(Index row, V entry) const {
-    diagonal[row] = entry;
-    if (has_diagonal_rows == nullptr || entry == V{}) return;
-    for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
+  RV_KERNEL void finish(Index row, const Sum& sum) const {
+    diagonal[row] = sum.entry;
+    if (lone.flags == nullptr) return;
+    const Index begin = matrix.begin(row);
+    const Index end = matrix.end(row);
+    lone.imbalances[row] = sum.hashes - static_cast<std::uint32_t>(end - begin) * hash(row);
+    if (sum.entry == V{}) return;
+    for (Index k = begin; k < end; ++k) {
       if (matrix.columns[k] != row && matrix.values[k] != V{}) return;
     }
-    publish(has_diagonal_rows, 1);
+    publish(lone.flags + (end - begin == 1 ? LoneRows::bare : LoneRows::zeroed), 1);
   }
 };
 
-/// Writes entry (i, i) for each i below the smaller dimension. A flag that is given is set to 1 if some row
-/// has no other entries but zeros.
+struct SumImbalances {
+  using Sum = std::uint32_t;
+  const std::uint32_t* imbalances;
+
+  RV_KERNEL void operator()(Index row, Sum& sum) const { sum += imbalances[row]; }
+};
+
+/// Writes entry (i, i) for each i below the smaller dimension.
 template <class V>
-void extract_diagonal(Backend& backend, Csr<V> matrix, V* diagonal, int* has_diagonal_rows = nullptr) {
+void extract_diagonal(Backend& backend, Csr<V> matrix, V* diagonal, LoneRows lone = {}) {
   matrix.rows = std::min(matrix.rows, matrix.cols);
-  for_each_row_in_pieces(backend, matrix, FindDiagonal<V>{matrix, diagonal, has_diagonal_rows});
+  for_each_row_in_pieces(backend, matrix, FindDiagonal<V>{matrix, diagonal, lone});
 }
 
 }  // namespace resolvent::detail

@@ -160,14 +160,40 @@ struct FoldRows {
   }
 };
 
+template <class Kernel>
+inline constexpr CpuRole cpu_role<ForEachWarp<FoldRows<Kernel>>> = CpuRole::simulation;
+
+/// The CPU's threads take whole rows, one entry after another.
+template <class Kernel>
+struct FoldRowsInTurn {
+  static constexpr CpuRole cpu_role = CpuRole::set_up;
+  Pattern pattern;
+  Kernel kernel;
+
+  void operator()(cpu::Team team) const {
+    const Index last = pattern.rows * (team.index() + 1) / team.count();
+    for (Index row = pattern.rows * team.index() / team.count(); row < last; ++row) {
+      if (kernel.skips(row)) continue;
+      typename Kernel::Sum sum{};
+      for (Index k = pattern.offsets[row], end = pattern.offsets[row + 1]; k < end; ++k)
+        kernel.add(row, k, kernel.load(row, k), sum);
+      kernel.finish(row, sum);
+    }
+  }
+};
+
 /// It never allocates. A kernel with a result has its very long rows cut only if it is given room for
 /// count_pieces() sums, and then takes two launches.
 template <class Kernel>
 void for_each_row(Backend& backend, const Pattern& pattern, const Kernel& kernel,
                   typename Kernel::Sum* piece_sums = nullptr) {
+  if (!backend.is_accelerator()) {
+    return cpu::launch(static_cast<CpuBackend&>(backend),
+                       {backend.teams(pattern.rows + pattern.entries / 4, 1)},
+                       FoldRowsInTurn<Kernel>{pattern, kernel});
+  }
   int bits = 0;
-  while (backend.is_accelerator() && 1 << bits < warp_size &&
-         pattern.rows * entries_per_lane<Kernel> << bits < pattern.entries) {
+  while (1 << bits < warp_size && pattern.rows * entries_per_lane<Kernel> << bits < pattern.entries) {
     ++bits;
   }
   const bool may_cut = std::is_empty_v<typename Kernel::Sum> || piece_sums != nullptr;

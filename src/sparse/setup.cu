@@ -13,6 +13,7 @@ RV_GPU_KERNEL(ForEachWarp<ChooseSlices>)
 RV_GPU_KERNEL(Reduce<SizeSlices>)
 RV_GPU_KERNEL(ForEachWarp<WriteWords>)
 RV_GPU_KERNEL(ForEach<ListDiagonals>)
+RV_GPU_KERNEL(Reduce<SumImbalances>)
 
 #define RV_INSTANTIATE(V)                            \
   RV_GPU_KERNEL(ForEachWarp<CopyValues<V>>)          \

@@ -109,12 +109,12 @@ Packed<Native<T>> SparseStorage<T>::packed_if_in_use(const Csr<V>& matrix, Index
 }
 
 template <class T>
-void SparseStorage<T>::find_diagonal(const Csr<V>& matrix, V* diagonal, int* has_diagonal_rows) const {
+void SparseStorage<T>::find_diagonal(const Csr<V>& matrix, V* diagonal) const {
   const Index size = std::min(rows(), cols());
   const Timed timed(
       backend_, "sparse diagonal",
       {.bytes = csr_bytes<V>(matrix) - static_cast<double>((matrix.entries - 2 * size) * Index{sizeof(V)})});
-  extract_diagonal(backend_, matrix, diagonal, has_diagonal_rows);
+  extract_diagonal(backend_, matrix, diagonal);
 }
 
 #define RV_INSTANTIATE(T) template class SparseStorage<T>;

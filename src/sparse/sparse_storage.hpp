@@ -91,8 +91,8 @@ class SparseStorage {
   /// values to suggest that more will come.
   Packed<V> packed_if_in_use(const Csr<V>& matrix, Index products = 1);
 
-  /// Writes entry (i, i) for each i below the smaller dimension. The flag is FindDiagonal's.
-  void find_diagonal(const Csr<V>& matrix, V* diagonal, int* has_diagonal_rows = nullptr) const;
+  /// Writes entry (i, i) for each i below the smaller dimension.
+  void find_diagonal(const Csr<V>& matrix, V* diagonal) const;
 
   /// Null unless the values were derived from other matrices'.
   std::shared_ptr<Derivation> derivation;

@@ -32,6 +32,15 @@ TEST(SortByKey, IsStableForFewKeysAndForMany) {
       detail::sort_by_key(backend, own_keys.data(), own_places.data(), size, key_limit);
       EXPECT_EQ(detail::download(backend, own_keys.data(), size), expected_keys);
       EXPECT_EQ(detail::download(backend, own_places.data(), size), expected_places);
+
+      const detail::KeyedPositions keyed(key_limit, size);
+      std::vector<Index> words(size);
+      for (Index place = 0; place < size; ++place) words[place] = keyed.word(keys[place], place);
+      auto own_words = detail::upload(backend, words);
+      keyed.sort(backend, own_words);
+      words = detail::download(backend, own_words.data(), size);
+      for (Index& word : words) word = keyed.position(word);
+      EXPECT_EQ(words, expected_places);
     });
   }
 }

@@ -413,7 +413,8 @@ void expect_each_to_solve(const HostMatrix<T>& a, std::initializer_list<std::str
 TYPED_TEST(EveryKernel, IteratesWithEveryMethod) {
   const auto a = easy_matrix<TypeParam>(stencil(20, 15));
   expect_each_to_solve(
-      a, {"", "-ksp_type cg -pc_type jacobi", "-ksp_type cg -pc_type pbjacobi -mat_block_size 3",
+      a, {"", "-ksp_type cg -pc_type jacobi", "-pc_type jacobi -pc_jacobi_coarse_space constant",
+          "-ksp_type cg -pc_type pbjacobi -mat_block_size 3",
           "-ksp_type cg -pc_type jacobi -ksp_cg_single_reduction",
           "-ksp_type cg -pc_type pbjacobi -mat_block_size 3 -ksp_cg_single_reduction",
           "-ksp_type fcg -pc_type pbjacobi -mat_block_size 3", "-ksp_type minres -pc_type jacobi",

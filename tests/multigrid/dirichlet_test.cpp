@@ -53,6 +53,16 @@ TEST(DirichletRows, AreTakenOutForWhatNeedsSymmetryAndInAnyUnits) {
   });
 }
 
+TEST(DirichletRows, AreFoundByANamedSolverWhenTheirZerosAreNotStored) {
+  const auto a = without_zeros(with_identity_rows(Diffusion{20}.matrix(), 19));
+  const std::vector<double> b = random_values<double>(a.rows(), 1);
+  on_every_device([&](const Context& context) {
+    Solver<double> solver(a.on(context), "-ksp_type cg -pc_type jacobi");
+    expect_solved(a, b, solve(solver, context, b));
+    EXPECT_THAT(solver.view(), HasSubstr(taken_out));
+  });
+}
+
 TEST(DirichletRows, StayWhereNothingIsGained) {
   const auto symmetric = with_identity_rows(Diffusion{20}.matrix(), 19);
   const auto windy = with_identity_rows(Diffusion{.width = 20, .wind = 2}.matrix(), 19);

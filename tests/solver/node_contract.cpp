@@ -270,6 +270,7 @@ void expect_contract_of_preconditioners(const RowLayout& layout) {
                        .refusal = refusal_of(kind, prefix, layout)});
     }
   }
+  cases.push_back({"-pc_type jacobi -pc_jacobi_coarse_space constant"});
   cases.push_back({"-pc_type pbjacobi -mat_block_size 3"});
   cases.push_back({"-pc_type bilu -mat_block_size 3 -pc_factor_precision full"});
 

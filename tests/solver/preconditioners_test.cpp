@@ -1,6 +1,6 @@
 // Each preconditioner as the solver applies it, direct solves, and how their failures are reported.
 
-#include "solving.hpp"
+#include "hard_systems.hpp"
 
 namespace resolvent::testing {
 namespace {
@@ -11,6 +11,45 @@ using ::testing::HasSubstr;
 template <class T>
 class Preconditioners : public ::testing::Test {};
 TYPED_TEST_SUITE(Preconditioners, Scalars);
+
+/// Its first nodes are hubs, and each node leaks to the ground.
+KnownSystem random_network(Index nodes, long double leak) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> uniform;
+  const auto skewed = [&] {
+    return static_cast<Index>(static_cast<double>(nodes) * std::pow(uniform(random), 4));
+  };
+  KnownSystem network(nodes, nodes);
+  for (Index node = 0; node < nodes; ++node) {
+    network.x[node] = 1 + uniform(random);
+    network.connect(node, node, leak);
+    for (int link = 0; link < 4; ++link) {
+      if (const Index other = skewed(); other != node) network.connect(node, other, 0.5 + uniform(random));
+    }
+  }
+  return network;
+}
+
+TEST(JacobiWithACoarseConstant, IsChosenForAWeaklyGroundedNetworkAndSavesIterations) {
+  const KnownSystem network = random_network(8000, 1e-3);
+  on_every_device([&](const Context& context) {
+    const auto chosen = solve(context, network);
+    expect_right(network, chosen);
+    EXPECT_THAT(chosen.report.options, HasSubstr("-pc_jacobi_coarse_space constant"));
+    EXPECT_LE(chosen.report.iterations, solve(context, network, "-pc_type jacobi").report.iterations - 4);
+    EXPECT_EQ(solve(context, network, chosen.report.options).x, chosen.x);
+  });
+}
+
+TEST(JacobiWithACoarseConstant, LeavesOutConstantsThatAreANullSpace) {
+  const KnownSystem network = random_network(300, 0);
+  on_every_device([&](const Context& context) {
+    const auto solution = solve(context, network, "-pc_type jacobi -pc_jacobi_coarse_space constant");
+    ASSERT_EQ(solution.report.reason, StopReason::converged);
+    for (std::size_t i = 0; i < network.x.size(); ++i)
+      EXPECT_NEAR(solution.x[i] - solution.x[0], static_cast<double>(network.x[i] - network.x[0]), 1e-5);
+  });
+}
 
 TYPED_TEST(Preconditioners, ACompleteFactorisationSolvesInOneStep) {
   on_every_device([](const Context& context) {

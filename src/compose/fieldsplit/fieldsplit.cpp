@@ -136,6 +136,7 @@ const PreconditionerType fieldsplit_type{.name = "fieldsplit",
                                          .properties = {.reach = Reach::global, .cost = 6, .rounds = true},
                                          .adjust = adjust_for_split,
                                          .heeds = {.hermitian = true, .definite = true, .linear = true},
+                                         .gains_from_symmetry = true,
                                          .make = makers_of<FieldSplit>};
 
 }  // namespace resolvent::detail

@@ -32,7 +32,9 @@ Index choose_roots(Backend& backend, const Pattern& strong, const float* largest
   const Buffer<Standing> nearby(backend, strong.rows);
   if (reach > 1) copy_buffer(backend, nearby, standings);
   // A round after the last changes nothing, and costs less than asking after each.
-  for (int rounds = 4;; rounds = 2) {
+  const bool is_brief = backend.is_accelerator() && strong.rows < Index{backend.max_teams()} * gpu_team_size *
+                                                                      SpreadStandings::most_steps;
+  for (int rounds = is_brief && reach > 1 ? 10 : 4;; rounds = is_brief ? 4 : 2) {
     for (int round = 0; round < rounds; ++round) {
       if (reach == 1) {
         copy_buffer(backend, nearby, standings);

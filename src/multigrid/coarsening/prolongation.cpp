@@ -11,14 +11,17 @@ namespace {
 
 struct MemberLists {
   MemberLists(Backend& backend, const Aggregates& aggregates)
-      : starts(backend, aggregates.count + 1), nodes(backend, aggregates.of_node.size()) {
-    const Buffer<Index> keys(backend, nodes.size());
-    for_each(backend, nodes.size(),
-             KeyByAggregate{aggregates.of_node.data(), aggregates.count, keys.data(), nodes.data()});
-    sort_by_key(backend, keys.data(), nodes.data(), nodes.size(), aggregates.count + 1);
-    generate(backend, starts.size(), starts.data(), FindFirstOfKey{keys.data(), nodes.size()});
+      : keyed(aggregates.count + 1, aggregates.of_node.size()),
+        starts(backend, aggregates.count + 1),
+        nodes(backend, aggregates.of_node.size()) {
+    generate(backend, nodes.size(), nodes.data(),
+             KeyByAggregate{keyed, aggregates.of_node.data(), aggregates.count});
+    keyed.sort(backend, nodes);
+    generate(backend, starts.size(), starts.data(),
+             FindFirstOfKey{nodes.data(), nodes.size(), keyed.position_bits});
   }
 
+  KeyedPositions keyed;
   Buffer<Index> starts;
   Buffer<Index> nodes;
 };
@@ -42,7 +45,7 @@ Tentative<V> fit_near_null_space(Backend& backend, const Aggregates& aggregates,
                                  bool has_dense_blocks) {
   const Timed timed(backend, "gamg tentative prolongator");
   const MemberLists lists(backend, aggregates);
-  const Members members{lists.starts.data(), lists.nodes.data(), fine.block};
+  const Members members{lists.starts.data(), lists.keyed, lists.nodes.data(), fine.block};
   const Index rows = fine.scales.size();
   const Index coarse_rows = aggregates.count * fine.coarse_block();
   const int given = fine.given;

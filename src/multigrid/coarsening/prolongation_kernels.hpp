@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/algorithms.hpp"
 #include "multigrid/coarsening/aggregation.hpp"
 #include "sparse/for_each_row.hpp"
 #include "vector/operator.hpp"
@@ -8,14 +9,12 @@ namespace resolvent::detail {
 
 /// The nodes that are in no aggregate sort last.
 struct KeyByAggregate {
+  KeyedPositions keyed;
   const LocalIndex* aggregate_of;
   Index aggregates;
-  Index* keys;
-  Index* nodes;
 
-  RV_KERNEL void operator()(Index node) const {
-    keys[node] = aggregate_of[node] == no_aggregate ? aggregates : aggregate_of[node];
-    nodes[node] = node;
+  RV_KERNEL Index operator()(Index node) const {
+    return keyed.word(aggregate_of[node] == no_aggregate ? aggregates : aggregate_of[node], node);
   }
 };
 
@@ -46,7 +45,8 @@ struct NearNullVector {
 /// The nodes of each aggregate, in ascending order.
 struct Members {
   const Index* starts;
-  const Index* nodes;
+  KeyedPositions keyed;
+  const Index* nodes;  ///< Each with its aggregate as the key.
   int block;
 
   /// `visit(row)` for `count` rows of each of the aggregate's nodes, from the node's row `first`.
@@ -54,7 +54,8 @@ struct Members {
   RV_KERNEL void each(Warp warp, Index aggregate, int first, int count, Visit visit) const {
     warp.each([&](int lane) {
       for (Index k = starts[aggregate] + lane, end = starts[aggregate + 1]; k < end; k += warp_size) {
-        for (int part = first; part < first + count; ++part) visit(lane, nodes[k] * block + part);
+        for (int part = first; part < first + count; ++part)
+          visit(lane, keyed.position(nodes[k]) * block + part);
       }
     });
   }

@@ -9,37 +9,50 @@ namespace resolvent::detail {
 
 namespace {
 
-/// A bound of at most 1 on the eigenvalues of W A. Lanczos's estimates rise to the top one from below.
+/// A bound of at most 1 on the eigenvalues of W A. Lanczos's estimates rise to the top one from below, so the
+/// host may stop it early. It looks only where a step takes longer than a wait.
 template <class V>
-double bound_eigenvalues(const Operator<V>& matrix, const RealOf<V>* weights) {
-  using R = RealOf<V>;
+double bound_eigenvalues(const LevelMatrix<V>& matrix, const RealOf<V>* weights) {
+  using Measure = MeasureLanczos<V>;
+  using Advance = AdvanceLanczos<V>;
   constexpr int steps = 10;
   constexpr double margin = 1.1;
+  constexpr Index entries_worth_a_wait = 5'000'000;
   Backend& backend = matrix.backend();
   const Index n = matrix.rows();
+  const bool looks_at_each =
+      !backend.is_accelerator() || !matrix.ranks().is_alone() || matrix.csr().entries > entries_worth_a_wait;
   const Buffer<V> memory(backend, 4 * n);
   LanczosVectors<V> v{weights, memory.data(), memory.data() + n, memory.data() + 2 * n,
                       memory.data() + 3 * n};
-  for_each(backend, n, StartLanczos<V>{v, Uniform<R>(0, matrix.ranks().total_before(n))});
+  for_each(backend, n, StartLanczos<V>{v, Uniform<RealOf<V>>(0, matrix.ranks().total_before(n))});
 
+  const int teams = backend.teams(n, Advance::occupancy);
+  const Buffer<typename Measure::Sum> of_teams(backend, teams);
+  const Buffer<typename Measure::Sum> of_steps(backend, steps);
   Tridiagonal lanczos;
-  double beta_before = 0;
   double bound = 1;
-  for (int step = 0; step < steps; ++step) {
+  for (int step = 0, read = 0; step < steps; ++step) {
     matrix.apply({v.z}, {v.a_z}, {});
-    const auto dots = matrix.ranks().total(reduce(backend, n, MeasureLanczos<V>{v}));
-    const double beta = std::sqrt(dots[MeasureLanczos<V>::z_r]);
-    if (!(beta > 1e-4)) break;  // The vectors so far span an invariant subspace.
-    const double alpha = dots[MeasureLanczos<V>::z_a_z] / (beta * beta);
-    const double beta_ratio = step > 0 ? beta / beta_before : 0;
-    lanczos.extend(alpha, step > 0 ? beta * beta : 0);
-    beta_before = beta;
-    bound = margin * lanczos.greatest_eigenvalue();
-    if (bound >= 1) return 1;
-    for_each(
-        backend, n,
-        AdvanceLanczos<V>{v, static_cast<R>(alpha), static_cast<R>(1 / beta), static_cast<R>(beta_ratio)});
+    Partials<typename Measure::Sum> partials{of_teams.data(), teams};
+    if (matrix.ranks().is_alone()) {
+      launch_teams(backend, {teams}, Reduce<Measure>{n, {v}, partials});
+    } else {
+      const auto total = matrix.ranks().total(reduce(backend, n, Measure{v}));
+      backend.copy(partials.data, &total, {sizeof total}, Direction::to_device);
+      partials.count = 1;
+    }
+    launch_teams(backend, {teams}, Advance{n, v, partials, of_steps.data(), step});
     std::swap(v.r, v.r_before);
+    if (!looks_at_each && step + 1 < steps) continue;
+
+    for (const auto& dots : downloaded(backend, of_steps.data() + read, step + 1 - read)) {
+      const double beta_squared = dots[Measure::z_r];
+      if (!(std::sqrt(beta_squared) > Advance::least_beta)) return bound > 0 ? bound : 1;
+      lanczos.extend(dots[Measure::z_a_z] / beta_squared, read++ > 0 ? beta_squared : 0);
+      bound = margin * lanczos.greatest_eigenvalue();
+      if (bound >= 1) return 1;
+    }
   }
   return bound > 0 ? bound : 1;
 }

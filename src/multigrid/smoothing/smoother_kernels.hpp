@@ -82,18 +82,37 @@ struct MeasureLanczos {
   }
 };
 
-/// The next r replaces the one before: (A z − α r) / β − (β / β_before) r_before.
+/// The next r replaces the one before: (A z − α r) / β − (β / β_before) r_before. It finds α and β from the
+/// partial sums, and lists those sums, so that the host need not wait for each step.
 template <class V>
 struct AdvanceLanczos {
-  LanczosVectors<V> v;
-  RealOf<V> alpha;
-  RealOf<V> over_beta;
-  RealOf<V> beta_ratio;
+  static constexpr int occupancy = 4;
+  /// Below this, β shows that the vectors so far span an invariant subspace.
+  static constexpr double least_beta = 1e-4;
+  using Measure = MeasureLanczos<V>;
+  using R = RealOf<V>;
 
-  RV_KERNEL void operator()(Index i) const {
-    const V next = over_beta * (v.a_z[i] - alpha * v.r[i]) - beta_ratio * v.r_before[i];
-    v.z[i] = v.weights[i] * next;
-    v.r_before[i] = next;
+  Index rows;
+  LanczosVectors<V> v;
+  Partials<typename Measure::Sum> partials;
+  typename Measure::Sum* listed;
+  int step;
+
+  template <class Team>
+  RV_KERNEL void operator()(Team team) const {
+    const auto dots = partials.total(team);
+    if (team.index() == 0 && team.leads()) listed[step] = dots;
+    const double beta = std::sqrt(dots[Measure::z_r]);
+    const bool goes_on = beta > least_beta;
+    const auto alpha = static_cast<R>(goes_on ? dots[Measure::z_a_z] / (beta * beta) : 0);
+    const auto over_beta = static_cast<R>(goes_on ? 1 / beta : 0);
+    const auto beta_ratio =
+        static_cast<R>(goes_on && step > 0 ? beta / std::sqrt(listed[step - 1][Measure::z_r]) : 0);
+    team.for_each(rows, [&](Index i) {
+      const V next = over_beta * (v.a_z[i] - alpha * v.r[i]) - beta_ratio * v.r_before[i];
+      v.z[i] = v.weights[i] * next;
+      v.r_before[i] = next;
+    });
   }
 };
 

@@ -18,6 +18,7 @@ struct Candidate {
   RateTest rate_test{};
   std::optional<FactorOptions> factor{};  ///< In place of the user's, who then gave none.
   std::optional<Index> restart{};         ///< Likewise.
+  bool has_coarse_constant = false;       ///< Jacobi gets the constant vector as a coarse space.
   /// For complete factors whose size is not known yet: they are given up if the rest of their cost is more.
   std::optional<double> most_seconds{};
   bool resumes = false;          ///< It starts from the best x so far.
@@ -31,7 +32,8 @@ struct Candidate {
 
   bool has_options_of(const Candidate& other) const {
     return method == other.method && preconditioner == other.preconditioner && factor == other.factor &&
-           restart == other.restart && stands_alone == other.stands_alone;
+           restart == other.restart && has_coarse_constant == other.has_coarse_constant &&
+           stands_alone == other.stands_alone;
   }
 };
 

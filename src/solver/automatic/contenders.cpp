@@ -61,7 +61,11 @@ auto Planner::iterative_contenders() -> std::vector<Contender> {
   };
   if (!allows_factors()) return all;
 
-  if (own.is_hermitian || own.weak_share < 0.5) add(Preconditioner::jacobi, appearance(), likely.jacobi());
+  if (own.is_hermitian || own.weak_share < 0.5) {
+    add(Preconditioner::jacobi, appearance(), likely.jacobi());
+    all.back().candidate.has_coarse_constant =
+        is_definite() && !search_.workload.has_undeclared_null_space && likely.has_one_slow_mode();
+  }
   if (!own.is_hermitian && own.zero_diagonals == 0 && own.weak_share < 0.5 &&
       !needs_definite_preconditioner()) {
     const Method free = constraints_.may_lengthen_restart ? Method::bcgs : Method::gmres;

@@ -19,10 +19,13 @@ std::vector<int> frontier_sizes(Backend& backend, const Pattern& graph, int seed
   const Buffer<int> zeroed(backend, levels + 1 + graph.rows);
   zeroed.zero();
   const Index longest_row = 64 + 16 * graph.entries / graph.rows;
+  int lane_bits = 0;
+  while (backend.is_accelerator() && lane_bits < warp_bits && graph.rows << lane_bits < graph.entries)
+    ++lane_bits;
   for (int level = 0; level < levels; ++level) {
     const auto list = [&](int of_level) { return frontiers.data() + Index{of_level % 2} * capacity; };
-    for_each(backend, capacity,
-             ExpandFrontier{graph, longest_row, capacity, seed, level > 0 ? list(level) : nullptr,
+    for_each(backend, Index{capacity} << lane_bits,
+             ExpandFrontier{graph, longest_row, lane_bits, capacity, seed, level > 0 ? list(level) : nullptr,
                             list(level + 1), zeroed.data() + level, zeroed.data() + levels + 1});
   }
   std::vector<int> sizes = download(backend, zeroed.data(), levels + 1);

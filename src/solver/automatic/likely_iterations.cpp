@@ -47,6 +47,12 @@ double LikelyIterations::jacobi() const {
   return 9.5 * root_of_condition * std::max(spread, hardness()) * penalty;
 }
 
+/// An expander's Laplacian has one small eigenvalue, that of the constants, unless a mass term raises it.
+bool LikelyIterations::has_one_slow_mode() const {
+  const RowSample& rows = traits_.rows;
+  return is_expander_ && rows.off_diagonal_sum <= 1.05 && rows.smooth_eigenvalue < 0.01;
+}
+
 /// They take about a third of the products, and BiCGStab takes two in an iteration.
 double LikelyIterations::incomplete_factors(double with_jacobi) { return std::max(with_jacobi / 7, 2.0); }
 

@@ -15,6 +15,7 @@ class LikelyIterations {
   LikelyIterations(const ProblemSize& size, const MatrixTraits& traits, const Growth& growth);
 
   double jacobi() const;
+  bool has_one_slow_mode() const;
   /// With BiCGStab, from Jacobi's.
   static double incomplete_factors(double with_jacobi);
   double multigrid() const;

@@ -40,9 +40,10 @@ MatrixTraits survey(MatrixSource<T>& matrix) {
   if (!matrix.storage()) return {hermitian};
 
   using Rows = SurveyRows<V>;
-  constexpr Index samples = 2048;
-  const auto stride =
-      static_cast<int>(rows / samples) | 1;  // Odd, so that it does not keep step with a grid.
+  // A sample costs as much as ten products with its row. The stride is odd, so that it does not keep step
+  // with a grid.
+  const Index samples = std::clamp<Index>(rows / 16, 256, 2048);
+  const auto stride = static_cast<int>(rows / samples) | 1;
   const WholeRows<V> whole(*matrix.blocks());
   const Extended<V> all = is_square ? whole.extend(diagonal) : Extended<V>{};
   const auto totals = matrix.ranks().total(reduce(backend, own_rows, Rows{whole.csr(), all.data, stride}));

@@ -86,11 +86,12 @@ struct SurveyRows {
   }
 };
 
-/// One level of a breadth-first search, with a thread for each row of the frontier. The order of a frontier
-/// varies from run to run, but not its rows. One that overflows is counted, and ends the search.
+/// One level of a breadth-first search, with 2^lane_bits threads for each row of the frontier. The order of a
+/// frontier varies from run to run, but not its rows. One that overflows is counted, and ends the search.
 struct ExpandFrontier {
   Pattern graph;
   Index longest_row;  ///< A longer one is a hub, through which no path goes.
+  int lane_bits;
   int capacity;
   int seed;             ///< The frontier of level 0, which has no list.
   const int* frontier;  ///< Null on level 0.
@@ -98,11 +99,13 @@ struct ExpandFrontier {
   int* counts;  ///< Of this frontier and the next.
   int* is_seen;
 
-  RV_KERNEL void operator()(Index place) const {
+  RV_KERNEL void operator()(Index thread) const {
+    const Index place = thread >> lane_bits;
+    const int lanes = 1 << lane_bits;
     if (frontier == nullptr ? place > 0 : place >= counts[0] || counts[0] > capacity) return;
     const int row = frontier != nullptr ? frontier[place] : seed;
     if (graph.length(row) > longest_row) return;
-    for (Index k = graph.begin(row), end = graph.end(row); k < end; ++k) {
+    for (Index k = graph.begin(row) + (thread & (lanes - 1)), end = graph.end(row); k < end; k += lanes) {
       const int column = graph.columns[k];
       if (column == seed || load_published(is_seen + column) != 0) continue;
       if (atomic_exchange_if(is_seen + column, 0, 1) != 0) continue;

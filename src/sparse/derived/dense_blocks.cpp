@@ -13,12 +13,12 @@ std::optional<BlockGraph> BlockGraph::of(Backend& backend, const Pattern& patter
   const Timed timed(backend, "sparse graph of blocks");
   const Index nodes = pattern.rows / shape.rows;
   Buffer<Index> offsets(backend, nodes + 1);
-  if (reduce(backend, nodes + 1, FindBlockOffsets{pattern, shape, offsets.data()}) > 0) return std::nullopt;
 
   Buffer<LocalIndex> columns(backend, pattern.entries / size);
   const Pattern graph{nodes, pattern.cols / shape.cols, columns.size(), offsets.data(), columns.data()};
   const Buffer<Index> has_misfit(backend, 1);
   has_misfit.zero();
+  for_each(backend, nodes + 1, FindBlockOffsets{pattern, shape, offsets.data(), has_misfit.data()});
   for_each_row(backend, graph,
                FindBlockColumns{pattern.columns, graph, shape, columns.data(), has_misfit.data()});
   if (read_back(backend, has_misfit.data()) != 0) return std::nullopt;

@@ -1,27 +1,30 @@
 #pragma once
 
+#include "core/in_turn.hpp"
 #include "sparse/derived/dense_blocks.hpp"
 #include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 
-/// For each block row, and the end. It counts the rows whose lengths do not fit.
+/// For each block row, and the end. It sets `has_misfit` if some row's length does not fit.
 struct FindBlockOffsets {
-  using Sum = Index;
   Pattern pattern;
   BlockShape shape;
   Index* offsets;
+  Index* has_misfit;
 
-  RV_KERNEL void operator()(Index node, Sum& misfits) const {
+  RV_KERNEL void operator()(Index node) const {
     const Index row = node * shape.rows;
     offsets[node] = pattern.offsets[row] / (shape.rows * shape.cols);
-    misfits += static_cast<int>(pattern.length(row)) % shape.cols != 0 ? 1 : 0;
+    bool fits = static_cast<int>(pattern.length(row)) % shape.cols == 0;
     for (int other = 1; other < shape.rows; ++other)
-      misfits += pattern.length(row + other) != pattern.length(row) ? 1 : 0;
+      fits &= pattern.length(row + other) == pattern.length(row);
+    if (!fits) publish(has_misfit, Index{1});
   }
 };
 
-/// It sets `has_misfit` if some block has other columns than it should.
+/// It sets `has_misfit` if some block has other columns than it should. Whatever the offsets, it reads only
+/// entries of the pattern.
 struct FindBlockColumns {
   static constexpr int entries_per_lane = 2;
   static constexpr LocalIndex misfit = -1;
@@ -44,7 +47,7 @@ struct FindBlockColumns {
   }
   RV_KERNEL void add(Index /*node*/, Index k, LocalIndex block, Sum& /*sum*/) const {
     block_columns[k] = block;
-    if (block == misfit) *has_misfit = 1;
+    if (block == misfit) publish(has_misfit, Index{1});
   }
   RV_KERNEL static void finish(Index /*node*/, Sum /*sum*/) {}
 };

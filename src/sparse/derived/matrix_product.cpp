@@ -86,6 +86,15 @@ Index longest_for_a_warp(const Backend& backend, const Pattern& matrix) {
   return std::max(always_short, times_the_mean * matrix.entries / matrix.rows);
 }
 
+/// The limits are on the rows of A and of B. Blocks.
+SumTerms::Sum count_terms(Backend& backend, const Pattern& a, const Pattern& b, std::array<Index, 2> limits,
+                          Index* counts) {  // NOLINT(*-non-const-parameter)
+  const Buffer<LocalIndex> longest(backend, a.rows);
+  const CountTerms counted{a, b, limits[0], counts, longest.data()};
+  for_each_row(backend, a, counted);
+  return reduce(backend, a.rows, SumTerms{counted, limits[1]});
+}
+
 /// The two passes of FindProductColumns. The first is given each row's number of terms.
 class DeviceProductColumns {
  public:
@@ -132,16 +141,15 @@ std::optional<ProductPattern> find_scalar_pattern(Index most_entries, const Cont
   const Timed timed(backend, "sparse times sparse pattern");
   Array<Index> offsets(context, a.rows + 1);
   const auto counts = offsets.device_overwrite();
-  auto totals =
-      reduce(backend, a.rows,
-             CountTerms{a, b, longest_for_a_warp(backend, a), longest_for_a_warp(backend, b), counts.data()});
+  auto totals = count_terms(backend, a, b, {longest_for_a_warp(backend, a), longest_for_a_warp(backend, b)},
+                            counts.data());
   // Many long rows fill the device side by side.
   constexpr Index most_long_rows = 64;
-  if (totals[CountTerms::long_rows] > most_long_rows)
-    totals = reduce(backend, a.rows, CountTerms{a, b, max_entries, max_entries, counts.data()});
-  if (totals[CountTerms::least_entries] > most_entries) return std::nullopt;
-  const Index terms = totals[CountTerms::terms];
-  const auto long_rows = expand_long_rows(context, a, b, counts.data(), totals[CountTerms::long_rows]);
+  if (totals[SumTerms::long_rows] > most_long_rows)
+    totals = count_terms(backend, a, b, {max_entries, max_entries}, counts.data());
+  if (totals[SumTerms::least_entries] > most_entries) return std::nullopt;
+  const Index terms = totals[SumTerms::terms];
+  const auto long_rows = expand_long_rows(context, a, b, counts.data(), totals[SumTerms::long_rows]);
 
   const auto find = [&](const auto& passes) -> std::optional<ProductPattern> {
     passes.count(counts.data());

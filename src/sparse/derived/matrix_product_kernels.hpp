@@ -6,7 +6,7 @@
 
 #include <climits>
 
-#include "sparse/csr.hpp"
+#include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 
@@ -40,33 +40,57 @@ struct LongRowList {
   }
 };
 
-/// A row of C has no more entries than terms, and no fewer than the longest row of B that it takes. It is
-/// long, and its count is negative, if a row of A or B that it takes passes the limit. Such a row of A is not
-/// read, and counts as one term an entry.
+/// A row of C has no more entries than terms, and no fewer than the longest row of B that it takes.
+struct TermCount {
+  Index count = 0;
+  Highest<Index> longest;
+
+  RV_KERNEL TermCount& operator+=(const TermCount& other) {
+    count += other.count;
+    longest += other.longest;
+    return *this;
+  }
+};
+
+/// A row of A that passes the limit is not read.
 struct CountTerms {
-  enum Total { terms, least_entries, long_rows };
-  using Sum = Sums<Index, 3>;
+  static constexpr int entries_per_lane = 8;
+  using Sum = TermCount;
 
   Pattern a;
   Pattern b;
   Index limit_of_a;
-  Index limit_of_b;
   Index* terms_in_row;
+  LocalIndex* longest_in_row;
+
+  RV_KERNEL bool skips(Index row) const { return a.length(row) > limit_of_a; }
+  RV_KERNEL Index load(Index /*row*/, Index k) const {
+    return b.offsets[a.columns[k] + 1] - b.offsets[a.columns[k]];
+  }
+  RV_KERNEL static void add(Index /*row*/, Index /*k*/, Index length, Sum& sum) { sum += {length, {length}}; }
+  RV_KERNEL void finish(Index row, const Sum& sum) const {
+    terms_in_row[row] = sum.count;
+    longest_in_row[row] = static_cast<LocalIndex>(sum.longest.value);
+  }
+};
+
+/// A row of C is long, and its count becomes negative, if a row of A or B that it takes passes the limit.
+/// Such a row of A counts as one term an entry.
+struct SumTerms {
+  enum Total { terms, least_entries, long_rows };
+  using Sum = Sums<Index, 3>;
+
+  CountTerms counted;
+  Index limit_of_b;
 
   RV_KERNEL void operator()(Index row, Sum& totals) const {
-    const bool is_read = a.length(row) <= limit_of_a;
-    Index count = is_read ? 0 : a.length(row);
-    Index longest = 0;
-    for (Index k = a.begin(row), end = is_read ? a.end(row) : k; k < end; ++k) {
-      const Index length = b.length(a.columns[k]);
-      count += length;
-      longest = length > longest ? length : longest;
-    }
-    const bool is_long = !is_read || longest > limit_of_b;
-    terms_in_row[row] = is_long ? -1 : count;
-    totals[terms] += count;
+    const bool is_read = !counted.skips(row);
+    const Index longest = is_read ? counted.longest_in_row[row] : 0;
+    totals[terms] += is_read ? counted.terms_in_row[row] : counted.a.length(row);
     totals[least_entries] += longest;
-    totals[long_rows] += is_long ? 1 : 0;
+    if (is_read && longest <= limit_of_b) return;
+    counted.terms_in_row[row] = -1;
+    totals[long_rows] += 1;
   }
 };
 
@@ -157,7 +181,14 @@ struct FindProductColumns {
     if (most == 0 || warp.ballot([&](int lane) { return copy_stashed(row, lane, warp_size); }) != 0) return;
     const ColumnList found = list_of(row);
     auto scratch = warp.template scratch<unsigned, slots>();
-    int count = writes && most > slots ? crowded : hash_columns(warp, row, most, &scratch[0], found);
+    // Most terms of a long sum meet others, and a small table is quicker to clear and to read.
+    constexpr int likely_terms_an_entry = 8;
+    const int whole_bits = bits_of_table(most);
+    const int first_bits =
+        writes ? whole_bits : std::min(whole_bits, bits_of_table(most / likely_terms_an_entry + warp_size));
+    int count = writes && most > slots ? crowded : hash_columns(warp, row, first_bits, &scratch[0], found);
+    if (count == crowded && first_bits < whole_bits)
+      count = hash_columns(warp, row, whole_bits, &scratch[0], found);
     if (count == crowded) count = mark_columns(warp, row, &scratch[0], found);
     warp.sync();
     warp.each([&](int lane) {
@@ -194,13 +225,17 @@ struct FindProductColumns {
     warp.sync();
   }
 
-  template <class Warp>
-  RV_KERNEL int hash_columns(Warp warp, Index row, Index most, unsigned* table, ColumnList found) const {
-    constexpr unsigned empty = ~0U;
-    constexpr int most_probes = 64;
-    constexpr unsigned golden_ratio = 2654435761U;
+  RV_KERNEL static int bits_of_table(Index columns) {
     int bits = warp_bits;
-    while (bits < slot_bits && Index{1} << bits < 2 * most) ++bits;
+    while (bits < slot_bits && Index{1} << bits < 2 * columns) ++bits;
+    return bits;
+  }
+
+  template <class Warp>
+  RV_KERNEL int hash_columns(Warp warp, Index row, int bits, unsigned* table, ColumnList found) const {
+    constexpr unsigned empty = ~0U;
+    constexpr int most_probes = 32;
+    constexpr unsigned golden_ratio = 2654435761U;
     const int size = 1 << bits;
     fill(warp, table, size, empty);
     const LaneMask succeeded = warp.ballot([&](int lane) {

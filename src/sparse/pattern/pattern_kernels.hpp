@@ -2,7 +2,8 @@
 
 // The kernels that examine and rearrange patterns. None sees a value, so each is compiled once.
 
-#include "sparse/csr.hpp"
+#include "core/algorithms.hpp"
+#include "sparse/for_each_row.hpp"
 
 namespace resolvent::detail {
 
@@ -46,23 +47,15 @@ struct CheckIndices {
   }
 };
 
-/// Writes each entry's row. A thread takes `run` entries, so uneven rows do not matter.
+/// Writes each entry's row.
 struct ListRows {
-  Pattern pattern;
-  Index run;
+  using Sum = NoResult;
   LocalIndex* rows;
 
-  template <class Team>
-  RV_KERNEL void operator()(Team team) const {
-    team.for_each(ceil_div(pattern.entries, run), [&](Index index) {
-      const Index first = index * run;
-      Index row = lower_bound(pattern.offsets, 1, pattern.rows, first + 1) - 1;
-      for (Index k = first; k < first + run && k < pattern.entries; ++k) {
-        while (pattern.offsets[row + 1] <= k) ++row;
-        rows[k] = static_cast<LocalIndex>(row);
-      }
-    });
-  }
+  RV_KERNEL static bool skips(Index /*row*/) { return false; }
+  RV_KERNEL static LocalIndex load(Index row, Index /*k*/) { return static_cast<LocalIndex>(row); }
+  RV_KERNEL void add(Index /*row*/, Index k, LocalIndex row, Sum& /*sum*/) const { rows[k] = row; }
+  RV_KERNEL static void finish(Index /*row*/, Sum /*sum*/) {}
 };
 
 /// Counts the columns that do not exceed the one before, less those that start a row.
@@ -106,28 +99,37 @@ struct ListDiagonal {
 // Transposing
 
 struct KeyByColumn {
+  KeyedPositions keyed;
   const LocalIndex* columns;
-  Index* keys;
-  Index* origins;
 
-  RV_KERNEL void operator()(Index entry) const {
-    keys[entry] = columns[entry];
-    origins[entry] = entry;
-  }
+  RV_KERNEL Index operator()(Index entry) const { return keyed.word(columns[entry], entry); }
 };
 
 struct FindFirstOfKey {
   const Index* keys;
   Index count;
+  int position_bits = 0;  ///< Below each key.
 
-  RV_KERNEL Index operator()(Index key) const { return lower_bound(keys, 0, count, key); }
+  RV_KERNEL Index operator()(Index key) const { return lower_bound(keys, 0, count, key << position_bits); }
 };
 
-struct FindRowOfOrigin {
-  const LocalIndex* rows;
-  const Index* origins;
+struct UnpackOrigins {
+  struct Origin {
+    Index entry;
+    LocalIndex row;
+  };
 
-  RV_KERNEL LocalIndex operator()(Index entry) const { return rows[origins[entry]]; }
+  KeyedPositions keyed;
+  const Index* words;
+  const LocalIndex* rows;
+  Index* origins;
+  LocalIndex* columns;
+
+  RV_KERNEL Origin load(Index k) const { return {keyed.position(words[k]), rows[keyed.position(words[k])]}; }
+  RV_KERNEL void operator()(Index k, Origin origin) const {
+    origins[k] = origin.entry;
+    columns[k] = origin.row;
+  }
 };
 
 // Sorting and merging

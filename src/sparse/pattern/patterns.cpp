@@ -83,9 +83,7 @@ Buffer<LocalIndex> ranks_in_list(const char* operation, const char* what, const 
 
 Buffer<LocalIndex> entry_rows(Backend& backend, const Pattern& pattern) {
   Buffer<LocalIndex> rows(backend, pattern.entries);
-  // A GPU's neighbouring threads share the loads of their searches.
-  const Index run = backend.device() == Device::gpu ? 1 : 256;
-  launch_teams(backend, grid_of_tiles(backend, pattern.entries), ListRows{pattern, run, rows.data()});
+  for_each_row(backend, pattern, ListRows{rows.data()});
   return rows;
 }
 

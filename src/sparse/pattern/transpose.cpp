@@ -9,12 +9,14 @@ namespace resolvent::detail {
 void transpose_pattern(Backend& backend, const Pattern& pattern, Index* offsets, LocalIndex* columns,
                        Index* origins) {
   const Timed timed(backend, "sparse transpose pattern");
-  const Buffer<Index> keys(backend, pattern.entries);
-  for_each(backend, pattern.entries, KeyByColumn{pattern.columns, keys.data(), origins});
-  sort_by_key(backend, keys.data(), origins, pattern.entries, pattern.cols);
-  generate(backend, pattern.cols + 1, offsets, FindFirstOfKey{keys.data(), pattern.entries});
+  const KeyedPositions keyed(pattern.cols + 1, pattern.entries);
+  Buffer<Index> words(backend, pattern.entries);
+  generate(backend, pattern.entries, words.data(), KeyByColumn{keyed, pattern.columns});
+  keyed.sort(backend, words);
+  generate(backend, pattern.cols + 1, offsets,
+           FindFirstOfKey{words.data(), pattern.entries, keyed.position_bits});
   const Buffer<LocalIndex> rows = entry_rows(backend, pattern);
-  generate(backend, pattern.entries, columns, FindRowOfOrigin{rows.data(), origins});
+  for_each(backend, pattern.entries, UnpackOrigins{keyed, words.data(), rows.data(), origins, columns});
 }
 
 TransposedPattern::TransposedPattern(Backend& backend, const Pattern& original)
