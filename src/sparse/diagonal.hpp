@@ -24,10 +24,12 @@ struct FindDiagonal {
   struct Sum {
     V entry{};
     std::uint32_t hashes = 0;
+    int couplings = 0;  ///< Among the entries beside the diagonal one.
 
     RV_KERNEL Sum& operator+=(const Sum& other) {
       entry += other.entry;
       hashes += other.hashes;
+      couplings += other.couplings;
       return *this;
     }
   };
@@ -44,24 +46,32 @@ struct FindDiagonal {
   RV_KERNEL static bool skips(Index /*row*/) { return false; }
   RV_KERNEL LocalIndex load(Index /*row*/, Index k) const { return matrix.columns[k]; }
   RV_KERNEL void add(Index row, Index k, LocalIndex column, Sum& sum) const {
-    if (column == row) sum.entry += matrix.values[k];
     sum.hashes += hash(column);
+    if (column != row) return;
+    const Index beside = k + 1 < matrix.offsets[row + 1] ? k + 1 : std::max(k - 1, matrix.offsets[row]);
+    const V neighbour = matrix.values[beside];
+    sum.entry += matrix.values[k];
+    sum.couplings += matrix.columns[beside] != row && neighbour != V{} ? 1 : 0;
   }
 
-  /// A row's first entry nearly always ends the search, so it reads hardly any more memory.
+  /// The entry beside the diagonal one nearly always spares the search, and shares its line of memory.
   RV_KERNEL void finish(Index row, const Sum& sum) const {
     diagonal[row] = sum.entry;
     if (lone.flags == nullptr) return;
     const Index begin = matrix.begin(row);
     const Index end = matrix.end(row);
     lone.imbalances[row] = sum.hashes - static_cast<std::uint32_t>(end - begin) * hash(row);
-    if (sum.entry == V{}) return;
+    if (sum.entry == V{} || sum.couplings > 0) return;
     for (Index k = begin; k < end; ++k) {
       if (matrix.columns[k] != row && matrix.values[k] != V{}) return;
     }
     publish(lone.flags + (end - begin == 1 ? LoneRows::bare : LoneRows::zeroed), 1);
   }
 };
+
+/// It waits on memory three times for each row, so it needs many warps.
+template <class V>
+inline constexpr int occupancy<ForEachWarp<FoldRows<FindDiagonal<V>>>> = sizeof(V) > 8 ? 4 : 5;
 
 struct SumImbalances {
   using Sum = std::uint32_t;

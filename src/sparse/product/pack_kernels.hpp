@@ -265,13 +265,32 @@ struct CopyValues {
     warp.each([&](int lane) {
       Index next = matrix.begin(index * warp_size + lane);
       const Index end = matrix.end(index * warp_size + lane);
-      for (int step = 0; step * warp_size < slice.padded_values(); ++step) {
-        const bool takes_part = next < end && (slice.kind() != SliceKind::diagonals ||
-                                               matrix.columns[next] == packed.words(slice)[step] + lane);
-        padded_values[slice.first_value() + step * warp_size + lane] =
+      V* padded = padded_values + slice.first_value() + lane;
+      const int steps = slice.padded_values() / warp_size;
+      if (slice.kind() != SliceKind::diagonals) return copy_in_batches(next, end, padded, steps);
+      for (int step = 0; step < steps; ++step) {
+        const bool takes_part = next < end && matrix.columns[next] == packed.words(slice)[step] + lane;
+        padded[step * warp_size] =
             takes_part ? Padding<V>::escaped(matrix.values[next++]) : Padding<V>::value();
       }
     });
+  }
+
+  /// A lane's loads share lines of memory, so they go out together.
+  RV_KERNEL void copy_in_batches(Index begin, Index end, V* padded, int steps) const {
+    constexpr int batch = 64 / sizeof(V);
+    for (int first = 0; first < steps; first += batch) {
+      Sums<V, batch> loaded;
+      RV_UNROLL
+      for (int j = 0; j < batch; ++j)
+        loaded[j] = matrix.values[begin + first + j < end ? begin + first + j : 0];
+      RV_UNROLL
+      for (int j = 0; j < batch; ++j) {
+        if (first + j < steps)
+          padded[(first + j) * warp_size] =
+              begin + first + j < end ? Padding<V>::escaped(loaded[j]) : Padding<V>::value();
+      }
+    }
   }
 };
 
