@@ -2,7 +2,11 @@
  *
  * Every function blocks, lets no exception out, and keeps no pointer to your arrays. A handle keeps alive
  * what it was made from, so handles may be destroyed in any order. One thread at a time may use a context and
- * what was made on it. */
+ * what was made on it.
+ *
+ * resolvent_mpi.h makes contexts on several ranks. Arrays then hold this rank's rows, and indices are global.
+ * All ranks make the same calls in the same order, and an error on one gives all the same status and message.
+ * The exceptions say that they are local, as are the destroy and get_info functions. */
 
 #ifndef RESOLVENT_RESOLVENT_H
 #define RESOLVENT_RESOLVENT_H
@@ -28,7 +32,8 @@ enum {
   RESOLVENT_OUT_OF_MEMORY = 3,
   RESOLVENT_DEVICE_ERROR = 4, /* There is no GPU, or its runtime or a vendor's library failed. */
   RESOLVENT_INTERNAL_ERROR = 5,
-  RESOLVENT_BAD_PIVOT = 6 /* The matrix has no such factors. Only resolvent_factors_ functions return it. */
+  RESOLVENT_BAD_PIVOT = 6, /* The matrix has no such factors. Only resolvent_factors_ functions return it. */
+  RESOLVENT_CALLBACK_FAILED = 7 /* A function of yours did not return 0. The message has its value. */
 };
 
 typedef int resolvent_device;
@@ -63,6 +68,21 @@ enum { RESOLVENT_PLAIN = 600, RESOLVENT_TRANSPOSED = 601, RESOLVENT_ADJOINT = 60
 /* Cholesky needs a Hermitian definite matrix, and LDLT a symmetric or Hermitian one, with both triangles. */
 typedef int resolvent_factor_kind;
 enum { RESOLVENT_LU = 700, RESOLVENT_CHOLESKY = 701, RESOLVENT_LDLT = 702 };
+
+/* What multigrid does when the matrix has new values. */
+typedef int resolvent_reuse;
+enum {
+  RESOLVENT_REUSE_KEEP = 800,    /* Nothing: the old hierarchy preconditions the new matrix. */
+  RESOLVENT_REUSE_REFRESH = 801, /* It keeps the prolongators, and recomputes the rest. */
+  RESOLVENT_REUSE_REBUILD = 802
+};
+
+/* What a monitor is told. Recomputing costs a product with the matrix at each iteration. */
+typedef int resolvent_residuals;
+enum { RESOLVENT_RESIDUALS_ESTIMATED = 900, RESOLVENT_RESIDUALS_RECOMPUTED = 901 };
+
+/* In place of a number, where a function allows them. */
+enum { RESOLVENT_DECIDE = -1, RESOLVENT_UNCHANGED = -2 };
 
 /* Why a solve ended. Later releases may add failures. */
 typedef int resolvent_reason;
@@ -109,6 +129,50 @@ typedef struct resolvent_factor_summary {
   int64_t reserved[10]; /* Zeros: room for later releases. */
 } resolvent_factor_summary;
 
+/* Where a handle works, and the sizes of its matrix. Of a context, scalar_type and the sizes are 0. */
+typedef struct resolvent_info {
+  const resolvent_context* context; /* It belongs to the handle: do not destroy it. */
+  void* stream;                     /* The cudaStream_t. NULL is the default stream, or no GPU. */
+  resolvent_device device;
+  resolvent_scalar_type scalar_type;
+  int rank;
+  int ranks;
+  int64_t rows; /* Of all ranks together. */
+  int64_t cols;
+  int64_t local_rows;  /* This rank's entries of y in y = A x. */
+  int64_t local_cols;  /* Those of x. */
+  int64_t rows_before; /* Those of the ranks before this one. */
+  int64_t cols_before;
+  int64_t entries;     /* Of a matrix: how many values this rank gives it. */
+  int64_t reserved[5]; /* Zeros: room for later releases. */
+} resolvent_info;
+
+/* Sets all of y from x, and returns 0. Any other value ends the call with RESOLVENT_CALLBACK_FAILED. Both
+ * vectors hold this rank's entries, have the solver's scalar type, and last only until it returns. */
+typedef int (*resolvent_apply)(void* user, int64_t x_size, const void* x, int64_t y_size, void* y);
+
+/* A matrix, or a preconditioner's inverse, that is known by its products. */
+typedef struct resolvent_operator {
+  resolvent_apply apply;
+  resolvent_apply apply_adjoint; /* With the conjugate transpose, or NULL. Only transposed solves and least
+                                    squares need it. */
+  void* user;                    /* The first argument of both. It must outlive the solver. */
+  resolvent_memory memory; /* Where x and y lie. On a GPU, put your work on the context's stream, and return
+                              without waiting for it. */
+} resolvent_operator;
+
+/* Where the solve for one right-hand side stands. */
+typedef struct resolvent_iterate {
+  int64_t column;                /* Of b, from 0. */
+  int64_t iteration;             /* 0 before the first. */
+  double relative_residual;      /* The method's own estimate of |b - Ax| / |b|. */
+  double true_relative_residual; /* NaN, unless the monitor has RESOLVENT_RESIDUALS_RECOMPUTED. */
+  int64_t reserved[4];           /* Zeros: room for later releases. */
+} resolvent_iterate;
+
+/* Returns 0. Any other value ends the solve with RESOLVENT_CALLBACK_FAILED. */
+typedef int (*resolvent_monitor)(void* user, const resolvent_iterate* iterate);
+
 /* Of the library that is loaded, such as "0.1.0". */
 const char* resolvent_version(void);
 
@@ -123,6 +187,16 @@ const char* resolvent_last_error(void);
 resolvent_status resolvent_context_create(resolvent_device device, int gpu, void* stream,
                                           resolvent_context** context);
 void resolvent_context_destroy(resolvent_context* context);
+resolvent_status resolvent_context_get_info(const resolvent_context* context, resolvent_info* info);
+/* Shares an error of your own among the ranks. Each gives its cause, or NULL or "" if it has none. If any has
+ * one, all get RESOLVENT_BAD_INPUT, with the first as the message. A NULL context stands for this rank alone.
+ */
+resolvent_status resolvent_context_agree(const resolvent_context* context, const char* failure);
+
+/* A matrix's sizes are given alike wherever one is made. `rows` counts this rank's rows, which follow those
+ * of the ranks before it. `cols` counts the columns of the whole matrix, or is RESOLVENT_DECIDE for a square
+ * one. `local_cols` counts this rank's entries of x in y = A x. With RESOLVENT_DECIDE, x is split as the rows
+ * are if the matrix is square, and else evenly. */
 
 /* Copies a matrix in compressed sparse row form. There are rows + 1 offsets, and `entries` columns and
  * values. Offsets and columns count from `index_base`, 0 or 1, and are all checked. A row's columns may be in
@@ -133,18 +207,67 @@ resolvent_status resolvent_matrix_create_csr(const resolvent_context* context, i
                                              resolvent_index_type column_type, const void* columns,
                                              resolvent_scalar_type scalar_type, const void* values,
                                              resolvent_memory memory, resolvent_matrix** matrix);
+/* The same, for a matrix that is not square, and whose x you split among the ranks yourself. */
+resolvent_status resolvent_matrix_create_split_csr(const resolvent_context* context, int64_t rows,
+                                                   int64_t cols, int64_t local_cols, int64_t entries,
+                                                   int index_base, resolvent_index_type offset_type,
+                                                   const void* row_offsets, resolvent_index_type column_type,
+                                                   const void* columns, resolvent_scalar_type scalar_type,
+                                                   const void* values, resolvent_memory memory,
+                                                   resolvent_matrix** matrix);
+/* Copies a matrix in coordinate form: values[k] is added at (row_indices[k], columns[k]). The entries may be
+ * in any order, may repeat, and may lie in any rank's rows. One with a negative index is skipped, but keeps
+ * its place among the values. */
+resolvent_status resolvent_matrix_create_coo(const resolvent_context* context, int64_t rows, int64_t cols,
+                                             int64_t local_cols, int64_t entries, int index_base,
+                                             resolvent_index_type index_type, const void* row_indices,
+                                             const void* columns, resolvent_scalar_type scalar_type,
+                                             const void* values, resolvent_memory memory,
+                                             resolvent_matrix** matrix);
 /* New values, in the order of the first. The matrix's solvers refresh themselves at their next solve. */
 resolvent_status resolvent_matrix_set_values(resolvent_matrix* matrix, const void* values,
                                              resolvent_memory memory);
+/* The same, but they are added to those that the matrix has. */
+resolvent_status resolvent_matrix_add_values(resolvent_matrix* matrix, const void* values,
+                                             resolvent_memory memory);
+/* y = form(A) x, for `count` vectors of the matrix's scalar type, one after another with no gaps. */
+resolvent_status resolvent_matrix_multiply(const resolvent_matrix* matrix, resolvent_form form, int64_t count,
+                                           const void* x, void* y, resolvent_memory memory);
+resolvent_status resolvent_matrix_get_info(const resolvent_matrix* matrix, resolvent_info* info);
 void resolvent_matrix_destroy(resolvent_matrix* matrix);
 
 /* The options are text such as "-ksp_type cg -pc_type gamg -ksp_rtol 1e-10". The solver chooses what they
  * leave out; with NULL, everything. */
 resolvent_status resolvent_solver_create(const resolvent_matrix* matrix, const char* options,
                                          resolvent_solver** solver);
+/* The same with your function for y = A x. There is no preconditioner until you set one, or a matrix to build
+ * one from. */
+resolvent_status resolvent_solver_create_operator(const resolvent_context* context, int64_t rows,
+                                                  int64_t cols, int64_t local_cols,
+                                                  resolvent_scalar_type scalar_type,
+                                                  const resolvent_operator* product, const char* options,
+                                                  resolvent_solver** solver);
 void resolvent_solver_destroy(resolvent_solver* solver);
+resolvent_status resolvent_solver_get_info(const resolvent_solver* solver, resolvent_info* info);
+/* What -ksp_view prints, as of the last set-up. The text lasts until this is next called for the solver.
+ * Local. */
+resolvent_status resolvent_solver_get_view(resolvent_solver* solver, const char** text);
 
-/* In place of -ksp_rtol, -ksp_atol and -ksp_max_it, for the next solves. The preconditioner is kept. */
+/* Preconditions with your function for y = inverse(M) x, which may differ from call to call. `prefix` is
+ * NULL, or the place of a -pc_type shell inside another solver, such as "fieldsplit_p_". */
+resolvent_status resolvent_solver_set_preconditioner(resolvent_solver* solver,
+                                                     const resolvent_operator* inverse, const char* prefix);
+/* Builds the preconditioner from this matrix in place of A, and follows its values. */
+resolvent_status resolvent_solver_set_preconditioner_matrix(resolvent_solver* solver,
+                                                            const resolvent_matrix* matrix);
+/* The monitor is called before the first iteration and after each. NULL ends that. Local. */
+resolvent_status resolvent_solver_set_monitor(resolvent_solver* solver, resolvent_monitor monitor, void* user,
+                                              resolvent_residuals residuals);
+/* In place of -pc_gamg_reuse, for the next changes of the matrix's values. */
+resolvent_status resolvent_solver_set_reuse(resolvent_solver* solver, resolvent_reuse reuse);
+
+/* In place of -ksp_rtol, -ksp_atol and -ksp_max_it, for the next solves. Each may be RESOLVENT_UNCHANGED. The
+ * preconditioner is kept. */
 resolvent_status resolvent_solver_set_tolerances(resolvent_solver* solver, double relative, double absolute,
                                                  int64_t max_iterations);
 
@@ -154,12 +277,21 @@ resolvent_status resolvent_solver_set_tolerances(resolvent_solver* solver, doubl
  * loses its part in the latter, and x has none in the former. */
 resolvent_status resolvent_solver_set_null_space(resolvent_solver* solver, int64_t count, const void* vectors,
                                                  resolvent_memory memory);
+/* Where the null spaces of A and of its adjoint differ. */
+resolvent_status resolvent_solver_set_null_spaces(resolvent_solver* solver, int64_t count,
+                                                  const void* vectors, int64_t adjoint_count,
+                                                  const void* adjoint_vectors, resolvent_memory memory);
 /* For multigrid: vectors that A nearly annihilates, such as the rigid-body modes in elasticity. */
 resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, int64_t count,
                                                       const void* vectors, resolvent_memory memory);
+/* Makes those the rigid-body modes. The coordinates are a vector for each of 2 or 3 axes, with an entry for
+ * each node. The unknowns are the displacements, node after node. */
+resolvent_status resolvent_solver_set_coordinates(resolvent_solver* solver, int64_t axes,
+                                                  const void* coordinates, resolvent_memory memory);
 
-/* For -pc_type fieldsplit. `unknowns` holds the indices of each field in turn, counted from 0, and `sizes`
- * how many each has. Both are on the host. `names` is text such as "u,p", or NULL for the fields' numbers. */
+/* For -pc_type fieldsplit. `unknowns` holds this rank's indices of each field in turn, counted from 0, and
+ * `sizes` how many each has. Both are on the host. `names` is text such as "u,p", or NULL for the fields'
+ * numbers. */
 resolvent_status resolvent_solver_set_fields(resolvent_solver* solver, int64_t count, const int64_t* sizes,
                                              const int64_t* unknowns, const char* names);
 /* The matrix of -pc_fieldsplit_schur_precondition user. `prefix` is that of a split inside another solver, or
@@ -188,14 +320,20 @@ resolvent_status resolvent_solver_solve_form(resolvent_solver* solver, resolvent
 /* Does now what the next such solve would do before it iterates. It returns RESOLVENT_NOT_CONVERGED if a
  * preconditioner that the options name loses a pivot. */
 resolvent_status resolvent_solver_set_up(resolvent_solver* solver, resolvent_form form, int64_t count);
+/* z = inverse(form(M)) r, with the solver's preconditioner M, for use in an iteration of your own. It returns
+ * what resolvent_solver_set_up does. */
+resolvent_status resolvent_solver_precondition(resolvent_solver* solver, resolvent_form form, int64_t count,
+                                               const void* r, void* z, resolvent_memory memory);
 
-/* Complete factors of a square matrix. The options are NULL, or text with only -pc_factor_ options, such as
+/* The symbolic phase of complete factors, for a square matrix. On several ranks it is gathered on the first.
+ * The options are NULL, or text with only -pc_factor_ options, such as
  * "-pc_factor_mat_ordering_type amd". */
 resolvent_status resolvent_factors_create(const resolvent_matrix* matrix, resolvent_factor_kind kind,
                                           const char* options, resolvent_factors** factors);
 void resolvent_factors_destroy(resolvent_factors* factors);
+resolvent_status resolvent_factors_get_info(const resolvent_factors* factors, resolvent_info* info);
 
-/* Factors the matrix, if its values are new. The functions below first do the same. After
+/* The numeric phase, if the matrix's values are new. The functions below first do the same. After
  * RESOLVENT_BAD_PIVOT, whose message names the row or the column, the factors can still take other values. */
 resolvent_status resolvent_factors_factor(resolvent_factors* factors);
 /* Solves form(A) x = b. Unlike a solver, it neither checks nor refines x. */

@@ -1,4 +1,6 @@
-#include "c_api/handles.hpp"
+#include "c_api/context.hpp"
+
+#include "c_api/arguments.hpp"
 #include "c_api/status.hpp"
 
 namespace resolvent::c_api {
@@ -6,17 +8,24 @@ namespace resolvent::c_api {
 namespace {
 
 Context open_context(resolvent_device device, int gpu, void* stream) {
-  if (device < RESOLVENT_DEVICE_AUTO || device > RESOLVENT_DEVICE_SIMULATED)
-    refuse_constant("device", device, "resolvent_device");
+  const std::optional<Device> named = device_of(device);
   const bool names_gpu = gpu != 0 || stream != nullptr;
-  if (device == RESOLVENT_DEVICE_GPU ||
-      (device == RESOLVENT_DEVICE_AUTO && (names_gpu || !list_gpus().empty())))
+  if (named == Device::gpu || (!named && (names_gpu || !list_gpus().empty())))
     return Context::gpu_on_stream(stream, gpu);
   if (names_gpu) throw InputError("a GPU's number or stream is given, but the device is not a GPU");
-  return device == RESOLVENT_DEVICE_SIMULATED ? Context::simulated() : Context::cpu();
+  return named == Device::simulated ? Context::simulated() : Context::cpu();
 }
 
 }  // namespace
+
+resolvent_info info_of(const resolvent_context& owner) {
+  const Context& context = owner.context;
+  return {.context = &owner,
+          .stream = context.stream(),
+          .device = device_constant(context.device()),
+          .rank = context.rank(),
+          .ranks = context.ranks()};
+}
 
 }  // namespace resolvent::c_api
 
@@ -32,3 +41,20 @@ resolvent_status resolvent_context_create(resolvent_device device, int gpu, void
 }
 
 void resolvent_context_destroy(resolvent_context* context) { delete context; }
+
+resolvent_status resolvent_context_get_info(const resolvent_context* context, resolvent_info* info) try {
+  *required(info, "info") = info_of(*required(context, "context"));
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}
+
+resolvent_status resolvent_context_agree(const resolvent_context* context, const char* failure) try {
+  const auto raise = [&] {
+    if (failure != nullptr && *failure != 0) throw resolvent::InputError(failure);
+  };
+  context != nullptr ? context->together(raise) : raise();
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception("");
+}

@@ -1,123 +1,131 @@
-#include <cstring>
-#include <limits>
-
 #include "c_api/handles.hpp"
-#include "c_api/status.hpp"
+#include "c_api/indices.hpp"
+#include "c_api/vectors.hpp"
 
 namespace resolvent::c_api {
 
 namespace {
 
-struct UsersCsr {
-  Context context;
-  Index rows;
-  Index cols;
-  IndexSpan row_offsets;
-  IndexSpan columns;
+/// The arguments that the two forms of a matrix share.
+struct UsersEntries {
+  Index count;
+  int base;
   const void* values;
-  Memory where;
+  resolvent_memory memory;
 };
 
-void require_size_within(const char* name, Index size, Index most) {
-  if (size < 0 || size > most) throw InputError(fmt::format("{} is {}, not from 0 to {}", name, size, most));
+/// Checks them, and returns where their arrays lie.
+Memory checked_place(const Shape& shape, const UsersEntries& entries) {
+  require_size_within("entries", entries.count, largest_count);
+  if (entries.count > 0) required(entries.values, "values");
+  return memory_of(entries.memory, shape.owner.context);
 }
 
-IndexSpan indices_of(const char* type_name, resolvent_index_type type, const void* data, Index size) {
-  if (type == RESOLVENT_INT32) return {static_cast<const std::int32_t*>(data), size};
-  if (type != RESOLVENT_INT64) refuse_constant(type_name, type, "resolvent_index_type");
-  return {static_cast<const std::int64_t*>(data), size};
-}
-
-/// Calls visit(position, index) for each index in turn, on the host.
-template <class Integer, class Visit>
-void read_indices(const UsersCsr& csr, const char* name, IndexSpan indices, Visit visit) {
-  // Only scalars can be wrapped, and a download does not look at their bits.
-  using Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>;
-  const auto carriers =
-      users_vectors<Carrier>(csr.context, name, indices.data(), indices.size(), 1, csr.where);
-  const auto on_host = carriers.host_read();
-  for (Index k = 0; k < indices.size(); ++k) {
-    Integer index = 0;
-    std::memcpy(&index, on_host.data() + k, sizeof index);
-    visit(k, index);
-  }
-}
-
-/// A copy with 1 taken from each index. check(position, index) first sees each as the user wrote it, so that
-/// its messages count as the user does.
-template <class Stored, class Check>
-Array<Stored> counted_from_zero(const UsersCsr& csr, const char* name, IndexSpan indices, Check check) {
-  Array<Stored> copy(csr.context, indices.size());
-  const auto shift = [&, shifted = copy.host_overwrite()](Index k, Index index) {
-    check(k + 1, index);
-    shifted[k] = static_cast<Stored>(index - 1);
-  };
-  if (indices.width() == 4) {
-    read_indices<std::int32_t>(csr, name, indices, std::cref(shift));
-  } else {
-    read_indices<std::int64_t>(csr, name, indices, std::cref(shift));
-  }
-  return copy;
-}
-
+/// Collective.
 template <class T>
-SparseMatrix<T> copy_of(const UsersCsr& csr) {
-  const std::span values(static_cast<const T*>(csr.values), static_cast<std::size_t>(csr.columns.size()));
-  return SparseMatrix<T>::from_csr(csr.context, csr.rows, csr.cols, csr.row_offsets, csr.columns, values,
-                                   csr.where);
-}
-
-resolvent_matrix* matrix_from_zero(const UsersCsr& csr, resolvent_scalar_type scalar_type) {
-  switch (scalar_type) {
-    case RESOLVENT_FLOAT:
-      return new resolvent_matrix{copy_of<float>(csr)};
-    case RESOLVENT_DOUBLE:
-      return new resolvent_matrix{copy_of<double>(csr)};
-    case RESOLVENT_COMPLEX_FLOAT:
-      return new resolvent_matrix{copy_of<std::complex<float>>(csr)};
-    case RESOLVENT_COMPLEX_DOUBLE:
-      return new resolvent_matrix{copy_of<std::complex<double>>(csr)};
-    default:
-      refuse_constant("scalar_type", scalar_type, "resolvent_scalar_type");
-  }
-}
-
-resolvent_matrix* matrix_from_one(const UsersCsr& csr, resolvent_scalar_type scalar_type) {
-  const Index end = csr.columns.size() + 1;
-  Index previous = 1;
-  const auto offsets =
-      counted_from_zero<Index>(csr, "row_offsets", csr.row_offsets, [&](Index k, Index offset) {
-        const Index least = k == csr.rows + 1 ? end : previous;
-        if (offset < least || offset > (k == 1 ? 1 : end)) {
-          throw InputError(fmt::format(
-              "row offset {} is {}, but the offsets must rise from 1 to {}, one more than the entries", k,
-              offset, end));
-        }
-        previous = offset;
-      });
-  const auto columns = counted_from_zero<LocalIndex>(csr, "columns", csr.columns, [&](Index k, Index column) {
-    if (column < 1 || column > csr.cols) {
-      throw InputError(fmt::format(
-          "entry {} has the column {}, but the matrix has {} columns, counted from 1", k, column, csr.cols));
-    }
+Vector<T> users_values(const Shape& shape, const void* values, Index count, resolvent_memory memory) {
+  const Context& context = shape.owner.context;
+  return shape.owner.together([&] {
+    return users_vectors<T>(context, "values", values, count, 1, memory_of(memory, context)).column(0);
   });
-
-  const auto from = [&](IndexSpan shifted_offsets, IndexSpan shifted_columns) {
-    return matrix_from_zero(
-        {csr.context, csr.rows, csr.cols, shifted_offsets, shifted_columns, csr.values, csr.where},
-        scalar_type);
-  };
-  return csr.where == Memory::host ? from(offsets.host_read(), columns.host_read())
-                                   : from(offsets.device_read(), columns.device_read());
 }
 
-template <class T>
-void replace_values(SparseMatrix<T>& matrix, const void* values, resolvent_memory memory) {
-  const Context& context = matrix.context();
-  const auto given =
-      users_vectors<T>(context, "values", values, matrix.entries(), 1, memory_of(memory, context));
-  matrix.values().copy_from(given.column(0));
-  context.wait();
+resolvent_matrix* assembled(const Shape& shape, const TripletPattern& pattern, const UsersEntries& entries) {
+  return with_scalar(shape.scalar_type, [&]<class T>(T /*scalar*/) {
+    SparseMatrix<T> matrix =
+        pattern.assemble(users_values<T>(shape, entries.values, entries.count, entries.memory));
+    shape.owner.context.wait();
+    return new resolvent_matrix{shape, std::move(matrix), entries.count, pattern};
+  });
+}
+
+/// On one rank, with indices from 0, the entries keep their order.
+resolvent_matrix* copied_csr(const Shape& shape, IndexSpan offsets, IndexSpan columns, const void* values,
+                             Memory where) {
+  return with_scalar(shape.scalar_type, [&]<class T>(T /*scalar*/) {
+    const std::span typed(static_cast<const T*>(columns.size() > 0 ? values : nullptr),
+                          static_cast<std::size_t>(columns.size()));
+    return new resolvent_matrix{
+        shape, SparseMatrix<T>::from_csr(shape.rows, shape.cols, offsets, columns, typed, where),
+        columns.size()};
+  });
+}
+
+std::vector<Index> row_of_each_entry(const std::vector<Index>& offsets, Index first_row) {
+  std::vector<Index> rows(offsets.back());
+  for (Index row = 0; row + 1 < std::ssize(offsets); ++row)
+    std::fill(rows.begin() + offsets[row], rows.begin() + offsets[row + 1], first_row + row);
+  return rows;
+}
+
+resolvent_matrix* csr_matrix(const Shape& shape, const UsersIndices& row_offsets, const UsersIndices& columns,
+                             const UsersEntries& entries) {
+  const Context& context = shape.owner.context;
+  const Memory where = columns.where;
+  if (entries.base == 0 && !context.is_distributed())
+    return copied_csr(shape, row_offsets.span, columns.span, entries.values, where);
+
+  const auto [offsets, positions] = shape.owner.together([&] {
+    return std::pair{checked_offsets(context, row_offsets, entries.count),
+                     checked_positions(context, columns, "column", shape.cols.rows(), Negative::refused)};
+  });
+  if (context.is_distributed()) {
+    // A rank's entries are dealt into two blocks, and only a pattern of triplets remembers where each went.
+    const std::vector<Index> rows = row_of_each_entry(offsets, shape.rows.first_row());
+    return assembled(shape, TripletPattern(shape.rows, shape.cols, rows, positions), entries);
+  }
+  if (where == Memory::host) return copied_csr(shape, offsets, positions, entries.values, where);
+  return copied_csr(shape, Array<Index>(context, offsets).device_read(),
+                    Array<Index>(context, positions).device_read(), entries.values, where);
+}
+
+TripletPattern coo_pattern(const Shape& shape, const UsersIndices& rows, const UsersIndices& columns) {
+  constexpr TripletOptions options{.skip_negative_indices = true};
+  if (rows.base == 0) return {shape.rows, shape.cols, rows.span, columns.span, rows.where, options};
+  const Context& context = shape.owner.context;
+  const auto own_rows = checked_positions(context, rows, "row", shape.rows.rows(), Negative::skipped);
+  const auto own_columns =
+      checked_positions(context, columns, "column", shape.cols.rows(), Negative::skipped);
+  return {shape.rows, shape.cols, own_rows, own_columns, Memory::host, options};
+}
+
+resolvent_status create_csr(const char* function, const resolvent_context* context, Index rows, Index cols,
+                            Index local_cols, resolvent_index_type offset_type, const void* row_offsets,
+                            resolvent_index_type column_type, const void* columns,
+                            resolvent_scalar_type scalar_type, const UsersEntries& entries,
+                            resolvent_matrix** matrix) {
+  return create(function, matrix, [&] {
+    const Shape shape = Shape::of(*required(context, "context"), rows, cols, local_cols, scalar_type);
+    const auto [offsets, positions] = context->together([&] {
+      required(matrix, "matrix");
+      const Memory where = checked_place(shape, entries);
+      return std::pair{UsersIndices::of("row_offsets", "offset_type", offset_type, row_offsets, rows + 1,
+                                        entries.base, where),
+                       UsersIndices::of("columns", "column_type", column_type, columns, entries.count,
+                                        entries.base, where)};
+    });
+    return csr_matrix(shape, offsets, positions, entries);
+  });
+}
+
+enum class NewValues { replace, add };
+
+resolvent_status change_values(const char* function, resolvent_matrix* handle, const void* values,
+                               resolvent_memory memory, NewValues how) try {
+  const auto change = [&]<class T>(SparseMatrix<T>& matrix) {
+    const Vector<T> given = users_values<T>(handle->shape, values, handle->entries, memory);
+    ++*handle->changes;
+    if (const auto& pattern = handle->pattern) {
+      how == NewValues::add ? pattern->add_to(matrix, given) : pattern->update(matrix, given);
+    } else {
+      how == NewValues::add ? matrix.values().axpy(1, given) : matrix.values().copy_from(given);
+    }
+    matrix.context().wait();
+  };
+  std::visit(change, required(handle, "matrix")->matrix);
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(function);
 }
 
 }  // namespace
@@ -131,32 +139,73 @@ resolvent_status resolvent_matrix_create_csr(const resolvent_context* context, i
                                              resolvent_index_type offset_type, const void* row_offsets,
                                              resolvent_index_type column_type, const void* columns,
                                              resolvent_scalar_type scalar_type, const void* values,
-                                             resolvent_memory memory, resolvent_matrix** matrix) try {
-  *required(matrix, "matrix") = nullptr;
-  require_size_within("rows", rows, std::numeric_limits<resolvent::LocalIndex>::max());
-  require_size_within("cols", cols, std::numeric_limits<resolvent::LocalIndex>::max());
-  require_size_within("entries", entries, int64_t{1} << 56);  // So that no count of bytes overflows.
-  if (index_base != 0 && index_base != 1)
-    throw resolvent::InputError(fmt::format("index_base is {}, not 0 or 1", index_base));
-  const auto entry_array = [&](const void* data, const char* name) {
-    return entries > 0 ? required(data, name) : data;
+                                             resolvent_memory memory, resolvent_matrix** matrix) {
+  return create_csr(__func__, context, rows, cols, RESOLVENT_DECIDE, offset_type, row_offsets, column_type,
+                    columns, scalar_type, {entries, index_base, values, memory}, matrix);
+}
+
+resolvent_status resolvent_matrix_create_split_csr(const resolvent_context* context, int64_t rows,
+                                                   int64_t cols, int64_t local_cols, int64_t entries,
+                                                   int index_base, resolvent_index_type offset_type,
+                                                   const void* row_offsets, resolvent_index_type column_type,
+                                                   const void* columns, resolvent_scalar_type scalar_type,
+                                                   const void* values, resolvent_memory memory,
+                                                   resolvent_matrix** matrix) {
+  return create_csr(__func__, context, rows, cols, local_cols, offset_type, row_offsets, column_type, columns,
+                    scalar_type, {entries, index_base, values, memory}, matrix);
+}
+
+resolvent_status resolvent_matrix_create_coo(const resolvent_context* context, int64_t rows, int64_t cols,
+                                             int64_t local_cols, int64_t entries, int index_base,
+                                             resolvent_index_type index_type, const void* row_indices,
+                                             const void* columns, resolvent_scalar_type scalar_type,
+                                             const void* values, resolvent_memory memory,
+                                             resolvent_matrix** matrix) {
+  return create(__func__, matrix, [&] {
+    const Shape shape = Shape::of(*required(context, "context"), rows, cols, local_cols, scalar_type);
+    const UsersEntries given{entries, index_base, values, memory};
+    const resolvent::TripletPattern pattern = context->together([&] {
+      required(matrix, "matrix");
+      const resolvent::Memory where = checked_place(shape, given);
+      const auto indices = [&](const char* name, const void* data) {
+        return UsersIndices::of(name, "index_type", index_type, data, entries, index_base, where);
+      };
+      const UsersIndices own_rows = indices("row_indices", row_indices);
+      return coo_pattern(shape, own_rows, indices("columns", columns));
+    });
+    return assembled(shape, pattern, given);
+  });
+}
+
+resolvent_status resolvent_matrix_set_values(resolvent_matrix* matrix, const void* values,
+                                             resolvent_memory memory) {
+  return change_values(__func__, matrix, values, memory, NewValues::replace);
+}
+
+resolvent_status resolvent_matrix_add_values(resolvent_matrix* matrix, const void* values,
+                                             resolvent_memory memory) {
+  return change_values(__func__, matrix, values, memory, NewValues::add);
+}
+
+resolvent_status resolvent_matrix_multiply(const resolvent_matrix* matrix, resolvent_form form, int64_t count,
+                                           const void* x, void* y, resolvent_memory memory) try {
+  const auto multiply = [&]<class T>(const resolvent::SparseMatrix<T>& typed) {
+    const Shape& shape = matrix->shape;
+    const resolvent::Form which = shape.agreed_form(form);
+    Output<T> product(shape.owner, "y", y, shape.output_layout(which), count, memory);
+    typed.multiply(split_vectors<T>(shape.owner, "x", x, shape.input_layout(which), count, memory),
+                   product.vectors(), {.left = which});
+    product.hand_over();
   };
-  const UsersCsr csr{required(context, "context")->context,
-                     rows,
-                     cols,
-                     indices_of("offset_type", offset_type, required(row_offsets, "row_offsets"), rows + 1),
-                     indices_of("column_type", column_type, entry_array(columns, "columns"), entries),
-                     entry_array(values, "values"),
-                     memory_of(memory, context->context)};
-  *matrix = index_base == 0 ? matrix_from_zero(csr, scalar_type) : matrix_from_one(csr, scalar_type);
+  std::visit(multiply, required(matrix, "matrix")->matrix);
   return RESOLVENT_SUCCESS;
 } catch (...) {
   return fail_with_exception(__func__);
 }
 
-resolvent_status resolvent_matrix_set_values(resolvent_matrix* matrix, const void* values,
-                                             resolvent_memory memory) try {
-  std::visit([&](auto& typed) { replace_values(typed, values, memory); }, required(matrix, "matrix")->matrix);
+resolvent_status resolvent_matrix_get_info(const resolvent_matrix* matrix, resolvent_info* info) try {
+  *required(info, "info") = required(matrix, "matrix")->shape.info();
+  info->entries = matrix->entries;
   return RESOLVENT_SUCCESS;
 } catch (...) {
   return fail_with_exception(__func__);

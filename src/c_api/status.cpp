@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstring>
 #include <new>
 
 #include "resolvent/error.hpp"
@@ -16,7 +17,7 @@ thread_local std::array<char, 2048> last_error{};
 }  // namespace
 
 resolvent_status fail(resolvent_status status, const char* function, const char* cause) noexcept {
-  std::snprintf(last_error.data(), last_error.size(), "%s: %s", function, cause);
+  std::snprintf(last_error.data(), last_error.size(), "%s%s%s", function, *function != 0 ? ": " : "", cause);
   return status;
 }
 
@@ -33,7 +34,9 @@ resolvent_status fail_with_exception(const char* function) noexcept try {
 } catch (const DeviceError& error) {
   return fail(RESOLVENT_DEVICE_ERROR, function, error.what());
 } catch (const std::exception& error) {
-  return fail(RESOLVENT_INTERNAL_ERROR, function, error.what());
+  const bool is_from_callback = std::strstr(error.what(), callback_returned) != nullptr;
+  return fail(is_from_callback ? RESOLVENT_CALLBACK_FAILED : RESOLVENT_INTERNAL_ERROR, function,
+              error.what());
 } catch (...) {
   return fail(RESOLVENT_INTERNAL_ERROR, function, "an unknown exception");
 }

@@ -1,8 +1,10 @@
 # A library of its own, so that a program on one rank never loads MPI.
-add_library(resolvent_mpi SHARED chunk_allocator.cpp context.cpp gpu_awareness.cpp launcher_place.cpp mpi_network.cpp)
+add_library(resolvent_mpi SHARED
+  c_context.cpp chunk_allocator.cpp context.cpp gpu_awareness.cpp launcher_place.cpp mpi_network.cpp)
 add_library(Resolvent::mpi ALIAS resolvent_mpi)
 set_target_properties(resolvent_mpi PROPERTIES EXPORT_NAME mpi)
-target_link_libraries(resolvent_mpi PUBLIC resolvent MPI::MPI_CXX PRIVATE resolvent_internals)
+# The installed package adds MPI itself, for the languages of the user's project.
+target_link_libraries(resolvent_mpi PUBLIC resolvent $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE resolvent_internals)
 target_link_options(resolvent_mpi PRIVATE LINKER:--no-undefined)
 target_compile_definitions(resolvent_mpi PRIVATE
   RESOLVENT_HAS_NCCL=$<BOOL:${RESOLVENT_NCCL}> RESOLVENT_HAS_NVSHMEM=$<BOOL:${RESOLVENT_NVSHMEM}>)

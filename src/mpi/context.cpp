@@ -12,7 +12,6 @@
 #include "core/ranks/communicator.hpp"
 #include "core/ranks/message_transport.hpp"
 #include "mpi/gpu_awareness.hpp"
-#include "mpi/launcher_place.hpp"
 #include "mpi/mpi_network.hpp"
 #include "mpi/stream_transports.hpp"
 #include "resolvent/error.hpp"
@@ -88,13 +87,6 @@ std::unique_ptr<detail::Transport> make_transport(const Context& local, const Co
   refuse(wanted, "Resolvent was built without it");
 }
 
-/// Ranks outside the communicator share the node too, as those of other blocks do under block Jacobi.
-detail::PlaceOnNode place_in_job(MPI_Comm communicator, int size) {
-  int world_size = 0;
-  MPI_Comm_size(MPI_COMM_WORLD, &world_size);
-  return size < world_size ? detail::place_from_launcher() : detail::place_on_node(communicator);
-}
-
 /// With no GPUs, Context::gpu() names the cause.
 Context gpu_for(const detail::PlaceOnNode& place, int gpus, [[maybe_unused]] bool makes_current) {
   const int ordinal = place.rank % std::max(gpus, 1);
@@ -118,7 +110,8 @@ std::string_view to_string(Transport transport) {
 }
 
 Context context(MPI_Comm communicator, const Options& options) {
-  const detail::PlaceOnNode place = place_in_job(communicator, require_usable(communicator));
+  require_usable(communicator);
+  const detail::PlaceOnNode place = detail::place_in_job(communicator);
   const auto ranks = connect(Context::cpu(1), communicator);
   const Context local = ranks->together([&] {
     const auto gpus =

@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "mpi/launcher_place.hpp"
 #include "resolvent/error.hpp"
 
 namespace resolvent::detail {
@@ -184,6 +185,14 @@ PlaceOnNode place_on_node(MPI_Comm communicator) {
   MPI_Comm_size(node, &place.ranks);
   MPI_Comm_free(&node);
   return place;
+}
+
+PlaceOnNode place_in_job(MPI_Comm communicator) {
+  int size = 0;
+  int world_size = 0;
+  MPI_Comm_size(communicator, &size);
+  MPI_Comm_size(MPI_COMM_WORLD, &world_size);
+  return size < world_size ? place_from_launcher() : place_on_node(communicator);
 }
 
 }  // namespace resolvent::detail

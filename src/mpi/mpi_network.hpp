@@ -19,5 +19,7 @@ struct PlaceOnNode {
 
 /// Collective.
 PlaceOnNode place_on_node(MPI_Comm communicator);
+/// Ranks outside the communicator share the node too, as those of other blocks do under block Jacobi.
+PlaceOnNode place_in_job(MPI_Comm communicator);
 
 }  // namespace resolvent::detail

@@ -11,7 +11,7 @@ constexpr bool count_from(int first, auto... constants) { return count_from_zero
 
 static_assert(count_from(0, RESOLVENT_SUCCESS, RESOLVENT_NOT_CONVERGED, RESOLVENT_BAD_INPUT,
                          RESOLVENT_OUT_OF_MEMORY, RESOLVENT_DEVICE_ERROR, RESOLVENT_INTERNAL_ERROR,
-                         RESOLVENT_BAD_PIVOT));
+                         RESOLVENT_BAD_PIVOT, RESOLVENT_CALLBACK_FAILED));
 static_assert(count_from(100, RESOLVENT_DEVICE_AUTO, RESOLVENT_DEVICE_CPU, RESOLVENT_DEVICE_GPU,
                          RESOLVENT_DEVICE_SIMULATED));
 static_assert(count_from(200, RESOLVENT_MEMORY_HOST, RESOLVENT_MEMORY_DEVICE));
@@ -26,6 +26,9 @@ static_assert(count_from(500, RESOLVENT_REASON_CONVERGED, RESOLVENT_REASON_ITERA
 static_assert(RESOLVENT_REASON_ERROR == 599);
 static_assert(count_from(600, RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED, RESOLVENT_ADJOINT));
 static_assert(count_from(700, RESOLVENT_LU, RESOLVENT_CHOLESKY, RESOLVENT_LDLT));
+static_assert(count_from(800, RESOLVENT_REUSE_KEEP, RESOLVENT_REUSE_REFRESH, RESOLVENT_REUSE_REBUILD));
+static_assert(count_from(900, RESOLVENT_RESIDUALS_ESTIMATED, RESOLVENT_RESIDUALS_RECOMPUTED));
+static_assert(count_from(-2, RESOLVENT_UNCHANGED, RESOLVENT_DECIDE));
 
 // Users hold arrays of reports, so a new field must come out of `reserved`.
 #define RV_HOLD_FIELD(offset, name, Type)                       \
@@ -43,6 +46,9 @@ RV_HOLD_FIELD(72, preconditioner, Name);
 RV_HOLD_FIELD(104, estimated_error, double);
 static_assert(sizeof(resolvent_report) == 168);
 static_assert(offsetof(resolvent_factor_summary, negative) == 40 && sizeof(resolvent_factor_summary) == 128);
+static_assert(offsetof(resolvent_info, entries) == 80 && sizeof(resolvent_info) == 128);
+static_assert(offsetof(resolvent_iterate, true_relative_residual) == 24 && sizeof(resolvent_iterate) == 64);
+static_assert(offsetof(resolvent_operator, memory) == 24 && sizeof(resolvent_operator) == 32);
 
 void use_c_functions() {
   are<int>(resolvent_status{}, resolvent_device{}, resolvent_memory{}, resolvent_scalar_type{},
@@ -76,6 +82,34 @@ void use_c_functions() {
   are<int (*)(resolvent_factors*, int, int64_t, const void*, void*, int)>(&resolvent_factors_solve);
   are<int (*)(resolvent_factors*, resolvent_factor_summary*)>(&resolvent_factors_get_summary);
   are<int (*)(resolvent_factors*, void*, double*)>(&resolvent_factors_log_determinant);
+}
+
+void use_c_functions_of_simulations() {
+  are<int (*)(void*, int64_t, const void*, int64_t, void*)>(resolvent_apply{});
+  are<int (*)(void*, const resolvent_iterate*)>(resolvent_monitor{});
+  are<int (*)(const resolvent_context*, const char*)>(&resolvent_context_agree);
+  are<int (*)(const resolvent_context*, resolvent_info*)>(&resolvent_context_get_info);
+  are<int (*)(const resolvent_matrix*, resolvent_info*)>(&resolvent_matrix_get_info);
+  are<int (*)(const resolvent_solver*, resolvent_info*)>(&resolvent_solver_get_info);
+  are<int (*)(const resolvent_factors*, resolvent_info*)>(&resolvent_factors_get_info);
+  are<int (*)(const resolvent_context*, int64_t, int64_t, int64_t, int64_t, int, int, const void*, int,
+              const void*, int, const void*, int, resolvent_matrix**)>(&resolvent_matrix_create_split_csr);
+  are<int (*)(const resolvent_context*, int64_t, int64_t, int64_t, int64_t, int, int, const void*,
+              const void*, int, const void*, int, resolvent_matrix**)>(&resolvent_matrix_create_coo);
+  are<int (*)(resolvent_matrix*, const void*, int)>(&resolvent_matrix_add_values);
+  are<int (*)(const resolvent_matrix*, int, int64_t, const void*, void*, int)>(&resolvent_matrix_multiply);
+  are<int (*)(const resolvent_context*, int64_t, int64_t, int64_t, int, const resolvent_operator*,
+              const char*, resolvent_solver**)>(&resolvent_solver_create_operator);
+  are<int (*)(resolvent_solver*, const char**)>(&resolvent_solver_get_view);
+  are<int (*)(resolvent_solver*, const resolvent_operator*, const char*)>(
+      &resolvent_solver_set_preconditioner);
+  are<int (*)(resolvent_solver*, const resolvent_matrix*)>(&resolvent_solver_set_preconditioner_matrix);
+  are<int (*)(resolvent_solver*, resolvent_monitor, void*, int)>(&resolvent_solver_set_monitor);
+  are<int (*)(resolvent_solver*, int)>(&resolvent_solver_set_reuse);
+  are<int (*)(resolvent_solver*, int64_t, const void*, int64_t, const void*, int)>(
+      &resolvent_solver_set_null_spaces);
+  are<int (*)(resolvent_solver*, int64_t, const void*, int)>(&resolvent_solver_set_coordinates);
+  are<int (*)(resolvent_solver*, int, int64_t, const void*, void*, int)>(&resolvent_solver_precondition);
 }
 
 }  // namespace resolvent::testing

@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <memory>
 
 #include "resolvent/array.hpp"
@@ -24,6 +25,17 @@ using SolverHandle = std::shared_ptr<resolvent_solver>;
 inline std::string message_of(resolvent_status status) {
   return status == RESOLVENT_SUCCESS ? "" : resolvent_last_error();
 }
+
+inline void expect_failure(resolvent_status status, resolvent_status expected, const std::string& cause) {
+  EXPECT_EQ(status, expected) << cause;
+  EXPECT_THAT(message_of(status), ::testing::HasSubstr(cause));
+}
+
+inline void expect_refusal(resolvent_status status, const std::string& cause) {
+  expect_failure(status, RESOLVENT_BAD_INPUT, cause);
+}
+
+inline void expect_success(resolvent_status status) { EXPECT_EQ(message_of(status), ""); }
 
 inline resolvent_device c_device(const Context& context) {
   if (context.device() == Device::cpu) return RESOLVENT_DEVICE_CPU;
@@ -145,6 +157,66 @@ MatrixHandle make_matrix(const CUser& user, const CsrArrays<T>& csr, int base = 
   EXPECT_EQ(message_of(create_matrix<Offset, Column>(user, csr, base, &matrix)), "");
   return {matrix, resolvent_matrix_destroy};
 }
+
+/// Indices count from 0.
+template <class T>
+struct CooArrays {
+  std::vector<Index> rows;
+  std::vector<Index> columns;
+  std::vector<T> values;
+
+  void add(Index row, Index column, T value) {
+    rows.push_back(row);
+    columns.push_back(column);
+    values.push_back(value);
+  }
+};
+
+/// A square matrix, of which this rank has so many rows. A negative index stays as it is.
+template <class Integer = std::int32_t, class T>
+resolvent_status create_coo(const CUser& user, Index rows, const CooArrays<T>& coo, int base,
+                            MatrixHandle& matrix) {
+  const auto counted = [&](const std::vector<Index>& indices) {
+    std::vector<Integer> shifted;
+    shifted.reserve(indices.size());
+    for (const Index index : indices)
+      shifted.push_back(static_cast<Integer>(index < 0 ? index : index + base));
+    return UsersArray(user, shifted);
+  };
+  resolvent_matrix* made = nullptr;
+  const resolvent_status status = resolvent_matrix_create_coo(
+      user.context.get(), rows, RESOLVENT_DECIDE, RESOLVENT_DECIDE, std::ssize(coo.values), base,
+      c_index<Integer>, counted(coo.rows).data(), counted(coo.columns).data(), c_scalar<T>,
+      UsersArray(user, coo.values).data(), user.memory, &made);
+  matrix = {made, resolvent_matrix_destroy};
+  return status;
+}
+
+/// Aᵀ or Aᴴ, or A itself.
+template <class T>
+CsrArrays<T> in_form(const CsrArrays<T>& csr, resolvent_form form) {
+  if (form == RESOLVENT_PLAIN) return csr;
+  CsrArrays<T> result{.cols = csr.rows()};
+  for (Index col = 0; col < csr.cols; ++col) {
+    for (Index row = 0; row < csr.rows(); ++row) {
+      for (Index k = csr.row_offsets[row]; k < csr.row_offsets[row + 1]; ++k) {
+        if (csr.columns[k] != col) continue;
+        const T value = csr.values[k];
+        result.columns.push_back(row);
+        result.values.push_back(form == RESOLVENT_ADJOINT ? scalar<T>(std::real(value), -std::imag(value))
+                                                          : value);
+      }
+    }
+    result.row_offsets.push_back(std::ssize(result.columns));
+  }
+  return result;
+}
+
+inline constexpr std::array every_form{RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED, RESOLVENT_ADJOINT};
+
+/// Far more than the error of a solve with a well-conditioned matrix, and far less than that of a wrong one.
+template <class T>
+inline constexpr double solve_error = sizeof(Real<T>) == 4 ? 1e-3 : 1e-6;
 
 template <class T>
 void expect_close(const std::vector<T>& x, const std::vector<T>& expected, double tolerance) {

@@ -16,8 +16,15 @@ class CInterfaceOnGpu : public ::testing::Test {
   }
 };
 
+/// Holds the stream up, and then copies. Work that does not follow the stream sees the target's old values.
+void copy_late(void* stream, void* to, const void* from, Index doubles) {
+  const auto pause = [](void* /*data*/) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
+  auto* const users = static_cast<cudaStream_t>(stream);
+  detail::gpu::check(cudaLaunchHostFunc(users, pause, nullptr), "hold up a stream");
+  detail::gpu::check(cudaMemcpyAsync(to, from, doubles * sizeof(double), cudaMemcpyDefault, users), "copy");
+}
+
 TEST_F(CInterfaceOnGpu, ASolveFollowsTheUsersWorkOnItsStream) {
-  using detail::gpu::check;
   const Context owner = Context::gpu();
   for (void* stream : {owner.stream(), static_cast<void*>(nullptr)}) {
     const CUser user{owner, on_device, make_context(RESOLVENT_DEVICE_GPU, stream)};
@@ -30,13 +37,50 @@ TEST_F(CInterfaceOnGpu, ASolveFollowsTheUsersWorkOnItsStream) {
               "");
 
     // A solve that did not wait for the stream would see the old b.
-    const auto pause = [](void* /*data*/) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
-    auto* const users = static_cast<cudaStream_t>(stream);
-    check(cudaLaunchHostFunc(users, pause, nullptr), "hold up a stream");
-    check(cudaMemcpyAsync(b.data(), late_b.data(), 500 * sizeof(double), cudaMemcpyDefault, users), "copy b");
+    copy_late(stream, b.data(), late_b.data(), 500);
     EXPECT_EQ(message_of(resolvent_solver_solve(solver.get(), 1, b.data(), x.data(), on_device, nullptr)),
               "");
     expect_close(x.download(), expected, 1e-6);
+  }
+}
+
+TEST_F(CInterfaceOnGpu, NewValuesFollowTheUsersWorkOnItsStream) {
+  const Context owner = Context::gpu();
+  for (void* stream : {owner.stream(), static_cast<void*>(nullptr)}) {
+    const CUser user{owner, on_device, make_context(RESOLVENT_DEVICE_GPU, stream)};
+    MatrixHandle matrix;
+    expect_success(create_coo(user, 2, CooArrays<double>{{0, 1, 0}, {0, 1, 0}, {1, 1, 1}}, 0, matrix));
+    const UsersArray late(user, std::vector<double>{1, 2, 3}), values(user, std::vector(3, 0.0));
+    const UsersArray x(user, std::vector(2, 1.0)), y(user, std::vector(2, 0.0));
+    copy_late(stream, values.data(), late.data(), 3);
+    expect_success(resolvent_matrix_set_values(matrix.get(), values.data(), on_device));
+    expect_success(
+        resolvent_matrix_multiply(matrix.get(), RESOLVENT_PLAIN, 1, x.data(), y.data(), on_device));
+    expect_close(y.download(), {4, 2}, 0);
+  }
+}
+
+TEST_F(CInterfaceOnGpu, ACallbackLeavesItsWorkOnTheStream) {
+  const Context owner = Context::gpu();
+  for (void* stream : {owner.stream(), static_cast<void*>(nullptr)}) {
+    const CUser user{owner, on_device, make_context(RESOLVENT_DEVICE_GPU, stream)};
+    resolvent_info info;
+    expect_success(resolvent_context_get_info(user.context.get(), &info));
+    EXPECT_EQ(info.stream, stream);
+    // This operator exchanges the two halves of a vector.
+    const auto exchange = [](void* on, int64_t size, const void* x, int64_t /*y_size*/, void* y) {
+      copy_late(on, y, static_cast<const double*>(x) + size / 2, size / 2);
+      copy_late(on, static_cast<double*>(y) + size / 2, x, size / 2);
+      return 0;
+    };
+    const resolvent_operator product{exchange, exchange, info.stream, on_device};
+    resolvent_solver* made = nullptr;
+    expect_success(resolvent_solver_create_operator(user.context.get(), 4, RESOLVENT_DECIDE, RESOLVENT_DECIDE,
+                                                    RESOLVENT_DOUBLE, &product, "-ksp_type gmres", &made));
+    const SolverHandle solver(made, resolvent_solver_destroy);
+    const UsersArray b(user, std::vector<double>{1, 2, 3, 5}), x(user, std::vector(4, 0.0));
+    expect_success(resolvent_solver_solve(made, 1, b.data(), x.data(), on_device, nullptr));
+    expect_close(x.download(), {3, 5, 1, 2}, 1e-6);
   }
 }
 

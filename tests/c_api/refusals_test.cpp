@@ -5,11 +5,6 @@
 namespace resolvent::testing {
 namespace {
 
-void expect_refusal(resolvent_status status, const std::string& cause) {
-  EXPECT_EQ(status, RESOLVENT_BAD_INPUT) << cause;
-  EXPECT_THAT(message_of(status), ::testing::HasSubstr(cause));
-}
-
 TEST(CRefusals, OfAContext) {
   const ContextHandle earlier = make_context(RESOLVENT_DEVICE_CPU);
   resolvent_context* context = earlier.get();
@@ -51,6 +46,7 @@ TEST(CRefusals, OfAMatrixsArguments) {
   EXPECT_EQ(create(cpu.get(), {}), RESOLVENT_SUCCESS);
   expect_refusal(create(nullptr, {}), "context is NULL");
   expect_refusal(create(cpu.get(), {.rows = -1}), "rows is -1");
+  expect_refusal(create(cpu.get(), {.cols = -3}), "cols is -3");
   expect_refusal(create(cpu.get(), {.cols = Index{1} << 31}), "cols is 2147483648");
   expect_refusal(create(cpu.get(), {.entries = -1}), "entries is -1");
   expect_refusal(create(cpu.get(), {.base = 2}), "index_base is 2");
@@ -121,7 +117,7 @@ TEST(CRefusals, EachThreadHasItsOwnMessage) {
   resolvent_context_create(RESOLVENT_DEVICE_CPU, 0, nullptr, nullptr);
   std::thread([] {
     EXPECT_STREQ(resolvent_last_error(), "");
-    expect_refusal(resolvent_solver_create(nullptr, "", nullptr), "solver is NULL");
+    expect_refusal(resolvent_solver_create(nullptr, "", nullptr), "matrix is NULL");
   }).join();
   EXPECT_STREQ(resolvent_last_error(), "resolvent_context_create: context is NULL");
 }

@@ -38,13 +38,11 @@ module=$(pkg-config --variable=fortran_source resolvent)
 gcc -std=c99 "$examples/from_c.c" "${flags[@]}" -o from_c
 g++ -std=c++20 "$examples/poisson.cpp" "${flags[@]}" -o from_cpp
 gfortran -std=f2018 -fcheck=all "$module" "$examples/from_fortran.f90" "${flags[@]}" -o from_fortran
+gfortran -std=f2018 -fcheck=all "$module" "$here/c_style.f90" "${flags[@]}" -o c_style
 ./from_c
 ./from_cpp
 ./from_fortran
-
-echo "== Fortran has C's constants and functions"
-names_in() { grep -oP 'RESOLVENT_\w+ = \d+|resolvent_(?!text)\w+(?=\()' "$1" | sort -u; }
-diff <(names_in "${module%.f90}.h") <(names_in "$module")
+./c_style
 
 echo "== find_package"
 configure() { cmake -S "$here/installed" -B "$1" -DEXAMPLES="$examples" -DLANGUAGE="$1" -DWANTED_VERSION="$2"; }
@@ -59,10 +57,14 @@ if [[ -e $libdir/libresolvent_mpi.so ]]; then
   echo "== MPI, with pkg-config and with find_package"
   read -ra mpi_flags <<<"$(pkg-config --cflags --libs resolvent-mpi) -Wl,-rpath,$libdir"
   mpicxx -std=c++20 "$examples/distributed.cpp" "${mpi_flags[@]}" -o from_mpicxx
-  cmake -S "$here/on_ranks" -B on_ranks -DEXAMPLES="$examples" >/dev/null
-  cmake --build on_ranks
-  mpiexec -n 2 ./from_mpicxx
-  mpiexec -n 2 on_ranks/user
+  mpicc -std=c99 "$examples/newton.c" "${mpi_flags[@]}" -lm -o from_mpicc
+  mpifort "$module" "$(pkg-config --variable=fortran_source resolvent-mpi)" "$examples/newton.f90" "${mpi_flags[@]}" -o from_mpifort
+  for program in from_mpicxx from_mpicc from_mpifort; do mpiexec -n 2 "./$program"; done
+  for language in C CXX Fortran; do
+    cmake -S "$here/on_ranks" -B "on_ranks_$language" -G Ninja -DEXAMPLES="$examples" -DLANGUAGE="$language" >/dev/null
+    cmake --build "on_ranks_$language"
+    mpiexec -n 2 "on_ranks_$language/user"
+  done
   [[ $(mpiexec -n 2 prefix/bin/resolvent solve "$examples/plate.mtx" | grep -c converged) == 1 ]] ||
     fail "the installed program does not solve as one on two ranks"
 fi

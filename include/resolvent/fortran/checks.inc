@@ -1,0 +1,235 @@
+! The checks that C cannot make, of the arrays' types and shapes, and what becomes of a status.
+module resolvent_checks
+  use resolvent_objects
+  implicit none
+
+  ! A contiguous array of any type and rank.
+  type :: array_view
+    character(16) :: name
+    integer(c_int) :: element_type
+    integer(c_int8_t), pointer, contiguous :: first(:)
+    integer(c_int64_t) :: entries
+    integer :: dimensions
+    integer(c_int64_t) :: extents(15)
+  end type
+
+  ! One call's first complaint. The ranks share it before any of them goes on to C.
+  type :: checks
+    character(40) :: name
+    character(300) :: complaint = ""
+    type(resolvent_info) :: info
+  contains
+    procedure :: require, require_type, require_values, count_of, count_of_both, agreed
+  end type
+
+  interface checks_of
+    module procedure checks_of_context, checks_of_matrix, checks_of_solver, checks_of_factors
+  end interface
+
+  interface view_of
+    module procedure view_of_int32, view_of_int64
+  end interface
+
+  integer(c_int8_t), target, private :: no_entries(1) = 0
+
+contains
+
+  type(array_view) function new_view(name, element_type, address, extents) result(view)
+    character(*), intent(in) :: name
+    integer(c_int), intent(in) :: element_type
+    type(c_ptr), intent(in) :: address
+    integer(c_int64_t), intent(in) :: extents(:)
+    view%name = name
+    view%element_type = element_type
+    view%entries = product(extents)
+    view%dimensions = size(extents)
+    view%extents = 1
+    view%extents(:size(extents)) = extents
+    view%first => no_entries
+    if (view%entries > 0) call c_f_pointer(address, view%first, [1])
+  end function
+
+  type(array_view) function view_of_int32(name, indices) result(view)
+    character(*), intent(in) :: name
+    integer(c_int32_t), target, intent(in) :: indices(..)
+    view = new_view(name, RESOLVENT_INT32, c_loc(indices), shape(indices, c_int64_t))
+  end function
+
+  type(array_view) function view_of_int64(name, indices) result(view)
+    character(*), intent(in) :: name
+    integer(c_int64_t), target, intent(in) :: indices(..)
+    view = new_view(name, RESOLVENT_INT64, c_loc(indices), shape(indices, c_int64_t))
+  end function
+
+  ! With no handle there is no context, so the complaint stays on this rank.
+  subroutine begin(self, name, object, status)
+    type(checks), intent(inout) :: self
+    character(*), intent(in) :: name, object
+    integer(c_int), intent(in) :: status
+    self%name = name
+    self%complaint = ""
+    if (status == RESOLVENT_SUCCESS) return
+    self%info = resolvent_info(c_null_ptr, c_null_ptr, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+    call self%require(.false., "the " // object // " was not created, or was destroyed")
+  end subroutine
+
+  type(checks) function checks_of_context(name, context) result(self)
+    character(*), intent(in) :: name
+    type(resolvent_context), intent(in) :: context
+    integer(c_int) :: status
+    status = resolvent_context_get_info(context%handle, self%info)
+    call begin(self, name, "context", status)
+  end function
+
+  type(checks) function checks_of_matrix(name, matrix) result(self)
+    character(*), intent(in) :: name
+    type(resolvent_matrix), intent(in) :: matrix
+    integer(c_int) :: status
+    status = resolvent_matrix_get_info(matrix%handle, self%info)
+    call begin(self, name, "matrix", status)
+  end function
+
+  type(checks) function checks_of_solver(name, solver) result(self)
+    character(*), intent(in) :: name
+    type(resolvent_solver), intent(in) :: solver
+    integer(c_int) :: status
+    status = resolvent_solver_get_info(solver%handle, self%info)
+    call begin(self, name, "solver", status)
+  end function
+
+  type(checks) function checks_of_factors(name, factors) result(self)
+    character(*), intent(in) :: name
+    type(resolvent_factors), intent(in) :: factors
+    integer(c_int) :: status
+    status = resolvent_factors_get_info(factors%handle, self%info)
+    call begin(self, name, "factorisation", status)
+  end function
+
+  subroutine require(self, holds, complaint)
+    class(checks), intent(inout) :: self
+    logical, intent(in) :: holds
+    character(*), intent(in) :: complaint
+    if (.not. holds .and. self%complaint == "") self%complaint = trim(self%name) // ": " // complaint
+  end subroutine
+
+  subroutine require_type(self, name, scalar_type)
+    class(checks), intent(inout) :: self
+    character(*), intent(in) :: name
+    integer(c_int), intent(in) :: scalar_type
+    call self%require(scalar_type == self%info%scalar_type, &
+        trim(name) // " is " // type_name(scalar_type) // ", but the matrix is " // type_name(self%info%scalar_type))
+  end subroutine
+
+  ! The array has one element for each of so many entries of a matrix.
+  subroutine require_values(self, array, entries)
+    class(checks), intent(inout) :: self
+    type(array_view), intent(in) :: array
+    integer(c_int64_t), intent(in) :: entries
+    call self%require(array%entries == entries .and. entries >= 0, &
+        described(array) // ", but must have " // decimal(entries) // " elements, one for each entry")
+  end subroutine
+
+  ! How many vectors of that length the array holds: one for each index of its last dimension, or one in all.
+  integer(c_int64_t) function count_of(self, array, length) result(count)
+    class(checks), intent(inout) :: self
+    type(array_view), intent(in) :: array
+    integer(c_int64_t), intent(in) :: length
+    integer :: last
+    call self%require_type(array%name, array%element_type)
+    last = array%dimensions
+    count = 1
+    if (last > 1 .and. product(array%extents(:last - 1)) == length) count = array%extents(last)
+    call self%require(array%entries == count * length .and. count >= 0, &
+        described(array) // ", but a vector has " // decimal(length) // " entries here")
+  end function
+
+  ! The same for x and y in y = form(A) x.
+  integer(c_int64_t) function count_of_both(self, x, y, form) result(count)
+    class(checks), intent(inout) :: self
+    type(array_view), intent(in) :: x, y
+    integer(c_int), intent(in) :: form
+    integer(c_int64_t) :: other
+    other = self%count_of(y, merge(self%info%local_rows, self%info%local_cols, form == RESOLVENT_PLAIN))
+    count = self%count_of(x, merge(self%info%local_cols, self%info%local_rows, form == RESOLVENT_PLAIN))
+    call self%require(count == other, &
+        trim(y%name) // " has " // decimal(other) // " vectors, but " // trim(x%name) // " has " // decimal(count))
+  end function
+
+  ! The status, which is the same on all ranks.
+  integer(c_int) function agreed(self)
+    class(checks), intent(in) :: self
+    agreed = resolvent_context_agree(self%info%context, c_text(self%complaint))
+  end function
+
+  ! As with Fortran's own statements, a failure with no `stat` ends the program.
+  subroutine finish(status, stat)
+    integer(c_int), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(:), allocatable :: message
+    if (present(stat)) then
+      stat = status
+    else if (status /= RESOLVENT_SUCCESS) then
+      message = resolvent_last_error()
+      error stop message
+    end if
+  end subroutine
+
+  integer(c_int) function given_or(given, default)
+    integer, intent(in), optional :: given
+    integer(c_int), intent(in) :: default
+    given_or = default
+    if (present(given)) given_or = int(given, c_int)
+  end function
+
+  integer(c_int64_t) function size_or_decide(given)
+    integer, intent(in), optional :: given
+    size_or_decide = RESOLVENT_DECIDE
+    if (present(given)) size_or_decide = given
+  end function
+
+  function c_text(given) result(text)
+    character(*), intent(in), optional :: given
+    character(:), allocatable :: text
+    text = c_null_char
+    if (present(given)) text = trim(given) // c_null_char
+  end function
+
+  function decimal(number) result(text)
+    integer(c_int64_t), intent(in) :: number
+    character(:), allocatable :: text
+    character(20) :: digits
+    write (digits, "(i0)") number
+    text = trim(digits)
+  end function
+
+  function described(array) result(text)
+    type(array_view), intent(in) :: array
+    character(:), allocatable :: text
+    integer :: k
+    text = trim(array%name) // " has the shape (" // decimal(array%extents(1))
+    do k = 2, array%dimensions
+      text = text // ", " // decimal(array%extents(k))
+    end do
+    text = text // ")"
+    if (array%dimensions == 0) text = trim(array%name) // " is a scalar"
+    if (any(array%extents < 0)) text = trim(array%name) // " has an assumed size, which is unknown"
+  end function
+
+  function type_name(scalar_type) result(text)
+    integer(c_int), intent(in) :: scalar_type
+    character(:), allocatable :: text
+    select case (scalar_type)
+    case (RESOLVENT_FLOAT)
+      text = "real(c_float)"
+    case (RESOLVENT_DOUBLE)
+      text = "real(c_double)"
+    case (RESOLVENT_COMPLEX_FLOAT)
+      text = "complex(c_float_complex)"
+    case (RESOLVENT_COMPLEX_DOUBLE)
+      text = "complex(c_double_complex)"
+    case default
+      text = "not made"
+    end select
+  end function
+
+end module
