@@ -8,16 +8,41 @@ include "fortran/checks.inc"
 include "fortran/untyped.inc"
 include "fortran/array_calls.inc"
 
-! The procedures that take numbers are written once, in typed.inc, and each module below gives them one scalar type.
-! An IMPLICIT statement is Fortran's only way to do that. Polymorphic arrays would need no copies, but gfortran passes
-! a section such as nodes%u to one wrongly.
+! The procedures that take numbers are written once, and each module below gives them one type, by its IMPLICIT
+! statement. Polymorphic arrays would need no such modules, but gfortran passes a section such as nodes%u to one
+! wrongly.
+
+module resolvent_in_int32
+  use resolvent_checks
+  implicit integer(c_int32_t) (a-z)
+  integer(c_int), parameter :: element_type = RESOLVENT_INT32
+contains
+  include "fortran/view_of.inc"
+  subroutine copy_section(array, copy, back)
+    integer(c_int32_t) :: array(..)
+    include "fortran/copy_section.inc"
+  end subroutine
+end module
+
+module resolvent_in_int64
+  use resolvent_checks
+  implicit integer(c_int64_t) (a-z)
+  integer(c_int), parameter :: element_type = RESOLVENT_INT64
+contains
+  include "fortran/view_of.inc"
+  subroutine copy_section(array, copy, back)
+    integer(c_int64_t) :: array(..)
+    include "fortran/copy_section.inc"
+  end subroutine
+end module
 
 module resolvent_in_float
-  use, intrinsic :: iso_c_binding
   use resolvent_array_calls
+  use resolvent_in_int32, only: view_of_int32 => view_of
+  use resolvent_in_int64, only: view_of_int64 => view_of
   implicit real(c_float) (a-z)
   private
-  integer(c_int), parameter :: scalar_type = RESOLVENT_FLOAT
+  integer(c_int), parameter :: element_type = RESOLVENT_FLOAT
   abstract interface
     subroutine apply_function(x, y, data, stat)
       import
@@ -28,14 +53,20 @@ module resolvent_in_float
     end subroutine
   end interface
   include "fortran/typed.inc"
+  include "fortran/view_of.inc"
+  subroutine copy_section(array, copy, back)
+    real(c_float) :: array(..)
+    include "fortran/copy_section.inc"
+  end subroutine
 end module
 
 module resolvent_in_double
-  use, intrinsic :: iso_c_binding
   use resolvent_array_calls
+  use resolvent_in_int32, only: view_of_int32 => view_of
+  use resolvent_in_int64, only: view_of_int64 => view_of
   implicit real(c_double) (a-z)
   private
-  integer(c_int), parameter :: scalar_type = RESOLVENT_DOUBLE
+  integer(c_int), parameter :: element_type = RESOLVENT_DOUBLE
   abstract interface
     subroutine apply_function(x, y, data, stat)
       import
@@ -46,14 +77,20 @@ module resolvent_in_double
     end subroutine
   end interface
   include "fortran/typed.inc"
+  include "fortran/view_of.inc"
+  subroutine copy_section(array, copy, back)
+    real(c_double) :: array(..)
+    include "fortran/copy_section.inc"
+  end subroutine
 end module
 
 module resolvent_in_complex_float
-  use, intrinsic :: iso_c_binding
   use resolvent_array_calls
+  use resolvent_in_int32, only: view_of_int32 => view_of
+  use resolvent_in_int64, only: view_of_int64 => view_of
   implicit complex(c_float_complex) (a-z)
   private
-  integer(c_int), parameter :: scalar_type = RESOLVENT_COMPLEX_FLOAT
+  integer(c_int), parameter :: element_type = RESOLVENT_COMPLEX_FLOAT
   abstract interface
     subroutine apply_function(x, y, data, stat)
       import
@@ -64,14 +101,20 @@ module resolvent_in_complex_float
     end subroutine
   end interface
   include "fortran/typed.inc"
+  include "fortran/view_of.inc"
+  subroutine copy_section(array, copy, back)
+    complex(c_float_complex) :: array(..)
+    include "fortran/copy_section.inc"
+  end subroutine
 end module
 
 module resolvent_in_complex_double
-  use, intrinsic :: iso_c_binding
   use resolvent_array_calls
+  use resolvent_in_int32, only: view_of_int32 => view_of
+  use resolvent_in_int64, only: view_of_int64 => view_of
   implicit complex(c_double_complex) (a-z)
   private
-  integer(c_int), parameter :: scalar_type = RESOLVENT_COMPLEX_DOUBLE
+  integer(c_int), parameter :: element_type = RESOLVENT_COMPLEX_DOUBLE
   abstract interface
     subroutine apply_function(x, y, data, stat)
       import
@@ -82,6 +125,11 @@ module resolvent_in_complex_double
     end subroutine
   end interface
   include "fortran/typed.inc"
+  include "fortran/view_of.inc"
+  subroutine copy_section(array, copy, back)
+    complex(c_double_complex) :: array(..)
+    include "fortran/copy_section.inc"
+  end subroutine
 end module
 
 module resolvent

@@ -6,11 +6,6 @@ module resolvent_array_calls
 
 contains
 
-  integer(c_int) function side(memory)
-    integer, intent(in), optional :: memory
-    side = given_or(memory, RESOLVENT_MEMORY_HOST)
-  end function
-
   subroutine create_csr(matrix, context, offsets, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
@@ -21,6 +16,8 @@ contains
     integer(c_int) :: status
     check = checks_of("resolvent_create_csr", context)
     call check%require(offsets%entries > 0, "row_offsets is empty, but must have one more element than there are rows")
+    call check%require_no_gaps(offsets)
+    call check%require_no_gaps(columns)
     call check%require_values(values, columns%entries)
     status = check%agreed()
     if (status == RESOLVENT_SUCCESS) status = resolvent_matrix_create_split_csr(context%handle, offsets%entries - 1, &
@@ -40,6 +37,7 @@ contains
     type(checks) :: check
     integer(c_int) :: status
     check = checks_of("resolvent_create_coo", context)
+    call check%require_no_gaps(row_indices)
     call check%require_values(columns, row_indices%entries)
     call check%require_values(values, row_indices%entries)
     status = check%agreed()
@@ -169,18 +167,18 @@ contains
     call finish(status, stat)
   end subroutine
 
-  subroutine log_determinant(factors, sign, logarithm, stat)
+  subroutine log_determinant(factors, scalar_type, sign, logarithm, stat)
     type(resolvent_factors), intent(in) :: factors
-    type(array_view), intent(in) :: sign
+    integer(c_int), intent(in) :: scalar_type
+    type(c_ptr), intent(in) :: sign
     real(c_double), intent(out) :: logarithm
     integer, intent(out), optional :: stat
     type(checks) :: check
     integer(c_int) :: status
     check = checks_of("resolvent_log_determinant", factors)
-    call check%require_type(sign%name, sign%element_type)
+    call check%require_type("sign", scalar_type)
     status = check%agreed()
-    if (status == RESOLVENT_SUCCESS) &
-        status = resolvent_factors_log_determinant(factors%handle, c_loc(sign%first), logarithm)
+    if (status == RESOLVENT_SUCCESS) status = resolvent_factors_log_determinant(factors%handle, sign, logarithm)
     call finish(status, stat)
   end subroutine
 
@@ -238,6 +236,7 @@ contains
     type(array_view), intent(in) :: coordinates
     integer(c_int64_t), intent(in) :: points
     call check%require_type(coordinates%name, coordinates%element_type)
+    call check%require_no_gaps(coordinates)
     call check%require(any(coordinates%extents(2) == [2, 3]), &
         described(coordinates) // ", but must have a column for each of 2 or 3 axes")
     call check%require(coordinates%extents(1) == points, &

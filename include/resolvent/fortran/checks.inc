@@ -3,7 +3,7 @@ module resolvent_checks
   use resolvent_objects
   implicit none
 
-  ! A contiguous array of any type and rank.
+  ! An array of any type and rank. `first` is its first byte, unless it has gaps.
   type :: array_view
     character(16) :: name
     integer(c_int) :: element_type
@@ -11,6 +11,7 @@ module resolvent_checks
     integer(c_int64_t) :: entries
     integer :: dimensions
     integer(c_int64_t) :: extents(15)
+    logical :: has_gaps = .false.
   end type
 
   ! One call's first complaint. The ranks share it before any of them goes on to C.
@@ -19,25 +20,20 @@ module resolvent_checks
     character(300) :: complaint = ""
     type(resolvent_info) :: info
   contains
-    procedure :: require, require_type, require_values, count_of, count_of_both, agreed
+    procedure :: require, require_type, require_no_gaps, require_values, count_of, count_of_both, agreed
   end type
 
   interface checks_of
     module procedure checks_of_context, checks_of_matrix, checks_of_solver, checks_of_factors
   end interface
 
-  interface view_of
-    module procedure view_of_int32, view_of_int64
-  end interface
-
   integer(c_int8_t), target, private :: no_entries(1) = 0
 
 contains
 
-  type(array_view) function new_view(name, element_type, address, extents) result(view)
+  type(array_view) function new_view(name, element_type, extents) result(view)
     character(*), intent(in) :: name
     integer(c_int), intent(in) :: element_type
-    type(c_ptr), intent(in) :: address
     integer(c_int64_t), intent(in) :: extents(:)
     view%name = name
     view%element_type = element_type
@@ -46,19 +42,6 @@ contains
     view%extents = 1
     view%extents(:size(extents)) = extents
     view%first => no_entries
-    if (view%entries > 0) call c_f_pointer(address, view%first, [1])
-  end function
-
-  type(array_view) function view_of_int32(name, indices) result(view)
-    character(*), intent(in) :: name
-    integer(c_int32_t), target, intent(in) :: indices(..)
-    view = new_view(name, RESOLVENT_INT32, c_loc(indices), shape(indices, c_int64_t))
-  end function
-
-  type(array_view) function view_of_int64(name, indices) result(view)
-    character(*), intent(in) :: name
-    integer(c_int64_t), target, intent(in) :: indices(..)
-    view = new_view(name, RESOLVENT_INT64, c_loc(indices), shape(indices, c_int64_t))
   end function
 
   ! With no handle there is no context, so the complaint stays on this rank.
@@ -120,11 +103,19 @@ contains
         trim(name) // " is " // type_name(scalar_type) // ", but the matrix is " // type_name(self%info%scalar_type))
   end subroutine
 
+  subroutine require_no_gaps(self, array)
+    class(checks), intent(inout) :: self
+    type(array_view), intent(in) :: array
+    call self%require(.not. array%has_gaps, &
+        trim(array%name) // " must be contiguous, since it is on the device or has more than 4 dimensions")
+  end subroutine
+
   ! The array has one element for each of so many entries of a matrix.
   subroutine require_values(self, array, entries)
     class(checks), intent(inout) :: self
     type(array_view), intent(in) :: array
     integer(c_int64_t), intent(in) :: entries
+    call self%require_no_gaps(array)
     call self%require(array%entries == entries .and. entries >= 0, &
         described(array) // ", but must have " // decimal(entries) // " elements, one for each entry")
   end subroutine
@@ -136,6 +127,7 @@ contains
     integer(c_int64_t), intent(in) :: length
     integer :: last
     call self%require_type(array%name, array%element_type)
+    call self%require_no_gaps(array)
     last = array%dimensions
     count = 1
     if (last > 1 .and. product(array%extents(:last - 1)) == length) count = array%extents(last)
@@ -179,6 +171,11 @@ contains
     integer(c_int), intent(in) :: default
     given_or = default
     if (present(given)) given_or = int(given, c_int)
+  end function
+
+  integer(c_int) function side(memory)
+    integer, intent(in), optional :: memory
+    side = given_or(memory, RESOLVENT_MEMORY_HOST)
   end function
 
   integer(c_int64_t) function size_or_decide(given)

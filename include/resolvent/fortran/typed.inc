@@ -50,136 +50,159 @@ contains
   subroutine csr_32_32(matrix, context, row_offsets, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
-    integer(c_int32_t), contiguous, target, intent(in) :: row_offsets(:)
-    integer(c_int32_t), contiguous, target, intent(in) :: columns(:)
-    target :: values(:)
-    contiguous :: values
+    integer(c_int32_t), target, intent(in) :: row_offsets(:)
+    integer(c_int32_t), target, intent(in) :: columns(:)
+    target :: values(:), values_copy
     intent(in) :: values
     integer, intent(in), optional :: cols, local_cols, index_base, memory
     integer, intent(out), optional :: stat
-    call create_csr(matrix, context, view_of("row_offsets", row_offsets), view_of("columns", columns), &
-        numbers("values", values), cols, local_cols, index_base, memory, stat)
+    integer(c_int32_t), allocatable, target :: row_offsets_copy(:)
+    integer(c_int32_t), allocatable, target :: columns_copy(:)
+    allocatable :: values_copy(:)
+    call create_csr(matrix, context, view_of_int32("row_offsets", row_offsets, row_offsets_copy, memory), &
+        view_of_int32("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
+        local_cols, index_base, memory, stat)
   end subroutine
 
   subroutine csr_64_32(matrix, context, row_offsets, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
-    integer(c_int64_t), contiguous, target, intent(in) :: row_offsets(:)
-    integer(c_int32_t), contiguous, target, intent(in) :: columns(:)
-    target :: values(:)
-    contiguous :: values
+    integer(c_int64_t), target, intent(in) :: row_offsets(:)
+    integer(c_int32_t), target, intent(in) :: columns(:)
+    target :: values(:), values_copy
     intent(in) :: values
     integer, intent(in), optional :: cols, local_cols, index_base, memory
     integer, intent(out), optional :: stat
-    call create_csr(matrix, context, view_of("row_offsets", row_offsets), view_of("columns", columns), &
-        numbers("values", values), cols, local_cols, index_base, memory, stat)
+    integer(c_int64_t), allocatable, target :: row_offsets_copy(:)
+    integer(c_int32_t), allocatable, target :: columns_copy(:)
+    allocatable :: values_copy(:)
+    call create_csr(matrix, context, view_of_int64("row_offsets", row_offsets, row_offsets_copy, memory), &
+        view_of_int32("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
+        local_cols, index_base, memory, stat)
   end subroutine
 
   subroutine csr_64_64(matrix, context, row_offsets, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
-    integer(c_int64_t), contiguous, target, intent(in) :: row_offsets(:)
-    integer(c_int64_t), contiguous, target, intent(in) :: columns(:)
-    target :: values(:)
-    contiguous :: values
+    integer(c_int64_t), target, intent(in) :: row_offsets(:)
+    integer(c_int64_t), target, intent(in) :: columns(:)
+    target :: values(:), values_copy
     intent(in) :: values
     integer, intent(in), optional :: cols, local_cols, index_base, memory
     integer, intent(out), optional :: stat
-    call create_csr(matrix, context, view_of("row_offsets", row_offsets), view_of("columns", columns), &
-        numbers("values", values), cols, local_cols, index_base, memory, stat)
+    integer(c_int64_t), allocatable, target :: row_offsets_copy(:)
+    integer(c_int64_t), allocatable, target :: columns_copy(:)
+    allocatable :: values_copy(:)
+    call create_csr(matrix, context, view_of_int64("row_offsets", row_offsets, row_offsets_copy, memory), &
+        view_of_int64("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
+        local_cols, index_base, memory, stat)
   end subroutine
 
   subroutine coo_32(matrix, context, rows, row_indices, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
     integer, intent(in) :: rows
-    integer(c_int32_t), contiguous, target, intent(in) :: row_indices(..), columns(..)
-    target :: values(..)
-    contiguous :: values
+    integer(c_int32_t), target, intent(in) :: row_indices(..), columns(..)
+    target :: values(..), values_copy
     intent(in) :: values
     integer, intent(in), optional :: cols, local_cols, index_base, memory
     integer, intent(out), optional :: stat
-    call create_coo(matrix, context, rows, view_of("row_indices", row_indices), view_of("columns", columns), &
-        numbers("values", values), cols, local_cols, index_base, memory, stat)
+    integer(c_int32_t), allocatable, target :: row_indices_copy(:), columns_copy(:)
+    allocatable :: values_copy(:)
+    call create_coo(matrix, context, rows, &
+        view_of_int32("row_indices", row_indices, row_indices_copy, memory), &
+        view_of_int32("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
+        local_cols, index_base, memory, stat)
   end subroutine
 
   subroutine coo_64(matrix, context, rows, row_indices, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
     integer, intent(in) :: rows
-    integer(c_int64_t), contiguous, target, intent(in) :: row_indices(..), columns(..)
-    target :: values(..)
-    contiguous :: values
+    integer(c_int64_t), target, intent(in) :: row_indices(..), columns(..)
+    target :: values(..), values_copy
     intent(in) :: values
     integer, intent(in), optional :: cols, local_cols, index_base, memory
     integer, intent(out), optional :: stat
-    call create_coo(matrix, context, rows, view_of("row_indices", row_indices), view_of("columns", columns), &
-        numbers("values", values), cols, local_cols, index_base, memory, stat)
+    integer(c_int64_t), allocatable, target :: row_indices_copy(:), columns_copy(:)
+    allocatable :: values_copy(:)
+    call create_coo(matrix, context, rows, &
+        view_of_int64("row_indices", row_indices, row_indices_copy, memory), &
+        view_of_int64("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
+        local_cols, index_base, memory, stat)
   end subroutine
 
   subroutine typed_set_values(matrix, values, memory, stat)
     type(resolvent_matrix), intent(in) :: matrix
-    target :: values(..)
-    contiguous :: values
+    target :: values(..), values_copy
     intent(in) :: values
     integer, intent(in), optional :: memory
     integer, intent(out), optional :: stat
-    call set_values(matrix, numbers("values", values), memory, stat)
+    allocatable :: values_copy(:)
+    call set_values(matrix, view_of("values", values, values_copy, memory), memory, stat)
   end subroutine
 
   subroutine typed_add_values(matrix, values, memory, stat)
     type(resolvent_matrix), intent(in) :: matrix
-    target :: values(..)
-    contiguous :: values
+    target :: values(..), values_copy
     intent(in) :: values
     integer, intent(in), optional :: memory
     integer, intent(out), optional :: stat
-    call add_values(matrix, numbers("values", values), memory, stat)
+    allocatable :: values_copy(:)
+    call add_values(matrix, view_of("values", values, values_copy, memory), memory, stat)
   end subroutine
 
   subroutine typed_multiply(matrix, x, y, form, memory, stat)
     type(resolvent_matrix), intent(in) :: matrix
-    target :: x(..), y(..)
-    contiguous :: x, y
+    target :: x(..), y(..), x_copy, y_copy
     intent(in) :: x
     intent(inout) :: y
     integer, intent(in), optional :: form, memory
     integer, intent(out), optional :: stat
-    call multiply(matrix, numbers("x", x), numbers("y", y), form, memory, stat)
+    allocatable :: x_copy(:), y_copy(:)
+    call multiply(matrix, view_of("x", x, x_copy, memory), view_of("y", y, y_copy, memory), form, memory, &
+        stat)
+    if (allocated(y_copy)) call copy_section(y, y_copy, back=.true.)
   end subroutine
 
   recursive subroutine typed_solve(solver, b, x, form, memory, report, reports, stat)
     type(resolvent_solver), intent(in) :: solver
-    target :: b(..), x(..)
-    contiguous :: b, x
+    target :: b(..), x(..), b_copy, x_copy
     intent(in) :: b
     intent(inout) :: x
     integer, intent(in), optional :: form, memory
     type(resolvent_report), intent(out), optional :: report, reports(:)
     integer, intent(out), optional :: stat
-    call solve(solver, numbers("b", b), numbers("x", x), form, memory, report, reports, stat)
+    allocatable :: b_copy(:), x_copy(:)
+    call solve(solver, view_of("b", b, b_copy, memory), view_of("x", x, x_copy, memory), form, memory, report, &
+        reports, stat)
+    if (allocated(x_copy)) call copy_section(x, x_copy, back=.true.)
   end subroutine
 
   recursive subroutine typed_precondition(solver, x, y, form, memory, stat)
     type(resolvent_solver), intent(in) :: solver
-    target :: x(..), y(..)
-    contiguous :: x, y
+    target :: x(..), y(..), x_copy, y_copy
     intent(in) :: x
     intent(inout) :: y
     integer, intent(in), optional :: form, memory
     integer, intent(out), optional :: stat
-    call precondition(solver, numbers("x", x), numbers("y", y), form, memory, stat)
+    allocatable :: x_copy(:), y_copy(:)
+    call precondition(solver, view_of("x", x, x_copy, memory), view_of("y", y, y_copy, memory), form, memory, &
+        stat)
+    if (allocated(y_copy)) call copy_section(y, y_copy, back=.true.)
   end subroutine
 
   subroutine typed_solve_by_factors(factors, b, x, form, memory, stat)
     type(resolvent_factors), intent(in) :: factors
-    target :: b(..), x(..)
-    contiguous :: b, x
+    target :: b(..), x(..), b_copy, x_copy
     intent(in) :: b
     intent(inout) :: x
     integer, intent(in), optional :: form, memory
     integer, intent(out), optional :: stat
-    call solve_by_factors(factors, numbers("b", b), numbers("x", x), form, memory, stat)
+    allocatable :: b_copy(:), x_copy(:)
+    call solve_by_factors(factors, view_of("b", b, b_copy, memory), view_of("x", x, x_copy, memory), form, &
+        memory, stat)
+    if (allocated(x_copy)) call copy_section(x, x_copy, back=.true.)
   end subroutine
 
   subroutine typed_log_determinant(factors, sign, logarithm, stat)
@@ -188,58 +211,60 @@ contains
     intent(out) :: sign
     real(c_double), intent(out) :: logarithm
     integer, intent(out), optional :: stat
-    call log_determinant(factors, numbers("sign", sign), logarithm, stat)
+    call log_determinant(factors, element_type, c_loc(sign), logarithm, stat)
   end subroutine
 
   subroutine typed_set_null_space(solver, vectors, memory, stat)
     type(resolvent_solver), intent(in) :: solver
-    target :: vectors(..)
-    contiguous :: vectors
+    target :: vectors(..), vectors_copy
     intent(in) :: vectors
     integer, intent(in), optional :: memory
     integer, intent(out), optional :: stat
-    call set_null_space(solver, numbers("vectors", vectors), memory, stat)
+    allocatable :: vectors_copy(:)
+    call set_null_space(solver, view_of("vectors", vectors, vectors_copy, memory), memory, stat)
   end subroutine
 
   subroutine typed_set_near_null_space(solver, vectors, memory, stat)
     type(resolvent_solver), intent(in) :: solver
-    target :: vectors(..)
-    contiguous :: vectors
+    target :: vectors(..), vectors_copy
     intent(in) :: vectors
     integer, intent(in), optional :: memory
     integer, intent(out), optional :: stat
-    call set_near_null_space(solver, numbers("vectors", vectors), memory, stat)
+    allocatable :: vectors_copy(:)
+    call set_near_null_space(solver, view_of("vectors", vectors, vectors_copy, memory), memory, stat)
   end subroutine
 
   subroutine typed_set_null_spaces(solver, vectors, adjoint_vectors, memory, stat)
     type(resolvent_solver), intent(in) :: solver
-    target :: vectors(..), adjoint_vectors(..)
-    contiguous :: vectors, adjoint_vectors
+    target :: vectors(..), adjoint_vectors(..), vectors_copy, adjoint_vectors_copy
     intent(in) :: vectors, adjoint_vectors
     integer, intent(in), optional :: memory
     integer, intent(out), optional :: stat
-    call set_null_spaces(solver, numbers("vectors", vectors), numbers("adjoint_vectors", adjoint_vectors), memory, stat)
+    allocatable :: vectors_copy(:), adjoint_vectors_copy(:)
+    call set_null_spaces(solver, view_of("vectors", vectors, vectors_copy, memory), &
+        view_of("adjoint_vectors", adjoint_vectors, adjoint_vectors_copy, memory), memory, stat)
   end subroutine
 
   subroutine typed_set_coordinates(solver, coordinates, memory, stat)
     type(resolvent_solver), intent(in) :: solver
-    target :: coordinates(:, :)
-    contiguous :: coordinates
+    target :: coordinates(:, :), coordinates_copy
     intent(in) :: coordinates
     integer, intent(in), optional :: memory
     integer, intent(out), optional :: stat
-    call set_coordinates(solver, numbers("coordinates", coordinates), memory, stat)
+    allocatable :: coordinates_copy(:)
+    call set_coordinates(solver, view_of("coordinates", coordinates, coordinates_copy, memory), memory, stat)
   end subroutine
 
   subroutine typed_set_discrete_gradient(solver, gradient, coordinates, memory, stat)
     type(resolvent_solver), intent(in) :: solver
     type(resolvent_matrix), intent(in) :: gradient
-    target :: coordinates(:, :)
-    contiguous :: coordinates
+    target :: coordinates(:, :), coordinates_copy
     intent(in) :: coordinates
     integer, intent(in), optional :: memory
     integer, intent(out), optional :: stat
-    call set_discrete_gradient(solver, gradient, numbers("coordinates", coordinates), memory, stat)
+    allocatable :: coordinates_copy(:)
+    call set_discrete_gradient(solver, gradient, &
+        view_of("coordinates", coordinates, coordinates_copy, memory), memory, stat)
   end subroutine
 
   ! The solver keeps a pointer to `data`, which must be a target that outlives it.
@@ -255,7 +280,7 @@ contains
       made%adjoint_from_c = c_funloc(adjoint_from_c)
     end if
     if (present(data)) made%data => data
-    made%scalar_type = scalar_type
+    made%scalar_type = element_type
     made%memory = side(memory)
   end function
 
@@ -292,11 +317,4 @@ contains
     call c_f_procpointer(address, apply)
     call apply(x, y, record%procedures%data, stat)
     applied = int(stat, c_int)
-  end function
-
-  type(array_view) function numbers(name, values)
-    character(*), intent(in) :: name
-    target :: values(..)
-    intent(in) :: values
-    numbers = new_view(name, scalar_type, c_loc(values), shape(values, c_int64_t))
   end function

@@ -15,11 +15,12 @@ contains
     integer, intent(in) :: stat
     character(*), intent(in) :: cause
     integer, intent(in), optional :: expected
+    character(:), allocatable :: message
     integer :: status
+    message = resolvent_last_error()
     status = RESOLVENT_BAD_INPUT
     if (present(expected)) status = expected
-    call expect(stat == status .and. index(resolvent_last_error(), cause) > 0, &
-        "'" // cause // "' is not the cause in '" // resolvent_last_error() // "'")
+    call expect(stat == status .and. index(message, cause) > 0, "'" // cause // "' is not the cause in: " // message)
   end subroutine
 
 end module

@@ -40,7 +40,7 @@ contains
 
   function uploaded(values) result(array)
     real(c_double), target, intent(in) :: values(n)
-    real(c_double), pointer, contiguous :: array(:)
+    real(c_double), pointer :: array(:)
     type(c_ptr) :: address
     call expect(cuda_malloc(address, bytes) == 0, "an allocation")
     call expect(cuda_copy(address, c_loc(values), bytes, in_any_direction, stream) == 0, "an upload")
@@ -73,7 +73,7 @@ program gpu_test
   type(resolvent_context) :: context
   type(resolvent_matrix) :: matrix
   type(resolvent_solver) :: solver
-  real(c_double), pointer, contiguous :: values(:), b(:), x(:)
+  real(c_double), pointer :: values(:), b(:), x(:)
   real(c_double), target :: found(n) = 1
   integer, target :: calls = 0
   integer :: stat

@@ -131,6 +131,7 @@ contains
     double precision, intent(in) :: of_assumed_size(3, *)
     type(resolvent_matrix) :: refused
     type(resolvent_report) :: report, reports(3)
+    double precision, pointer :: unreadable(:)
     real :: single(3)
     single = 1
     call resolvent_solve(solver, b(:2, 1), x(:, 1), report=report, stat=stat)
@@ -148,6 +149,12 @@ contains
     call expect_failure(stat, "reports has 3 elements")
     call resolvent_solve(solver, 2 * single, single, stat=stat)
     call expect_failure(stat, "b is real(c_float), but the matrix is real(c_double)")
+    call resolvent_solve(solver, b(3:1:-1, :), x, memory=RESOLVENT_MEMORY_DEVICE, stat=stat)
+    call expect_failure(stat, "b must be contiguous")
+    ! No one may read a device's array on the host, and nothing can be read at this address.
+    call c_f_pointer(transfer(16_c_intptr_t, c_null_ptr), unreadable, [3])
+    call resolvent_solve(solver, unreadable, x(:, 1), memory=RESOLVENT_MEMORY_DEVICE, stat=stat)
+    call expect_failure(stat, "the context is on the CPU")
     call resolvent_solve(solver, b, x, form=RESOLVENT_LU, stat=stat)
     call expect_failure(stat, "form is 700")
     call resolvent_set_values(matrix, b, stat=stat)

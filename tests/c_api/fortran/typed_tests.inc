@@ -63,13 +63,13 @@ contains
     call resolvent_create_csr(matrices(1), context, offsets, columns, values)
     call resolvent_create_csr(matrices(2), context, int(offsets - 1, c_int64_t), columns - 1, values, index_base=0)
     call resolvent_create_csr(matrices(3), context, int(offsets, c_int64_t), int(columns, c_int64_t), values, n, n)
-    call resolvent_create_coo(matrices(4), context, n, rows, columns, values)
+    call resolvent_create_coo(matrices(4), context, n, rows(n * n:1:-1), columns(n * n:1:-1), values(n * n:1:-1))
     call resolvent_create_coo(matrices(5), context, n, int([rows, rows, -1], c_int64_t), &
         int([columns, columns, 1], c_int64_t), [values / 4, 3 * values / 4, phase])
     do i = 1, 5
       call resolvent_multiply(matrices(i), exact, b)
       call expect_close(b, matmul(dense, exact), "a product")
-      if (i < 5) then
+      if (i < 4) then
         call resolvent_set_values(matrices(i), 2 * values)
         call resolvent_add_values(matrices(i), values)
         call resolvent_multiply(matrices(i), exact, b, RESOLVENT_TRANSPOSED)
@@ -83,7 +83,8 @@ contains
     type(resolvent_matrix) :: matrix
     type(resolvent_solver) :: solver
     type(resolvent_report) :: report, reports(2)
-    dimension wide(2, 2 * n), grid(2, 3)
+    integer :: stat
+    dimension wide(2, 2 * n), grid(2, 3), grids(0:3, 0:4, 2, 2)
     matrix = matrix_of(dense)
     call resolvent_create(solver, matrix, "-ksp_type gmres -pc_type lu")
     call resolvent_set_up(solver, RESOLVENT_TRANSPOSED, count=2)
@@ -98,8 +99,15 @@ contains
     call expect(resolvent_text(report%preconditioner) == "lu", "its report")
     call resolvent_solve(solver, reshape(b(:, 1), [2, 3]), grid)
     call expect_close(grid, reshape(exact(:, 1), [2, 3]), "a grid as one vector")
+    grids = 0
+    call resolvent_solve(solver, reshape(b, [2, 3, 2]), grids(1:2, 1:3, :, 1))
+    call expect_close(reshape(grids(1:2, 1:3, :, 1), [n, 2]), exact, "two grids inside their ghost cells")
+    call resolvent_multiply(matrix, grids(1:2, 1:3, :, :1), grids(1:2, 1:3, :, 2:), stat=stat)
+    call expect_failure(stat, "y has the shape (2, 3, 2, 1)")
+    call resolvent_multiply(matrix, grids(1:2, 1:3, 1:1, :1), grids(1:2, 1:3, 1:1, 2:))
+    call expect_close(reshape(grids(1:2, 1:3, 1, 2), [n, 1]), b(:, :1), "sections of four dimensions")
     x = 0
-    call resolvent_precondition(solver, b, x)
+    call resolvent_precondition(solver, b(:, 2:1:-1), x(:, 2:1:-1))
     call expect_close(x, exact, "the preconditioner alone")
     call resolvent_destroy(solver)
     call resolvent_destroy(matrix)
