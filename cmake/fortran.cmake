@@ -19,5 +19,8 @@ function(resolvent_fortran_program name)
     target_sources(${name} PRIVATE ${modules}/resolvent_mpi.f90)
     target_link_libraries(${name} PRIVATE Resolvent::mpi MPI::MPI_Fortran)
   endif()
+  # CMake does not see which files Fortran includes.
+  file(GLOB included ${modules}/fortran/*.inc)
+  set_source_files_properties(${modules}/resolvent.f90 PROPERTIES OBJECT_DEPENDS "${included}")
   set_target_properties(${name} PROPERTIES Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}_modules)
 endfunction()

@@ -1,12 +1,29 @@
 ! Resolvent for Fortran 2018: compile this file with your program, and `use resolvent`. docs/c-and-fortran.md lists
-! the procedures. The files that it includes lie beside it.
+! the procedures. The files that it includes lie beside it. Each module begins here, where build tools look for it.
 
-include "fortran/constants.inc"
-include "fortran/c_functions.inc"
-include "fortran/objects.inc"
-include "fortran/checks.inc"
-include "fortran/untyped.inc"
-include "fortran/array_calls.inc"
+module resolvent_constants
+  include "fortran/constants.inc"
+end module
+
+module resolvent_c
+  include "fortran/c_functions.inc"
+end module
+
+module resolvent_objects
+  include "fortran/objects.inc"
+end module
+
+module resolvent_checks
+  include "fortran/checks.inc"
+end module
+
+module resolvent_untyped
+  include "fortran/untyped.inc"
+end module
+
+module resolvent_array_calls
+  include "fortran/array_calls.inc"
+end module
 
 ! The procedures that take numbers are written once, and each module below gives them one type, by its IMPLICIT
 ! statement. Polymorphic arrays would need no such modules, but gfortran passes a section such as nodes%u to one

@@ -13,6 +13,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/fortran.cmake)
 add_compile_options("$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-O1;-std=f2018;-Wall;-fcheck=all,no-array-temps>")
 if(CMAKE_Fortran_COMPILER)
   resolvent_fortran_program(fortran_test fortran/expect.f90 fortran/module_test.f90)
+  set_source_files_properties(fortran/module_test.f90
+    PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/fortran/typed_tests.inc)
   add_test(NAME fortran COMMAND fortran_test)
   add_test(NAME fortran_without_stat COMMAND fortran_test without_stat)
   set_tests_properties(fortran_without_stat PROPERTIES PASS_REGULAR_EXPRESSION "ERROR STOP.*the solver was not created")

@@ -1,6 +1,6 @@
 ! The calls that take arrays of numbers, on views of them. Each checks the views, and then calls C. Those that can run a
 ! program's callback are recursive, since that may solve too.
-module resolvent_array_calls
+
   use resolvent_checks
   implicit none
 
@@ -276,5 +276,3 @@ contains
         coordinates%extents(2), coordinates%first, side(memory))
     call finish(status, stat)
   end subroutine
-
-end module

@@ -1,5 +1,5 @@
 ! resolvent.h, name for name. Text ends in a null, except that of resolvent_solver_create.
-module resolvent_c
+
   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_funptr, c_int, c_int64_t, c_null_char, &
       c_ptr, c_size_t
   use resolvent_constants
@@ -366,5 +366,3 @@ contains
     call c_f_pointer(address, characters, [strlen(address) + 1])
     text = resolvent_text(characters)
   end function
-
-end module

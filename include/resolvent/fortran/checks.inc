@@ -1,5 +1,5 @@
 ! The checks that C cannot make, of the arrays' types and shapes, and what becomes of a status.
-module resolvent_checks
+
   use resolvent_objects
   implicit none
 
@@ -228,5 +228,3 @@ contains
       text = "not made"
     end select
   end function
-
-end module

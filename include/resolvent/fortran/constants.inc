@@ -1,5 +1,5 @@
 ! The constants and the structures of resolvent.h, which describes them.
-module resolvent_constants
+
   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int, c_int64_t, c_ptr
   implicit none
   private :: c_char, c_double, c_int, c_int64_t, c_ptr
@@ -90,4 +90,3 @@ module resolvent_constants
     real(c_double) :: relative_residual, true_relative_residual
     integer(c_int64_t) :: reserved(4)
   end type
-end module

@@ -1,5 +1,5 @@
 ! What a program holds, and the records through which C reaches the program's procedures.
-module resolvent_objects
+
   use, intrinsic :: iso_c_binding
   use resolvent_c
   implicit none
@@ -89,5 +89,3 @@ contains
       deallocate (first)
     end do
   end subroutine
-
-end module

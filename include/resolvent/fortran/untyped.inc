@@ -1,5 +1,5 @@
 ! The procedures that are the same for all scalar types.
-module resolvent_untyped
+
   use resolvent_checks
   implicit none
   private
@@ -307,5 +307,3 @@ contains
     integer, intent(out), optional :: stat
     call finish(resolvent_factors_get_summary(factors%handle, summary), stat)
   end subroutine
-
-end module
