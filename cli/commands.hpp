@@ -29,6 +29,7 @@ struct SolveRequest {
   std::optional<std::string> coordinates;
   std::optional<std::string> near_null_space;
   std::optional<std::string> fields;
+  std::optional<std::string> schur_matrix;
   std::optional<std::string> output;
   std::optional<EdgeMeshPaths> edge_mesh;  ///< With it, `coordinates` is empty.
   std::optional<std::string> plot;

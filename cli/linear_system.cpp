@@ -145,7 +145,8 @@ SystemFiles::SystemFiles(const Context& context, const SolveRequest& request, St
       rhs_(open_if_named(context, rhs_to_open(context, request), request.file_scalar, status)),
       guess_(open_if_named(context, request.guess, request.file_scalar, status)),
       hints_(open_if_named(context, request.coordinates ? request.coordinates : request.near_null_space,
-                           request.file_scalar, status)) {
+                           request.file_scalar, status)),
+      schur_matrix_(open_if_named(context, request.schur_matrix, request.file_scalar, status)) {
   if (hints_) check_hints_shape(request, shape_of_hints(request, *hints_), matrix_.next()->cols);
   if (rhs_) check_rhs_is_no_matrix(context, request, *matrix_.next(), rhs_->objects_left());
   if (request.edge_mesh) edge_mesh_.emplace(context, request, matrix_.next()->cols, status);
@@ -241,10 +242,12 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
   if (request_.coordinates && context.is_distributed()) hints = beside_their_unknowns(*hints);
   std::optional<EdgeMesh<T>> edge_mesh;
   if (edge_mesh_) edge_mesh = edge_mesh_->read<T>(context);
+  std::optional<SparseMatrix<T>> schur_matrix;
+  if (schur_matrix_) schur_matrix = schur_matrix_->read_sparse<T>(context);
 
   status_.clear();
   print_warnings(matrix_);
-  for (const auto* file : {&rhs_, &guess_, &hints_}) {
+  for (const auto* file : {&rhs_, &guess_, &hints_, &schur_matrix_}) {
     if (*file) print_warnings(**file);
   }
   report_unread_objects();
@@ -258,7 +261,8 @@ LinearSystem<T> SystemFiles::read(const Context& context) && {
                                           : request_.form == Form::plain   ? "A times ones"
                                           : request_.form == Form::adjoint ? "the adjoint of A times ones"
                                                                            : "the transpose of A times ones"),
-      .edge_mesh = std::move(edge_mesh)};
+      .edge_mesh = std::move(edge_mesh),
+      .schur_matrix = std::move(schur_matrix)};
 }
 
 // A Harwell-Boeing file declares that its further vectors are guesses.

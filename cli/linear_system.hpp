@@ -20,6 +20,7 @@ struct LinearSystem {
   std::optional<DenseMatrix<T>> hints;  ///< For multigrid: the coordinates, or the near null space.
   std::string rhs_source;               ///< In words, for the report.
   std::optional<EdgeMesh<T>> edge_mesh;
+  std::optional<SparseMatrix<T>> schur_matrix;
 };
 
 /// The files that a solve names. All are opened before any is read, so that a wrong name or size costs no
@@ -65,6 +66,7 @@ class SystemFiles {
   std::optional<FileReader> rhs_;
   std::optional<FileReader> guess_;
   std::optional<FileReader> hints_;
+  std::optional<FileReader> schur_matrix_;
   std::optional<EdgeMeshFiles> edge_mesh_;
   Selection rhs_objects_;  // Counted from the start of their file.
   bool output_replaces_guess_ = false;

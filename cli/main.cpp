@@ -83,6 +83,10 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
   command.add_option("--fields", request.fields, "For field split: each unknown's field, counted from 0")
       ->type_name("FILE");
   command
+      .add_option("--schur-matrix", request.schur_matrix,
+                  "For field split: what the Schur complement's preconditioner is built from")
+      ->type_name("FILE");
+  command
       .add_option_function<std::string>(
           "--gradient",
           [&request](const std::string& path) {
@@ -193,8 +197,9 @@ void imply_preconditioner(SolverOptions& options, Preconditioner implied, std::s
 }
 
 SolveRequest with_split_for_fields(SolveRequest request) {
-  if (!request.fields) return request;
-  imply_preconditioner(request.options, Preconditioner::fieldsplit, "--fields");
+  if (request.fields) imply_preconditioner(request.options, Preconditioner::fieldsplit, "--fields");
+  if (request.schur_matrix)
+    imply_preconditioner(request.options, Preconditioner::fieldsplit, "--schur-matrix");
   return request;
 }
 

@@ -77,6 +77,7 @@ Run set_up_and_solve(const DeviceCsr<T>& csr, const Job<T>& job, DenseMatrix<T>&
   if (job.request.coordinates) solver.set_coordinates(*job.system.hints);
   if (job.request.near_null_space) solver.set_near_null_space(*job.system.hints);
   if (job.request.fields) solver.set_fields(job.fields);
+  if (job.system.schur_matrix) solver.set_schur_matrix(*job.system.schur_matrix);
   const std::chrono::duration<double> construction = Clock::now() - start;
 
   job.watcher.watch(solver);
@@ -210,7 +211,8 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
 void check_outputs(const SolveRequest& request) {
   std::vector<std::string> inputs{request.matrix};
   if (const auto& mesh = request.edge_mesh) inputs.insert(inputs.end(), {mesh->gradient, mesh->coordinates});
-  for (const auto& path : {request.rhs, request.fields, request.coordinates, request.near_null_space}) {
+  for (const auto& path :
+       {request.rhs, request.fields, request.schur_matrix, request.coordinates, request.near_null_space}) {
     if (path) inputs.push_back(*path);
   }
   if (request.output) {

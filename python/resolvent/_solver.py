@@ -286,7 +286,7 @@ class Solver:
             first = self._first_unknown()
             self._native.set_fields([(name, first + unknowns) for name, unknowns in parts.fields])
         for prefix, matrix in parts.schur_matrices.items():
-            self._native.set_schur_matrix(matrix._native, prefix)
+            self._native.set_schur_matrix(self._native_matrix(matrix), prefix)
         if self._inverse is not None:
             self._native.call_preconditioner("")
         for prefix in self._inner_inverses:

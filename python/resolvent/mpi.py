@@ -38,9 +38,9 @@ __all__ = ["Solver", "solve"]
 class Solver(_solver.Solver):
     """A resolvent.Solver for a square system whose rows the ranks own, in their order. A rank may own none.
 
-    A, `preconditioner_matrix` and `gradient` are this rank's rows, with all the columns, and are copied. All
-    other operands are this rank's rows too; so an operator A, and any M, is square, and sees only this rank's
-    entries. solve() returns this rank's rows of x, and the report on the whole system.
+    A, `preconditioner_matrix`, `schur_matrix` and `gradient` are this rank's rows, with all the columns, and
+    are copied. All other operands are this rank's rows too; so an operator A, and any M, is square, and sees
+    only this rank's entries. solve() returns this rank's rows of x, and the report on the whole system.
 
     Host data go to the node's GPUs in turn, if every rank has one. `transport` is "auto", "staged",
     "gpu_aware", "nccl" or "nvshmem".
@@ -66,10 +66,10 @@ class Solver(_solver.Solver):
         self._comm = comm
         node = _Node(comm)
         with _together(comm):
-            if any(isinstance(given, SparseMatrix) for given in (A, settings.get("preconditioner_matrix"))):
+            schur = settings.get("schur_matrix")
+            others = schur.values() if type(schur) is dict else [schur]
+            if any(isinstance(given, SparseMatrix) for given in (A, settings.get("preconditioner_matrix"), *others)):
                 raise InputError("ranks cannot follow a SparseMatrix; give one of SciPy, CuPy or PyTorch")
-            if settings.get("schur_matrix") is not None:
-                raise InputError("ranks cannot take a schur_matrix; leave it out, and one is assembled")
             system, rhs = SystemMatrix.of(A), None if b is None else operand(b, "b")
             dtype = system.dtype_with(settings.get("dtype"), rhs)
             device = node.device_for(system, rhs, settings.get("device", "auto"))
@@ -78,6 +78,7 @@ class Solver(_solver.Solver):
         given = [name for name, value in sorted(settings.items()) if value is not None and name not in _OWN]
         _require_same(comm, "the type of A", (dtype.name, "operator" if system.is_operator else "matrix"))
         _require_same(comm, "the choice of keywords", (parts.options, transport, given))
+        _require_same(comm, "the prefixes of schur_matrix", list(parts.schur_matrices))
         self._ranks = _mpi.join(self._context._native, comm.py2f(), transport)
         self._build(parts)
 

@@ -74,6 +74,17 @@ def test_each_rank_gives_its_edges_and_its_vertices(context):
     assert residual(matrix, whole(x), rhs) <= 1e-8
 
 
+def test_each_rank_gives_its_rows_of_the_schur_matrix(context):
+    H, B = poisson(8), sp.csr_array(sp.eye_array(20, 64) - sp.eye_array(20, 64, k=30))
+    K = sp.block_array([[H, B.T], [B, None]], format="csr")
+    S = sp.csr_array(-B @ spla.spsolve(sp.csc_array(H), B.T.toarray()))
+    rows, rhs = own_rows(84), random(84)
+    options = "-pc_fieldsplit_schur_fact_type full -fieldsplit_0_pc_type lu -fieldsplit_1_pc_type lu"
+    x, report = rv.mpi.solve(K[rows], rhs[rows], comm, schur_matrix=S[own_rows(20)], options=options)
+    assert report.iterations == 1
+    assert_close(whole(x), spla.spsolve(sp.csc_array(K), rhs), 1e-10)
+
+
 def test_null_space(context):
     matrix = sp.csr_array(poisson(14) - sp.diags_array(poisson(14).sum(axis=1)))
     x, _ = rv.mpi.solve(matrix[own], b[own], comm, null_space=np.ones(196)[own])

@@ -18,6 +18,8 @@ struct MatrixFeatures {
   bool has_negative_sums = false;
   /// The diagonal spans enough for some entries to be penalties.
   bool has_wide_range = false;
+  /// The rows with a zero diagonal are all dense, and as many as hold the mean motion of a solid or two.
+  bool has_constraints_of_a_solid = false;
 };
 
 /// A longer row is dense.

@@ -21,12 +21,12 @@ struct ExponentRange {
   }
 };
 
-/// `dense` counts among all rows, and the rest among those sampled.
+/// Those before `sampled` count among all rows, and the rest among those sampled.
 struct RowCounts {
-  enum Count { dense, sampled, positive, uneven, negative, far_negative };
+  enum Count { dense, zero_diagonal, dense_constraint, sampled, positive, uneven, negative, far_negative };
 
   ExponentRange range;
-  Sums<int, 6> counts;
+  Sums<int, 8> counts;
 
   RV_KERNEL RowCounts& operator+=(const RowCounts& other) {
     range += other.range;
@@ -38,11 +38,14 @@ struct RowCounts {
     const auto exceeds = [&](Count count, double share) { return counts[count] > share * counts[sampled]; };
     const Index few_rows = 6 + rows / 2000;  // It takes six constraints to hold a solid.
     const bool has_negative_sums = exceeds(negative, 0.15) || exceeds(far_negative, 0.001);
+    const int constraints = counts[dense_constraint];
     return {.has_positive_couplings = exceeds(positive, 0.05) && !has_negative_sums,
             .has_dense_rows = counts[dense] > 0 && counts[dense] <= few_rows,
             .has_uneven_fields = exceeds(uneven, 0.5),
             .has_negative_sums = has_negative_sums,
-            .has_wide_range = Index{range.greatest} - range.least > 16};
+            .has_wide_range = Index{range.greatest} - range.least > 16,
+            .has_constraints_of_a_solid =
+                constraints >= 3 && constraints <= 12 && constraints == counts[zero_diagonal]};
   }
 };
 
@@ -66,12 +69,14 @@ struct CountRows {
     if (is_usable) sum.range += {std::ilogb(size), std::ilogb(size), {}};
     const Index length = matrix.length(row);
     sum.counts[Sum::dense] += length > longest_sparse || column_lengths[row] > longest_sparse ? 1 : 0;
+    sum.counts[Sum::zero_diagonal] += size == 0 ? 1 : 0;
+    sum.counts[Sum::dense_constraint] += size == 0 && length > longest_sparse ? 1 : 0;
     if (is_usable && static_cast<int>(row) % stride == 0 && length <= longest_sampled)
       sample(static_cast<int>(row), size, sum.counts);
   }
 
   /// It looks at aᵢⱼ / aᵢᵢ, for the j of the row's own field that are not dense.
-  RV_KERNEL void sample(int row, double size, Sums<int, 6>& counts) const {
+  RV_KERNEL void sample(int row, double size, Sums<int, 8>& counts) const {
     const int field = row % block;
     const Wide<V> sign = conj(widen(diagonal[row])) / size;
     double total = 1;

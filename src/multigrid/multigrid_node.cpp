@@ -22,6 +22,7 @@ Reuse MultigridNode<T>::intended_reuse() const {
 
 template <class T>
 bool MultigridNode<T>::updates_in_place() const {
+  if (split_) return split_->updates_in_place();
   const Reuse reuse = intended_reuse();
   return is_in_use_ && reuse != Reuse::rebuild &&
          (reuse == Reuse::keep || !coarse_solver_ || coarse_solver_->updates_in_place());
@@ -67,6 +68,7 @@ void MultigridNode<T>::find_whole_pattern(int block) {
 
 template <class T>
 void MultigridNode<T>::follow_values() {
+  if (split_) return split_->follow_values();
   last_done_ = intended_reuse();
   if (last_done_ == Reuse::keep) return;
   const Index before = backend().counters().bytes_in_use;
@@ -80,6 +82,7 @@ void MultigridNode<T>::follow_values() {
   }
   cycle.reset();
   if (!cycle_) rebuild();
+  if (!cycle_) return split_off_constraints();
   if (!coarse_branches_.empty()) follow_coarsest();
   is_whole_ = true;
 }
@@ -97,7 +100,7 @@ void MultigridNode<T>::rebuild() {
 
   const SplitCsr<V>& matrix = *inputs_.matrix->blocks();
   const Communicator& ranks = inputs_.matrix->ranks();
-  const Unknowns<V> unknowns{find_block_size(), inputs_.hints->near_null_space()};
+  const Unknowns<V> unknowns{find_block_size(), inputs_.hints->near_null_space(), !hands_over};
   const auto off_rank = static_cast<double>(ranks.total(matrix.off_rank.entries));
   off_rank_share_ =
       off_rank / std::max(off_rank + static_cast<double>(ranks.total(matrix.local.entries)), 1.0);
@@ -114,6 +117,24 @@ void MultigridNode<T>::rebuild() {
                              options, hands_over);
   });
   bytes_ = backend().counters().bytes_in_use - before;
+}
+
+template <class T>
+void MultigridNode<T>::split_off_constraints() {
+  joined_.reset();
+  padded_.reset();
+  auto of_solid = std::make_shared<SolverOptions>();
+  of_solid->preconditioner = Preconditioner::gamg;
+  of_solid->multigrid = inputs_.options.multigrid;
+  of_solid->block_size = inputs_.options.block_size;
+  NodeInputs<T> inputs = inputs_;
+  inputs.options.preconditioner = Preconditioner::fieldsplit;
+  inputs.options.multigrid = {};
+  inputs.options.block_size.reset();
+  inputs.options.others = {{"-pc_fieldsplit_detect_saddle_point", ""}};
+  inputs.options.nested = {{"fieldsplit_0_", std::move(of_solid)}};
+  split_ = make_preconditioner(inputs);
+  split_->follow_values();
 }
 
 /// The coarsest level lies on one rank, unless coarsening stalled. Each rank then solves with its own block.
@@ -153,6 +174,7 @@ void MultigridNode<T>::follow_coarsest() {
 
 template <class T>
 auto MultigridNode<T>::inverse(Orientation orientation, int columns) -> SharedOperator<V> {
+  if (split_) return split_->inverse(orientation, columns);
   const Counters& counters = backend().counters();
   SharedOperator<V> coarse;
   try {
@@ -170,6 +192,7 @@ auto MultigridNode<T>::inverse(Orientation orientation, int columns) -> SharedOp
 
 template <class T>
 std::string MultigridNode<T>::remark() const {
+  if (split_) return split_->remark();
   constexpr double share_that_hurts = 0.25;
   std::string others = coarse_solver_ ? coarse_solver_->remark() : "";
   if (split_axes_ > 0) {
@@ -189,6 +212,7 @@ std::string MultigridNode<T>::remark() const {
 
 template <class T>
 std::string MultigridNode<T>::describe() const {
+  if (split_) return "the constraints are split off\n" + split_->describe();
   if (!cycle_) return {};
   const std::string modes =
       search_steps_ > 0 ? fmt::format("rigid-body modes found from the matrix, in {} steps\n", search_steps_)

@@ -8,7 +8,8 @@
 namespace resolvent::detail {
 
 /// It decides how much of the hierarchy outlives a change of values, and keeps the coarse solver if there is
-/// one.
+/// one. Multipliers that hold a solid's mean motion would hide its nodes and its rotations, so it leaves such
+/// a matrix to field split, which comes back with the solid alone.
 template <class T>
 class MultigridNode final : public PreconditionerNode<T> {
  public:
@@ -30,6 +31,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   int find_block_size();
   void find_whole_pattern(int block);
   void rebuild();
+  void split_off_constraints();
   void follow_coarsest();
 
   template <class Use>
@@ -44,6 +46,7 @@ class MultigridNode final : public PreconditionerNode<T> {
   std::optional<SparseMatrix<T>> coarsest_rows_;
   std::optional<DerivedMatrix<T>> coarsest_block_;
   std::optional<LocalSolver<T>> coarse_solver_;
+  OwnedNode<T> split_;      // With it, there is no hierarchy here.
   bool is_whole_ = false;   // A hierarchy that an exception has left half done is neither kept nor refreshed.
   bool is_in_use_ = false;  // Until then, no graph holds the cycle.
   Reuse last_done_ = Reuse::rebuild;

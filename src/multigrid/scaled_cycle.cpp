@@ -167,6 +167,7 @@ std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const Ha
   ExponentRange range = counts.range;
   if (const Index row = range.not_finite.index; range.not_finite.found())
     refuse(fmt::format("the diagonal entry of row {}, counted from 0, is not finite", row), row);
+  if (features.has_constraints_of_a_solid && unknowns.may_split_off_constraints) return nullptr;
   if (range.least > range.greatest) range = {0, 0, {}};
 
   const auto build = [&]<class L>(L /*scalar*/) {

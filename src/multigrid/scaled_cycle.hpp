@@ -16,6 +16,7 @@ template <class V>
 struct Unknowns {
   int block = 1;
   Columns<const V> near_null_space{.count = 0};
+  bool may_split_off_constraints = false;
 };
 
 /// One V-cycle from zero, as an approximate inverse of A.
@@ -34,7 +35,8 @@ class ScaledCycle {
 
 /// Throws FactorisationError if the matrix is not finite, or beyond a precision that the options name. It
 /// refers to the matrix's pattern, in joined form, and to the plan for that. With `hands_over`, which
-/// needs full precision, the coarsest level is left to another solver. Collective, and blocks.
+/// needs full precision, the coarsest level is left to another solver. Null if the unknowns hold
+/// the multipliers of a solid's constraints, and those may be split off. Collective, and blocks.
 template <class V>
 std::unique_ptr<ScaledCycle<V>> make_scaled_cycle(const Csr<V>& matrix, const HaloPlan& plan,
                                                   const Unknowns<V>& unknowns,

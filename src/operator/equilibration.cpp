@@ -28,6 +28,19 @@ RowStructure structure_of(const MatrixProfile& all, Index rows) {
   return structure;
 }
 
+/// A dense constraint's column can be far larger than the rest of each row, as a cell's volume is beside a
+/// conductivity of 1e-12. It then sets those rows' weights, and their residuals would drown in the rounding
+/// of the constraint's. So that is made lighter by as many bits.
+int bits_off_constraints(const MatrixProfile& all, Index rows) {
+  constexpr int most_constraints = 12;
+  constexpr Index harmless_bits = 8;
+  if (all.long_constraints == 0 || all.long_constraints > most_constraints ||
+      all.has_short_constraint.value != 0)
+    return 0;
+  const Index bits = all.bits_of_diagonals / rows;
+  return bits > harmless_bits ? static_cast<int>(bits) : 0;
+}
+
 }  // namespace
 
 template <class V>
@@ -68,9 +81,13 @@ void Equilibration<V>::follow_values(const CheckedMatrix<V>& matrix) {
     for_each(backend, rows, ProfileSampledRows<RealOf<V>>{norms.data(), exponents_.data(), profiles.data()});
   }
 
-  const MatrixProfile all =
-      ranks.total(reduce(backend, rows, GatherProfiles{exponents_.data(), margins_.data(), profiles.data()}));
+  const GatherProfiles gather{exponents_.data(), margins_.data(), profiles.data()};
+  MatrixProfile all = ranks.total(reduce(backend, rows, gather));
   const Index all_rows = ranks.total(rows);
+  if (const int bits = matrix.is_square ? bits_off_constraints(all, all_rows) : 0; bits > 0) {
+    for_each(backend, rows, LightenConstraints{profiles.data(), bits, exponents_.data()});
+    all = ranks.total(reduce(backend, rows, gather));
+  }
   structure_ = matrix.blocks != nullptr && matrix.is_square ? structure_of(all, all_rows) : RowStructure{};
   if (!structure_.is_strictly_dominant) margins_ = {};
   root_mean_square_ = all.weights.root() / std::sqrt(static_cast<double>(all_rows));

@@ -58,8 +58,9 @@ struct RowStructure {
   double contrast = std::numeric_limits<double>::infinity();
 };
 
-/// The rows' weights W, which give each row of W A a 1-norm between ½ and 1. An operator's are estimated from
-/// products with random vectors. The calls that do work are collective, and block.
+/// The rows' weights W, which give each row of W A a 1-norm between ½ and 1, or less for a dense constraint.
+/// An operator's are estimated from products with random vectors. The calls that do work are collective, and
+/// block.
 template <class V>
 class Equilibration {
  public:

@@ -26,9 +26,12 @@ RV_KERNEL double centred(const Uniform<double>& uniform, Index i) { return 2 * u
 struct alignas(4) RowProfile {
   enum Dominance : std::uint8_t { none, weak, strict, twofold };
   static constexpr std::uint8_t vanishing = 255;
+  static constexpr std::uint8_t short_constraint = 30;  ///< It has nothing on its diagonal.
+  static constexpr std::uint8_t long_constraint = 31;
 
   bool is_empty : 1;
-  bool is_shifted_down : 1;  ///< Its sum and its diagonal entry have opposite signs.
+  bool is_shifted_down : 1;       ///< Its sum and its diagonal entry have opposite signs.
+  std::uint8_t diagonal : 5 = 0;  ///< In pairs of bits, or one of the two marks above.
   Dominance dominance = none;
   std::uint8_t weakest_coupling = 0;
   std::uint8_t row_sum = 0;
@@ -76,6 +79,15 @@ struct ProfileRows {
     sum.exponents |= entry.column != row && size > 0 ? std::uint64_t{1} << bin_of(size) : 0;
   }
 
+  RV_KERNEL int size_of_diagonal(Index row, const Sum& sum) const {
+    constexpr Index longest_short = 128;
+    if (sum.diagonal == Wide<V>{})
+      return matrix.length(row) > longest_short ? int{RowProfile::long_constraint}
+                                                : int{RowProfile::short_constraint};
+    const int pairs = (exponent_above(sum.norm) - exponent_above(modulus(sum.diagonal))) / 2;
+    return std::min(pairs, RowProfile::short_constraint - 1);
+  }
+
   RV_KERNEL void finish(Index row, const Sum& sum) const {
     const double margin = 2 * modulus(sum.diagonal) - sum.norm;
     const double rounding = 8 * epsilon<V> * sum.norm;
@@ -98,6 +110,7 @@ struct ProfileRows {
         total > rounding
             ? static_cast<std::uint8_t>(std::max(exponent_above(sum.norm) - exponent_above(total), 0))
             : RowProfile::vanishing;
+    profile.diagonal = size_of_diagonal(row, sum) & 31;
     profiles[row] = profile;
     exponents[row] = row_exponent(sum.norm);
     // A row that is all but its diagonal is marked by a margin that no other has.
@@ -130,6 +143,9 @@ struct MatrixProfile {
   Highest<int> has_empty_row;
   Index weakly_grounded = 0;
   Index shifted_down = 0;
+  Highest<int> has_short_constraint;
+  int long_constraints = 0;
+  Index bits_of_diagonals = 0;
 
   RV_KERNEL MatrixProfile& operator+=(const MatrixProfile& other) {
     weights += other.weights;
@@ -142,6 +158,9 @@ struct MatrixProfile {
     has_empty_row += other.has_empty_row;
     weakly_grounded += other.weakly_grounded;
     shifted_down += other.shifted_down;
+    has_short_constraint += other.has_short_constraint;
+    long_constraints += other.long_constraints;
+    bits_of_diagonals += other.bits_of_diagonals;
     return *this;
   }
 };
@@ -165,9 +184,23 @@ struct GatherProfiles {
     all.row_sums += {own.row_sum, own.row_sum};
     all.weakly_grounded += own.row_sum > 20 && own.row_sum != RowProfile::vanishing ? 1 : 0;
     all.shifted_down += own.is_shifted_down ? 1 : 0;
+    all.has_short_constraint += {own.diagonal == RowProfile::short_constraint ? 1 : 0};
+    all.long_constraints += own.diagonal == RowProfile::long_constraint ? 1 : 0;
+    all.bits_of_diagonals += own.diagonal < RowProfile::short_constraint ? 2 * own.diagonal : 0;
     if (own.dominance == RowProfile::twofold) return;
     all.coupled_norms += {exponent, exponent};
     all.weakest_coupling += {own.weakest_coupling};
+  }
+};
+
+struct LightenConstraints {
+  const RowProfile* profiles;
+  int bits;
+  std::int16_t* exponents;
+
+  RV_KERNEL void operator()(Index row) const {
+    if (profiles[row].diagonal == RowProfile::long_constraint)
+      exponents[row] = static_cast<std::int16_t>(exponents[row] + bits);
   }
 };
 

@@ -9,6 +9,7 @@
 namespace resolvent::detail {
 
 RV_GPU_KERNEL(Reduce<GatherProfiles>)
+RV_GPU_KERNEL(ForEach<LightenConstraints>)
 RV_GPU_KERNEL(ForEach<ProfileSampledRows<float>>)
 RV_GPU_KERNEL(ForEach<ProfileSampledRows<double>>)
 

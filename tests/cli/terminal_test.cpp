@@ -114,6 +114,18 @@ TEST_F(Program, PrintsTrueResidualsAndTheReasonApartFromJson) {
   EXPECT_THAT(folder.get("stderr"), HasSubstr("did not converge due to iteration_limit iterations 2\n"));
 }
 
+TEST_F(Program, GivesFieldSplitASchurMatrix) {
+  const std::string header = "%%MatrixMarket matrix coordinate real symmetric\n";
+  folder.put("kkt.mtx", header + "5 5 9\n1 1 2\n2 1 1\n2 2 1\n3 3 1\n4 1 1\n4 3 1\n5 2 1\n4 4 0\n5 5 0\n");
+  folder.put("exact.mtx", header + "2 2 3\n1 1 -2\n2 1 1\n2 2 -2\n");
+  const std::string solve = "solve kkt.mtx -o x.mtx -fieldsplit_0_pc_type lu -fieldsplit_1_pc_type lu ";
+  EXPECT_GT(json_of(solve + "-pc_fieldsplit_schur_fact_type full").at("iterations"), 1);
+  EXPECT_EQ(json_of(solve + "-pc_fieldsplit_schur_fact_type full --schur-matrix exact.mtx").at("iterations"), 1);
+  expect_solution("x.mtx", {1, 1, 1, 1, 1});
+  expect_refusal(solve + "--schur-matrix plate.mtx", "the number of rows is 64, but must be 2");
+  expect_refusal("solve kkt.mtx -pc_type lu --schur-matrix exact.mtx", "would have no effect");
+}
+
 TEST_F(Program, GivesMultigridCoordinatesOrANearNullSpace) {
   std::string nodes;
   std::string vectors;

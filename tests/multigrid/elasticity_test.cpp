@@ -186,39 +186,49 @@ TEST(Solids, MayBeDamped) {
 }
 
 TEST(Solids, MayBeHeldByConstraintsOnTheirMeanMotion) {
-  const Solid solid{.cells = {9, 9, 9}, .floats = true};
-  const auto stiffness = solid.matrix();
-  const Index rows = stiffness.rows();
-  // Three translations, and then the rotation about each axis.
-  const auto mode = [](Index row, int which) -> double {
-    const std::array place{row / 3 % 10, row / 30 % 10, row / 300};
-    const Index turn = (row + 3 - which % 3) % 3;
-    if (which < 3 || turn == 0) return which < 3 && turn == 0 ? 1 : 0;
-    return static_cast<double>(turn == 1 ? place.at((which + 2) % 3) : -place.at((which + 1) % 3));
-  };
   on_every_device([&](const Context& context) {
-    for (const auto& [modulus, most_iterations] : {std::pair{1.0, 30}, {2e11, 60}}) {
-      HostMatrix<double> a{{rows + 6}};
-      const auto append = [&](Index column, double value) {
-        a.columns.push_back(static_cast<LocalIndex>(column));
-        a.values.push_back(value);
-      };
-      for (Index row = 0; row < rows; ++row) {
-        for (Index k = stiffness.offsets[row]; k < stiffness.offsets[row + 1]; ++k)
-          append(stiffness.columns[k], modulus * stiffness.values[k]);
-        for (int which = 0; which < 6; ++which) append(rows + which, 1e-3 * mode(row, which));
-        a.offsets.push_back(a.entries());
-      }
-      for (int which = 0; which < 6; ++which) {
-        for (Index row = 0; row < rows; ++row) append(row, 1e-3 * mode(row, which));
-        a.offsets.push_back(a.entries());
-      }
-      std::vector<double> b = random_values<double>(rows, 1);
-      b.resize(rows + 6);
-      const auto solution = solve(context, a, b, parse_options("-pc_type gamg " + small_coarsest));
-      expect_solved(a, b, solution);
-      EXPECT_LE(solution.report.iterations, most_iterations);
+    for (const Solid& solid : {Solid{.cells = {9, 9, 9}, .floats = true}, Solid{.cells = {80, 8}, .floats = true}}) {
+      const auto first = with_mean_motion_held(solid, 1);
+      SparseMatrix<double> matrix = first.on(context);
+      Solver<double> solver(matrix, small_coarsest);
+      const SolidRun run = solve_solid(solver, context, first);
+      EXPECT_THAT(run.view, HasSubstr(found_modes));
+      EXPECT_LE(run.iterations, 25);
+
+      const auto steel = with_mean_motion_held(solid, 2e11);
+      matrix.values().copy_from(Vector<double>(context, steel.values));
+      std::vector<double> b = random_values<double>(steel.rows() - solid.axes() * (solid.axes() + 1) / 2, 1);
+      b.resize(steel.rows());
+      const auto solution = solve(solver, context, b);
+      expect_solved(steel, b, solution);
+      EXPECT_LE(solution.report.iterations, 50);
     }
+  });
+}
+
+TEST(Solids, OfSteelAndRubberShowTheirModes) {
+  const Solid solid{.cells = {80, 8}, .is_soft = [](int x, int /*y*/) { return x / 10 % 2 == 1; }};
+  on_every_device([&](const Context& context) {
+    const SolidRun found = solve_solid(context, solid.matrix());
+    EXPECT_THAT(found.view, HasSubstr(found_modes));
+    EXPECT_LE(2 * found.iterations, 3 * iterations_with_coordinates(context, solid));
+  });
+}
+
+// This is the velocity's block in a flow around very viscous drops.
+TEST(Solids, HeldAllRoundLetStiffInclusionsTurn) {
+  const Solid solid{.cells = {48, 48},
+                    .poisson = 0,
+                    .floats = true,
+                    .is_soft = [](int x, int y) { return (x + 4) % 16 < 8 || (y + 4) % 16 < 8; },
+                    .soft_poisson = 0};
+  const auto a = with_cleared(solid.matrix(), [](Index row) { return row / 2 % 49 % 48 == 0 || row / 2 / 49 % 48 == 0; });
+  on_every_device([&](const Context& context) {
+    Solver<double> with_coordinates(a.on(context), small_coarsest);
+    with_coordinates.set_coordinates(solid.coordinates(context));
+    const SolidRun found = solve_solid(context, a);
+    EXPECT_THAT(found.view, HasSubstr(found_modes));
+    EXPECT_LE(10 * found.iterations, 13 * solve_solid(with_coordinates, context, a).iterations);
   });
 }
 

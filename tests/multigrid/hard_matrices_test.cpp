@@ -74,6 +74,28 @@ TEST(HardMatrices, AConstraintMayBeFarSmallerThanTheStiffness) {
   });
 }
 
+TEST(HardMatrices, AConstraintMayBeFarLargerThanTheConductivity) {
+  const auto a = with_mean_constraint(Diffusion{.width = 60, .wall = 0}.matrix());
+  const Index last = a.rows() - 1;
+  std::vector<double> b = random_values<double>(a.rows(), 1);
+  b[last] = 0;
+  on_every_device([&](const Context& context) {
+    const std::vector<double> expected = solve(context, a, b, parse_options("-pc_type lu")).x;
+    for (const double conductivity : {1e-12, 1e-15}) {
+      const auto faint = scaled_entries<double>(
+          a, [&](Index row, Index col) { return row == last || col == last ? 3e-4 : conductivity; });
+      std::vector<double> scaled = b;
+      for (double& entry : scaled) entry *= conductivity;
+      const auto solution = solve(context, faint, scaled, parse_options("-pc_type gamg"));
+      EXPECT_EQ(solution.report.reason, StopReason::converged);
+      EXPECT_LE(solution.report.iterations, 35);
+      double error = 0;
+      for (Index row = 0; row < last; ++row) error = std::max(error, std::abs(solution.x[row] - expected[row]));
+      EXPECT_LE(error, 1e-8);
+    }
+  });
+}
+
 TEST(HardMatrices, ScaledUnknownsNeedNoNearNullSpace) {
   const auto a = Diffusion{48}.matrix();
   on_every_device([&](const Context& context) {

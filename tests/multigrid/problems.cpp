@@ -119,6 +119,7 @@ HostMatrix<double> Solid::matrix() const {
   std::map<Place, int> numbers;
   for (const Place& node : nodes) numbers.emplace(node, static_cast<int>(numbers.size()));
   const int d = axes();
+  const Solid soft{.cells = cells, .poisson = soft_poisson};
   RowMaps rows(d * nodes.size());
   for (const Place& top : nodes) {
     if (top[0] == 0 || top[1] == 0 || (d == 3 && top[2] == 0)) continue;
@@ -126,14 +127,15 @@ HostMatrix<double> Solid::matrix() const {
       return numbers.find(
           {top[0] - 1 + (bits & 1), top[1] - 1 + (bits >> 1 & 1), d == 3 ? top[2] - 1 + (bits >> 2) : 0});
     };
-    const double modulus = 1.5 + std::sin(top[0] * top[0] + 3 * top[1]);
+    const bool is_in_soft = is_soft(top[0] - 1, top[1] - 1);
+    const double modulus = (is_in_soft ? 5e-5 : 1) * (1.5 + std::sin(top[0] * top[0] + 3 * top[1]));
     for (int row = 0; row < d << d; ++row) {
       for (int col = 0; col < d << d; ++col) {
         const auto one = corner(row / d);
         const auto other = corner(col / d);
         if (one == numbers.end() || other == numbers.end()) continue;
         rows[d * one->second + row % d][d * other->second + col % d] +=
-            modulus * cell_stiffness(*this, row / d, row % d, col / d, col % d);
+            modulus * cell_stiffness(is_in_soft ? soft : *this, row / d, row % d, col / d, col % d);
       }
     }
   }
@@ -148,6 +150,27 @@ DenseMatrix<double> Solid::coordinates(const Context& context) const {
     for (int axis = 0; axis < axes(); ++axis) entries(node, axis) = nodes[node][axis];
   }
   return places;
+}
+
+HostMatrix<double> with_mean_motion_held(const Solid& solid, double modulus) {
+  const HostMatrix<double> stiffness = solid.matrix();
+  const std::vector<Place> nodes = nodes_of(solid);
+  const int d = solid.axes();
+  const auto size = static_cast<LocalIndex>(stiffness.rows());
+  RowMaps rows(size + d * (d + 1) / 2);
+  stiffness.for_each_entry(
+      [&](Index row, Index k) { rows[row][stiffness.columns[k]] = modulus * stiffness.values[k]; });
+  for (LocalIndex row = 0; row < size; ++row) {
+    const auto couple = [&](int mode, double value) { rows[row][size + mode] = rows[size + mode][row] = 1e-3 * value; };
+    const int axis = row % d;
+    couple(axis, 1);
+    for (int from = 0; from < d * (d - 1) / 2; ++from) {
+      const int to = (from + 1) % d;
+      if (axis == from) couple(d + from, -nodes[row / d][to]);
+      if (axis == to) couple(d + from, nodes[row / d][from]);
+    }
+  }
+  return from_maps(rows);
 }
 
 DenseMatrix<double> translations(const Context& context, Index rows, int axes) {

@@ -33,6 +33,9 @@ struct Solid {
   double poisson = 0.3;
   bool shuffles = false;  ///< Otherwise the nodes are numbered along x first.
   bool floats = false;    ///< Otherwise it is clamped at x = 0.
+  /// Where the cells are of another material, which is 20,000 times softer.
+  std::function<bool(int x, int y)> is_soft = [](int /*x*/, int /*y*/) { return false; };
+  double soft_poisson = 0.49;
 
   int axes() const { return static_cast<int>(cells.size()); }
   HostMatrix<double> matrix() const;
@@ -51,6 +54,9 @@ HostMatrix<double> bilinear_diffusion(int width, double across, double angle = 0
 
 /// A with a last row and column of ones, and a zero where they meet: a constraint on the mean.
 HostMatrix<double> with_mean_constraint(const HostMatrix<double>& matrix);
+
+/// A floating solid of this modulus, with a last row and column for each rigid-body mode.
+HostMatrix<double> with_mean_motion_held(const Solid& solid, double modulus);
 
 /// S A S, where S holds `unit(i)`: the same problem with its unknowns in other units.
 HostMatrix<double> in_units(const HostMatrix<double>& matrix, const std::function<double(Index)>& unit);

@@ -7,7 +7,8 @@
 namespace resolvent::testing {
 namespace {
 
-void expect_petscs_iterations(const Flow& flow, const std::string& split) {
+/// With `gives_schur_matrix`, both get an uneven diagonal matrix of the size of a pressure's mass matrix.
+void expect_petscs_iterations(const Flow& flow, const std::string& split, bool gives_schur_matrix = false) {
   SCOPED_TRACE(split);
   const std::string options =
       "-ksp_type fgmres -ksp_gmres_restart 200 -ksp_rtol 1e-8 -ksp_norm_type unpreconditioned -pc_type "
@@ -22,6 +23,14 @@ void expect_petscs_iterations(const Flow& flow, const std::string& split) {
   const Owned<Vec> zero = vector_of(theirs, [](PetscInt) { return 0; });
   // Ours always keeps its basis orthogonal.
   const Owned<KSP> ksp = ksp_with(theirs, options + " -ksp_gmres_cgs_refinement_type refine_always");
+  std::vector<double> masses(system.size() / 3);
+  for (std::size_t i = 0; i < masses.size(); ++i) masses[i] = -(1.2 + std::sin(i)) / static_cast<double>(masses.size());
+  const Owned<Mat> their_masses = matrix_of({.rows = static_cast<PetscInt>(masses.size())}, [&](PetscInt row) { return Row{{row, masses[row]}}; });
+  if (gives_schur_matrix) {
+    PC pc = nullptr;
+    ASSERT_EQ(KSPGetPC(ksp, &pc), 0);
+    ASSERT_EQ(PCFieldSplitSetSchurPre(pc, PC_FIELDSPLIT_SCHUR_PRE_USER, their_masses), 0);
+  }
   const Outcome outcome =
       solve(ksp, product(theirs, vector_of(theirs, [&](PetscInt i) { return known[i]; })), zero);
   ASSERT_GT(outcome.reason, 0);
@@ -31,7 +40,9 @@ void expect_petscs_iterations(const Flow& flow, const std::string& split) {
   Vector<double> b = ours.output_vector();
   Vector<double> x = ours.input_vector();
   ours.multiply(Vector<double>(context, known), b);
-  const Report report = Solver<double>(ours, options).solve(b, x);
+  Solver<double> solver(ours, options);
+  if (gives_schur_matrix) solver.set_schur_matrix(SparseMatrix<double>::from_diagonal(Vector<double>(context, masses)));
+  const Report report = solver.solve(b, x);
   EXPECT_TRUE(report.converged());
   EXPECT_NEAR(static_cast<double>(report.iterations), outcome.iterations, 2);
 }
@@ -65,6 +76,8 @@ TEST_F(FieldSplitBesidePetsc, SchurComplements) {
     for (const double sign : {1, -1}) {
       const Flow flow{.side = 12, .wind = 5, .constraint_sign = sign};
       expect_petscs_iterations(flow, detected + "selfp" + exact_solve("fieldsplit_1_"));
+      expect_petscs_iterations(flow, detected + "user" + exact_solve("fieldsplit_1_"), true);
+      expect_petscs_iterations(flow, detected + "full" + exact_solve("fieldsplit_1_"));
       expect_petscs_iterations(
           flow,
           detected +

@@ -54,6 +54,21 @@ TEST(Ams, IterationsHardlyGrowWithTheMeshOrWithJumps) {
   EXPECT_LE(iterations_for<double>(context, {.cells = 12, .has_fixed_walls = false}), 2 * coarse);
 }
 
+TEST(Ams, TakesCutPotentialsOnceThereIsIronInAir) {
+  const EddyCurrents plain({.cells = 12});
+  const HostMatrix<double> with_iron =
+      EddyCurrents({.cells = 12, .outside = {1, 1e-2}, .core = {1e-3, 1}}).matrix<double>();
+  on_every_device([&](const Context& context) {
+    SparseMatrix<double> a = plain.matrix<double>().on(context);
+    Solver<double> solver = maxwell_solver(a, plain);
+    const Index usual = expect_known_field(solver, context, plain.matrix<double>());
+    EXPECT_THAT(solver.view(), HasSubstr("4 spaces"));
+    a.values().copy_from(Vector<double>(context, with_iron.values));
+    EXPECT_LE(10 * expect_known_field(solver, context, with_iron), 16 * usual);
+    EXPECT_THAT(solver.view(), HasSubstr("5 spaces"));
+  });
+}
+
 TEST(Ams, GivesCholeskyAHermitianMatrixWhereTheCurlCancels) {
   const EddyCurrents problem({.cells = 6, .outside = {0.7, 1e-7}, .core = {0.0013, 30}});
   HostMatrix<double> a = problem.matrix<double>();

@@ -16,6 +16,7 @@ TEST(FieldSplit, DefaultsSuitSaddlePointsInEachScalarType) {
 }
 
 TEST(FieldSplit, ExactFactorsTakeOneToThreeIterations) { on_each_layout(expect_exact_factors); }
+TEST(FieldSplit, SuitsInteriorPointSteps) { on_each_layout(expect_interior_point_steps); }
 TEST(FieldSplit, Nests) { on_each_layout(expect_splits_within_splits); }
 TEST(FieldSplit, PassesOnANullSpace) { on_each_layout(expect_declared_null_space_to_reach_complement); }
 TEST(FieldSplit, TakesBlocksAndASchurMatrix) { on_each_layout(expect_blocks_and_schur_matrix); }

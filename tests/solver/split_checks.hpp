@@ -148,6 +148,45 @@ inline void expect_declared_null_space_to_reach_complement(const RowLayout& layo
   }
 }
 
+/// Each constraint ties four unknowns far apart, and the Hessian's diagonal spans so many decades each way.
+inline SparseMatrix<double> interior_point_step(const RowLayout& layout, Index variables, double decades) {
+  std::vector<Index> rows;
+  std::vector<Index> cols;
+  std::vector<double> values;
+  const auto add = [&](Index row, Index col, double value) {
+    rows.push_back(row);
+    cols.push_back(col);
+    values.push_back(value);
+  };
+  for (Index row = layout.first_row(); row < layout.first_row() + layout.local_rows(); ++row) {
+    if (row < variables) add(row, row, std::pow(10, decades * std::sin(row * row)));
+    for (Index k = 0; row >= variables && k < 4; ++k) {
+      const Index own = row - variables;
+      const Index col = k == 0 ? own : (own * own * (2 * k + 1) + 131 * k * own + k) % variables;
+      const double value = k == 0 ? 1 : 0.6 + 0.4 * std::cos(row + k);
+      add(row, col, value);
+      add(col, row, value);
+    }
+  }
+  return SparseMatrix<double>::from_triplets(layout, layout, rows, cols, values);
+}
+
+/// Multigrid serves the first steps, and factors the last.
+inline void expect_interior_point_steps(const RowLayout& any) {
+  constexpr Index variables = 1511;
+  const RowLayout layout = RowLayout::even(any.context(), variables + 600);
+  std::vector<double> known(layout.rows());
+  for (Index i = 0; i < layout.rows(); ++i) known[i] = std::sin(i);
+  SparseMatrix<double> a = interior_point_step(layout, variables, 0.2);
+  Solver<double> solver(a, "-pc_type fieldsplit");
+  expect_finds(solver, a, known, 40);
+  EXPECT_THAT(solver.view(), ::testing::HasSubstr("(-fieldsplit_1_): gamg"));
+  for (const double decades : {4.0, 4.5}) {
+    copy_values(interior_point_step(layout, variables, decades), a);
+    expect_finds(solver, a, known, 3);
+  }
+}
+
 /// The solver follows the values of the blocks, and of the user's Schur matrix.
 inline void expect_blocks_and_schur_matrix(const RowLayout& layout) {
   const SaddlePoint system({.is_interleaved = true});
@@ -161,7 +200,8 @@ inline void expect_blocks_and_schur_matrix(const RowLayout& layout) {
   EXPECT_EQ(joined.matrix.entries(), whole.entries());
   EXPECT_NEAR(joined.matrix.norm(), whole.norm(), 1e-12 * whole.norm());
 
-  Vector<double> areas = b.output_vector();
+  // The ranks need not share it as they do the field.
+  Vector<double> areas(RowLayout::even(layout.context(), b.rows()));
   areas.set(1.0 / 64);
   SparseMatrix<double> mass = SparseMatrix<double>::from_diagonal(areas);
   Solver<double> solver(joined.matrix, "-ksp_type minres -pc_type fieldsplit -fieldsplit_0_pc_type cholesky");

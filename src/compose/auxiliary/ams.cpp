@@ -112,9 +112,14 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
     const Form mirror_before = std::exchange(mirror_, choose_mirror());
     const bool was_whole = std::exchange(is_whole_, false) && mirror_ == mirror_before;
     const Index unknowns_before = was_whole ? spaces_->unknowns() : -1;
+    const int spaces_before = was_whole ? spaces_->count() : 0;
     was_whole ? refresh_spaces(measures) : build_spaces(measures);
+    if (spaces_->count() != spaces_before) {
+      prolongator_ = make_matrix_source(spaces_->prolongator());
+      restrictor_ = make_matrix_source(spaces_->restrictor());
+    }
     // Aggregates that were chosen without some vertices cannot serve them.
-    kept_operators_ = spaces_->unknowns() == unknowns_before;
+    kept_operators_ = spaces_->count() == spaces_before && spaces_->unknowns() == unknowns_before;
     if (!kept_operators_) nodal_solver_.emplace(inputs_, inputs_.branches().front(), spaces_->matrix());
     for (MatrixSource<T>* transfer : {prolongator_.get(), restrictor_.get()}) {
       kept_operators_ = matrix_.ranks().all(transfer->follow_values()) && kept_operators_;
@@ -148,7 +153,7 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
   std::string describe() const override {
     if (!is_whole_) return {};
     return fmt::format("{} × Chebyshev on the edges; {} spaces on {} vertices, with {} unknowns in use\n{}",
-                       steps_, mesh_->axes() + 1, mesh_->gradient.cols(), spaces_->unknowns(),
+                       steps_, spaces_->count(), mesh_->gradient.cols(), spaces_->unknowns(),
                        nodal_solver_->view());
   }
 
@@ -167,11 +172,11 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
     Backend& backend = matrix_.backend();
     const SplitCsr<V>& a = *matrix_.blocks();
     if (!weights_) weights_.emplace(backend, a.local.rows);
-    DenseMatrix<T> measures(matrix_.row_layout(), 2);
+    DenseMatrix<T> measures(matrix_.row_layout(), EdgeMeasures<V>::count);
     const Timed timed(backend, "ams smoother");
     {
       const auto columns = measures.device_overwrite();
-      const EdgeMeasures<V> out{native_data(columns), native_data(columns) + a.local.rows};
+      const auto out = EdgeMeasures<V>::in(native_data(columns), a.local.rows);
       for_each_row(backend, a.local, MeasureEdges<V>{a.local, a.off_rank, out, weights_->data()});
     }
     return measures;
@@ -181,8 +186,6 @@ class AuxiliarySpaceMaxwell final : public PreconditionerNode<T> {
     const Timed timed(matrix_.backend(), "ams build spaces");
     nodal_solver_.reset();
     spaces_.emplace(*mesh_, matrix_.handle(), measures, mirror_);
-    prolongator_ = make_matrix_source(spaces_->prolongator());
-    restrictor_ = make_matrix_source(spaces_->restrictor());
   }
 
   void refresh_spaces(const DenseMatrix<T>& measures) {

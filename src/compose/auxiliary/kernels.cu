@@ -14,6 +14,9 @@ RV_GPU_KERNEL(Generate<Multiples<LocalIndex>>)
   RV_GPU_KERNEL(ForEachWarp<FoldRows<CopyIntoTile<V>>>) \
   RV_GPU_KERNEL(ForEachWarp<FoldRows<MeasureEdges<V>>>) \
   RV_GPU_KERNEL(ForEach<FillEdgeMap<V>>)                \
+  RV_GPU_KERNEL(ForEach<AverageNorms<V>>)               \
+  RV_GPU_KERNEL(ForEach<CutEdges<V>>)                   \
+  RV_GPU_KERNEL(Generate<MarkBeyondCuts<V>>)            \
   RV_GPU_KERNEL(Reduce<ChooseNodalUnknowns<V>>)         \
   RV_GPU_KERNEL(RelaxEdges<V>)                          \
   RV_GPU_KERNEL(Generate<Indicator<V>>)                 \

@@ -3,6 +3,10 @@
 // The auxiliary spaces of edge elements, on the mesh's vertices: the potentials, which G takes to gradients,
 // and each component of a vector field, which Πₖ interpolates. With P = [G Π₁ Π₂ Π₃], the matrix on them is
 // the diagonal blocks of PᴴAP. They are kept as one matrix, so that one multigrid cycle serves them all.
+//
+// Where α jumps, as from air to iron, a field can be a gradient in the air and end within a thin layer of the
+// iron. It costs little energy, but its parts in those spaces cost much. So there is then one more space: the
+// cut potentials, whose gradients leave out the edges that lead into the iron.
 
 #include <optional>
 
@@ -35,20 +39,28 @@ class NodalSpaces {
   Index unknowns() const { return unknowns_; }
   /// Whether A annihilates the gradient of some vertex's potential, since nothing around that conducts.
   bool has_insulator() const { return has_insulator_; }
+  /// If a refresh adds the cut potentials, the three matrices above are new ones.
+  int count() const { return mesh_.axes() + (has_cut_potentials_ ? 2 : 1); }
 
  private:
-  int count() const { return mesh_.axes() + 1; }
-  void fill(SparseMatrix<T>& map, EdgeMap kind, const DenseMatrix<T>& measures, int axis = 0) const;
+  static Vector<T> fixed_edges(const DenseMatrix<T>& measures) {
+    return measures.column(EdgeMeasures<V>::column_of_fixed);
+  }
+  void fill(SparseMatrix<T>& map, EdgeMap kind, const Vector<T>& left_out, int axis = 0) const;
   SparseMatrix<T> free_gradient(const DenseMatrix<T>& measures) const;
   void set_tiles(int space);
   void complete(const DenseMatrix<T>& measures);
-  void choose_unknowns(const DenseMatrix<T>& measures);
+  void add_cut_potentials();
+  DenseMatrix<T> sum_around_vertices(const DenseMatrix<T>& measures);
+  Buffer<V> set_cut_potentials(const DenseMatrix<T>& measures, DenseMatrix<T>& around);
+  Index choose_unknowns(DenseMatrix<T>& around, const V* beyond_cuts);
 
   const EdgeMesh<V>& mesh_;
   // All spaces have the gradient's pattern, so they take turns in one analysis of the products.
   SparseMatrix<T> map_;
   DerivedMatrix<T> adjoint_map_;
   DerivedMatrix<T> galerkin_;
+  bool has_cut_potentials_ = false;
   TiledMatrix<T> prolongator_;
   TiledMatrix<T> restrictor_;
   TiledMatrix<T> matrix_;

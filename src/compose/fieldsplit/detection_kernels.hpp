@@ -12,6 +12,7 @@ struct BlockRows {
   struct Totals {
     Wide<V> sum{};
     double norm = 0;  ///< The 1-norm.
+    int nonzeros = 0;
   };
 
   Csr<V> local;
@@ -29,6 +30,7 @@ struct BlockRows {
     for (Index k = block.begin(row); k < block.end(row); ++k) {
       totals.sum += widen(block.values[k]);
       totals.norm += modulus(widen(block.values[k]));
+      totals.nonzeros += block.values[k] != V{} ? 1 : 0;
     }
   }
 };
@@ -41,7 +43,7 @@ struct CountRowsWithSum {
   double share;
 
   RV_KERNEL void operator()(Index row, Sum& count) const {
-    const auto [sum, norm] = rows[row];
+    const auto [sum, norm, nonzeros] = rows[row];
     count += modulus(sum) <= share * norm ? 0 : 1;
   }
 };
@@ -54,11 +56,15 @@ struct WeighCouplings {
     Highest<double> heaviest_with_sum;
     Index coupled = 0;
     Index heavy = 0;
+    Index joining = 0;             ///< Rows with several entries.
+    Index unlike_differences = 0;  ///< Those of them whose entries are far from cancelling.
 
     RV_KERNEL Sum& operator+=(const Sum& other) {
       heaviest_with_sum += other.heaviest_with_sum;
       coupled += other.coupled;
       heavy += other.heavy;
+      joining += other.joining;
+      unlike_differences += other.unlike_differences;
       return *this;
     }
   };
@@ -71,8 +77,11 @@ struct WeighCouplings {
   double least_heavy = 0;
 
   RV_KERNEL void operator()(Index row, Sum& totals) const {
-    const auto [sum, norm] = coupling[row];
+    const auto [sum, norm, nonzeros] = coupling[row];
     if (norm == 0) return;
+    constexpr double share_of_a_difference = 0.25;
+    totals.joining += nonzeros > 1 ? 1 : 0;
+    totals.unlike_differences += nonzeros > 1 && modulus(sum) > share_of_a_difference * norm ? 1 : 0;
     const double pivot = modulus(widen(diagonal[row]));
     const double weight = norm / std::sqrt(pivot);
     if (modulus(sum) <= share * norm) {

@@ -52,16 +52,17 @@ bool annihilates_ones(MatrixSource<T>& matrix, double tolerance) {
 /// The same for A₀₁ or A₁₀ᴴ, apart from the walls. A wall's row may have a sum, if a penalty puts its part in
 /// the Schur complement below the rounding of a quarter of the other rows' parts.
 template <class T>
-bool annihilates_ones_within_walls(FieldBlocks<T>& blocks, MatrixSource<T>& coupling, double tolerance) {
+ImageOfConstant image_within_walls(FieldBlocks<T>& blocks, MatrixSource<T>& coupling, double tolerance) {
   WeighCouplings<Native<T>> kernel{rows_of_block(coupling), rows_of_block(blocks(0, 0)),
                                    rows_of_block(blocks(0, 1)), blocks(0, 0).diagonal(), tolerance};
   const auto weigh = [&] {
     return coupling.ranks().total(reduce(coupling.backend(), kernel.coupling.local.rows, kernel));
   };
-  kernel.least_heavy = weigh().heaviest_with_sum.value / std::sqrt(epsilon<Native<T>>);
-  if (kernel.least_heavy == 0) return true;
+  const auto all = weigh();
+  kernel.least_heavy = all.heaviest_with_sum.value / std::sqrt(epsilon<Native<T>>);
+  if (kernel.least_heavy == 0) return {true, true};
   const auto totals = weigh();
-  return 4 * totals.heavy > totals.coupled;
+  return {4 * totals.heavy > totals.coupled, 3 * all.unlike_differences <= all.joining};
 }
 
 }  // namespace
@@ -93,14 +94,16 @@ std::shared_ptr<Subspace<V>> constant_in_field(const FieldUnknowns& field, const
 /// be no more than rounding. The two couplings enter that as a product, so each has room for the rounding of
 /// its assembly, which grows with the mesh.
 template <class T>
-bool leaves_constant_free(FieldBlocks<T>& blocks) {
+ImageOfConstant image_of_constant(FieldBlocks<T>& blocks) {
   constexpr double unit = epsilon<Native<T>>;
   const double of_couplings = std::min(4096 * unit, std::sqrt(unit) / 4);
   MatrixSource<T>& last = blocks(1, 1);
-  return annihilates_ones_within_walls(blocks, blocks(0, 1), of_couplings) &&
-         annihilates_ones_within_walls(blocks, blocks(1, 0).adjoint(), of_couplings) &&
-         (last.entries() == 0 ||
-          (annihilates_ones(last, 8 * unit) && annihilates_ones(last.adjoint(), 8 * unit)));
+  ImageOfConstant image = image_within_walls(blocks, blocks(0, 1), of_couplings);
+  image.vanishes = image.vanishes &&
+                   image_within_walls(blocks, blocks(1, 0).adjoint(), of_couplings).vanishes &&
+                   (last.entries() == 0 ||
+                    (annihilates_ones(last, 8 * unit) && annihilates_ones(last.adjoint(), 8 * unit)));
+  return image;
 }
 
 #define RV_INSTANTIATE(T)                                                                                  \
@@ -108,7 +111,7 @@ bool leaves_constant_free(FieldBlocks<T>& blocks) {
   template OwnedNullSpaces<Native<T>> null_spaces_of_complement(NullSpaces<Native<T>>,                     \
                                                                 const FieldUnknowns&);                     \
   template std::shared_ptr<Subspace<Native<T>>> constant_in_field(const FieldUnknowns&, const RowLayout&); \
-  template bool leaves_constant_free(FieldBlocks<T>&);
+  template ImageOfConstant image_of_constant(FieldBlocks<T>&);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

@@ -26,9 +26,15 @@ OwnedNullSpaces<V> null_spaces_of_complement(NullSpaces<V> whole, const FieldUnk
 template <class V>
 std::shared_ptr<Subspace<V>> constant_in_field(const FieldUnknowns& field, const RowLayout& whole);
 
-/// Whether the Schur complement and its adjoint annihilate a constant, as they do the pressure of an enclosed
-/// flow.
+/// What the Schur complement makes of a constant.
+struct ImageOfConstant {
+  /// Both it and its adjoint annihilate that, as they do the pressure of an enclosed flow.
+  bool vanishes = false;
+  /// Most rows of A₀₁ take differences, as a gradient's do. Multigrid's coarse levels rest on that.
+  bool is_small = false;
+};
+
 template <class T>
-bool leaves_constant_free(FieldBlocks<T>& blocks);
+ImageOfConstant image_of_constant(FieldBlocks<T>& blocks);
 
 }  // namespace resolvent::detail

@@ -18,7 +18,7 @@ void FieldSolver<T>::build(const Problem& problem) {
                                  inputs.prefix, *inputs.options.block_size, problem.matrix->rows()));
   }
   inputs.null_spaces = problem.null_spaces;
-  inputs.is_singular = problem.null_spaces.own != nullptr;
+  inputs.is_singular = problem.may_be_singular || problem.null_spaces.own != nullptr;
   inputs.system = problem.system;
   inputs.schur_complement = problem.schur_complement;
   node_ = make_inner_solver(inputs);

@@ -20,6 +20,7 @@ class FieldSolver {
     MatrixSource<T>* system = nullptr;  ///< What an inner iteration solves with, if not that.
     SchurComplement<T>* schur_complement = nullptr;
     bool scales_commutator = false;  ///< If the default is `lsc`.
+    bool may_be_singular = false;    ///< Even with no null spaces.
   };
 
   /// The parent and the hints must outlive it.

@@ -7,6 +7,8 @@ namespace resolvent::detail {
 
 namespace {
 
+constexpr double wanted_reduction = 4e-3;
+
 /// Vectors of one layout, and the few operations that the probes need.
 template <class V>
 class ProbeSpace {
@@ -35,7 +37,6 @@ template <class T>
 bool is_near_its_diagonal(MatrixSource<T>& matrix) {
   using V = Native<T>;
   constexpr int most_steps = 12;
-  constexpr double wanted_reduction = 4e-3;
   const Timed timed(matrix.backend(), "fieldsplit probes");
   const ProbeSpace<V> space(matrix.row_layout());
   const V* diagonal = matrix.diagonal();
@@ -53,6 +54,33 @@ bool is_near_its_diagonal(MatrixSource<T>& matrix) {
     const double previous = std::exchange(rho, real(space.dot(r, q)));
     if (rho <= wanted_reduction * wanted_reduction * first) return true;
     space.set(p, Axpy<V>{V{static_cast<RealOf<V>>(rho / previous)}, p.data(), q.data()});
+  }
+  return false;
+}
+
+/// The residual is measured apart from the preconditioner, which may hide the part that it does not reduce.
+template <class T>
+bool converges_with(MatrixSource<T>& matrix, const Operator<Native<T>>& inverse) {
+  using V = Native<T>;
+  constexpr int most_steps = 24;
+  const Timed timed(matrix.backend(), "fieldsplit probes");
+  const ProbeSpace<V> space(matrix.row_layout());
+  const V* diagonal = matrix.diagonal();
+  const Buffer<V> r = space.random();
+  const Buffer<V> p = space.vector();
+  const Buffer<V> q = space.vector();
+  const double first = real(space.dot(r, r));
+  space.set(r, TimesPowerOfModulus<V>{r.data(), diagonal, 1});
+  inverse.apply({r.data()}, {p.data()}, {});
+  Wide<V> rho = space.dot(r, p);
+  for (int step = 0; step < most_steps; ++step) {
+    matrix.exact().apply({p.data()}, {q.data()}, {});
+    space.set(r, Axpy<V>{static_cast<V>(-rho / space.dot(p, q)), q.data(), r.data()});
+    space.set(q, TimesPowerOfModulus<V>{r.data(), diagonal, -2});
+    if (real(space.dot(r, q)) <= wanted_reduction * wanted_reduction * first) return true;
+    inverse.apply({r.data()}, {q.data()}, {});
+    const Wide<V> previous = std::exchange(rho, space.dot(r, q));
+    space.set(p, Axpy<V>{static_cast<V>(rho / previous), p.data(), q.data()});
   }
   return false;
 }
@@ -141,6 +169,7 @@ double sign_of_definite(const Operator<V>& inverse, const RowLayout& layout) {
 #define RV_INSTANTIATE(T)                                                                                 \
   template bool is_near_its_diagonal(MatrixSource<T>&);                                                   \
   template double least_scaled_eigenvalue(MatrixSource<T>&, const Operator<Native<T>>&);                  \
+  template bool converges_with(MatrixSource<T>&, const Operator<Native<T>>&);                             \
   template double skewness(MatrixSource<T>&);                                                             \
   template double mean_scaled_eigenvalue(const Operator<Native<T>>&, const Native<T>*, const RowLayout&); \
   template bool has_skew_couplings(FieldBlocks<T>&);                                                      \

@@ -18,6 +18,10 @@ Preconditioner suitable_preconditioner(MatrixSource<T>& matrix) {
   return is_near_its_diagonal(matrix) ? Preconditioner::jacobi : Preconditioner::gamg;
 }
 
+/// Whether CG gains as much in two dozen steps with this preconditioner.
+template <class T>
+bool converges_with(MatrixSource<T>& matrix, const Operator<Native<T>>& inverse);
+
 /// About the least modulus of an eigenvalue of D⁻¹A, by inverse iteration with an approximate inverse.
 template <class T>
 double least_scaled_eigenvalue(MatrixSource<T>& matrix, const Operator<Native<T>>& inverse);

@@ -7,9 +7,11 @@
 #include "compose/fieldsplit/assembled_complement.hpp"
 #include "compose/fieldsplit/composed_operator.hpp"
 #include "compose/fieldsplit/detection.hpp"
+#include "compose/fieldsplit/explicit_complement.hpp"
 #include "compose/fieldsplit/schur_complement.hpp"
 #include "compose/fieldsplit/split_method.hpp"
 #include "compose/fieldsplit/sweep.hpp"
+#include "compose/fieldsplit/users_complement.hpp"
 #include "compose/fieldsplit/viscous_blend.hpp"
 #include "vector/hermitian.hpp"
 
@@ -39,11 +41,12 @@ class SchurSplit final : public PreconditionerNode<T> {
         first_(inputs, blocks.field(0), null_spaces_of_block(inputs.null_spaces, blocks.field(0))),
         complement_(blocks, first_.solver),
         assembled_(blocks, {}),
+        explicit_(complement_),
         blend_(blocks.field(1).layout),
         second_(inputs, blocks.field(1), null_spaces_of_complement(inputs.null_spaces, blocks.field(1))) {
     if (const auto found = inputs.settings->schur_matrices.find(inputs.prefix);
         found != inputs.settings->schur_matrices.end())
-      users_ = found->second.get();
+      users_.emplace(*found->second, blocks.field(1).layout);
     refuse_misfits();
   }
 
@@ -53,15 +56,23 @@ class SchurSplit final : public PreconditionerNode<T> {
     const bool is_mass_like = is_near_its_diagonal(leading);
     first_.solver.follow_values(
         {&leading, is_mass_like ? Preconditioner::jacobi : Preconditioner::gamg, first_.null_spaces.view()});
-    // With a mass matrix, selfp is close to S. With an elliptic block, the default needs more.
-    const bool is_viscous =
-        !is_mass_like && !options_.schur_matrix && users_ == nullptr && !second_.solver.named();
+    // With a mass matrix, selfp is close to S. With an elliptic block, the default needs more: S itself, if
+    // it has few columns.
+    constexpr Index few_constraints = 12;
+    const bool needs_more = !is_mass_like && !options_.schur_matrix && !users_ && !second_.solver.named();
+    const bool is_explicit = needs_more && complement_.rows() <= few_constraints;
+    const bool is_viscous = needs_more && !is_explicit;
     if (is_viscous)
       least_eigenvalue_ = least_scaled_eigenvalue(leading, *first_.solver.inverse(Orientation::plain, 1));
-    plan_ = {.factors = choose_factors(is_mass_like), .matrix = choose_matrix(is_viscous)};
+    plan_ =
+        is_explicit
+            ? SchurPlan{choose_factors(true), SchurMatrix::full}
+            : SchurPlan{choose_factors(is_mass_like && !first_.solver.named() && !first_.solver.iterates()),
+                        choose_matrix(is_viscous)};
     plan_.is_blended = is_viscous && plan_.matrix == SchurMatrix::selfp && !second_.solver.iterates();
     bool kept_products = true;
-    if (second_.solver.iterates() || plan_.matrix == SchurMatrix::self || plan_.is_blended)
+    if (second_.solver.iterates() || plan_.matrix == SchurMatrix::self || plan_.matrix == SchurMatrix::full ||
+        plan_.is_blended)
       kept_products = complement_.follow_values();
     if (plan_.matrix == SchurMatrix::user) kept_products &= users_->follow_values();
     follow_second(is_viscous);
@@ -117,34 +128,34 @@ class SchurSplit final : public PreconditionerNode<T> {
                       "multiplicative",
                       inputs_.prefix));
     }
-    if (users_ == nullptr) {
+    constexpr Index most_explicit_rows = 10'000;
+    if (options_.schur_matrix == SchurMatrix::full && complement_.rows() > most_explicit_rows) {
+      throw InputError(fmt::format("{} full would form a dense matrix of {} rows, and takes at most {}; take selfp",
+                                   option, complement_.rows(), most_explicit_rows));
+    }
+    if (!users_) {
       if (options_.schur_matrix == SchurMatrix::user)
-        throw InputError(option + " user needs set_schur_matrix()");
+        throw InputError(option + " user needs set_schur_matrix(), or --schur-matrix");
       return;
     }
     if (options_.schur_matrix.value_or(SchurMatrix::user) != SchurMatrix::user) {
       throw InputError(fmt::format("set_schur_matrix would have no effect with {} {}", option,
                                    to_string(*options_.schur_matrix)));
     }
-    const RowLayout& layout = blocks_.field(1).layout;
-    require_size("set_schur_matrix", "the number of rows", users_->rows(), layout.rows());
-    if (users_->row_layout() != layout || users_->column_layout() != layout)
-      throw InputError(
-          "set_schur_matrix: each rank must own the rows and the columns of its part of the second field");
+    require_size("set_schur_matrix", "the number of rows", users_->matrix().rows(), complement_.rows());
   }
 
-  /// The second solve with A₀₀ pays only if it is a division.
-  SchurFactors choose_factors(bool is_mass_like) const {
+  /// The second solve with A₀₀ pays only if it is a division, or if S is exact.
+  SchurFactors choose_factors(bool second_solve_pays) const {
     if (options_.factors) return *options_.factors;
     if (inputs_.demands.definite) return SchurFactors::diag;
-    const bool is_cheap = is_mass_like && !first_.solver.named() && !first_.solver.iterates();
-    return options_.names_type || inputs_.demands.hermitian || is_cheap ? SchurFactors::full
-                                                                        : SchurFactors::upper;
+    return options_.names_type || inputs_.demands.hermitian || second_solve_pays ? SchurFactors::full
+                                                                                 : SchurFactors::upper;
   }
 
   SchurMatrix choose_matrix(bool is_viscous) const {
     if (options_.schur_matrix) return *options_.schur_matrix;
-    if (users_ != nullptr) return SchurMatrix::user;
+    if (users_) return SchurMatrix::user;
     if (const auto named = second_.solver.named()) {
       if (named == Preconditioner::lsc) return SchurMatrix::self;
       const bool is_as_in_petsc = options_.names_type && count_diagonal_signs(blocks_(1, 1)).zero == 0;
@@ -164,24 +175,27 @@ class SchurSplit final : public PreconditionerNode<T> {
   MatrixSource<T>& current_matrix() {
     if (plan_.matrix == SchurMatrix::selfp) return assembled_.follow_values();
     if (plan_.matrix == SchurMatrix::self) return complement_;
-    return plan_.matrix == SchurMatrix::user ? *users_ : blocks_(1, 1);
+    if (plan_.matrix == SchurMatrix::full) return explicit_.follow_values();
+    return plan_.matrix == SchurMatrix::user ? users_->matrix() : blocks_(1, 1);
   }
 
   Preconditioner default_for(MatrixSource<T>& matrix, bool is_viscous) const {
     if (const auto named = second_.solver.named()) return *named;
     if (plan_.matrix == SchurMatrix::self) return Preconditioner::lsc;
+    if (plan_.matrix == SchurMatrix::full) return Preconditioner::lu;
     if (plan_.matrix == SchurMatrix::a11 && count_diagonal_signs(matrix).zero > 0) {
       throw InputError(fmt::format(
           "-{}pc_fieldsplit_schur_precondition a11: that block has zeros on its diagonal; take selfp",
           inputs_.prefix));
     }
     if (plan_.matrix != SchurMatrix::selfp) return suitable_preconditioner(matrix);
-    return is_viscous && second_.solver.iterates() ? Preconditioner::jacobi : Preconditioner::gamg;
+    if (is_viscous) return second_.solver.iterates() ? Preconditioner::jacobi : Preconditioner::gamg;
+    return has_multigrid_failed_ ? Preconditioner::lu : Preconditioner::gamg;
   }
 
-  void look_for_free_constant() {
+  void follow_constant(bool is_free) {
     OwnedNullSpaces<V>& spaces = second_.null_spaces;
-    if (!leaves_constant_free(blocks_)) {
+    if (!is_free) {
       spaces = {};
       detected_.reset();
     } else if (!detected_) {
@@ -190,15 +204,35 @@ class SchurSplit final : public PreconditionerNode<T> {
     }
   }
 
+  /// Constraints that are no differences, as in optimisation, give selfp no smooth near-null vector.
+  /// Multigrid then serves only while that is well conditioned, so it is tried out.
   void follow_second(bool is_viscous) {
-    if (inputs_.null_spaces.own == nullptr) look_for_free_constant();
+    bool may_defeat_multigrid = false;
+    if (inputs_.null_spaces.own == nullptr) {
+      const ImageOfConstant image = image_of_constant(blocks_);
+      follow_constant(image.vanishes);
+      may_defeat_multigrid = !image.is_small && plan_.matrix == SchurMatrix::selfp && !is_viscous &&
+                             !second_.solver.named() && !has_multigrid_failed_;
+    }
     MatrixSource<T>& matrix = current_matrix();
-    second_.solver.follow_values({.matrix = &matrix,
-                                  .by_default = default_for(matrix, is_viscous),
-                                  .null_spaces = second_.null_spaces.view(),
-                                  .system = &complement_,
-                                  .schur_complement = &complement_,
-                                  .scales_commutator = plan_.matrix == SchurMatrix::self});
+    const auto follow = [&] {
+      const Preconditioner by_default = default_for(matrix, is_viscous);
+      // Constraints may be redundant.
+      const bool chose_factors = by_default == Preconditioner::lu && !second_.solver.named();
+      second_.solver.follow_values({.matrix = &matrix,
+                                    .by_default = by_default,
+                                    .null_spaces = second_.null_spaces.view(),
+                                    .system = &complement_,
+                                    .schur_complement = &complement_,
+                                    .scales_commutator = plan_.matrix == SchurMatrix::self,
+                                    .may_be_singular = chose_factors});
+    };
+    follow();
+    if (may_defeat_multigrid && !second_.solver.iterates() &&
+        !converges_with(matrix, *second_.solver.inverse(Orientation::plain, 1))) {
+      has_multigrid_failed_ = true;
+      follow();
+    }
     if (plan_.is_blended) blend_.follow_values(matrix, complement_.exact(), least_eigenvalue_);
   }
 
@@ -224,12 +258,14 @@ class SchurSplit final : public PreconditionerNode<T> {
   FieldPart<T> first_;
   SchurComplement<T> complement_;
   AssembledComplement<T> assembled_;
+  ExplicitComplement<T> explicit_;
   ViscousBlend<T> blend_;
-  MatrixSource<T>* users_ = nullptr;
+  std::optional<UsersComplement<T>> users_;
   FieldPart<T> second_;
   std::shared_ptr<Subspace<V>> detected_;
   SchurPlan plan_;
-  double least_eigenvalue_ = 0;  // Of the first block, scaled by its diagonal.
+  double least_eigenvalue_ = 0;        // Of the first block, scaled by its diagonal.
+  bool has_multigrid_failed_ = false;  // On selfp. It is not tried again for new values.
   bool is_in_place_ = false;
 };
 

@@ -16,9 +16,10 @@ constexpr Option type_option{"-pc_fieldsplit_type", "additive|multiplicative|sym
 constexpr Option factors_option{"-pc_fieldsplit_schur_fact_type", "diag|lower|upper|full",
                                 "which block factors are applied (diag for minres; else full, or chosen if "
                                 "-pc_fieldsplit_type is not named)"};
-constexpr Option schur_matrix_option{"-pc_fieldsplit_schur_precondition", "a11|selfp|user|self",
-                                     "what the Schur complement's preconditioner is built from; selfp is A11 "
-                                     "- A10 inv(diag(A00)) A01 (chosen)"};
+constexpr Option schur_matrix_option{
+    "-pc_fieldsplit_schur_precondition", "a11|selfp|user|self|full",
+    "what the Schur complement's preconditioner is built from; selfp is A11 "
+    "- A10 inv(diag(A00)) A01, and full takes a solve for each column (chosen)"};
 constexpr Option scale_option{"-pc_fieldsplit_schur_scale", "NUMBER",
                               "with diag, the factor on the Schur complement's inverse (-1; for minres, the "
                               "sign that makes it positive)"};

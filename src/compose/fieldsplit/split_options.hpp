@@ -9,7 +9,7 @@ namespace resolvent::detail {
 enum class SplitType { additive, multiplicative, symmetric_multiplicative, schur };
 enum class SchurFactors { diag, lower, upper, full };
 /// What the Schur complement's preconditioner is built from.
-enum class SchurMatrix { a11, selfp, user, self };
+enum class SchurMatrix { a11, selfp, user, self, full };
 
 std::string_view to_string(SplitType type);
 std::string_view to_string(SchurFactors factors);

@@ -1,5 +1,6 @@
 #include "multigrid/elasticity/dilation.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "distributed/halo.hpp"
@@ -73,64 +74,152 @@ bool stretches_all_axes(const Matrix3& energies, int axes) {
   return trace * trace > (axes - 0.5) * squares;
 }
 
+void add_multiple(Matrix3& sum, double factor, const Matrix3& term) {
+  for (int i = 0; i < 9; ++i) sum[i / 3][i % 3] += factor * term[i / 3][i % 3];
+}
+
+/// Each material has its own greatest θ, so the eigenvector of the whole would gather in one of them. Here
+/// each is measured against its own quotient, which makes a dilation stationary in all.
+class DilationSearch {
+ public:
+  DilationSearch(const Csr<double>& laplacian, const SymmetricPart* q, const Materials& materials,
+                 const HaloPlan& plan, int axes)
+      : laplacian_(laplacian),
+        q_(q),
+        materials_(materials),
+        plan_(plan),
+        axes_(axes),
+        size_(laplacian.cols * axes),
+        dilation_{.memory = {plan.backend(), 3 * (1 + 2 * materials.count) * size_},
+                  .coordinates = {},
+                  .centre = {}} {
+    dilation_.memory.zero();
+    for (int k = 0; k < 3; ++k) {
+      double* first = dilation_.memory.data() + dilation_.memory.size() / 3 * k;
+      space_[k] = {first, first + size_, first + (1 + materials.count) * size_};
+    }
+    for (int axis = 0; axis < axes; ++axis) {
+      generate(plan.backend(), laplacian.rows, space_[1].q + axis * laplacian.cols,
+               RandomForce{laplacian, Uniform<double>(axis, plan.ghosts().layout.first_row())});
+    }
+  }
+
+  /// Until the quotients change by less than this share in a step. False if it broke down.
+  bool run(int most_steps, double settled) {
+    MultigridOptions options;  // A cheap cycle takes hardly more steps.
+    options.threshold = 0.1;
+    options.smoothing_steps = 1;
+    std::unique_ptr<ScaledCycle<double>> cycle;
+    try {
+      cycle = make_scaled_cycle<double>(laplacian_, plan_, {}, options, false);
+    } catch (const FactorisationError&) {  // Some coupling is beyond single precision.
+      return false;
+    }
+    const SharedOperator<double> inverse = cycle->inverse({Orientation::plain, nullptr}, axes_);
+    const GhostFetch<double> fetch(plan_, axes_);
+    const FieldAndImages w = space_[1];
+    const Index stride = laplacian_.cols;
+    for (int step = 0; step < most_steps; ++step) {
+      inverse->apply({w.q, stride, axes_}, {w.field, stride, axes_}, {});
+      if (!plan_.ranks().is_alone())
+        fetch({w.field, stride, axes_}, {w.field + laplacian_.rows, stride, axes_});
+      const Sums<double, 2> before = thetas_;
+      advance();
+      const double total = thetas_[0] + thetas_[1];
+      if (!is_finite(total)) return false;
+      if (std::abs(thetas_[0] - before[0]) + std::abs(thetas_[1] - before[1]) < settled * total) break;
+    }
+    return true;
+  }
+
+  /// After L has been written again without the weight. It renews the residual, and forgets the last step.
+  void restore_stiffness() {
+    materials_.stiff_weight = 1;
+    for_each(plan_.backend(), size_, AdvanceSearch{space_, size_, materials_, {{1, 0, 0}}, thetas_});
+  }
+
+  /// Nothing unless X dilates each material.
+  std::optional<Dilation> result() && {
+    // With Poisson's ratio 0, θ is 3/4, or 5/6 in a plane. For uncoupled axes it is 1/3, or 1/2.
+    constexpr double least_of_a_solid = 0.65;
+    for (int material = 0; material < materials_.count; ++material) {
+      const MeasureAxes measure{space_[0].in_material(material, size_), laplacian_.cols, axes_};
+      const auto sums = plan_.ranks().total(reduce(plan_.backend(), laplacian_.rows, measure));
+      if (thetas_[material] < least_of_a_solid ||
+          !stretches_all_axes(symmetric_from(&sums[MeasureAxes::place(0, 0)]), axes_))
+        return std::nullopt;
+      for (int axis = 0; axis < axes_; ++axis)
+        dilation_.centre[axis] = sums[axis] / static_cast<double>(plan_.ghosts().layout.rows());
+    }
+    dilation_.coordinates = {space_[0].field, laplacian_.cols, axes_};
+    return std::move(dilation_);
+  }
+
+ private:
+  struct Projection {
+    Matrix3 q{};
+    Matrix3 l{};
+  };
+
+  Projection project(int material) const {
+    SearchSpace own;
+    for (int k = 0; k < 3; ++k) own[k] = space_[k].in_material(material, size_);
+    for_each_row(plan_.backend(), laplacian_,
+                 ApplyPencil{laplacian_, q_, axes_, materials_, material, own[1]});
+    const auto sums = plan_.ranks().total(reduce(plan_.backend(), size_, ProjectPencil{own}));
+    return {symmetric_from(&sums[0]), symmetric_from(&sums[ProjectPencil::triangle])};
+  }
+
+  void advance() {
+    // In an incompressible solid. A material's edge cuts through elements, which can spoil its quotient.
+    constexpr double greatest_theta = 2;
+    std::array<Projection, 2> parts;
+    Projection whole;
+    for (int material = 0; material < materials_.count; ++material) {
+      const Projection& part = parts.at(material) = project(material);
+      const double weight = materials_.weight(material);
+      add_multiple(whole.q, weight, part.q);
+      add_multiple(whole.q, weight * (thetas_[0] - thetas_[material]), part.l);
+      add_multiple(whole.l, weight, part.l);
+    }
+    const Triple y = top_ritz_vector(whole.q, whole.l);
+    for (int material = 0; material < materials_.count; ++material) {
+      const double theta = form(y, parts.at(material).q, y) / form(y, parts.at(material).l, y);
+      thetas_[material] = materials_.count > 1 ? std::clamp(theta, 0.0, greatest_theta) : theta;
+    }
+    for_each(plan_.backend(), size_, AdvanceSearch{space_, size_, materials_, {{y[0], y[1], y[2]}}, thetas_});
+    ++dilation_.steps;
+  }
+
+  Csr<double> laplacian_;
+  const SymmetricPart* q_;
+  Materials materials_;
+  const HaloPlan& plan_;
+  int axes_;
+  Index size_;
+  Dilation dilation_;
+  SearchSpace space_;
+  Sums<double, 2> thetas_;
+};
+
 }  // namespace
 
-std::optional<Dilation> find_dilation(const Csr<double>& laplacian, const SymmetricPart* q,
-                                      const HaloPlan& plan, int axes) {
+/// With their true weights the soft material would hardly count, and stiff parts would each take a scale of
+/// their own. So they first count nearly alike. That bends the field where they meet, which the last steps
+/// undo.
+std::optional<Dilation> find_dilation(const SplitIntoPencil& split, const SymmetricPart* q,
+                                      const Materials& materials, const HaloPlan& plan, int axes) {
   constexpr int most_steps = 40;
+  constexpr int last_steps = 10;
   constexpr double settled = 1e-4;
-  // With Poisson's ratio 0, θ is 3/4, or 5/6 in a plane. For uncoupled axes it is 1/3, or 1/2.
-  constexpr double least_of_a_solid = 0.65;
-  Backend& backend = plan.backend();
-  const Communicator& ranks = plan.ranks();
-  const Index stride = laplacian.cols;
-  const Index size = stride * axes;
-  Dilation dilation{.memory = {backend, 9 * size}, .coordinates = {}, .centre = {}};
-  dilation.memory.zero();
-  SearchSpace space;
-  for (int k = 0; k < 3; ++k) {
-    double* first = dilation.memory.data() + 3 * size * k;
-    space[k] = {first, first + size, first + 2 * size};
+  DilationSearch search(split(materials), q, materials, plan, axes);
+  if (!search.run(most_steps, settled)) return std::nullopt;
+  if (materials.count > 1) {
+    split({materials.count, materials.least_stiff});
+    search.restore_stiffness();
+    if (!search.run(last_steps, 0)) return std::nullopt;
   }
-  const FieldAndImages w = space[1];
-
-  MultigridOptions options;  // A cheap cycle takes hardly more steps.
-  options.threshold = 0.1;
-  options.smoothing_steps = 1;
-  std::unique_ptr<ScaledCycle<double>> cycle;
-  try {
-    cycle = make_scaled_cycle<double>(laplacian, plan, {}, options, false);
-  } catch (const FactorisationError&) {  // Some coupling is beyond single precision.
-    return std::nullopt;
-  }
-  const SharedOperator<double> inverse = cycle->inverse({Orientation::plain, nullptr}, axes);
-  const GhostFetch<double> fetch(plan, axes);
-  for (int axis = 0; axis < axes; ++axis) {
-    generate(backend, laplacian.rows, w.q + axis * stride,
-             RandomForce{laplacian, Uniform<double>(axis, plan.ghosts().layout.first_row())});
-  }
-
-  double theta = 0;
-  for (bool is_settled = false; !is_settled && dilation.steps < most_steps; ++dilation.steps) {
-    inverse->apply({w.q, stride, axes}, {w.field, stride, axes}, {});
-    if (!ranks.is_alone()) fetch({w.field, stride, axes}, {w.field + laplacian.rows, stride, axes});
-    for_each_row(backend, laplacian, ApplyPencil{laplacian, q, axes, w});
-    const auto sums = ranks.total(reduce(backend, size, ProjectPencil{space}));
-    const Matrix3 projected = symmetric_from(&sums[0]);
-    const Triple y = top_ritz_vector(projected, symmetric_from(&sums[ProjectPencil::triangle]));
-    const double before = std::exchange(theta, form(y, projected, y));
-    if (!is_finite(theta)) return std::nullopt;
-    for_each(backend, size, AdvanceSearch{space, {{y[0], y[1], y[2]}}, theta});
-    is_settled = theta - before < settled * theta;
-  }
-
-  const auto sums = ranks.total(reduce(backend, laplacian.rows, MeasureAxes{space[0], stride, axes}));
-  if (theta < least_of_a_solid || !stretches_all_axes(symmetric_from(&sums[MeasureAxes::place(0, 0)]), axes))
-    return std::nullopt;
-  dilation.coordinates = {space[0].field, stride, axes};
-  for (int axis = 0; axis < axes; ++axis)
-    dilation.centre[axis] = sums[axis] / static_cast<double>(plan.ghosts().layout.rows());
-  return dilation;
+  return std::move(search).result();
 }
 
 }  // namespace resolvent::detail

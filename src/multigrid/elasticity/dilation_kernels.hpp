@@ -11,6 +11,11 @@ struct FieldAndImages {
   double* field;
   double* q;
   double* l;
+
+  /// Each material has its own images, which lie a field's size apart.
+  RV_KERNEL FieldAndImages in_material(int material, Index size) const {
+    return {field, q + material * size, l + material * size};
+  }
 };
 
 /// LOBPCG's iterate X, preconditioned residual W, and last step P.
@@ -27,7 +32,7 @@ struct RandomForce {
   }
 };
 
-/// (Q w)ᵢ = Σ Qᵢⱼ (wⱼ − wᵢ), and likewise for L.
+/// (Q w)ᵢ = Σ Qᵢⱼ (wⱼ − wᵢ), and likewise for L, over the blocks of one material.
 struct ApplyPencil {
   static constexpr int entries_per_lane = 2;
   using Sum = Sums<double, 6>;
@@ -39,11 +44,14 @@ struct ApplyPencil {
   Pattern graph;
   const SymmetricPart* q;
   int axes;
+  Materials materials;
+  int material;
   FieldAndImages w;
 
   RV_KERNEL static bool skips(Index /*node*/) { return false; }
   RV_KERNEL Loaded load(Index node, Index k) const {
     Loaded loaded{q[k], {}};
+    if (materials.of(loaded.block) != material) loaded.block = {};
     RV_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const double* along = w.field + axis * graph.cols;
@@ -90,21 +98,28 @@ struct ProjectPencil {
   }
 };
 
-/// P = y₁ W + y₂ P, and X = y₀ X + P. The residual Q X − θ L X takes the place of Q W.
+/// P = y₁ W + y₂ P, and X = y₀ X + P. The residual Q X − θ L X, in which each material has its own θ, takes
+/// the place of Q W.
 struct AdvanceSearch {
   SearchSpace space;
+  Index size;
+  Materials materials;
   Sums<double, 3> y;
-  double theta;
+  Sums<double, 2> thetas;
 
   RV_KERNEL void operator()(Index i) const {
-    const auto advance = [&](double* FieldAndImages::*part) {
-      const double step = y[1] * (space[1].*part)[i] + y[2] * (space[2].*part)[i];
-      (space[2].*part)[i] = step;
-      return (space[0].*part)[i] = y[0] * (space[0].*part)[i] + step;
+    const auto advance = [&](double* FieldAndImages::*part, Index at) {
+      const double step = y[1] * (space[1].*part)[at] + y[2] * (space[2].*part)[at];
+      (space[2].*part)[at] = step;
+      return (space[0].*part)[at] = y[0] * (space[0].*part)[at] + step;
     };
-    advance(&FieldAndImages::field);
-    const double image = advance(&FieldAndImages::q);
-    space[1].q[i] = image - theta * advance(&FieldAndImages::l);
+    const auto residual = [&](int material) {
+      const double image = advance(&FieldAndImages::q, i + material * size);
+      return image - thetas[material] * advance(&FieldAndImages::l, i + material * size);
+    };
+    advance(&FieldAndImages::field, i);
+    const double of_first = residual(0);
+    space[1].q[i] = materials.count > 1 ? of_first + materials.stiff_weight * residual(1) : of_first;
   }
 };
 

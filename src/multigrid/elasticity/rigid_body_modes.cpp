@@ -35,6 +35,42 @@ RigidBodyModes<V> modes_about_centre(Backend& backend, const Dilation& dilation,
   return modes;
 }
 
+/// How the free nodes' stiffnesses are spread, in powers of two.
+struct StiffnessSpread {
+  int span = 0;
+  int widest_gap = 0;  ///< The most exponents in a row that no node has.
+  int below_gap = 0;   ///< The greatest exponent under those.
+
+  explicit StiffnessSpread(const ExponentSet& exponents) {
+    for (int depth = 1; depth < 64; ++depth) {
+      if (!exponents.has_below_greatest(depth)) continue;
+      if (const int gap = depth - span - 1; gap > widest_gap) {
+        widest_gap = gap;
+        below_gap = exponents.greatest - depth;
+      }
+      span = depth;
+    }
+  }
+};
+
+/// Two, if a gap parts the nodes into sets that are no mere slivers. Only then does it block.
+Materials tell_materials_apart(const HaloPlan& plan, Index nodes, const SumMaterials& sum, int gap,
+                               double unit) {
+  constexpr int least_gap = 2;
+  constexpr Index least_nodes = 16;
+  constexpr double contrast_left = 8;
+  if (gap < least_gap) return {};
+  const auto totals = plan.ranks().total(reduce(plan.backend(), nodes, sum));
+  if (std::min(totals[SumMaterials::soft], totals[SumMaterials::stiff]) < least_nodes) return {};
+  const auto mean = [&](int exponents, int count) {
+    return static_cast<double>(totals[exponents]) / static_cast<double>(totals[count]);
+  };
+  const double contrast = std::exp2(mean(SumMaterials::stiff_exponents, SumMaterials::stiff) -
+                                    mean(SumMaterials::soft_exponents, SumMaterials::soft));
+  return {2, static_cast<float>(std::ldexp(std::abs(unit), sum.greatest_soft)),
+          std::min(contrast_left / contrast, 1.0)};
+}
+
 }  // namespace
 
 template <class V>
@@ -52,13 +88,22 @@ std::optional<RigidBodyModes<V>> find_rigid_body_modes(const Csr<V>& matrix, con
   const Buffer<NodeProfile> profiles(backend, graph.rows);
   const Buffer<float> is_held(backend, graph.rows);
   for_each_row(backend, graph, ProfileNodes<V>{stiffness, profiles.data(), is_held.data()});
-  const auto totals = ranks.total(reduce(backend, graph.rows, SumProfiles{profiles.data(), is_held.data()}));
+  const auto [totals, exponents] =
+      ranks.total(reduce(backend, graph.rows, SumProfiles{profiles.data(), is_held.data()}));
   const Index nodes = plan.ghosts().layout.rows() / axes;
   if (2 * totals[SumProfiles::free_and_coupled] <= nodes || totals[SumProfiles::unusable] > 0)
     return std::nullopt;
-  // So many nodes would cover a ball of the same size. A body that is held all round can hardly turn.
+  const double unit = std::ldexp(2 * totals[SumProfiles::negative] > nodes ? -1.0 : 1.0,
+                                 static_cast<int>(-totals[SumProfiles::exponents] / nodes));
+  const StiffnessSpread spread(exponents);
+  const Materials materials = tell_materials_apart(
+      plan, graph.rows, {profiles.data(), is_held.data(), spread.below_gap}, spread.widest_gap, unit);
+  // So many nodes would cover a ball of the same size. A body that is held all round can hardly turn, but a
+  // stiff part within it can.
+  constexpr int span_of_an_inclusion = 12;
   const double surface = (axes + 1.5) * std::pow(static_cast<double>(nodes), 1 - 1.0 / axes);
-  if (static_cast<double>(totals[SumProfiles::held]) > axes * surface) return std::nullopt;
+  const bool has_inclusion = materials.count > 1 || spread.span >= span_of_an_inclusion;
+  if (static_cast<double>(totals[SumProfiles::held]) > axes * surface && !has_inclusion) return std::nullopt;
   constexpr double asymmetry_that_matters = 1e-5;
   const auto has_mirror = [&](Form form) {
     return is_symmetric<V>(product, nullptr, asymmetry_that_matters, form);
@@ -67,14 +112,15 @@ std::optional<RigidBodyModes<V>> find_rigid_body_modes(const Csr<V>& matrix, con
   if (!has_mirror(Form::adjoint) && !(is_complex<V> && has_mirror(Form::transposed))) return std::nullopt;
 
   const HaloPlan node_plan = plan_of_nodes(plan, axes);
-  const double unit = std::ldexp(2 * totals[SumProfiles::negative] > nodes ? -1.0 : 1.0,
-                                 static_cast<int>(-totals[SumProfiles::exponents] / nodes));
   const Buffer<SymmetricPart> q(backend, graph.entries);
   const Buffer<double> laplacian(backend, graph.entries);
-  for_each_row(backend, graph,
-               SplitStiffness<V>{stiffness, extended<float>(node_plan, is_held.data()).data, unit, q.data(),
-                                 laplacian.data()});
-  const auto dilation = find_dilation({graph, laplacian.data()}, q.data(), node_plan, axes);
+  const Extended<float> all_held = extended<float>(node_plan, is_held.data());
+  const auto split = [&](const Materials& weighted) {
+    for_each_row(backend, graph,
+                 SplitStiffness<V>{stiffness, all_held.data, unit, weighted, q.data(), laplacian.data()});
+    return Csr<double>{graph, laplacian.data()};
+  };
+  const auto dilation = find_dilation(split, q.data(), materials, node_plan, axes);
   if (!dilation) return std::nullopt;
   return modes_about_centre<V>(backend, *dilation, graph.rows, axes);
 }

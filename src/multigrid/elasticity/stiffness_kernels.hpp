@@ -88,20 +88,63 @@ struct ProfileNodes {
   }
 };
 
+/// The binary exponents that occur among some numbers, down to 63 below the greatest.
+struct ExponentSet {
+  std::uint64_t residues = 0;  ///< A bit for each, modulo 64.
+  int greatest = std::numeric_limits<int>::min();
+
+  RV_KERNEL ExponentSet& operator+=(const ExponentSet& other) {
+    residues |= other.residues;
+    greatest = other.greatest > greatest ? other.greatest : greatest;
+    return *this;
+  }
+  bool has_below_greatest(int depth) const {
+    return residues != 0 && (residues >> ((greatest - depth) & 63) & 1) != 0;
+  }
+};
+
 struct SumProfiles {
   enum Total { free_and_coupled, held, negative, unusable, exponents };
-  using Sum = Sums<Index, 5>;
+  struct Sum {
+    Sums<Index, 5> totals;
+    ExponentSet of_free_traces;
+
+    RV_KERNEL Sum& operator+=(const Sum& other) {
+      totals += other.totals;
+      of_free_traces += other.of_free_traces;
+      return *this;
+    }
+  };
+
   const NodeProfile* profiles;
   const float* is_held;
 
-  RV_KERNEL void operator()(Index node, Sum& totals) const {
+  RV_KERNEL void operator()(Index node, Sum& sum) const {
     const auto [trace, couples_axes, held_axes] = profiles[node];
     const bool is_usable = trace != 0 && is_finite(trace);
-    totals[free_and_coupled] += couples_axes && is_held[node] == 0 ? 1 : 0;
-    totals[held] += held_axes;
-    totals[negative] += trace < 0 ? 1 : 0;
-    totals[unusable] += is_usable ? 0 : 1;
-    totals[exponents] += is_usable ? std::ilogb(trace) : 0;
+    const int exponent = is_usable ? std::ilogb(trace) : 0;
+    sum.totals[free_and_coupled] += couples_axes && is_held[node] == 0 ? 1 : 0;
+    sum.totals[held] += held_axes;
+    sum.totals[negative] += trace < 0 ? 1 : 0;
+    sum.totals[unusable] += is_usable ? 0 : 1;
+    sum.totals[exponents] += exponent;
+    if (is_usable && is_held[node] == 0)
+      sum.of_free_traces += {std::uint64_t{1} << (exponent & 63), exponent};
+  }
+};
+
+/// Counts the free nodes on each side of an exponent of their traces, and adds up their exponents.
+struct SumMaterials {
+  enum Total { soft, soft_exponents, stiff, stiff_exponents };
+  using Sum = Sums<Index, 4>;
+  const NodeProfile* profiles;
+  const float* is_held;
+  int greatest_soft;
+
+  RV_KERNEL void operator()(Index node, Sum& totals) const {
+    if (is_held[node] != 0) return;
+    const int exponent = std::ilogb(profiles[node].trace);
+    totals += exponent <= greatest_soft ? Sum{{1, exponent, 0, 0}} : Sum{{0, 0, 1, exponent}};
   }
 };
 
@@ -127,6 +170,7 @@ struct SplitStiffness {
   StiffnessBlocks<V> stiffness;
   const float* is_held;
   double unit;
+  Materials materials;
   SymmetricPart* q;
   double* laplacian;
 
@@ -145,8 +189,9 @@ struct SplitStiffness {
   }
   RV_KERNEL void add(Index node, Index k, const SymmetricPart& block, Sum& sum) const {
     q[k] = block;
-    laplacian[k] = block.trace();
-    sum += {-block.trace(), std::abs(block.trace()), {stiffness.graph.columns[k] == node ? k : 0}};
+    const double coupling = materials.weight(materials.of(block)) * block.trace();
+    laplacian[k] = coupling;
+    sum += {-coupling, std::abs(coupling), {stiffness.graph.columns[k] == node ? k : 0}};
   }
   /// This L serves only the preconditioner, for which a small shift makes it regular.
   RV_KERNEL void finish(Index /*node*/, const Sum& sum) const {

@@ -28,8 +28,7 @@ void expect_as_on_one_rank(const RowLayout& layout, const HostMatrix<double>& a,
   EXPECT_LE(found.report.iterations, 1.3 * iterations + 1);
 }
 
-TEST(DistributedAms, ConvergesAsOnOneRank) {
-  const EddyCurrents problem({.cells = 8, .core = {0.01, 100}});
+void expect_ams_as_on_one_rank(const EddyCurrents& problem) {
   in_both_layouts(problem.edges(), [&](const RowLayout& layout) {
     expect_as_on_one_rank(layout, problem.matrix<double>(), random_values<double>(problem.edges(), 1),
                           "-pc_type ams", [&](Solver<double>& solver, const RowLayout& edges) {
@@ -41,6 +40,11 @@ TEST(DistributedAms, ConvergesAsOnOneRank) {
                                                          problem.coordinates<double>(vertices));
                           });
   });
+}
+
+TEST(DistributedAms, ConvergesAsOnOneRank) {
+  expect_ams_as_on_one_rank(EddyCurrents({.cells = 8, .core = {0.01, 100}}));
+  expect_ams_as_on_one_rank(EddyCurrents({.cells = 8, .core = {1e-3, 1}}));
 }
 
 TEST(DistributedCpr, ConvergesAsOnOneRank) {

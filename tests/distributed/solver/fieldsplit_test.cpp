@@ -20,6 +20,7 @@ TEST(DistributedFieldSplit, ExactFactorsTakeOneToThreeIterations) { on_three_ran
 TEST(DistributedFieldSplit, FindsAFreeConstantBehindAnyWalls) {
   on_three_ranks(expect_any_walls_to_enclose<double>);
 }
+TEST(DistributedFieldSplit, SuitsInteriorPointSteps) { on_three_ranks(expect_interior_point_steps); }
 TEST(DistributedFieldSplit, Nests) { on_three_ranks(expect_splits_within_splits); }
 TEST(DistributedFieldSplit, PassesOnANullSpace) {
   on_three_ranks(expect_declared_null_space_to_reach_complement);
