@@ -1,5 +1,6 @@
 """The hints of ams and vpbjacobi."""
 
+import numpy as np
 import pytest
 import scipy.sparse as sp
 from systems import DTYPES, assert_close, eddy_currents, general, random, tolerance
@@ -19,6 +20,26 @@ def test_ams_takes_a_real_mesh_for_any_type(dtype):
     assert report.converged
     assert report.iterations < 30
     assert_close(found, x, 1e3 * tolerance(dtype))
+
+
+def test_ams_copes_with_iron_in_air():
+    n = 48
+    d = sp.diags_array([-1.0, 1.0], offsets=[0, 1], shape=(n, n + 1))
+    G = sp.vstack([sp.kron(d, sp.eye_array(n + 1)), sp.kron(sp.eye_array(n + 1), d)])
+    curl = n * sp.hstack([-sp.kron(sp.eye_array(n), d), sp.kron(d, sp.eye_array(n))])
+    X = np.indices((n + 1, n + 1)).reshape(2, -1).T / n
+    edges = abs(G) @ X / 2
+    cells = abs(curl) @ edges / (4 * n)
+
+    def by_material(places, iron, air):
+        return sp.diags_array(np.where((abs(places - 0.5) < 0.251).all(axis=1), iron, air))
+
+    A = curl.T @ by_material(cells, 1e-4, 1.0) @ curl + by_material(edges, 1.0, 1e-2)
+    x = random(A.shape[0])
+    found, report = rv.solve(A, A @ x, preconditioner="ams", gradient=G, coordinates=X)
+    assert report.converged
+    assert report.iterations < 45
+    assert_close(found, x, 1e-4)
 
 
 def test_a_gradient_needs_its_coordinates():

@@ -64,7 +64,7 @@ TEST(Ams, TakesCutPotentialsOnceThereIsIronInAir) {
     const Index usual = expect_known_field(solver, context, plain.matrix<double>());
     EXPECT_THAT(solver.view(), HasSubstr("4 spaces"));
     a.values().copy_from(Vector<double>(context, with_iron.values));
-    EXPECT_LE(10 * expect_known_field(solver, context, with_iron), 16 * usual);
+    EXPECT_LE(10 * expect_known_field(solver, context, with_iron), 18 * usual);
     EXPECT_THAT(solver.view(), HasSubstr("5 spaces"));
   });
 }

@@ -65,11 +65,13 @@ SparseMatrix<T> NodalSpaces<T>::free_gradient(const DenseMatrix<T>& measures) co
   return map;
 }
 
+/// Away from the jumps, the cut potentials repeat the others. So each of the two gives half its correction.
 template <class T>
 void NodalSpaces<T>::set_tiles(int space) {
-  prolongator_.set_tile(space, map_);
   restrictor_.set_tile(space, adjoint_map_);
   matrix_.set_tile(space, galerkin_);
+  if (has_cut_potentials_ && (space == 0 || space == count() - 1)) map_.scale(0.5);
+  prolongator_.set_tile(space, map_);
 }
 
 /// The products hold the gradient's values.

@@ -31,7 +31,7 @@ class NodalSpaces {
   void refresh(const DenseMatrix<T>& measures);
 
   SparseMatrix<T>& prolongator() { return prolongator_.whole(); }
-  /// Pᴴ
+  /// Pᴴ, but for a factor on each space.
   SparseMatrix<T>& restrictor() { return restrictor_.whole(); }
   /// An unknown that takes no part has a row and a column of the identity, and none in P.
   SparseMatrix<T>& matrix() { return matrix_.whole(); }

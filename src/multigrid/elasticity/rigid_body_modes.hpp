@@ -10,6 +10,7 @@
 // At each point the first over the second is greatest where ∇X is a multiple of the identity. So the top
 // eigenvector of Q X = θ L X holds the nodes' coordinates, up to an origin and a scale, whatever the
 // elements. Both are applied to differences between nodes, which frees the body from its supports.
+// Where a body has a soft and a far stiffer material, each has a θ of its own.
 
 #include <optional>
 
