@@ -68,7 +68,10 @@ class Solver(_solver.Solver):
         with _together(comm):
             schur = settings.get("schur_matrix")
             others = schur.values() if type(schur) is dict else [schur]
-            if any(isinstance(given, SparseMatrix) for given in (A, settings.get("preconditioner_matrix"), *others)):
+            if any(
+                isinstance(given, SparseMatrix)
+                for given in (A, settings.get("preconditioner_matrix"), *others)
+            ):
                 raise InputError("ranks cannot follow a SparseMatrix; give one of SciPy, CuPy or PyTorch")
             system, rhs = SystemMatrix.of(A), None if b is None else operand(b, "b")
             dtype = system.dtype_with(settings.get("dtype"), rhs)
