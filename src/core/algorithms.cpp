@@ -100,7 +100,8 @@ void KeyedPositions::sort(Backend& backend, Buffer<Index>& words) const {
   if constexpr (gpu::is_built) {
     if (backend.device() == Device::gpu) return gpu::sort_by_bits(backend, words, position_bits, key_bits);
   }
-  if (Index{1} << key_bits > 8 * n)
+  constexpr Index most_counts_a_word = 8;
+  if (Index{1} << key_bits > most_counts_a_word * n)
     return run_on_host(backend, [n, all = words.data()] { std::sort(all, all + n); });
   Buffer<Index> sorted(backend, n);
   run_on_host(backend, [*this, n, from = words.data(), to = sorted.data()] {

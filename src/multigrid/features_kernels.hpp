@@ -3,6 +3,7 @@
 // One pass over the finest matrix's diagonal, which also samples its rows.
 
 #include "multigrid/features.hpp"
+#include "operator/dense_constraints.hpp"
 #include "vector/reductions.hpp"
 
 namespace resolvent::detail {
@@ -23,10 +24,21 @@ struct ExponentRange {
 
 /// Those before `sampled` count among all rows, and the rest among those sampled.
 struct RowCounts {
-  enum Count { dense, zero_diagonal, dense_constraint, sampled, positive, uneven, negative, far_negative };
+  enum Count {
+    dense,
+    zero_diagonal,
+    dense_constraint,
+    sampled,
+    positive,
+    uneven,
+    negative,
+    far_negative,
+    of_a_solid,
+    all
+  };
 
   ExponentRange range;
-  Sums<int, 8> counts;
+  Sums<int, all> counts;
 
   RV_KERNEL RowCounts& operator+=(const RowCounts& other) {
     range += other.range;
@@ -39,13 +51,15 @@ struct RowCounts {
     const Index few_rows = 6 + rows / 2000;  // It takes six constraints to hold a solid.
     const bool has_negative_sums = exceeds(negative, 0.15) || exceeds(far_negative, 0.001);
     const int constraints = counts[dense_constraint];
+    constexpr int modes_in_a_plane = 3;
     return {.has_positive_couplings = exceeds(positive, 0.05) && !has_negative_sums,
             .has_dense_rows = counts[dense] > 0 && counts[dense] <= few_rows,
             .has_uneven_fields = exceeds(uneven, 0.5),
             .has_negative_sums = has_negative_sums,
             .has_wide_range = Index{range.greatest} - range.least > 16,
-            .has_constraints_of_a_solid =
-                constraints >= 3 && constraints <= 12 && constraints == counts[zero_diagonal]};
+            .has_constraints_of_a_solid = constraints >= modes_in_a_plane &&
+                                          constraints <= most_dense_constraints &&
+                                          constraints == counts[zero_diagonal] && exceeds(of_a_solid, 0.5)};
   }
 };
 
@@ -71,12 +85,28 @@ struct CountRows {
     sum.counts[Sum::dense] += length > longest_sparse || column_lengths[row] > longest_sparse ? 1 : 0;
     sum.counts[Sum::zero_diagonal] += size == 0 ? 1 : 0;
     sum.counts[Sum::dense_constraint] += size == 0 && length > longest_sparse ? 1 : 0;
-    if (is_usable && static_cast<int>(row) % stride == 0 && length <= longest_sampled)
+    if (is_usable && static_cast<int>(row) % stride == 0 && length <= longest_sampled) {
       sample(static_cast<int>(row), size, sum.counts);
+      sum.counts[Sum::of_a_solid] += suits_a_solid(static_cast<int>(row), size) ? 1 : 0;
+    }
+  }
+
+  /// Whether the row resists no translation along its own axis, with two or with three unknowns a node.
+  RV_KERNEL bool suits_a_solid(int row, double size) const {
+    Wide<V> in_a_plane{};
+    Wide<V> in_space{};
+    for (Index k = matrix.begin(row), end = matrix.end(row); k < end; ++k) {
+      const int column = matrix.columns[k];
+      if (column >= matrix.rows || diagonal[column] == V{}) continue;
+      if ((column - row) % 2 == 0) in_a_plane += widen(matrix.values[k]);
+      if ((column - row) % 3 == 0) in_space += widen(matrix.values[k]);
+    }
+    constexpr double negligible = 0.01;
+    return std::fmin(modulus(in_a_plane), modulus(in_space)) < negligible * size;
   }
 
   /// It looks at aᵢⱼ / aᵢᵢ, for the j of the row's own field that are not dense.
-  RV_KERNEL void sample(int row, double size, Sums<int, 8>& counts) const {
+  RV_KERNEL void sample(int row, double size, Sums<int, RowCounts::all>& counts) const {
     const int field = row % block;
     const Wide<V> sign = conj(widen(diagonal[row])) / size;
     double total = 1;

@@ -23,6 +23,9 @@ class MultigridNode final : public PreconditionerNode<T> {
   SharedOperator<V> inverse(Orientation orientation, int columns) override;
   std::string remark() const override;
   std::string describe() const override;
+  const Subspace<V>* detected_null_space() const override {
+    return split_ ? split_->detected_null_space() : nullptr;
+  }
 
  private:
   Backend& backend() const { return inputs_.matrix->backend(); }

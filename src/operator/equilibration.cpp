@@ -1,5 +1,6 @@
 #include "operator/equilibration.hpp"
 
+#include "operator/dense_constraints.hpp"
 #include "operator/equilibration_kernels.hpp"
 #include "sparse/for_each_row.hpp"
 
@@ -32,9 +33,8 @@ RowStructure structure_of(const MatrixProfile& all, Index rows) {
 /// conductivity of 1e-12. It then sets those rows' weights, and their residuals would drown in the rounding
 /// of the constraint's. So that is made lighter by as many bits.
 int bits_off_constraints(const MatrixProfile& all, Index rows) {
-  constexpr int most_constraints = 12;
   constexpr Index harmless_bits = 8;
-  if (all.long_constraints == 0 || all.long_constraints > most_constraints ||
+  if (all.long_constraints == 0 || all.long_constraints > most_dense_constraints ||
       all.has_short_constraint.value != 0)
     return 0;
   const Index bits = all.bits_of_diagonals / rows;

@@ -120,7 +120,8 @@ TEST_F(Program, GivesFieldSplitASchurMatrix) {
   folder.put("exact.mtx", header + "2 2 3\n1 1 -2\n2 1 1\n2 2 -2\n");
   const std::string solve = "solve kkt.mtx -o x.mtx -fieldsplit_0_pc_type lu -fieldsplit_1_pc_type lu ";
   EXPECT_GT(json_of(solve + "-pc_fieldsplit_schur_fact_type full").at("iterations"), 1);
-  EXPECT_EQ(json_of(solve + "-pc_fieldsplit_schur_fact_type full --schur-matrix exact.mtx").at("iterations"), 1);
+  EXPECT_EQ(json_of(solve + "-pc_fieldsplit_schur_fact_type full --schur-matrix exact.mtx").at("iterations"),
+            1);
   expect_solution("x.mtx", {1, 1, 1, 1, 1});
   expect_refusal(solve + "--schur-matrix plate.mtx", "the number of rows is 64, but must be 2");
   expect_refusal("solve kkt.mtx -pc_type lu --schur-matrix exact.mtx", "would have no effect");

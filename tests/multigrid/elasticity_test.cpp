@@ -187,7 +187,8 @@ TEST(Solids, MayBeDamped) {
 
 TEST(Solids, MayBeHeldByConstraintsOnTheirMeanMotion) {
   on_every_device([&](const Context& context) {
-    for (const Solid& solid : {Solid{.cells = {9, 9, 9}, .floats = true}, Solid{.cells = {80, 8}, .floats = true}}) {
+    for (const Solid& solid :
+         {Solid{.cells = {9, 9, 9}, .floats = true}, Solid{.cells = {80, 8}, .floats = true}}) {
       const auto first = with_mean_motion_held(solid, 1);
       SparseMatrix<double> matrix = first.on(context);
       Solver<double> solver(matrix, small_coarsest);
@@ -202,6 +203,12 @@ TEST(Solids, MayBeHeldByConstraintsOnTheirMeanMotion) {
       const auto solution = solve(solver, context, b);
       expect_solved(steel, b, solution);
       EXPECT_LE(solution.report.iterations, 50);
+      expect_solved(
+          first, b,
+          solve(
+              context, first, b,
+              parse_options(
+                  "-pc_type fieldsplit -pc_fieldsplit_schur_precondition full -fieldsplit_1_pc_type ldlt")));
     }
   });
 }
@@ -222,7 +229,8 @@ TEST(Solids, HeldAllRoundLetStiffInclusionsTurn) {
                     .floats = true,
                     .is_soft = [](int x, int y) { return (x + 4) % 16 < 8 || (y + 4) % 16 < 8; },
                     .soft_poisson = 0};
-  const auto a = with_cleared(solid.matrix(), [](Index row) { return row / 2 % 49 % 48 == 0 || row / 2 / 49 % 48 == 0; });
+  const auto a = with_cleared(solid.matrix(),
+                              [](Index row) { return row / 2 % 49 % 48 == 0 || row / 2 / 49 % 48 == 0; });
   on_every_device([&](const Context& context) {
     Solver<double> with_coordinates(a.on(context), small_coarsest);
     with_coordinates.set_coordinates(solid.coordinates(context));

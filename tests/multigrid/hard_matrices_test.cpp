@@ -90,9 +90,39 @@ TEST(HardMatrices, AConstraintMayBeFarLargerThanTheConductivity) {
       EXPECT_EQ(solution.report.reason, StopReason::converged);
       EXPECT_LE(solution.report.iterations, 35);
       double error = 0;
-      for (Index row = 0; row < last; ++row) error = std::max(error, std::abs(solution.x[row] - expected[row]));
+      for (Index row = 0; row < last; ++row)
+        error = std::max(error, std::abs(solution.x[row] - expected[row]));
       EXPECT_LE(error, 1e-8);
     }
+  });
+}
+
+TEST(HardMatrices, ThreeConstraintsMakeNoSolidOfAScalarField) {
+  const auto diffusion = Diffusion{.width = 40, .wall = 0}.matrix();
+  const auto n = static_cast<LocalIndex>(diffusion.rows());
+  const auto moment = [](int k, Index node) {
+    return k == 0 ? 1 : static_cast<double>(k == 1 ? node % 40 : node / 40) / 40;
+  };
+  HostMatrix<double> a{{n + 3}};
+  const auto append = [&](LocalIndex column, double value) {
+    a.columns.push_back(column);
+    a.values.push_back(value);
+  };
+  for (LocalIndex row = 0; row < n; ++row) {
+    for (Index k = diffusion.offsets[row]; k < diffusion.offsets[row + 1]; ++k)
+      append(diffusion.columns[k], diffusion.values[k]);
+    for (int k = 0; k < 3; ++k) append(n + k, moment(k, row));
+    a.offsets.push_back(a.entries());
+  }
+  for (int k = 0; k < 3; ++k) {
+    for (LocalIndex column = 0; column < n; ++column) append(column, moment(k, column));
+    a.offsets.push_back(a.entries());
+  }
+  const std::vector<double> b = random_values<double>(a.rows(), 1);
+  on_every_device([&](const Context& context) {
+    const auto solution = solve(context, a, b, parse_options("-ksp_type bcgs -pc_type gamg"));
+    expect_solved(a, b, solution);
+    EXPECT_LE(solution.report.iterations, 20);
   });
 }
 

@@ -161,7 +161,9 @@ HostMatrix<double> with_mean_motion_held(const Solid& solid, double modulus) {
   stiffness.for_each_entry(
       [&](Index row, Index k) { rows[row][stiffness.columns[k]] = modulus * stiffness.values[k]; });
   for (LocalIndex row = 0; row < size; ++row) {
-    const auto couple = [&](int mode, double value) { rows[row][size + mode] = rows[size + mode][row] = 1e-3 * value; };
+    const auto couple = [&](int mode, double value) {
+      rows[row][size + mode] = rows[size + mode][row] = 1e-3 * value;
+    };
     const int axis = row % d;
     couple(axis, 1);
     for (int from = 0; from < d * (d - 1) / 2; ++from) {

@@ -24,8 +24,12 @@ void expect_petscs_iterations(const Flow& flow, const std::string& split, bool g
   // Ours always keeps its basis orthogonal.
   const Owned<KSP> ksp = ksp_with(theirs, options + " -ksp_gmres_cgs_refinement_type refine_always");
   std::vector<double> masses(system.size() / 3);
-  for (std::size_t i = 0; i < masses.size(); ++i) masses[i] = -(1.2 + std::sin(i)) / static_cast<double>(masses.size());
-  const Owned<Mat> their_masses = matrix_of({.rows = static_cast<PetscInt>(masses.size())}, [&](PetscInt row) { return Row{{row, masses[row]}}; });
+  for (std::size_t i = 0; i < masses.size(); ++i)
+    masses[i] = -(1.2 + std::sin(i)) / static_cast<double>(masses.size());
+  const Owned<Mat> their_masses =
+      matrix_of({.rows = static_cast<PetscInt>(masses.size())}, [&](PetscInt row) {
+        return Row{{row, masses[row]}};
+      });
   if (gives_schur_matrix) {
     PC pc = nullptr;
     ASSERT_EQ(KSPGetPC(ksp, &pc), 0);
@@ -41,7 +45,8 @@ void expect_petscs_iterations(const Flow& flow, const std::string& split, bool g
   Vector<double> x = ours.input_vector();
   ours.multiply(Vector<double>(context, known), b);
   Solver<double> solver(ours, options);
-  if (gives_schur_matrix) solver.set_schur_matrix(SparseMatrix<double>::from_diagonal(Vector<double>(context, masses)));
+  if (gives_schur_matrix)
+    solver.set_schur_matrix(SparseMatrix<double>::from_diagonal(Vector<double>(context, masses)));
   const Report report = solver.solve(b, x);
   EXPECT_TRUE(report.converged());
   EXPECT_NEAR(static_cast<double>(report.iterations), outcome.iterations, 2);

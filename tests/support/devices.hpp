@@ -15,7 +15,8 @@ namespace resolvent::testing {
 inline const std::vector<Context>& contexts() {
   static const std::vector<Context> all = [] {
     if (std::getenv("RESOLVENT_TEST_GPU_ONLY") != nullptr) return std::vector{Context::gpu()};
-    std::vector found{Context::cpu(), Context::simulated()};
+    constexpr int threads = 2;  // The automatic choice depends on their number.
+    std::vector found{Context::cpu(threads), Context::simulated()};
     if (!list_gpus().empty()) found.push_back(Context::gpu());
     return found;
   }();

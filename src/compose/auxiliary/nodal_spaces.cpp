@@ -87,7 +87,8 @@ void NodalSpaces<T>::complete(const DenseMatrix<T>& measures) {
   const Buffer<V> beyond_cuts = has_cut_potentials_ ? set_cut_potentials(measures, around) : Buffer<V>();
   // A few slivers make no surface.
   const auto on_a_jump = static_cast<double>(choose_unknowns(around, beyond_cuts.data()));
-  if (!has_cut_potentials_ && 4 * on_a_jump > std::sqrt(static_cast<double>(around.rows()))) {
+  const double least_surface = std::sqrt(static_cast<double>(around.rows())) / 4;
+  if (!has_cut_potentials_ && on_a_jump > least_surface) {
     add_cut_potentials();
     refresh(measures);
   }

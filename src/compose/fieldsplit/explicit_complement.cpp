@@ -1,10 +1,13 @@
 #include "compose/fieldsplit/explicit_complement.hpp"
 
 #include "distributed/halo_plan.hpp"
+#include "factor/direct/symmetry.hpp"
+#include "resolvent/sparse_operations.hpp"
+#include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
 
-/// One after another.
+/// This rank's rows of S, in row-major order.
 template <class T>
 std::vector<T> ExplicitComplement<T>::own_rows() const {
   using V = Native<T>;
@@ -26,7 +29,7 @@ std::vector<T> ExplicitComplement<T>::own_rows() const {
 }
 
 template <class T>
-MatrixSource<T>& ExplicitComplement<T>::follow_values() {
+MatrixSource<T>& ExplicitComplement<T>::follow_values(MatrixSource<T>& whole) {
   const Timed timed(complement_.backend(), "fieldsplit Schur matrix");
   const RowLayout& layout = complement_.row_layout();
   const std::vector<T> values = own_rows();
@@ -35,6 +38,8 @@ MatrixSource<T>& ExplicitComplement<T>::follow_values() {
   for (Index row = 0; row < std::ssize(offsets); ++row) offsets[row] = row * layout.rows();
   for (Index k = 0; k < std::ssize(columns); ++k) columns[k] = k % layout.rows();
   SparseMatrix<T> fresh = SparseMatrix<T>::from_csr(layout, layout, offsets, columns, values);
+  if (is_symmetric<Native<T>>(whole.exact(), whole.diagonal(), host::symmetry_tolerance<Native<T>>))
+    fresh = add<T>(0.5, fresh, 0.5, adjoint(fresh)).duplicate();
   if (source_) {
     matrix_->local_block().values().copy_from(fresh.local_block().values());
     if (source_->split()) matrix_->off_rank_block().values().copy_from(fresh.off_rank_block().values());

@@ -11,8 +11,9 @@ class ExplicitComplement {
  public:
   explicit ExplicitComplement(SchurComplement<T>& complement) : complement_(complement) {}
 
-  /// The complement must have followed the values first. Collective, and blocks.
-  MatrixSource<T>& follow_values();
+  /// The complement must have followed the values first. It is made Hermitian if the whole matrix is, since
+  /// a solve with A₀₀ may round. Collective, and blocks.
+  MatrixSource<T>& follow_values(MatrixSource<T>& whole);
 
  private:
   std::vector<T> own_rows() const;

@@ -62,7 +62,8 @@ ImageOfConstant image_within_walls(FieldBlocks<T>& blocks, MatrixSource<T>& coup
   kernel.least_heavy = all.heaviest_with_sum.value / std::sqrt(epsilon<Native<T>>);
   if (kernel.least_heavy == 0) return {true, true};
   const auto totals = weigh();
-  return {4 * totals.heavy > totals.coupled, 3 * all.unlike_differences <= all.joining};
+  constexpr int rows_for_each_exception = 3;
+  return {4 * totals.heavy > totals.coupled, rows_for_each_exception * all.unlike_differences <= all.joining};
 }
 
 }  // namespace

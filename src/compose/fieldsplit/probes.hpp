@@ -18,7 +18,7 @@ Preconditioner suitable_preconditioner(MatrixSource<T>& matrix) {
   return is_near_its_diagonal(matrix) ? Preconditioner::jacobi : Preconditioner::gamg;
 }
 
-/// Whether CG gains as much in two dozen steps with this preconditioner.
+/// Whether CG gains more than two digits in two dozen steps with this preconditioner.
 template <class T>
 bool converges_with(MatrixSource<T>& matrix, const Operator<Native<T>>& inverse);
 

@@ -13,6 +13,7 @@
 #include "compose/fieldsplit/sweep.hpp"
 #include "compose/fieldsplit/users_complement.hpp"
 #include "compose/fieldsplit/viscous_blend.hpp"
+#include "operator/dense_constraints.hpp"
 #include "vector/hermitian.hpp"
 
 namespace resolvent::detail {
@@ -58,9 +59,9 @@ class SchurSplit final : public PreconditionerNode<T> {
         {&leading, is_mass_like ? Preconditioner::jacobi : Preconditioner::gamg, first_.null_spaces.view()});
     // With a mass matrix, selfp is close to S. With an elliptic block, the default needs more: S itself, if
     // it has few columns.
-    constexpr Index few_constraints = 12;
+
     const bool needs_more = !is_mass_like && !options_.schur_matrix && !users_ && !second_.solver.named();
-    const bool is_explicit = needs_more && complement_.rows() <= few_constraints;
+    const bool is_explicit = needs_more && complement_.rows() <= most_dense_constraints;
     const bool is_viscous = needs_more && !is_explicit;
     if (is_viscous)
       least_eigenvalue_ = least_scaled_eigenvalue(leading, *first_.solver.inverse(Orientation::plain, 1));
@@ -130,8 +131,9 @@ class SchurSplit final : public PreconditionerNode<T> {
     }
     constexpr Index most_explicit_rows = 10'000;
     if (options_.schur_matrix == SchurMatrix::full && complement_.rows() > most_explicit_rows) {
-      throw InputError(fmt::format("{} full would form a dense matrix of {} rows, and takes at most {}; take selfp",
-                                   option, complement_.rows(), most_explicit_rows));
+      throw InputError(
+          fmt::format("{} full would form a dense matrix of {} rows, and takes at most {}; take selfp",
+                      option, complement_.rows(), most_explicit_rows));
     }
     if (!users_) {
       if (options_.schur_matrix == SchurMatrix::user)
@@ -175,7 +177,7 @@ class SchurSplit final : public PreconditionerNode<T> {
   MatrixSource<T>& current_matrix() {
     if (plan_.matrix == SchurMatrix::selfp) return assembled_.follow_values();
     if (plan_.matrix == SchurMatrix::self) return complement_;
-    if (plan_.matrix == SchurMatrix::full) return explicit_.follow_values();
+    if (plan_.matrix == SchurMatrix::full) return explicit_.follow_values(*inputs_.matrix);
     return plan_.matrix == SchurMatrix::user ? users_->matrix() : blocks_(1, 1);
   }
 

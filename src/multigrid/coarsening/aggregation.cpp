@@ -31,10 +31,13 @@ Index choose_roots(Backend& backend, const Pattern& strong, const float* largest
                    const Buffer<Standing>& standings) {
   const Buffer<Standing> nearby(backend, strong.rows);
   if (reach > 1) copy_buffer(backend, nearby, standings);
-  // A round after the last changes nothing, and costs less than asking after each.
-  const bool is_brief = backend.is_accelerator() && strong.rows < Index{backend.max_teams()} * gpu_team_size *
-                                                                      SpreadStandings::most_steps;
-  for (int rounds = is_brief && reach > 1 ? 10 : 4;; rounds = is_brief ? 4 : 2) {
+  // A round after the last changes nothing. Where it takes less time than a wait, more go by between waits.
+  // At a distance of 2 the search takes 10 to 14 rounds.
+  const Index nodes_at_once = Index{backend.max_teams()} * gpu_team_size * SpreadStandings::most_steps;
+  const bool is_brief = backend.is_accelerator() && strong.rows < nodes_at_once;
+  const int first_rounds = is_brief && reach > 1 ? 10 : 4;
+  const int later_rounds = is_brief ? 4 : 2;
+  for (int rounds = first_rounds;; rounds = later_rounds) {
     for (int round = 0; round < rounds; ++round) {
       if (reach == 1) {
         copy_buffer(backend, nearby, standings);

@@ -41,9 +41,8 @@ auto Planner::contender(Candidate candidate, double likely_iterations) -> Conten
   Contender own{std::move(candidate), cost,
                 counted != history_.iterations.end() ? counted->second : likely_iterations * digits / 8};
   const RowSample& rows = traits().rows;
-  const bool is_bounded =
-      rows.off_diagonal_sum <= 1.05 &&
-      (rows.smooth_eigenvalue > 1e-3 || (is_definite() && own.reach() == Reach::diagonal));
+  const bool is_bounded = rows.is_dominant() && (rows.smooth_eigenvalue > 1e-3 ||
+                                                 (is_definite() && own.reach() == Reach::diagonal));
   if (constraints_.tests_error && own.reach() < Reach::global && !is_bounded) {
     constexpr double share_of_a_solve = 0.6;
     own.cost.set_up += share_of_a_solve * own.solves(1);

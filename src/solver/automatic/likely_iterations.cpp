@@ -50,7 +50,8 @@ double LikelyIterations::jacobi() const {
 /// An expander's Laplacian has one small eigenvalue, that of the constants, unless a mass term raises it.
 bool LikelyIterations::has_one_slow_mode() const {
   const RowSample& rows = traits_.rows;
-  return is_expander_ && rows.off_diagonal_sum <= 1.05 && rows.smooth_eigenvalue < 0.01;
+  constexpr double far_below_the_rest = 0.01;
+  return is_expander_ && rows.is_dominant() && rows.smooth_eigenvalue < far_below_the_rest;
 }
 
 /// They take about a third of the products, and BiCGStab takes two in an iteration.

@@ -15,6 +15,9 @@ struct RowSample {
   double negative_shift = 0;
   /// Most rows are neither dominant nor add up to zero, so constants are not the slow modes.
   bool lacks_constants = false;
+
+  /// On average, and to within a twentieth.
+  bool is_dominant() const { return off_diagonal_sum <= 1.05; }
 };
 
 /// What a cheap look tells of a matrix. Of an operator, it tells only whether it is Hermitian.

@@ -58,7 +58,8 @@ TEST(DistributedMultigrid, FindsRigidBodyModesInTheMatrix) {
   expect_few_more_iterations(solid, "", 3);
   expect_few_more_iterations(without_zeros(solid), "", 3);
   expect_few_more_iterations(Solid{.cells = {8, 48}}.matrix(), "", 2);
-  const Solid layered{.cells = {8, 48}, .is_soft = [](int x, int /*y*/) { return x >= 4; }, .soft_poisson = 0.4};
+  const Solid layered{
+      .cells = {8, 48}, .is_soft = [](int x, int /*y*/) { return x >= 4; }, .soft_poisson = 0.4};
   expect_few_more_iterations(layered.matrix(), "", 2);
 }
 
@@ -67,7 +68,8 @@ TEST(DistributedMultigrid, SplitsOffTheConstraintsOfASolid) {
   on_every_group([&](const Context& context) {
     const Index share = a.rows() / 2 / context.ranks() * 2;
     const bool is_last = context.rank() == context.ranks() - 1;
-    const auto layout = RowLayout::from_local_rows(context, is_last ? a.rows() - context.rank() * share : share);
+    const auto layout =
+        RowLayout::from_local_rows(context, is_last ? a.rows() - context.rank() * share : share);
     EXPECT_LE(expect_solves(layout, a, small_levels).iterations, 30);
   });
 }
