@@ -81,6 +81,9 @@ enum {
 typedef int resolvent_residuals;
 enum { RESOLVENT_RESIDUALS_ESTIMATED = 900, RESOLVENT_RESIDUALS_RECOMPUTED = 901 };
 
+/* What a monitor returns to end a solve early, and keep x. */
+enum { RESOLVENT_STOP = 1000 };
+
 /* In place of a number, where a function allows them. */
 enum { RESOLVENT_DECIDE = -1, RESOLVENT_UNCHANGED = -2 };
 
@@ -97,7 +100,8 @@ enum {
   RESOLVENT_REASON_NOT_FINITE = 507,
   RESOLVENT_REASON_SINGULAR = 508,
   RESOLVENT_REASON_PRECONDITIONER_FAILED = 509,
-  RESOLVENT_REASON_ERROR = 599 /* The call failed. The rest of the report, and x, mean nothing. */
+  RESOLVENT_REASON_INTERRUPTED = 510, /* A monitor returned RESOLVENT_STOP. */
+  RESOLVENT_REASON_ERROR = 599        /* The call failed. The rest of the report, and x, mean nothing. */
 };
 
 /* How the solve for one right-hand side ended. */
@@ -170,7 +174,8 @@ typedef struct resolvent_iterate {
   int64_t reserved[4];           /* Zeros: room for later releases. */
 } resolvent_iterate;
 
-/* Returns 0. Any other value ends the solve with RESOLVENT_CALLBACK_FAILED. */
+/* Returns 0 to go on. RESOLVENT_STOP, from any rank, ends the unfinished columns with x so far and with their
+ * reports, as RESOLVENT_NOT_CONVERGED. Any other value ends the solve with RESOLVENT_CALLBACK_FAILED. */
 typedef int (*resolvent_monitor)(void* user, const resolvent_iterate* iterate);
 
 /* Of the library that is loaded, such as "0.1.0". */
@@ -192,6 +197,8 @@ resolvent_status resolvent_context_get_info(const resolvent_context* context, re
  * one, all get RESOLVENT_BAD_INPUT, with the first as the message. A NULL context stands for this rank alone.
  */
 resolvent_status resolvent_context_agree(const resolvent_context* context, const char* failure);
+/* Replaces `value` by the largest that any rank gives. A NULL context stands for this rank alone. */
+resolvent_status resolvent_context_max(const resolvent_context* context, int64_t* value);
 
 /* A matrix's sizes are given alike wherever one is made. `rows` counts this rank's rows, which follow those
  * of the ranks before it. `cols` counts the columns of the whole matrix, or is RESOLVENT_DECIDE for a square
@@ -289,9 +296,9 @@ resolvent_status resolvent_solver_set_near_null_space(resolvent_solver* solver, 
 resolvent_status resolvent_solver_set_coordinates(resolvent_solver* solver, int64_t axes,
                                                   const void* coordinates, resolvent_memory memory);
 
-/* For -pc_type fieldsplit. `unknowns` holds this rank's indices of each field in turn, counted from 0, and
- * `sizes` how many each has. Both are on the host. `names` is text such as "u,p", or NULL for the fields'
- * numbers. */
+/* For -pc_type fieldsplit. `unknowns` holds this rank's unknowns of each field in turn, as global indices
+ * from 0, and `sizes` how many each has. Both are on the host. `names` is text such as "u,p", or NULL for the
+ * fields' numbers. */
 resolvent_status resolvent_solver_set_fields(resolvent_solver* solver, int64_t count, const int64_t* sizes,
                                              const int64_t* unknowns, const char* names);
 /* The matrix of -pc_fieldsplit_schur_precondition user. `prefix` is that of a split inside another solver, or
@@ -310,7 +317,7 @@ resolvent_status resolvent_solver_set_block_sizes(resolvent_solver* solver, int6
 
 /* Solves A x = b for each vector of b, in the sense of least squares if A is not square, and succeeds only if
  * all converge. x is read only with -ksp_initial_guess_nonzero. `reports` is NULL, or has room for `count`.
- */
+ * b and x must not overlap. */
 resolvent_status resolvent_solver_solve(resolvent_solver* solver, int64_t count, const void* b, void* x,
                                         resolvent_memory memory, resolvent_report* reports);
 /* The same for form(A) x = b. All forms share one preconditioner. */

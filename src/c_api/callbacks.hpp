@@ -12,7 +12,7 @@ template <Scalar T>
 ShellPreconditioner<T> functions_of(const resolvent_operator* given, const char* name, const char* role,
                                     const Context& context);
 
-/// Empty for NULL.
-Monitor monitor_of(resolvent_monitor monitor, void* user);
+/// Empty for NULL. It sets `is_stopped`, which must outlive it, when the monitor returns RESOLVENT_STOP.
+Monitor monitor_of(resolvent_monitor monitor, void* user, bool& is_stopped);
 
 }  // namespace resolvent::c_api

@@ -58,3 +58,11 @@ resolvent_status resolvent_context_agree(const resolvent_context* context, const
 } catch (...) {
   return fail_with_exception("");
 }
+
+resolvent_status resolvent_context_max(const resolvent_context* context, int64_t* value) try {
+  const auto read = [&] { return *required(value, "value"); };
+  *value = context != nullptr ? context->ranks->max(context->together(read)) : read();
+  return RESOLVENT_SUCCESS;
+} catch (...) {
+  return fail_with_exception(__func__);
+}

@@ -25,6 +25,8 @@ class Ranks {
   virtual void together(const std::function<void()>& work) const { work(); }
   /// Throws InputError unless all ranks have the same value.
   virtual void require_same(const char* /*what*/, Index /*value*/) const {}
+  /// The largest of the ranks' values.
+  virtual Index max(Index value) const { return value; }
   /// Gives every rank the bytes of the first.
   virtual void broadcast(std::vector<char>& /*bytes*/) const {}
 };

@@ -35,6 +35,8 @@ struct resolvent_solver {
   resolvent::c_api::Shape shape;
   resolvent::c_api::OfAnyScalar<resolvent::Solver> solver;
   std::string view{};
+  /// Whether the monitor has asked the running solve to end.
+  bool is_stopped = false;
 };
 
 namespace resolvent::c_api {

@@ -24,7 +24,9 @@ std::vector<Field> fields_of(Index count, const int64_t* sizes, const int64_t* u
     if (size > own_unknowns - listed)
       throw InputError(
           fmt::format("the sizes add up to more than the {} unknowns of this rank", own_unknowns));
-    std::getline(words, fields[k].name, ',');
+    std::string& name = fields[k].name;
+    std::getline(words >> std::ws, name, ',');
+    name.erase(name.find_last_not_of(' ') + 1);
     if (size > 0)
       fields[k].unknowns.assign(required(unknowns, "unknowns") + listed, unknowns + listed + size);
     listed += size;

@@ -111,7 +111,10 @@ resolvent_status resolvent_solver_set_preconditioner_matrix(resolvent_solver* so
 resolvent_status resolvent_solver_set_monitor(resolvent_solver* solver, resolvent_monitor monitor, void* user,
                                               resolvent_residuals residuals) {
   return with_solver(__func__, solver, [&](auto& typed, const Shape& /*shape*/) {
-    typed.set_monitor(monitor_of(monitor, user), residuals_of(residuals));
+    typed.set_monitor(monitor_of(monitor, user, solver->is_stopped), residuals_of(residuals));
+    // The heartbeat follows each call of the monitor, and only it can end a solve without an error.
+    const auto goes_on = [solver](const resolvent::Iterate& /*now*/) { return !solver->is_stopped; };
+    typed.set_heartbeat(monitor != nullptr ? goes_on : resolvent::Heartbeat());
   });
 }
 

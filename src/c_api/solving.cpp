@@ -15,9 +15,10 @@ resolvent_reason constant_for(StopReason reason) {
     case StopReason::converged:
       return RESOLVENT_REASON_CONVERGED;
     case StopReason::iteration_limit:
-    case StopReason::too_slow:     // Only an attempt ends so.
-    case StopReason::interrupted:  // That needs a heartbeat.
+    case StopReason::too_slow:  // Only an attempt ends so.
       return RESOLVENT_REASON_ITERATION_LIMIT;
+    case StopReason::interrupted:
+      return RESOLVENT_REASON_INTERRUPTED;
     case StopReason::stagnated:
       return RESOLVENT_REASON_STAGNATED;
     case StopReason::diverged:
@@ -81,10 +82,12 @@ resolvent_status solve_for(const char* function, resolvent_solver* solver, resol
     return solved;
   };
   const std::vector<Report> outcomes = std::visit(solve, required(solver, "solver")->solver);
+  solver->is_stopped = false;
   const std::string complaint = complaint_about(outcomes);
   if (reports != nullptr) std::ranges::transform(outcomes, reports, c_report_of);
   return complaint.empty() ? RESOLVENT_SUCCESS : fail(RESOLVENT_NOT_CONVERGED, function, complaint.c_str());
 } catch (...) {
+  if (solver != nullptr) solver->is_stopped = false;
   return fail_with_exception(function);
 }
 

@@ -13,13 +13,17 @@ namespace {
 
 // Of a fixed size, so that a lack of memory can be reported too.
 thread_local std::array<char, 2048> last_error{};
+thread_local std::uint64_t failures = 0;
 
 }  // namespace
 
 resolvent_status fail(resolvent_status status, const char* function, const char* cause) noexcept {
   std::snprintf(last_error.data(), last_error.size(), "%s%s%s", function, *function != 0 ? ": " : "", cause);
+  ++failures;
   return status;
 }
+
+std::uint64_t failures_so_far() noexcept { return failures; }
 
 resolvent_status fail_with_exception(const char* function) noexcept try {
   throw;

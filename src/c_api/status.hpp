@@ -2,6 +2,8 @@
 
 // Turns exceptions into statuses and messages.
 
+#include <cstdint>
+
 #include "resolvent/resolvent.h"
 
 namespace resolvent::c_api {
@@ -12,7 +14,10 @@ inline constexpr const char* callback_returned = "callback returned";
 /// Leaves "function: cause" for resolvent_last_error(), and returns the status. The function may be "".
 resolvent_status fail(resolvent_status status, const char* function, const char* cause) noexcept;
 
-/// The same, for the exception that is being handled.
+/// How often this thread has called fail().
+std::uint64_t failures_so_far() noexcept;
+
+/// The same as fail(), for the exception that is being handled.
 resolvent_status fail_with_exception(const char* function) noexcept;
 
 /// Sets *handle to make(), or to NULL if that throws. A NULL `handle` is left for make() to refuse on all

@@ -19,6 +19,7 @@ class JoinedRanks final : public Ranks {
 
   void together(const std::function<void()>& work) const override { ranks().together(std::cref(work)); }
   void require_same(const char* what, Index value) const override { ranks().require_same(what, value); }
+  Index max(Index value) const override { return ranks().max(value); }
   void broadcast(std::vector<char>& bytes) const override { ranks().broadcast(bytes, 0); }
 
  private:

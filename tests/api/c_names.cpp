@@ -22,12 +22,13 @@ static_assert(count_from(500, RESOLVENT_REASON_CONVERGED, RESOLVENT_REASON_ITERA
                          RESOLVENT_REASON_STAGNATED, RESOLVENT_REASON_DIVERGED, RESOLVENT_REASON_BREAKDOWN,
                          RESOLVENT_REASON_INDEFINITE_MATRIX, RESOLVENT_REASON_INDEFINITE_PRECONDITIONER,
                          RESOLVENT_REASON_NOT_FINITE, RESOLVENT_REASON_SINGULAR,
-                         RESOLVENT_REASON_PRECONDITIONER_FAILED));
+                         RESOLVENT_REASON_PRECONDITIONER_FAILED, RESOLVENT_REASON_INTERRUPTED));
 static_assert(RESOLVENT_REASON_ERROR == 599);
 static_assert(count_from(600, RESOLVENT_PLAIN, RESOLVENT_TRANSPOSED, RESOLVENT_ADJOINT));
 static_assert(count_from(700, RESOLVENT_LU, RESOLVENT_CHOLESKY, RESOLVENT_LDLT));
 static_assert(count_from(800, RESOLVENT_REUSE_KEEP, RESOLVENT_REUSE_REFRESH, RESOLVENT_REUSE_REBUILD));
 static_assert(count_from(900, RESOLVENT_RESIDUALS_ESTIMATED, RESOLVENT_RESIDUALS_RECOMPUTED));
+static_assert(RESOLVENT_STOP == 1000);
 static_assert(count_from(-2, RESOLVENT_UNCHANGED, RESOLVENT_DECIDE));
 
 // Users hold arrays of reports, so a new field must come out of `reserved`.
@@ -88,6 +89,7 @@ void use_c_functions_of_simulations() {
   are<int (*)(void*, int64_t, const void*, int64_t, void*)>(resolvent_apply{});
   are<int (*)(void*, const resolvent_iterate*)>(resolvent_monitor{});
   are<int (*)(const resolvent_context*, const char*)>(&resolvent_context_agree);
+  are<int (*)(const resolvent_context*, int64_t*)>(&resolvent_context_max);
   are<int (*)(const resolvent_context*, resolvent_info*)>(&resolvent_context_get_info);
   are<int (*)(const resolvent_matrix*, resolvent_info*)>(&resolvent_matrix_get_info);
   are<int (*)(const resolvent_solver*, resolvent_info*)>(&resolvent_solver_get_info);

@@ -147,6 +147,45 @@ TEST(CCallback, AMonitorSeesEachIterationAndCanEndTheSolve) {
   });
 }
 
+TEST(CCallback, AMonitorThatStopsTheSolveLeavesTheIterate) {
+  for_every_user([](const CUser& user) {
+    const SolverHandle solver =
+        make_solver(make_matrix(user, tridiagonal(4, 4, -1.0, 4.0, -1.0)), "-ksp_type cg -pc_type none");
+    int64_t last = 1;
+    const auto stop = [](void* at, const resolvent_iterate* iterate) {
+      return iterate->iteration == *static_cast<int64_t*>(at) ? int{RESOLVENT_STOP} : 0;
+    };
+    expect_success(resolvent_solver_set_monitor(solver.get(), stop, &last, RESOLVENT_RESIDUALS_ESTIMATED));
+    const UsersArray b(user, std::vector(4, 1.0)), x(user, std::vector(4, 0.0));
+    resolvent_report report;
+    expect_failure(resolvent_solver_solve(solver.get(), 1, b.data(), x.data(), user.memory, &report),
+                   RESOLVENT_NOT_CONVERGED, "stopped on request");
+    EXPECT_EQ(report.reason, RESOLVENT_REASON_INTERRUPTED);
+    EXPECT_EQ(report.iterations, 1);
+    // The first iterate of CG is b (bᵀb) / (bᵀAb).
+    expect_close(x.download(), std::vector(4, 0.4), 1e-14);
+    last = -1;
+    iterations_to_solve(user, solver, tridiagonal(4, 4, -1.0, 4.0, -1.0));
+  });
+}
+
+TEST(CCallback, AFailureKeepsTheCauseOfACallInsideIt) {
+  const CUser user{Context::cpu()};
+  const SolverHandle solver = make_solver(make_matrix(user, tridiagonal(2, 2, -1.0, 5.0, -2.0)), "");
+  const auto solve_with = [&](resolvent_apply apply) {
+    const resolvent_operator inverse{.apply = apply, .memory = on_host};
+    expect_success(resolvent_solver_set_preconditioner(solver.get(), &inverse, nullptr));
+    std::vector<double> b{1, 2}, x{0, 0};
+    return resolvent_solver_solve(solver.get(), 1, b.data(), x.data(), on_host, nullptr);
+  };
+  expect_failure(solve_with([](void*, int64_t, const void* r, int64_t, void* z) {
+                   return resolvent_solver_solve(nullptr, 1, r, z, on_host, nullptr);
+                 }),
+                 RESOLVENT_CALLBACK_FAILED, "returned 2, after resolvent_solver_solve: solver is NULL");
+  EXPECT_THAT(message_of(solve_with([](void*, int64_t, const void*, int64_t, void*) { return 3; })),
+              ::testing::EndsWith("returned 3"));
+}
+
 TEST(CCallback, MisuseIsRefused) {
   const CUser user{Context::cpu()};
   HostOperator<double> matrix{tridiagonal(2, 2, -1.0, 5.0, -2.0)};

@@ -30,21 +30,24 @@ contains
   subroutine create_coo(matrix, context, rows, row_indices, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
-    integer, intent(in) :: rows
+    integer(c_int64_t), intent(in) :: rows, cols, local_cols
     type(array_view), intent(in) :: row_indices, columns, values
-    integer, intent(in), optional :: cols, local_cols, index_base, memory
+    integer, intent(in), optional :: index_base, memory
     integer, intent(out), optional :: stat
     type(checks) :: check
+    integer(c_int64_t) :: entries
     integer(c_int) :: status
     check = checks_of("resolvent_create_coo", context)
-    call check%require_no_gaps(row_indices)
-    call check%require_values(columns, row_indices%entries)
-    call check%require_values(values, row_indices%entries)
+    entries = row_indices%entries
+    if (entries < 0) entries = max(columns%entries, values%entries)
+    call check%require(entries >= 0, described(row_indices) // "; give a variable, or a section with its bounds")
+    call check%require_values(row_indices, entries)
+    call check%require_values(columns, entries)
+    call check%require_values(values, entries)
     status = check%agreed()
-    if (status == RESOLVENT_SUCCESS) status = resolvent_matrix_create_coo(context%handle, int(rows, c_int64_t), &
-        size_or_decide(cols), size_or_decide(local_cols), values%entries, given_or(index_base, 1_c_int), &
-        columns%element_type, row_indices%first, columns%first, values%element_type, values%first, side(memory), &
-        matrix%handle)
+    if (status == RESOLVENT_SUCCESS) status = resolvent_matrix_create_coo(context%handle, rows, cols, local_cols, &
+        entries, given_or(index_base, 1_c_int), columns%element_type, row_indices%first, columns%first, &
+        values%element_type, values%first, side(memory), matrix%handle)
     call finish(status, stat)
   end subroutine
 

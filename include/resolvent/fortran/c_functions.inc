@@ -37,6 +37,12 @@
       character(kind=c_char), intent(in) :: failure(*)
     end function
 
+    integer(c_int) function resolvent_context_max(context, value) bind(c)
+      import
+      type(c_ptr), value :: context
+      integer(c_int64_t), intent(inout) :: value
+    end function
+
     integer(c_int) function resolvent_matrix_create_csr(context, rows, cols, entries, index_base, offset_type, &
         row_offsets, column_type, columns, scalar_type, values, memory, matrix) bind(c)
       import

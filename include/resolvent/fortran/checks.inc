@@ -3,7 +3,8 @@
   use resolvent_objects
   implicit none
 
-  ! An array of any type and rank. `first` is its first byte, unless it has gaps.
+  ! An array of any type and rank. `first` is its first byte, unless it has gaps. `entries` is negative for an
+  ! assumed size. gfortran passes an empty expression, such as 2 * b, in just the same way.
   type :: array_view
     character(16) :: name
     integer(c_int) :: element_type
@@ -31,17 +32,25 @@
 
 contains
 
-  type(array_view) function new_view(name, element_type, extents) result(view)
+  ! gfortran gives an empty section, such as a(5:2), a negative extent.
+  type(array_view) function new_view(name, element_type, extents, entries) result(view)
     character(*), intent(in) :: name
     integer(c_int), intent(in) :: element_type
-    integer(c_int64_t), intent(in) :: extents(:)
+    integer(c_int64_t), intent(in) :: extents(:), entries
     view%name = name
     view%element_type = element_type
-    view%entries = product(extents)
+    view%entries = entries
     view%dimensions = size(extents)
     view%extents = 1
-    view%extents(:size(extents)) = extents
+    view%extents(:size(extents)) = max(extents, 0_c_int64_t)
     view%first => no_entries
+  end function
+
+  ! An unknown size passes for 0, since no element is then touched.
+  logical function has_elements(array, elements)
+    type(array_view), intent(in) :: array
+    integer(c_int64_t), intent(in) :: elements
+    has_elements = elements >= 0 .and. max(array%entries, 0_c_int64_t) == elements
   end function
 
   ! With no handle there is no context, so the complaint stays on this rank.
@@ -116,12 +125,12 @@ contains
     type(array_view), intent(in) :: array
     integer(c_int64_t), intent(in) :: entries
     call self%require_no_gaps(array)
-    call self%require(array%entries == entries .and. entries >= 0, &
+    call self%require(has_elements(array, entries), &
         described(array) // ", but must have " // decimal(entries) // " elements, one for each entry")
   end subroutine
 
-  ! How many vectors of that length the array holds: one for each index of its last dimension, or one in all.
-  integer(c_int64_t) function count_of(self, array, length) result(count)
+  ! How many vectors of that length the array holds here: one for each index of its last dimension, or one in all.
+  integer(c_int64_t) function own_count(self, array, length) result(count)
     class(checks), intent(inout) :: self
     type(array_view), intent(in) :: array
     integer(c_int64_t), intent(in) :: length
@@ -131,8 +140,29 @@ contains
     last = array%dimensions
     count = 1
     if (last > 1 .and. product(array%extents(:last - 1)) == length) count = array%extents(last)
-    call self%require(array%entries == count * length .and. count >= 0, &
+    call self%require(has_elements(array, count * length) .and. (array%entries >= 0 .or. length == 0), &
         described(array) // ", but a vector has " // decimal(length) // " entries here")
+  end function
+
+  ! An empty array of the shape (0, 3) may be one vector or three, so its rank takes the others' count. Collective.
+  subroutine share_count(self, count, is_empty)
+    class(checks), intent(in) :: self
+    integer(c_int64_t), intent(inout) :: count
+    logical, intent(in) :: is_empty
+    integer(c_int64_t), parameter :: unknown = -1
+    integer(c_int64_t) :: largest
+    largest = merge(unknown, count, is_empty .or. self%complaint /= "")
+    if (resolvent_context_max(self%info%context, largest) /= RESOLVENT_SUCCESS) return
+    if (is_empty .and. largest /= unknown) count = largest
+  end subroutine
+
+  ! How many vectors the ranks' arrays hold together. Collective.
+  integer(c_int64_t) function count_of(self, array, length) result(count)
+    class(checks), intent(inout) :: self
+    type(array_view), intent(in) :: array
+    integer(c_int64_t), intent(in) :: length
+    count = own_count(self, array, length)
+    call share_count(self, count, length == 0)
   end function
 
   ! The same for x and y in y = form(A) x.
@@ -140,11 +170,15 @@ contains
     class(checks), intent(inout) :: self
     type(array_view), intent(in) :: x, y
     integer(c_int), intent(in) :: form
-    integer(c_int64_t) :: other
-    other = self%count_of(y, merge(self%info%local_rows, self%info%local_cols, form == RESOLVENT_PLAIN))
-    count = self%count_of(x, merge(self%info%local_cols, self%info%local_rows, form == RESOLVENT_PLAIN))
-    call self%require(count == other, &
+    integer(c_int64_t) :: x_length, y_length, other
+    x_length = merge(self%info%local_cols, self%info%local_rows, form == RESOLVENT_PLAIN)
+    y_length = merge(self%info%local_rows, self%info%local_cols, form == RESOLVENT_PLAIN)
+    other = own_count(self, y, y_length)
+    count = own_count(self, x, x_length)
+    if (x_length == 0) count = other
+    call self%require(count == other .or. y_length == 0, &
         trim(y%name) // " has " // decimal(other) // " vectors, but " // trim(x%name) // " has " // decimal(count))
+    call share_count(self, count, x_length == 0 .and. y_length == 0)
   end function
 
   ! The status, which is the same on all ranks.
@@ -184,6 +218,12 @@ contains
     if (present(given)) size_or_decide = given
   end function
 
+  integer(c_int64_t) function wide_size_or_decide(given)
+    integer(c_int64_t), intent(in), optional :: given
+    wide_size_or_decide = RESOLVENT_DECIDE
+    if (present(given)) wide_size_or_decide = given
+  end function
+
   function c_text(given) result(text)
     character(*), intent(in), optional :: given
     character(:), allocatable :: text
@@ -209,7 +249,8 @@ contains
     end do
     text = text // ")"
     if (array%dimensions == 0) text = trim(array%name) // " is a scalar"
-    if (any(array%extents < 0)) text = trim(array%name) // " has an assumed size, which is unknown"
+    if (array%entries < 0) &
+        text = trim(array%name) // " has an assumed size, which is unknown, or is an empty expression"
   end function
 
   function type_name(scalar_type) result(text)

@@ -40,6 +40,7 @@
     enumerator :: RESOLVENT_REASON_NOT_FINITE = 507
     enumerator :: RESOLVENT_REASON_SINGULAR = 508
     enumerator :: RESOLVENT_REASON_PRECONDITIONER_FAILED = 509
+    enumerator :: RESOLVENT_REASON_INTERRUPTED = 510
     enumerator :: RESOLVENT_REASON_ERROR = 599
 
     enumerator :: RESOLVENT_PLAIN = 600
@@ -56,6 +57,8 @@
 
     enumerator :: RESOLVENT_RESIDUALS_ESTIMATED = 900
     enumerator :: RESOLVENT_RESIDUALS_RECOMPUTED = 901
+
+    enumerator :: RESOLVENT_STOP = 1000
 
     enumerator :: RESOLVENT_DECIDE = -1
     enumerator :: RESOLVENT_UNCHANGED = -2

@@ -6,10 +6,10 @@
       resolvent_set_coordinates, resolvent_set_discrete_gradient
 
   interface resolvent_create_csr
-    module procedure csr_32_32, csr_64_32, csr_64_64
+    module procedure csr_32_32, csr_32_64, csr_64_32, csr_64_64
   end interface
   interface resolvent_create_coo
-    module procedure coo_32, coo_64
+    module procedure coo_32, coo_64, coo_wide
   end interface
   interface resolvent_set_values
     module procedure typed_set_values
@@ -64,6 +64,23 @@ contains
         local_cols, index_base, memory, stat)
   end subroutine
 
+  subroutine csr_32_64(matrix, context, row_offsets, columns, values, cols, local_cols, index_base, memory, stat)
+    type(resolvent_matrix), intent(out) :: matrix
+    type(resolvent_context), intent(in) :: context
+    integer(c_int32_t), target, intent(in) :: row_offsets(:)
+    integer(c_int64_t), target, intent(in) :: columns(:)
+    target :: values(:), values_copy
+    intent(in) :: values
+    integer, intent(in), optional :: cols, local_cols, index_base, memory
+    integer, intent(out), optional :: stat
+    integer(c_int32_t), allocatable, target :: row_offsets_copy(:)
+    integer(c_int64_t), allocatable, target :: columns_copy(:)
+    allocatable :: values_copy(:)
+    call create_csr(matrix, context, view_of_int32("row_offsets", row_offsets, row_offsets_copy, memory), &
+        view_of_int64("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
+        local_cols, index_base, memory, stat)
+  end subroutine
+
   subroutine csr_64_32(matrix, context, row_offsets, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
@@ -109,16 +126,16 @@ contains
     integer, intent(out), optional :: stat
     integer(c_int32_t), allocatable, target :: row_indices_copy(:), columns_copy(:)
     allocatable :: values_copy(:)
-    call create_coo(matrix, context, rows, &
+    call create_coo(matrix, context, int(rows, c_int64_t), &
         view_of_int32("row_indices", row_indices, row_indices_copy, memory), &
-        view_of_int32("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
-        local_cols, index_base, memory, stat)
+        view_of_int32("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), &
+        size_or_decide(cols), size_or_decide(local_cols), index_base, memory, stat)
   end subroutine
 
   subroutine coo_64(matrix, context, rows, row_indices, columns, values, cols, local_cols, index_base, memory, stat)
     type(resolvent_matrix), intent(out) :: matrix
     type(resolvent_context), intent(in) :: context
-    integer, intent(in) :: rows
+    integer(c_int32_t), intent(in) :: rows
     integer(c_int64_t), target, intent(in) :: row_indices(..), columns(..)
     target :: values(..), values_copy
     intent(in) :: values
@@ -126,10 +143,29 @@ contains
     integer, intent(out), optional :: stat
     integer(c_int64_t), allocatable, target :: row_indices_copy(:), columns_copy(:)
     allocatable :: values_copy(:)
+    call create_coo(matrix, context, int(rows, c_int64_t), &
+        view_of_int64("row_indices", row_indices, row_indices_copy, memory), &
+        view_of_int64("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), &
+        size_or_decide(cols), size_or_decide(local_cols), index_base, memory, stat)
+  end subroutine
+
+  ! Here the sizes have 64 bits too.
+  subroutine coo_wide(matrix, context, rows, row_indices, columns, values, cols, local_cols, index_base, memory, stat)
+    type(resolvent_matrix), intent(out) :: matrix
+    type(resolvent_context), intent(in) :: context
+    integer(c_int64_t), intent(in) :: rows
+    integer(c_int64_t), target, intent(in) :: row_indices(..), columns(..)
+    target :: values(..), values_copy
+    intent(in) :: values
+    integer(c_int64_t), intent(in), optional :: cols, local_cols
+    integer, intent(in), optional :: index_base, memory
+    integer, intent(out), optional :: stat
+    integer(c_int64_t), allocatable, target :: row_indices_copy(:), columns_copy(:)
+    allocatable :: values_copy(:)
     call create_coo(matrix, context, rows, &
         view_of_int64("row_indices", row_indices, row_indices_copy, memory), &
-        view_of_int64("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), cols, &
-        local_cols, index_base, memory, stat)
+        view_of_int64("columns", columns, columns_copy, memory), view_of("values", values, values_copy, memory), &
+        wide_size_or_decide(cols), wide_size_or_decide(local_cols), index_base, memory, stat)
   end subroutine
 
   subroutine typed_set_values(matrix, values, memory, stat)

@@ -52,7 +52,12 @@ contains
     type(resolvent_matrix), intent(in) :: matrix
     character(*), intent(in), optional :: options
     integer, intent(out), optional :: stat
-    call finish(resolvent_solver_create(matrix%handle, c_text(options), solver%handle), stat)
+    type(checks) :: check
+    integer(c_int) :: status
+    check = checks_of("resolvent_create", matrix)
+    status = check%agreed()
+    if (status == RESOLVENT_SUCCESS) status = resolvent_solver_create(matrix%handle, c_text(options), solver%handle)
+    call finish(status, stat)
   end subroutine
 
   subroutine create_operator_solver(solver, context, product, rows, options, cols, local_cols, stat)

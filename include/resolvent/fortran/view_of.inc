@@ -7,7 +7,7 @@
     intent(in) :: array
     intent(out) :: copy
     integer, intent(in), optional :: memory
-    view = new_view(name, element_type, shape(array, c_int64_t))
+    view = new_view(name, element_type, shape(array, c_int64_t), size(array, kind=c_int64_t))
     if (view%entries <= 0) return
     if (is_contiguous(array)) then
       call c_f_pointer(c_loc(array), view%first, [1])

@@ -38,7 +38,7 @@ module untyped_tests
   implicit none
 
   type :: history
-    integer :: calls = 0, last_column = 0, stop_at = -1
+    integer :: calls = 0, last_column = 0, stop_at = -1, answer = 6
     logical :: has_true_residuals = .true.
   end type
 
@@ -56,6 +56,7 @@ contains
     call resolvent_create(solver, matrix, "-ksp_type cg -pc_type none   ")
     call test_information()
     call test_components()
+    call test_wide_integers()
     call test_monitor_and_tolerances()
     call test_wrong_arrays(b)
     call test_wrong_hints()
@@ -94,6 +95,20 @@ contains
     call expect(all(abs(nodes%u - [3, 2, 1]) < 1d-9) .and. all(nodes%number == [1, 2, 3]), "components as vectors")
   end subroutine
 
+  subroutine test_wide_integers()
+    integer(c_int64_t), parameter :: n = 2, swapped(2) = [2, 1]
+    type(resolvent_matrix) :: wide
+    double precision :: y(2)
+    call resolvent_create_csr(wide, context, [1, 2, 3], swapped, [2d0, 3d0])
+    call resolvent_multiply(wide, [1d0, 10d0], y)
+    call expect(all(abs(y - [20, 3]) < 1d-14), "narrow offsets with wide columns")
+    call resolvent_destroy(wide)
+    call resolvent_create_coo(wide, context, n, swapped, swapped + 1, [2d0, 3d0], cols=n + 1)
+    call resolvent_multiply(wide, [1d0, 10d0, 100d0], y)
+    call expect(all(abs(y - [30, 200]) < 1d-14), "wide sizes")
+    call resolvent_destroy(wide)
+  end subroutine
+
   subroutine watch(iterate, data, stat)
     type(resolvent_iterate), intent(in) :: iterate
     class(*), intent(inout) :: data
@@ -105,7 +120,7 @@ contains
       data%last_column = max(data%last_column, int(iterate%column))
       if (.not. abs(iterate%true_relative_residual - iterate%relative_residual) < 1d-9) &
           data%has_true_residuals = .false.
-      stat = merge(6, 0, iterate%iteration == data%stop_at)
+      stat = merge(data%answer, 0, iterate%iteration == data%stop_at)
     end select
   end subroutine
 
@@ -119,6 +134,11 @@ contains
     seen%stop_at = 1
     call resolvent_solve(solver, b, x, stat=stat)
     call expect_failure(stat, "the monitor's callback returned 6", RESOLVENT_CALLBACK_FAILED)
+    seen%answer = RESOLVENT_STOP
+    call resolvent_solve(solver, b(:, 1), x(:, 1), report=reports(1), stat=stat)
+    call expect_failure(stat, "stopped on request", RESOLVENT_NOT_CONVERGED)
+    call expect(reports(1)%reason == RESOLVENT_REASON_INTERRUPTED .and. all(abs(x(:, 1) - 3d0 / 7) < 1d-14), &
+        "the first iterate of CG")
     call resolvent_set_monitor(solver)
 
     call resolvent_set_tolerances(solver, max_iterations=1)
@@ -127,12 +147,20 @@ contains
     call expect(stat == RESOLVENT_NOT_CONVERGED .and. all(reports%iterations == 1), "a limit that is kept")
   end subroutine
 
+  subroutine create_of_assumed_size(made, indices, values)
+    type(resolvent_matrix), intent(out) :: made
+    integer, intent(in) :: indices(*)
+    double precision, intent(in) :: values(*)
+    call resolvent_create_coo(made, context, 2, indices, indices, values, stat=stat)
+  end subroutine
+
   subroutine test_wrong_arrays(of_assumed_size)
     double precision, intent(in) :: of_assumed_size(3, *)
     type(resolvent_matrix) :: refused
     type(resolvent_report) :: report, reports(3)
     double precision, pointer :: unreadable(:)
     real :: single(3)
+    integer :: before
     single = 1
     call resolvent_solve(solver, b(:2, 1), x(:, 1), report=report, stat=stat)
     call expect_failure(stat, "resolvent_solve: b has the shape (2), but a vector has 3 entries")
@@ -143,6 +171,12 @@ contains
     call expect_failure(stat, "b has the shape (2, 3)")
     call resolvent_solve(solver, of_assumed_size, x, stat=stat)
     call expect_failure(stat, "b has an assumed size")
+    ! gfortran gives this section the extents -3 and -1, whose product is a vector's length.
+    before = -1
+    call resolvent_solve(solver, b(3:before, 2:before + 1), x(:, 1), stat=stat)
+    call expect_failure(stat, "b has the shape (0, 0)")
+    call create_of_assumed_size(refused, [1, 2], [1d0, 1d0])
+    call expect_failure(stat, "row_indices has an assumed size")
     call resolvent_solve(solver, b, x, report=report, stat=stat)
     call expect_failure(stat, "give `reports`")
     call resolvent_solve(solver, b, x, reports=reports, stat=stat)
@@ -189,7 +223,7 @@ contains
     call resolvent_multiply(matrix, b, x, stat=stat)
     call expect_failure(stat, "the matrix was not created")
     call resolvent_create(solver, matrix, stat=stat)
-    call expect_failure(stat, "matrix is NULL")
+    call expect_failure(stat, "resolvent_create: the matrix was not created, or was destroyed")
     call resolvent_factor(factors, stat)
     call expect_failure(stat, "factors is NULL")
   end subroutine

@@ -43,7 +43,7 @@ contains
     call resolvent_create_coo(matrix, context, size(b, 1), spread([(i, i = 1, n)], 2, n), &
         spread([(i, i = 1, n)], 1, n), dense / ranks)
     call resolvent_create(solver, matrix, "-pc_type fieldsplit -fieldsplit_p_pc_type shell -ksp_rtol 1e-11")
-    call resolvent_set_fields(solver, "u,p", [(modulo(i, 2) + 1, i = first, last)])
+    call resolvent_set_fields(solver, "u , p", [(modulo(i, 2) + 1, i = first, last)])
     call resolvent_set_preconditioner(solver, resolvent_double_operator(halve), "fieldsplit_p_")
 
     write (blame, "(a, i0, a)") "rank ", ranks - 1, ":"
@@ -61,7 +61,46 @@ contains
     call expect(all(abs(x(:, 1) - exact(first:last, 2)) < 1d-7), "one column")
     call resolvent_destroy(solver)
     call resolvent_destroy(matrix)
+    call test_empty_arrays(context, first, last)
     call resolvent_destroy(context)
+  end subroutine
+
+  subroutine stop_at_once(iterate, data, stat)
+    type(resolvent_iterate), intent(in) :: iterate
+    class(*), intent(inout) :: data
+    integer, intent(out) :: stat
+    stat = merge(RESOLVENT_STOP, 1, iterate%iteration == 0 .and. storage_size(data) > 0)
+  end subroutine
+
+  ! The matrix is diag(1, 2, ...). On the first rank, each expression, section and grid here is empty.
+  subroutine test_empty_arrays(context, first, last)
+    type(resolvent_context), intent(in) :: context
+    integer, intent(in) :: first, last
+    type(resolvent_matrix) :: matrix
+    type(resolvent_solver) :: solver
+    type(resolvent_report) :: report, reports(2)
+    integer, allocatable :: rows(:)
+    double precision, allocatable :: d(:), grid(:, :), x(:, :)
+    integer :: n, i, stat
+    n = last - first + 1
+    allocate (rows(n), d(n), grid(n / 2, 2), x(n, 2))
+    rows(:) = [(i, i = first, last)]
+    d(:) = rows
+    call resolvent_create_coo(matrix, context, n, rows + 0, rows, 2 * d)
+    call resolvent_set_values(matrix, d / 1)
+    call resolvent_create(solver, matrix, "-ksp_type cg -pc_type jacobi")
+    call resolvent_solve(solver, 3 * d, x(:, 1))
+    call expect(all(abs(x(:, 1) - 3) < 1d-12), "an expression")
+    call resolvent_solve(solver, d(merge(1, 5, n > 0):n), grid, report=report)
+    call expect(all(abs(grid - 1) < 1d-12), "a grid that is split along its first dimension")
+    call resolvent_solve(solver, spread(2 * d, 2, 2), x, reports=reports)
+    call expect(all(abs(x - 2) < 1d-12), "two vectors")
+
+    if (n == 0) call resolvent_set_monitor(solver, stop_at_once)
+    call resolvent_solve(solver, d, grid, report=report, stat=stat)
+    call expect(stat == RESOLVENT_NOT_CONVERGED .and. report%reason == RESOLVENT_REASON_INTERRUPTED, "one rank's stop")
+    call resolvent_destroy(solver)
+    call resolvent_destroy(matrix)
   end subroutine
 
 end module
