@@ -25,6 +25,7 @@ resolvent_python_module(_native
   binding/errors.cpp
   binding/factors.cpp
   binding/files.cpp
+  binding/gradients.cpp
   binding/module.cpp
   binding/solver.cpp
   binding/sparse.cpp)
@@ -54,7 +55,7 @@ if(RESOLVENT_TESTS)
   add_test(NAME python_scipy COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tests/scipy_suite.py --quiet)
   set_tests_properties(python python_scipy PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} TIMEOUT 600)
   set_tests_properties(python_scipy PROPERTIES SKIP_REGULAR_EXPRESSION "LEFT OUT")
-  foreach(library cupy torch)
+  foreach(library cupy jax torch)
     execute_process(COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; exit(not u.find_spec('${library}'))"
       RESULT_VARIABLE is_missing)
     if(is_missing)

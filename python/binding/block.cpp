@@ -38,6 +38,12 @@ IndexSpan Block::indices() const {
   throw InputError("indices must be integers of 32 or 64 bits");
 }
 
+Block Block::reshaped(Index rows, Index cols) const {
+  if (rows < 0 || cols < 0 || rows * cols != rows_ * cols_)
+    throw InputError("a shape does not fit an operand");
+  return {data_, rows, cols, dtype_, where_, owner_};
+}
+
 nb::ndarray<nb::array_api> Block::exported(std::size_t dimensions, int gpu) const {
   const std::array shape{static_cast<std::size_t>(rows_), static_cast<std::size_t>(cols_)};
   const std::array<std::int64_t, 2> strides{1, rows_};
@@ -52,6 +58,7 @@ void bind_block(nb::module_& module) {
   nb::class_<Block>(module, "Block")
       .def_static("from_host", &Block::from_host)
       .def_static("from_gpu", &Block::from_gpu)
+      .def("reshaped", &Block::reshaped)
       .def("exported", &Block::exported);
 }
 

@@ -61,6 +61,9 @@ class Block {
 
   IndexSpan indices() const;
 
+  /// The same entries, column after column, in another shape.
+  Block reshaped(Index rows, Index cols) const;
+
   /// All entries, column after column.
   template <Scalar T>
   Vector<T> vector(const Context& context) const {

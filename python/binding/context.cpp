@@ -15,6 +15,11 @@ nb::dict counters_of(const ContextHandle& handle) {
   return table;
 }
 
+/// No other thread uses the context between the calls that `work` makes.
+void call_in_turn(const ContextHandle& handle, nb::handle work) {
+  handle->start([&](const Context&) { WithoutGil::interrupt([&] { work(); }); });
+}
+
 }  // namespace
 
 void bind_context(nb::module_& module) {
@@ -29,6 +34,7 @@ void bind_context(nb::module_& module) {
           "gpu", [](int ordinal) { return ContextHandle(Context::gpu(ordinal)); }, Unlocked())
       .def("description", [](const ContextHandle& self) { return self->context().description(); })
       .def("is_lost", [](const ContextHandle& self) { return self->is_lost(); })
+      .def("in_turn", call_in_turn)
       .def("counters", counters_of)
       .def("release_unused_memory", [](const ContextHandle& self) {
         self->run([](const Context& context) { context.release_unused_memory(); });

@@ -15,6 +15,7 @@ NB_MODULE(_native, module) {
   bind_block(module);
   bind_dense(module);
   bind_sparse(module);
+  bind_gradients(module);
   bind_factors(module);
   bind_solver(module);
   bind_files(module);

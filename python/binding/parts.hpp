@@ -18,6 +18,7 @@ void bind_context(nb::module_& module);
 void bind_block(nb::module_& module);
 void bind_dense(nb::module_& module);
 void bind_sparse(nb::module_& module);
+void bind_gradients(nb::module_& module);
 void bind_factors(nb::module_& module);
 void bind_solver(nb::module_& module);
 void bind_files(nb::module_& module);

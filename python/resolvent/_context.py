@@ -5,11 +5,14 @@ import os
 import re
 import threading
 import warnings
+from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 from . import _native
 from ._errors import InputError
+
+Result = TypeVar("Result")
 
 
 class _Defaults(threading.local):
@@ -90,6 +93,12 @@ class Context:
     def release_unused_memory(self) -> None:
         """Hand the pool's unused memory back, so that other libraries can have it."""
         self._native.release_unused_memory()
+
+    def _in_turn(self, work: Callable[[], Result]) -> Result:
+        """work(), with no other thread's calls between its own."""
+        results: list[Result] = []
+        self._native.in_turn(lambda: results.append(work()))
+        return results[0]
 
     def __enter__(self) -> Self:
         _entered.set((*_entered.get(), self))

@@ -39,7 +39,7 @@ class BlockMap:
             return self.of(x.array.real, name, form) + 1j * self.of(x.array.imag, name, form)
         y = x.zeros((rows, *x.shape[1:]), self.dtype)
         self.apply(x.block(self.context, self.dtype), y.block(self.context, self.dtype), form)
-        return y.array
+        return y.result()
 
 
 class Resident:

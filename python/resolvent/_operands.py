@@ -1,4 +1,4 @@
-"""Dense arrays of NumPy, CuPy and PyTorch, seen in one way. Neither of the last two is ever imported here."""
+"""Dense arrays of NumPy, CuPy, PyTorch and JAX, seen in one way. None of the last three is imported here."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -53,6 +53,10 @@ class Operand(ABC):
                 f"{self.name} is {self.dtype}, but {of_what} is only {dtype}; convert one of them"
             )
 
+    def result(self) -> Any:
+        """What the user gets of an array from zeros(), once it has been written."""
+        return self.array
+
     def first_column(self) -> "Operand":
         return operand(self.array[:, 0], self.name)
 
@@ -95,7 +99,12 @@ class TorchOperand(Operand):
     def __init__(self, tensor: Any, name: str) -> None:
         self._torch = sys.modules["torch"]
         if tensor.requires_grad and self._torch.is_grad_enabled():
-            raise InputError(f"{name} requires a gradient, which Resolvent does not compute; detach() it")
+            raise InputError(
+                f"{name} requires a gradient, which this call does not compute; detach() it, or use solve(), "
+                "a Solver or Factors"
+            )
+        if self._torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+            raise InputError(f"{name} is a dual tensor, but Resolvent differentiates only in reverse mode")
         if tensor.device.type not in ("cpu", "cuda"):
             raise InputError(f"{name} is on the device {tensor.device}, but must be on cpu or cuda")
         type_name = str(tensor.dtype).removeprefix("torch.")
@@ -129,9 +138,28 @@ def is_tensor(data: object) -> bool:
     return "torch" in sys.modules and isinstance(data, sys.modules["torch"].Tensor)
 
 
+def _is_of(data: object, module: str, kind: str) -> bool:
+    """The module may be missing, or be half imported by another thread."""
+    return isinstance(data, getattr(sys.modules.get(module), kind, ()))
+
+
+def is_jax(data: object) -> bool:
+    return _is_of(data, "jax", "Array")
+
+
+def is_jax_sparse(data: object) -> bool:
+    return _is_of(data, "jax.experimental.sparse", "JAXSparse")
+
+
+def is_tracer(data: object) -> bool:
+    return _is_of(data, "jax.core", "Tracer")
+
+
 def is_sparse(data: Any) -> bool:
-    """Whether it is a sparse matrix of SciPy, CuPy or PyTorch."""
-    return data.layout != sys.modules["torch"].strided if is_tensor(data) else hasattr(data, "tocsr")
+    """Whether it is a sparse matrix of SciPy, CuPy, PyTorch or JAX."""
+    if is_tensor(data):
+        return bool(data.layout != sys.modules["torch"].strided)
+    return hasattr(data, "tocsr") or is_jax_sparse(data)
 
 
 def operand(data: Any, name: str) -> Operand:
@@ -145,6 +173,10 @@ def operand(data: Any, name: str) -> Operand:
         return TorchOperand(data, name)
     if "cupy" in sys.modules and isinstance(data, sys.modules["cupy"].ndarray):
         return CupyOperand(data, name)
+    if is_jax(data):
+        from ._jax_arrays import JaxOperand
+
+        return JaxOperand(data, name)
     if hasattr(data, "__dlpack_device__") and data.__dlpack_device__()[0] not in _DLPACK_HOST_DEVICES:
         raise InputError(f"{name} is a {type(data).__name__} on a GPU; pass it through cupy.from_dlpack()")
     array = np.asarray(data)

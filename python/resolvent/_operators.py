@@ -57,7 +57,7 @@ def block_map(matrix: Any, name: str, dtype: DType, context: Context, like: Oper
             raise InputError(f"{name} has no {method}, which least squares and transposed solves need")
         argument = like.zeros((cols,), dtype)
         typed(dtype).copy(context._native, x, argument.block(context, dtype))
-        result = operand(getattr(matrix, method)(argument.array), f"the result of {name}'s {method}")
+        result = operand(getattr(matrix, method)(argument.result()), f"the result of {name}'s {method}")
         if result.shape not in ((rows,), (rows, 1)):
             raise InputError(f"{result.name} has the shape {result.shape}, but must have {(rows,)}")
         typed(dtype).copy(context._native, result.block(context, dtype), y)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._dense import DenseMatrix
 from ._errors import ConvergenceWarning, FactorisationError, InputError
-from ._operands import is_sparse, is_tensor, operand
+from ._operands import is_jax, is_sparse, is_tensor, operand
 from ._report import Report
 from ._solver import Solver, solver_for
 from ._sparse import SparseMatrix
@@ -74,10 +74,10 @@ def splu(
         )
     matrix, ordering = _sparse_copy(A, "splu"), _ordering(permc_spec)
     if threshold != 0:
-        return RefinedSuperLU(matrix, "lu", ordering)
+        return RefinedSuperLU(matrix, "lu", options=ordering)
     # With no dropping and no shift, threshold ILU is LU without pivoting. Diagonal pivots suit AMD.
     complete = f"-pc_factor_drop_tolerance 0,0,{matrix.shape[0]} -pc_factor_shift_type none"
-    return RefinedSuperLU(matrix, "ilu", f"{complete} {ordering or _ORDERINGS['MMD_AT_PLUS_A']}")
+    return RefinedSuperLU(matrix, "ilu", options=f"{complete} {ordering or _ORDERINGS['MMD_AT_PLUS_A']}")
 
 
 def spilu(
@@ -182,6 +182,8 @@ def _polished(solver: Solver, b: Any, x: Any, report: Report) -> Any:
 def _with_nan(x: Any, columns: list[int]) -> Any:
     if len(x.shape) == 1 or len(columns) == x.shape[1]:
         return x * math.nan
+    if is_jax(x):
+        return x.at[:, columns].set(math.nan)
     if isinstance(x, DenseMatrix):
         return DenseMatrix(_with_nan(x.to_numpy(), columns), device=x.context)
     for column in columns:

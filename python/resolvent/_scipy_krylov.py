@@ -222,7 +222,7 @@ class _Problem:
             if at.iteration > 0 and at.iteration % every == 0:
                 x = self.b.zeros((self.size,), self.dtype)
                 native.copy(context, latest, x.block(self.context, self.dtype))
-                callback(x.array)
+                callback(x.result())
 
         solver = self._solver(replace(matrix, apply=apply))
         solver._watch(show, recomputes=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,9 +18,11 @@ from ._maps import BlockMap, Mapping, form_of
 from ._native import Block, Form
 from ._operands import Operand, operand
 from ._operators import block_map, factors_inside, is_operator, unwrapped
+from ._origins import Origin, detached, is_differentiated, is_traced
+from ._recipe import Recipe, kept_copy
 from ._report import Attempt, Iterate, Report, report_of, worst_of
 from ._scalars import DType, complex_type, typed
-from ._sparse import SparseMatrix, as_sparse
+from ._sparse import SparseMatrix, as_sparse, origin_of
 from ._system import SystemMatrix
 
 if TYPE_CHECKING:
@@ -63,7 +65,7 @@ _OPTIONS: dict[str, tuple[str, Callable[[Any], object]]] = {
 _ARRAYS = ("null_space", "adjoint_null_space", "near_null_space", "coordinates")
 
 
-def _options_of(settings: Settings) -> str:
+def options_of(settings: Settings) -> str:
     if unknown := settings.keys() - Settings.__annotations__.keys():
         raise TypeError(f"unknown keyword {min(unknown)!r}; there are {', '.join(Settings.__annotations__)}")
     options = settings.get("options")
@@ -101,7 +103,7 @@ def _block_sizes_of(given: Any) -> list[int]:
 
 @dataclass(frozen=True)
 class _Parts:
-    """What a solver is built from, and does not keep."""
+    """What a solver is built from. Its arrays may be the user's own."""
 
     options: str
     preconditioner_matrix: SparseMatrix | None
@@ -137,9 +139,9 @@ class _Call:
 class Solver:
     """Solves A x = b again and again, keeping its set-up. If A is not square, x is a least-squares solution.
 
-    A is a SparseMatrix, whose updates it follows; a matrix of SciPy, NumPy, CuPy or PyTorch, which it copies
-    into one; or a LinearOperator. The solver chooses what the keywords leave out, and never replaces what
-    they name.
+    A is a SparseMatrix, whose updates it follows; a matrix of SciPy, NumPy, CuPy, PyTorch or JAX, which it
+    copies into one; or a LinearOperator. The solver chooses what the keywords leave out, and never replaces
+    what they name.
 
     method, preconditioner
         Such as "cg" and "gamg": the values of -ksp_type and -pc_type.
@@ -174,8 +176,21 @@ class Solver:
     """
 
     def __init__(self, A: Any, **settings: Unpack[Settings]) -> None:
-        system = SystemMatrix.of(A)
-        self._build(self._take(system.probed() if settings.get("dtype") is None else system, settings))
+        if is_traced(A):
+            from ._jax_solvers import TracedSolver
+
+            self.__class__ = TracedSolver
+            cast(TracedSolver, self)._trace(A, settings)
+            return
+        # x does not depend on the hints.
+        settings = cast(Settings, {name: detached(value) for name, value in settings.items()})
+        system = SystemMatrix.of(detached(A))
+        parts = self._take(system.probed() if settings.get("dtype") is None else system, settings)
+        self._recipe = self._recipe_of(parts, settings)
+        self._twin: Any = None
+        self._build(parts)
+        if isinstance(self._matrix, SparseMatrix) and (origin := origin_of(A)):
+            self._matrix._origin = origin
 
     def solve(self, b: Any, x0: Any = None, trans: str = "N") -> tuple[Any, Report]:
         """Solve for a vector b or each column of a matrix, from the guess x0 or from zero.
@@ -185,7 +200,14 @@ class Solver:
         x is a new array of b's kind. A failure is no exception: the report says why, and x is the last
         finite iterate, which may be worse than the guess; or, if the solver tried several ways, the best
         of their results.
+
+        If PyTorch wants a gradient for A or b, or JAX traces either, x has one, and a failure raises
+        ConvergenceError. JAX's report is then None.
         """
+        if is_differentiated(self._origin, b, x0):
+            from ._gradients import with_solver
+
+            return with_solver(self, b, x0, trans)
         return self._run(self._call(b, x0, form_of(trans)))
 
     def set_up(self, trans: str = "N", columns: int = 1) -> None:
@@ -204,7 +226,10 @@ class Solver:
         self, rtol: float | None = None, atol: float | None = None, maxiter: int | None = None
     ) -> None:
         """Change those that are given, for the next solves. The preconditioner is kept."""
-        self._native.set_tolerances(*self._tolerances(rtol, atol, maxiter))
+        tolerances = self._tolerances(rtol, atol, maxiter)
+        self._native.set_tolerances(*tolerances)
+        named = zip(("rtol", "atol", "maxiter"), tolerances, strict=True)
+        self._recipe.tolerances.update({name: value for name, value in named if value is not None})
 
     def inverse(self) -> LinearOperator:
         """A⁻¹ as an operator, for SciPy or another solver. A solve that fails raises ConvergenceError."""
@@ -228,13 +253,17 @@ class Solver:
             if call.x.dtype != self._dtype:
                 return applied(r.real, trans) + 1j * applied(r.imag, trans)
             self._native.precondition(*call.blocks, call.form, call)
-            return call.x.array
+            return call.x.result()
 
         return self._as_operator(applied)
 
     def view(self) -> str:
         """Text on the matrix, the method, the preconditioner and the tolerances, as of the last solve."""
         return self._native.view()
+
+    @property
+    def _origin(self) -> Origin | None:
+        return self._matrix._origin if isinstance(self._matrix, SparseMatrix) else None
 
     # Checking the input is kept apart from using it, so that resolvent.mpi's ranks can agree in between.
 
@@ -243,7 +272,7 @@ class Solver:
         self._inner_inverses = dict(given_inverse) if type(given_inverse) is dict else {}
         if self._inner_inverses:
             given_inverse = self._inner_inverses.pop("", None)
-        options, given_inverse = _options_of(settings), factors_inside(unwrapped(given_inverse))
+        options, given_inverse = options_of(settings), factors_inside(unwrapped(given_inverse))
         self._shape = self._shape_of(system)
         self._dtype = dtype = system.dtype_with(settings.get("dtype"))
         self._context = context = system.context_with(settings.get("device", "auto"), given_inverse)
@@ -277,6 +306,25 @@ class Solver:
             edge_mesh=mesh,
             block_sizes=None if sizes is None else _block_sizes_of(sizes),
         )
+
+    def _recipe_of(self, parts: _Parts, settings: Settings) -> Recipe:
+        outermost = {} if self._inverse is None else {"": self._inverse}
+        fields = [(name, unknowns.copy()) for name, unknowns in parts.fields]
+        keywords = {
+            "options": parts.options,
+            "M": outermost | self._inner_inverses or None,
+            "preconditioner_matrix": parts.preconditioner_matrix,
+            "fields": dict(fields) if any(dict(fields)) else [own for _, own in fields] or None,
+            "schur_matrix": parts.schur_matrices or None,
+            "gradient": parts.edge_mesh and parts.edge_mesh.gradient,
+            "block_sizes": parts.block_sizes,
+            "monitor": self._monitor,
+        }
+        for name in _ARRAYS:
+            if (columns := settings.get(name)) is not None:
+                keywords[name] = kept_copy(columns, name, self._dtype, self._context)
+        given = {name: value for name, value in keywords.items() if value is not None}
+        return Recipe(given, parts.inverse_is_copied)
 
     def _build(self, parts: _Parts) -> None:
         self._native = self._native_solver(parts.options)
@@ -326,7 +374,8 @@ class Solver:
         return _Call(x, blocks, form, self._map(self._matrix, "A", rhs), inverse_at, self._monitor)
 
     def _run(self, call: _Call) -> tuple[Any, Report]:
-        return call.x.array, report_of(self._native.solve(*call.blocks, call.form, call), len(call.x.shape))
+        reports = self._native.solve(*call.blocks, call.form, call)
+        return call.x.result(), report_of(reports, len(call.x.shape))
 
     def _as_operator(self, apply: Callable[..., Any]) -> LinearOperator:
         plain, adjoint = partial(apply, trans="N"), partial(apply, trans="H")
@@ -430,27 +479,36 @@ def solver_for(system: SystemMatrix, b: Operand, settings: Settings) -> Solver:
     return solver
 
 
+def is_plain_dense_solve(settings: Settings) -> bool:
+    """Whether the keywords ask for no more than dense factors offer."""
+    extras = ("M", "preconditioner_matrix", "fields", "schur_matrix", "monitor", *_ARRAYS)
+    is_plain = all(settings.get(name) is None for name in extras)
+    return is_plain and _native.allows_direct_solve(options_of(settings))
+
+
 def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple[Any, Report]:
     """Solve A x = b once, for a vector b or each column of a matrix, and return x and a Report.
 
-    A is a sparse or dense matrix of SciPy, NumPy, CuPy, PyTorch or Resolvent, or a LinearOperator. x is the
-    same kind of array as b. The keywords are Solver's. A dense A is factored by LU or QR, unless they ask for
-    more or it proves singular.
+    A is a sparse or dense matrix of SciPy, NumPy, CuPy, PyTorch, JAX or Resolvent, or a LinearOperator. x is
+    the same kind of array as b. The keywords are Solver's. A dense A is factored by LU or QR, unless they ask
+    for more or it proves singular.
 
     A failure is no exception: check `report.converged`, which is true only if x passed the tests of its
     residual, recomputed from A, and of its estimated error.
+
+    If PyTorch wants a gradient for A or b, or JAX traces either, x has one, and a failure raises
+    ConvergenceError. JAX's report is then None.
     """
+    if is_traced(A) or is_differentiated(origin_of(A), b, x0):
+        from . import _gradients
+
+        return _gradients.solve(A, b, x0, settings)
     system = SystemMatrix.of(A)
     rhs = _right_hand_side(b, system.shape)
-    if not system.dense:
+    if not (system.dense and is_plain_dense_solve(settings)):
         return solver_for(system, rhs, settings).solve(b, x0)
 
-    options = _options_of(settings)
-    extras = ("M", "preconditioner_matrix", "fields", "schur_matrix", "monitor", *_ARRAYS)
-    is_plain = all(settings.get(name) is None for name in extras)
-    if not (is_plain and _native.allows_direct_solve(options)):
-        return solver_for(system, rhs, settings).solve(b, x0)
-
+    options = options_of(settings)
     dtype, context = settled(system, rhs, settings)
     rhs.require_precision(dtype, "the solver")
     x = _start(rhs, x0, system.shape, dtype, context)
@@ -463,7 +521,7 @@ def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple
     if direct.reason != "singular" or not (
         direct.preconditioner == "lu" or _native.leaves_the_choice(options)
     ):
-        return x.array, direct
+        return x.result(), direct
     solution, report = solver_for(system, rhs, settings).solve(b, x0)
     return solution, _after(direct, report)
 

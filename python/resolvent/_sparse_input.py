@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ._errors import InputError
-from ._operands import Operand, is_sparse, is_tensor, operand
+from ._operands import Operand, is_jax_sparse, is_sparse, is_tensor, operand
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class MatrixInput:
 
 def matrix_input(matrix: Any, name: str) -> MatrixInput:
     """Nothing is copied, unless the matrix's own library must first convert its format."""
+    if isinstance(matrix, MatrixInput):
+        return matrix
     dense = None if is_sparse(matrix) else operand(matrix, name)
     shape = dense.shape if dense else tuple(map(int, matrix.shape))
     if len(shape) != 2:
@@ -25,8 +27,17 @@ def matrix_input(matrix: Any, name: str) -> MatrixInput:
     if dense:
         return MatrixInput("dense", shape, dense)
 
-    layout, values, *indices = _torch_arrays(matrix, name) if is_tensor(matrix) else _scipy_arrays(matrix)
-    given = str(matrix.layout).removeprefix("torch.sparse_") if is_tensor(matrix) else matrix.format
+    if is_tensor(matrix):
+        layout, values, *indices = _torch_arrays(matrix, name)
+        given = str(matrix.layout).removeprefix("torch.sparse_")
+    elif is_jax_sparse(matrix):
+        from ._jax_arrays import constant_arrays_of
+
+        layout, values, *indices = constant_arrays_of(matrix, name)
+        given = layout
+    else:
+        layout, values, *indices = _scipy_arrays(matrix)
+        given = matrix.format
     return MatrixInput(
         layout,
         shape,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._factors import Factors
 from ._maps import BlockMap
-from ._sparse import SparseMatrix, holding_sparse
+from ._sparse import holding_sparse
 
 
 class SuperLU(Factors):
@@ -48,12 +48,8 @@ class SuperLU(Factors):
 class RefinedSuperLU(SuperLU):
     """Complete factors whose solves take a step of refinement, which makes up for their lenient pivots."""
 
-    def __init__(self, matrix: SparseMatrix, kind: str, options: str) -> None:
-        super().__init__(matrix, kind, options=options)
-        self._matrix = matrix
-
     def _map(self) -> BlockMap:
-        assert self._sparse is not None
+        assert self._sparse is not None and self._matrix is not None
         # A matrix in single precision has factors in double, and its own residual would only add noise.
         if np.finfo(self._dtype).bits == 32:
             return super()._map()

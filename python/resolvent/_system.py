@@ -60,7 +60,7 @@ class SystemMatrix:
         if b is None:
             found = self.source.dtype
         else:
-            zeros = b.zeros((self.shape[1],), b.scalar_type).array
+            zeros = b.zeros((self.shape[1],), b.scalar_type).result()
             found = operand(self.source.matvec(zeros), "the result of A's matvec").dtype
         is_complex = found is not None and found.kind == "c"
         return replace(self, dtype=complex_type(self.dtype_with(None, b))) if is_complex else self

@@ -15,13 +15,15 @@ from mpi4py import MPI
 from . import _solver
 from ._context import Context, Device, entered_context, gpu_count
 from ._errors import DeviceError, Error, InputError
-from ._maps import BlockMap
+from ._maps import BlockMap, form_of
 from ._native import Form
 from ._operands import Operand, operand
+from ._origins import is_differentiated, is_traced
+from ._recipe import Recipe
 from ._report import Report
 from ._scalars import typed
 from ._solver import Settings
-from ._sparse import SparseMatrix
+from ._sparse import SparseMatrix, origin_of
 from ._system import SystemMatrix
 
 try:
@@ -51,10 +53,18 @@ class Solver(_solver.Solver):
     ) -> None:
         self._start(A, None, comm, transport, settings)
 
+    def solve(self, b: Any, x0: Any = None, trans: str = "N") -> tuple[Any, Report]:
+        """As a resolvent.Solver's, but with no gradients."""
+        return self._run(self._call(b, x0, form_of(trans)))
+
     def update(self, new: Any) -> None:
         """Give this rank's rows new values, as SparseMatrix.update() does."""
         try:
             with _together(self._comm):
+                if is_traced(new) or is_differentiated(origin_of(new), None):
+                    raise InputError(
+                        "the update requires a gradient, which a solve on ranks does not compute"
+                    )
                 super().update(new)
         finally:
             # The ranks whose values were accepted have changed them, even if another's were refused.
@@ -63,7 +73,7 @@ class Solver(_solver.Solver):
 
     def _start(self, A: Any, b: Any, comm: MPI.Intracomm, transport: str, settings: Settings) -> None:
         _require_usable(comm)
-        self._comm = comm
+        self._comm, self._recipe = comm, Recipe({}, inverse_is_copied=False)
         node = _Node(comm)
         with _together(comm):
             if any(isinstance(given, SparseMatrix) for given in (A, settings.get("preconditioner_matrix"))):

@@ -117,14 +117,6 @@ def test_torch_pending_conjugation_and_negation(context, torch):
     assert residual(A, rv.solve(A, conjugated.imag)[0].numpy(), -b.imag) <= 1e-8
 
 
-def test_torch_gradients_are_not_dropped_silently(context, torch):
-    b = torch.ones(196, dtype=torch.float64, requires_grad=True)
-    with pytest.raises(rv.InputError, match="b requires a gradient"):
-        rv.solve(general(), b)
-    with torch.no_grad():
-        assert rv.solve(general(), b)[1].converged
-
-
 def test_torch_blocks_and_bfloat16(context, torch):
     A = general(np.float32)
     x, _ = rv.solve(torch.tensor(A.toarray()).to_sparse_bsr((2, 2)), torch.ones(196, dtype=torch.bfloat16))

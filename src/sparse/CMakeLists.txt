@@ -6,8 +6,8 @@ resolvent_sources(
   derived/long_product_rows.cpp
   pattern/patterns.cpp pattern/transpose.cpp
   product/cpu_product.cpp product/packed_matrix.cpp product/products.cpp product/row_plan.cpp
-  product/sparse_operator.cpp
-  GPU conversion_kernels.cu operations.cu product/product.cu setup.cu)
+  product/sampled_product.cpp product/sparse_operator.cpp
+  GPU conversion_kernels.cu operations.cu product/product.cu product/sampled_product.cu setup.cu)
 add_subdirectory(split)
 
 # It instantiates the whole class, whose other members are instantiated where they are defined.

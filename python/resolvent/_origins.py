@@ -1,0 +1,65 @@
+"""Recognises the data that PyTorch or JAX is differentiating. Neither library is imported here."""
+
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ._context import Context
+from ._operands import is_jax_sparse, is_tensor, is_tracer
+
+if TYPE_CHECKING:
+    from ._native import _Sparse
+
+
+def requires_gradient(data: Any) -> bool:
+    """Whether it is a tensor whose gradient PyTorch now wants."""
+    return is_tensor(data) and data.requires_grad and bool(sys.modules["torch"].is_grad_enabled())
+
+
+def is_traced(data: Any) -> bool:
+    """Whether JAX traces this array or sparse matrix, as under jit, grad and vmap. It then has no values."""
+    if is_jax_sparse(data):
+        return any(map(is_tracer, sys.modules["jax"].tree.leaves(data)))
+    return is_tracer(data)
+
+
+def detached(data: Any) -> Any:
+    """The same data as a constant, if it is a tensor."""
+    return data.detach() if is_tensor(data) and data.requires_grad else data
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a matrix's values came from, and so where their gradient goes."""
+
+    source: Any  # A sparse or dense matrix of PyTorch or JAX, or a vector of values.
+    version: int | None  # PyTorch counts a tensor's changes in place.
+    pattern: "_Sparse | None" = None  # A matrix that holds the values in their order there, if one does.
+    ticket: Any = None  # By which the solves with traced values share their set-up.
+
+    @staticmethod
+    def of(data: Any, pattern: "_Sparse | None" = None) -> "Origin | None":
+        """None unless it is a tensor that requires a gradient."""
+        return Origin(data, data._version, pattern) if requires_gradient(data) else None
+
+    @staticmethod
+    def of_traced(data: Any, context: Context) -> "Origin":
+        from ._jax_primitives import ticket_for
+
+        return Origin(data, None, ticket=ticket_for(data, context))
+
+    @property
+    def is_traced(self) -> bool:
+        return self.version is None
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether an operation on the matrix must now account for it."""
+        return self.is_traced or requires_gradient(self.source)
+
+
+def is_differentiated(origin: Origin | None, b: Any, x0: Any = None) -> bool:
+    """Whether a solve with a matrix of that origin has to go through PyTorch's or JAX's machinery."""
+    if origin is not None and origin.is_followed:
+        return True
+    return requires_gradient(b) or requires_gradient(x0) or is_tracer(b) or is_tracer(x0)
