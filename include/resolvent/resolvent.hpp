@@ -16,6 +16,7 @@
 #include "resolvent/exchange.hpp"
 #include "resolvent/io.hpp"
 #include "resolvent/linear_operator.hpp"
+#include "resolvent/sampled_product.hpp"
 #include "resolvent/solver.hpp"
 #include "resolvent/sparse_assembly.hpp"
 #include "resolvent/sparse_factorisation.hpp"

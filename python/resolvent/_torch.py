@@ -179,7 +179,7 @@ def solve(inverse: Inverse, origin: Origin | None, b: Any, x0: Any, trans: str) 
             "torch.no_grad()"
         )
     rhs, guess = operand(b.detach(), "b"), None if x0 is None else operand(detached(x0), "x0")
-    inverse.traits.require_operands(rhs.shape, guess and guess.shape, form != Form.plain)
+    inverse.traits.require_operands(rhs.shape, guess.shape if guess else None, form != Form.plain)
     rhs.require_precision(dtype, "the solver")
     values, entries = _values_of(origin, inverse) if origin and origin.is_followed else (None, None)
 

@@ -18,6 +18,14 @@ def require(device):
         pytest.skip("only the GPU is tested")
 
 
+def torch_for(device):
+    """PyTorch may be a build for the CPU alone."""
+    torch = pytest.importorskip("torch")
+    if device in ("gpu", "cuda") and not torch.cuda.is_available():
+        pytest.skip("PyTorch has no GPU")
+    return torch
+
+
 @pytest.fixture(params=["cpu", "simulated", "gpu"])
 def context(request):
     """Host data go to each device in turn."""
@@ -52,7 +60,7 @@ def make_kind(request):
     if name == "cupy":
         return array_kinds.Cupy(context, pytest.importorskip("cupy"))
     if name == "torch":
-        return array_kinds.Torch(context, pytest.importorskip("torch"))
+        return array_kinds.Torch(context, torch_for(device))
     return array_kinds.Numpy(context)
 
 

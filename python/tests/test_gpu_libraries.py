@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
+from conftest import torch_for
 from systems import assert_close, definite, general, random, residual
 
 import resolvent as rv
@@ -27,7 +28,12 @@ def cupy_sparse(cupy):
 
 @pytest.fixture
 def torch():
-    return pytest.importorskip("torch")
+    return torch_for("cpu")
+
+
+@pytest.fixture
+def gpu_torch(gpu):
+    return torch_for("gpu")
 
 
 @pytest.mark.parametrize("own_stream", [False, True])
@@ -48,7 +54,8 @@ def test_cupy_work_in_flight_comes_first(cupy, own_stream):
 
 
 @pytest.mark.parametrize("own_stream", [False, True])
-def test_torch_work_in_flight_comes_first(gpu, torch, own_stream):
+def test_torch_work_in_flight_comes_first(gpu_torch, own_stream):
+    torch = gpu_torch
     A, b = definite(), random(196)
     solver, source = rv.Solver(A), torch.tensor(b, device="cuda")
     late = torch.zeros_like(source)
@@ -99,7 +106,8 @@ def test_cupy_managed_memory(cupy):
     assert residual(A, x.get(), b) <= 1e-8
 
 
-def test_cupy_and_torch_share_our_memory(cupy, torch):
+def test_cupy_and_torch_share_our_memory(cupy, gpu_torch):
+    torch = gpu_torch
     vector, matrix = rv.Vector([1.0, 2.0], device="gpu"), rv.DenseMatrix([[1, 2, 3], [4, 5, 6]], device="gpu")
     cupy.from_dlpack(vector)[0] = 7
     torch.from_dlpack(matrix)[0, 1] = 9

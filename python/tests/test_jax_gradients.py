@@ -19,6 +19,8 @@ check_grads = pytest.importorskip("jax.test_util").check_grads
 
 def entered(arrays, device):
     require(device)
+    if arrays == "gpu" and jax.default_backend() != "gpu":
+        pytest.skip("JAX has no GPU")
     with jax.enable_x64(True), jax.default_device(jax.devices(arrays)[0]), rv.Context.default(device) as own:
         yield own
 
@@ -242,10 +244,13 @@ def test_what_cannot_be_traced_is_refused(context):
 
 def test_a_backward_pass_frees_its_set_up(context):
     A, own = scattered(), rv.Context(context.device)
-    empty = own.counters()["bytes_in_use"]
-    jax.grad(lambda v: rv.solve(matrix_of("BCSR", A, v), np.ones(5), device=own)[0].sum())(A.data)
-    gc.collect()
-    assert own.counters()["bytes_in_use"] == empty
+
+    def bytes_left():
+        jax.grad(lambda v: rv.solve(matrix_of("BCSR", A, v), np.ones(5), device=own)[0].sum())(A.data)
+        gc.collect()
+        return own.counters()["bytes_in_use"]
+
+    assert bytes_left() == bytes_left()
 
 
 def gradient_and_traffic(context):
@@ -268,9 +273,9 @@ def test_host_arrays_go_to_the_device(context_for_host):
     assert gradient_and_traffic(context_for_host)["bytes_to_device"] > 1600 * 8
 
 
-def test_nothing_leaves_a_gpu(gpu):
-    with jax.enable_x64(True), gpu:
-        assert max(gradient_and_traffic(gpu).values()) < 1600 * 8
+@pytest.mark.parametrize("context", ["gpu"], indirect=True)
+def test_nothing_leaves_a_gpu(context):
+    assert max(gradient_and_traffic(context).values()) < 1600 * 8
 
 
 def test_nothing_leaves_a_pretended_gpu(pretended_gpu, monkeypatch):

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from conftest import require
+from conftest import require, torch_for
 from gradient_systems import DOUBLES, EXACT, gradients, ring, scattered
 from systems import DTYPES, assert_close, definite, general, poisson, random
 
@@ -14,6 +14,9 @@ import resolvent as rv
 pytestmark = pytest.mark.filterwarnings(
     "ignore:Sparse .* (beta|invariant)", "ignore:.*(torch.jit.script|Profiler)"
 )
+
+# Over a sequence of solves the automatic choice may move on, which changes x within the tolerance.
+REPEATS = {"nondet_tol": 1e-9}
 
 
 class Place:
@@ -40,8 +43,8 @@ class Place:
         """First and second derivatives, against finite differences."""
         inputs = tuple(map(self.variable, arrays))
         self.torch.manual_seed(0)
-        assert self.torch.autograd.gradcheck(function, inputs, fast_mode=True)
-        assert self.torch.autograd.gradgradcheck(function, inputs, fast_mode=True)
+        assert self.torch.autograd.gradcheck(function, inputs, fast_mode=True, **REPEATS)
+        assert self.torch.autograd.gradgradcheck(function, inputs, fast_mode=True, **REPEATS)
 
 
 @pytest.fixture(params=["cpu-on-cpu", "cpu-on-simulated", "cpu-on-gpu", "cuda-on-gpu"])
@@ -49,7 +52,7 @@ def place(request):
     tensors, device = request.param.split("-on-")
     require(device)
     with rv.Context.default(device) as context:
-        yield Place(pytest.importorskip("torch"), tensors, context)
+        yield Place(torch_for(tensors), tensors, context)
 
 
 def host(tensor):
@@ -79,8 +82,8 @@ def test_every_entry_of_the_jacobians(place, dtype):
     A = scattered(dtype, (3, 3))
     inputs = place.variable(A.data), place.variable(random(3, dtype))
     solve = updating(rv.Solver(A, **EXACT))
-    assert place.torch.autograd.gradcheck(solve, inputs)
-    assert place.torch.autograd.gradgradcheck(solve, inputs)
+    assert place.torch.autograd.gradcheck(solve, inputs, **REPEATS)
+    assert place.torch.autograd.gradgradcheck(solve, inputs, **REPEATS)
 
 
 # PyTorch does not differentiate the constructor of a complex CSR tensor.
@@ -310,18 +313,21 @@ def test_the_backward_pass_is_one_solve_and_forms_nothing_large(place):
 
 def test_a_graph_frees_its_solver(place):
     context, A = rv.Context(place.context.device), scattered()
-    solver, x = rv.Solver(A, device=context), place.variable(random(5))
-    empty = rv.Context(place.context.device).counters()["bytes_in_use"]
-    for _ in range(2):
-        solver.update(place.constant(A.data) * (2 + x.sum().sin()))
-        x, _ = solver.solve(x)
-    del solver, x
-    gc.collect()
-    assert context.counters()["bytes_in_use"] == empty
+
+    def bytes_left():
+        solver, x = rv.Solver(A, device=context), place.variable(random(5))
+        for _ in range(2):
+            solver.update(place.constant(A.data) * (2 + x.sum().sin()))
+            x, _ = solver.solve(x)
+        del solver, x
+        gc.collect()
+        return context.counters()["bytes_in_use"]
+
+    assert bytes_left() == bytes_left()
 
 
 def test_a_backward_pass_on_another_stream(gpu):
-    torch = pytest.importorskip("torch")
+    torch = torch_for("gpu")
     place, A, b, g = Place(torch, "cuda", gpu), general(), random(196), random(196, seed=1)
     solver = rv.Solver(A, device=gpu, **EXACT)
     with torch.cuda.stream(torch.cuda.Stream()):

@@ -14,6 +14,11 @@ file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOUR
 if(NOT RESOLVENT_PYTHON)
   list(FILTER pages EXCLUDE REGEX "/python.md$")
 endif()
+execute_process(COMMAND ${python} -c "from importlib.util import find_spec as f; exit(not (f('torch') and f('jax')))"
+  RESULT_VARIABLE lacks_torch_or_jax)
+if(NOT RESOLVENT_PYTHON OR lacks_torch_or_jax)
+  list(FILTER pages EXCLUDE REGEX "/gradients.md$")
+endif()
 if(NOT RESOLVENT_PYTHON OR NOT RESOLVENT_MPI)
   list(FILTER pages EXCLUDE REGEX "/distributed.md$")
 endif()
