@@ -55,6 +55,16 @@ class Dense(Resident, OwnArray):
         """The root of the sum of the squared moduli."""
         return typed(self._dtype).norm(self._context._native, self._block)
 
+    def __getstate__(self) -> dict[str, Any]:
+        from ._pickles import state_of_dense
+
+        return state_of_dense(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ._pickles import restore_dense
+
+        restore_dense(self, state)
+
     def __len__(self) -> int:
         return self._shape[0]
 

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from numpy.typing import DTypeLike
 
@@ -120,6 +120,9 @@ class Factors(Mapping):
         """solve() as an operator, such as SciPy's solvers take for M."""
         shape = self._map().shape
         return LinearOperator(shape, self.solve, lambda x: self.solve(x, "H"), self.solve, self._dtype)
+
+    def __getstate__(self) -> NoReturn:
+        raise InputError("factors cannot be pickled; send their matrix, or a Solver with method='preonly'")
 
     @property
     def _origin(self) -> Origin | None:

@@ -257,7 +257,7 @@ class TracedSolver(Solver):
     def solve(self, b: Any, x0: Any = None, trans: str = "N") -> tuple[Any, Any]:
         return self._traced.solve(b, x0, trans)
 
-    set_up = update = set_tolerances = inverse = aspreconditioner = view = _refuse
+    set_up = update = set_tolerances = inverse = aspreconditioner = view = __getstate__ = _refuse
 
 
 class TracedFactors(Factors):

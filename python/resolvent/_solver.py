@@ -261,6 +261,16 @@ class Solver:
         """Text on the matrix, the method, the preconditioner and the tolerances, as of the last solve."""
         return self._native.view()
 
+    def __getstate__(self) -> dict[str, Any]:
+        from ._pickles import state_of_solver
+
+        return state_of_solver(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ._pickles import restore_solver
+
+        restore_solver(self, state)
+
     @property
     def _origin(self) -> Origin | None:
         return self._matrix._origin if isinstance(self._matrix, SparseMatrix) else None

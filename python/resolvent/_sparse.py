@@ -120,6 +120,16 @@ class SparseMatrix(Matrix):
         self._require_constant()
         return super().rmatvec(x)
 
+    def __getstate__(self) -> dict[str, Any]:
+        from ._pickles import state_of_sparse
+
+        return state_of_sparse(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ._pickles import restore_sparse
+
+        restore_sparse(self, state)
+
     def __matmul__(self, other: Any) -> Any:
         if not isinstance(other, SparseMatrix) and not is_sparse(other):
             return self.matvec(other)

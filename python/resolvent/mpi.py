@@ -8,7 +8,7 @@ Every call is collective, and an error on one rank is raised on all.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, NoReturn, Unpack
 
 from mpi4py import MPI
 
@@ -70,6 +70,9 @@ class Solver(_solver.Solver):
             # The ranks whose values were accepted have changed them, even if another's were refused.
             if isinstance(self._matrix, SparseMatrix):
                 self._whole.assign_rows(self._matrix._native)
+
+    def __getstate__(self) -> NoReturn:
+        raise InputError("a solver on ranks cannot be pickled, since its communicator cannot")
 
     def _start(self, A: Any, b: Any, comm: MPI.Intracomm, transport: str, settings: Settings) -> None:
         _require_usable(comm)
