@@ -13,7 +13,7 @@ from ._linear_operator import LinearOperator
 from ._maps import BlockMap, Mapping, form_of
 from ._origins import Origin, detached, is_differentiated, is_traced
 from ._scalars import typed
-from ._sparse import SparseMatrix, as_sparse, origin_of
+from ._sparse import SparseMatrix, as_sparse
 from ._system import SystemMatrix
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Factors(Mapping):
         if other := re.search(r"(?<!\S)-(?!pc_factor_)[a-z]\S*", options):
             raise InputError(f"factors take only the options -pc_factor_*, not {other.group()}")
         self._matrix = matrix = as_sparse(system.source, "A", scalar, context)
-        matrix._origin = origin_of(A)
+        matrix._origin = Origin.of(A) or matrix._origin
         self._native = self._sparse = typed(scalar).factor_sparse(
             matrix._native, f"{options} -pc_type {kind}", steps
         )

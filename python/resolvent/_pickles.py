@@ -26,7 +26,7 @@ from ._errors import InputError
 from ._maps import Mapping
 from ._operands import operand
 from ._operators import is_operator, unwrapped
-from ._recipe import Recipe
+from ._recipe import ARRAY_KEYWORDS, Recipe
 from ._sparse import SparseMatrix
 from ._sparse_input import MatrixInput
 
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 VERSION = 1
 
 State = dict[str, Any]
-_ARRAYS = ("null_space", "adjoint_null_space", "near_null_space", "coordinates")
 
 
 def _packed(array: Any) -> State:
@@ -135,7 +134,7 @@ def _each_field(convert: Any, fields: Any) -> Any:
 
 
 def _with_arrays(convert: Any, keywords: State) -> State:
-    converted = {name: convert(keywords[name]) for name in _ARRAYS if name in keywords}
+    converted = {name: convert(keywords[name]) for name in ARRAY_KEYWORDS if name in keywords}
     if "fields" in keywords:
         converted["fields"] = _each_field(convert, keywords["fields"])
     return keywords | converted

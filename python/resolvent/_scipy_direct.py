@@ -35,6 +35,7 @@ def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = T
     """
     system = SystemMatrix.of(A)
     system.require_square("spsolve")
+    system.require_constant()
     if is_sparse(b) and (is_tensor(b) or len(b.shape) == 1 or b.shape[1] == 1):
         b = b.to_dense() if is_tensor(b) else b.toarray()
     rhs = operand(b.tocoo().data if is_sparse(b) else b, "b")

@@ -147,6 +147,7 @@ class _Problem:
     def __init__(self, method: str, A: Any, b: Any, x0: Any, M: Any) -> None:
         system = SystemMatrix.of(A)
         system.require_square("an iterative method")
+        system.require_constant()
         self.size = system.shape[0]
         self.b = _column(b, self.size)
         self.settings: Settings = {"method": method, "M": M, "preconditioner": "none" if M is None else None}

@@ -19,7 +19,7 @@ from ._native import Block, Form
 from ._operands import Operand, operand
 from ._operators import block_map, factors_inside, is_operator, unwrapped
 from ._origins import Origin, detached, is_differentiated, is_traced
-from ._recipe import Recipe, kept_copy
+from ._recipe import ARRAY_KEYWORDS, recipe_of
 from ._report import Attempt, Iterate, Report, report_of, worst_of
 from ._scalars import DType, complex_type, typed
 from ._sparse import SparseMatrix, as_sparse, origin_of
@@ -62,7 +62,6 @@ _OPTIONS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "atol": ("-ksp_atol", float),
     "maxiter": ("-ksp_max_it", int),
 }
-_ARRAYS = ("null_space", "adjoint_null_space", "near_null_space", "coordinates")
 
 
 def options_of(settings: Settings) -> str:
@@ -186,7 +185,7 @@ class Solver:
         settings = cast(Settings, {name: detached(value) for name, value in settings.items()})
         system = SystemMatrix.of(detached(A))
         parts = self._take(system.probed() if settings.get("dtype") is None else system, settings)
-        self._recipe = self._recipe_of(parts, settings)
+        self._recipe = recipe_of(self, parts, settings)
         self._twin: Any = None
         self._build(parts)
         if isinstance(self._matrix, SparseMatrix) and (origin := origin_of(A)):
@@ -295,7 +294,7 @@ class Solver:
             if other is not None:
                 raise InputError("give either M or preconditioner_matrix, not both")
             self._inverse = as_inverse(given_inverse, self._shape[1], dtype, context)
-        given = {name: settings.get(name) for name in _ARRAYS if settings.get(name) is not None}
+        given = {name: settings.get(name) for name in ARRAY_KEYWORDS if settings.get(name) is not None}
         if "adjoint_null_space" in given and "null_space" not in given:
             raise InputError("adjoint_null_space goes only with null_space")
         schur = settings.get("schur_matrix")
@@ -316,25 +315,6 @@ class Solver:
             edge_mesh=mesh,
             block_sizes=None if sizes is None else _block_sizes_of(sizes),
         )
-
-    def _recipe_of(self, parts: _Parts, settings: Settings) -> Recipe:
-        outermost = {} if self._inverse is None else {"": self._inverse}
-        fields = [(name, unknowns.copy()) for name, unknowns in parts.fields]
-        keywords = {
-            "options": parts.options,
-            "M": outermost | self._inner_inverses or None,
-            "preconditioner_matrix": parts.preconditioner_matrix,
-            "fields": dict(fields) if any(dict(fields)) else [own for _, own in fields] or None,
-            "schur_matrix": parts.schur_matrices or None,
-            "gradient": parts.edge_mesh and parts.edge_mesh.gradient,
-            "block_sizes": parts.block_sizes,
-            "monitor": self._monitor,
-        }
-        for name in _ARRAYS:
-            if (columns := settings.get(name)) is not None:
-                keywords[name] = kept_copy(columns, name, self._dtype, self._context)
-        given = {name: value for name, value in keywords.items() if value is not None}
-        return Recipe(given, parts.inverse_is_copied)
 
     def _build(self, parts: _Parts) -> None:
         self._native = self._native_solver(parts.options)
@@ -491,7 +471,7 @@ def solver_for(system: SystemMatrix, b: Operand, settings: Settings) -> Solver:
 
 def is_plain_dense_solve(settings: Settings) -> bool:
     """Whether the keywords ask for no more than dense factors offer."""
-    extras = ("M", "preconditioner_matrix", "fields", "schur_matrix", "monitor", *_ARRAYS)
+    extras = ("M", "preconditioner_matrix", "fields", "schur_matrix", "monitor", *ARRAY_KEYWORDS)
     is_plain = all(settings.get(name) is None for name in extras)
     return is_plain and _native.allows_direct_solve(options_of(settings))
 

@@ -205,8 +205,8 @@ class SparseMatrix(Matrix):
         self._require_values()
         if self._origin is not None and self._origin.is_followed:
             raise InputError(
-                "this matrix's values require a gradient, which only its solves compute; use PyTorch's own "
-                "operations, or torch.no_grad()"
+                "this matrix's values require a gradient, which only solve(), a Solver and Factors compute; "
+                "use PyTorch's own operations, or torch.no_grad()"
             )
 
     def _require_fit(self, new: Any) -> None:

@@ -53,6 +53,11 @@ class SystemMatrix:
         if self.shape[0] != self.shape[1]:
             raise InputError(f"{function} needs a square matrix, but the shape of A is {self.shape}")
 
+    def require_constant(self) -> None:
+        """For a call that computes no gradients."""
+        if isinstance(self.source, SparseMatrix):
+            self.source._require_constant()
+
     def probed(self, b: Operand | None = None) -> "SystemMatrix":
         """One product tells whether a LinearOperator that was given no type is complex."""
         if self.dtype is not None or not isinstance(self.source, LinearOperator):

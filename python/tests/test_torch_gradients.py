@@ -211,7 +211,12 @@ def test_gradients_are_never_dropped_silently(place):
     torch, A = place.torch, scattered()
     matrix, b = rv.SparseMatrix(A), place.constant(random(5))
     matrix.update(place.variable(A.data))
-    for call in (lambda: matrix @ b, lambda: matrix.T, lambda: rv.SparseMatrix(A) + matrix):
+    for call in (
+        lambda: matrix @ b,
+        lambda: matrix.T,
+        lambda: rv.gmres(matrix, b),
+        lambda: rv.SparseMatrix(A) + matrix,
+    ):
         with pytest.raises(rv.InputError, match="require a gradient"):
             call()
     with pytest.raises(rv.InputError, match="b requires a gradient"):

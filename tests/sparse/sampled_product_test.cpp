@@ -10,6 +10,16 @@ template <class T>
 class SampledProduct : public ::testing::Test {};
 TYPED_TEST_SUITE(SampledProduct, Scalars);
 
+template <class T>
+std::vector<T> entries_by_column(const DenseMatrix<T>& a) {
+  std::vector<T> entries;
+  for (Index col = 0; col < a.cols(); ++col) {
+    const std::vector<T> column = a.column(col).to_host();
+    entries.insert(entries.end(), column.begin(), column.end());
+  }
+  return entries;
+}
+
 TYPED_TEST(SampledProduct, GivesEachGroupsProductAtEveryPattern) {
   using T = TypeParam;
   constexpr Index groups = 2;
@@ -30,11 +40,11 @@ TYPED_TEST(SampledProduct, GivesEachGroupsProductAtEveryPattern) {
       DenseMatrix<T> at_triplets(context, a.entries(), groups);
       sampled_product(a, left, right, at_pattern);
       sampled_product(rows, host.columns, left, right, at_triplets);
-      const std::vector<T> found = at_pattern.to_host();
-      EXPECT_EQ(found, at_triplets.to_host());
+      const std::vector<T> found = entries_by_column(at_pattern);
+      EXPECT_EQ(found, entries_by_column(at_triplets));
 
-      const std::vector<T> u = left.to_host();
-      const std::vector<T> w = right.to_host();
+      const std::vector<T> u = entries_by_column(left);
+      const std::vector<T> w = entries_by_column(right);
       for (Index place = 0; place < a.entries() * groups; ++place) {
         const Index k = place % a.entries();
         const Index first = place / a.entries() * terms;
