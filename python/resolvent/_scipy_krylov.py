@@ -147,6 +147,7 @@ class _Problem:
     def __init__(self, method: str, A: Any, b: Any, x0: Any, M: Any) -> None:
         system = SystemMatrix.of(A)
         system.require_square("an iterative method")
+        system.require_constant()
         self.size = system.shape[0]
         self.b = _column(b, self.size)
         self.settings: Settings = {"method": method, "M": M, "preconditioner": "none" if M is None else None}
@@ -222,7 +223,7 @@ class _Problem:
             if at.iteration > 0 and at.iteration % every == 0:
                 x = self.b.zeros((self.size,), self.dtype)
                 native.copy(context, latest, x.block(self.context, self.dtype))
-                callback(x.array)
+                callback(x.result())
 
         solver = self._solver(replace(matrix, apply=apply))
         solver._watch(show, recomputes=True)

@@ -53,6 +53,11 @@ class SystemMatrix:
         if self.shape[0] != self.shape[1]:
             raise InputError(f"{function} needs a square matrix, but the shape of A is {self.shape}")
 
+    def require_constant(self) -> None:
+        """For a call that computes no gradients."""
+        if isinstance(self.source, SparseMatrix):
+            self.source._require_constant()
+
     def probed(self, b: Operand | None = None) -> "SystemMatrix":
         """One product tells whether a LinearOperator that was given no type is complex."""
         if self.dtype is not None or not isinstance(self.source, LinearOperator):
@@ -60,7 +65,7 @@ class SystemMatrix:
         if b is None:
             found = self.source.dtype
         else:
-            zeros = b.zeros((self.shape[1],), b.scalar_type).array
+            zeros = b.zeros((self.shape[1],), b.scalar_type).result()
             found = operand(self.source.matvec(zeros), "the result of A's matvec").dtype
         is_complex = found is not None and found.kind == "c"
         return replace(self, dtype=complex_type(self.dtype_with(None, b))) if is_complex else self
