@@ -49,7 +49,7 @@ endfunction()
 # Outside RV_HOT functions, which all kernels are, these folders have no loops that set the speed. At -O1 they compile
 # in two thirds of the time. A subfolder is fully optimised unless it is listed too.
 set(control_folders
-  vector dense sparse factor factor/direct/device_analysis factor/direct/device_numeric precondition
+  vector dense sparse factor factor/direct/analysis factor/direct/device_numeric precondition
   multigrid krylov solver solver/check compose compose/auxiliary compose/fieldsplit operator options c_api)
 # RV_HOT needs an attribute that Clang lacks, and that before GCC 12 dropped the other flags. A lower level that the
 # user asked for stands.

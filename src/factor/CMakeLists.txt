@@ -4,7 +4,7 @@ resolvent_sources(
   triangular/triangular_solver.cpp
   incomplete/device_factorisation.cpp incomplete/icc.cpp incomplete/ilu.cpp incomplete/incomplete_factorisation.cpp
   incomplete/red_black.cpp incomplete/sor.cpp incomplete/threshold_factorisation.cpp
-  direct/complete_factorisation.cpp direct/complete_types.cpp direct/host/host_factorisation.cpp
+  direct/complete_factorisation.cpp direct/complete_types.cpp
   direct/mixed_precision.cpp direct/qr.cpp direct/readings.cpp direct/refinement.cpp
   GPU analysis.cu numeric.cu triangular/sweep.cu direct/kernels.cu)
 resolvent_sources(incomplete/bilu.cpp GPU incomplete/bilu.cu)

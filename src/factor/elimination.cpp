@@ -59,7 +59,7 @@ Elimination Elimination::cyclic(Backend& backend, const Pattern& pattern, int co
 }
 
 Elimination Elimination::given(Backend& backend, const host::Order& order) {
-  return {backend, upload(backend, std::vector<Index>(order.begin(), order.end()))};
+  return {backend, uploaded(backend, std::vector<Index>(order.begin(), order.end()))};
 }
 
 Elimination Elimination::of_blocks(Backend& backend, int size) const {
@@ -69,7 +69,7 @@ Elimination Elimination::of_blocks(Backend& backend, int size) const {
 }
 
 host::Order Elimination::on_host(Backend& backend) const {
-  const std::vector<Index> order = download(backend, order_.data(), order_.size());
+  const std::vector<Index> order = downloaded(backend, order_.data(), order_.size());
   return {order.begin(), order.end()};
 }
 

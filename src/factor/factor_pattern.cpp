@@ -23,12 +23,13 @@ FactorPattern::FactorPattern(Backend& backend, const Pattern& matrix) : view_(ma
 }
 
 FactorPattern::FactorPattern(Backend& backend, const host::Pattern& pattern)
-    : offsets_(upload(backend, pattern.offsets)),
-      columns_(upload(backend, pattern.columns)),
+    : offsets_(uploaded(backend, pattern.offsets)),
+      columns_(uploaded(backend, pattern.columns)),
       view_{offsets_.size() - 1, offsets_.size() - 1, columns_.size(), offsets_.data(), columns_.data()} {}
 
 host::Pattern FactorPattern::on_host(Backend& backend) const {
-  return {download(backend, view_.offsets, view_.rows + 1), download(backend, view_.columns, view_.entries)};
+  return {downloaded(backend, view_.offsets, view_.rows + 1),
+          downloaded(backend, view_.columns, view_.entries)};
 }
 
 }  // namespace resolvent::detail

@@ -25,10 +25,10 @@ void load_values(Backend& backend, const Csr<V>& matrix, double shift, const Pat
 template <class V>
 std::vector<V> values_on_host(Backend& backend, const Csr<V>& matrix, double shift, const Pattern& pattern) {
   if (pattern.columns == matrix.columns && shift == 0)
-    return download(backend, matrix.values, pattern.entries);
+    return downloaded(backend, matrix.values, pattern.entries);
   const Buffer<V> loaded(backend, pattern.entries);
   load_values(backend, matrix, shift, pattern, loaded.data());
-  return download(backend, loaded.data(), loaded.size());
+  return downloaded(backend, loaded.data(), loaded.size());
 }
 
 template <class V>

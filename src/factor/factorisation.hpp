@@ -66,15 +66,6 @@ void load_values(Backend& backend, const Csr<V>& matrix, double shift, const Pat
 template <class V>
 std::vector<V> values_on_host(Backend& backend, const Csr<V>& matrix, double shift, const Pattern& pattern);
 
-template <class V>
-std::vector<Wide<V>> widened(std::vector<V> values) {
-  if constexpr (std::is_same_v<V, Wide<V>>) {
-    return values;
-  } else {
-    return std::vector<Wide<V>>(values.begin(), values.end());
-  }
-}
-
 /// What a complete factorisation takes its matrix to be.
 inline host::Symmetry symmetry_of(Preconditioner kind) {
   const FactorTraits::Matrix matrix = type_of(kind).factors.value().matrix;

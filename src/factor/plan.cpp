@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "ordering/dissection/dissection.hpp"
 #include "ordering/graph.hpp"
+#include "ordering/on_host.hpp"
 #include "ordering/orderings.hpp"
 
 namespace resolvent::detail {
@@ -25,14 +27,6 @@ void require_permutation(const std::vector<Index>& order, Index rows) {
     }
     listed[unknown] = true;
   }
-}
-
-host::Order order_graph(host::PatternView graph, Ordering ordering, Threads threads,
-                        const FactorWatch& watch) {
-  watch.report(FactorPhase::ordering);
-  if (ordering == Ordering::rcm) return host::reverse_cuthill_mckee(graph);
-  return ordering == Ordering::amd ? host::approximate_minimum_degree(graph, watch)
-                                   : host::nested_dissection(graph, threads, watch);
 }
 
 }  // namespace
@@ -94,17 +88,18 @@ Elimination FactorPlan::eliminate(Backend& backend, const FactorPattern& pattern
   if (ordering == Ordering::multicolor) return Elimination::multicolour(backend, pattern.view());
   const Timed timed(backend, "factor ordering");
   const host::Pattern graph = host::symmetrised(pattern.on_host(backend).view());
-  return Elimination::given(backend, order_graph(graph.view(), *ordering, Threads(backend), watch));
+  const Buffer<LocalIndex> order = order_graph(backend.host(), pattern_of(graph.view()), nullptr);
+  return Elimination::given(backend, downloaded(backend.host(), order.data(), order.size()));
 }
 
-std::function<host::Order(host::PatternView)> FactorPlan::named_order(Backend& backend,
-                                                                      const FactorPattern& pattern) const {
-  if (!ordering && options.order.empty()) return nullptr;
-  if (!ordering || ordering == Ordering::natural || ordering == Ordering::multicolor)
-    return [order = eliminate(backend, pattern).on_host(backend)](host::PatternView) { return order; };
-  return [kind_of_order = *ordering, threads = Threads(backend), &watch = watch](host::PatternView graph) {
-    return order_graph(graph, kind_of_order, threads, watch);
-  };
+Buffer<LocalIndex> FactorPlan::order_graph(Backend& backend, const Pattern& graph,
+                                           const LocalIndex* partners) const {
+  watch.report(FactorPhase::ordering);
+  if (ordering == Ordering::nd) return nested_dissection(backend, graph, partners, watch);
+  const PatternOnHost on_host(backend, graph);
+  return uploaded(backend, ordering == Ordering::rcm
+                               ? host::reverse_cuthill_mckee(on_host.view())
+                               : host::approximate_minimum_degree(on_host.view(), watch));
 }
 
 }  // namespace resolvent::detail

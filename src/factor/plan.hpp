@@ -32,9 +32,12 @@ struct FactorPlan {
   /// The user's order, or that of the ordering. There must be one or the other.
   Elimination eliminate(Backend& backend, const FactorPattern& pattern) const;
 
-  /// The same for the graph that complete factors have once their rows are matched. Null if there is neither.
-  std::function<host::Order(host::PatternView)> named_order(Backend& backend,
-                                                            const FactorPattern& pattern) const;
+  /// Whether the ordering is one that order_graph() finds.
+  bool orders_graph() const {
+    return ordering == Ordering::nd || ordering == Ordering::amd || ordering == Ordering::rcm;
+  }
+  /// For a symmetric graph. Dissection keeps any partners together. Blocks.
+  Buffer<LocalIndex> order_graph(Backend& backend, const Pattern& graph, const LocalIndex* partners) const;
 
   Preconditioner kind;
   FactorTraits traits;

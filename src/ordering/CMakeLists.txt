@@ -1,4 +1,4 @@
 resolvent_sources(
   block_triangular.cpp column_counts.cpp cuthill_mckee.cpp graph.cpp least_fill.cpp matching.cpp minimum_degree.cpp
-  nested_dissection.cpp separator.cpp)
-add_subdirectory(device)
+  separator.cpp)
+add_subdirectory(dissection)

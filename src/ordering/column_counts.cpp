@@ -65,14 +65,6 @@ class ParentSearch {
   std::vector<char> is_open_ = std::vector<char>(graph_.rows());
 };
 
-std::vector<LocalIndex> subtree_sizes(const std::vector<LocalIndex>& parents) {
-  std::vector<LocalIndex> sizes(parents.size(), 1);
-  for (std::size_t node = 0; node < parents.size(); ++node) {
-    if (parents[node] != no_parent) sizes[parents[node]] += sizes[node];
-  }
-  return sizes;
-}
-
 /// Each node's place in the postorder that keeps siblings in their order. A parent follows its children.
 std::vector<LocalIndex> postorder_places(const std::vector<LocalIndex>& parents) {
   const std::vector<LocalIndex> sizes = subtree_sizes(parents);
@@ -209,6 +201,14 @@ double EliminationTree::squares() const {
   double sum = 0;
   for (const double count : counts) sum += count * count;
   return sum;
+}
+
+std::vector<LocalIndex> subtree_sizes(const std::vector<LocalIndex>& parents) {
+  std::vector<LocalIndex> sizes(parents.size(), 1);
+  for (std::size_t node = 0; node < parents.size(); ++node) {
+    if (parents[node] != no_parent) sizes[parents[node]] += sizes[node];
+  }
+  return sizes;
 }
 
 int symbolic_shares(PatternView pattern, Threads threads) {

@@ -20,6 +20,9 @@ struct EliminationTree {
   double squares() const;
 };
 
+/// A parent follows its children.
+std::vector<LocalIndex> subtree_sizes(const std::vector<LocalIndex>& parents);
+
 /// How many threads share a symbolic step. Each keeps work arrays of its own, so more would be slower.
 int symbolic_shares(PatternView pattern, Threads threads);
 

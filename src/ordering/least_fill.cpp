@@ -1,7 +1,10 @@
 #include <cmath>
 #include <limits>
 
+#include "ordering/dissection/dissection.hpp"
+#include "ordering/dissection/reduced_graph.hpp"
 #include "ordering/graph.hpp"
+#include "ordering/on_host.hpp"
 #include "ordering/orderings.hpp"
 
 namespace resolvent::detail::host {
@@ -15,9 +18,11 @@ bool looks_like_a_network(PatternView graph) {
   Index longest = 0;
   Index thin = 0;
   for (Index row = 0; row < graph.rows(); ++row) {
-    const Index length = std::ssize(columns_of(graph, row));
-    longest = std::max(longest, length);
-    thin += length == 2 || length == 3 ? 1 : 0;
+    const auto own = columns_of(graph, row);
+    longest = std::max(longest, std::ssize(own));
+    if (own.size() > 3) continue;
+    const Index neighbours = std::ssize(own) - std::ranges::count(own, row);
+    thin += neighbours == 1 || neighbours == 2 ? 1 : 0;
   }
   return 4 * thin > graph.rows() || longest * graph.rows() > 20 * std::ssize(graph.columns);
 }
@@ -56,42 +61,25 @@ bool is_narrow(PatternView graph, const FactorWatch& watch) {
   return true;
 }
 
-Order order_in_pairs(PatternView graph, Threads threads, std::span<const LocalIndex> partners,
+Order order_in_pairs(Backend& cpu, PatternView graph, std::span<const LocalIndex> partners,
                      const FactorWatch& watch) {
-  Order firsts;
-  std::vector<LocalIndex> pairs(graph.rows());
-  for (LocalIndex own = 0; own < graph.rows(); ++own) {
-    if (partners[own] < own) continue;
-    pairs[own] = pairs[partners[own]] = static_cast<LocalIndex>(firsts.size());
-    firsts.push_back(own);
-  }
-  Pattern joined{{0}, {}};
-  for (const LocalIndex first : firsts) {
-    watch.check_at(std::ssize(joined.offsets));
-    for (const LocalIndex member : {first, partners[first]}) {
-      for (const LocalIndex other : columns_of(graph, member)) joined.columns.push_back(pairs[other]);
-    }
-    const auto row = joined.columns.begin() + joined.offsets.back();
-    std::sort(row, joined.columns.end());
-    joined.columns.erase(std::unique(row, joined.columns.end()), joined.columns.end());
-    joined.offsets.push_back(std::ssize(joined.columns));
-  }
-  Order order;
-  for (const LocalIndex pair : least_fill_ordering(joined.view(), threads, {}, watch).order) {
-    order.push_back(firsts[pair]);
-    if (partners[firsts[pair]] != firsts[pair]) order.push_back(partners[firsts[pair]]);
-  }
-  return order;
+  dissection::ReducedGraph reduced(cpu, pattern_of(graph), partners.data());
+  const dissection::GraphView& pairs = reduced.view();
+  const PatternView joined = view_of({pairs.size, pairs.size, pairs.edges, pairs.offsets, pairs.neighbours});
+  const Order steps = steps_of(least_fill_ordering(cpu, joined, {}, watch).order, pairs.size);
+  return downloaded(cpu, std::move(reduced).expand(uploaded(cpu, steps)).data(), graph.rows());
 }
 
 }  // namespace
 
-EliminationTree least_fill_ordering(PatternView graph, Threads threads, std::span<const LocalIndex> partners,
+EliminationTree least_fill_ordering(Backend& cpu, PatternView graph, std::span<const LocalIndex> partners,
                                     const FactorWatch& watch) {
+  const Threads threads(cpu);
   if (!partners.empty())
-    return elimination_tree(graph, order_in_pairs(graph, threads, partners, watch), threads, watch);
+    return elimination_tree(graph, order_in_pairs(cpu, graph, partners, watch), threads, watch);
   const auto dissected = [&] {
-    return elimination_tree(graph, nested_dissection(graph, threads, watch), threads, watch);
+    const Buffer<LocalIndex> order = nested_dissection(cpu, pattern_of(graph), nullptr, watch);
+    return elimination_tree(graph, downloaded(cpu, order.data(), order.size()), threads, watch);
   };
   const auto by_degree = [&] {
     return elimination_tree(graph, approximate_minimum_degree(graph, watch), threads, watch);

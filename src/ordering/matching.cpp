@@ -1,5 +1,6 @@
 // Shortest augmenting paths, as in Duff and Koster, SIAM J. Matrix Anal. Appl. 22(4), 2001. Whole exponents
-// stand for their logarithms. That makes many paths equally short, and the scaling exact.
+// stand for their logarithms. That makes many paths equally short, and the scaling exact. So one search
+// starts from all the free rows, and augments along a path of each tree that has one of the least length.
 
 #include "ordering/matching.hpp"
 
@@ -12,182 +13,203 @@ namespace {
 
 class Matcher {
  public:
-  Matcher(PatternView pattern, std::span<const int> exponents, const FactorWatch& watch)
-      : pattern_(pattern), exponents_(exponents), watch_(watch) {}
-
-  Matching match(std::optional<Matching> start, Index leeway) && {
-    shift_to_largest_entries();
-    const Matching first = found_;
-    start ? resume(std::move(*start)) : match_greedily();
-    for (LocalIndex row = 0; row < pattern_.rows() && !found_.unmatched_row; ++row) {
-      if (columns_[row] == nobody && !augment(row)) found_.unmatched_row = row;
+  Matcher(PatternView pattern, std::span<const int> exponents, const Matching& start,
+          const FactorWatch& watch)
+      : pattern_(pattern), exponents_(exponents), watch_(watch), rows_(size_), columns_(size_) {
+    for (LocalIndex i = 0; i < size_; ++i) {
+      rows_[i].shift = start.shifts.rows[i];
+      columns_[i] = {.shift = start.shifts.columns[i], .row = start.rows[i]};
+      if (start.rows[i] != nobody) rows_[start.rows[i]].column = i;
     }
-    if (!found_.unmatched_row) relax_towards(first, leeway);
-    return std::move(found_);
+  }
+
+  /// Where the paths' lengths all differ, a search from all the rows finds only one. So once such searches
+  /// have cost a few passes, searches from single rows get as much time as they do.
+  std::optional<LocalIndex> match_all() {
+    constexpr Index passes_together = 4;
+    Order free = natural_order(size_);
+    const auto is_matched = [&](LocalIndex row) { return rows_[row].column != nobody; };
+    for (std::erase_if(free, is_matched); !free.empty(); std::erase_if(free, is_matched)) {
+      const Index before = rows_scanned_;
+      if (!augment(free)) return free.front();
+      if (rows_scanned_ < passes_together * size_) continue;
+      const Index limit = 2 * rows_scanned_ - before;
+      for (auto row = free.rbegin(); row != free.rend() && rows_scanned_ < limit; ++row) {
+        if (!is_matched(*row) && !augment({&*row, 1})) return *row;
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// The searches have raised rows and lowered columns. This gives back all that the leeway allows: a column
+  /// regains no more than it lost, nor more than the leeway and an entry's slack beyond the column that the
+  /// entry's row is matched to.
+  Matching relaxed_towards(const MatchingShifts& plain, int leeway) {
+    std::vector<Index> regained(size_);
+    for (LocalIndex column = 0; column < size_; ++column)
+      regained[column] = plain.columns[column] - columns_[column].shift;
+    const Index most = std::ranges::max(regained);
+    const auto limit_neighbours = [&](LocalIndex column) {
+      if (regained[column] + leeway >= most) return;
+      for_each_slack(columns_[column].row, [&](LocalIndex other, Index slack) {
+        const Index limit = regained[column] + leeway + slack;
+        if (limit < regained[other]) enqueue(regained[other] = limit, other);
+      });
+    };
+    for (LocalIndex column = 0; column < size_; ++column) limit_neighbours(column);
+    while (!waiting_.empty()) {
+      const auto [limit, column] = dequeue();
+      if (limit == regained[column]) limit_neighbours(column);
+    }
+
+    // No scale is anywhere near this bound.
+    const auto narrowed = [](Index shift) {
+      return static_cast<int>(std::clamp<Index>(shift, no_exponent / 2, -no_exponent / 2));
+    };
+    Matching found{Order(size_), plain};
+    for (LocalIndex column = 0; column < size_; ++column) {
+      const LocalIndex row = found.rows[column] = columns_[column].row;
+      found.shifts.columns[column] = narrowed(columns_[column].shift + regained[column]);
+      found.shifts.rows[row] =
+          std::max(plain.rows[row], narrowed(rows_[row].shift - regained[column] - leeway));
+    }
+    return found;
   }
 
  private:
   static constexpr LocalIndex nobody = -1;
   static constexpr Index far = std::numeric_limits<Index>::max() / 4;
 
-  /// How far the scaled entry's exponent is below 0.
-  Index slack(LocalIndex row, Index k) const {
-    if (exponents_[k] == no_exponent) return far;
-    return -(exponents_[k] + found_.row_shifts[row] + found_.column_shifts[pattern_.columns[k]]);
-  }
+  struct Row {
+    Index shift = 0;
+    LocalIndex column = nobody;
+    LocalIndex end_of_path = nobody;  ///< The free column that a root's tree has reached last.
+  };
 
-  void shift_to_largest_entries() {
-    for_each_entry(pattern_, [&](LocalIndex row, LocalIndex, Index k) {
-      found_.row_shifts[row] = std::min<Index>(found_.row_shifts[row], -exponents_[k]);
-    });
-    for_each_entry(pattern_, [&](LocalIndex row, LocalIndex column, Index k) {
-      Index& shift = found_.column_shifts[column];
-      if (exponents_[k] != no_exponent) shift = std::min(shift, -exponents_[k] - found_.row_shifts[row]);
-    });
-  }
+  struct Column {
+    Index shift = 0;
+    Index distance = far;
+    LocalIndex row = nobody;
+    LocalIndex reached_from = nobody;
+    LocalIndex root = nobody;
+  };
 
-  void resume(Matching start) {
-    found_ = std::move(start);
-    for (LocalIndex column = 0; column < size_; ++column) {
-      if (found_.rows[column] != nobody) columns_[found_.rows[column]] = column;
+  /// `visit(column, slack)`, where the slack is how far the scaled entry's exponent is below 0.
+  template <class Visit>
+  void for_each_slack(LocalIndex row, Visit visit) {
+    watch_.check_at(rows_scanned_++);
+    const Index shift = rows_[row].shift;
+    for (Index k = pattern_.offsets[row], end = pattern_.offsets[row + 1]; k < end; ++k) {
+      const LocalIndex column = pattern_.columns[k];
+      if (exponents_[k] != no_exponent) visit(column, -(exponents_[k] + shift + columns_[column].shift));
     }
   }
 
-  /// The diagonal comes first, so that rows stay in their places where they can.
-  void match_greedily() {
-    for (const bool on_diagonal : {true, false}) {
-      watch_.check();
-      for_each_entry(pattern_, [&](LocalIndex row, LocalIndex column, Index k) {
-        if ((row == column) != on_diagonal || columns_[row] != nobody) return;
-        if (found_.rows[column] != nobody || slack(row, k) != 0) return;
-        found_.rows[column] = row;
-        columns_[row] = column;
-      });
-    }
+  void enqueue(Index key, LocalIndex column) {
+    waiting_.emplace_back(key, column);
+    std::ranges::push_heap(waiting_, std::greater());
+  }
+
+  std::pair<Index, LocalIndex> dequeue() {
+    std::ranges::pop_heap(waiting_, std::greater());
+    const auto least = waiting_.back();
+    waiting_.pop_back();
+    return least;
+  }
+
+  /// Whether the tree has a free column within the distance.
+  bool has_path(LocalIndex root, Index distance) const {
+    const LocalIndex end = rows_[root].end_of_path;
+    return end != nobody && columns_[end].root == root && columns_[end].distance <= distance;
   }
 
   /// Follows the row's entries. Those with no slack reach columns that are as near as it is.
-  void scan(LocalIndex row, Index distance) {
-    watch_.check_at(rows_scanned_++);
-    for (Index k = pattern_.offsets[row]; k < pattern_.offsets[row + 1]; ++k) {
-      const LocalIndex column = pattern_.columns[k];
-      const Index reach = distance + slack(row, k);
-      if (reach >= shortest_ || reach >= distances_[column]) continue;
-      if (std::exchange(distances_[column], reach) == far) reached_.push_back(column);
-      reached_from_[column] = row;
-      if (found_.rows[column] == nobody) {
+  void scan(LocalIndex row, Index distance, LocalIndex root) {
+    for_each_slack(row, [&](LocalIndex number, Index slack) {
+      Column& column = columns_[number];
+      const Index reach = distance + slack;
+      if (reach >= std::min(shortest_ + 1, column.distance)) return;
+      if (column.row == nobody && has_path(root, reach)) return;
+      if (std::exchange(column.distance, reach) == far) reached_.push_back(number);
+      column.reached_from = row;
+      column.root = root;
+      if (column.row == nobody) {
         shortest_ = reach;
-        end_of_path_ = column;
-      } else if (reach == distance) {
-        settled_.push_back(column);
+        rows_[root].end_of_path = number;
+      } else if (slack == 0) {
+        settled_.push_back(number);
       } else {
-        waiting_.emplace_back(reach, column);
-        std::ranges::push_heap(waiting_, std::greater());
+        enqueue(reach, number);
       }
-    }
+    });
   }
 
-  /// Dijkstra's search for the nearest free column.
-  void search_from(LocalIndex free_row) {
+  /// Dijkstra's search for the nearest free columns. At their distance, a tree that has its path leaves the
+  /// other columns to the rest.
+  void search_from(std::span<const LocalIndex> roots) {
     shortest_ = far;
-    scan(free_row, 0);
-    for (std::size_t next = 0; next < settled_.size() || !waiting_.empty();) {
-      if (next == settled_.size()) {
-        std::ranges::pop_heap(waiting_, std::greater());
-        const auto [distance, column] = waiting_.back();
-        waiting_.pop_back();
-        if (distance != distances_[column]) continue;
-        settled_.push_back(column);
+    for (const LocalIndex root : roots) rows_[root].end_of_path = nobody;
+    for (const LocalIndex root : roots) scan(root, 0, root);
+    for (Index distance = 0;; distance = waiting_.front().first) {
+      while (!waiting_.empty() && waiting_.front().first == distance) {
+        const LocalIndex column = dequeue().second;
+        if (columns_[column].distance == distance) settled_.push_back(column);
       }
-      const LocalIndex column = settled_[next++];
-      if (distances_[column] >= shortest_) return;
-      scan(found_.rows[column], distances_[column]);
+      for (std::size_t next = 0; next < settled_.size();) {
+        const Column& column = columns_[settled_[next++]];
+        if (!has_path(column.root, distance)) scan(column.row, distance, column.root);
+      }
+      settled_.clear();
+      if (waiting_.empty() || waiting_.front().first > shortest_) return waiting_.clear();
     }
   }
 
-  bool augment(LocalIndex free_row) {
-    search_from(free_row);
+  /// Returns whether any of the free rows has a path.
+  bool augment(std::span<const LocalIndex> roots) {
+    search_from(roots);
     if (shortest_ == far) return false;
-    found_.row_shifts[free_row] += shortest_;
-    for (const LocalIndex column : reached_) {
-      const Index gain = shortest_ - std::exchange(distances_[column], far);
+    for (const LocalIndex number : reached_) {
+      Column& column = columns_[number];
+      const Index gain = shortest_ - column.distance;
       if (gain <= 0) continue;
-      found_.column_shifts[column] -= gain;
-      found_.row_shifts[found_.rows[column]] += gain;
+      column.shift -= gain;
+      rows_[column.row].shift += gain;
     }
-    for (LocalIndex column = end_of_path_; column != nobody;) {
-      found_.rows[column] = reached_from_[column];
-      column = std::exchange(columns_[reached_from_[column]], column);
-    }
-    reached_.clear();
-    settled_.clear();
-    waiting_.clear();
-    return true;
-  }
-
-  /// The searches have raised rows and lowered columns. This gives back all that the leeway allows: a column
-  /// regains no more than it lost, nor more than the leeway and an entry's slack beyond the column that the
-  /// entry's row is matched to.
-  void relax_towards(const Matching& first, Index leeway) {
-    std::vector<Index>& regained = distances_;
-    for (LocalIndex column = 0; column < size_; ++column)
-      regained[column] = first.column_shifts[column] - found_.column_shifts[column];
-    const auto limit_neighbours = [&](LocalIndex column) {
-      watch_.check_at(rows_scanned_++);
-      const LocalIndex row = found_.rows[column];
-      for (Index k = pattern_.offsets[row]; k < pattern_.offsets[row + 1]; ++k) {
-        const Index limit = regained[column] + leeway + slack(row, k);
-        if (limit >= regained[pattern_.columns[k]]) continue;
-        regained[pattern_.columns[k]] = limit;
-        waiting_.emplace_back(limit, pattern_.columns[k]);
-        std::ranges::push_heap(waiting_, std::greater());
+    for (const LocalIndex root : roots) {
+      rows_[root].shift += shortest_;
+      if (!has_path(root, shortest_)) continue;
+      for (LocalIndex column = rows_[root].end_of_path; column != nobody;) {
+        const LocalIndex row = columns_[column].row = columns_[column].reached_from;
+        column = std::exchange(rows_[row].column, column);
       }
-    };
-    for (LocalIndex column = 0; column < size_; ++column) limit_neighbours(column);
-    while (!waiting_.empty()) {
-      std::ranges::pop_heap(waiting_, std::greater());
-      const auto [limit, column] = waiting_.back();
-      waiting_.pop_back();
-      if (limit == regained[column]) limit_neighbours(column);
     }
-    for (LocalIndex column = 0; column < size_; ++column) {
-      const LocalIndex row = found_.rows[column];
-      found_.column_shifts[column] += regained[column];
-      found_.row_shifts[row] =
-          std::max(first.row_shifts[row], found_.row_shifts[row] - regained[column] - leeway);
-    }
+    for (const LocalIndex column : reached_) columns_[column].distance = far;
+    reached_.clear();
+    return true;
   }
 
   PatternView pattern_;
   std::span<const int> exponents_;
   const FactorWatch& watch_;
-  Index rows_scanned_ = 0;
   Index size_ = pattern_.rows();
-  Matching found_{std::vector(size_, nobody),
-                  std::vector<Index>(size_, -no_exponent),
-                  std::vector<Index>(size_, -no_exponent),
-                  {}};
-  std::vector<LocalIndex> columns_ = std::vector(size_, nobody);  // Of each row.
+  std::vector<Row> rows_;
+  std::vector<Column> columns_;
 
-  std::vector<Index> distances_ = std::vector(size_, far);
-  std::vector<LocalIndex> reached_from_ = std::vector(size_, nobody);
+  Index rows_scanned_ = 0;
   std::vector<LocalIndex> reached_;
-  std::vector<LocalIndex> settled_;
+  std::vector<LocalIndex> settled_;  // At the distance that the search has come to.
   std::vector<std::pair<Index, LocalIndex>> waiting_;
   Index shortest_ = far;
-  LocalIndex end_of_path_ = nobody;
 };
 
 }  // namespace
 
-Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway,
-                           const FactorWatch& watch) {
-  return Matcher(pattern, exponents, watch).match(std::nullopt, leeway);
-}
-
-Matching completed_matching(PatternView pattern, std::span<const int> exponents, Matching start, Index leeway,
-                            const FactorWatch& watch) {
-  return Matcher(pattern, exponents, watch).match(std::move(start), leeway);
+Matching completed_matching(PatternView pattern, std::span<const int> exponents, const Matching& start,
+                            const MatchingShifts& plain, int leeway, const FactorWatch& watch) {
+  if (pattern.rows() == 0) return {};
+  Matcher matcher(pattern, exponents, start, watch);
+  if (const std::optional<LocalIndex> row = matcher.match_all()) return {{}, {}, row};
+  return matcher.relaxed_towards(plain, leeway);
 }
 
 }  // namespace resolvent::detail::host

@@ -10,25 +10,25 @@ namespace resolvent::detail::host {
 /// The exponent of an entry that is zero, and so cannot be matched.
 inline constexpr int no_exponent = -(1 << 20);
 
-/// An entry in each row and each column, with the greatest sum of exponents. Scaled by 2 to the power of its
-/// row's and its column's shift, no entry has an exponent above 0, and no matched entry has one below
-/// −leeway.
-struct Matching {
-  std::vector<LocalIndex> rows;  ///< Of each column.
-  std::vector<Index> row_shifts;
-  std::vector<Index> column_shifts;
-  /// If the matrix is singular whatever its nonzero values, a row that is left over. The rest is then void.
-  std::optional<LocalIndex> unmatched_row;
+/// The exponents of the rows' scales and of the columns'.
+struct MatchingShifts {
+  std::vector<int> rows;
+  std::vector<int> columns;
 };
 
-/// `exponents` holds each entry's binary exponent. With no leeway, two entries that are nearly equal but for
-/// their exponents could double the scales at every step across a mesh.
-Matching heaviest_matching(PatternView pattern, std::span<const int> exponents, Index leeway,
-                           const FactorWatch& watch = {});
+/// At most one entry in each row and each column. Once it is scaled, no entry has an exponent above 0.
+struct Matching {
+  std::vector<LocalIndex> rows;  ///< Of each column, or −1.
+  MatchingShifts shifts;
+  /// If the matrix is singular whatever its nonzero values, a row that is left over. The rest is then void.
+  std::optional<LocalIndex> unmatched_row{};
+};
 
-/// The same, from a matching whose free columns have the row −1. Its shifts leave no entry an exponent above
-/// 0, and no matched entry one below.
-Matching completed_matching(PatternView pattern, std::span<const int> exponents, Matching start, Index leeway,
-                            const FactorWatch& watch = {});
+/// Matches the rows that are still free, for the greatest sum of `exponents`, which holds each entry's. The
+/// start's matched entries are scaled to the exponent 0. The result's are scaled to no less than −leeway, by
+/// shifts as near to the plain ones as that allows. With no leeway, two entries that are nearly equal but for
+/// their exponents could double the scales at every step across a mesh.
+Matching completed_matching(PatternView pattern, std::span<const int> exponents, const Matching& start,
+                            const MatchingShifts& plain, int leeway, const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail::host

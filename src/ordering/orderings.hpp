@@ -1,7 +1,7 @@
 #pragma once
 
-// Orderings of a graph, which is a symmetric pattern such as that of A + Aᵀ. The same graph always gives the
-// same order.
+// Orderings of a graph, which is a symmetric pattern such as that of A + Aᵀ. It need not have its diagonal.
+// The same graph always gives the same order.
 
 #include "ordering/column_counts.hpp"
 
@@ -16,12 +16,10 @@ Order reverse_cuthill_mckee(PatternView graph);
 /// Reduces fill, by AMD.
 Order approximate_minimum_degree(PatternView graph, const FactorWatch& watch = {});
 
-/// Reduces fill, and on a large mesh far more than AMD does.
-Order nested_dissection(PatternView graph, Threads threads = {}, const FactorWatch& watch = {});
-
-/// The tree of whichever of the last two suits the graph. If each unknown is given a partner, which may be
-/// itself, the two are ordered as one (Duff and Pralet, SIAM J. Matrix Anal. Appl. 27(2), 2005).
-EliminationTree least_fill_ordering(PatternView graph, Threads threads,
+/// The tree of AMD or of nested dissection, whichever suits the graph. The back end is a CPU's. If each
+/// unknown is given a partner, which may be itself, the two are ordered as one (Duff and Pralet, SIAM J.
+/// Matrix Anal. Appl. 27(2), 2005).
+EliminationTree least_fill_ordering(Backend& cpu, PatternView graph,
                                     std::span<const LocalIndex> partners = {}, const FactorWatch& watch = {});
 
 }  // namespace resolvent::detail::host

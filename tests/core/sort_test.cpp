@@ -27,11 +27,11 @@ TEST(SortByKey, IsStableForFewKeysAndForMany) {
 
     on_every_device([&](const Context& context) {
       detail::Backend& backend = detail::backend_of(context);
-      const auto own_keys = detail::upload(backend, keys);
-      const auto own_places = detail::upload(backend, places);
+      const auto own_keys = detail::uploaded(backend, keys);
+      const auto own_places = detail::uploaded(backend, places);
       detail::sort_by_key(backend, own_keys.data(), own_places.data(), size, key_limit);
-      EXPECT_EQ(detail::download(backend, own_keys.data(), size), expected_keys);
-      EXPECT_EQ(detail::download(backend, own_places.data(), size), expected_places);
+      EXPECT_EQ(detail::downloaded(backend, own_keys.data(), size), expected_keys);
+      EXPECT_EQ(detail::downloaded(backend, own_places.data(), size), expected_places);
     });
   }
 }

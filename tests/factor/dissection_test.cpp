@@ -1,6 +1,6 @@
 // The nested dissection that runs in kernels, against the host's and on graphs that are hard to dissect.
 
-#include "ordering/device/dissection.hpp"
+#include "ordering/dissection/dissection.hpp"
 
 #include <gmock/gmock.h>
 
@@ -8,6 +8,7 @@
 #include <random>
 
 #include "core/internals.hpp"
+#include "distributed/halo_plan.hpp"
 #include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
 #include "support/devices.hpp"
@@ -134,14 +135,6 @@ host::Pattern shuffled(const host::Pattern& graph, int unknowns = 1) {
   return edges.graph();
 }
 
-template <class V>
-detail::Buffer<V> uploaded(detail::Backend& backend, const std::vector<V>& values) {
-  detail::Buffer<V> buffer(backend, std::ssize(values));
-  if (!values.empty())
-    backend.copy(buffer.data(), values.data(), {.bytes = buffer.bytes()}, detail::Direction::to_device);
-  return buffer;
-}
-
 host::Order order_on(const Context& context, const host::Pattern& graph, const host::Order& partners) {
   detail::Backend& backend = detail::backend_of(context);
   const auto offsets = uploaded(backend, graph.offsets);
@@ -149,21 +142,21 @@ host::Order order_on(const Context& context, const host::Pattern& graph, const h
   const auto pairs = uploaded(backend, partners);
   const Index rows = graph.view().rows();
   const auto found =
-      detail::dissect_on_device(backend, {rows, rows, columns.size(), offsets.data(), columns.data()},
+      detail::nested_dissection(backend, {rows, rows, columns.size(), offsets.data(), columns.data()},
                                 partners.empty() ? nullptr : pairs.data());
-  host::Order order(found.size());
-  if (rows > 0)
-    backend.copy(order.data(), found.data(), {.bytes = found.bytes()}, detail::Direction::to_host);
-  return order;
+  return downloaded(backend, found.data(), found.size());
 }
 
-/// It must be a permutation, and the same on every device.
+/// It must be a permutation, and the same on every accelerator. The CPU's must not depend on its threads.
 host::Order checked_order(const host::Pattern& graph, const host::Order& partners = {}) {
   host::Order order = order_on(Context::simulated(), graph, partners);
-  host::Order sorted = order;
-  std::ranges::sort(sorted);
-  EXPECT_TRUE(sorted == host::natural_order(graph.view().rows()));
-  on_every_device([&](const Context& context) {
+  const host::Order on_cpu = order_on(Context::cpu(1), graph, partners);
+  EXPECT_TRUE(order_on(Context::cpu(3), graph, partners) == on_cpu);
+  for (host::Order sorted : {order, on_cpu}) {
+    std::ranges::sort(sorted);
+    EXPECT_TRUE(sorted == host::natural_order(graph.view().rows()));
+  }
+  on_accelerators([&](const Context& context) {
     if (context.device() == Device::simulated) return;
     EXPECT_TRUE(order_on(context, graph, partners) == order);
   });
@@ -176,7 +169,7 @@ double relative_operations(const host::Pattern& graph) {
     return host::elimination_tree(graph.view(), order).squares();
   };
   return operations(checked_order(graph)) /
-         std::min(operations(host::nested_dissection(graph.view())),
+         std::min(operations(order_on(Context::cpu(), graph, {})),
                   operations(host::approximate_minimum_degree(graph.view())));
 }
 
@@ -185,50 +178,50 @@ double fill(const host::Pattern& graph) {
   return host::elimination_tree(graph.view(), checked_order(graph)).entries() - own;
 }
 
-TEST(DeviceDissection, OrdersTheSmallestGraphs) {
+TEST(Dissection, OrdersTheSmallestGraphs) {
   for (const LocalIndex size : {0, 1, 2, 3, 257}) {
     EXPECT_EQ(std::ssize(checked_order(Edges(size).graph())), size);
     EXPECT_EQ(std::ssize(checked_order(graph_where(size, [](auto, auto) { return true; }))), size);
   }
 }
 
-TEST(DeviceDissection, IsAsGoodAsTheHostOnMeshes) {
+TEST(Dissection, IsAsGoodAsTheHostOnMeshes) {
   EXPECT_LT(relative_operations(lattice(70, 60, 1)), 1.1);
   EXPECT_LT(relative_operations(lattice(16, 17, 18)), 1.1);
   EXPECT_LT(relative_operations(shuffled(lattice(16, 17, 18))), 1.1);
   EXPECT_LT(relative_operations(cloud(3000)), 1.3);
 }
 
-TEST(DeviceDissection, CutsABarAcross) {
+TEST(Dissection, CutsABarAcross) {
   // Each front holds up to three cross-sections, where a band holds one.
   EXPECT_LT(relative_operations(shuffled(lattice(4, 5, 200))), 3);
 }
 
-TEST(DeviceDissection, TakesPainsWhereTheSeparatorsAreHeavy) {
+TEST(Dissection, TakesPainsWhereTheSeparatorsAreHeavy) {
   EXPECT_LT(relative_operations(shuffled(lattice(21, 21, 21, Stencil::corners), 2)), 1.3);
 }
 
-TEST(DeviceDissection, IsNearMinimumDegreeOnNetworks) {
+TEST(Dissection, IsNearMinimumDegreeOnNetworks) {
   EXPECT_LT(relative_operations(network(40)), 1.2);
   EXPECT_LT(relative_operations(power_law(2000, 2)), 1.1);
   EXPECT_LT(relative_operations(power_law(1500, 5)), 1.1);
   EXPECT_LT(relative_operations(power_law(8000, 3)), 1.1);
 }
 
-TEST(DeviceDissection, AddsLittleToChainsAndTrees) {
+TEST(Dissection, AddsLittleToChainsAndTrees) {
   constexpr LocalIndex size = 3000;
   EXPECT_EQ(fill(graph_where(size, [](auto, auto other) { return other == 0; })), 0);
   EXPECT_LT(fill(lattice(size, 1, 1)), size);
   EXPECT_LT(fill(power_law(size, 1)), size / 4);
 }
 
-TEST(DeviceDissection, SeparatesByTheSmallerSideOfABipartiteGraph) {
+TEST(Dissection, SeparatesByTheSmallerSideOfABipartiteGraph) {
   constexpr LocalIndex hubs = 20;
   EXPECT_EQ(fill(graph_where(380, [](auto one, auto other) { return other < hubs && one >= hubs; })),
             hubs * (hubs - 1) / 2);
 }
 
-TEST(DeviceDissection, OrdersGraphsWithNoGoodSeparator) {
+TEST(Dissection, OrdersGraphsWithNoGoodSeparator) {
   std::mt19937 random(4);
   for (const unsigned percent : {5, 40, 95})
     EXPECT_LT(relative_operations(graph_where(400, [&](auto, auto) { return random() % 100 < percent; })),
@@ -236,7 +229,7 @@ TEST(DeviceDissection, OrdersGraphsWithNoGoodSeparator) {
 }
 
 // Many vertices can be eliminated with no fill, and all the rest come to be one clique.
-TEST(DeviceDissection, OrdersCliquesThatAreCoupledAtRandom) {
+TEST(Dissection, OrdersCliquesThatAreCoupledAtRandom) {
   std::mt19937 random(5);
   const auto are_adjacent = [&](auto one, auto other) {
     return one / 30 == other / 30 || (one % 30 < 12 && other % 30 < 12 && random() % 20 == 0);
@@ -244,7 +237,7 @@ TEST(DeviceDissection, OrdersCliquesThatAreCoupledAtRandom) {
   EXPECT_LT(relative_operations(graph_where(1500, are_adjacent)), 1.1);
 }
 
-TEST(DeviceDissection, OrdersEachComponentOnItsOwn) {
+TEST(Dissection, OrdersEachComponentOnItsOwn) {
   Edges edges(4000);
   edges.add(lattice(40, 30, 1));
   edges.add(lattice(10, 10, 10), 1300);
@@ -252,7 +245,7 @@ TEST(DeviceDissection, OrdersEachComponentOnItsOwn) {
   EXPECT_LT(relative_operations(shuffled(edges.graph())), 1.2);
 }
 
-TEST(DeviceDissection, PutsADenseRowLast) {
+TEST(Dissection, PutsADenseRowLast) {
   constexpr LocalIndex hub = 17;
   Edges edges(2500);
   edges.add(lattice(50, 50, 1));
@@ -260,7 +253,7 @@ TEST(DeviceDissection, PutsADenseRowLast) {
   EXPECT_EQ(checked_order(edges.graph()).back(), hub);
 }
 
-TEST(DeviceDissection, KeepsPartnersTogether) {
+TEST(Dissection, KeepsPartnersTogether) {
   const host::Pattern graph = shuffled(lattice(30, 30, 1), 2);
   host::Order partners = host::natural_order(graph.view().rows());
   host::for_each_entry(graph.view(), [&](LocalIndex row, LocalIndex column, Index) {

@@ -3,10 +3,12 @@
 #include <random>
 #include <set>
 
-#include "factor/direct/assembly_tree.hpp"
+#include "factor/direct/analysis/tree/assembly_tree.hpp"
 #include "factor/incomplete/fill.hpp"
+#include "ordering/dissection/dissection.hpp"
 #include "ordering/graph.hpp"
 #include "ordering/matching.hpp"
+#include "ordering/on_host.hpp"
 #include "reference.hpp"
 
 namespace resolvent::testing {
@@ -15,8 +17,15 @@ namespace {
 using Ordering = Order (*)(PatternView);
 
 Order by_degree(PatternView graph) { return approximate_minimum_degree(graph); }
-Order dissect(PatternView graph) { return nested_dissection(graph); }
-Order least_fill(PatternView graph) { return least_fill_ordering(graph, {}).order; }
+Order dissect_on(int threads, PatternView graph) {
+  detail::CpuBackend cpu(threads);
+  return downloaded(cpu, nested_dissection(cpu, detail::pattern_of(graph), nullptr).data(), graph.rows());
+}
+Order dissect(PatternView graph) { return dissect_on(1, graph); }
+Order least_fill(PatternView graph) {
+  detail::CpuBackend cpu(1);
+  return least_fill_ordering(cpu, graph).order;
+}
 constexpr std::array<Ordering, 4> orderings{reverse_cuthill_mckee, by_degree, dissect, least_fill};
 
 HostPattern diagonal(int rows) {
@@ -110,14 +119,13 @@ TEST(Orderings, GiveLessFillThanABand) {
   const HostPattern grid = shuffled(stencil(40, 40));
   const Index banded = complete_entries(grid, reverse_cuthill_mckee(view(grid)));
   EXPECT_LT(complete_entries(grid, approximate_minimum_degree(view(grid))), 0.6 * banded);
-  EXPECT_LT(complete_entries(grid, nested_dissection(view(grid))), 0.6 * banded);
+  EXPECT_LT(complete_entries(grid, dissect(view(grid))), 0.6 * banded);
 }
 
 TEST(NestedDissection, IsTheSameOnAnyNumberOfThreadsAndBeatsMinimumDegreeOnAMesh) {
   const HostPattern grid = shuffled(stencil(150, 150));
-  const Order alone = nested_dissection(view(grid));
-  detail::CpuBackend three(3);
-  EXPECT_EQ(nested_dissection(view(grid), detail::Threads(three)), alone);
+  const Order alone = dissect(view(grid));
+  EXPECT_EQ(dissect_on(3, view(grid)), alone);
   EXPECT_LT(elimination_tree(view(grid), alone).squares(),
             elimination_tree(view(grid), approximate_minimum_degree(view(grid))).squares());
 }
@@ -135,13 +143,12 @@ TEST(EliminationTree, CountsTheEntriesOfTheFactors) {
 }
 
 TEST(SymbolicAnalysis, IsTheSameOnAnyNumberOfThreads) {
-  const auto flattened = [](const detail::host::AssemblyTree& tree) {
-    std::vector<Index> all = tree.entries_of_matrix.offsets;
-    for (const auto& entry : tree.entries_of_matrix.items)
-      all.insert(all.end(), {entry.position, entry.row, entry.column});
-    all.insert(all.end(), tree.borders.items.begin(), tree.borders.items.end());
-    all.insert(all.end(), tree.places_in_parent.items.begin(), tree.places_in_parent.items.end());
-    return all;
+  const auto assembled = [](int threads, PatternView graph, const EliminationTree& columns) {
+    detail::CpuBackend cpu(threads);
+    const detail::AssemblyTree tree(cpu, detail::pattern_of(graph),
+                                    detail::find_supernodes(cpu, {cpu, columns}, nullptr, nullptr));
+    return std::pair(downloaded(cpu, tree.borders.data(), tree.borders.size()),
+                     downloaded(cpu, tree.places_in_parent.data(), tree.borders.size()));
   };
   for (const HostPattern& pattern :
        {shuffled(stencil(160, 160)), canonical(stencil(3, 9000)), disconnected(6000)}) {
@@ -158,10 +165,7 @@ TEST(SymbolicAnalysis, IsTheSameOnAnyNumberOfThreads) {
         EXPECT_EQ(shared.parents, alone.parents);
         EXPECT_EQ(shared.counts, alone.counts);
         if (alone.entries() > 1e7) continue;  // The borders would be long.
-        const auto assembled = [&](detail::Threads used) {
-          return flattened({graph.view(), detail::host::find_supernodes(alone), count == 2, used});
-        };
-        EXPECT_EQ(assembled(threads), assembled({}));
+        EXPECT_EQ(assembled(count, graph.view(), alone), assembled(1, graph.view(), alone));
       }
     }
   }
@@ -195,11 +199,12 @@ TEST(Matching, HasShiftsThatProveItTheHeaviest) {
     std::ranges::generate(exponents, [range, random = std::mt19937(4)]() mutable {
       return static_cast<int>(random() % range) - 100;
     });
-    const Matching matching = heaviest_matching(view(pattern), exponents, 0);
+    const MatchingShifts plain{std::vector(300, -100), std::vector(300, 0)};
+    const Matching matching = completed_matching(view(pattern), exponents, {Order(300, -1), plain}, plain, 0);
     ASSERT_FALSE(matching.unmatched_row);
     Index matched = 0;
     for_each_entry(view(pattern), [&](LocalIndex row, LocalIndex column, Index k) {
-      const Index scaled = exponents[k] + matching.row_shifts[row] + matching.column_shifts[column];
+      const Index scaled = exponents[k] + matching.shifts.rows[row] + matching.shifts.columns[column];
       EXPECT_LE(scaled, 0);
       matched += matching.rows[column] == row && scaled == 0 ? 1 : 0;
     });

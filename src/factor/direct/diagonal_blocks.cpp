@@ -48,7 +48,7 @@ std::optional<DiagonalBlocks> split_off_couplings(PatternView pattern, std::span
       split.zeros.push_back(k);
     }
   });
-  split.couplings = list_by_front<FrontEntry>(form.stage_count, [&](auto emit) {
+  split.couplings = list_by_front<CouplingEntry>(form.stage_count, [&](auto emit) {
     for_each_entry(pattern, [&](LocalIndex row, LocalIndex column, Index k) {
       watch.check_at(k);
       if (form.stages[column] < form.stages[row]) emit(form.stages[row], {k, row, column});

@@ -6,22 +6,28 @@
 #include <algorithm>
 #include <optional>
 
-#include "factor/direct/assembly_tree.hpp"
+#include "factor/direct/front_shapes.hpp"
 
 namespace resolvent::detail::host {
+
+struct CouplingEntry {
+  Index position;
+  LocalIndex row;
+  LocalIndex column;
+};
 
 /// Positions are those of the whole matrix's entries.
 struct DiagonalBlocks {
   Pattern pattern;
   std::vector<Index> positions;
-  std::vector<LocalIndex> stages;  ///< Of each unknown. A block depends only on those of earlier stages.
-  ByFront<FrontEntry> couplings;   ///< By the stages of their rows.
-  std::vector<Index> zeros;        ///< The other entries.
+  std::vector<LocalIndex> stages;    ///< Of each unknown. A block depends only on those of earlier stages.
+  ByFront<CouplingEntry> couplings;  ///< By the stages of their rows.
+  std::vector<Index> zeros;          ///< The other entries.
 
   Index stage_count() const { return std::ssize(couplings.offsets) - 1; }
 
   template <class S>
-  bool suit(const std::vector<S>& values) const {
+  bool suit(const S* values) const {
     return std::ranges::all_of(zeros, [&](Index k) { return values[k] == S{}; });
   }
 
@@ -34,10 +40,11 @@ std::optional<DiagonalBlocks> split_off_couplings(PatternView pattern, std::span
                                                   const FactorWatch& watch);
 
 template <class S>
-std::optional<DiagonalBlocks> find_diagonal_blocks(PatternView pattern, const std::vector<S>& values,
+std::optional<DiagonalBlocks> find_diagonal_blocks(PatternView pattern, const S* values,
                                                    const FactorWatch& watch) {
-  std::vector<char> is_nonzero(values.size());
-  std::ranges::transform(values, is_nonzero.begin(), [](S value) { return value != S{}; });
+  std::vector<char> is_nonzero(pattern.columns.size());
+  std::transform(values, values + is_nonzero.size(), is_nonzero.begin(),
+                 [](S value) { return value != S{}; });
   return split_off_couplings(pattern, is_nonzero, watch);
 }
 

@@ -4,6 +4,9 @@
 
 namespace resolvent::detail {
 
+RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<double>>)
+RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<Complex<double>>>)
+
 #define RV_INSTANTIATE(V, S)     \
   RV_GPU_KERNEL(IntoSteps<V, S>) \
   RV_GPU_KERNEL(OutOfSteps<V, S>)

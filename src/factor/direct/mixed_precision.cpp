@@ -89,9 +89,7 @@ class MixedPrecisionFactorisation final : public Factorisation<V> {
 
   template <class S>
   std::unique_ptr<ScaledFactorisation<V>> make_factors() const {
-    return this->backend_.is_accelerator()
-               ? make_frontal_factorisation<V, S>(this->backend_, matrix_, this->plan_)
-               : make_host_factorisation<V, S>(this->backend_, matrix_, this->plan_);
+    return make_scaled_factorisation<V, S>(this->backend_, matrix_, this->plan_);
   }
 
   void prepare() {

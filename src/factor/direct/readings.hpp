@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "factor/direct/assembly_tree.hpp"
+#include "factor/direct/front_shapes.hpp"
 #include "factor/direct/panels.hpp"
 #include "operator/factor_watch.hpp"
 #include "resolvent/factor_summary.hpp"

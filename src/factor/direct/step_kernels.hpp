@@ -1,9 +1,23 @@
 #pragma once
 
 #include "factor/direct/panels.hpp"
+#include "sparse/csr.hpp"
 #include "vector/operator.hpp"
 
 namespace resolvent::detail {
+
+/// The diagonal entries of a definite matrix all have one sign.
+template <class S>
+struct IsFirstPivotNegative {
+  using Sum = Index;
+  Pattern graph;
+  const S* values;
+  const LocalIndex* order;
+
+  RV_KERNEL void operator()(Index step, Sum& negative) const {
+    negative += real(values[find_entry(graph, order[step], order[step])]) < 0 ? 1 : 0;
+  }
+};
 
 /// Sweeps in single precision take each column in a unit of its own, so that it stays in their range.
 struct ColumnUnits {

@@ -59,7 +59,7 @@ void IncompleteFactorisation<V>::check_pivots() {
                              SurveyPivots<V>{factors_->pivots.data(), elimination.ranks()});
   if (survey.unusable.found()) {
     const Index row = read_back(backend_, elimination.order() + survey.unusable.index);
-    const bool overflowed = !is_finite(download(backend_, factors_->pivots.data() + row, 1).front());
+    const bool overflowed = !is_finite(downloaded(backend_, factors_->pivots.data() + row, 1).front());
     const bool definite = plan_.keeps_signs();
     throw FactorisationError(
         fmt::format("{}: the pivot of row {}, counted from 0, {}", to_string(plan_.kind), row,
@@ -115,9 +115,10 @@ SharedOperator<V> IncompleteFactorisation<V>::inverse(Form form, int columns) {
 template <class V>
 FactorPositions IncompleteFactorisation<V>::list_triangles(const EmitEntry<V>& emit) const {
   const host::Pattern pattern = factors_->pattern.on_host(backend_);
-  const std::vector<V> values = download(backend_, factors_->values.data(), entries());
-  const std::vector<V> pivots = download(backend_, factors_->pivots.data(), factors_->pivots.size());
-  const std::vector<LocalIndex> steps = download(backend_, factors_->elimination.ranks(), std::ssize(pivots));
+  const std::vector<V> values = downloaded(backend_, factors_->values.data(), entries());
+  const std::vector<V> pivots = downloaded(backend_, factors_->pivots.data(), factors_->pivots.size());
+  const std::vector<LocalIndex> steps =
+      downloaded(backend_, factors_->elimination.ranks(), std::ssize(pivots));
   for (Index row = 0; row < std::ssize(pivots); ++row) {
     emit(false, steps[row], steps[row], V{1});
     emit(true, steps[row], steps[row], pivots[row]);

@@ -1,12 +1,14 @@
 // Threshold ILU. A matrix with a weak diagonal is first matched and scaled (Duff and Koster), and then
 // factored with pivoting, as in SuperLU's ILU (Li and Shao).
 
-#include "factor/direct/scaling.hpp"
+#include "factor/direct/analysis/scaling/scaling.hpp"
 #include "factor/incomplete/exchanged_rows.hpp"
 #include "factor/incomplete/incomplete_factorisation.hpp"
 #include "factor/incomplete/threshold.hpp"
 #include "factor/launch.hpp"
 #include "factor/numeric_kernels.hpp"
+#include "ordering/graph.hpp"
+#include "ordering/on_host.hpp"
 
 namespace resolvent::detail {
 
@@ -30,6 +32,16 @@ bool has_weak_diagonal(host::PatternView pattern, const std::vector<V>& values) 
   return false;
 }
 
+/// The entries that are not zero, and the diagonal.
+template <class S>
+host::Rows<S> nonzeros_of(const ScaledGraph<S>& on_cpu) {
+  return host::gather_rows<S>(on_cpu.graph.rows, [&](auto emit) {
+    host::for_each_entry(view_of(on_cpu.graph), [&](LocalIndex row, LocalIndex column, Index k) {
+      if (row == column || on_cpu.values[k] != S{}) emit(row, column, on_cpu.values[k]);
+    });
+  });
+}
+
 /// The factors' pattern depends on the values here, so the sweeps are analysed again whenever it changes.
 template <class V>
 class ThresholdFactorisation final : public IncompleteFactorisation<V> {
@@ -49,7 +61,7 @@ class ThresholdFactorisation final : public IncompleteFactorisation<V> {
 
   FactorPositions list_triangles(const EmitEntry<V>& emit) const override {
     FactorPositions positions = IncompleteFactorisation<V>::list_triangles(emit);
-    const std::vector<Index> places = download(this->backend_, places_.data(), places_.size());
+    const std::vector<Index> places = downloaded(this->backend_, places_.data(), places_.size());
     for (std::size_t row = 0; row < places.size(); ++row)
       positions.rows[row] = positions.columns[places[row]];
     return positions;
@@ -90,32 +102,32 @@ class ThresholdFactorisation final : public IncompleteFactorisation<V> {
   host::Factors<T> factor_on_host(const Csr<V>& matrix, double shift) {
     Backend& backend = this->backend_;
     const Timed timed(backend, "factor on the host");
-    std::vector<V> values = values_on_host(backend, matrix, shift, pattern_.view());
+    const std::vector<V> values = values_on_host(backend, matrix, shift, pattern_.view());
     const FactorPlan& plan = this->plan_;
     const bool is_plain_lu = plan.options.drop_tolerance == 0 && plan.shift == Shift::none;
     const bool may_pivot = !plan.keeps_signs() && !is_plain_lu;
-    if (may_pivot && has_weak_diagonal(host_pattern_.view(), values))
-      return factor_with_pivoting(std::move(values));
+    if (may_pivot && has_weak_diagonal(host_pattern_.view(), values)) return factor_with_pivoting(values);
     try {
       return factors_of(host_pattern_.view(), values, order_, 0);
     } catch (const FactorisationError&) {
       if (!may_pivot) throw;
     }
-    return factor_with_pivoting(std::move(values));
+    return factor_with_pivoting(values);
   }
 
   /// The scales steer the pivots and the dropping. Being powers of two, they come out of the factors again
   /// with no rounding.
-  host::Factors<T> factor_with_pivoting(std::vector<V> values) const {
+  host::Factors<T> factor_with_pivoting(const std::vector<V>& values) const {
     Backend& backend = this->backend_;
-    const auto scaled = host::scale_for_pivoting(host_pattern_.view(), widened(std::move(values)),
-                                                 host::Symmetry::none, this->plan_.watch);
-    const bool is_matched = !scaled.origins.empty();
+    const Pattern given = pattern_of(host_pattern_.view());
+    PivotScaling<V> scaling(backend.host(), given, host::Symmetry::none, 0);
+    const ScaledGraph<Wide<V>> scaled = scaling.scale({given, values.data()}, 0, false, this->plan_.watch);
+    const host::Rows<Wide<V>> rows = nonzeros_of(scaled);
+    const bool is_matched = scaled.origins != nullptr;
     const host::Order order =
-        is_matched ? this->plan_.eliminate(backend, FactorPattern(backend, scaled.pattern)).on_host(backend)
+        is_matched ? this->plan_.eliminate(backend, FactorPattern(backend, rows.pattern)).on_host(backend)
                    : order_;
-    auto found =
-        factors_of(scaled.pattern_for(host_pattern_.view()), scaled.values, order, least_pivot_share);
+    auto found = factors_of(rows.pattern.view(), rows.values, order, least_pivot_share);
 
     host::Factors<T> factors{std::move(found.pattern), std::vector<T>(found.values.size()),
                              std::move(found.order)};

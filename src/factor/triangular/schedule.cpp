@@ -44,7 +44,7 @@ Schedule::Schedule(Backend& backend, const Pattern& triangle, const Levels& leve
 }
 
 std::vector<Index> Schedule::level_starts(Backend& backend) const {
-  std::vector<Index> starts = download(backend, first_gangs_.data(), first_gangs_.size());
+  std::vector<Index> starts = downloaded(backend, first_gangs_.data(), first_gangs_.size());
   for (Index level = 0; level <= levels_; ++level) starts[level] = starts[level * shifts];
   starts.resize(levels_ + 1);
   return starts;

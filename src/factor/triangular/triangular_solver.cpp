@@ -39,7 +39,7 @@ TriangularSolver<V>::TriangularSolver(Backend& backend, const Pattern& factors,
   if (packs) layout_ = SweepLayout::make(backend, pattern_.view(), *schedule_, format);
   if (levels.are_large || on_cpu) {
     level_starts_ = schedule_->level_starts(backend);
-    if (factors.rows > 0) first_row_ = download(backend, schedule_->view().rows, 1).front();
+    if (factors.rows > 0) first_row_ = downloaded(backend, schedule_->view().rows, 1).front();
   }
 }
 

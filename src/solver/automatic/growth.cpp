@@ -25,7 +25,7 @@ std::vector<int> frontier_sizes(Backend& backend, const Pattern& graph, int seed
              ExpandFrontier{graph, longest_row, capacity, seed, level > 0 ? list(level) : nullptr,
                             list(level + 1), zeroed.data() + level, zeroed.data() + levels + 1});
   }
-  std::vector<int> sizes = download(backend, zeroed.data(), levels + 1);
+  std::vector<int> sizes = downloaded(backend, zeroed.data(), levels + 1);
   sizes.front() = 1;
   return sizes;
 }

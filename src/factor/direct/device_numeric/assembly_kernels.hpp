@@ -3,7 +3,7 @@
 // A front is the sum of some entries of the matrix and of its children's contributions, which are added in
 // turn so that the bits repeat.
 
-#include "factor/direct/device_analysis/scaling/device_scaling.hpp"
+#include "factor/direct/analysis/scaling/scaling.hpp"
 #include "factor/direct/device_numeric/team_elimination.hpp"
 
 namespace resolvent::detail {

@@ -3,9 +3,9 @@
 // Where an accelerator keeps the fronts, and which it works on together. A level is the fronts of one depth,
 // so a contribution lasts for just two levels, and lies in memory that later factors will take.
 
-#include "factor/direct/assembly_tree.hpp"
 #include "factor/direct/device_numeric/arena_layout.hpp"
 #include "factor/direct/device_numeric/tile_lists.hpp"
+#include "factor/direct/front_shapes.hpp"
 
 namespace resolvent::detail {
 

@@ -4,6 +4,7 @@
 
 #include "factor/direct/device_numeric/assembly_kernels.hpp"
 #include "factor/direct/device_numeric/failed_column_kernels.hpp"
+#include "factor/direct/device_numeric/frontal_sweeps.hpp"
 #include "factor/direct/device_numeric/update_kernel.hpp"
 #include "factor/direct/pivot_refusals.hpp"
 #include "factor/direct/readings.hpp"
@@ -26,7 +27,7 @@ void launch_tiles(Backend& backend, const char* name, Index teams, int columns, 
 }  // namespace
 
 template <class S>
-FrontalFactors<S>::FrontalFactors(Backend& backend, DeviceTree tree, host::Symmetry symmetry)
+FrontalFactors<S>::FrontalFactors(Backend& backend, AssemblyTree tree, host::Symmetry symmetry)
     : backend_(backend),
       tree_(std::move(tree)),
       plan_(backend, tree_.fronts, symmetry),
@@ -61,24 +62,35 @@ void FrontalFactors<S>::reserve_summed(Index places) {
 }
 
 template <class S>
-void FrontalFactors<S>::factor(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress) {
+FrontalFactors<S>::~FrontalFactors() = default;
+
+template <class S>
+bool FrontalFactors<S>::prepare_sweeps() {
+  const Timed timed(backend_, "sweep schedule");
+  if (!schedule_) schedule_ = std::make_unique<SweepSchedule<S>>(backend_, *this);
+  return schedule_->follow_factors();
+}
+
+template <class S>
+std::unique_ptr<PanelSweeps<S>> FrontalFactors<S>::make_sweeps(bool transposed, int columns) const {
+  return schedule_->make_sweeps(transposed, columns);
+}
+
+template <class S>
+void FrontalFactors<S>::eliminate(const ScaledGraph<Wide<S>>& matrix, host::PivotBounds bounds, double sign,
+                                  const FactorWatch& watch) {
   all_.symmetry = matrix.symmetry;
-  if (all_.is_definite()) {
-    const IsFirstPivotNegative<Wide<S>> is_negative{matrix.graph, matrix.values, tree_.order.data()};
-    all_.sign = reduce(backend_, std::min<Index>(size(), 1), is_negative) > 0 ? -1 : 1;
-  }
+  all_.bounds = bounds;
+  all_.sign = sign;
   for_each(backend_, size(),
            ListLabelOrigins{tree_.order.data(), matrix.origins, matrix.row_scales, matrix.column_scales,
                             origins_.data(), origins_.data() + first_of_columns()});
-  host::eliminate_within_bounds([&](host::PivotBounds bounds) {
-    all_.bounds = bounds;
-    eliminate(matrix, on_progress);
-  });
+  eliminate_levels(matrix, [&](double share) { watch.report(FactorPhase::numeric, share); });
 }
 
 /// Definite fronts delay nothing, so the host runs ahead, and looks only after much work.
 template <class S>
-void FrontalFactors<S>::eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress) {
+void FrontalFactors<S>::eliminate_levels(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress) {
   double total = 0;
   Index allowed_swelling = 0;
   for (const FrontLevel<S>& level : plan_.levels()) {
@@ -235,9 +247,9 @@ void FrontalFactors<S>::read_progress(LocalIndex first, LocalIndex end) {
 
 template <class S>
 void FrontalFactors<S>::refuse(LocalIndex front) const {
-  const LocalIndex label = download(backend_, &states_.data()[front].failed_label, 1).front();
+  const LocalIndex label = downloaded(backend_, &states_.data()[front].failed_label, 1).front();
   host::refuse_pivot(all_.symmetry, progress_[front].failure,
-                     download(backend_, tree_.order.data() + label, 1).front());
+                     downloaded(backend_, tree_.order.data() + label, 1).front());
 }
 
 template <class S>
@@ -252,7 +264,15 @@ FactorSummary FrontalFactors<S>::summary() const {
   return summary;
 }
 
-#define RV_INSTANTIATE(S) template class FrontalFactors<S>;
+template <class S>
+std::unique_ptr<NumericFactors<S>> make_factors_by_levels(Backend& backend, AssemblyTree tree,
+                                                          host::Symmetry symmetry) {
+  return std::make_unique<FrontalFactors<S>>(backend, std::move(tree), symmetry);
+}
+
+#define RV_INSTANTIATE(S)           \
+  template class FrontalFactors<S>; \
+  template std::unique_ptr<NumericFactors<S>> make_factors_by_levels(Backend&, AssemblyTree, host::Symmetry);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

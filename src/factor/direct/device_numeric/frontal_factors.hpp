@@ -2,52 +2,47 @@
 
 // The numeric step of the multifrontal method on an accelerator, a level of the tree at a time.
 
-#include "factor/direct/device_analysis/scaling/device_scaling.hpp"
-#include "factor/direct/device_analysis/tree/device_tree.hpp"
 #include "factor/direct/device_numeric/front_plan.hpp"
 #include "factor/direct/device_numeric/progress_kernels.hpp"
-#include "resolvent/factor_summary.hpp"
+#include "factor/direct/numeric_factors.hpp"
 
 namespace resolvent::detail {
 
-/// Delayed pivots have added an eighth to the factors of a matrix that lacks a matching.
-struct FactorsHaveSwollen : std::exception {};
-
-/// The factors P R A C Q = L D Uᵀ of matrices that share a graph. An unknown's label is its step in the
-/// symbolic order, whichever front eliminates it.
 template <class S>
-class FrontalFactors {
+class SweepSchedule;
+
+/// An unknown's label is its step in the symbolic order, whichever front eliminates it.
+template <class S>
+class FrontalFactors final : public NumericFactors<S> {
  public:
-  /// Is told the share of the operations that is done, and may throw.
-  using OnProgress = std::function<void(double)>;
-
   /// Throws OutOfMemoryError, with the size that the factors need.
-  FrontalFactors(Backend& backend, DeviceTree tree, host::Symmetry symmetry);
+  FrontalFactors(Backend& backend, AssemblyTree tree, host::Symmetry symmetry);
+  ~FrontalFactors() override;
 
-  /// A pivot that is not stable in its own front is delayed to the parent's. Throws FactorisationError or
-  /// FactorsHaveSwollen, and can be called again after that. It allocates only where more pivots are delayed
-  /// than ever before. Blocks.
-  void factor(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
-
-  /// Its entries, operations and inertia. Blocks.
-  FactorSummary summary() const;
-  /// Without their values, they still give the determinant. Blocks.
-  host::PanelFactors<S> on_host(bool with_values) const;
+  void eliminate(const ScaledGraph<Wide<S>>& matrix, host::PivotBounds bounds, double sign,
+                 const FactorWatch& watch) override;
+  bool prepare_sweeps() override;
+  std::unique_ptr<PanelSweeps<S>> make_sweeps(bool transposed, int columns) const override;
+  FactorSummary summary() const override;
+  std::shared_ptr<const host::PanelFactors<S>> on_host(bool with_values) const override;
 
   Index size() const { return tree_.order.size(); }
-  const DeviceTree& tree() const { return tree_; }
+  const AssemblyTree& tree() const { return tree_; }
   const FrontPlan<S>& plan() const { return plan_; }
   const DeviceFronts<S>& fronts() const { return all_; }
   /// The fully summed places of all the fronts.
   Index summed() const { return summed_; }
-  const StepOrigin* origins(bool of_columns) const {
+  const StepOrigin* origins(bool of_columns) const override {
     return origins_.data() + (of_columns ? first_of_columns() : 0);
   }
 
  private:
+  /// Is told the share of the operations that is done, and may throw.
+  using OnProgress = std::function<void(double)>;
+
   /// A symmetric matrix's columns have the origins of its rows.
   Index first_of_columns() const { return origins_.size() - size(); }
-  void eliminate(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
+  void eliminate_levels(const ScaledGraph<Wide<S>>& matrix, const OnProgress& on_progress);
   void reserve_summed(Index places);
   void factor_level(const FrontLevel<S>& level, const ScaledGraph<Wide<S>>& matrix,
                     const OnProgress& on_progress);
@@ -59,7 +54,7 @@ class FrontalFactors {
   [[noreturn]] void refuse(LocalIndex front) const;
 
   Backend& backend_;
-  DeviceTree tree_;
+  AssemblyTree tree_;
   FrontPlan<S> plan_;
   Buffer<FrontState> states_;
   Buffer<FrontProgress> progress_on_device_;
@@ -75,6 +70,7 @@ class FrontalFactors {
   int window_ = 0;
   int blocks_in_window_ = 0;
   Index fronts_in_window_ = 0;  // Of the level's large ones.
+  std::unique_ptr<SweepSchedule<S>> schedule_;
 };
 
 }  // namespace resolvent::detail

@@ -63,7 +63,7 @@ SweepSchedule<S>::SweepSchedule(Backend& backend, const FrontalFactors<S>& facto
   std::vector<Index> starts{0};
   for (auto front = fronts.rbegin(); front != fronts.rend(); ++front)
     starts.push_back(starts.back() + front->border());
-  const Buffer<Index> starts_on_device = upload(backend, starts);
+  const Buffer<Index> starts_on_device = uploaded(backend, starts);
   const Index count = border_slots_.size();
   Buffer<Index> own_labels;
   Index* labels = factors.plan().scratch(count, own_labels);

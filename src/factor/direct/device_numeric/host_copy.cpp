@@ -11,7 +11,7 @@ namespace {
 template <class S>
 void append_columns(Backend& backend, const DeviceFront<S>& front, int side, LocalIndex count,
                     host::Arena<S>& values) {
-  std::vector<S> packed = download(backend, front.summed_column(side, 0), front.trapezoid());
+  std::vector<S> packed = downloaded(backend, front.summed_column(side, 0), front.trapezoid());
   const PackedColumns<S> columns{packed.data(), front.stride()};
   S* target = values.room_for(Index{front.size} * count);
   for (LocalIndex j = 0; j < count; ++j)
@@ -22,12 +22,12 @@ void append_columns(Backend& backend, const DeviceFront<S>& front, int side, Loc
 }  // namespace
 
 template <class S>
-host::PanelFactors<S> FrontalFactors<S>::on_host(bool with_values) const {
+std::shared_ptr<const host::PanelFactors<S>> FrontalFactors<S>::on_host(bool with_values) const {
   const int sides = all_.sides();
-  const std::vector<SummedLine> lines = download(backend_, lines_.data(), summed_ * sides);
-  const std::vector<InversePivot<S>> pivots = download(backend_, pivots_.data(), summed_);
-  const std::vector<LocalIndex> borders = download(backend_, tree_.borders.data(), tree_.borders.size());
-  const std::vector<StepOrigin> origins = download(backend_, origins_.data(), origins_.size());
+  const std::vector<SummedLine> lines = downloaded(backend_, lines_.data(), summed_ * sides);
+  const std::vector<InversePivot<S>> pivots = downloaded(backend_, pivots_.data(), summed_);
+  const std::vector<LocalIndex> borders = downloaded(backend_, tree_.borders.data(), tree_.borders.size());
+  const std::vector<StepOrigin> origins = downloaded(backend_, origins_.data(), origins_.size());
 
   host::PanelFactors<S> factors;
   factors.symmetry = all_.symmetry;
@@ -59,10 +59,11 @@ host::PanelFactors<S> FrontalFactors<S>::on_host(bool with_values) const {
   }
   for (LocalIndex& label : store.lower_steps) label = steps[label];
   for (LocalIndex& label : store.upper_steps) label = steps[size() + label];
-  return factors;
+  return std::make_shared<host::PanelFactors<S>>(std::move(factors));
 }
 
-#define RV_INSTANTIATE(S) template host::PanelFactors<S> FrontalFactors<S>::on_host(bool) const;
+#define RV_INSTANTIATE(S) \
+  template std::shared_ptr<const host::PanelFactors<S>> FrontalFactors<S>::on_host(bool) const;
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
 }  // namespace resolvent::detail

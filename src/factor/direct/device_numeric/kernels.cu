@@ -10,8 +10,6 @@ namespace resolvent::detail {
 RV_GPU_KERNEL(ForEach<ListProgress>)
 RV_GPU_KERNEL(ForEach<ListLabelOrigins>)
 RV_GPU_KERNEL(Generate<FindSlotOffset>)
-RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<double>>)
-RV_GPU_KERNEL(Reduce<IsFirstPivotNegative<Complex<double>>>)
 
 #define RV_INSTANTIATE(S)                        \
   RV_GPU_KERNEL(ForEachWarp<AssembleFronts<S>>)  \

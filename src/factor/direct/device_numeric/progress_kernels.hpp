@@ -26,19 +26,6 @@ struct ListProgress {
   }
 };
 
-/// Whether the diagonal entry of the first step is negative.
-template <class S>
-struct IsFirstPivotNegative {
-  using Sum = Index;
-  Pattern graph;
-  const S* values;
-  const LocalIndex* order;
-
-  RV_KERNEL void operator()(Index step, Sum& negative) const {
-    negative += real(values[find_entry(graph, order[step], order[step])]) < 0 ? 1 : 0;
-  }
-};
-
 /// By Sylvester's law, D⁻¹ has as many negative eigenvalues as the matrix. A delayed place holds zero.
 template <class S>
 struct CountNegativePivots {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "factor/direct/assembly_tree.hpp"
+#include "factor/direct/front_shapes.hpp"
 #include "factor/direct/pivot_refusals.hpp"
 
 namespace resolvent::detail::host {

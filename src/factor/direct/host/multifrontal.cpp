@@ -1,10 +1,48 @@
-#include "factor/direct/host/multifrontal.hpp"
+// The numeric step of the multifrontal method, on the CPU's threads.
 
+#include "factor/direct/host/front.hpp"
 #include "factor/direct/host/memory_limit.hpp"
-#include "ordering/graph.hpp"
+#include "factor/direct/host/stages.hpp"
+#include "factor/direct/host/subtrees.hpp"
+#include "factor/direct/numeric_factors.hpp"
+#include "factor/direct/readings.hpp"
+#include "ordering/on_host.hpp"
 
-namespace resolvent::detail::host {
+namespace resolvent::detail {
+namespace host {
 namespace {
+
+/// What the fronts of one list need, in scalars, if no pivot is delayed.
+struct Footprint {
+  Index factors = 0;
+  Index indices = 0;
+  Index front = 0;
+  Index stack = 0;
+};
+
+/// The memory in which one list of fronts is eliminated.
+template <class S>
+struct ListWorkspace {
+  Arena<S> stack;  ///< Of contributions.
+  Arena<S> front;
+  PanelWorkspace<S> panel;
+  Footprint need;
+  std::vector<LocalIndex> rows;  ///< Of the front.
+  std::vector<LocalIndex> columns;
+  std::vector<LocalIndex> places;        ///< In the front, of a child's contribution.
+  Arena<LocalIndex> places_of_steps;     ///< In the front. Those of other steps are left over.
+  std::vector<LocalIndex> delayed_rows;  ///< Of one contribution after another.
+  std::vector<LocalIndex> delayed_columns;
+};
+
+/// What a front leaves for its parent. Its first rows and columns are the delayed ones.
+template <class S>
+struct Contribution {
+  const ListWorkspace<S>* owner = nullptr;
+  Index start = 0;  ///< On the owner's stack.
+  Index first_delayed = 0;
+  LocalIndex delayed = 0;
+};
 
 /// Columns start on cache lines, and an odd number of them apart, so that a row is spread over the cache's
 /// sets.
@@ -42,8 +80,10 @@ Footprint footprint_of(const AssemblyTree& tree, const std::vector<LocalIndex>& 
 template <class S>
 struct FrontalProblem {
   const AssemblyTree& tree;
-  const std::vector<Wide<S>>& values;
-  Symmetry symmetry;
+  const ByFront<LocalIndex>& children;
+  const ScaledGraph<Wide<S>>& matrix;
+  PatternView graph;       ///< Of the entries that are factored.
+  const Index* positions;  ///< Of those in the matrix, or null if they are all.
   double sign;
   PivotBounds bounds;
   std::vector<Contribution<S>>& contributions;
@@ -75,6 +115,7 @@ class FrontWorker {
     stack_.resize(0);
     stack_.room_for(with_delays(need.stack));
     own_.front.room_for(with_delays(need.front));
+    own_.places_of_steps.room_for(tree_.order.size());
 
     FrontEliminator<S> eliminator(symmetry_, problem_.sign, problem_.bounds, threads_, problem_.progress,
                                   own_.panel, store_);
@@ -100,15 +141,22 @@ class FrontWorker {
     const FrontShape& shape = tree_.fronts[number];
     rows_.clear();
     columns_.clear();
-    for (const LocalIndex child : tree_.children[number]) {
+    for (const LocalIndex child : problem_.children[number]) {
       const auto& [owner, start, first, count] = problem_.contributions[child];
       std::copy_n(owner->delayed_rows.begin() + first, count, std::back_inserter(rows_));
       std::copy_n(owner->delayed_columns.begin() + first, count, std::back_inserter(columns_));
     }
     const auto delayed = static_cast<LocalIndex>(rows_.size());
-    const auto pivots = tree_.order.begin() + shape.first_pivot;
-    rows_.insert(rows_.end(), pivots, pivots + shape.pivots);
-    for (const LocalIndex step : tree_.borders[number]) rows_.push_back(tree_.order[step]);
+    const LocalIndex* order = tree_.order.data();
+    LocalIndex* places = own_.places_of_steps.data();
+    rows_.resize(delayed + shape.size());
+    LocalIndex place = delayed;
+    const auto include = [&](LocalIndex step) {
+      rows_[place] = order[step];
+      places[step] = place++;
+    };
+    for (LocalIndex i = 0; i < shape.pivots; ++i) include(shape.first_pivot + i);
+    std::ranges::for_each(tree_.of_front(tree_.borders, number), include);
     if (symmetry_ == Symmetry::none) columns_.insert(columns_.end(), rows_.begin() + delayed, rows_.end());
 
     const auto size = static_cast<LocalIndex>(rows_.size());
@@ -130,18 +178,40 @@ class FrontWorker {
     return front;
   }
 
+  /// Each pivot brings its row and its column, from the diagonal on.
+  void load_entries(const FrontShape& shape, const Front<S>& front) const {
+    const auto& [offsets, columns] = problem_.graph;
+    const ScaledGraph<Wide<S>>& matrix = problem_.matrix;
+    const LocalIndex* steps = tree_.steps.data();
+    const LocalIndex* places = own_.places_of_steps.data();
+    for (LocalIndex step = shape.first_pivot; step < shape.first_pivot + shape.pivots; ++step) {
+      const LocalIndex unknown = tree_.order.data()[step];
+      const LocalIndex own = places[step];
+      for (Index k = offsets[unknown], end = offsets[unknown + 1]; k < end; ++k) {
+        if (steps[columns[k]] < step) continue;
+        const LocalIndex other = places[steps[columns[k]]];
+        const Index position = problem_.positions != nullptr ? problem_.positions[k] : k;
+        const auto in_row = static_cast<S>(matrix.values[position]);
+        if (symmetry_ == Symmetry::none) front(own, other) = in_row;
+        front(other, own) = symmetry_ == Symmetry::none ? static_cast<S>(matrix.mirror_values[position])
+                                                        : mirrored(in_row, symmetry_);
+      }
+    }
+  }
+
   Front<S> assemble(LocalIndex number) {
     const Front<S> front = empty_front(number);
     const LocalIndex delayed = front.summed - tree_.fronts[number].pivots;
-    for (const FrontEntry& entry : tree_.entries_of_matrix[number])
-      front(delayed + entry.row, delayed + entry.column) = static_cast<S>(problem_.values[entry.position]);
+    load_entries(tree_.fronts[number], front);
 
     LocalIndex next_delayed = 0;
-    for (const LocalIndex child : tree_.children[number]) {
+    for (const LocalIndex child : problem_.children[number]) {
       const Contribution<S>& own = problem_.contributions[child];
-      places_.clear();
-      while (std::ssize(places_) < own.delayed) places_.push_back(next_delayed++);
-      for (const LocalIndex place : tree_.places_in_parent[child]) places_.push_back(delayed + place);
+      const std::span in_parent = tree_.of_front(tree_.places_in_parent, child);
+      places_.resize(own.delayed + in_parent.size());
+      for (LocalIndex i = 0; i < own.delayed; ++i) places_[i] = next_delayed++;
+      std::ranges::transform(in_parent, places_.begin() + own.delayed,
+                             [&](LocalIndex place) { return delayed + place; });
       extend_add(own.owner->stack.data() + own.start, front);
       if (own.owner == &own_) stack_.resize(std::min(stack_.size(), own.start));
     }
@@ -173,7 +243,7 @@ class FrontWorker {
 
   FrontalProblem<S>& problem_;
   const AssemblyTree& tree_ = problem_.tree;
-  Symmetry symmetry_ = problem_.symmetry;
+  Symmetry symmetry_ = problem_.matrix.symmetry;
   Threads threads_;
   ListWorkspace<S>& own_;
   PanelStore<S>& store_;
@@ -182,16 +252,6 @@ class FrontWorker {
   std::vector<LocalIndex>& columns_ = own_.columns;
   std::vector<LocalIndex>& places_ = own_.places;
 };
-
-/// The sign of the first pivot.
-template <class S>
-double sign_of_first(const AssemblyTree& tree, const std::vector<S>& values) {
-  if (tree.fronts.empty()) return 1;
-  const auto entries = tree.entries_of_matrix[0];
-  const auto first =
-      std::ranges::find(entries, 0, [](const FrontEntry& entry) { return entry.row + entry.column; });
-  return first != entries.end() && real(values[first->position]) < 0 ? -1 : 1;
-}
 
 /// Only now is it known at which step each row, or each column, was eliminated. `origin_of(index)` says what
 /// a row or a column of the scaled matrix stands for.
@@ -215,68 +275,108 @@ void number_by_steps(PanelFactors<S>& factors, bool upper, Threads threads, std:
   });
 }
 
-}  // namespace
-
 template <class S>
-FrontalWorkspace<S>::FrontalWorkspace(const AssemblyTree& tree, const TreePartition& partition,
-                                      Symmetry symmetry)
-    : lists(partition.subtrees.size() + 1), contributions(tree.fronts.size()), steps(tree.order.size()) {
-  Index factors = 0;
-  Index work = 0;
-  for (std::size_t own = 0; own < lists.size(); ++own) {
-    const auto& fronts = own < partition.subtrees.size() ? partition.subtrees[own] : partition.top;
-    const Footprint& need = lists[own].need = footprint_of<S>(tree, fronts, symmetry);
-    factors += need.factors;
-    work += need.front + need.stack;
+class SubtreeFactors final : public NumericFactors<S> {
+ public:
+  SubtreeFactors(Backend& backend, AssemblyTree tree, Symmetry symmetry,
+                 const std::optional<DiagonalBlocks>& blocks)
+      : backend_(backend), tree_(std::move(tree)), blocks_(blocks) {
+    Index factors = 0;
+    Index work = 0;
+    for (std::size_t own = 0; own < lists_.size(); ++own) {
+      const auto& fronts = own < partition_.subtrees.size() ? partition_.subtrees[own] : partition_.top;
+      const Footprint& need = lists_[own].need = footprint_of<S>(tree_, fronts, symmetry);
+      factors += need.factors;
+      work += need.front + need.stack;
+    }
+    require_host_memory(name_of(symmetry), factors * Index{sizeof(S)}, work * Index{sizeof(S)});
+    factors_.stores.resize(lists_.size());
+    for (const FrontShape& front : tree_.fronts) multiplications_ += front.multiplications();
   }
-  require_host_memory(name_of(symmetry), factors * Index{sizeof(S)}, work * Index{sizeof(S)});
-}
 
-template <class S>
-void factor_by_fronts(const AssemblyTree& tree, const TreePartition& partition,
-                      const ScaledMatrix<Wide<S>>& matrix, Threads threads, const FactorWatch& watch,
-                      FrontalWorkspace<S>& workspace, PanelFactors<S>& factors) {
-  watch.report(FactorPhase::numeric);
-  const auto eliminate = [&](PivotBounds bounds) {
-    FrontalProblem<S> problem{tree,
-                              matrix.values,
-                              factors.symmetry,
-                              sign_of_first(tree, matrix.values),
+  void eliminate(const ScaledGraph<Wide<S>>& matrix, PivotBounds bounds, double sign,
+                 const FactorWatch& watch) override {
+    factors_.symmetry = matrix.symmetry;
+    FrontalProblem<S> problem{tree_,
+                              children_,
+                              matrix,
+                              blocks_ ? blocks_->pattern.view() : view_of(matrix.graph),
+                              blocks_ ? blocks_->positions.data() : nullptr,
+                              sign,
                               bounds,
-                              workspace.contributions,
-                              {watch, tree.multiplications()}};
-    factors.stores.resize(partition.subtrees.size() + 1);
-    watch.share(threads, std::ssize(partition.subtrees), [&](Index task, int) {
-      FrontWorker<S>(problem, {}, workspace.lists[task], factors.stores[task])
-          .factor(partition.subtrees[task]);
+                              contributions_,
+                              {watch, multiplications_}};
+    watch.share(threads_, std::ssize(partition_.subtrees), [&](Index task, int) {
+      FrontWorker<S>(problem, {}, lists_[task], factors_.stores[task]).factor(partition_.subtrees[task]);
     });
-    FrontWorker<S>(problem, threads, workspace.lists.back(), factors.stores.back()).factor(partition.top);
-  };
-  eliminate_within_bounds(eliminate);
+    FrontWorker<S>(problem, threads_, lists_.back(), factors_.stores.back()).factor(partition_.top);
+    number_steps(matrix);
+    list_stages(blocks_, matrix, stage_work_, factors_);
+  }
 
-  LocalIndex size = 0;
-  for (PanelStore<S>& store : factors.stores) {
-    store.first_step = size;
-    for (FactorPanel& panel : store.panels) panel.first_step += size;
-    size += static_cast<LocalIndex>(store.pivots.size());
+  bool prepare_sweeps() override { return true; }
+  std::unique_ptr<PanelSweeps<S>> make_sweeps(bool transposed, int columns) const override {
+    return make_host_substitution(backend_, factors_, transposed, columns);
   }
-  number_by_steps(factors, false, threads, workspace.steps, [&](LocalIndex place) {
-    const LocalIndex row = matrix.origins.empty() ? place : matrix.origins[place];
-    return StepOrigin{matrix.row_scales[row], row};
-  });
-  if (factors.has_upper()) {
-    number_by_steps(factors, true, threads, workspace.steps, [&](LocalIndex column) {
-      return StepOrigin{matrix.column_scales[column], column};
+
+  const StepOrigin* origins(bool of_columns) const override {
+    return (of_columns ? factors_.columns : factors_.rows).data();
+  }
+  FactorSummary summary() const override { return summary_of(factors_); }
+  std::shared_ptr<const PanelFactors<S>> on_host(bool /*with_values*/) const override {
+    return {std::shared_ptr<void>(), &factors_};
+  }
+
+ private:
+  void number_steps(const ScaledGraph<Wide<S>>& matrix) {
+    LocalIndex size = 0;
+    for (PanelStore<S>& store : factors_.stores) {
+      store.first_step = size;
+      for (FactorPanel& panel : store.panels) panel.first_step += size;
+      size += static_cast<LocalIndex>(store.pivots.size());
+    }
+    number_by_steps(factors_, false, threads_, steps_, [&](LocalIndex place) {
+      const LocalIndex row = matrix.origins == nullptr ? place : matrix.origins[place];
+      return StepOrigin{matrix.row_scales[row], row};
     });
-  } else {
-    factors.columns = factors.rows;
+    if (factors_.has_upper()) {
+      number_by_steps(factors_, true, threads_, steps_, [&](LocalIndex column) {
+        return StepOrigin{matrix.column_scales[column], column};
+      });
+    } else {
+      factors_.columns = factors_.rows;
+    }
   }
+
+  Backend& backend_;
+  Threads threads_{backend_};
+  AssemblyTree tree_;
+  const std::optional<DiagonalBlocks>& blocks_;
+  ByFront<LocalIndex> children_ = children_of(tree_.fronts);
+  TreePartition partition_ = partition_tree(tree_, children_, threads_.count());
+  double multiplications_ = 0;
+
+  /// For each thread's subtrees, and then for the top.
+  std::vector<ListWorkspace<S>> lists_ = std::vector<ListWorkspace<S>>(partition_.subtrees.size() + 1);
+  std::vector<Contribution<S>> contributions_ = std::vector<Contribution<S>>(tree_.fronts.size());
+  std::vector<LocalIndex> steps_ = std::vector<LocalIndex>(tree_.order.size());
+  std::vector<LocalIndex> stage_work_;
+  PanelFactors<S> factors_;
+};
+
+}  // namespace
+}  // namespace host
+
+template <class S>
+std::unique_ptr<NumericFactors<S>> make_factors_by_subtrees(
+    Backend& backend, AssemblyTree tree, host::Symmetry symmetry,
+    const std::optional<host::DiagonalBlocks>& blocks) {
+  return std::make_unique<host::SubtreeFactors<S>>(backend, std::move(tree), symmetry, blocks);
 }
 
-#define RV_INSTANTIATE(S)                                                                                 \
-  template struct FrontalWorkspace<S>;                                                                    \
-  template void factor_by_fronts(const AssemblyTree&, const TreePartition&, const ScaledMatrix<Wide<S>>&, \
-                                 Threads, const FactorWatch&, FrontalWorkspace<S>&, PanelFactors<S>&);
+#define RV_INSTANTIATE(S)                                               \
+  template std::unique_ptr<NumericFactors<S>> make_factors_by_subtrees( \
+      Backend&, AssemblyTree, host::Symmetry, const std::optional<host::DiagonalBlocks>&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
-}  // namespace resolvent::detail::host
+}  // namespace resolvent::detail

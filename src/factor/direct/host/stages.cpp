@@ -27,7 +27,7 @@ void list_runs(const std::optional<DiagonalBlocks>& blocks, std::vector<LocalInd
 }  // namespace
 
 template <class S>
-void list_stages(const std::optional<DiagonalBlocks>& blocks, const ScaledMatrix<Wide<S>>& matrix,
+void list_stages(const std::optional<DiagonalBlocks>& blocks, const ScaledGraph<Wide<S>>& matrix,
                  std::vector<LocalIndex>& work, PanelFactors<S>& factors) {
   list_runs(blocks, work, factors);
   factors.couplings.clear();
@@ -39,14 +39,14 @@ void list_stages(const std::optional<DiagonalBlocks>& blocks, const ScaledMatrix
   for (LocalIndex step = 0; step < n; ++step)
     row_steps[factors.rows[step].index] = column_steps[factors.columns[step].index] = step;
   factors.couplings.reserve(blocks->couplings.items.size());
-  for (const FrontEntry& entry : blocks->couplings.items) {
-    factors.couplings.push_back({row_steps[matrix.origins.empty() ? entry.row : matrix.origins[entry.row]],
+  for (const CouplingEntry& entry : blocks->couplings.items) {
+    factors.couplings.push_back({row_steps[matrix.origins == nullptr ? entry.row : matrix.origins[entry.row]],
                                  column_steps[entry.column], static_cast<S>(matrix.values[entry.position])});
   }
 }
 
-#define RV_INSTANTIATE(S)                                                                       \
-  template void list_stages(const std::optional<DiagonalBlocks>&, const ScaledMatrix<Wide<S>>&, \
+#define RV_INSTANTIATE(S)                                                                      \
+  template void list_stages(const std::optional<DiagonalBlocks>&, const ScaledGraph<Wide<S>>&, \
                             std::vector<LocalIndex>&, PanelFactors<S>&);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)
 
