@@ -61,6 +61,14 @@ bool is_narrow(PatternView graph, const FactorWatch& watch) {
   return true;
 }
 
+/// A few pairs cost less to join by delaying a pivot than the graph of the pairs does to build.
+bool has_many_pairs(std::span<const LocalIndex> partners) {
+  constexpr Index unknowns_for_a_pair = 200;
+  Index pairs = 0;
+  for (LocalIndex own = 0; own < std::ssize(partners); ++own) pairs += partners[own] > own ? 1 : 0;
+  return pairs * unknowns_for_a_pair > std::ssize(partners);
+}
+
 Order order_in_pairs(Backend& cpu, PatternView graph, std::span<const LocalIndex> partners,
                      const FactorWatch& watch) {
   dissection::ReducedGraph reduced(cpu, pattern_of(graph), partners.data());
@@ -75,7 +83,7 @@ Order order_in_pairs(Backend& cpu, PatternView graph, std::span<const LocalIndex
 EliminationTree least_fill_ordering(Backend& cpu, PatternView graph, std::span<const LocalIndex> partners,
                                     const FactorWatch& watch) {
   const Threads threads(cpu);
-  if (!partners.empty())
+  if (has_many_pairs(partners))
     return elimination_tree(graph, order_in_pairs(cpu, graph, partners, watch), threads, watch);
   const auto dissected = [&] {
     const Buffer<LocalIndex> order = nested_dissection(cpu, pattern_of(graph), nullptr, watch);

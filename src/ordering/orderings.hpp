@@ -17,8 +17,8 @@ Order reverse_cuthill_mckee(PatternView graph);
 Order approximate_minimum_degree(PatternView graph, const FactorWatch& watch = {});
 
 /// The tree of AMD or of nested dissection, whichever suits the graph. The back end is a CPU's. If each
-/// unknown is given a partner, which may be itself, the two are ordered as one (Duff and Pralet, SIAM J.
-/// Matrix Anal. Appl. 27(2), 2005).
+/// unknown is given a partner, which may be itself, the two are ordered as one unless such pairs are few
+/// (Duff and Pralet, SIAM J. Matrix Anal. Appl. 27(2), 2005).
 EliminationTree least_fill_ordering(Backend& cpu, PatternView graph,
                                     std::span<const LocalIndex> partners = {}, const FactorWatch& watch = {});
 

@@ -188,7 +188,8 @@ void expect_columns_of_host(Backend& backend, const host::Pattern& graph, const 
 
 void expect_right(const host::Pattern& graph, const host::Order& order) {
   testing::on_every_device([&](const Context& context) {
-    if (!order.empty() && context.device() != Device::cpu) expect_columns_of_host(backend_of(context), graph, order);
+    if (!order.empty() && context.device() != Device::cpu)
+      expect_columns_of_host(backend_of(context), graph, order);
     expect_assembly_tree(graph, analyse(context, graph, order));
   });
 }

@@ -56,7 +56,11 @@ struct OrderLeaves {
 
   template <class Team>
   RV_KERNEL void operator()(Team team) const {
+#ifdef RV_ON_GPU
     Memory& memory = team_memory<Memory>();
+#else
+    Memory memory;  // NOLINT(*-member-init): a thread's own variable would be looked up in each step.
+#endif
     const Leaf leaf = leaves[team.index()];
     share_in_team(0, leaf.size, [&](int own) { list_neighbours(memory, leaf, own); });
     for (int step = 0; step < leaf.size; ++step) {

@@ -30,6 +30,7 @@ struct ListWorkspace {
   std::vector<LocalIndex> rows;  ///< Of the front.
   std::vector<LocalIndex> columns;
   std::vector<LocalIndex> places;        ///< In the front, of a child's contribution.
+  std::vector<LocalIndex> run_ends;      ///< Of the consecutive places that each of those is among.
   Arena<LocalIndex> places_of_steps;     ///< In the front. Those of other steps are left over.
   std::vector<LocalIndex> delayed_rows;  ///< Of one contribution after another.
   std::vector<LocalIndex> delayed_columns;
@@ -54,6 +55,17 @@ Index stride_of_front(Index size) {
 /// A contribution is packed by columns, and a symmetric one has only its lower triangle.
 Index start_of_column(Index column, Index size, Symmetry symmetry) {
   return column * size - (symmetry == Symmetry::none ? 0 : column * (column - 1) / 2);
+}
+
+template <class S>
+void add_run(S* __restrict target, const S* __restrict source, Index size) {
+  for (Index i = 0; i < size; ++i) target[i] += source[i];
+}
+
+template <class S>
+void add_scattered(S* __restrict target, const LocalIndex* places, const S* source, Index size) {
+#pragma GCC unroll 4
+  for (Index i = 0; i < size; ++i) target[places[i]] += source[i];
 }
 
 template <class S>
@@ -218,13 +230,29 @@ class FrontWorker {
     return front;
   }
 
+  /// Where the places come in long runs, as on the separators of a mesh, a run is added as one vector.
   void extend_add(const S* contribution, const Front<S>& front) const {
+    constexpr Index long_run = 6;
     const Index size = std::ssize(places_);
-    for_each_column(size, [&, places = places_.data()](Index column, Index first_row) {
-      const S* source = contribution + start_of_column(column, size, symmetry_) - first_row;
+    const LocalIndex* places = places_.data();
+    own_.run_ends.resize(size);
+    LocalIndex* run_ends = own_.run_ends.data();
+    Index runs = 0;
+    for (auto i = static_cast<LocalIndex>(size - 1); i >= 0; --i) {
+      const bool goes_on = i + 1 < size && places[i + 1] == places[i] + 1;
+      run_ends[i] = goes_on ? run_ends[i + 1] : i + 1;
+      runs += goes_on ? 0 : 1;
+    }
+    const bool has_long_runs = size >= long_run * runs;
+    for_each_column(size, [=, symmetry = symmetry_](Index column, Index first_row) {
+      const S* source = contribution + start_of_column(column, size, symmetry) - first_row;
       S* target = &front(0, places[column]);
-#pragma GCC unroll 4
-      for (Index i = first_row, end = size; i < end; ++i) target[places[i]] += source[i];
+      if (has_long_runs) {
+        for (Index first = first_row; first < size; first = run_ends[first])
+          add_run(target + places[first], source + first, run_ends[first] - first);
+      } else {
+        add_scattered(target, places + first_row, source + first_row, size - first_row);
+      }
     });
   }
 

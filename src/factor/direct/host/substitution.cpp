@@ -105,13 +105,24 @@ class HostSubstitution final : public PanelSweeps<S> {
     threads_.share(std::ssize(subtrees), [&](Index task, int) { backward(subtrees[task], x, stopped); });
   }
 
+  /// The columns of a small panel are too short for the processor to foresee.
+  static void fetch_ahead(const host::PanelStore<S>& store, const FactorPanel& panel, bool upper) {
+    constexpr Index cache_line = 64;
+    constexpr Index most_bytes = 16384;
+    const auto* values = reinterpret_cast<const char*>(store.values.data() + panel.first_value_of(upper));
+    const Index bytes = std::min(most_bytes, Index{panel.rows} * panel.pivots * Index{sizeof(S)});
+    for (Index at = 0; at < bytes; at += cache_line) __builtin_prefetch(values + at, 0, 2);
+  }
+
   /// It also divides by D.
   void forward(host::PanelRun run, Columns<S> x, Columns<S> top, StopFlags stopped) const {
     const host::PanelStore<S>& store = factors_.stores[run.store];
     const LocalIndex first_of_top = top_step();
     const bool conjugates = is_hermitian(factors_.symmetry);
     S* gathered = scratch_[run.store].gathered.data();
-    for (const FactorPanel& panel : panels_of(run)) {
+    const std::span panels = panels_of(run);
+    for (const FactorPanel& panel : panels) {
+      if (&panel != &panels.back()) fetch_ahead(store, *std::next(&panel), transposed_);
       const LocalIndex* steps = store.steps(transposed_).data() + panel.first_index;
       const InversePivot<S>* pivots = &store.pivots[panel.first_step - store.first_step];
       for (int column = 0; column < x.count; ++column) {
@@ -135,6 +146,7 @@ class HostSubstitution final : public PanelSweeps<S> {
     S* gathered = scratch_[run.store].gathered.data();
     const std::span panels = panels_of(run);
     for (auto panel = panels.rbegin(); panel != panels.rend(); ++panel) {
+      if (panel + 1 != panels.rend()) fetch_ahead(store, panel[1], upper);
       const LocalIndex* steps = store.steps(upper).data() + panel->first_index;
       for (int column = 0; column < x.count; ++column) {
         if (stopped[column]) continue;
