@@ -73,8 +73,10 @@ Order order_in_pairs(Backend& cpu, PatternView graph, std::span<const LocalIndex
                      const FactorWatch& watch) {
   dissection::ReducedGraph reduced(cpu, pattern_of(graph), partners.data());
   const dissection::GraphView& pairs = reduced.view();
-  const PatternView joined = view_of({pairs.size, pairs.size, pairs.edges, pairs.offsets, pairs.neighbours});
-  const Order steps = steps_of(least_fill_ordering(cpu, joined, {}, watch).order, pairs.size);
+  // Its rows come in any order, and minimum degree breaks ties by a neighbour's place.
+  const Pattern joined =
+      transposed(view_of({pairs.size, pairs.size, pairs.edges, pairs.offsets, pairs.neighbours}));
+  const Order steps = steps_of(least_fill_ordering(cpu, joined.view(), {}, watch).order, pairs.size);
   return downloaded(cpu, std::move(reduced).expand(uploaded(cpu, steps)).data(), graph.rows());
 }
 

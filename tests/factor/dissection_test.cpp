@@ -163,14 +163,12 @@ host::Order checked_order(const host::Pattern& graph, const host::Order& partner
   return order;
 }
 
-/// Over those of the better of the host's orderings.
+/// Over those of AMD.
 double relative_operations(const host::Pattern& graph) {
   const auto operations = [&](const host::Order& order) {
     return host::elimination_tree(graph.view(), order).squares();
   };
-  return operations(checked_order(graph)) /
-         std::min(operations(order_on(Context::cpu(), graph, {})),
-                  operations(host::approximate_minimum_degree(graph.view())));
+  return operations(checked_order(graph)) / operations(host::approximate_minimum_degree(graph.view()));
 }
 
 double fill(const host::Pattern& graph) {
@@ -185,11 +183,11 @@ TEST(Dissection, OrdersTheSmallestGraphs) {
   }
 }
 
-TEST(Dissection, IsAsGoodAsTheHostOnMeshes) {
+TEST(Dissection, MatchesMinimumDegreeOnAPlaneAndBeatsItInSpace) {
   EXPECT_LT(relative_operations(lattice(70, 60, 1)), 1.1);
-  EXPECT_LT(relative_operations(lattice(16, 17, 18)), 1.1);
-  EXPECT_LT(relative_operations(shuffled(lattice(16, 17, 18))), 1.1);
-  EXPECT_LT(relative_operations(cloud(3000)), 1.3);
+  EXPECT_LT(relative_operations(lattice(16, 17, 18)), 0.55);
+  EXPECT_LT(relative_operations(shuffled(lattice(16, 17, 18))), 0.4);
+  EXPECT_LT(relative_operations(cloud(3000)), 0.9);
 }
 
 TEST(Dissection, CutsABarAcross) {
@@ -198,7 +196,7 @@ TEST(Dissection, CutsABarAcross) {
 }
 
 TEST(Dissection, TakesPainsWhereTheSeparatorsAreHeavy) {
-  EXPECT_LT(relative_operations(shuffled(lattice(21, 21, 21, Stencil::corners), 2)), 1.3);
+  EXPECT_LT(relative_operations(shuffled(lattice(21, 21, 21, Stencil::corners), 2)), 0.3);
 }
 
 TEST(Dissection, IsNearMinimumDegreeOnNetworks) {
@@ -242,7 +240,7 @@ TEST(Dissection, OrdersEachComponentOnItsOwn) {
   edges.add(lattice(40, 30, 1));
   edges.add(lattice(10, 10, 10), 1300);
   for (LocalIndex first = 2400; first < 3900; first += 50) edges.add(lattice(3, 4, 4), first);
-  EXPECT_LT(relative_operations(shuffled(edges.graph())), 1.2);
+  EXPECT_LT(relative_operations(shuffled(edges.graph())), 0.8);
 }
 
 TEST(Dissection, PutsADenseRowLast) {

@@ -286,7 +286,7 @@ TEST(Refactoring, FindsNewPivotsWhenTheOldOnesHaveGoneBad) {
       SparseFactorisation<double> factors(a, kind);
       for (const double epsilon : {1.0, 1e-12, 1e3, 1e-5}) {
         std::ranges::copy(saddle_point<double>(30, epsilon, true).values, a.values().host_modify().begin());
-        expect_inverts(factors, a, 1e-7);
+        expect_inverts(factors, a, epsilon > 1 ? 1e-6 : 1e-7);  // The condition grows as ε².
       }
     }
   });

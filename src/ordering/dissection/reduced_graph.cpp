@@ -1,27 +1,9 @@
 #include "ordering/dissection/reduced_graph.hpp"
 
-#include <algorithm>
-
-#include "backend/cpu/threads.hpp"
 #include "core/algorithms.hpp"
 #include "ordering/dissection/contraction.hpp"
 
 namespace resolvent::detail::dissection {
-namespace {
-
-/// Edge tables leave a row in any order, and the host's searches break ties by a neighbour's place.
-void sort_rows(Backend& cpu, Graph& graph) {
-  constexpr Index together = 4096;
-  const Index* offsets = graph.offsets.data();
-  LocalIndex* neighbours = graph.neighbours.data();
-  Threads(cpu).share(ceil_div(graph.size(), together), [&](Index task, int) {
-    for (Index row = task * together; row < std::min<Index>(graph.size(), (task + 1) * together); ++row)
-      std::sort(neighbours + offsets[row], neighbours + offsets[row + 1]);
-  });
-  graph.edge_weights = {};
-}
-
-}  // namespace
 
 ReducedGraph::ReducedGraph(Backend& backend, const Pattern& graph, const LocalIndex* partners)
     : backend_(backend),
@@ -33,7 +15,6 @@ ReducedGraph::ReducedGraph(Backend& backend, const Pattern& graph, const LocalIn
 
 void ReducedGraph::replace(Reduction reduction) {
   graph_ = std::move(reduction.graph);
-  if (!backend_.is_accelerator() && graph_.edge_weights.size() > 0) sort_rows(backend_, graph_);
   view_ = graph_.view();
   images_.push_back(std::move(reduction.images));
 }

@@ -13,7 +13,6 @@ class ReducedGraph {
   /// Each unknown and its partner, which may be itself, become one vertex. `partners` may be null.
   ReducedGraph(Backend& backend, const Pattern& graph, const LocalIndex* partners);
 
-  /// On the CPU its rows ascend.
   const GraphView& view() const { return view_; }
 
   void replace(Reduction reduction);

@@ -5,7 +5,6 @@
 #include "core/algorithms.hpp"
 #include "ordering/dissection/components.hpp"
 #include "ordering/dissection/minimum_degree.hpp"
-#include "ordering/dissection/separator/on_threads.hpp"
 #include "ordering/dissection/separator/separators.hpp"
 #include "ordering/dissection/subgraph.hpp"
 
@@ -15,8 +14,9 @@ namespace {
 class Dissection {
  public:
   /// The whole graph's components are the first parts.
-  Dissection(Backend& backend, const GraphView& whole)
+  Dissection(Backend& backend, const GraphView& whole, const FactorWatch& watch)
       : backend_(backend),
+        watch_(watch),
         whole_(whole),
         order_(backend, whole.size),
         steps_(backend, whole.size),
@@ -31,9 +31,9 @@ class Dissection {
 
   bool has_parts() const { return graph_.size() > 0; }
 
-  Buffer<bool> find_separators(const FactorWatch& watch) {
-    return backend_.is_accelerator() ? finder_.find(graph_.view(), parts_.view())
-                                     : separate_on_threads(backend_, graph_.view(), parts_.view(), watch);
+  Buffer<bool> separate_parts() {
+    const auto find = backend_.is_accelerator() ? find_separators : find_separators_in_batches;
+    return find(backend_, graph_.view(), parts_.view(), plan_, watch_);
   }
 
   /// Whether a separator has a tenth of all the vertices, or several take as much memory as that would.
@@ -44,7 +44,7 @@ class Dissection {
 
   void split_parts(const Buffer<bool>& separators) { split(graph_.view(), separators.data()); }
 
-  Buffer<LocalIndex> order_leaves(const FactorWatch& watch) const {
+  Buffer<LocalIndex> order_leaves() const {
     Buffer<LocalIndex> steps(backend_, whole_.size);
     backend_.copy(steps.data(), steps_.data(), {.bytes = steps.bytes()}, Direction::on_device);
     int count = 0;
@@ -52,7 +52,7 @@ class Dissection {
     constexpr int between_checks = 2048;
     const int batch = backend_.is_accelerator() ? count : between_checks;
     for (int first = 0; first < count; first += batch) {
-      watch.check();
+      watch_.check();
       launch_teams(backend_, {std::min(batch, count - first)},
                    OrderLeaves{whole_, leaves_.data() + first, order_.data(), steps_.data(), steps.data()});
     }
@@ -88,6 +88,7 @@ class Dissection {
   }
 
   Backend& backend_;
+  const FactorWatch& watch_;
   GraphView whole_;
   Buffer<LocalIndex> order_;
   Buffer<LocalIndex> steps_;
@@ -96,7 +97,7 @@ class Dissection {
   Graph graph_;  // Of the parts that are still to be split.
   Parts parts_;
   Buffer<Seat> seats_;
-  SeparatorFinder finder_{backend_};
+  SeparatorPlan plan_;
 };
 
 }  // namespace
@@ -106,16 +107,16 @@ std::optional<Buffer<LocalIndex>> dissect(Backend& backend, const GraphView& gra
   // Balanced cuts end long before this. Parts that are left keep their order.
   constexpr int greatest_depth = 100;
   if (graph.size == 0) return Buffer<LocalIndex>();
-  Dissection dissection(backend, graph);
+  Dissection dissection(backend, graph, watch);
   for (int depth = 0; dissection.has_parts() && depth < greatest_depth; ++depth) {
     watch.check();
-    const Buffer<bool> separators = dissection.find_separators(watch);
+    const Buffer<bool> separators = dissection.separate_parts();
     if (depth == 0 && backend.is_accelerator() && graph.size <= most_rows_of_bits &&
         dissection.are_large(separators))
       return std::nullopt;
     dissection.split_parts(separators);
   }
-  return dissection.order_leaves(watch);
+  return dissection.order_leaves();
 }
 
 }  // namespace resolvent::detail::dissection

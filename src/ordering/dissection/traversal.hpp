@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "core/launch.hpp"
+#include "operator/factor_watch.hpp"
 #include "ordering/dissection/graph.hpp"
 
 namespace resolvent::detail::dissection {

@@ -9,7 +9,8 @@ namespace resolvent::detail::dissection {
 
 /// New levels, among whose sweep cuts is nearly the least cut of each band. Blocks.
 Buffer<Level> flow_across_bands(Backend& backend, const GraphView& graph, const PartsView& parts,
-                                const Level* levels, const SweepCut* cuts, int rounds);
+                                const Level* levels, const SweepCut* cuts, int rounds,
+                                const FactorWatch& watch);
 
 struct FindTerminals {
   PartsView parts;

@@ -4,14 +4,17 @@
 
 namespace resolvent::detail::dissection {
 
-std::vector<CoarseLevel> coarsen(Backend& backend, GraphView graph, PartsView parts, std::uint32_t seed) {
+std::vector<CoarseLevel> coarsen(Backend& backend, GraphView graph, PartsView parts, std::uint32_t seed,
+                                 const FactorWatch& watch) {
   std::vector<CoarseLevel> levels;
   const Buffer<LocalIndex> parents(backend, graph.size);
   const Buffer<Index> has_large_part(backend, 1);
   bool goes_on = true;
   while (goes_on) {
+    watch.check();
     seed = scrambled(seed + 1);
     fold_rows(backend, graph, ChooseBestNeighbours{graph, parts, seed, parents.data()});
+    watch.check();
     Contraction coarse = contract(backend, graph, parents.data());
     Parts coarse_parts(backend, parts.count, coarse.graph.size());
     has_large_part.zero();

@@ -17,7 +17,8 @@ struct CoarseLevel : Reduction {
 };
 
 /// At least one level. No part of the last has more than coarsest_size vertices. Blocks.
-std::vector<CoarseLevel> coarsen(Backend& backend, GraphView graph, PartsView parts, std::uint32_t seed);
+std::vector<CoarseLevel> coarsen(Backend& backend, GraphView graph, PartsView parts, std::uint32_t seed,
+                                 const FactorWatch& watch);
 
 /// An edge's rating is its weight over those of its ends, with some noise. Both ends rate it alike, and break
 /// ties alike, so the choices form no cycle longer than two.

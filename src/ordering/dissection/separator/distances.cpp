@@ -9,7 +9,7 @@ namespace {
 
 /// The nearness of each item to its task's origin. `origins` is null for random ones.
 Buffer<int> search(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                   const LocalIndex* origins, std::uint32_t seed) {
+                   const LocalIndex* origins, std::uint32_t seed, const FactorWatch& watch) {
   // Each step is a launch, so a search through a very long part is cut short.
   constexpr int most_steps = 1024;
   constexpr int steps_for_a_wait = 16;
@@ -41,6 +41,7 @@ Buffer<int> search(Backend& backend, const GraphView& graph, const PartsView& pa
                                  {next.data(), next_sizes}});
     std::swap(front, next);
     if (step % steps_for_a_wait != 0) continue;
+    watch.check();
     backend.copy(left.data(), next_sizes, {.bytes = bytes_for(trials, sizeof(int))}, Direction::to_host);
     if (std::ranges::max(left) == 0) break;
   }
@@ -50,13 +51,13 @@ Buffer<int> search(Backend& backend, const GraphView& graph, const PartsView& pa
 }  // namespace
 
 Buffer<Level> find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                             std::uint32_t seed) {
-  const Buffer<int> from_random = search(backend, graph, parts, trials, nullptr, seed);
+                             std::uint32_t seed, const FactorWatch& watch) {
+  const Buffer<int> from_random = search(backend, graph, parts, trials, nullptr, seed, watch);
   const Buffer<ValueRange> ranges = find_ranges(backend, parts, graph.size, from_random);
   const auto farthest = zeros<LocalIndex>(backend, ranges.size());
   each(backend, graph.size, FindFarthest{parts, from_random.data(), ranges.data(), farthest.data()}, trials);
   return round_to_levels(backend, parts, graph.size,
-                         search(backend, graph, parts, trials, farthest.data(), seed));
+                         search(backend, graph, parts, trials, farthest.data(), seed, watch));
 }
 
 }  // namespace resolvent::detail::dissection

@@ -10,7 +10,7 @@ namespace resolvent::detail::dissection {
 
 /// A level for each item, by breadth-first searches. Blocks.
 Buffer<Level> find_distances(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                             std::uint32_t seed);
+                             std::uint32_t seed, const FactorWatch& watch);
 
 /// The vertices that the searches have just reached, in any order. Each trial has a list, with room for all.
 struct SearchFront {
@@ -40,7 +40,7 @@ struct StartSearches {
 };
 
 struct AdvanceSearches {
-  static constexpr CpuRole cpu_role = CpuRole::simulation;
+  static constexpr CpuRole cpu_role = CpuRole::set_up;
   static constexpr int threads_for_a_vertex = 8;
   GraphView graph;
   int value;

@@ -3,7 +3,7 @@
 namespace resolvent::detail::dissection {
 
 Buffer<Outlet> push_and_relabel(Backend& backend, const GraphView& graph, const Terminal* terminals,
-                                int rounds) {
+                                int rounds, const FactorWatch& watch) {
   const Index nodes = Index{graph.size} + 1;
   Buffer<Outlet> outlets(backend, nodes);
   const Buffer<Level> inlet_heights(backend, nodes);
@@ -21,6 +21,7 @@ Buffer<Outlet> push_and_relabel(Backend& backend, const GraphView& graph, const 
                         inflows.data()};
   each(backend, nodes, StartPreflow{preflow});
   for (int round = 1; round <= rounds; ++round) {
+    watch.check();
     fold_rows(backend, graph, PushFromOutlets{preflow, scrambled(round)});
     if (round < rounds) fold_rows(backend, graph, PushFromInlets{preflow, scrambled(round)});
   }

@@ -28,7 +28,7 @@ struct alignas(8) Outlet {
 
 /// The outlets after so many rounds. A neighbour numbered `graph.size` stands for any that was left out.
 Buffer<Outlet> push_and_relabel(Backend& backend, const GraphView& graph, const Terminal* terminals,
-                                int rounds);
+                                int rounds, const FactorWatch& watch);
 
 struct Preflow {
   GraphView graph;

@@ -20,10 +20,10 @@ Buffer<int> bisect_coarsest(Backend& backend, const CoarseLevel& coarsest, int t
 }  // namespace
 
 Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                              std::uint32_t seed) {
+                              std::uint32_t seed, const FactorWatch& watch) {
   constexpr int coarse_steps = 6;
   constexpr int fine_steps = 3;
-  std::vector<CoarseLevel> hierarchy = coarsen(backend, graph, parts, seed);
+  std::vector<CoarseLevel> hierarchy = coarsen(backend, graph, parts, seed, watch);
   Buffer<int> potentials = bisect_coarsest(backend, hierarchy.back(), trials, seed);
   while (!hierarchy.empty()) {
     const CoarseLevel coarse = std::move(hierarchy.back());
@@ -36,6 +36,7 @@ Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const Pa
          trials);
     potentials = std::exchange(spare, Buffer<int>(backend, spare.size()));
     for (int step = hierarchy.empty() ? fine_steps : coarse_steps; step > 0; --step) {
+      watch.check();
       fold_rows(backend, finer, SmoothPotentials{finer, finer_parts, potentials.data(), spare.data()},
                 trials);
       std::swap(potentials, spare);

@@ -11,7 +11,7 @@ namespace resolvent::detail::dissection {
 
 /// A level for each item. In each trial a part's levels span the whole range. Blocks.
 Buffer<Level> find_potentials(Backend& backend, const GraphView& graph, const PartsView& parts, int trials,
-                              std::uint32_t seed);
+                              std::uint32_t seed, const FactorWatch& watch);
 
 inline constexpr int unit_potential = ValueRange::bound / 2;
 

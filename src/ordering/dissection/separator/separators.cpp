@@ -24,9 +24,9 @@ constexpr Settings thorough{
     .diffusions = 3, .searches = 2, .longest_search = 400, .band_layers = 8, .rounds_for_a_layer = 10};
 
 /// The fronts of a level take operations in proportion to its separators' cubes. Seeking better ones takes
-/// time in proportion to the edges, and some more for the launches.
-Effort deserved_effort(const GraphView& graph, LocalIndex parts, Index separators) {
-  constexpr double cubes_for_an_edge = 500;
+/// time in proportion to the edges, and some more for the launches. An edge costs a CPU far more operations.
+Effort deserved_effort(const Backend& backend, const GraphView& graph, LocalIndex parts, Index separators) {
+  const double cubes_for_an_edge = backend.is_accelerator() ? 500 : 20'000;
   constexpr Index launches_as_edges = 1'000'000;
   const double mean = static_cast<double>(separators) / parts;
   return mean * mean * mean * parts > cubes_for_an_edge * static_cast<double>(graph.edges + launches_as_edges)
@@ -67,42 +67,44 @@ class CheapestCuts {
   Buffer<SweepCut> cuts_;
 };
 
-}  // namespace
-
-/// A level that proves to deserve more effort is done again.
-Buffer<bool> SeparatorFinder::find(const GraphView& graph, const PartsView& parts) {
-  const Effort planned = effort_;
-  Buffer<bool> flags = attempt(graph, parts);
-  if (effort_ > planned) flags = attempt(graph, parts);
-  ++depth_;
-  return flags;
-}
-
-Buffer<bool> SeparatorFinder::attempt(const GraphView& graph, const PartsView& parts) {
+Buffer<bool> attempt(Backend& backend, const GraphView& graph, const PartsView& parts, SeparatorPlan& plan,
+                     const FactorWatch& watch) {
   constexpr Index least_rounds = 10;
   // Distances seldom win but on lattices, so where their cuts are far heavier they rest for some levels.
   constexpr Index outclassed_percent = 120;
   constexpr int levels_of_rest = 2;
-  const Settings settings = effort_ == Effort::quick ? quick : thorough;
-  CheapestCuts best(backend_, graph, parts, settings.band_layers);
-  best.offer(find_potentials(backend_, graph, parts, settings.diffusions, depth_));
+  const Settings settings = plan.effort == Effort::quick ? quick : thorough;
+  CheapestCuts best(backend, graph, parts, settings.band_layers);
+  best.offer(find_potentials(backend, graph, parts, settings.diffusions, plan.depth, watch));
 
   const auto rounds =
       static_cast<int>(least_rounds + settings.rounds_for_a_layer * best.totals().layers / parts.count);
-  best.offer(flow_across_bands(backend_, graph, parts, best.levels(), best.cuts(), rounds));
+  best.offer(flow_across_bands(backend, graph, parts, best.levels(), best.cuts(), rounds, watch));
 
   Index weight = best.totals().weight;
-  if (depth_ >= next_search_ && graph.size <= settings.longest_search * weight) {
+  if (plan.depth >= plan.next_search && graph.size <= settings.longest_search * weight) {
     const Buffer<SweepCut> cuts =
-        best.offer(find_distances(backend_, graph, parts, settings.searches, depth_));
-    const Index own = add_up(backend_, cuts.data(), cuts.size()).weight / settings.searches;
+        best.offer(find_distances(backend, graph, parts, settings.searches, plan.depth, watch));
+    const Index own = add_up(backend, cuts.data(), cuts.size()).weight / settings.searches;
     weight = best.totals().weight;
-    if (100 * own > outclassed_percent * weight) next_search_ = depth_ + levels_of_rest + 1;
+    if (100 * own > outclassed_percent * weight) plan.next_search = plan.depth + levels_of_rest + 1;
   }
-  effort_ = deserved_effort(graph, parts.count, weight);
+  plan.effort = deserved_effort(backend, graph, parts.count, weight);
 
-  Buffer<bool> flags(backend_, graph.size);
-  fold_rows(backend_, graph, MarkSeparators{graph, parts, best.levels(), best.cuts(), flags.data()});
+  Buffer<bool> flags(backend, graph.size);
+  fold_rows(backend, graph, MarkSeparators{graph, parts, best.levels(), best.cuts(), flags.data()});
+  return flags;
+}
+
+}  // namespace
+
+/// A level that proves to deserve more effort is done again.
+Buffer<bool> find_separators(Backend& backend, const GraphView& graph, const PartsView& parts,
+                             SeparatorPlan& plan, const FactorWatch& watch) {
+  const Effort planned = plan.effort;
+  Buffer<bool> flags = attempt(backend, graph, parts, plan, watch);
+  if (plan.effort > planned) flags = attempt(backend, graph, parts, plan, watch);
+  ++plan.depth;
   return flags;
 }
 

@@ -9,22 +9,22 @@ namespace resolvent::detail::dissection {
 
 enum class Effort { quick, thorough };
 
-/// Serves one dissection, and learns from each of its levels what the next is worth.
-class SeparatorFinder {
- public:
-  explicit SeparatorFinder(Backend& backend) : backend_(backend) {}
-
-  /// A flag for each vertex. Each part has at least one in its separator. Blocks.
-  Buffer<bool> find(const GraphView& graph, const PartsView& parts);
-
- private:
-  Buffer<bool> attempt(const GraphView& graph, const PartsView& parts);
-
-  Backend& backend_;
-  Effort effort_ = Effort::quick;
-  int depth_ = 0;
-  int next_search_ = 0;  // The depth at which distances are next tried.
+/// What the levels of one dissection so far have shown the next to be worth.
+struct SeparatorPlan {
+  Effort effort = Effort::quick;
+  int depth = 0;
+  int next_search = 0;  ///< The depth at which distances are next tried.
 };
+
+/// A flag for each vertex. Each part has at least one in its separator. It leaves the next level's plan.
+/// Blocks.
+Buffer<bool> find_separators(Backend& backend, const GraphView& graph, const PartsView& parts,
+                             SeparatorPlan& plan, const FactorWatch& watch);
+
+/// The same on the CPU, where each thread runs the kernels alone on a batch of parts. A batch stays in the
+/// cache, and no thread waits for the others after each kernel. The batches do not depend on the threads.
+Buffer<bool> find_separators_in_batches(Backend& cpu, const GraphView& graph, const PartsView& parts,
+                                        SeparatorPlan& plan, const FactorWatch& watch);
 
 /// Where a trial has a part's cheapest cut so far, copies its levels.
 struct KeepCheapest {
