@@ -4,9 +4,9 @@
 
 #include <type_traits>
 
-#include "core/launch.hpp"
 #include "operator/factor_watch.hpp"
 #include "ordering/dissection/graph.hpp"
+#include "ordering/set_up_grid.hpp"
 
 namespace resolvent::detail::dissection {
 
@@ -33,7 +33,7 @@ struct Each {
 template <class Kernel>
 void each(Backend& backend, Index size, const Kernel& kernel, int trials = 1) {
   if (size == 0) return;
-  launch_teams(backend, {grid_of_tiles(backend, size).teams, trials},
+  launch_teams(backend, {grid_in_set_up(backend, size).teams, trials},
                Each<Kernel>{static_cast<LocalIndex>(size), kernel});
 }
 
@@ -153,7 +153,8 @@ template <class Kernel>
 void fold_rows(Backend& backend, const GraphView& graph, const Kernel& kernel, int trials = 1) {
   if (graph.size == 0) return;
   const int group_bits = group_bits_for(graph, trials);
-  launch_teams(backend, {grid_of_tiles(backend, Index{graph.size} << group_bits).teams, trials},
+  const Index items = backend.is_accelerator() ? Index{graph.size} << group_bits : graph.edges;
+  launch_teams(backend, {grid_in_set_up(backend, items).teams, trials},
                FoldRows<Kernel>{graph.size, group_bits, graph.offsets, kernel});
 }
 

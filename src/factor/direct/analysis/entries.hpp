@@ -68,7 +68,7 @@ struct AlongRow : Kernel {
 };
 
 inline int teams_for_rows(const Backend& cpu, const Pattern& pattern) {
-  return cpu.teams(pattern.entries / 4, max_occupancy);
+  return grid_in_set_up(cpu, pattern.entries).teams;
 }
 
 template <class TeamKernel>

@@ -2,7 +2,7 @@
 
 // The launchers of core/launch.hpp, for kernels that run only in a set-up.
 
-#include "core/launch.hpp"
+#include "ordering/set_up_grid.hpp"
 
 namespace resolvent::detail::analysis {
 
@@ -29,7 +29,7 @@ using SumOfItems = InSetUp<Reduce<Kernel>>;
 /// As for_each().
 template <class Kernel>
 void each_item(Backend& backend, Index n, const Kernel& kernel) {
-  if (n > 0) launch_teams(backend, grid_of_tiles(backend, n), EachItem<Kernel>{{n, kernel}});
+  if (n > 0) launch_teams(backend, grid_in_set_up(backend, n), EachItem<Kernel>{{n, kernel}});
 }
 
 /// As for_each_warp().
@@ -51,7 +51,7 @@ Sum sum_of_teams(Backend& backend, int teams, const Launch& launch) {
 template <class Kernel>
 typename Kernel::Sum sum_of_items(Backend& backend, Index n, const Kernel& kernel) {
   if (n == 0) return {};
-  const int teams = backend.teams(n, occupancy<Kernel>);
+  const int teams = backend.teams(weight_in_set_up(backend, n), occupancy<Kernel>);
   return sum_of_teams<typename Kernel::Sum>(backend, teams, [&](auto partials) {
     launch_teams(backend, {teams}, SumOfItems<Kernel>{{n, kernel, partials}});
   });

@@ -29,7 +29,7 @@ Buffer<int> search(Backend& backend, const GraphView& graph, const PartsView& pa
                      {front.data(), sizes.data()}},
        trials);
 
-  const Grid grid{backend.teams(graph.size, teams_for_a_multiprocessor), trials};
+  const Grid grid{backend.teams(weight_in_set_up(backend, graph.size), teams_for_a_multiprocessor), trials};
   std::vector<int> left(trials);
   for (int step = 1; step <= most_steps; ++step) {
     int* next_sizes = sizes.data() + step * trials;
