@@ -33,7 +33,8 @@ struct TriangularFactors {
 template <Scalar T>
 class SparseFactorisation {
  public:
-  /// The symbolic step. The kind is `ilu`, `icc`, `lu`, `cholesky` or `ldlt`. Blocks.
+  /// The symbolic step, if the kind is `ilu` or `icc`. That of `lu`, `cholesky` or `ldlt` awaits the first
+  /// numeric step. Blocks.
   ///
   /// While complete factors are computed, here or later, the heartbeat is called about ten times a second. If
   /// it returns false the call throws InterruptedError, and the next one that needs the factors starts again.
