@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dense/panel.hpp"
 #include "factor/direct/complete_factorisation.hpp"
 #include "factor/direct/step_kernels.hpp"
 #include "factor/direct/substitution.hpp"

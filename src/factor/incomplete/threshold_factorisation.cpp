@@ -1,6 +1,7 @@
 // Threshold ILU. A matrix with a weak diagonal is first matched and scaled (Duff and Koster), and then
 // factored with pivoting, as in SuperLU's ILU (Li and Shao).
 
+#include "dense/panel.hpp"
 #include "factor/direct/analysis/scaling/scaling.hpp"
 #include "factor/incomplete/exchanged_rows.hpp"
 #include "factor/incomplete/incomplete_factorisation.hpp"

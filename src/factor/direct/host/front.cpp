@@ -1,6 +1,7 @@
 #include "factor/direct/host/front.hpp"
 
 #include <array>
+#include <utility>
 
 #include "factor/direct/front_shapes.hpp"
 #include "factor/direct/pivot_refusals.hpp"

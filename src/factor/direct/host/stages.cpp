@@ -1,5 +1,7 @@
 #include "factor/direct/host/stages.hpp"
 
+#include <utility>
+
 namespace resolvent::detail::host {
 namespace {
 
