@@ -1,8 +1,9 @@
 #include "factor/direct/host/front.hpp"
 
 #include <array>
+#include <utility>
 
-#include "factor/direct/assembly_tree.hpp"
+#include "factor/direct/front_shapes.hpp"
 #include "factor/direct/pivot_refusals.hpp"
 
 namespace resolvent::detail::host {
