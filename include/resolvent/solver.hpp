@@ -56,6 +56,8 @@ class Solver {
   /// is. The preconditioner is kept.
   void set_tolerances(std::optional<double> relative, std::optional<double> absolute = {},
                       std::optional<Index> max_iterations = {});
+  /// In place of -ksp_initial_guess_nonzero, for the next solves.
+  void use_initial_guess(bool uses);
 
   /// Preconditions with the user's y = M⁻¹x. With `fcg` or `fgmres`, one of which is then chosen, M may
   /// differ from call to call, as an inner solve does.
@@ -63,8 +65,8 @@ class Solver {
   /// The same anywhere in the solver: "sub_" is the place of -sub_pc_type shell, and "" the outermost.
   void set_preconditioner(std::string_view prefix, ShellPreconditioner<T> shell);
 
-  /// Builds the preconditioner from this matrix in place of A, and follows its values. For `lsqr` it stands
-  /// for AᴴA.
+  /// Chooses and builds the preconditioner from this matrix in place of A, and follows its values. For `lsqr`
+  /// it stands for AᴴA.
   void set_preconditioner_matrix(const SparseMatrix<T>& matrix);
 
   /// For `fieldsplit`. Each unknown must be in exactly one field. An empty list takes the fields away.
@@ -83,6 +85,8 @@ class Solver {
   /// Called before the first iteration and after each. That waits for the device, but changes no result.
   /// An empty one ends the monitoring.
   void set_monitor(Monitor monitor, Residuals residuals = Residuals::estimated);
+  /// For a monitor, on all ranks: copies the iterate that the monitor is being told of.
+  void current_iterate(Vector<T>& x);
   /// Called before the first iteration, at each restart, and about ten times a second in between, which does
   /// not slow the solve. While it returns false, unfinished columns end as `interrupted`, with x so far.
   /// Complete factors call it too, and stop if it returns false. set_up() and precondition() then throw
@@ -136,6 +140,7 @@ class Solver {
   /// the options name, or else the one that seems to suit the matrix best. It follows new values, and is
   /// linear unless it holds an inner iteration. Throws FactorisationError if it cannot be built.
   void precondition(const Vector<T>& r, Vector<T>& z, Form form = Form::plain);
+  /// The same for each column. With none, it only builds M.
   void precondition(const DenseMatrix<T>& r, DenseMatrix<T>& z, Form form = Form::plain);
 
   /// Lines of text on the matrix, the tree of methods and preconditioners, and the tolerances, as of the last

@@ -20,23 +20,8 @@ endif()
 message(STATUS "Building the PETSc plug-in for PETSc ${PETSc_VERSION} in ${PETSc_PREFIX}")
 target_link_libraries(PkgConfig::PETSc INTERFACE MPI::MPI_CXX)
 
-add_library(resolvent_petsc MODULE
-  device.cpp
-  errors.cpp
-  operands/followed_block.cpp
-  operands/followed_matrix.cpp
-  help.cpp
-  ksp.cpp
-  ksp_hooks.cpp
-  operands/null_spaces.cpp
-  pc.cpp
-  pc_hooks.cpp
-  register.cpp
-  settings.cpp
-  singular_solve.cpp
-  system.cpp
-  operands/vectors.cpp
-  watch.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(resolvent_petsc MODULE ${sources})
 target_include_directories(resolvent_petsc PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(resolvent_petsc PRIVATE resolvent_mpi PkgConfig::PETSc)
 # PETSc unloads it as it finishes, while OpenMP's threads still run the code that it brought in.

@@ -1,8 +1,8 @@
 #include <array>
 #include <string>
 
-#include "errors.hpp"
-#include "help.hpp"
+#include "options/help.hpp"
+#include "support/errors.hpp"
 #include "types.hpp"
 
 namespace resolvent::petsc {
@@ -49,6 +49,7 @@ extern "C" PetscErrorCode PetscDLLibraryRegister_resolvent_petsc() {
     require_same_petsc();
     check(KSPRegister(type_name, KSPCreate_Resolvent));
     check(PCRegister(type_name, PCCreate_Resolvent));
+    register_factor_package();
     print_help_if_asked();
   });
 }

@@ -10,5 +10,7 @@ inline constexpr const char* type_name = "resolvent";
 
 PetscErrorCode KSPCreate_Resolvent(KSP ksp);
 PetscErrorCode PCCreate_Resolvent(PC pc);
+/// For -pc_factor_mat_solver_type.
+void register_factor_package();
 
 }  // namespace resolvent::petsc

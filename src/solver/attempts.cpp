@@ -163,7 +163,8 @@ Diagnosis Attempts<T>::diagnosis_of(const Report& report, const Verdict& verdict
       diagnose<V>({system_.residual_meter(), system_.matrix().row_layout(), system_.matrix().column_layout(),
                    b, x, verdict, report.method, system_.null_spaces().of_adjoint != nullptr,
                    [&] { return set_up_.survey().traits().is_hermitian; }});
-  const bool is_chosen = !inputs_.fixed_preconditioner() && !type_of(report.method).demands.normal_equations;
+  const bool is_chosen = !inputs_.fixed_preconditioner() && inputs_.builds_from_own_matrix() &&
+                         !type_of(report.method).demands.normal_equations;
   return is_chosen && set_up_.tree().failure() == StopReason::singular &&
                  found.cause != Diagnosis::Cause::no_solution
              ? diagnose_lost_pivot(report.detail)
@@ -176,8 +177,8 @@ bool Attempts<T>::factors_may_add_digits() const {
   const bool is_singular =
       inputs_.is_square() && (system_.conditioning.equilibration().structure().rows_sum_to_zero ||
                               set_up_.tree().has_met_null_vectors());
-  return !inputs_.fixed_preconditioner() && !set_up_.planner().is_stable_direct(set_up_.candidate()) &&
-         !factors_added_nothing_ && !is_singular;
+  return !inputs_.fixed_preconditioner() && inputs_.builds_from_own_matrix() &&
+         !set_up_.planner().is_stable_direct(set_up_.candidate()) && !factors_added_nothing_ && !is_singular;
 }
 
 /// Runs the candidate on the open columns, neighbours together. Returns the failure of the worst that stays

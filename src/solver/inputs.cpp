@@ -51,6 +51,12 @@ void SolverInputs<T>::set_tolerances(std::optional<double> relative, std::option
 }
 
 template <class T>
+void SolverInputs<T>::use_initial_guess(bool uses) {
+  ranks().together([&] { ranks().require_same("use_initial_guess: the choice", Index{uses}); });
+  options_.use_initial_guess = uses;
+}
+
+template <class T>
 void SolverInputs<T>::set_reuse(Reuse reuse) {
   ranks().together([&] { ranks().require_same("set_reuse: the choice", static_cast<Index>(reuse)); });
   settings_.reuse = reuse;
@@ -191,8 +197,9 @@ std::optional<Preconditioner> SolverInputs<T>::fixed_preconditioner() const {
   if (const auto named = named_preconditioner(options_))  // An augmented system is Hermitian.
     return !is_square() && named == Preconditioner::lu && !options_.preconditioner ? Preconditioner::ldlt
                                                                                    : named;
-  if (preconditioner_matrix_) return Preconditioner::jacobi;
-  if (!matrix_->storage()) return Preconditioner::none;
+  const bool fits = !is_square() || (options_.method && type_of(*options_.method).demands.normal_equations);
+  if (preconditioner_matrix_ && fits) return Preconditioner::jacobi;
+  if (!preconditioner_matrix_ && !matrix_->storage()) return Preconditioner::none;
   if ((options_.method && type_of(*options_.method).needs_spectrum) || options_.richardson_scale)
     return Preconditioner::jacobi;
   return std::nullopt;

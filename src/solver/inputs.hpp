@@ -17,6 +17,7 @@ class SolverInputs {
 
   void set_tolerances(std::optional<double> relative, std::optional<double> absolute,
                       std::optional<Index> max_iterations);
+  void use_initial_guess(bool uses);
   void set_reuse(Reuse reuse);
   void set_discrete_gradient(const SparseMatrix<T>& gradient, const DenseMatrix<T>& coordinates,
                              const Notice& after_change);

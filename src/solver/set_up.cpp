@@ -11,13 +11,15 @@ Constraints constraints_of(const SolverInputs<T>& inputs) {
   SolverOptions options = inputs.options();
   options.preconditioner = inputs.fixed_preconditioner();
   const MatrixSource<T>& matrix = inputs.matrix();
+  const MatrixSource<T>* other = inputs.preconditioner_matrix();
+  const Index entries = std::max(matrix.entries(), other != nullptr ? other->entries() : 0);
   return {.method = options.method,
           .preconditioner = options.preconditioner,
-          .is_from_other = inputs.preconditioner_matrix() != nullptr,
+          .is_from_other = other != nullptr,
           .side = options.side,
           .may_lengthen_restart = options.gmres_restart == SolverOptions{}.gmres_restart,
           .max_iterations = options.max_iterations,
-          .size = {matrix.rows(), matrix.entries(), sizeof(T), is_complex<Native<T>>, matrix.ranks().size()},
+          .size = {matrix.rows(), entries, sizeof(T), is_complex<Native<T>>, matrix.ranks().size()},
           .cols = matrix.cols(),
           .is_single = std::is_same_v<Real<T>, float>,
           .tests_error = inputs.tests_error(),

@@ -84,6 +84,11 @@ void Solver<T>::set_tolerances(std::optional<double> relative, std::optional<dou
 }
 
 template <Scalar T>
+void Solver<T>::use_initial_guess(bool uses) {
+  present(state_)->idle_inputs().use_initial_guess(uses);
+}
+
+template <Scalar T>
 void Solver<T>::set_preconditioner(Apply<T> apply) {
   set_preconditioner("", {.apply = std::move(apply)});
 }
@@ -129,6 +134,12 @@ void Solver<T>::set_monitor(Monitor monitor, Residuals residuals) {
   detail::Watchers& watchers = present(state_)->idle_inputs().watchers;
   watchers.monitor = std::move(monitor);
   watchers.residuals = residuals;
+  watchers.iterate_writer = &state_->iterate_writer;
+}
+
+template <Scalar T>
+void Solver<T>::current_iterate(Vector<T>& x) {
+  present(state_)->current_iterate(detail::window_of(x));
 }
 
 template <Scalar T>

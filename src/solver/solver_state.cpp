@@ -6,12 +6,15 @@
 #include "operator/column_kernels.hpp"
 #include "operator/panels.hpp"
 #include "solver/attempts.hpp"
+#include "sparse/product/product_vectors.hpp"
 
 namespace resolvent::detail {
 
 namespace {
 
 Orientation orientation_of(Form form) { return transposes(form) ? Orientation::adjoint : Orientation::plain; }
+
+bool is_conjugated(Form form) { return form == Form::transposed || form == Form::conjugated; }
 
 }  // namespace
 
@@ -49,7 +52,7 @@ template <class Work>
 void SolverState<T>::for_each_panel(const Window& b, const Window& x, Form form, int width, Intent on_x,
                                     Work work) {
   Backend& backend = inputs_.backend();
-  const bool conjugates = is_complex<V> && (form == Form::transposed || form == Form::conjugated);
+  const bool conjugates = is_complex<V> && is_conjugated(form);
   if (conjugates && conjugates_.size() < b.rows() * width) conjugates_ = Buffer<V>(backend, b.rows() * width);
   const Lease b_lease = b.lease(Memory::device, Intent::read);
   const Lease x_lease = x.lease(Memory::device, on_x);
@@ -92,9 +95,8 @@ void SolverState<T>::precondition(const Window& r, const Window& z, Form form) {
   together([&] {
     if (!inputs_.is_square()) throw InputError("precondition: the matrix is not square");
     inputs_.require_operands(r, z, form);
-    if (r.cols() == 0) return;
     const auto guards = inputs_.guard_values();
-    const int width = panel_width(r.cols());
+    const int width = panel_width(std::max<Index>(r.cols(), 1));
     set_up_->prepare_preconditioner(orientation_of(form), width);
     if (const FactorisationError* error = set_up_->tree().error()) throw FactorisationError(*error);
 
@@ -109,6 +111,22 @@ void SolverState<T>::precondition(const Window& r, const Window& z, Form form) {
 }
 
 template <class T>
+void SolverState<T>::current_iterate(const Window& x) {
+  constexpr const char* call = "current_iterate";
+  if (!iterate_writer) throw InputError(fmt::format("{}: only a monitor can ask for the iterate", call));
+  const MatrixSource<T>& matrix = inputs_.matrix();
+  const RowLayout& layout = transposes(form_) ? matrix.row_layout() : matrix.column_layout();
+  require_same_context(call, matrix.context(), x.context());
+  require_size(call, "the length of x", x.global_rows(), layout.rows());
+  require_layout(call, "x", x.row_layout(), layout);
+  const Lease lease = x.lease(Memory::device, Intent::overwrite);
+  const Columns<V> target = panel_of<V>(lease, x, 0, 1);
+  iterate_writer(target.data);
+  if (is_complex<V> && is_conjugated(form_))
+    copy_or_conjugate<V>(inputs_.backend(), {x.rows(), target, target, true});
+}
+
+template <class T>
 std::vector<Report> SolverState<T>::solve(const Window& b, const Window& x, Form form) {
   std::vector<Report> reports = together([&] { return solve_columns(b, x, form, 1); });
   require_convergence(inputs_.options(), reports);
@@ -120,6 +138,7 @@ std::vector<Report> SolverState<T>::solve_columns(const Window& b, const Window&
                                                   double tolerance_share) {
   inputs_.require_operands(b, x, form);
   if (b.cols() == 0) return {};
+  form_ = form;
 
   const SolverOptions& options = inputs_.options();
   const auto guards = inputs_.guard_values();
@@ -160,6 +179,7 @@ std::vector<Report> SolverState<T>::solve_columns(const Window& b, const Window&
                                                std::optional<Index>);                        \
   template void SolverState<T>::set_up(Form, Index);                                         \
   template void SolverState<T>::precondition(const Window&, const Window&, Form);            \
+  template void SolverState<T>::current_iterate(const Window&);                              \
   template std::vector<Report> SolverState<T>::solve(const Window&, const Window&, Form);    \
   template std::vector<Report> SolverState<T>::solve_columns(const Window&, const Window&, Form, double);
 RV_FOR_EACH_SCALAR(RV_INSTANTIATE)

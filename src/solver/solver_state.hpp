@@ -29,7 +29,10 @@ class SolverState {
   /// They are complex, and T is real.
   std::vector<Report> solve_by_parts(const Window& b, const Window& x, Form form);
   void precondition(const Window& r, const Window& z, Form form);
+  void current_iterate(const Window& x);
   std::string view() const { return view_of(inputs_, set_up_ ? &*set_up_ : nullptr); }
+
+  IterateWriter iterate_writer;
 
  private:
   using V = Native<T>;
@@ -71,6 +74,7 @@ class SolverState {
   std::optional<SetUp<T>> set_up_;
   Buffer<V> guesses_;
   Buffer<V> conjugates_;
+  Form form_ = Form::plain;  // Of the latest solve.
   bool is_busy_ = false;
 };
 

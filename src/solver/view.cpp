@@ -27,10 +27,12 @@ std::string view_of(const SolverInputs<T>& inputs, const SetUp<T>* set_up) {
     text += fmt::format("  {} ranks, transport {}\n", matrix.ranks().size(), matrix.context().transport());
   if (const auto* null_space = inputs.null_spaces().own)
     text += fmt::format("  null space of dimension {}\n", null_space->dimension());
-  if (workspace != nullptr) {
+  // A preconditioner that serves another library has no method of ours around it.
+  const bool stands_alone = workspace != nullptr && set_up->candidate().stands_alone;
+  if (workspace != nullptr && !stands_alone) {
     text += fmt::format("method: {}{}\n{}", to_string(set_up->candidate().method),
                         options.method ? "" : " (chosen)", indented(set_up->system().iteration().describe()));
-  } else {
+  } else if (workspace == nullptr) {
     text += fmt::format("method: {}\n", options.method ? to_string(*options.method) : "not yet chosen");
   }
   const auto fixed = inputs.leaves_factors_open() ? std::nullopt : inputs.fixed_preconditioner();
@@ -41,6 +43,7 @@ std::string view_of(const SolverInputs<T>& inputs, const SetUp<T>* set_up) {
   if (const MatrixSource<T>* other = inputs.preconditioner_matrix())
     text += fmt::format("  from another matrix: {}\n", summary_of(*other));
   if (workspace != nullptr) text += indented(set_up->tree().describe());
+  if (stands_alone) return text;
   if (workspace != nullptr && workspace->steering().weights)
     text += "rows: equilibrated, as their sizes differ widely\n";
   if (!inputs.tests_error()) text += "test: the unpreconditioned residual alone\n";

@@ -88,6 +88,7 @@ void use_solver(const SparseMatrix<T>& a, const Vector<T>& b, Vector<T>& x, cons
   S solver(a);
   are<S>(S(a, options), S(a, "text"), S(map), S(map, options), S(map, "text"));
   solver.set_tolerances(0.5), solver.set_tolerances({}, 0.5), solver.set_tolerances({}, {}, 1);
+  solver.use_initial_guess(true), solver.current_iterate(x);
   solver.set_preconditioner(apply), solver.set_preconditioner_matrix(a), solver.set_reuse(Reuse::keep);
   solver.set_fields({{.name = "u", .unknowns = {0}}}), solver.set_schur_matrix(a),
       solver.set_schur_matrix(a, "sub_");

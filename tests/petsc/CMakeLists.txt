@@ -8,15 +8,14 @@ if(petsc_scalar MATCHES SINGLE)
   return()
 endif()
 
-add_executable(petsc_user
-  accuracy_test.cpp fieldsplit_test.cpp files_test.cpp main.cpp null_spaces_test.cpp petsc_user.cpp preconditioner_test.cpp preonly_test.cpp
-  refresh_test.cpp refusals_test.cpp solving_test.cpp watching_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(petsc_user ${sources})
 target_include_directories(petsc_user PRIVATE ..)
 target_link_libraries(petsc_user PRIVATE resolvent PkgConfig::PETSc GTest::gmock)
 target_compile_options(petsc_user PRIVATE -O0)
 add_dependencies(petsc_user resolvent_petsc)
 
-foreach(ranks 1 2)
+foreach(ranks 1 3)
   resolvent_mpi_test(petsc_on_${ranks} ${ranks}
     $<TARGET_FILE:petsc_user> --gtest_brief=1 -dll_append $<TARGET_FILE:resolvent_petsc>)
 endforeach()
@@ -34,15 +33,24 @@ if(RESOLVENT_SANITIZE OR petsc_scalar MATCHES COMPLEX OR NOT EXISTS ${tutorials}
 endif()
 enable_language(C)
 set(programs ${CMAKE_CURRENT_BINARY_DIR}/tutorials)
-foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 snes/tutorials/ex19)
-  cmake_path(GET tutorial FILENAME name)
-  add_executable(petsc_${name} ${tutorials}/${tutorial}.c)
-  target_link_libraries(petsc_${name} PRIVATE PkgConfig::PETSc m)
-  set_target_properties(petsc_${name} PROPERTIES
-    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${programs} EXPORT_COMPILE_COMMANDS OFF)
-endforeach()
-foreach(ranks 1 2)
-  add_test(NAME petsc_tutorials_on_${ranks} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorials_test.sh
-    ${programs} $<TARGET_FILE:resolvent_petsc> ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
-  set_tests_properties(petsc_tutorials_on_${ranks} PROPERTIES ENVIRONMENT "${mpi_test_environment}" PROCESSORS ${ranks})
-endforeach()
+
+# The manual's example runs this one.
+add_executable(petsc_ex2 ${tutorials}/ksp/ksp/tutorials/ex2.c)
+target_link_libraries(petsc_ex2 PRIVATE PkgConfig::PETSc m)
+set_target_properties(petsc_ex2 PROPERTIES OUTPUT_NAME ex2 RUNTIME_OUTPUT_DIRECTORY ${programs} EXPORT_COMPILE_COMMANDS OFF)
+
+find_package(Python QUIET COMPONENTS Interpreter)
+if(NOT Python_Interpreter_FOUND)
+  message(STATUS "Testing the PETSc plug-in without PETSc's tutorials, whose script needs Python")
+  return()
+endif()
+list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_includes)
+list(TRANSFORM PETSc_LIBRARY_DIRS PREPEND -Wl,-rpath, OUTPUT_VARIABLE petsc_rpaths)
+string(JOIN " " flags ${PETSc_CFLAGS} ${mpi_includes} ${PETSc_LDFLAGS} ${petsc_rpaths} ${MPI_CXX_LIBRARIES} -lm)
+set(run_tutorials ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/tutorials/compare.py --sources ${tutorials}
+  --programs ${programs} --plug-in $<TARGET_FILE:resolvent_petsc> --compiler ${CMAKE_C_COMPILER} "--flags=${flags}"
+  --launcher "${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
+add_test(NAME petsc_tutorials COMMAND ${run_tutorials} --quick)
+set_tests_properties(petsc_tutorials PROPERTIES ENVIRONMENT "${mpi_test_environment}" PROCESSORS 2)
+add_custom_target(petsc_all_tutorials COMMAND ${CMAKE_COMMAND} -E env ${mpi_test_environment} ${run_tutorials}
+  DEPENDS resolvent_petsc USES_TERMINAL VERBATIM)

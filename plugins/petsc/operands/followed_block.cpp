@@ -1,8 +1,10 @@
 #include "operands/followed_block.hpp"
 
-#include "device.hpp"
-#include "errors.hpp"
-#include "scope_exit.hpp"
+#include <algorithm>
+
+#include "support/device.hpp"
+#include "support/errors.hpp"
+#include "support/scope_exit.hpp"
 
 namespace resolvent::petsc {
 
@@ -87,18 +89,27 @@ SparseMatrix<Number> zeros_on(const Context& context, const Pattern& pattern) {
                                         pattern.columns(), std::vector<Number>(pattern.entries()));
 }
 
+bool has_pattern(const SparseMatrix<Number>& matrix, const Pattern& pattern) {
+  return matrix.cols() == pattern.cols() && matrix.entries() == pattern.entries() &&
+         std::ranges::equal(matrix.row_offsets().host_read(), pattern.offsets()) &&
+         std::ranges::equal(matrix.columns().host_read(), pattern.columns());
+}
+
 }  // namespace
 
-bool FollowedBlock::follow(const Context& context, Mat block, bool values_are_new) {
+bool FollowedBlock::follow(const Context& context, Mat block, Storage storage, bool values_are_new) {
   const Pattern pattern(block);
-  const bool may_share = storage_ == Storage::shared && pattern.entries() > 0;
+  const bool may_share = storage == Storage::shared && pattern.entries() > 0;
   const Identity identity{get(PetscObjectGetId, as_object(block)), get(MatGetNonzeroState, block),
                           pattern.columns().data(), pattern.entries(),
                           may_share ? arrays_to_share(context, block) : Arrays{}};
-  const bool is_new = !matrix_ || identity != identity_;
+  // A copy also serves another matrix of the same pattern.
+  const bool are_both_copied = !is_shared() && identity.shared.values == nullptr;
+  const bool is_new =
+      !matrix_ || (identity != identity_ && !(are_both_copied && has_pattern(*matrix_, pattern)));
+  identity_ = identity;
   if (is_new) {
     matrix_.reset();
-    identity_ = identity;
     matrix_ = is_shared() ? sharing(context, pattern, identity.shared) : zeros_on(context, pattern);
   }
   if (!is_shared() && (is_new || values_are_new)) copy_values(block, matrix_->values());

@@ -10,19 +10,17 @@
 namespace resolvent::petsc {
 
 enum class Storage {
-  shared,  ///< PETSc's arrays are used where they lie on our device, so they must be followed before every
-           ///< use.
+  shared,  ///< PETSc's arrays are used if they lie on our device, and must be followed before each use.
   copied,  ///< The values stay as they are until they are followed again.
 };
 
 /// A matrix on one rank that keeps up with one of PETSc's sequential AIJ matrices.
 class FollowedBlock {
  public:
-  explicit FollowedBlock(Storage storage) : storage_(storage) {}
+  /// Returns whether it had to make a new matrix, for a new pattern or for other shared arrays.
+  bool follow(const Context& context, Mat block, Storage storage, bool values_are_new);
 
-  /// Returns whether it had to make a new matrix, for a new pattern.
-  bool follow(const Context& context, Mat block, bool values_are_new);
-
+  bool has_matrix() const { return matrix_.has_value(); }
   const SparseMatrix<Number>& matrix() const { return matrix_.value(); }
   bool is_shared() const { return identity_.shared.values != nullptr; }
 
@@ -43,7 +41,6 @@ class FollowedBlock {
     friend bool operator==(const Identity&, const Identity&) = default;
   };
 
-  Storage storage_;
   Identity identity_;
   std::optional<SparseMatrix<Number>> matrix_;
 };

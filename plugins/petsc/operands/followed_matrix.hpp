@@ -1,42 +1,49 @@
 #pragma once
 
-// PETSc's AIJ matrices as Resolvent's.
+// PETSc's assembled matrices as Resolvent's.
+
+#include <vector>
 
 #include "operands/followed_block.hpp"
+#include "operands/matrix_types.hpp"
+#include "operands/value_tracker.hpp"
 
 namespace resolvent::petsc {
 
-/// This rank's rows, in sequential AIJ matrices.
-struct Blocks {
-  Mat local = nullptr;
-  Mat off_rank = nullptr;                   ///< Null on one rank.
-  const PetscInt* ghost_columns = nullptr;  ///< The global index of each of its columns.
+enum class Change {
+  none,
+  values,
+  pattern,  ///< The matrix is then another object.
 };
 
-bool is_aij(Mat matrix);
-
-/// Throws Unsupported if the matrix is not AIJ.
-Blocks blocks_of(Mat matrix);
-
-/// Whether it holds on any of the matrix's ranks.
-bool on_any_rank(Mat matrix, bool holds);
-
-/// A matrix that keeps up with one of PETSc's.
+/// A matrix that keeps up with one of PETSc's, of any type that has entries. Its functions are collective.
 class FollowedMatrix {
  public:
-  explicit FollowedMatrix(Storage storage) : local_(storage), off_rank_(storage) {}
+  explicit FollowedMatrix(Storage storage) : storage_(storage) {}
 
-  /// Returns whether it had to make a new matrix, for a new pattern. Collective.
-  bool follow(const Context& context, Mat source, bool values_are_new);
+  /// Takes the values if they have changed.
+  Change follow(const Context& context, Mat source);
+  /// Takes them in any case.
+  Change take(const Context& context, Mat source);
 
+  void forget() { *this = FollowedMatrix(storage_); }
+
+  bool has_matrix() const { return local_.has_matrix(); }
   const SparseMatrix<Number>& matrix() const { return joined_ ? *joined_ : local_.matrix(); }
-  bool is_shared() const { return local_.is_shared(); }
+  /// Whether it is used in place, copied or converted.
+  const char* treatment() const;
 
  private:
+  Change follow_aij(const Context& context, Mat aij, Storage storage, bool values_are_new);
+
+  Storage storage_;
+  ValueTracker tracker_;
+  bool is_converted_ = false;
+  AijCopy converted_;
   FollowedBlock local_;
   FollowedBlock off_rank_;
+  std::vector<PetscInt> ghost_columns_;
   std::optional<SparseMatrix<Number>> joined_;
-  PetscObjectState pattern_state_ = 0;
 };
 
 }  // namespace resolvent::petsc

@@ -1,8 +1,9 @@
 #include "operands/null_spaces.hpp"
 
-#include "errors.hpp"
-#include "ksp_hooks.hpp"
-#include "operands/followed_matrix.hpp"
+#include "operands/callbacks.hpp"
+#include "operands/matrix_types.hpp"
+#include "operands/value_tracker.hpp"
+#include "support/ranks.hpp"
 
 namespace resolvent::petsc {
 
@@ -23,8 +24,8 @@ Spanning spanning(MatNullSpace space) {
 
 /// The part of v in the space, scaled so that its largest entry is 1. The second pass removes the rounding
 /// errors of the first, which are relative to v.
-OwnedVec part_inside(MatNullSpace space, Vec v) {
-  OwnedVec part(get(VecDuplicate, v));
+Owned<Vec> part_inside(MatNullSpace space, Vec v) {
+  Owned<Vec> part(get(VecDuplicate, v));
   check(VecCopy(v, part.get()));
   for (int pass = 0; pass < 2; ++pass) check(VecAXPY(part.get(), -1, part_outside(space, part.get()).get()));
   if (const double largest = norm_of(part.get(), NORM_INFINITY); largest > 0)
@@ -42,13 +43,13 @@ bool adjoint_annihilates(Mat matrix, MatNullSpace space) {
 
   Vec made = nullptr;
   check(MatCreateVecs(matrix, &made, nullptr));
-  const OwnedVec random(made);
+  const Owned<Vec> random(made);
   check(VecSetRandom(random.get(), nullptr));
-  const OwnedVec excess(get(VecDuplicate, made));
+  const Owned<Vec> excess(get(VecDuplicate, made));
   check(MatMultHermitianTranspose(matrix, part_inside(space, random.get()).get(), excess.get()));
   check(VecAbs(excess.get()));
 
-  const OwnedVec size(get(VecDuplicate, made));
+  const Owned<Vec> size(get(VecDuplicate, made));
   const auto allow_rounding = [&] {
     check(VecAbs(size.get()));
     check(VecAXPY(excess.get(), -200 * PETSC_MACHINE_EPSILON, size.get()));
@@ -60,6 +61,20 @@ bool adjoint_annihilates(Mat matrix, MatNullSpace space) {
   PetscReal largest = 0;
   check(VecMax(excess.get(), nullptr, &largest));
   return largest <= 0;
+}
+
+bool can_be_examined(Mat matrix) {
+  PetscBool has_diagonal = PETSC_FALSE;
+  check(MatHasOperation(matrix, MATOP_GET_DIAGONAL, &has_diagonal));
+  return has_diagonal == PETSC_TRUE && has_entries(matrix) && has_transpose(matrix);
+}
+
+/// Only an operator is taken at its word. Programs also declare matrices symmetric that have Dirichlet rows.
+bool is_declared_hermitian(Mat matrix) {
+  PetscBool is_known = PETSC_FALSE;
+  PetscBool is_hermitian = PETSC_FALSE;
+  check(MatIsHermitianKnown(matrix, &is_known, &is_hermitian));
+  return is_known == PETSC_TRUE && is_hermitian == PETSC_TRUE && !has_entries(matrix);
 }
 
 }  // namespace
@@ -82,12 +97,14 @@ DenseMatrix<Number> basis_of(MatNullSpace space, const RowLayout& rows) {
 MatNullSpace AdjointNullSpace::follow(Mat matrix, bool values_are_new) {
   if (MatNullSpace given = get(MatGetTransposeNullSpace, matrix)) return given;
   MatNullSpace own = get(MatGetNullSpace, matrix);
-  if (own == nullptr || !is_aij(matrix)) {
+  if (own != nullptr && is_declared_hermitian(matrix)) return own;
+  if (own == nullptr || !can_be_examined(matrix)) {
     *this = {};
     return nullptr;
   }
   const std::tuple now(get(PetscObjectGetId, as_object(matrix)), state_of(matrix), key_of(own));
-  if (on_any_rank(matrix, values_are_new || now != examined_)) is_shared_ = adjoint_annihilates(matrix, own);
+  if (on_any_rank(ranks_of(matrix), values_are_new || now != examined_))
+    is_shared_ = adjoint_annihilates(matrix, own);
   examined_ = now;
   return is_shared_ ? own : nullptr;
 }
@@ -97,9 +114,25 @@ MatNullSpace near_null_space(Mat matrix, Mat preconditioner_matrix) {
   return space != nullptr ? space : get(MatGetNearNullSpace, matrix);
 }
 
+/// The space that a program gives for the transpose is that of Aᴴ, which for complex numbers is not that of
+/// Aᵀ.
+MatNullSpace solutions_null_space(Mat matrix, Form form) {
+  if (form == Form::plain) return get(MatGetNullSpace, matrix);
+  return std::is_same_v<PetscScalar, PetscReal> ? get(MatGetTransposeNullSpace, matrix) : nullptr;
+}
+
+double norm_within_range(Mat matrix, MatNullSpace adjoint_null_space, Vec b, Form form) {
+  MatNullSpace beyond_range = form == Form::plain ? adjoint_null_space : get(MatGetNullSpace, matrix);
+  if (beyond_range == nullptr) return norm_of(b);
+  const Owned<Vec> oriented(get(VecDuplicate, b));
+  check(VecCopy(b, oriented.get()));
+  if (form != Form::plain) check(VecConjugate(oriented.get()));
+  return norm_of(part_outside(beyond_range, oriented.get()).get());
+}
+
 /// Twice, as b may lie mostly in the space.
-OwnedVec part_outside(MatNullSpace space, Vec b) {
-  OwnedVec rest(get(VecDuplicate, b));
+Owned<Vec> part_outside(MatNullSpace space, Vec b) {
+  Owned<Vec> rest(get(VecDuplicate, b));
   check(VecCopy(b, rest.get()));
   for (int pass = 0; pass < 2; ++pass) check(MatNullSpaceRemove(space, rest.get()));
   return rest;

@@ -41,7 +41,14 @@ class AdjointNullSpace {
 /// The preconditioner's matrix has the first say.
 MatNullSpace near_null_space(Mat matrix, Mat preconditioner_matrix);
 
+/// The one that x loses in form(A) x = b, as PETSc's methods have it. A solver knows its vectors, but not a
+/// function given with MatNullSpaceSetFunction().
+MatNullSpace solutions_null_space(Mat matrix, Form form);
+
+/// The norm of what is left of b, once it has lost its part in the null space of form(A)ᴴ.
+double norm_within_range(Mat matrix, MatNullSpace adjoint_null_space, Vec b, Form form);
+
 /// A copy of b, less its part in the space, which must not be null.
-OwnedVec part_outside(MatNullSpace space, Vec b);
+Owned<Vec> part_outside(MatNullSpace space, Vec b);
 
 }  // namespace resolvent::petsc

@@ -1,8 +1,8 @@
 #include "operands/vectors.hpp"
 
-#include "device.hpp"
-#include "errors.hpp"
-#include "scope_exit.hpp"
+#include "support/device.hpp"
+#include "support/errors.hpp"
+#include "support/scope_exit.hpp"
 
 namespace resolvent::petsc {
 

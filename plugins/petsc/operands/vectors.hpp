@@ -5,19 +5,14 @@
 #include <petscvec.h>
 
 #include <functional>
-#include <memory>
 
 #include "resolvent/vector.hpp"
+#include "support/owned.hpp"
 
 namespace resolvent::petsc {
 
 /// PetscScalar, under the standard library's name.
 using Number = std::conditional_t<std::is_same_v<PetscScalar, PetscReal>, PetscReal, std::complex<PetscReal>>;
-
-struct DestroyVec {
-  void operator()(Vec vector) const { std::ignore = VecDestroy(&vector); }
-};
-using OwnedVec = std::unique_ptr<std::remove_pointer_t<Vec>, DestroyVec>;
 
 double norm_of(Vec vector, ::NormType type = NORM_2);
 

@@ -9,12 +9,14 @@ SolverOptions Candidate::added_to(SolverOptions options) const {
   options.preconditioner = preconditioner;
   options.gmres_restart = restart.value_or(options.gmres_restart);
   if (factor) options.factor = *factor;
+  if (splits_off_constraints) options.others["-pc_fieldsplit_detect_saddle_point"] = "true";
   return options;
 }
 
 /// It spells only what the planner sets.
 std::string Candidate::options() const {
   std::string text = fmt::format("-ksp_type {} -pc_type {}", to_string(method), to_string(preconditioner));
+  if (splits_off_constraints) text += " -pc_fieldsplit_detect_saddle_point";
   if (restart) text += fmt::format(" -ksp_gmres_restart {}", *restart);
   if (factor && factor->drop_tolerance) {
     text += fmt::format(" -pc_factor_drop_tolerance {},0,{}", *factor->drop_tolerance,

@@ -24,6 +24,7 @@ struct Candidate {
   bool continues = false;        ///< It was given up once, and then found to be the quickest after all.
   bool is_for_singular = false;  ///< Its factors are shifted even if they lose no pivot.
   bool stands_alone = false;     ///< The preconditioner serves another library, and must be linear.
+  bool splits_off_constraints = false;  ///< Its fields are a saddle point's, and not a node's unknowns.
 
   SolverOptions added_to(SolverOptions options) const;
   /// As the user would name it.
@@ -31,7 +32,8 @@ struct Candidate {
 
   bool has_options_of(const Candidate& other) const {
     return method == other.method && preconditioner == other.preconditioner && factor == other.factor &&
-           restart == other.restart && stands_alone == other.stands_alone;
+           restart == other.restart && stands_alone == other.stands_alone &&
+           splits_off_constraints == other.splits_off_constraints;
   }
 };
 

@@ -90,10 +90,12 @@ auto Planner::iterative_contenders() -> std::vector<Contender> {
   };
   const double constraints = share_of(own.zero_diagonals + (own.is_hermitian ? own.opposite_diagonals : 0));
   const bool is_saddle_point = constraints > (own.is_hermitian ? 0 : 0.02) && constraints <= 0.5;
-  if (is_saddle_point || constraints_.has_fields)
+  if (is_saddle_point || constraints_.has_fields) {
     add(Preconditioner::fieldsplit,
         constraints_.has_fields ? "the fields are given" : "the matrix is a saddle point",
         likely.field_split());
+    all.back().candidate.splits_off_constraints = !constraints_.has_fields && constraints_.block_size > 1;
+  }
   const bool is_coupled = own.rows.off_diagonal_sum > 1.2 || own.opposite_diagonals > 0;
   if (!is_saddle_point && !own.is_hermitian && !own.is_complex_symmetric && is_coupled && cell_size_ != 1)
     add(Preconditioner::cpr, "each cell has several unknowns, and one is like a pressure",

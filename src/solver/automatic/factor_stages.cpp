@@ -86,6 +86,9 @@ auto Planner::factored(Factoring what, double allowance) -> Proposal {
   const double doubt = factor_sizes_.contains(what) ? 1 : 10;
   if (analysis > allowance || seconds > doubt * allowance) return std::nullopt;
   direct.candidate.most_seconds = allowance;
+  // Another matrix's factors may need many iterations, and nothing stronger follows them.
+  if (constraints_.is_from_other)
+    return limited(std::move(direct.candidate), {.iterations = out_of_reach, .share_of_left = 0.75});
   return limited(std::move(direct.candidate),
                  {.iterations = what == Factoring::normal_equations ? 200.0 : 50.0, .share_of_left = 0.5});
 }
@@ -158,7 +161,7 @@ auto Planner::refined_factors() -> Proposal {
 auto Planner::cheap_normal_equations() -> Proposal {
   const auto lu = std::ranges::find(search_.tried, Preconditioner::lu,
                                     [](const Tried& tried) { return tried.candidate.preconditioner; });
-  if (constraints_.method || lu == search_.tried.end()) return std::nullopt;
+  if (constraints_.method || constraints_.is_from_other || lu == search_.tried.end()) return std::nullopt;
   // Nothing else is likely to solve a singular system, so the price may follow that of the LU.
   const bool is_singular = lu->failure.reason == StopReason::singular;
   const double spent = is_singular ? direct_contender(Factoring::lu).cost.set_up : 0;

@@ -85,12 +85,12 @@ const MatrixTraits* MatrixSurvey<T>::other_traits() {
 /// No rank sees the whole graph, which is then taken for a mesh in three dimensions.
 template <class T>
 Growth MatrixSurvey<T>::growth() {
-  return matrix_.ranks().size() > 1 ? Growth{} : measure_growth(matrix_.backend(), matrix_.blocks()->local);
+  return matrix_.ranks().size() > 1 ? Growth{} : measure_growth(matrix_.backend(), source().blocks()->local);
 }
 
 template <class T>
 int MatrixSurvey<T>::cell_size() {
-  return find_cell_size(matrix_);
+  return find_cell_size(source());
 }
 
 #define RV_INSTANTIATE(T) template class MatrixSurvey<T>;

@@ -19,6 +19,8 @@ class MatrixSurvey final : public Evidence {
   int cell_size() override;
 
  private:
+  MatrixSource<T>& source() const { return other_ != nullptr ? *other_ : matrix_; }
+
   MatrixSource<T>& matrix_;
   MatrixSource<T>* other_;
 

@@ -169,7 +169,11 @@ class Planner {
   const Tried* last_like(const Candidate& candidate) const;
   const Tried* most_promising() const;
 
-  const MatrixTraits& traits() const { return search_.evidence->traits(); }
+  /// A preconditioner is chosen to suit the matrix that it is built from.
+  const MatrixTraits& traits() const {
+    const bool chooses_for_other = constraints_.is_from_other && !constraints_.preconditioner;
+    return chooses_for_other ? *search_.evidence->other_traits() : search_.evidence->traits();
+  }
   bool is_least_squares() const {
     return constraints_.size.rows != constraints_.cols ||
            (constraints_.method && fits_least_squares(*constraints_.method));

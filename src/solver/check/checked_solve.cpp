@@ -134,6 +134,17 @@ std::vector<TrueResidual> CheckedSolve<V>::preview_residuals(Columns<const V> b,
   return meter(b, Columns<V>{candidates.data, unknowns(), b.count}, {candidates[width], rows(), b.count});
 }
 
+/// What x would be if the method's run ended now.
+template <class V>
+void CheckedSolve<V>::preview_iterate(int column, const V* x, double scale, V* target) const {
+  const int width = method.solutions().count;
+  const Buffer<V> memory(backend(), unknowns() * width);
+  const Columns<V> corrections{memory.data(), unknowns(), width};
+  method.preview(corrections);
+  generate(backend(), unknowns(), target, Corrected<V>{x, corrections[column], scale});
+  if (null_space != nullptr) null_space->remove_from({target}, {});
+}
+
 /// For a range of columns. x takes the correction only if the result has a finite residual.
 template <class V>
 void CheckedSolve<V>::correct(int first, int last, Columns<const V> b, Columns<V> x,
@@ -173,11 +184,16 @@ std::vector<Verdict> CheckedSolve<V>::iterate(Columns<const V> b, Columns<V> x) 
   std::vector<double> scales(b.count);
   std::vector<Index> shown(b.count, -1);
   bool goes_on = true;
+  bool is_running = false;
   const bool recomputes = watchers.monitor && watchers.residuals == Residuals::recomputed;
   const auto show = [&](Iterate iterate, double true_residual) {
     if (iterate.iteration <= std::exchange(shown[iterate.column], iterate.iteration)) return;
     if (recomputes) iterate.true_relative_residual = true_residual;
-    if (watchers.monitor) watchers.monitor(iterate);
+    const auto write_iterate = [&, column = static_cast<int>(iterate.column)](void* target) {
+      if (is_running) return preview_iterate(column, x[column], scales[column], static_cast<V*>(target));
+      backend().copy(target, x[column], {unknowns() * Index{sizeof(V)}}, Direction::on_device);
+    };
+    if (watchers.monitor) watchers.call_monitor(iterate, write_iterate);
     if (watchers.heartbeat && goes_on) goes_on = meter.ranks().all(watchers.heartbeat(iterate));
   };
   const auto look = [&] {
@@ -207,7 +223,9 @@ std::vector<Verdict> CheckedSolve<V>::iterate(Columns<const V> b, Columns<V> x) 
     }
     if (std::ranges::all_of(verdicts, [](const Verdict& verdict) { return verdict.reason().has_value(); }))
       break;
+    is_running = true;
     method.run(goals, observer);
+    is_running = false;
     for (int first = 0, last = 0; first < b.count; first = ++last) {  // Neighbours share their product.
       while (last < b.count && !verdicts[last].reason()) ++last;
       if (last > first) correct(first, last, b, x, scales, verdicts);

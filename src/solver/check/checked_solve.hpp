@@ -66,6 +66,7 @@ struct CheckedSolve {
   double prepare_run(int column, const Verdict& verdict) const;
   std::vector<TrueResidual> preview_residuals(Columns<const V> b, Columns<const V> x,
                                               std::span<const double> scales) const;
+  void preview_iterate(int column, const V* x, double scale, V* target) const;
   void correct(int first, int last, Columns<const V> b, Columns<V> x, std::span<const double> scales,
                std::span<Verdict> verdicts) const;
 };

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ksp/criteria.hpp"
+
+namespace resolvent::petsc {
+
+/// Keeps a KSP's monitors, history and convergence test informed through one KSPSolve(), and gives it the
+/// outcome. A program's test may ask for more than the tolerances, so there can be several runs of the
+/// solver.
+class Watch {
+ public:
+  Watch(KSP ksp, Mat matrix, double rhs_norm);
+
+  /// Fills in the limits and the norm of the next run, and whether it starts from x.
+  void set_goal(Request& request) const;
+
+  /// Before each run. This object must last through it.
+  void attach(Solver<Number>& solver);
+
+  /// After each run. Returns whether the KSP now has a reason to stop.
+  bool conclude(const Report& report);
+
+ private:
+  void show(const Iterate& iterate);
+  KSPConvergedReason judge_differences(const Report& report, double residual_norm);
+  KSPConvergedReason judge_by_test(const Report& report, double residual_norm);
+  KSPConvergedReason aim_lower(const Report& report, double residual_norm);
+  bool asks_test() const { return criteria_.asks_test(); }
+
+  KSP ksp_;
+  Criteria criteria_;
+  double rhs_norm_;
+  Limits goal_;                   // The next run's.
+  Mat differenced_ = nullptr;     // The matrix, if its products are finite differences.
+  bool is_confirming_ = false;    // Whether the test is content, and only the solver's own remains.
+  Index earlier_iterations_ = 0;  // Of the runs that have ended.
+  bool has_run_ = false;
+  KSPConvergedReason tests_answer_ = KSP_CONVERGED_ITERATING;  // To the method's latest estimate.
+};
+
+}  // namespace resolvent::petsc

@@ -1,0 +1,52 @@
+#include "support/device.hpp"
+
+#include <petscdevice.h>
+
+#include "support/owned.hpp"
+#include "support/ranks.hpp"
+
+namespace resolvent::petsc {
+
+namespace {
+
+bool works_on_gpu(Mat matrix) {
+  Vec made = nullptr;
+  check(MatCreateVecs(matrix, &made, nullptr));
+  const Owned<Vec> vector(made);
+  PetscMemType memory = PETSC_MEMTYPE_HOST;
+  const PetscScalar* entries = nullptr;
+  check(VecGetArrayReadAndMemType(made, &entries, &memory));
+  check(VecRestoreArrayReadAndMemType(made, &entries));
+  return on_any_rank(ranks_of(matrix), PetscMemTypeDevice(memory));
+}
+
+PetscDeviceContext petscs_stream() {
+  PetscDeviceContext current = nullptr;
+  check(PetscDeviceContextGetCurrentContext(&current));
+  return current;
+}
+
+Context petscs_gpu() {
+  PetscDevice device = get(PetscDeviceContextGetDevice, petscs_stream());
+  return Context::gpu(static_cast<int>(get(PetscDeviceGetDeviceId, device)));
+}
+
+}  // namespace
+
+const Context& KeptContext::open(mpi::Options wanted, Mat matrix) {
+  wanted.makes_gpu_current = false;  // The program may have kernels of its own, on another.
+  const bool follows_petsc = wanted.device.value_or(Device::gpu) == Device::gpu && works_on_gpu(matrix);
+  if (context_ && wanted.device == opened_.device && wanted.transport == opened_.transport &&
+      follows_petsc == is_on_petscs_gpu_)
+    return *context_;
+  MPI_Comm ranks = ranks_of(matrix);
+  const Context joined =
+      follows_petsc ? mpi::join(petscs_gpu(), ranks, wanted.transport) : mpi::context(ranks, wanted);
+  opened_ = wanted;
+  is_on_petscs_gpu_ = follows_petsc;
+  return context_.emplace(joined.ranks() > 1 ? joined : joined.local());
+}
+
+void wait_for_petsc() { check(PetscDeviceContextSynchronize(petscs_stream())); }
+
+}  // namespace resolvent::petsc
