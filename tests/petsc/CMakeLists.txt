@@ -15,7 +15,7 @@ target_link_libraries(petsc_user PRIVATE resolvent PkgConfig::PETSc GTest::gmock
 target_compile_options(petsc_user PRIVATE -O0)
 add_dependencies(petsc_user resolvent_petsc)
 
-foreach(ranks 1 3)
+foreach(ranks 1 2 3)
   resolvent_mpi_test(petsc_on_${ranks} ${ranks}
     $<TARGET_FILE:petsc_user> --gtest_brief=1 -dll_append $<TARGET_FILE:resolvent_petsc>)
 endforeach()

@@ -21,7 +21,8 @@ void expect_petscs_iterations(const Flow& flow, const std::string& split) {
                 [&](PetscInt row) { return Row(system.row(row).begin(), system.row(row).end()); });
   const Owned<Vec> zero = vector_of(theirs, [](PetscInt) { return 0; });
   // Ours always keeps its basis orthogonal.
-  const Owned<KSP> ksp = ksp_with(theirs, options + " -ksp_gmres_cgs_refinement_type refine_always");
+  const std::string refinement = PETSC_VERSION_GE(3, 26, 0) ? " -ksp_orthogonalization" : " -ksp_gmres";
+  const Owned<KSP> ksp = ksp_with(theirs, options + refinement + "_cgs_refinement_type refine_always");
   const Outcome outcome =
       solve(ksp, product(theirs, vector_of(theirs, [&](PetscInt i) { return known[i]; })), zero);
   ASSERT_GT(outcome.reason, 0);

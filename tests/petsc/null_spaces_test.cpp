@@ -3,12 +3,6 @@
 namespace resolvent::testing {
 namespace {
 
-Owned<MatNullSpace> constants() {
-  Owned<MatNullSpace> space;
-  ok(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, space.place()));
-  return space;
-}
-
 Owned<MatNullSpace> span_of(const Owned<Vec>& vector) {
   Owned<MatNullSpace> space;
   ok(VecNormalize(vector, nullptr));
@@ -127,8 +121,7 @@ TEST(NullSpaces, UnderPetscsMethodsThatOfTheTransposeIsTakenFromB) {
 TEST(NullSpaces, UnderPetscsMethodsAnIncompatibleBThatCannotBeMendedIsAFailure) {
   const auto windy = grid_matrix({.side = 20, .is_insulated = true, .wind = 0.25});
   const auto still = grid_matrix({.side = 20, .is_insulated = true});
-  const Owned<Mat> without_entries;
-  ok(MatCreateTranspose(still, without_entries.place()));
+  const auto without_entries = shell_around(still);
   for (const auto& [matrix, source] : {std::pair(windy, windy), std::pair(without_entries, still)}) {
     ok(MatSetNullSpace(matrix, constants()));
     ok(MatSetNullSpace(source, constants()));

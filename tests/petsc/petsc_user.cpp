@@ -17,6 +17,19 @@ Mat operator_of(KSP ksp) {
   return matrix;
 }
 
+/// The type that PETSc takes a shell's functions as differs between releases.
+template <class Untyped, class Function>
+PetscErrorCode set_operation(PetscErrorCode (*set)(Mat, MatOperation, Untyped), Mat shell, MatOperation which,
+                             Function function) {
+  return set(shell, which, reinterpret_cast<Untyped>(reinterpret_cast<void (*)()>(function)));
+}
+
+KSPConvergedReason reason_of(KSP ksp) {
+  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+  ok(KSPGetConvergedReason(ksp, &reason));
+  return reason;
+}
+
 void forget_options(const std::string& start) {
   char* all = nullptr;
   ok(PetscOptionsGetAll(nullptr, &all));
@@ -73,8 +86,13 @@ Owned<Mat> matrix_of(const Shape& shape, const std::function<Row(PetscInt)>& row
   ok(MatCreate(PETSC_COMM_WORLD, matrix.place()));
   ok(MatSetSizes(matrix, shape.local_rows, shape.local_rows, shape.rows, shape.cols));
   ok(MatSetBlockSize(matrix, shape.block_size));
-  ok(MatSetFromOptions(matrix));
+  ok(shape.type != nullptr ? MatSetType(matrix, shape.type) : MatSetFromOptions(matrix));
+  constexpr PetscInt longest_row = 8;
+  ok(MatSeqSELLSetPreallocation(matrix, longest_row, nullptr));
+  ok(MatMPISELLSetPreallocation(matrix, longest_row, nullptr, longest_row, nullptr));
   ok(MatSetUp(matrix));
+  if (shape.type != nullptr && std::string(shape.type) == MATSBAIJ)
+    ok(MatSetOption(matrix, MAT_IGNORE_LOWER_TRIANGULAR, PETSC_TRUE));
   ok(MatSetOption(matrix, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
   PetscInt first = 0;
   PetscInt last = 0;
@@ -105,6 +123,100 @@ Owned<Mat> grid_matrix(const Grid& grid) {
   });
 }
 
+Owned<Mat> skewed_matrix(PetscInt side) {
+  Owned<Mat> matrix = grid_matrix({.side = side, .wind = 2});
+#if defined(PETSC_USE_COMPLEX)
+  ok(MatShift(matrix, PetscScalar(0, 0.5)));
+#endif
+  return matrix;
+}
+
+Owned<Mat> converted(Mat matrix, MatType type) {
+  Owned<Mat> copy;
+  ok(MatConvert(matrix, type, MAT_INITIAL_MATRIX, copy.place()));
+  return copy;
+}
+
+Owned<Mat> shell_around(Mat matrix, bool has_transpose) {
+  using Product = PetscErrorCode (*)(Mat, Vec, Vec);
+  static constexpr auto inner = [](Mat shell) {
+    Mat kept = nullptr;
+    ok(MatShellGetContext(shell, static_cast<void*>(&kept)));
+    return kept;
+  };
+  const Product plain = [](Mat shell, Vec x, Vec y) { return MatMult(inner(shell), x, y); };
+  const Product transposed = [](Mat shell, Vec x, Vec y) { return MatMultTranspose(inner(shell), x, y); };
+  PetscInt rows = 0;
+  PetscInt cols = 0;
+  VecType vectors = nullptr;
+  ok(MatGetLocalSize(matrix, &rows, &cols));
+  ok(MatGetVecType(matrix, &vectors));
+  Owned<Mat> shell;
+  ok(MatCreateShell(PETSC_COMM_WORLD, rows, cols, PETSC_DETERMINE, PETSC_DETERMINE, matrix, shell.place()));
+  ok(MatShellSetVecType(shell, vectors));
+  ok(set_operation(MatShellSetOperation, shell, MATOP_MULT, plain));
+  if (has_transpose) ok(set_operation(MatShellSetOperation, shell, MATOP_MULT_TRANSPOSE, transposed));
+  return shell;
+}
+
+Owned<MatNullSpace> constants() {
+  Owned<MatNullSpace> space;
+  ok(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, space.place()));
+  return space;
+}
+
+Owned<Mat> rough_columns(Mat matrix, PetscInt count) {
+  constexpr PetscInt padding = 3;
+  PetscInt rows = 0;
+  ok(MatGetLocalSize(matrix, nullptr, &rows));
+  Owned<Mat> columns;
+  ok(MatCreate(PETSC_COMM_WORLD, columns.place()));
+  ok(MatSetSizes(columns, rows, PETSC_DECIDE, PETSC_DETERMINE, count));
+  ok(MatSetType(columns, petsc_is_on_gpu() ? "densecuda" : MATDENSE));
+  ok(MatDenseSetLDA(columns, rows + padding));
+  ok(MatSetUp(columns));
+  ok(MatAssemblyBegin(columns, MAT_FINAL_ASSEMBLY));
+  ok(MatAssemblyEnd(columns, MAT_FINAL_ASSEMBLY));
+  for (PetscInt j = 0; j < count; ++j) {
+    const Owned<Vec> rough = rough_vector(matrix);
+    ok(VecPointwiseMult(rough, rough, vector_of(matrix, [&](PetscInt i) { return std::cos(i * j); })));
+    Vec column = nullptr;
+    ok(MatDenseGetColumnVecWrite(columns, j, &column));
+    ok(VecCopy(rough, column));
+    ok(MatDenseRestoreColumnVecWrite(columns, j, &column));
+  }
+  return columns;
+}
+
+Owned<Mat> products(Mat matrix, Mat x, bool transposed) {
+  PetscInt count = 0;
+  ok(MatGetSize(x, nullptr, &count));
+  Owned<Mat> y = rough_columns(matrix, count);
+  for (PetscInt j = 0; j < count; ++j) {
+    Vec input = nullptr;
+    Vec output = nullptr;
+    ok(MatDenseGetColumnVecRead(x, j, &input));
+    ok(MatDenseGetColumnVecWrite(y, j, &output));
+    ok((transposed ? MatMultTranspose : MatMult)(matrix, input, output));
+    ok(MatDenseRestoreColumnVecWrite(y, j, &output));
+    ok(MatDenseRestoreColumnVecRead(x, j, &input));
+  }
+  return y;
+}
+
+double relative_error(Mat found, Mat known) {
+  const Owned<Mat> difference;
+  ok(MatDuplicate(found, MAT_COPY_VALUES, difference.place()));
+  ok(MatAXPY(difference, -1, known, SAME_NONZERO_PATTERN));
+  PetscReal error = 0;
+  PetscReal size = 0;
+  ok(MatNorm(difference, NORM_FROBENIUS, &error));
+  ok(MatNorm(known, NORM_FROBENIUS, &size));
+  return error / size;
+}
+
+double relative_error(Vec found, Vec known) { return distance(found, known) / norm(known); }
+
 Owned<Vec> vector_of(Mat matrix, const std::function<PetscScalar(PetscInt)>& entry) {
   Owned<Vec> vector;
   ok(MatCreateVecs(matrix, vector.place(), nullptr));
@@ -129,10 +241,10 @@ Owned<Vec> rough_vector(Mat matrix) {
   });
 }
 
-Owned<Vec> product(Mat matrix, Vec x) {
+Owned<Vec> product(Mat matrix, Vec x, bool transposed) {
   Owned<Vec> y;
-  ok(MatCreateVecs(matrix, nullptr, y.place()));
-  ok(MatMult(matrix, x, y));
+  ok(transposed ? MatCreateVecs(matrix, y.place(), nullptr) : MatCreateVecs(matrix, nullptr, y.place()));
+  ok((transposed ? MatMultTranspose : MatMult)(matrix, x, y));
   return y;
 }
 
@@ -162,6 +274,12 @@ Owned<KSP> ksp_with(Mat matrix, const std::string& options, Mat preconditioner_m
   ok(KSPSetOperators(ksp, matrix, preconditioner_matrix != nullptr ? preconditioner_matrix : matrix));
   ok(KSPSetFromOptions(ksp));
   return ksp;
+}
+
+PC pc_of(KSP ksp) {
+  PC pc = nullptr;
+  ok(KSPGetPC(ksp, &pc));
+  return pc;
 }
 
 std::string view_of(KSP ksp) {
@@ -196,6 +314,24 @@ Outcome expect_solves(KSP ksp, double slack) {
   EXPECT_EQ(outcome.reason, KSP_CONVERGED_RTOL);
   EXPECT_LE(outcome.residual_norm, slack * tolerance * norm(b));
   return outcome;
+}
+
+double error_of_solution(KSP ksp, bool transposed) {
+  Mat matrix = operator_of(ksp);
+  const Owned<Vec> known = rough_vector(matrix);
+  const Owned<Vec> found = vector_of(matrix, [](PetscInt) { return 1; });
+  ok((transposed ? KSPSolveTranspose : KSPSolve)(ksp, product(matrix, known, transposed), found));
+  EXPECT_GT(reason_of(ksp), 0) << view_of(ksp);
+  return relative_error(found, known);
+}
+
+double error_of_columns(KSP ksp, PetscInt count) {
+  Mat matrix = operator_of(ksp);
+  const Owned<Mat> known = rough_columns(matrix, count);
+  const Owned<Mat> found = products(matrix, known);
+  ok(KSPMatSolve(ksp, products(matrix, known), found));
+  EXPECT_GT(reason_of(ksp), 0) << view_of(ksp);
+  return relative_error(found, known);
 }
 
 }  // namespace resolvent::testing

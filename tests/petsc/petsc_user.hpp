@@ -33,6 +33,10 @@ class Owned {
   std::shared_ptr<Handle> handle_;
 };
 
+inline auto is_error(PetscErrorCode code, const std::string& cause) {
+  return ::testing::Pair(code, ::testing::HasSubstr(cause));
+}
+
 int rank_count();
 bool petsc_is_on_gpu();
 
@@ -44,11 +48,12 @@ struct Shape {
   PetscInt cols = rows;
   PetscInt block_size = 1;
   PetscInt local_rows = PETSC_DECIDE;  ///< And columns.
+  MatType type = nullptr;              ///< By default the one that -mat_type names.
 };
 
 using Row = std::vector<std::pair<PetscInt, PetscScalar>>;
 
-/// Of the type that -mat_type names. Entries outside the matrix are left out.
+/// Entries outside the matrix are left out.
 Owned<Mat> matrix_of(const Shape& shape, const std::function<Row(PetscInt row)>& row_of);
 
 struct Grid {
@@ -61,15 +66,32 @@ struct Grid {
 /// Diffusion and convection on a square.
 Owned<Mat> grid_matrix(const Grid& grid = {});
 
+/// Convection and diffusion, with complex entries if PETSc has them, so that A, Aᵀ and Aᴴ all differ.
+Owned<Mat> skewed_matrix(PetscInt side = 12);
+
+Owned<Mat> converted(Mat matrix, MatType type);
+/// An operator that only multiplies by the matrix, which must outlive it.
+Owned<Mat> shell_around(Mat matrix, bool has_transpose = false);
+Owned<MatNullSpace> constants();
+
+/// A dense matrix whose columns fit x in A x, and are rough.
+Owned<Mat> rough_columns(Mat matrix, PetscInt count);
+/// A X or Aᵀ X, by PETSc's product with each column.
+Owned<Mat> products(Mat matrix, Mat x, bool transposed = false);
+/// ‖found − known‖ / ‖known‖
+double relative_error(Mat found, Mat known);
+double relative_error(Vec found, Vec known);
+
 /// To fit x in A x, with the entries given.
 Owned<Vec> vector_of(Mat matrix, const std::function<PetscScalar(PetscInt)>& entry);
 Owned<Vec> rough_vector(Mat matrix);
-Owned<Vec> product(Mat matrix, Vec x);
+Owned<Vec> product(Mat matrix, Vec x, bool transposed = false);
 double norm(Vec vector);
 double distance(Vec a, Vec b);
 
 /// With these options, under a prefix. They take the place of the last KSP's.
 Owned<KSP> ksp_with(Mat matrix, const std::string& options, Mat preconditioner_matrix = nullptr);
+PC pc_of(KSP ksp);
 std::string view_of(KSP ksp);
 
 struct Outcome {
@@ -85,5 +107,9 @@ Outcome solve(KSP ksp, Vec b, Vec start = nullptr);
 
 /// Solves for a rough x with the KSP's current matrix, and checks ‖b − Ax‖ ≤ slack rtol ‖b‖.
 Outcome expect_solves(KSP ksp, double slack = 1);
+
+/// The relative error of a solve for a rough x, or for several at once, which must succeed.
+double error_of_solution(KSP ksp, bool transposed = false);
+double error_of_columns(KSP ksp, PetscInt count);
 
 }  // namespace resolvent::testing

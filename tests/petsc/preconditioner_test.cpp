@@ -71,11 +71,17 @@ TEST(Pc, RefreshesUnlessItIsToLag) {
   });
 }
 
-TEST(Pc, NeedsOnlyTheSecondMatrixToBeAij) {
+TEST(Pc, NeedsOnlyTheSecondMatrixToHaveEntries) {
   const auto matrix = grid_matrix();
-  const Owned<Mat> without_entries;
-  ok(MatCreateTranspose(matrix, without_entries.place()));
-  expect_solves(ksp_with(without_entries, under_cg, matrix));
+  expect_solves(ksp_with(shell_around(matrix), under_cg, matrix));
+}
+
+TEST(Pc, IsBuiltByKspSetUp) {
+  for (const std::string& options : {under_cg, std::string("-pc_type resolvent -resolvent_pc_type gamg")}) {
+    const auto ksp = ksp_with(grid_matrix({.side = 30}), options);
+    ok(KSPSetUp(ksp));
+    EXPECT_THAT(view_of(ksp), HasSubstr("built for the latest values")) << options;
+  }
 }
 
 TEST(Pc, CopesWithANullSpace) {

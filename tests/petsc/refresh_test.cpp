@@ -48,6 +48,16 @@ TEST(Refresh, SeesValuesThatPetscDoesNotCountAsNew) {
   });
 }
 
+TEST(Refresh, SeesAChangeBetweenTheSetUpAndTheSolve) {
+  with_each_device([](const std::string& device) {
+    const auto matrix = grid_matrix();
+    const auto ksp = ksp_with(matrix, "-ksp_type resolvent -ksp_rtol 1e-10" + device);
+    ok(KSPSetUp(ksp));
+    ok(MatShift(matrix, 3));
+    EXPECT_LE(error_of_solution(ksp), 1e-8);
+  });
+}
+
 TEST(Refresh, ANewPatternOrMatrixBuildsAnother) {
   with_each_device([](const std::string& device) {
     const auto matrix = grid_matrix();

@@ -4,10 +4,6 @@
 namespace resolvent::testing {
 namespace {
 
-auto is_error(PetscErrorCode code, const std::string& cause) {
-  return ::testing::Pair(code, ::testing::HasSubstr(cause));
-}
-
 auto error_of_solving(KSP ksp, Mat matrix) {
   return error_of([&] { return KSPSolve(ksp, rough_vector(matrix), rough_vector(matrix)); });
 }
@@ -22,14 +18,12 @@ auto error_of_options(const std::string& options) {
   });
 }
 
-TEST(Refusals, OfAMatrixThatIsNotAij) {
-  for (const std::string type : {MATDENSE, MATBAIJ}) {
-    const Owned<Mat> converted;
-    ok(MatConvert(grid_matrix(), type.c_str(), MAT_INITIAL_MATRIX, converted.place()));
-    for (const char* options : {"-ksp_type resolvent", "-pc_type resolvent"}) {
-      EXPECT_THAT(error_of_solving(ksp_with(converted, options), converted),
-                  is_error(PETSC_ERR_SUP, type + " is unsupported; it must be AIJ"));
-    }
+TEST(Refusals, OfAPreconditionerWithNoEntriesToBuildItFrom) {
+  const auto matrix = grid_matrix();
+  const auto shell = shell_around(matrix);
+  for (const char* options : {"-ksp_type resolvent -resolvent_pc_type gamg", "-pc_type resolvent"}) {
+    EXPECT_THAT(error_of_solving(ksp_with(shell, options), shell),
+                is_error(PETSC_ERR_SUP, "type shell has no entries"));
   }
 }
 
@@ -59,11 +53,11 @@ TEST(Refusals, AGpuThatIsMissingIsNotReplacedByTheCpu) {
   EXPECT_THAT(error_of_options("-resolvent_device gpu"), is_error(PETSC_ERR_GPU, "GPU"));
 }
 
-TEST(Refusals, OfATransposedSolve) {
+TEST(Refusals, OfATransposedSolveWithAnOperatorThatHasNoTranspose) {
   const auto matrix = grid_matrix({.wind = 1});
-  const auto ksp = ksp_with(matrix, "-ksp_type resolvent");
+  const auto ksp = ksp_with(shell_around(matrix), "-ksp_type resolvent");
   EXPECT_THAT(error_of([&] { return KSPSolveTranspose(ksp, rough_vector(matrix), rough_vector(matrix)); }),
-              is_error(PETSC_ERR_SUP, "KSPSolveTranspose() is unsupported"));
+              is_error(PETSC_ERR_SUP, "needs MatMultTranspose()"));
   expect_solves(ksp);
 }
 
@@ -92,15 +86,14 @@ TEST(Refusals, OfANullSpaceThatIsNone) {
               is_error(PETSC_ERR_ARG_WRONG, "null"));
 }
 
-TEST(Refusals, AMonitorIsGivenNoStaleIterateAndItsErrorPassesThrough) {
+TEST(Refusals, AMonitorsErrorPassesThrough) {
   const auto matrix = grid_matrix();
   const auto ksp = ksp_with(matrix, "-ksp_type resolvent");
-  const auto ask_for_x = [](KSP watched, PetscInt, PetscReal, void*) {
-    Vec x = nullptr;
-    return KSPBuildSolution(watched, nullptr, &x);
+  const auto give_up = [](KSP, PetscInt, PetscReal, void*) -> PetscErrorCode {
+    SETERRQ(PETSC_COMM_SELF, PETSC_ERR_USER, "the monitor gives up");
   };
-  ok(KSPMonitorSet(ksp, ask_for_x, nullptr, nullptr));
-  EXPECT_THAT(error_of_solving(ksp, matrix), is_error(PETSC_ERR_SUP, "the iterate is not available"));
+  ok(KSPMonitorSet(ksp, give_up, nullptr, nullptr));
+  EXPECT_THAT(error_of_solving(ksp, matrix), is_error(PETSC_ERR_USER, "the monitor gives up"));
   ok(KSPMonitorCancel(ksp));
   expect_solves(ksp);
 }

@@ -41,6 +41,21 @@ TEST(Ksp, UsesPetscsMatrixInPlaceOnTheSameDevice) {
   });
 }
 
+TEST(Ksp, IsSetUpByKspSetUp) {
+  with_each_device([](const std::string& device) {
+    const auto matrix = grid_matrix({.side = 30});
+    const auto ksp = ksp_with(matrix, "-ksp_type resolvent -resolvent_pc_type gamg" + device);
+    ok(KSPSetUp(ksp));
+    EXPECT_THAT(view_of(ksp), HasSubstr("built for the latest values"));
+    ok(MatShift(matrix, 1));
+    ok(KSPSetOperators(ksp, matrix, matrix));
+    ok(KSPSetUp(ksp));
+    EXPECT_THAT(view_of(ksp), HasSubstr("refreshed for the latest values"));
+    expect_solves(ksp);
+    EXPECT_THAT(view_of(ksp), HasSubstr("solvers built: 1\n"));
+  });
+}
+
 TEST(Ksp, GoesToPetscsGpuByItself) {
   if (!petsc_is_on_gpu()) GTEST_SKIP() << "PETSc's data is on the host";
   const auto ksp = ksp_with(grid_matrix(), "-ksp_type resolvent");

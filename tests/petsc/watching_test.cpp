@@ -51,17 +51,56 @@ TEST(Watching, MonitorsAndTheHistorySeeWhatPetscsMethodShows) {
   });
 }
 
-TEST(Watching, TheTrueResidualIsPrintedOnce) {
-  const auto ksp = ksp_with(grid_matrix(), our_plain_cg + "-ksp_monitor_true_residual -ksp_max_it 2");
-  ::testing::internal::CaptureStdout();
-  solve(ksp, rough_vector(grid_matrix()));
-  const std::string printed = ::testing::internal::GetCapturedStdout();
-  int lines = static_cast<int>(std::ranges::count(printed, '\n'));
-  if (lines > 0) {
-    EXPECT_THAT(printed, ::testing::HasSubstr("0 relative residual 1.000000e+00 true 1.000000e+00"));
-  }
-  MPI_Allreduce(MPI_IN_PLACE, &lines, 1, MPI_INT, MPI_SUM, PETSC_COMM_WORLD);
-  EXPECT_EQ(lines, 3);
+using Iterates = std::vector<Owned<Vec>>;
+
+/// Also checks that the residual that PETSc builds from each is the one that the monitor is told of.
+void record_iterates(KSP ksp, Iterates& iterates) {
+  const auto record = [](KSP watched, PetscInt, PetscReal residual_norm, void* kept) {
+    Vec x = nullptr;
+    const Owned<Vec> copy, residual;
+    ok(KSPBuildSolution(watched, nullptr, &x));
+    ok(VecDuplicate(x, copy.place()));
+    ok(VecCopy(x, copy));
+    static_cast<Iterates*>(kept)->push_back(copy);
+    ok(KSPBuildResidual(watched, nullptr, nullptr, residual.place()));
+    EXPECT_NEAR(norm(residual), residual_norm, 1e-3 * residual_norm + 1e-11);
+    return PetscErrorCode{};
+  };
+  ok(KSPMonitorSet(ksp, record, &iterates, nullptr));
+}
+
+TEST(Watching, AMonitorCanBuildTheIteratesThatPetscsMethodHas) {
+  with_each_device([](const std::string& device) {
+    for (const std::string method : {"cg", "gmres"}) {
+      const auto matrix = method == "cg" ? grid_matrix() : skewed_matrix();
+      const std::string common = " -ksp_norm_type unpreconditioned -ksp_initial_guess_nonzero";
+      Iterates petscs, ours;
+      const auto reference = ksp_with(matrix, "-pc_type jacobi -ksp_type " + (method + common));
+      record_iterates(reference, petscs);
+      expect_solves(reference);
+      const auto ksp = ksp_with(matrix, "-ksp_type resolvent -resolvent_pc_type jacobi -resolvent_ksp_type " +
+                                            (method + common) + device);
+      record_iterates(ksp, ours);
+      expect_solves(ksp);
+      ASSERT_EQ(ours.size(), petscs.size());
+      for (std::size_t k = 0; k < ours.size(); ++k)
+        EXPECT_LE(relative_error(ours[k], petscs[k]), 1e-8) << method << k;
+    }
+  });
+}
+
+TEST(Watching, TheIteratesOfAChosenOrTransposedSolveEndAtTheSolution) {
+  with_each_device([](const std::string& device) {
+    const auto matrix = skewed_matrix(30);
+    for (const bool transposed : {false, true}) {
+      Iterates iterates;
+      const auto ksp = ksp_with(matrix, "-ksp_type resolvent -ksp_rtol 1e-10" + device);
+      record_iterates(ksp, iterates);
+      error_of_solution(ksp, transposed);
+      EXPECT_EQ(norm(iterates.front()), 0);
+      EXPECT_LE(relative_error(iterates.back(), rough_vector(matrix)), 1e-8);
+    }
+  });
 }
 
 TEST(Watching, AProgramsTestDecidesWhetherItIsLooserOrStricter) {

@@ -5,6 +5,22 @@
 namespace resolvent::testing {
 namespace {
 
+/// Diffusion on a square, with a wind along one axis.
+HostMatrix<double> windy_square(Index side, double wind) {
+  HostMatrix<double> a = dominant_matrix<double>(stencil(side, side), Symmetry::hermitian);
+  for (Index row = 0; row < a.rows; ++row) {
+    for (Index k = a.offsets[row]; k < a.offsets[row + 1]; ++k)
+      a.values[k] = a.columns[k] == row ? 4 + wind : a.columns[k] == row - 1 ? -1 - wind : -1;
+  }
+  return a;
+}
+
+std::vector<double> product_with(const SparseMatrix<double>& matrix, const std::vector<double>& x) {
+  Vector<double> b = matrix.output_vector();
+  matrix.multiply(Vector<double>(matrix.context(), x), b);
+  return b.to_host();
+}
+
 template <class T>
 class Callbacks : public ::testing::Test {};
 TYPED_TEST_SUITE(Callbacks, Scalars);
@@ -161,6 +177,74 @@ TEST(PreconditionerMatrix, IsFactoredOnlyWhenItChanges) {
 
     lagging.shift(1);
     EXPECT_EQ(solve(solver, context, b).report.iterations, 1);
+  });
+}
+
+TEST(PreconditionerMatrix, IsWhatThePreconditionerIsChosenFor) {
+  const Context context = Context::cpu(1);
+  const auto a = windy_square(120, 0);
+  const auto known = random_values<double>(a.rows, 1);
+  const SparseMatrix<double> matrix = a.on(context);
+  const auto b = product_with(matrix, known);
+  const auto iterations_with = [&](const char* options) {
+    Solver<double> solver(operator_of(matrix), options);
+    solver.set_preconditioner_matrix(matrix);
+    const auto [report, x] = solve(solver, context, b);
+    EXPECT_TRUE(report.converged());
+    EXPECT_THAT(x, ::testing::Pointwise(::testing::DoubleNear(1e-4), known));
+    return report.iterations;
+  };
+  EXPECT_LT(8 * iterations_with(""), iterations_with("-pc_type jacobi"));
+}
+
+TEST(PreconditionerMatrix, MayBeFarFromTheSystemsWhateverIsChosen) {
+  on_every_device([](const Context& context) {
+    for (const Index side : {8, 40}) {
+      const auto known = random_values<double>(side * side, 1);
+      const SparseMatrix<double> matrix = windy_square(side, 3).on(context);
+      Solver<double> solver(operator_of(matrix));
+      solver.set_preconditioner_matrix(windy_square(side, 0).on(context));
+      const auto [report, x] = solve(solver, context, product_with(matrix, known));
+      EXPECT_TRUE(report.converged());
+      EXPECT_THAT(x, ::testing::Pointwise(::testing::DoubleNear(1e-4), known));
+    }
+  });
+}
+
+TYPED_TEST(Callbacks, AMonitorCanAskForTheIterateThatASolveWouldStopAt) {
+  using T = TypeParam;
+  on_every_device([](const Context& context) {
+    const SparseMatrix<T> matrix = dominant_matrix<T>(stencil(12, 11), Symmetry::hermitian).on(context);
+    const Vector<T> b(context, random_values<T>(132, 1));
+    for (const char* options : {"-ksp_type cg -pc_type jacobi", "-ksp_type gmres -pc_type ilu"}) {
+      Vector<T> x = matrix.input_vector(), second = matrix.input_vector();
+      Solver<T> solver(matrix, options);
+      solver.set_monitor([&](const Iterate& at) {
+        if (at.iteration == 2) solver.current_iterate(second);
+      });
+      EXPECT_TRUE(solver.solve(b, x, Form::transposed).converged());
+      expect_refusal([&] { solver.current_iterate(second); }, "only a monitor");
+
+      solver.set_monitor({});
+      solver.set_tolerances({}, {}, 2);
+      EXPECT_EQ(solver.solve(b, x, Form::transposed).iterations, 2);
+      x.axpy(-1, second);
+      EXPECT_LE(x.norm(), 100 * roundoff<T> * second.norm()) << options;
+    }
+  });
+}
+
+TEST(InitialGuess, CanBeSwitchedOnAndOff) {
+  on_every_device([](const Context& context) {
+    const SparseMatrix<double> matrix = windy_square(20, 0).on(context);
+    const Vector<double> b(context, random_values<double>(400, 1));
+    Vector<double> x = matrix.input_vector();
+    Solver<double> solver(matrix, "-ksp_type cg -pc_type jacobi");
+    const Index from_zero = solver.solve(b, x).iterations;
+    solver.use_initial_guess(true);
+    EXPECT_EQ(solver.solve(b, x).iterations, 0);
+    solver.use_initial_guess(false);
+    EXPECT_EQ(solver.solve(b, x).iterations, from_zero);
   });
 }
 

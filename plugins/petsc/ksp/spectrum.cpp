@@ -29,7 +29,11 @@ Owned<KSP> run_for_spectrum(const KrylovProcess& process) {
   if (!process.is_definite) {
     check(KSPSetPCSide(ksp, PC_RIGHT));
     check(KSPGMRESSetRestart(ksp, steps + 1));
+#if PETSC_VERSION_GE(3, 26, 0)
+    check(KSPOrthogonalizationSetCGSRefinementType(ksp, KSP_ORTHOGONALIZATION_CGS_REFINE_ALWAYS));
+#else
     check(KSPGMRESSetCGSRefinementType(ksp, KSP_GMRES_CGS_REFINE_ALWAYS));
+#endif
   }
   check(KSPSetTolerances(ksp, PETSC_MACHINE_EPSILON, 0, PETSC_MAX_REAL, steps));
   check(KSPSetComputeSingularValues(ksp, PETSC_TRUE));

@@ -14,7 +14,7 @@ enum class Storage {
   copied,  ///< The values stay as they are until they are followed again.
 };
 
-/// A matrix on one rank that keeps up with one of PETSc's sequential AIJ matrices.
+/// A matrix on one rank that keeps up with one of PETSc's sequential AIJ, BAIJ or SELL matrices.
 class FollowedBlock {
  public:
   /// Returns whether it had to make a new matrix, for a new pattern or for other shared arrays.

@@ -1,7 +1,5 @@
 #include "operands/followed_matrix.hpp"
 
-#include <algorithm>
-
 #include "support/ranks.hpp"
 
 namespace resolvent::petsc {
@@ -18,35 +16,38 @@ Change FollowedMatrix::follow(const Context& context, Mat source) {
   require_assembled(source);
   if (tracker_.has_changed(source)) return take(context, source);
   // PETSc may have moved arrays that are shared.
-  return is_converted_ ? Change::none : follow_aij(context, source, storage_, false);
+  return is_converted_ ? Change::none : follow_blocks(context, source, storage_, false);
 }
 
 Change FollowedMatrix::take(const Context& context, Mat source) {
   require_assembled(source);
   is_converted_ = !is_aij(source);
-  if (!is_converted_) return follow_aij(context, source, storage_, true);
+  if (has_row_blocks(source)) return follow_blocks(context, source, storage_, true);
 
   Mat aij = converted_.update(source);
   tracker_.overlook_count(source);
-  const Change change = follow_aij(context, aij, converted_.is_reusable() ? storage_ : Storage::copied, true);
+  const Change change =
+      follow_blocks(context, aij, converted_.is_reusable() ? storage_ : Storage::copied, true);
   if (!converted_.is_reusable()) converted_ = {};
   return change;
 }
 
-Change FollowedMatrix::follow_aij(const Context& context, Mat aij, Storage storage, bool values_are_new) {
+Change FollowedMatrix::follow_blocks(const Context& context, Mat source, Storage storage,
+                                     bool values_are_new) {
   const Change of_values = values_are_new ? Change::values : Change::none;
-  const Blocks blocks = blocks_of(aij);
+  const Blocks blocks = blocks_of(source);
   bool is_new = local_.follow(context.local(), blocks.local, storage, values_are_new);
   if (blocks.off_rank == nullptr) return is_new ? Change::pattern : of_values;
 
   is_new |= off_rank_.follow(context.local(), blocks.off_rank, storage, values_are_new);
-  const std::span ghosts(blocks.ghost_columns, static_cast<std::size_t>(off_rank_.matrix().cols()));
-  if (!on_any_rank(ranks_of(aij), is_new || !std::ranges::equal(ghosts, ghost_columns_))) return of_values;
+  std::vector<PetscInt> ghosts = ghost_columns_of(blocks);
+  if (!on_any_rank(ranks_of(source), is_new || ghosts != ghost_columns_)) return of_values;
 
-  ghost_columns_.assign(ghosts.begin(), ghosts.end());
+  ghost_columns_ = std::move(ghosts);
   const auto rows = RowLayout::from_local_rows(context, local_.matrix().rows());
   const auto cols = RowLayout::from_local_rows(context, local_.matrix().cols());
-  joined_ = SparseMatrix<Number>::from_blocks(rows, cols, local_.matrix(), off_rank_.matrix(), ghosts);
+  joined_ =
+      SparseMatrix<Number>::from_blocks(rows, cols, local_.matrix(), off_rank_.matrix(), ghost_columns_);
   return Change::pattern;
 }
 

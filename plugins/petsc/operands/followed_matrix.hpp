@@ -34,7 +34,7 @@ class FollowedMatrix {
   const char* treatment() const;
 
  private:
-  Change follow_aij(const Context& context, Mat aij, Storage storage, bool values_are_new);
+  Change follow_blocks(const Context& context, Mat source, Storage storage, bool values_are_new);
 
   Storage storage_;
   ValueTracker tracker_;

@@ -6,6 +6,11 @@
 
 #include "support/ranks.hpp"
 
+#if PETSC_VERSION_LT(3, 26, 0)
+// Some of these releases have it in their library, but not in their headers.
+PETSC_EXTERN PetscErrorCode MatMPISELLGetSeqSELL(Mat, Mat*, Mat*, const PetscInt*[]);
+#endif
+
 namespace resolvent::petsc {
 
 namespace {
@@ -49,14 +54,15 @@ Owned<Mat> converted(Mat source) {
   return Owned<Mat>(copy);
 }
 
-/// PETSc joins the blocks of a NEST only if they give their rows, which not all types do.
+/// PETSc joins the blocks of a NEST only if they give their whole rows, which not all types do.
 Owned<Mat> as_aij(Mat source) {  // NOLINT(*-no-recursion): a NEST may hold others.
-  if (is_aij(source)) return referenced(source);
   if (!has_type(source, MATNEST)) return converted(source);
   std::vector<Mat> blocks = blocks_of_nest(source);
   std::vector<Owned<Mat>> copies;
   for (Mat& block : blocks) {
-    if (block != nullptr) block = copies.emplace_back(as_aij(block)).get();
+    const bool is_ready =
+        block == nullptr || is_aij(block) || has_type(block, MATSEQBAIJ) || has_type(block, MATMPIBAIJ);
+    if (!is_ready) block = copies.emplace_back(as_aij(block)).get();
   }
   const NestParts parts = parts_of(source);
   Mat made = nullptr;
@@ -83,11 +89,31 @@ bool has_entries(Mat matrix) {  // NOLINT(*-no-recursion)
   return true;
 }
 
-Blocks blocks_of(Mat aij) {
-  Blocks blocks{aij};
-  if (!derives_from(aij, MATMPIAIJ)) return blocks;
-  check(MatMPIAIJGetSeqAIJ(aij, &blocks.local, &blocks.off_rank, &blocks.ghost_columns));
-  return size_of(ranks_of(aij)) > 1 ? blocks : Blocks{blocks.local};
+bool has_row_blocks(Mat matrix) {
+  return is_aij(matrix) || std::ranges::any_of(std::array{MATSEQBAIJ, MATMPIBAIJ, MATSEQSELL, MATMPISELL},
+                                               [&](const char* type) { return has_type(matrix, type); });
+}
+
+Blocks blocks_of(Mat matrix) {
+  Blocks blocks{matrix};
+  if (derives_from(matrix, MATMPIAIJ)) {
+    check(MatMPIAIJGetSeqAIJ(matrix, &blocks.local, &blocks.off_rank, &blocks.ghost_nodes));
+  } else if (has_type(matrix, MATMPIBAIJ)) {
+    check(MatMPIBAIJGetSeqBAIJ(matrix, &blocks.local, &blocks.off_rank, &blocks.ghost_nodes));
+    blocks.node_size = get(MatGetBlockSize, matrix);
+  } else if (has_type(matrix, MATMPISELL)) {
+    check(MatMPISELLGetSeqSELL(matrix, &blocks.local, &blocks.off_rank, &blocks.ghost_nodes));
+  }
+  return blocks.off_rank != nullptr && size_of(ranks_of(matrix)) > 1 ? blocks : Blocks{blocks.local};
+}
+
+std::vector<PetscInt> ghost_columns_of(const Blocks& blocks) {
+  PetscInt count = 0;
+  check(MatGetSize(blocks.off_rank, nullptr, &count));
+  std::vector<PetscInt> columns(count);
+  for (PetscInt k = 0; k < count; ++k)
+    columns[k] = blocks.ghost_nodes[k / blocks.node_size] * blocks.node_size + k % blocks.node_size;
+  return columns;
 }
 
 NestParts parts_of(Mat nest) {
@@ -99,8 +125,8 @@ NestParts parts_of(Mat nest) {
   return parts;
 }
 
-/// Only BAIJ and SBAIJ count every change to what becomes the copy's pattern. A dense matrix's zeros are left
-/// out, for instance.
+/// Only SBAIJ counts every change to what becomes the copy's pattern. A dense matrix's zeros are left out,
+/// for instance.
 Mat AijCopy::update(Mat source) {
   const PetscObjectId id = get(PetscObjectGetId, as_object(source));
   const PetscObjectState pattern_state = get(MatGetNonzeroState, source);
@@ -113,7 +139,7 @@ Mat AijCopy::update(Mat source) {
   copy_ = as_aij(source);
   source_id_ = id;
   pattern_state_ = pattern_state;
-  is_reusable_ = has_format(source, "baij");
+  is_reusable_ = has_format(source, "sbaij");
   return copy_.get();
 }
 

@@ -17,13 +17,19 @@ bool is_aij(Mat matrix);
 /// do.
 bool has_entries(Mat matrix);
 
-/// This rank's rows of an AIJ matrix, in sequential AIJ matrices.
+/// Whether each rank holds its rows in one or two sequential matrices that give them, as AIJ, BAIJ and SELL
+/// do.
+bool has_row_blocks(Mat matrix);
+
 struct Blocks {
   Mat local = nullptr;
-  Mat off_rank = nullptr;                   ///< Null on one rank.
-  const PetscInt* ghost_columns = nullptr;  ///< The global index of each of its columns.
+  Mat off_rank = nullptr;                 ///< Null on one rank.
+  const PetscInt* ghost_nodes = nullptr;  ///< The global index of each of its nodes.
+  PetscInt node_size = 1;                 ///< In columns.
 };
-Blocks blocks_of(Mat aij);
+Blocks blocks_of(Mat matrix);
+/// The global index of each column of the off-rank block.
+std::vector<PetscInt> ghost_columns_of(const Blocks& blocks);
 
 /// The unknowns of each block row and block column of a NEST, which keeps them alive.
 struct NestParts {
@@ -32,7 +38,7 @@ struct NestParts {
 };
 NestParts parts_of(Mat nest);
 
-/// An AIJ copy of a matrix of another type that has entries.
+/// An AIJ copy of a matrix that has entries, but no such blocks.
 class AijCopy {
  public:
   /// Takes the source's current values. Collective.

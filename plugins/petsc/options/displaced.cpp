@@ -16,10 +16,11 @@ bool starts_with_any(const std::string& name, std::initializer_list<std::string_
 
 bool is_for_method(const GivenOption& option) {
   if (option.name == "-ksp_pc_side") return option.value != "right";
-  return starts_with_any(option.name, {"-ksp_gmres_", "-ksp_lgmres_", "-ksp_dgmres_", "-ksp_cg_", "-ksp_fcg_",
-                                       "-ksp_bcgsl_", "-ksp_gcr_", "-ksp_minres_", "-ksp_lsqr_", "-ksp_pipe",
-                                       "-ksp_chebyshev_", "-ksp_richardson_", "-ksp_hpddm_", "-ksp_divtol",
-                                       "-ksp_lag_norm", "-ksp_check_norm_iteration"});
+  return starts_with_any(
+      option.name,
+      {"-ksp_gmres_", "-ksp_lgmres_", "-ksp_dgmres_", "-ksp_cg_", "-ksp_fcg_", "-ksp_bcgsl_", "-ksp_gcr_",
+       "-ksp_minres_", "-ksp_lsqr_", "-ksp_pipe", "-ksp_chebyshev_", "-ksp_richardson_", "-ksp_hpddm_",
+       "-ksp_divtol", "-ksp_orthogonalization", "-ksp_lag_norm", "-ksp_check_norm_iteration"});
 }
 
 bool is_for_preconditioner(const GivenOption& option) {

@@ -30,6 +30,14 @@ bool is_part_of_preconditioner(PC pc) {
                              [&](const char* part) { return prefix.find(part) != std::string::npos; });
 }
 
+/// PETSc does not read -ksp_rtol for `preonly`.
+double tolerance_in_options(PC pc) {
+  PetscReal given = loosest_solve;
+  check(PetscOptionsGetReal(get(PetscObjectGetOptions, as_object(pc)), get(PCGetOptionsPrefix, pc),
+                            "-ksp_rtol", &given, nullptr));
+  return given >= 0 ? std::min<double>(given, loosest_solve) : loosest_solve;
+}
+
 bool only_applies(std::string_view method) { return method == KSPPREONLY || method == "none"; }
 
 class ResolventPc final : public PcType {
@@ -42,6 +50,7 @@ class ResolventPc final : public PcType {
   void set_from_options() override {
     given_ = read_settings(as_object(pc_));
     has_new_options_ = true;
+    loosest_ = tolerance_ = tolerance_in_options(pc_);
     const std::string* method = given_->petscs_value("-ksp_type");
     if (method == nullptr || last_alone_) return;
     if (*method == type_name) {
@@ -68,13 +77,14 @@ class ResolventPc final : public PcType {
   }
 
   void begin_solve(KSP ksp) override {
+    if (!given_) set_from_options();
     is_placeholder = has_type(ksp, type_name);
     if (is_placeholder) return;
     last_alone_ = only_applies(get(KSPGetType, ksp));
     begin_use(*last_alone_);
     // After a failure PETSc would start from an infinite x.
     set_progress(ksp, 0, 0, KSP_CONVERGED_ITERATING);
-    if (is_alone_) tolerance_ = std::min(limits_of(ksp).relative, loosest_solve);
+    if (is_alone_) tolerance_ = std::min(limits_of(ksp).relative, loosest_);
     const bool iterates_on_matrix = !is_alone_ && form_of(ksp) == Form::plain;
     const auto [matrix, source] = operators();
     MatNullSpace adjoint_null_space = iterates_on_matrix ? matrix_adjoint_.follow(matrix) : nullptr;
@@ -155,11 +165,13 @@ class ResolventPc final : public PcType {
     check(PCSetFailedReason(pc_, PC_NOERROR));
   }
 
-  /// An earlier failure may have been that of one b. A lost pivot is met again.
+  /// An earlier failure may have been that of one b. A lost pivot is met again. PETSc misses some changes,
+  /// such as that by MatAXPY() to a parallel matrix, which a solve with no method around it must not.
   void begin_use(bool is_alone) {
     is_alone_ = is_alone;
     solver_ = nullptr;
     forget_failure();
+    if (system_ && solves() && get(PCGetReusePreconditioner, pc_) == PETSC_FALSE) is_followed_ = false;
   }
 
   PetscErrorCode end_use(bool was_alone) {
@@ -276,6 +288,7 @@ class ResolventPc final : public PcType {
   Index hints_version_ = 0;           // That it has.
   bool is_alone_ = false;             // Whether no Krylov method will improve on the result.
   std::optional<bool> last_alone_;    // The same for the last solve, or as the options foretell.
+  double loosest_ = loosest_solve;    // As the options have it.
   double tolerance_ = loosest_solve;
   AdjointNullSpace matrix_adjoint_;
   AdjointNullSpace source_adjoint_;

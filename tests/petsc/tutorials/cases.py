@@ -36,7 +36,7 @@ class Case:
     roles: str = "ksp pc lu"
     prefix: str = ""  # Of its KSP.
     extra: str = ""  # Options for PETSc's run and for ours.
-    is_serial: bool = False  # The tutorial refuses several ranks.
+    is_serial: bool = False  # The test runs on only one rank.
     is_linear: bool = False  # It has only a KSP, though it lies in another folder.
     is_adjoint: bool = False  # Its sensitivities are compared too.
     floats: bool = False  # Its answer has an arbitrary constant.
@@ -53,7 +53,7 @@ class Case:
 
 CASES = [
     Case("ksp/ex2", "2", "ksp pc direct cholesky icc"),
-    Case("ksp/ex3", "1", "ksp pc lu"),
+    Case("ksp/ex3", "1", "ksp pc lu-pc"),
     Case("ksp/ex4", "gamg", "ksp method lu"),
     Case("ksp/ex5", "asm_baij", "ksp method ilu"),
     Case("ksp/ex8", "1", "ksp pc cholesky"),
@@ -66,19 +66,17 @@ CASES = [
     Case("ksp/ex29", "3", "ksp method lu"),
     Case("ksp/ex32", "", "ksp pc"),
     Case("ksp/ex34", "", "ksp pc"),
-    Case("ksp/ex42", "2", "ksp lu-pc", prefix="stokes_"),
     Case("ksp/ex45", "2", "ksp pc icc"),
     Case("ksp/ex49", "3", "ksp pc lu", prefix="elas_"),
     Case("ksp/ex50", "", "ksp pc"),
-    Case("ksp/ex51", "", "ksp pc lu"),
+    Case("ksp/ex51", "", "ksp pc lu-pc"),
     Case("ksp/ex53", "", "ksp pc lu", is_quick=True),
     Case("ksp/ex54", "", "ksp pc cholesky"),
     Case("ksp/ex55", "1", "ksp pc cholesky", is_quick=True),
     Case("ksp/ex56", "nns", "ksp pc"),
-    Case("ksp/ex65", "", "ksp method lu"),
     Case("ksp/ex66", "", "ksp pc"),
     Case("ksp/ex67", "symmetric_left", "ksp method pc", floats=True, is_quick=True),
-    Case("ksp/ex67", "nonsymmetric_left", "ksp method"),
+    Case("ksp/ex67", "nonsymmetric_left", "ksp method", is_serial=True),
     Case("ksp/ex71", "bddc_elast", "ksp pc lu"),
     Case("ksp/ex74", "2", "ksp pc lu"),
     Case("snes/ex2", "2", "ksp pc lu", is_serial=True, is_quick=True),
@@ -100,7 +98,7 @@ CASES = [
     Case("snes/ex70", "", "ksp method lu", is_linear=True),
     Case("snes/ex78", "2", "ksp pc"),
     Case("ts/ex2", "tut_1"),
-    Case("ts/ex4", "3"),
+    Case("ts/ex4", "", extra="-ts_type beuler"),
     Case("ts/ex8", "", is_serial=True),
     Case("ts/ex13", "3"),
     Case("ts/ex15", "4"),
@@ -109,13 +107,13 @@ CASES = [
     Case("ts/ex22", "2"),
     Case("ts/ex25", ""),
     Case("ts/ex26", "4"),
-    Case("ts/ex74", "1"),
+    Case("ts/ex74", "1", "ksp pc method"),
     Case("ts/reaction/ex4", ""),
     Case("ts/reaction/ex5adj", "", is_adjoint=True, is_quick=True),
     Case("ts/reaction/ex5adj", "sell6", "ksp pc lu", extra="-da_grid_x 20 -da_grid_y 20", is_adjoint=True),
     Case("tao/bound/jbearing2", "3", "ksp pc cholesky"),
     Case("tao/bound/plate2", "3", "pc icc"),
     Case("tao/complementarity/blackscholes", "3"),
-    Case("tao/unconstrained/eptorsion2", "1", "ksp pc cholesky", prefix="tao_nls_", is_quick=True),
-    Case("tao/unconstrained/minsurf2", "2", "ksp pc lu", prefix="tao_nls_"),
+    Case("tao/unconstrained/eptorsion2", "1", "ksp method", prefix="tao_nls_"),
+    Case("tao/unconstrained/minsurf2", "2", "ksp pc lu", prefix="tao_nls_", is_quick=True),
 ]

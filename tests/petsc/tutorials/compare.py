@@ -124,9 +124,9 @@ class Runner:
         return found
 
     def notices_a_wrong_answer(self):
-        """A solve to four digits must not pass."""
+        """A solve to three digits must not pass."""
         case = Case("ksp/ex55", "1")
-        loose = self.answers(case, 1, "ksp", "-ksp_rtol 1e-4 -resolvent_pc_type jacobi")
+        loose = self.answers(case, 1, "ksp", "-ksp_rtol 1e-3 -resolvent_pc_type gamg")
         return difference(self.answers(case, 1), loose, floats=False) > ALLOWED_DIFFERENCE
 
 

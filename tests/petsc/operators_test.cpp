@@ -1,0 +1,141 @@
+// Matrices that only multiply.
+
+#include <petscsnes.h>
+
+#include "petsc/petsc_user.hpp"
+
+namespace resolvent::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+const std::string tight_solve = "-ksp_type resolvent -ksp_rtol 1e-11";
+
+TEST(Operators, AShellIsSolvedWithOrWithoutASecondMatrix) {
+  with_each_device([](const std::string& device) {
+    const auto matrix = skewed_matrix(20);
+    const auto shell = shell_around(matrix, true);
+    for (Mat second : {Mat{shell}, Mat{matrix}}) {
+      const auto ksp = ksp_with(shell, tight_solve + device, second);
+      for (int step = 0; step < 2; ++step) {
+        EXPECT_LE(error_of_solution(ksp), 1e-8);
+        EXPECT_LE(error_of_solution(ksp, true), 1e-8);
+        ok(MatShift(matrix, 1));
+      }
+      EXPECT_THAT(view_of(ksp), AllOf(HasSubstr("solvers built: 1\n"), HasSubstr("through MatMult()")));
+    }
+  });
+}
+
+TEST(Operators, TheSecondMatrixDecidesTheChoice) {
+  const auto matrix = grid_matrix({.side = 150});
+  const auto shell = shell_around(matrix);
+  const std::string options = "-ksp_type resolvent -ksp_rtol 1e-8 -resolvent_device cpu";
+  const PetscInt iterations = expect_solves(ksp_with(shell, options, matrix)).iterations;
+  EXPECT_LE(iterations, 1.5 * expect_solves(ksp_with(matrix, options)).iterations + 2);
+  if (rank_count() > 1)
+    return;  // There the choice takes every mesh for a solid, on which Jacobi would be quick.
+  EXPECT_LT(8 * iterations,
+            expect_solves(ksp_with(shell, options + " -resolvent_pc_type jacobi", matrix)).iterations);
+}
+
+TEST(Operators, TheSecondMatrixNeverTakesThePlaceOfTheFirst) {
+  with_each_device([](const std::string& device) {
+    for (const PetscInt side : {8, 30}) {
+      const auto matrix = skewed_matrix(side);
+      const auto other = grid_matrix({.side = side});
+      EXPECT_LE(error_of_solution(ksp_with(shell_around(matrix), tight_solve + device, other)), 1e-8);
+      EXPECT_LE(error_of_solution(ksp_with(matrix, tight_solve + device, other)), 1e-8);
+    }
+  });
+}
+
+TEST(Operators, ASchurComplementIsSolved) {
+  const auto a = grid_matrix(), d = grid_matrix({.wind = 1});
+  const auto b = matrix_of({144}, [](PetscInt row) { return Row{{row, 0.1}}; });
+  const Owned<Mat> schur;
+  ok(MatCreateSchurComplement(a, a, b, b, d, schur.place()));
+  KSP inner = nullptr;
+  ok(MatSchurComplementGetKSP(schur, &inner));
+  ok(KSPSetType(inner, "resolvent"));
+  ok(KSPSetTolerances(inner, 1e-13, 0, 1e4, 1000));
+  EXPECT_LE(error_of_solution(ksp_with(schur, tight_solve, d)), 1e-8);
+}
+
+/// A u + u³ = b, for a rough u.
+struct Reaction {
+  Owned<Mat> diffusion = grid_matrix({.side = 20});
+
+  static PetscErrorCode function(SNES /*snes*/, Vec u, Vec f, void* self) {
+    ok(VecPointwiseMult(f, u, u));
+    ok(VecPointwiseMult(f, f, u));
+    return MatMultAdd(static_cast<Reaction*>(self)->diffusion, u, f, f);
+  }
+
+  static PetscErrorCode jacobian(SNES /*snes*/, Vec u, Mat first, Mat second, void* self) {
+    const auto slope = rough_vector(second);
+    ok(VecPointwiseMult(slope, u, u));
+    ok(VecScale(slope, 3));
+    ok(MatCopy(static_cast<Reaction*>(self)->diffusion, second, SAME_NONZERO_PATTERN));
+    ok(MatDiagonalSet(second, slope, ADD_VALUES));
+    ok(MatAssemblyBegin(first, MAT_FINAL_ASSEMBLY));
+    return MatAssemblyEnd(first, MAT_FINAL_ASSEMBLY);
+  }
+
+  double error_of_newton(const std::string& options) {
+    const auto matrix = grid_matrix({.side = 20});
+    const auto known = vector_of(matrix, [](PetscInt i) { return 1 + std::sin(i * i); });
+    const auto b = rough_vector(matrix), u = vector_of(matrix, [](PetscInt) { return 1; });
+    ok(function(nullptr, known, b, this));
+    ksp_with(matrix, options + " -snes_rtol 1e-11 -snes_stol 0 -snes_error_if_not_converged");
+    const Owned<SNES> snes;
+    ok(SNESCreate(PETSC_COMM_WORLD, snes.place()));
+    ok(SNESSetOptionsPrefix(snes, "Inner_"));
+    ok(SNESSetFunction(snes, rough_vector(matrix), function, this));
+    ok(SNESSetJacobian(snes, matrix, matrix, jacobian, this));
+    ok(SNESSetFromOptions(snes));
+    ok(SNESSolve(snes, b, u));
+    return relative_error(u, known);
+  }
+};
+
+TEST(Operators, NewtonsMethodRunsOnFiniteDifferencesAtAnyTolerance) {
+  with_each_device([](const std::string& device) {
+    for (const char* options :
+         {"-snes_mf_operator", "-snes_mf_operator -ksp_rtol 1e-13", "-snes_mf -ksp_rtol 1e-9"})
+      EXPECT_LE(Reaction().error_of_newton("-ksp_type resolvent " + (options + device)), 1e-8) << options;
+  });
+}
+
+TEST(Operators, ATrustRegionCanWatchTheIterate) {
+#if defined(PETSC_USE_COMPLEX)
+  GTEST_SKIP() << "PETSc's trust region is for real numbers";
+#endif
+  with_each_device([](const std::string& device) {
+    for (const char* options : {"", "-resolvent_pc_type jacobi"})
+      EXPECT_LE(Reaction().error_of_newton("-snes_type newtontr -ksp_type resolvent " + (options + device)),
+                1e-8);
+  });
+}
+
+TEST(Operators, FiniteDifferencesMayHaveANullSpace) {
+  const auto matrix = grid_matrix({.side = 20, .is_insulated = true});
+  const auto known = rough_vector(matrix), base = vector_of(matrix, [](PetscInt i) { return std::cos(i); });
+  PetscInt own = 0;
+  ok(MatGetLocalSize(matrix, &own, nullptr));
+  const Owned<Mat> differences;
+  ok(MatCreateMFFD(PETSC_COMM_WORLD, own, own, 400, 400, differences.place()));
+  ok(MatMFFDSetFunction(
+      differences, [](void* given, Vec u, Vec f) { return MatMult(static_cast<Mat>(given), u, f); }, matrix));
+  ok(MatMFFDSetBase(differences, base, nullptr));
+  ok(MatAssemblyBegin(differences, MAT_FINAL_ASSEMBLY));
+  ok(MatAssemblyEnd(differences, MAT_FINAL_ASSEMBLY));
+  ok(MatSetNullSpace(differences, constants()));
+  ok(MatNullSpaceRemove(constants(), known));
+  const Outcome outcome = solve(ksp_with(differences, tight_solve, matrix), product(matrix, known));
+  EXPECT_EQ(outcome.reason, KSP_CONVERGED_RTOL);
+  EXPECT_LE(relative_error(outcome.x, known), 1e-4);
+}
+
+}  // namespace
+}  // namespace resolvent::testing
