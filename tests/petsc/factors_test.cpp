@@ -13,7 +13,7 @@ const std::string our_factors = " -pc_factor_mat_solver_type resolvent";
 
 /// After the symbolic step.
 Owned<Mat> analysed(Mat matrix, MatFactorType kind, const std::string& options = "") {
-  ksp_with(matrix, options);
+  ksp_with(matrix, "-pc_type none" + options);
   Owned<Mat> factors;
   MatFactorInfo info;
   ok(MatFactorInfoInitialize(&info));
@@ -82,7 +82,6 @@ TEST(Factors, CountTheEigenvaluesBelowAShift) {
   with_each_device([](const std::string& device) {
     for (const char* type : {"same", MATSBAIJ}) {
       const auto assembled = grid_matrix();
-      ok(MatSetOption(assembled, MAT_HERMITIAN, PETSC_TRUE));
       ok(MatSetOption(assembled, MAT_SYMMETRIC, PETSC_TRUE));
       const auto matrix = converted(assembled, type);
       const auto factors = analysed(matrix, MAT_FACTOR_CHOLESKY, device);
@@ -171,6 +170,15 @@ TEST(Factors, ServeInsideOtherPreconditionersAndUnderOurOwnMethod) {
   EXPECT_EQ(expect_solves(ksp_with(matrix, blocks + " -sub_pc_factor_mat_solver_type resolvent")).iterations,
             expect_solves(ksp_with(matrix, blocks)).iterations);
   EXPECT_EQ(expect_solves(ksp_with(matrix, "-ksp_type resolvent -pc_type lu" + our_factors)).iterations, 1);
+}
+
+TEST(Factors, DoNotDisplacePetscsDefaults) {
+  for (const char* options : {"", "-pc_type lu"}) {
+    if (rank_count() > 1 && *options != '\0') continue;  // PETSc may have no other package for that.
+    const auto ksp = ksp_with(grid_matrix(), options);
+    EXPECT_LE(error_of_solution(ksp), 1e-2);
+    EXPECT_THAT(view_of(ksp), Not(HasSubstr("resolvent")));
+  }
 }
 
 TEST(Factors, RefuseWhatTheyCannotDo) {

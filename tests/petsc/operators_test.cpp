@@ -27,6 +27,17 @@ TEST(Operators, AShellIsSolvedWithOrWithoutASecondMatrix) {
   });
 }
 
+TEST(Operators, GetVectorsOfTheProgramsKind) {
+  const auto matrix = grid_matrix();
+  const auto shell = shell_around(matrix);
+  ok(MatShellSetVecType(shell, VECSTANDARD));
+  for (const char* options : {"-ksp_type resolvent -ksp_rtol 1e-9", "-ksp_type preonly -pc_type resolvent"}) {
+    const auto known = rough_vector(matrix), found = rough_vector(matrix);
+    ok(KSPSolve(ksp_with(shell, options), product(matrix, known), found));
+    EXPECT_LE(relative_error(found, known), 1e-6) << options;
+  }
+}
+
 TEST(Operators, TheSecondMatrixDecidesTheChoice) {
   const auto matrix = grid_matrix({.side = 150});
   const auto shell = shell_around(matrix);
@@ -132,9 +143,10 @@ TEST(Operators, FiniteDifferencesMayHaveANullSpace) {
   ok(MatAssemblyEnd(differences, MAT_FINAL_ASSEMBLY));
   ok(MatSetNullSpace(differences, constants()));
   ok(MatNullSpaceRemove(constants(), known));
-  const Outcome outcome = solve(ksp_with(differences, tight_solve, matrix), product(matrix, known));
-  EXPECT_EQ(outcome.reason, KSP_CONVERGED_RTOL);
-  EXPECT_LE(relative_error(outcome.x, known), 1e-4);
+  const auto found = rough_vector(matrix);
+  ok(KSPSolve(ksp_with(differences, tight_solve + " -ksp_error_if_not_converged", matrix),
+              product(matrix, known), found));
+  EXPECT_LE(relative_error(found, known), 1e-4);
 }
 
 }  // namespace

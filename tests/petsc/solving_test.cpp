@@ -98,7 +98,8 @@ TEST(Ksp, GivesEachReason) {
 
 TEST(Ksp, AllRanksLearnThatPetscsPreconditionerFailedOnOne) {
   const auto matrix = matrix_of({10}, [](PetscInt row) { return Row{{row, row == 7 ? 0 : 2}}; });
-  const auto ksp = ksp_with(matrix, "-ksp_type resolvent -pc_type bjacobi");
+  const auto ksp =
+      ksp_with(matrix, "-ksp_type resolvent -pc_type bjacobi -sub_pc_factor_mat_solver_type petsc");
   EXPECT_EQ(solve(ksp, rough_vector(matrix)).reason, KSP_DIVERGED_PC_FAILED);
 }
 

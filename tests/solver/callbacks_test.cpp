@@ -6,9 +6,9 @@ namespace resolvent::testing {
 namespace {
 
 /// Diffusion on a square, with a wind along one axis.
-HostMatrix<double> windy_square(Index side, double wind) {
+HostMatrix<double> windy_square(int side, double wind) {
   HostMatrix<double> a = dominant_matrix<double>(stencil(side, side), Symmetry::hermitian);
-  for (Index row = 0; row < a.rows; ++row) {
+  for (Index row = 0; row < a.rows(); ++row) {
     for (Index k = a.offsets[row]; k < a.offsets[row + 1]; ++k)
       a.values[k] = a.columns[k] == row ? 4 + wind : a.columns[k] == row - 1 ? -1 - wind : -1;
   }
@@ -183,7 +183,7 @@ TEST(PreconditionerMatrix, IsFactoredOnlyWhenItChanges) {
 TEST(PreconditionerMatrix, IsWhatThePreconditionerIsChosenFor) {
   const Context context = Context::cpu(1);
   const auto a = windy_square(120, 0);
-  const auto known = random_values<double>(a.rows, 1);
+  const auto known = random_values<double>(a.rows(), 1);
   const SparseMatrix<double> matrix = a.on(context);
   const auto b = product_with(matrix, known);
   const auto iterations_with = [&](const char* options) {
@@ -199,8 +199,8 @@ TEST(PreconditionerMatrix, IsWhatThePreconditionerIsChosenFor) {
 
 TEST(PreconditionerMatrix, MayBeFarFromTheSystemsWhateverIsChosen) {
   on_every_device([](const Context& context) {
-    for (const Index side : {8, 40}) {
-      const auto known = random_values<double>(side * side, 1);
+    for (const int side : {8, 40}) {
+      const auto known = random_values<double>(Index{side} * side, 1);
       const SparseMatrix<double> matrix = windy_square(side, 3).on(context);
       Solver<double> solver(operator_of(matrix));
       solver.set_preconditioner_matrix(windy_square(side, 0).on(context));

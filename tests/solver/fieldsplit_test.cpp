@@ -8,6 +8,19 @@ void on_each_layout(void (*check)(const RowLayout&)) {
   on_every_device([&](const Context& context) { check(RowLayout::even(context, SaddlePoint({}).size())); });
 }
 
+TEST(FieldSplit, IsChosenForASaddlePointWhateverItsBlockSize) {
+  const Context context = Context::cpu(1);
+  const SaddlePoint system({.side = 48, .is_interleaved = true});
+  const auto matrix = system.matrix<double>(RowLayout::even(context, system.size()));
+  Vector<double> b = matrix.output_vector(), x = matrix.input_vector();
+  matrix.multiply(Vector<double>(context, system.solution()), b);
+  const Report plain = Solver<double>(matrix, "-ksp_type fgmres").solve(b, x);
+  const Report in_nodes = Solver<double>(matrix, "-ksp_type fgmres -mat_block_size 3").solve(b, x);
+  EXPECT_EQ(in_nodes.preconditioner, Preconditioner::fieldsplit);
+  EXPECT_LE(in_nodes.iterations, plain.iterations + 2);
+  EXPECT_THAT(x.to_host(), ::testing::Pointwise(::testing::DoubleNear(1e-4), system.solution()));
+}
+
 TEST(FieldSplit, DefaultsSuitSaddlePointsInEachScalarType) {
   on_each_layout(expect_defaults_to_suit<double>);
   on_each_layout(expect_defaults_to_suit<float>);

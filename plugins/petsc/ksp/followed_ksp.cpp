@@ -6,6 +6,23 @@
 
 namespace resolvent::petsc {
 
+namespace {
+
+/// A matrix with entries knows its vectors. Those in the KSP may be left from a solve with another matrix.
+VectorModels models_in(KSP ksp, Mat matrix) {
+  if (has_entries(matrix)) return {};
+  VectorModels models{get(KSPGetSolution, ksp), get(KSPGetRhs, ksp)};
+  if (form_of(ksp) != Form::plain) std::swap(models.x, models.b);
+  PetscInt rows = 0;
+  PetscInt cols = 0;
+  check(MatGetSize(matrix, &rows, &cols));
+  const bool fit = models.x != nullptr && models.b != nullptr && get(VecGetSize, models.x) == cols &&
+                   get(VecGetSize, models.b) == rows;
+  return fit ? models : VectorModels{};
+}
+
+}  // namespace
+
 FollowedKsp::FollowedKsp(KSP ksp, const Context& context, Settings settings)
     : ksp_(ksp),
       has_our_pc_(installed_in(get(KSPGetPC, ksp)) != nullptr),
@@ -40,7 +57,8 @@ Request FollowedKsp::follow() {
   if (has_our_pc_) request.hints = &installed_in(request.pc)->hints;
   Mat second = nullptr;
   check(KSPGetOperators(ksp_, &request.matrix, &second));
-  const bool values_are_new = system_.follow_matrix(request.matrix);
+  request.models = models_in(ksp_, request.matrix);
+  const bool values_are_new = system_.follow_matrix(request.matrix, request.models);
   request.preconditioner_matrix = preconditioner_matrix_for(request.matrix, second);
   if (request.preconditioner_matrix != nullptr)
     system_.follow_preconditioner_matrix(second, get(KSPGetReusePreconditioner, ksp_) == PETSC_TRUE);

@@ -123,7 +123,7 @@ class ResolventKsp final : public KspType {
         displaced_.added_to(settings_, as_object(ksp_), {.method = true, .preconditioner = has_our_pc});
     if (has_same_pc && settings.asks_the_same_as(state_->followed.system().settings())) return *state_;
     reset();
-    const Context& context = context_.open(settings.place, operators().first);
+    const Context& context = context_.open(settings.place, operators().first, get(KSPGetRhs, ksp_));
     return state_.emplace(State{FollowedKsp(ksp_, context, std::move(settings))});
   }
 

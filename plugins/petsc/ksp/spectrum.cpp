@@ -43,7 +43,8 @@ Owned<KSP> run_for_spectrum(const KrylovProcess& process) {
   check(PCShellSetApply(pc, apply_for_process));
 
   Vec made = nullptr;
-  check(MatCreateVecs(process.matrix, &made, nullptr));
+  check(process.start != nullptr ? VecDuplicate(process.start, &made)
+                                 : MatCreateVecs(process.matrix, &made, nullptr));
   const Owned<Vec> x(made);
   const Owned<Vec> b(get(VecDuplicate, made));
   check(process.start != nullptr ? VecCopy(process.start, b.get()) : VecSetRandom(b.get(), nullptr));

@@ -7,14 +7,15 @@ namespace {
 using SharedVec = std::shared_ptr<std::remove_pointer_t<Vec>>;
 
 /// x and y in y = A x.
-std::pair<SharedVec, SharedVec> vectors_of(Mat matrix) {
+std::pair<SharedVec, SharedVec> vectors_of(Mat matrix, VectorModels models) {
+  if (models.x != nullptr && models.b != nullptr)
+    return {Owned<Vec>(get(VecDuplicate, models.x)), Owned<Vec>(get(VecDuplicate, models.b))};
   Vec x = nullptr;
   Vec y = nullptr;
   check(MatCreateVecs(matrix, &x, &y));
   return {Owned<Vec>(x), Owned<Vec>(y)};
 }
 
-/// The function gets vectors of the matrix's own type, with whatever a DM has attached to them.
 Apply<Number> through(const SharedVec& input, const SharedVec& output, std::function<void(Vec, Vec)> call) {
   return [=, call = std::move(call)](const Vector<Number>& x, Vector<Number>& y) {
     modifying(x.row_layout(), input.get(), [&](Vector<Number>& lent) { lent.copy_from(x); });
@@ -37,8 +38,8 @@ bool has_transpose(Mat matrix) {
   return has == PETSC_TRUE || (is_known == PETSC_TRUE && is_symmetric == PETSC_TRUE);
 }
 
-LinearOperator<Number> operator_of(const Context& context, Mat matrix) {
-  const auto [x, y] = vectors_of(matrix);
+LinearOperator<Number> operator_of(const Context& context, Mat matrix, VectorModels models) {
+  const auto [x, y] = vectors_of(matrix, models);
   LinearOperator<Number> made{
       .context = context,
       .rows = get(VecGetSize, y.get()),
@@ -53,8 +54,8 @@ LinearOperator<Number> operator_of(const Context& context, Mat matrix) {
   return made;
 }
 
-ShellPreconditioner<Number> shell_of(PC pc, Mat matrix) {
-  const SharedVec r = vectors_of(matrix).first;
+ShellPreconditioner<Number> shell_of(PC pc, Mat matrix, VectorModels models) {
+  const SharedVec r = vectors_of(matrix, models).first;
   const SharedVec z = Owned<Vec>(get(VecDuplicate, r.get()));
   const auto adjoint = [pc](Vec in, Vec out) {
     check(VecConjugate(in));

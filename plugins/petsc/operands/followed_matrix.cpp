@@ -15,8 +15,9 @@ void require_assembled(Mat matrix) {
 Change FollowedMatrix::follow(const Context& context, Mat source) {
   require_assembled(source);
   if (tracker_.has_changed(source)) return take(context, source);
-  // PETSc may have moved arrays that are shared.
-  return is_converted_ ? Change::none : follow_blocks(context, source, storage_, false);
+  // On a GPU, PETSc may have moved the arrays that are shared, or may still be working on them.
+  const bool may_share_gpu = storage_ == Storage::shared && !is_converted_ && context.device() == Device::gpu;
+  return may_share_gpu ? follow_blocks(context, source, storage_, false) : Change::none;
 }
 
 Change FollowedMatrix::take(const Context& context, Mat source) {

@@ -15,16 +15,13 @@ namespace resolvent::petsc {
 
 namespace {
 
-bool derives_from(Mat matrix, const char* type) {
-  PetscBool derives = PETSC_FALSE;
-  check(PetscObjectBaseTypeCompare(as_object(matrix), type, &derives));
-  return derives == PETSC_TRUE;
-}
-
 std::string_view type_name_of(Mat matrix) {
   const char* type = get(MatGetType, matrix);
   return type != nullptr ? type : "";
 }
+
+/// PETSc names a subtype by adding to its parent's name.
+bool derives_from(Mat matrix, std::string_view type) { return type_name_of(matrix).starts_with(type); }
 
 /// The name of a type holds that of its format, as `mpisbaij` and `seqdensecuda` do.
 bool has_format(Mat matrix, std::string_view format) {
@@ -96,6 +93,7 @@ bool has_row_blocks(Mat matrix) {
 
 Blocks blocks_of(Mat matrix) {
   Blocks blocks{matrix};
+  if (derives_from(matrix, "seq")) return blocks;
   if (derives_from(matrix, MATMPIAIJ)) {
     check(MatMPIAIJGetSeqAIJ(matrix, &blocks.local, &blocks.off_rank, &blocks.ghost_nodes));
   } else if (has_type(matrix, MATMPIBAIJ)) {

@@ -39,13 +39,15 @@ std::uint64_t checksum_of(std::span<const PetscScalar> values) {
   return total;
 }
 
-/// Values on a GPU are left there: PETSc's own products would not see an uncounted change either.
+/// Of the values and their address. Values on a GPU are left there: PETSc's own products would not see an
+/// uncounted change either.
 std::uint64_t checksum_of_block(Mat block) {
   if (block == nullptr || !has_type(block, MATSEQAIJ)) return 0;
   MatInfo info;
   check(MatGetInfo(block, MAT_LOCAL, &info));
   const PetscScalar* values = get(MatSeqAIJGetArrayRead, block);
-  const std::uint64_t checksum = checksum_of({values, static_cast<std::size_t>(info.nz_used)});
+  const std::uint64_t checksum = mixed(checksum_of({values, static_cast<std::size_t>(info.nz_used)}),
+                                       reinterpret_cast<std::uintptr_t>(values));
   check(MatSeqAIJRestoreArrayRead(block, &values));
   return checksum;
 }

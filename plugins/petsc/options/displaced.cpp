@@ -73,7 +73,7 @@ Settings DisplacedOptions::added_to(Settings settings, PetscObject object, Displ
   if (std::exchange(idle_, idle) != idle && !idle.empty()) {
     warn(PetscObjectComm(object),
          "these options are for PETSc's own solvers, and have no effect here:" + idle +
-             ". Resolvent's start with " + with_prefix(object, "-resolvent_"));
+             ". Resolvent's own options start with " + with_prefix(object, "-resolvent_"));
   }
   return settings;
 }

@@ -107,6 +107,11 @@ class ResolventPc final : public PcType {
 
   /// M⁻¹r can be huge along the null space, so that the solver's one removal leaves a part.
   void apply(Vec r, Vec z, Form form) override {
+    const ScopeExit forget([&] {
+      models_ = {};
+      return PetscErrorCode{};
+    });
+    models_ = form == Form::plain ? VectorModels{z, r} : VectorModels{r, z};
     apply_to<Vector<Number>>(r, z, form);
     if (MatNullSpace space = solutions_null_space(operators().second, form))
       check(MatNullSpaceRemove(space, z));
@@ -192,11 +197,11 @@ class ResolventPc final : public PcType {
     if (std::exchange(has_new_options_, false) || !system_) {
       Settings wanted = displaced_.added_to(*given_, as_object(pc_), {.preconditioner = !is_placeholder});
       if (!system_ || !wanted.asks_the_same_as(settings())) {
-        const Context& context = context_.open(wanted.place, source);
+        const Context& context = context_.open(wanted.place, source, models_.b);
         system_.emplace(context, std::move(wanted), Storage::copied);
       }
     }
-    system_->follow_matrix(source);
+    system_->follow_matrix(source, models_);
     is_followed_ = true;
   }
 
@@ -283,6 +288,7 @@ class ResolventPc final : public PcType {
   DisplacedOptions displaced_;
   KeptContext context_;
   std::optional<System> system_;
+  VectorModels models_;               // Those of the call under way.
   bool is_followed_ = false;          // Whether the system has the values of the latest set-up.
   Solver<Number>* solver_ = nullptr;  // Null until it suits the current use.
   Index hints_version_ = 0;           // That it has.

@@ -9,15 +9,19 @@ namespace resolvent::petsc {
 
 namespace {
 
-bool works_on_gpu(Mat matrix) {
-  Vec made = nullptr;
-  check(MatCreateVecs(matrix, &made, nullptr));
-  const Owned<Vec> vector(made);
+bool is_on_gpu(Vec vector) {
   PetscMemType memory = PETSC_MEMTYPE_HOST;
   const PetscScalar* entries = nullptr;
-  check(VecGetArrayReadAndMemType(made, &entries, &memory));
-  check(VecRestoreArrayReadAndMemType(made, &entries));
-  return on_any_rank(ranks_of(matrix), PetscMemTypeDevice(memory));
+  check(VecGetArrayReadAndMemType(vector, &entries, &memory));
+  check(VecRestoreArrayReadAndMemType(vector, &entries));
+  return PetscMemTypeDevice(memory);
+}
+
+bool works_on_gpu(Mat matrix, Vec given) {
+  Vec made = nullptr;
+  check(MatCreateVecs(matrix, &made, nullptr));
+  const Owned<Vec> own(made);
+  return on_any_rank(ranks_of(matrix), is_on_gpu(made) || (given != nullptr && is_on_gpu(given)));
 }
 
 PetscDeviceContext petscs_stream() {
@@ -33,9 +37,10 @@ Context petscs_gpu() {
 
 }  // namespace
 
-const Context& KeptContext::open(mpi::Options wanted, Mat matrix) {
+const Context& KeptContext::open(mpi::Options wanted, Mat matrix, Vec vector) {
   wanted.makes_gpu_current = false;  // The program may have kernels of its own, on another.
-  const bool follows_petsc = wanted.device.value_or(Device::gpu) == Device::gpu && works_on_gpu(matrix);
+  const bool follows_petsc =
+      wanted.device.value_or(Device::gpu) == Device::gpu && works_on_gpu(matrix, vector);
   if (context_ && wanted.device == opened_.device && wanted.transport == opened_.transport &&
       follows_petsc == is_on_petscs_gpu_)
     return *context_;

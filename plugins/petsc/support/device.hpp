@@ -13,9 +13,9 @@ namespace resolvent::petsc {
 /// Keeps a context across KSPReset() and its kin, since opening one can cost more than a solve.
 class KeptContext {
  public:
-  /// On the matrix's ranks. Where the matrix's vectors are on a GPU, that is the device, unless another kind
-  /// is named. Collective.
-  const Context& open(mpi::Options wanted, Mat matrix);
+  /// On the matrix's ranks. Where the matrix's own vectors or the one given are on a GPU, that is the device,
+  /// unless another kind is named. Collective.
+  const Context& open(mpi::Options wanted, Mat matrix, Vec vector = nullptr);
 
  private:
   std::optional<Context> context_;

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "operands/callbacks.hpp"
 #include "support/text.hpp"
 
 namespace resolvent::petsc {
@@ -25,13 +24,13 @@ PetscInt node_size_of(Mat matrix) {
 
 }  // namespace
 
-bool System::follow_matrix(Mat matrix) {
+bool System::follow_matrix(Mat matrix, VectorModels models) {
   if (!has_entries(matrix)) {
     const PetscObjectId id = get(PetscObjectGetId, as_object(matrix));
     if (operator_ && id == operator_id_) return false;
     solver_.reset();
     matrix_.forget();
-    operator_ = operator_of(context_, matrix);
+    operator_ = operator_of(context_, matrix, models);
     operator_id_ = id;
     rows_ = operator_->row_layout;
     columns_ = operator_->column_layout;
@@ -87,7 +86,7 @@ Solver<Number> System::make_solver(const Request& request, SolverOptions options
   Solver<Number> solver =
       operator_ ? Solver<Number>(*operator_, options) : Solver<Number>(matrix_.matrix(), options);
   if (request.hints == nullptr && !recipe.is_unpreconditioned)
-    solver.set_preconditioner("", shell_of(request.pc, request.matrix));
+    solver.set_preconditioner("", shell_of(request.pc, request.matrix, request.models));
   if (request.preconditioner_matrix != nullptr)
     solver.set_preconditioner_matrix(preconditioner_matrix_.matrix());
   if (schur_matrix_of(request) != nullptr) solver.set_schur_matrix(schur_matrix_.matrix());

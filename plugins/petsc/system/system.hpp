@@ -4,6 +4,7 @@
 
 #include <petscpc.h>
 
+#include "operands/callbacks.hpp"
 #include "operands/followed_matrix.hpp"
 #include "operands/null_spaces.hpp"
 #include "options/settings.hpp"
@@ -23,6 +24,7 @@ struct Limits {
 struct Request {
   Mat matrix = nullptr;
   Mat preconditioner_matrix = nullptr;  ///< If it is another, and is used.
+  VectorModels models{};
   PC pc = nullptr;
   const Hints* hints =
       nullptr;  ///< The PC's, if it is ours. Else it is PETSc's, and is applied in place of ours.
@@ -42,7 +44,7 @@ class System {
   const Settings& settings() const { return settings_; }
 
   /// Returns whether a matrix with entries has new values. Any other is applied through MatMult().
-  bool follow_matrix(Mat matrix);
+  bool follow_matrix(Mat matrix, VectorModels models);
   /// One that lags stays as it was first seen.
   void follow_preconditioner_matrix(Mat matrix, bool lags);
 
