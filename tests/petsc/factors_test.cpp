@@ -120,6 +120,16 @@ TEST(Factors, IncompleteOnesArePetscsOnEachRanksBlock) {
   });
 }
 
+TEST(Factors, TakeADropTolerance) {
+  const auto iterations_with = [](PetscReal tolerance) {
+    const auto ksp =
+        ksp_with(skewed_matrix(30), "-ksp_type fgmres -ksp_rtol 1e-9 -pc_type ilu" + our_factors);
+    ok(PCFactorSetDropTolerance(pc_of(ksp), tolerance, 0, 100));
+    return expect_solves(ksp).iterations;
+  };
+  EXPECT_LT(iterations_with(1e-5), iterations_with(1e-1));
+}
+
 TEST(Factors, TakeTheOrderingThatIsNamed) {
   const auto entries_with = [](const std::string& ordering) {
     const auto ksp = ksp_with(grid_matrix({.side = 30}),

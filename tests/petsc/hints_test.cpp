@@ -1,5 +1,7 @@
 // What a program says about its unknowns.
 
+#include <petscdmda.h>
+
 #include <array>
 
 #include "petsc/petsc_user.hpp"
@@ -112,6 +114,23 @@ TEST(Hints, FieldsArriveByListOrByComponentAndFromAProgramsOwnSplit) {
   ok(PCFieldSplitSetIS(pc_of(taken_over), nullptr, every_second(matrix, 1)));
   ok(KSPSetFromOptions(taken_over));
   expect_exact(taken_over);
+}
+
+TEST(Hints, TheFieldsOfAMeshServeASplitThatIsNamed) {
+  const Owned<DM> mesh;
+  ok(DMDACreate1d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, 60, 2, 1, nullptr, mesh.place()));
+  ok(DMSetUp(mesh));
+  ok(DMDASetFieldName(mesh, 0, "u_x"));
+  ok(DMDASetFieldName(mesh, 1, "heat"));
+  const auto matrix = matrix_of({.rows = 120, .block_size = 2}, [](PetscInt row) {
+    return Row{{row - 2, -1}, {row, 4}, {row + 2, -2}};
+  });
+  const auto ksp = ksp_with(matrix,
+                            "-ksp_type resolvent -resolvent_pc_type fieldsplit "
+                            "-resolvent_fieldsplit_ux_pc_type lu -resolvent_fieldsplit_heat_pc_type lu");
+  ok(PCSetDM(pc_of(ksp), mesh));
+  EXPECT_EQ(expect_solves(ksp).iterations, 1);
+  EXPECT_THAT(view_of(ksp), HasSubstr("fields ux heat\n"));
 }
 
 TEST(Hints, AProgramsMatrixStandsForTheSchurComplement) {

@@ -96,6 +96,23 @@ TEST(Ksp, GivesEachReason) {
             KSP_DIVERGED_PC_FAILED);
 }
 
+TEST(Ksp, ANanInTheMatrixIsAReasonInEveryRoleUntilItIsGone) {
+  with_each_device([](const std::string& device) {
+    for (const char* role : {"-ksp_type resolvent", "-ksp_type resolvent -resolvent_pc_type gamg",
+                             "-ksp_type gmres -pc_type resolvent",
+                             "-ksp_type preonly -pc_type lu -pc_factor_mat_solver_type resolvent"}) {
+      SCOPED_TRACE(role);
+      const auto matrix = grid_matrix();
+      const auto ksp = ksp_with(matrix, role + (" -ksp_rtol 1e-10" + device));
+      ok(MatShift(matrix, std::nan("")));
+      EXPECT_LT(solve(ksp, rough_vector(matrix)).reason, 0);
+      const auto mended = grid_matrix();
+      ok(KSPSetOperators(ksp, mended, mended));
+      EXPECT_LE(error_of_solution(ksp), 1e-7);
+    }
+  });
+}
+
 TEST(Ksp, AllRanksLearnThatPetscsPreconditionerFailedOnOne) {
   const auto matrix = matrix_of({10}, [](PetscInt row) { return Row{{row, row == 7 ? 0 : 2}}; });
   const auto ksp =
