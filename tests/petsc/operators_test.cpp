@@ -27,15 +27,35 @@ TEST(Operators, AShellIsSolvedWithOrWithoutASecondMatrix) {
   });
 }
 
+/// Finite differences of the function, which gets the matrix. Both vectors must outlive them.
+Owned<Mat> differences_of(Mat matrix, PetscErrorCode (*function)(void*, Vec, Vec), Vec base, Vec at_base) {
+  PetscInt own = 0;
+  ok(MatGetLocalSize(matrix, &own, nullptr));
+  Owned<Mat> differences;
+  ok(MatCreateMFFD(PETSC_COMM_WORLD, own, own, PETSC_DETERMINE, PETSC_DETERMINE, differences.place()));
+  ok(MatMFFDSetFunction(differences, function, matrix));
+  ok(MatMFFDSetBase(differences, base, at_base));
+  return differences;
+}
+
+// An operator's own vectors lie on the host and have no block size, whatever the program's are.
 TEST(Operators, GetVectorsOfTheProgramsKind) {
-  const auto matrix = grid_matrix();
-  const auto shell = shell_around(matrix);
-  ok(MatShellSetVecType(shell, VECSTANDARD));
-  for (const char* options : {"-ksp_type resolvent -ksp_rtol 1e-9", "-ksp_type preonly -pc_type resolvent"}) {
-    const auto known = rough_vector(matrix), found = rough_vector(matrix);
-    ok(KSPSolve(ksp_with(shell, options), product(matrix, known), found));
-    EXPECT_LE(relative_error(found, known), 1e-6) << options;
-  }
+  const auto matrix = matrix_of({.rows = 60, .block_size = 2}, [](PetscInt row) {
+    return Row{{row - 1, -1}, {row, 4}, {row + 1, -1}};
+  });
+  static int others = 0;
+  const auto multiply = [](void* given, Vec u, Vec f) {
+    PetscInt block_size = 0;
+    ok(VecGetBlockSize(f, &block_size));
+    others += block_size != 2 ? 1 : 0;
+    return MatMult(static_cast<Mat>(given), u, f);
+  };
+  const auto known = rough_vector(matrix), found = rough_vector(matrix), base = rough_vector(matrix);
+  const auto at_base = product(matrix, base);
+  const auto differences = differences_of(matrix, multiply, base, at_base);
+  ok(KSPSolve(ksp_with(differences, "-ksp_type resolvent"), product(matrix, known), found));
+  EXPECT_LE(relative_error(found, known), 1e-4);
+  EXPECT_EQ(others, 0);
 }
 
 TEST(Operators, TheSecondMatrixDecidesTheChoice) {
@@ -132,15 +152,9 @@ TEST(Operators, ATrustRegionCanWatchTheIterate) {
 TEST(Operators, FiniteDifferencesMayHaveANullSpace) {
   const auto matrix = grid_matrix({.side = 20, .is_insulated = true});
   const auto known = rough_vector(matrix), base = vector_of(matrix, [](PetscInt i) { return std::cos(i); });
-  PetscInt own = 0;
-  ok(MatGetLocalSize(matrix, &own, nullptr));
-  const Owned<Mat> differences;
-  ok(MatCreateMFFD(PETSC_COMM_WORLD, own, own, 400, 400, differences.place()));
-  ok(MatMFFDSetFunction(
-      differences, [](void* given, Vec u, Vec f) { return MatMult(static_cast<Mat>(given), u, f); }, matrix));
-  ok(MatMFFDSetBase(differences, base, nullptr));
-  ok(MatAssemblyBegin(differences, MAT_FINAL_ASSEMBLY));
-  ok(MatAssemblyEnd(differences, MAT_FINAL_ASSEMBLY));
+  const auto at_base = product(matrix, base);
+  const auto multiply = [](void* given, Vec u, Vec f) { return MatMult(static_cast<Mat>(given), u, f); };
+  const auto differences = differences_of(matrix, multiply, base, at_base);
   ok(MatSetNullSpace(differences, constants()));
   ok(MatNullSpaceRemove(constants(), known));
   const auto found = rough_vector(matrix);

@@ -7,11 +7,10 @@
 
 #include "ksp/criteria.hpp"
 #include "operands/columns.hpp"
-#include "options/displaced.hpp"
+#include "pc/followed_pc.hpp"
 #include "pc/hint_calls.hpp"
 #include "pc/hooks.hpp"
 #include "pc/singular_solve.hpp"
-#include "support/device.hpp"
 #include "support/scope_exit.hpp"
 #include "support/text.hpp"
 #include "types.hpp"
@@ -42,16 +41,14 @@ bool only_applies(std::string_view method) { return method == KSPPREONLY || meth
 
 class ResolventPc final : public PcType {
  public:
-  explicit ResolventPc(PC pc) : pc_(pc) {}
+  explicit ResolventPc(PC pc) : pc_(pc), followed_(pc) {}
   ResolventPc(const ResolventPc&) = delete;
   ResolventPc& operator=(const ResolventPc&) = delete;
   ~ResolventPc() override { std::ignore = withdraw_hint_calls(pc_); }
 
   void set_from_options() override {
-    given_ = read_settings(as_object(pc_));
-    has_new_options_ = true;
     loosest_ = tolerance_ = tolerance_in_options(pc_);
-    const std::string* method = given_->petscs_value("-ksp_type");
+    const std::string* method = followed_.read_options().petscs_value("-ksp_type");
     if (method == nullptr || last_alone_) return;
     if (*method == type_name) {
       is_placeholder = true;
@@ -64,10 +61,10 @@ class ResolventPc final : public PcType {
   /// KSP, so until it knows whether it is to solve or to precondition, it builds only what the options name.
   void set_up() override {
     hints.are_splits_settled = true;
-    is_followed_ = false;
+    followed_.outdate();
     solver_ = nullptr;
     forget_failure();
-    if (is_placeholder || !has_entries(operators().second)) return;
+    if (is_placeholder || !has_entries(followed_.operators().second)) return;
     const bool was_alone = std::exchange(is_alone_, last_alone_.value_or(false));
     const ScopeExit restore([&] { return end_use(was_alone); });
     resetting_on_error([&] {
@@ -77,7 +74,7 @@ class ResolventPc final : public PcType {
   }
 
   void begin_solve(KSP ksp) override {
-    if (!given_) set_from_options();
+    if (!followed_.has_read_options()) set_from_options();
     is_placeholder = has_type(ksp, type_name);
     if (is_placeholder) return;
     last_alone_ = only_applies(get(KSPGetType, ksp));
@@ -86,7 +83,7 @@ class ResolventPc final : public PcType {
     set_progress(ksp, 0, 0, KSP_CONVERGED_ITERATING);
     if (is_alone_) tolerance_ = std::min(limits_of(ksp).relative, loosest_);
     const bool iterates_on_matrix = !is_alone_ && form_of(ksp) == Form::plain;
-    const auto [matrix, source] = operators();
+    const auto [matrix, source] = followed_.operators();
     MatNullSpace adjoint_null_space = iterates_on_matrix ? matrix_adjoint_.follow(matrix) : nullptr;
     project_rhs(ksp, adjoint_null_space);
     // Older releases of PETSc take from b what the second matrix names, so that the b solved for is in doubt.
@@ -113,7 +110,7 @@ class ResolventPc final : public PcType {
     });
     models_ = form == Form::plain ? VectorModels{z, r} : VectorModels{r, z};
     apply_to<Vector<Number>>(r, z, form);
-    if (MatNullSpace space = solutions_null_space(operators().second, form))
+    if (MatNullSpace space = solutions_null_space(followed_.operators().second, form))
       check(MatNullSpaceRemove(space, z));
   }
 
@@ -122,12 +119,12 @@ class ResolventPc final : public PcType {
     const ScopeExit restore([this, was_alone = is_alone_] { return end_use(was_alone); });
     begin_use(last_alone_.value_or(true));
     apply_to<DenseMatrix<Number>>(r, z, form);
-    if (MatNullSpace space = solutions_null_space(operators().second, form))
+    if (MatNullSpace space = solutions_null_space(followed_.operators().second, form))
       for_each_column(r, z, [&](Vec /*input*/, Vec output) { check(MatNullSpaceRemove(space, output)); });
   }
 
   void view(PetscViewer viewer) const override {
-    std::string text = system_ ? system_->view() + displaced_.view() : "not applied on its own\n";
+    std::string text = followed_.view();
     if (report_) text += describe(*report_);
     if (!failure_.empty()) text += "failed: " + failure_;
     print_lines(viewer, text);
@@ -139,19 +136,11 @@ class ResolventPc final : public PcType {
   }
 
  private:
-  /// The system's matrix, and the preconditioner's.
-  std::pair<Mat, Mat> operators() const {
-    std::pair<Mat, Mat> matrices;
-    check(PCGetOperators(pc_, &matrices.first, &matrices.second));
-    return matrices;
-  }
-
-  const Settings& settings() const { return system_->settings(); }
+  const Settings& settings() const { return followed_.settings(); }
 
   void drop_system() {
-    is_followed_ = false;
     solver_ = nullptr;
-    system_.reset();
+    followed_.drop_system();
     report_.reset();
   }
 
@@ -176,7 +165,8 @@ class ResolventPc final : public PcType {
     is_alone_ = is_alone;
     solver_ = nullptr;
     forget_failure();
-    if (system_ && solves() && get(PCGetReusePreconditioner, pc_) == PETSC_FALSE) is_followed_ = false;
+    if (followed_.has_system() && solves() && get(PCGetReusePreconditioner, pc_) == PETSC_FALSE)
+      followed_.outdate();
   }
 
   PetscErrorCode end_use(bool was_alone) {
@@ -192,52 +182,27 @@ class ResolventPc final : public PcType {
   }
 
   void follow_source() {
-    if (!given_) set_from_options();
-    Mat source = operators().second;
-    if (std::exchange(has_new_options_, false) || !system_) {
-      Settings wanted = displaced_.added_to(*given_, as_object(pc_), {.preconditioner = !is_placeholder});
-      if (!system_ || !wanted.asks_the_same_as(settings())) {
-        const Context& context = context_.open(wanted.place, source, models_.b);
-        system_.emplace(context, std::move(wanted), Storage::copied);
-      }
-    }
-    system_->follow_matrix(source, models_);
-    is_followed_ = true;
+    if (!followed_.has_read_options()) set_from_options();
+    followed_.follow(models_, is_placeholder);
   }
 
-  void require_use_suits(Mat source) const {
+  Solver<Number>& solver() {
+    if (solver_ != nullptr && hints_version_ == hints.version) return *solver_;
+    follow_source();
     if (settings().has_method_options() && !is_alone_ && !is_placeholder) {
       throw InputError(
           "the -resolvent_ksp_ options would have no effect without -ksp_type resolvent or -ksp_type "
           "preonly");
     }
-    if (!has_entries(source) && !solves() && settings().options.preconditioner != Preconditioner::none) {
-      throw Unsupported(std::string("a matrix of type ") + get(MatGetType, source) +
-                        " has no entries to build a preconditioner from; give KSPSetOperators() an assembled "
-                        "second matrix");
-    }
-  }
-
-  Solver<Number>& solver() {
-    if (solver_ != nullptr && hints_version_ == hints.version) return *solver_;
-    if (!is_followed_) follow_source();
-    const auto [matrix, source] = operators();
-    require_use_suits(source);
     hints_version_ = hints.version;
-    solver_ = &system_->solver_for(
-        {.matrix = source,
-         .pc = pc_,
-         .hints = &hints,
-         .adjoint_null_space = solves() ? source_adjoint_.follow(source) : nullptr,
-         .near_null_space = near_null_space(matrix, source),
-         .limits = {.relative = tolerance_, .iterations = SolverOptions{}.max_iterations}});
+    solver_ = &followed_.solver_for(hints, solves(), tolerance_);
     return *solver_;
   }
 
   void build() try {
     if (solves()) return solver().set_up();
-    DenseMatrix<Number> none(system_->rhs_layout(Form::plain), 0);
-    DenseMatrix<Number> results(system_->solution_layout(Form::plain), 0);
+    DenseMatrix<Number> none(followed_.system().rhs_layout(Form::plain), 0);
+    DenseMatrix<Number> results(followed_.system().solution_layout(Form::plain), 0);
     solver().precondition(none, results);
   } catch (const FactorisationError&) {  // NOLINT(*-empty-catch): the first use meets it again.
   }
@@ -246,8 +211,8 @@ class ResolventPc final : public PcType {
   void apply_to(Handle r, Handle z, Form form) {
     resetting_on_error([&] {
       Solver<Number>& ready = solver();
-      reading(system_->rhs_layout(form), r, [&](const Operand& input) {
-        modifying(system_->solution_layout(form), z, [&](Operand& output) {
+      reading(followed_.system().rhs_layout(form), r, [&](const Operand& input) {
+        modifying(followed_.system().solution_layout(form), z, [&](Operand& output) {
           const PCFailedReason reason =
               solves() ? keep(ready.solve(input, output, form)) : precondition(ready, input, output, form);
           if (reason == PC_NOERROR) return;
@@ -283,13 +248,8 @@ class ResolventPc final : public PcType {
   }
 
   PC pc_;
-  std::optional<Settings> given_;
-  bool has_new_options_ = false;
-  DisplacedOptions displaced_;
-  KeptContext context_;
-  std::optional<System> system_;
+  FollowedPc followed_;
   VectorModels models_;               // Those of the call under way.
-  bool is_followed_ = false;          // Whether the system has the values of the latest set-up.
   Solver<Number>* solver_ = nullptr;  // Null until it suits the current use.
   Index hints_version_ = 0;           // That it has.
   bool is_alone_ = false;             // Whether no Krylov method will improve on the result.
@@ -297,7 +257,6 @@ class ResolventPc final : public PcType {
   double loosest_ = loosest_solve;    // As the options have it.
   double tolerance_ = loosest_solve;
   AdjointNullSpace matrix_adjoint_;
-  AdjointNullSpace source_adjoint_;
   bool confirms_ = false;  // Whether the solve under way is singular, and its success is to be checked.
   std::optional<Report> report_;
   std::string failure_;

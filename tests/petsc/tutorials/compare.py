@@ -1,8 +1,9 @@
 """Runs PETSc's tutorials, as they are, with and without the plug-in, and compares their answers.
 
-Each gets the options of one of its own tests, and then tight tolerances, so that two right answers agree far more
-closely than a wrong one could. The answers are the vectors that PETSc's viewers write. A run also fails if its
-view does not show that Resolvent did the work. `cmake --build build -t petsc_all_tutorials` runs all the cases.
+Each gets the options of one of its own tests, and then tight tolerances, so that two right answers agree
+far more closely than a wrong one could. The answers are the vectors that PETSc's viewers write. A run also
+fails if its view does not show that Resolvent did the work. `cmake --build build -t petsc_all_tutorials`
+runs all the cases.
 """
 
 import argparse
@@ -73,7 +74,14 @@ class Runner:
         program = self.settings.programs / case.tutorial.replace("/", "_")
         if not program.exists() or program.stat().st_mtime < sources[0].stat().st_mtime:
             program.parent.mkdir(parents=True, exist_ok=True)
-            command = [self.settings.compiler, "-w", *sources, "-o", program, *shlex.split(self.settings.flags)]
+            command = [
+                self.settings.compiler,
+                "-w",
+                *sources,
+                "-o",
+                program,
+                *shlex.split(self.settings.flags),
+            ]
             subprocess.run(command, check=True)
         return program
 
@@ -81,18 +89,28 @@ class Runner:
         solver = f"{case.prefix}ksp" if case.kind == "ksp" or case.is_linear else case.kind
         command = [*shlex.split(self.settings.launcher), str(ranks), str(self.program(case))]
         command += blocks.arguments(case.source(self.settings.sources), case.suffix)
-        command += TOLERANCES[case.kind].split() + prefixed(LINEAR_TOLERANCES, case.prefix) + case.extra.split()
+        command += (
+            TOLERANCES[case.kind].split() + prefixed(LINEAR_TOLERANCES, case.prefix) + case.extra.split()
+        )
         command += [f"-{solver}_view_solution", "binary:answers::append", f"-{solver}_view", ":view"]
         if case.is_adjoint:
             command += ["-ts_adjoint_view_solution", "binary:sensitivities::append"]
         if role:
-            command += ["-dll_append", str(self.settings.plug_in), *prefixed(f"{ROLES[role]} {more}", case.prefix)]
+            command += [
+                "-dll_append",
+                str(self.settings.plug_in),
+                *prefixed(f"{ROLES[role]} {more}", case.prefix),
+            ]
 
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             try:
                 run = subprocess.run(
-                    command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS_PER_RUN
+                    command,
+                    cwd=folder,
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    timeout=SECONDS_PER_RUN,
                 )
                 if run.returncode != 0:
                     raise RunError(run.stderr.decode(errors="replace")[:1500])
@@ -132,7 +150,9 @@ class Runner:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sources", type=Path, required=True, help="PETSc's folder src, or its installed copy")
+    parser.add_argument(
+        "--sources", type=Path, required=True, help="PETSc's folder src, or its installed copy"
+    )
     parser.add_argument("--programs", type=Path, required=True, help="where the tutorials are built")
     parser.add_argument("--plug-in", type=Path, required=True)
     parser.add_argument("--compiler", default="mpicc")
