@@ -107,12 +107,12 @@ TEST(Factors, IncompleteOnesArePetscsOnEachRanksBlock) {
       for (const std::string levels : {"0", "2"}) {
         const auto matrix = type == "ilu" ? skewed_matrix() : grid_matrix();
         const auto r = rough_vector(matrix), petscs = rough_vector(matrix), ours = rough_vector(matrix);
-        const auto reference =
-            ksp_with(matrix, "-pc_type bjacobi -sub_pc_type " + type + " -sub_pc_factor_levels " + levels);
+        const auto reference = ksp_with(
+            matrix, line_of({"-pc_type bjacobi -sub_pc_type", type, "-sub_pc_factor_levels", levels}));
         ok(KSPSetUp(reference));
         ok(PCApply(pc_of(reference), r, petscs));
-        const auto ksp = ksp_with(matrix, "-pc_factor_mat_ordering_type natural -pc_type " + type +
-                                              " -pc_factor_levels " + levels + our_factors + device);
+        const auto ksp = ksp_with(matrix, line_of({"-pc_factor_mat_ordering_type natural -pc_type", type,
+                                                   "-pc_factor_levels", levels, our_factors, device}));
         ok(PCApply(pc_of(ksp), r, ours));
         EXPECT_LE(relative_error(ours, petscs), 1e-12) << type << levels;
       }
@@ -149,8 +149,8 @@ TEST(Factors, ALostPivotIsAReasonOnAllRanksUntilTheValuesChange) {
     for (const std::string type : {"lu", "cholesky", "ilu"}) {
       SCOPED_TRACE(type);
       const auto matrix = matrix_of({10}, [](PetscInt row) { return Row{{row, row == 7 ? 0 : 2}}; });
-      const auto ksp = ksp_with(
-          matrix, "-ksp_type preonly -pc_factor_shift_type none -pc_type " + (type + our_factors) + device);
+      const auto ksp = ksp_with(matrix, line_of({"-ksp_type preonly -pc_factor_shift_type none -pc_type",
+                                                 type, our_factors, device}));
       EXPECT_EQ(solve(ksp, rough_vector(matrix)).reason, KSP_DIVERGED_PC_FAILED);
       Mat factors = nullptr;
       PetscReal pivot = 1;

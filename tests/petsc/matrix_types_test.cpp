@@ -25,7 +25,7 @@ void expect_followed(const std::function<Owned<Mat>()>& make, const std::functio
     for (const std::string role : roles) {
       SCOPED_TRACE(role);
       const auto matrix = make();
-      const auto ksp = ksp_with(matrix, role + (" -ksp_rtol 1e-11" + device));
+      const auto ksp = ksp_with(matrix, line_of({role, "-ksp_rtol 1e-11", device}));
       EXPECT_LE(error_of_solution(ksp), 1e-8);
       change(matrix);
       EXPECT_LE(error_of_solution(ksp), 1e-8);

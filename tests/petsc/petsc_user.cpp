@@ -261,6 +261,12 @@ double distance(Vec a, Vec b) {
   return norm(difference);
 }
 
+std::string line_of(std::initializer_list<std::string> words) {
+  std::string line;
+  for (const std::string& word : words) line.append(" ").append(word);
+  return line;
+}
+
 Owned<KSP> ksp_with(Mat matrix, const std::string& options, Mat preconditioner_matrix) {
   const std::string prefix = "Inner_";
   forget_options("-" + prefix);

@@ -89,6 +89,9 @@ Owned<Vec> product(Mat matrix, Vec x, bool transposed = false);
 double norm(Vec vector);
 double distance(Vec a, Vec b);
 
+/// The words, with spaces between them.
+std::string line_of(std::initializer_list<std::string> words);
+
 /// With these options, under a prefix. They take the place of the last KSP's.
 Owned<KSP> ksp_with(Mat matrix, const std::string& options, Mat preconditioner_matrix = nullptr);
 PC pc_of(KSP ksp);

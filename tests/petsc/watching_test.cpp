@@ -78,8 +78,9 @@ TEST(Watching, AMonitorCanBuildTheIteratesThatPetscsMethodHas) {
       const auto reference = ksp_with(matrix, "-pc_type jacobi -ksp_type " + (method + common));
       record_iterates(reference, petscs);
       expect_solves(reference);
-      const auto ksp = ksp_with(matrix, "-ksp_type resolvent -resolvent_pc_type jacobi -resolvent_ksp_type " +
-                                            (method + common) + device);
+      const auto ksp =
+          ksp_with(matrix, line_of({"-ksp_type resolvent -resolvent_pc_type jacobi -resolvent_ksp_type",
+                                    method, common, device}));
       record_iterates(ksp, ours);
       expect_solves(ksp);
       ASSERT_EQ(ours.size(), petscs.size());

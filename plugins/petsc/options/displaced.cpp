@@ -60,8 +60,8 @@ Settings DisplacedOptions::added_to(Settings settings, PetscObject object, Displ
     return !(displaced.method && is_for_method(option)) &&
            !(displaced.preconditioner && is_for_preconditioner(option));
   });
-  std::ranges::stable_partition(options,
-                                [](const GivenOption& option) { return option.name == "-pc_factor_levels"; });
+  std::stable_partition(options.begin(), options.end(),
+                        [](const GivenOption& option) { return option.name == "-pc_factor_levels"; });
   std::string idle;
   for (const GivenOption& option : options) {
     if (adopt(option, settings)) {
