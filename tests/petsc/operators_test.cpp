@@ -149,6 +149,23 @@ TEST(Operators, ATrustRegionCanWatchTheIterate) {
   });
 }
 
+// A smooth x has so small a product that the rounding of the base hides all but a few digits of it.
+TEST(Operators, FiniteDifferencesAreSolvedAsFarAsTheirRoundingAllows) {
+  const auto matrix = matrix_of({1000}, [](PetscInt row) {
+    return Row{{row - 1, -1}, {row, 2}, {row + 1, -1}};
+  });
+  const auto known = vector_of(matrix, [](PetscInt i) { return (i + 1.0) * (1000.0 - i); });
+  const auto base = vector_of(matrix, [](PetscInt i) { return 1.5 + std::sin(i) / 4; });
+  const auto at_base = product(matrix, base), found = rough_vector(matrix);
+  const auto multiply = [](void* given, Vec u, Vec f) { return MatMult(static_cast<Mat>(given), u, f); };
+  const auto differences = differences_of(matrix, multiply, base, at_base);
+  const auto ksp = ksp_with(differences, "-ksp_type resolvent -ksp_error_if_not_converged", matrix);
+  for (int step = 0; step < 2; ++step) {
+    ok(KSPSolve(ksp, product(matrix, known), found));
+    EXPECT_LE(relative_error(found, known), 1e-2);
+  }
+}
+
 TEST(Operators, FiniteDifferencesMayHaveANullSpace) {
   const auto matrix = grid_matrix({.side = 20, .is_insulated = true});
   const auto known = rough_vector(matrix), base = vector_of(matrix, [](PetscInt i) { return std::cos(i); });

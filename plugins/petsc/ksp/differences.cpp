@@ -6,18 +6,29 @@
 
 namespace resolvent::petsc {
 
-/// A x + A(−x) is the sum of a forward and a backward difference, in which only their errors are left.
-double least_residual_norm(Mat differences, Vec x, double rhs_norm) {
-  constexpr double margin = 4;
-  constexpr double largest_share = std::is_same_v<PetscReal, float> ? 1e-1 : 1e-3;
-  const Owned<Vec> negated(get(VecDuplicate, x));
-  const Owned<Vec> forward(get(VecDuplicate, x));
-  const Owned<Vec> backward(get(VecDuplicate, x));
-  check(VecAXPBY(negated.get(), -1, 0, x));
-  check(MatMult(differences, x, forward.get()));
-  check(MatMult(differences, negated.get(), backward.get()));
-  check(VecAXPY(forward.get(), 1, backward.get()));
-  return std::min(margin * norm_of(forward.get()), largest_share * rhs_norm);
+/// A(x + d) + A(−x) − A d vanishes but for the products' errors. The opposite signs show the error of
+/// truncation. The small random d makes the two round differently, which shows the error of rounding.
+void DifferencingFloor::measure(Mat differences, Vec x, double rhs_norm) {
+  constexpr double margin = 3;
+  constexpr PetscReal size_of_d = 1.0 / 64;
+  constexpr double largest_share = 0.1;  // Newton's method still converges with that.
+  const Owned<Vec> d(get(VecDuplicate, x));
+  const Owned<Vec> direction(get(VecDuplicate, x));
+  const Owned<Vec> product(get(VecDuplicate, x));
+  const Owned<Vec> sum(get(VecDuplicate, x));
+  check(VecSetRandom(d.get(), nullptr));
+  check(VecPointwiseMult(d.get(), d.get(), x));
+  check(VecScale(d.get(), size_of_d));
+
+  check(VecWAXPY(direction.get(), 1, x, d.get()));
+  check(MatMult(differences, direction.get(), sum.get()));
+  check(VecAXPBY(direction.get(), -1, 0, x));
+  check(MatMult(differences, direction.get(), product.get()));
+  check(VecAXPY(sum.get(), 1, product.get()));
+  check(MatMult(differences, d.get(), product.get()));
+  check(VecAXPY(sum.get(), -1, product.get()));
+  const double measured = margin * norm_of(sum.get()) / rhs_norm;
+  share_ = measured >= 0 ? std::min(measured, largest_share) : 0;
 }
 
 }  // namespace resolvent::petsc

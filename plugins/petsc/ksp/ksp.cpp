@@ -95,6 +95,7 @@ class ResolventKsp final : public KspType {
     Solver<Number>* running = nullptr;  // Null between solves.
     Request request{};                  // Of the solve that is running.
     Owned<Vec> iterate{};
+    DifferencingFloor differencing_floor{};
     std::optional<Report> report{};
     std::optional<Solver<Number>> lone_preconditioner{};  // For the spectrum, until the next solve.
   };
@@ -149,7 +150,8 @@ class ResolventKsp final : public KspType {
     const System& system = state.followed.system();
     Vec b = get(KSPGetRhs, ksp_);
     Vec x = get(KSPGetSolution, ksp_);
-    Watch watch(ksp_, request.matrix, norm_within_range(request.matrix, request.adjoint_null_space, b, form));
+    Watch watch(ksp_, request.matrix, norm_within_range(request.matrix, request.adjoint_null_space, b, form),
+                state.differencing_floor);
     do {
       watch.set_goal(request);
       Solver<Number>& solver = state.followed.solver_for(request);

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
-#include "ksp/differences.hpp"
-
 namespace resolvent::petsc {
 
-Watch::Watch(KSP ksp, Mat matrix, double rhs_norm)
-    : ksp_(ksp), criteria_(ksp), rhs_norm_(rhs_norm), goal_(criteria_.goal()) {
+Watch::Watch(KSP ksp, Mat matrix, double rhs_norm, DifferencingFloor& floor)
+    : ksp_(ksp), criteria_(ksp), rhs_norm_(rhs_norm), goal_(criteria_.goal()), floor_(floor) {
   if (criteria_.test == Test::tolerances && has_type(matrix, MATMFFD)) {
     differenced_ = matrix;
-    goal_.relative = std::max(goal_.relative, first_goal_for_differences);
+    goal_.relative = std::max(goal_.relative, floor.share());
   }
 }
 
@@ -83,15 +81,14 @@ KSPConvergedReason Watch::aim_lower(const Report& report, double residual_norm) 
 /// error is known only once there is an x.
 KSPConvergedReason Watch::judge_differences(const Report& report, double residual_norm) {
   const Limits& wanted = criteria_.limits;
-  const bool is_short = report.converged()
-                            ? goal_.relative > wanted.relative &&
-                                  residual_norm > std::max(wanted.relative * rhs_norm_, wanted.absolute)
-                            : report.reason == StopReason::stagnated;
-  if (!is_short) return criteria_.reason_for(report, residual_norm);
-  const double floor = least_residual_norm(differenced_, get(KSPGetSolution, ksp_), rhs_norm_);
-  if (residual_norm <= floor) return KSP_CONVERGED_RTOL;
+  const bool meets_wish = goal_.relative <= wanted.relative ||
+                          residual_norm <= std::max(wanted.relative * rhs_norm_, wanted.absolute);
+  if (report.converged() ? meets_wish : report.reason == StopReason::not_finite)
+    return criteria_.reason_for(report, residual_norm);
+  floor_.measure(differenced_, get(KSPGetSolution, ksp_), rhs_norm_);
+  if (report.relative_residual <= floor_.share()) return KSP_CONVERGED_RTOL;
   if (!report.converged() || has_run_) return criteria_.reason_for(report, residual_norm);
-  goal_ = {std::max(wanted.relative, floor / rhs_norm_), wanted.absolute,
+  goal_ = {std::max(wanted.relative, floor_.share()), wanted.absolute,
            wanted.iterations - earlier_iterations_};
   return KSP_CONVERGED_ITERATING;
 }

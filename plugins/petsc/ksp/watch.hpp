@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ksp/criteria.hpp"
+#include "ksp/differences.hpp"
 
 namespace resolvent::petsc {
 
@@ -9,7 +10,8 @@ namespace resolvent::petsc {
 /// solver.
 class Watch {
  public:
-  Watch(KSP ksp, Mat matrix, double rhs_norm);
+  /// The floor is used, and kept up to date, only if the matrix is made of finite differences.
+  Watch(KSP ksp, Mat matrix, double rhs_norm, DifferencingFloor& floor);
 
   /// Fills in the limits and the norm of the next run, and whether it starts from x.
   void set_goal(Request& request) const;
@@ -30,7 +32,8 @@ class Watch {
   KSP ksp_;
   Criteria criteria_;
   double rhs_norm_;
-  Limits goal_;                   // The next run's.
+  Limits goal_;  // The next run's.
+  DifferencingFloor& floor_;
   Mat differenced_ = nullptr;     // The matrix, if its products are finite differences.
   bool is_confirming_ = false;    // Whether the test is content, and only the solver's own remains.
   Index earlier_iterations_ = 0;  // Of the runs that have ended.

@@ -82,6 +82,13 @@ CASES = [
     Case("snes/ex2", "2", "ksp pc lu", is_serial=True, is_quick=True),
     Case("snes/ex3", "3"),
     Case("snes/ex5", "asm_0", "ksp method lu"),
+    # On this mesh the finite differences cannot confirm even the default tolerance.
+    Case(
+        "snes/ex5",
+        "asm_0",
+        "ksp",
+        extra="-par 6 -da_refine 5 -snes_mf_operator -ksp_type gmres -pc_type gamg",
+    ),
     Case("snes/ex9", "3"),
     Case("snes/ex14", "3"),
     Case("snes/ex15", "3"),
