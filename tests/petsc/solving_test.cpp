@@ -41,6 +41,21 @@ TEST(Ksp, UsesPetscsMatrixInPlaceOnTheSameDevice) {
   });
 }
 
+TEST(Ksp, IsSetUpByKspSetUp) {
+  with_each_device([](const std::string& device) {
+    const auto matrix = grid_matrix({.side = 30});
+    const auto ksp = ksp_with(matrix, "-ksp_type resolvent -resolvent_pc_type gamg" + device);
+    ok(KSPSetUp(ksp));
+    EXPECT_THAT(view_of(ksp), HasSubstr("built for the latest values"));
+    ok(MatShift(matrix, 1));
+    ok(KSPSetOperators(ksp, matrix, matrix));
+    ok(KSPSetUp(ksp));
+    EXPECT_THAT(view_of(ksp), HasSubstr("refreshed for the latest values"));
+    expect_solves(ksp);
+    EXPECT_THAT(view_of(ksp), HasSubstr("solvers built: 1\n"));
+  });
+}
+
 TEST(Ksp, GoesToPetscsGpuByItself) {
   if (!petsc_is_on_gpu()) GTEST_SKIP() << "PETSc's data is on the host";
   const auto ksp = ksp_with(grid_matrix(), "-ksp_type resolvent");
@@ -81,9 +96,27 @@ TEST(Ksp, GivesEachReason) {
             KSP_DIVERGED_PC_FAILED);
 }
 
+TEST(Ksp, ANanInTheMatrixIsAReasonInEveryRoleUntilItIsGone) {
+  with_each_device([](const std::string& device) {
+    for (const char* role : {"-ksp_type resolvent", "-ksp_type resolvent -resolvent_pc_type gamg",
+                             "-ksp_type gmres -pc_type resolvent",
+                             "-ksp_type preonly -pc_type lu -pc_factor_mat_solver_type resolvent"}) {
+      SCOPED_TRACE(role);
+      const auto matrix = grid_matrix();
+      const auto ksp = ksp_with(matrix, role + (" -ksp_rtol 1e-10" + device));
+      ok(MatShift(matrix, std::nan("")));
+      EXPECT_LT(solve(ksp, rough_vector(matrix)).reason, 0);
+      const auto mended = grid_matrix();
+      ok(KSPSetOperators(ksp, mended, mended));
+      EXPECT_LE(error_of_solution(ksp), 1e-7);
+    }
+  });
+}
+
 TEST(Ksp, AllRanksLearnThatPetscsPreconditionerFailedOnOne) {
   const auto matrix = matrix_of({10}, [](PetscInt row) { return Row{{row, row == 7 ? 0 : 2}}; });
-  const auto ksp = ksp_with(matrix, "-ksp_type resolvent -pc_type bjacobi");
+  const auto ksp =
+      ksp_with(matrix, "-ksp_type resolvent -pc_type bjacobi -sub_pc_factor_mat_solver_type petsc");
   EXPECT_EQ(solve(ksp, rough_vector(matrix)).reason, KSP_DIVERGED_PC_FAILED);
 }
 
