@@ -36,7 +36,7 @@ class SparseFactorisation {
   /// The symbolic step, if the kind is `ilu` or `icc`. That of `lu`, `cholesky` or `ldlt` awaits the first
   /// numeric step. Blocks.
   ///
-  /// While complete factors are computed, here or later, the heartbeat is called about ten times a second. If
+  /// While complete factors are computed, the heartbeat is called about ten times a second. If
   /// it returns false the call throws InterruptedError, and the next one that needs the factors starts again.
   SparseFactorisation(const SparseMatrix<T>& matrix, Preconditioner kind, const FactorOptions& options = {},
                       Heartbeat heartbeat = {});

@@ -1,4 +1,4 @@
-// The nested dissection that runs in kernels, against the host's and on graphs that are hard to dissect.
+// Nested dissection, against minimum degree and on graphs that are hard to dissect.
 
 #include "ordering/dissection/dissection.hpp"
 
@@ -148,6 +148,7 @@ host::Order order_on(const Context& context, const host::Pattern& graph, const h
 }
 
 /// It must be a permutation, and the same on every accelerator. The CPU's must not depend on its threads.
+/// Returns the one of the two that leads to more operations.
 host::Order checked_order(const host::Pattern& graph, const host::Order& partners = {}) {
   host::Order order = order_on(Context::simulated(), graph, partners);
   const host::Order on_cpu = order_on(Context::cpu(1), graph, partners);
@@ -160,7 +161,10 @@ host::Order checked_order(const host::Pattern& graph, const host::Order& partner
     if (context.device() == Device::simulated) return;
     EXPECT_TRUE(order_on(context, graph, partners) == order);
   });
-  return order;
+  const auto operations = [&](const host::Order& own) {
+    return host::elimination_tree(graph.view(), own).squares();
+  };
+  return operations(on_cpu) > operations(order) ? on_cpu : order;
 }
 
 /// Over those of AMD.
