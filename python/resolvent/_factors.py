@@ -70,7 +70,7 @@ class Factors(Mapping):
         if other := re.search(r"(?<!\S)-(?!pc_factor_)[a-z]\S*", options):
             raise InputError(f"factors take only the options -pc_factor_*, not {other.group()}")
         self._matrix = matrix = as_sparse(system.source, "A", scalar, context)
-        matrix._origin = Origin.of(A) or matrix._origin
+        matrix._origin, self._first_origin = self._first_origin or matrix._origin, None
         self._native = self._sparse = typed(scalar).factor_sparse(
             matrix._native, f"{options} -pc_type {kind}", steps
         )

@@ -29,7 +29,7 @@ def solve(A: Any, b: Any, x0: Any, settings: Settings) -> tuple[Any, Any]:
         raise InputError(OPERATOR_REFUSAL)
     rhs = operand(np.empty(0, b.dtype) if is_tracer(b) else detached(b), "b")
     dtype, context = settled(system, rhs, settings)
-    if (origin := origin_of(A)) is not None and origin.is_traced:
+    if (origin := origin_of(A, is_kept=False)) is not None and origin.is_traced:
         return with_solver(Solver(A, **settings), b, x0, "N")
     return _with_inverse(inverse_for(system, dtype, context, settings), origin, b, x0, "N")
 

@@ -120,7 +120,10 @@ class _Result(Operand):
 
 
 def arrays_of(matrix: Any, name: str) -> tuple[Any, ...]:
-    """A sparse matrix's layout, values and two arrays of indices. Padding becomes zeros in the last entry."""
+    """A sparse matrix's layout, values and two arrays of indices.
+
+    Padding becomes zeros that repeat a true entry, and so adds nothing to the pattern.
+    """
     if len(matrix.shape) != 2 or matrix.data.ndim != 1:
         raise InputError(f"{name} has batch or dense dimensions, but must be sparse in exactly two")
     rows, cols = matrix.shape
@@ -128,15 +131,19 @@ def arrays_of(matrix: Any, name: str) -> tuple[Any, ...]:
     if kind in ("BCOO", "COO"):
         i, j = map(_as_indices, matrix.indices.T if kind == "BCOO" else (matrix.row, matrix.col))
         is_entry = (i < rows) & (j < cols)
-        i, j = jnp.where(is_entry, i, rows - 1), jnp.where(is_entry, j, cols - 1)
+        if len(i) > 0:
+            first = is_entry.argmax()
+            i, j = (jnp.where(is_entry, own, own[first] * is_entry[first]) for own in (i, j))
         return "coo", jnp.where(is_entry, matrix.data, 0), i, j
     if kind not in ("BCSR", "CSR", "CSC"):
         raise InputError(f"{name} is a {kind}, but must be a BCOO, BCSR, COO, CSR or CSC")
     offsets, indices = _as_indices(matrix.indptr), _as_indices(matrix.indices)
     is_entry = jnp.arange(len(indices)) < offsets[-1]
-    indices = jnp.where(is_entry, indices, (rows if kind == "CSC" else cols) - 1)
+    if len(indices) > 0:
+        indices = jnp.where(is_entry, indices, indices[offsets[-1] - 1] * is_entry[0])
+    offsets = offsets.at[1:].set(jnp.where(offsets[1:] == offsets[-1], len(indices), offsets[1:]))
     values = jnp.where(is_entry, matrix.data, 0)
-    return "csc" if kind == "CSC" else "csr", values, offsets.at[-1].set(len(indices)), indices
+    return "csc" if kind == "CSC" else "csr", values, offsets, indices
 
 
 def _as_indices(array: Any) -> Any:

@@ -13,13 +13,14 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.extend.core import Primitive
+from jax.extend.core import Primitive, take_current_trace
 from jax.interpreters import ad, batching, mlir
 
 from ._adjoint import Pattern, Traits
 from ._context import Context, Device, choose_context
+from ._errors import InputError
 from ._jax_arrays import Work, call_compiled, call_now
-from ._operands import Shape, operand
+from ._operands import Shape, is_tracer, operand
 from ._scalars import DType
 
 # A ticket is three random numbers, which name it, and the number of tickets that vmap has in use at once.
@@ -96,6 +97,41 @@ def ticket_for(matrix: Any, device: Device) -> Any:
     return _ticket.bind(*arrays, system=Placement(device), lifetime=_new_lifetime(), at_once=1)
 
 
+class Scope:
+    """Where a matrix was updated with traced values.
+
+    JAX caches the trace of a function under jit, scan, cond and the like, with the tracers that it captured.
+    Such a function would go on solving with the values of an earlier update.
+    """
+
+    def __init__(self, matrix: Any) -> None:
+        self._traces = [leaf._trace for leaf in jax.tree.leaves(matrix) if is_tracer(leaf)]
+        self._stage, self._is_captured = _stage(), False
+
+    def note_solve(self) -> None:
+        self._is_captured |= _stage() is not self._stage
+
+    def require_replaceable(self) -> None:
+        if self._is_captured and self._is_open():
+            raise InputError(
+                "a function under jit, scan or cond has solved with this matrix's last update, and JAX may "
+                "reuse that function with the old values; pass it the values, and call update() inside it"
+            )
+
+    def _is_open(self) -> bool:
+        """Whether the function that made the update is still being traced."""
+        with take_current_trace() as trace:
+            while trace is not None and not any(trace is own for own in self._traces):
+                trace = getattr(trace, "parent_trace", None)
+            return trace is not None
+
+
+def _stage() -> Any:
+    """The innermost trace that records a computation, if any. Those of grad and vmap pass constants on."""
+    constant: Any = jax.lax.iota(np.int32, 1)
+    return constant._trace if is_tracer(constant) else None
+
+
 def read_ticket(ticket: Any) -> tuple[tuple[float, ...], int]:
     """Its name, and how many are in use at once."""
     *name, at_once = np.asarray(ticket).tolist()
@@ -107,10 +143,12 @@ def _primitive(
     result: Callable[..., tuple[Shape, DType]],
     work: Callable[..., Any],
     columns: Callable[..., int],
+    around: Callable[..., Any] = lambda run, *arrays, **parameters: run(*arrays, **parameters),
 ) -> Primitive:
     """`result(system, first operand)` gives the shape and type; `work(system, context, *arrays)` the values.
 
     The first `columns()` operands have as many columns as the result, each of which depends on its own alone.
+    `around` may put JAX's own operations before and after the work.
     """
     primitive = Primitive(f"resolvent_{name}")
 
@@ -130,7 +168,7 @@ def _primitive(
     def batched(arrays: Any, axes: Any, **parameters: Any) -> tuple[Any, int]:
         mapped = {i: jnp.moveaxis(arrays[i], axis, 0) for i, axis in enumerate(axes) if axis is not None}
         size, count = len(next(iter(mapped.values()))), columns(**parameters)
-        if max(mapped) < count:
+        if size > 0 and max(mapped) < count:
             panels = [mapped[i] if i in mapped else jnp.stack([arrays[i]] * size) for i in range(count)]
             wide = [jnp.moveaxis(panel, 0, 1).reshape(panel.shape[1], -1) for panel in panels]
             found = primitive.bind(*wide, *arrays[count:], **parameters)
@@ -141,13 +179,13 @@ def _primitive(
         def one(own: dict[int, Any]) -> Any:
             return primitive.bind(*(own.get(i, array) for i, array in enumerate(arrays)), **parameters)
 
-        if any(isinstance(array, jax.core.Tracer) for array in arrays):
+        if size == 0 or any(map(is_tracer, arrays)):
             return jax.lax.map(one, mapped), 0
         return jnp.stack([one({i: array[k] for i, array in mapped.items()}) for k in range(size)]), 0
 
     primitive.def_abstract_eval(abstract)
-    primitive.def_impl(now)
-    mlir.register_lowering(primitive, mlir.lower_fun(compiled, multiple_results=False))
+    primitive.def_impl(partial(around, now))
+    mlir.register_lowering(primitive, mlir.lower_fun(partial(around, compiled), multiple_results=False))
     batching.primitive_batchers[primitive] = batched
     return primitive
 
@@ -188,11 +226,21 @@ def _solved(
     return system.solve(context, b, x0, rest[guesses:], "T" if transposed else "N", is_forward)
 
 
+def _scaled(run: Callable[..., Any], b: Any, *rest: Any, **parameters: Any) -> Any:
+    """A derivative may fade to where a solve underflows. So small columns are scaled up, by powers of two."""
+    if parameters["is_forward"]:
+        return run(b, *rest, **parameters)
+    largest = jnp.minimum(abs(b).max(0, initial=jnp.finfo(b.dtype).tiny), 1)
+    scale = jnp.ldexp(jnp.ones_like(largest), jnp.frexp(largest)[1] - 1)
+    return run(b * (1 / scale), *rest, **parameters) * scale
+
+
 _solve = _primitive(
     "solve",
     lambda system, b, transposed, **_: ((system.traits.shape_of(transposed)[1], b.shape[1]), b.dtype),
     _solved,
     lambda guesses, **_: 1 + guesses,
+    _scaled,
 )
 
 

@@ -233,6 +233,8 @@ def _unshifted(factors: Factors) -> Inverse:
 
 def solve_updated(owner: Solver | Factors, origin: Origin, b: Any, x0: Any, trans: str) -> tuple[Any, None]:
     """With a solver or factors whose SparseMatrix was given traced values."""
+    assert origin.scope is not None
+    origin.scope.note_solve()
     if owner._twin is None:
         owner._twin = _Twin(owner)
     twin: _Twin = owner._twin

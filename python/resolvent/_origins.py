@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ._context import Context
-from ._operands import is_jax_sparse, is_tensor, is_tracer
+from ._errors import InputError
+from ._operands import is_jax_sparse, is_sparse, is_tensor, is_tracer
 
 if TYPE_CHECKING:
+    from ._jax_primitives import Scope
     from ._native import _Sparse
 
 
@@ -28,6 +30,13 @@ def detached(data: Any) -> Any:
     return data.detach() if is_tensor(data) and data.requires_grad else data
 
 
+def _stored_values(tensor: Any) -> Any:
+    tensor = tensor.detach()
+    if is_sparse(tensor):
+        return tensor._values() if tensor.is_sparse else tensor.values()
+    return tensor
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a matrix's values came from, and so where their gradient goes."""
@@ -36,17 +45,22 @@ class Origin:
     version: int | None  # PyTorch counts a tensor's changes in place.
     pattern: "_Sparse | None" = None  # A matrix that holds the values in their order there, if one does.
     ticket: Any = None  # By which the solves with traced values share their set-up.
+    scope: "Scope | None" = None  # Where JAX traced them.
+    # The version misses fused optimisers, writes to `.data`, and writes to a sparse tensor's values.
+    copy: Any = None
 
     @staticmethod
-    def of(data: Any, pattern: "_Sparse | None" = None) -> "Origin | None":
-        """None unless it is a tensor that requires a gradient."""
-        return Origin(data, data._version, pattern) if requires_gradient(data) else None
+    def of(data: Any, pattern: "_Sparse | None" = None, is_kept: bool = True) -> "Origin | None":
+        """None unless it is a tensor that requires a gradient. It `is_kept` if it outlives the call."""
+        if not requires_gradient(data):
+            return None
+        return Origin(data, data._version, pattern, copy=_stored_values(data).clone() if is_kept else None)
 
     @staticmethod
     def of_traced(data: Any, context: Context) -> "Origin":
-        from ._jax_primitives import ticket_for
+        from ._jax_primitives import Scope, ticket_for
 
-        return Origin(data, None, ticket=ticket_for(data, context))
+        return Origin(data, None, ticket=ticket_for(data, context), scope=Scope(data))
 
     @property
     def is_traced(self) -> bool:
@@ -57,9 +71,30 @@ class Origin:
         """Whether an operation on the matrix must now account for it."""
         return self.is_traced or requires_gradient(self.source)
 
+    def require_unchanged(self) -> None:
+        """That the tensor still has the values that the matrix took."""
+        if self.source._version != self.version or not self._equals_copy():
+            raise InputError(
+                "A was changed in place after its values were copied, so this solve would use the old ones; "
+                "call update() with it, or make a new Solver or Factors"
+            )
+
+    def _equals_copy(self) -> bool:
+        if self.copy is None:
+            return True
+        now, then = _stored_values(self.source), self.copy
+        if (now.shape, now.dtype, now.device) != (then.shape, then.dtype, then.device):
+            return False
+        return bool(now.equal(then) or now.isclose(then, rtol=0, atol=0, equal_nan=True).all())
+
 
 def is_differentiated(origin: Origin | None, b: Any, x0: Any = None) -> bool:
-    """Whether a solve with a matrix of that origin has to go through PyTorch's or JAX's machinery."""
-    if origin is not None and origin.is_followed:
-        return True
+    """Whether a solve with a matrix of that origin has to go through PyTorch's or JAX's machinery.
+
+    That checks any origin that it follows. One that it does not follow, as under no_grad(), is checked here.
+    """
+    if origin is not None:
+        if origin.is_followed:
+            return True
+        origin.require_unchanged()
     return requires_gradient(b) or requires_gradient(x0) or is_tracer(b) or is_tracer(x0)

@@ -489,7 +489,7 @@ def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple
     If PyTorch wants a gradient for A or b, or JAX traces either, x has one, and a failure raises
     ConvergenceError. JAX's report is then None.
     """
-    if is_traced(A) or is_differentiated(origin_of(A), b, x0):
+    if is_traced(A) or is_differentiated(origin_of(A, is_kept=False), b, x0):
         from . import _gradients
 
         return _gradients.solve(A, b, x0, settings)

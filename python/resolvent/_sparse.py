@@ -93,8 +93,12 @@ class SparseMatrix(Matrix):
         """
         if new is self:
             return
+        if self._origin is not None and self._origin.scope is not None:
+            self._origin.scope.require_replaceable()
         if is_traced(new):
             self._require_fit(new)
+            # A function that was traced with the old values as a constant must not run with them again.
+            self._history.change(lambda: None)
             self._origin = Origin.of_traced(new, self._context)
             return
         is_values = _is_vector(new)
@@ -256,8 +260,8 @@ def _is_vector(new: Any) -> bool:
     return len(operand(detached(new), "the update").shape) == 1
 
 
-def origin_of(matrix: Any) -> Origin | None:
-    return matrix._origin if isinstance(matrix, SparseMatrix) else Origin.of(matrix)
+def origin_of(matrix: Any, is_kept: bool = True) -> Origin | None:
+    return matrix._origin if isinstance(matrix, SparseMatrix) else Origin.of(matrix, is_kept=is_kept)
 
 
 def holding_sparse(native: "_Sparse", dtype: DType, context: Context) -> SparseMatrix:

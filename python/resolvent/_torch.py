@@ -131,8 +131,13 @@ class System:
 class _Solve(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, values: Tensor | None, b: Tensor, system: System, x0: Any, is_forward: bool) -> Any:
-        # A view could not be changed in place.
-        x = system.inverse.solve(b, "H" if system.is_adjoint else "N", x0, is_forward).detach()
+        trans = "H" if system.is_adjoint else "N"
+        if is_forward or b.numel() == 0:
+            # A view could not be changed in place.
+            x = system.inverse.solve(b, trans, x0, is_forward).detach()
+        else:
+            scale = _scale_of_columns(b)
+            x = system.inverse.solve(b * scale.reciprocal(), trans) * scale
         ctx.system = system
         needs_b = values is not None and system.inverse.traits.leaves_residual(system.is_adjoint)
         ctx.save_for_backward(values, b if needs_b else None, None if values is None else x)
@@ -143,7 +148,20 @@ class _Solve(torch.autograd.Function):
         (g,), (values, b, x), needs = gradients, ctx.saved_tensors, ctx.needs_input_grad
         y = ctx.system.adjoint.solve(values, g)
         of_values = ctx.system.gradient_of_values(values, b, x, g, y) if needs[0] else None
+        if not _keeps_graph():
+            del ctx.system  # A loss that is kept would keep the whole set-up.
         return of_values, y if needs[1] else None, None, None, None
+
+
+def _scale_of_columns(g: Tensor) -> Tensor:
+    """Powers of two, at most 1. A gradient may fade to where a solve underflows, and so cannot converge."""
+    largest = g.abs().amax(-2, keepdim=True).clamp(torch.finfo(g.dtype).tiny, 1)
+    return largest / (2 * largest.frexp().mantissa)
+
+
+def _keeps_graph() -> bool:
+    """Whether this backward pass has retain_graph. PyTorch has no public way to ask."""
+    return bool(torch._C._autograd._get_current_graph_task_keep_graph())
 
 
 def _cast(tensor: Tensor, dtype: DType) -> Tensor:
@@ -153,11 +171,7 @@ def _cast(tensor: Tensor, dtype: DType) -> Tensor:
 def _values_of(origin: Origin, inverse: Inverse) -> tuple[Tensor, Entries]:
     source, traits = origin.source, inverse.traits
     traits.require_gradient_of_matrix()
-    if source._version != origin.version:
-        raise InputError(
-            "A was changed in place after its values were copied, so its gradient would be that of the old "
-            "ones; call update() with it, or make a new Solver or Factors"
-        )
+    origin.require_unchanged()
     layout, values, *indices = arrays_of(source) if is_sparse(source) else ("held", source)
     values = _cast(values, traits.dtype)
     if values.ndim == 2:

@@ -4,15 +4,32 @@ PyTorch's own constructors fall short in two ways. The backward pass of sparse_c
 matrix. That of sparse_coo_tensor() is cut off from the graph, so second derivatives silently lose terms.
 """
 
-from functools import partial
+import warnings
+from functools import cache, partial
 from typing import Any
 
 import torch
 from torch import Tensor
 
-_COMPRESSED_CONSTRUCTOR = "SparseCompressedTensorBackward"
-_CONSTRUCTORS = (_COMPRESSED_CONSTRUCTOR, "SparseCooTensorWithDimsAndTensorsBackward")
 _VISITED = "resolvent.visited"
+
+
+@cache
+def _constructor(layout: torch.layout) -> str:
+    """The name of its node in a graph, which PyTorch may change in any version."""
+    value = torch.ones(1, device="cpu", requires_grad=True)
+    offsets, index = torch.tensor([0, 1], device="cpu"), torch.tensor([0], device="cpu")
+    # A checkpoint that is being recorded must not count the tensors that this saves.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        torch.autograd.graph.saved_tensors_hooks(id, lambda _: value),
+    ):
+        if layout == torch.sparse_coo:
+            made = torch.sparse_coo_tensor(index.expand(2, 1), value, (1, 1), device="cpu")
+        else:
+            made = torch.sparse_compressed_tensor(offsets, index, value, (1, 1), layout=layout, device="cpu")
+    assert made.grad_fn is not None
+    return str(made.grad_fn.name())
 
 
 def arrays_of(matrix: Tensor) -> tuple[Any, ...]:
@@ -21,7 +38,7 @@ def arrays_of(matrix: Tensor) -> tuple[Any, ...]:
         matrix = (matrix if matrix.is_sparse else matrix.to_sparse_coo()).coalesce()
     node, pattern = matrix.grad_fn, matrix.detach()
     values = None
-    if node is not None and node.name().startswith(_COMPRESSED_CONSTRUCTOR) and not matrix.retains_grad:
+    if node is not None and node.name() == _constructor(torch.sparse_csr) and not matrix.retains_grad:
         values = getattr(node, "_saved_values", None)
     if values is None:
         _mend_constructors(node)
@@ -106,7 +123,7 @@ def _mend_constructors(last: Any) -> None:
         if node is None or node.metadata.get(_VISITED):
             continue
         node.metadata[_VISITED] = True
-        if not node.name().startswith(_CONSTRUCTORS):
+        if node.name() not in (_constructor(torch.sparse_csr), _constructor(torch.sparse_coo)):
             nodes.extend(earlier for earlier, _ in node.next_functions)
             continue
         made = node._saved_result.detach()

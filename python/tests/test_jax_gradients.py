@@ -213,6 +213,52 @@ def test_a_constant_solver_and_its_updates(context):
         solve(b).block_until_ready()
 
 
+def test_a_cached_function_never_solves_with_old_values(context):
+    A, b = scattered(), jnp.asarray(random(5))
+    solver, values = rv.Solver(A, **EXACT), jnp.asarray(A.data)
+    cached = jax.jit(lambda b: solver.solve(b)[0])
+    cached(b)
+    with pytest.raises(Exception, match="updated after JAX traced"):
+        jax.jit(lambda v: (solver.update(v), cached(b))[1])(2 * values).block_until_ready()
+
+    def march(values, wrap, steps):
+        x, step = b, wrap(lambda b: solver.solve(b)[0])
+        for k in range(1, steps + 1):
+            solver.update(k * values)
+            x = step(x[None])[0] if wrap is jax.vmap else step(x)
+        return x.sum()
+
+    with pytest.raises(rv.InputError, match="reuse that function with the old values"):
+        jax.jit(march, static_argnums=(1, 2))(values, jax.jit, 2)
+    for _ in range(2):
+        assert_close(np.asarray(jax.grad(march)(values, jax.jit, 1)), gradients(A, b, np.ones(5))[0], 1e-10)
+    found = jax.jit(march, static_argnums=(1, 2))(values, jax.vmap, 2)
+    assert np.isclose(found, np.linalg.solve(2 * (A @ A).toarray(), b).sum())
+
+
+@pytest.mark.parametrize("kind", ["BCOO", "BCSR"])
+def test_padding_stays_inside_the_pattern_of_a_saddle_point(context, kind):
+    K, b = np.array([[2.0, 0, 1], [0, 3, 1], [1, 1, 0]]), random(3)
+    padded = getattr(sparse, kind).fromdense(jnp.asarray(2 * K), nse=8)
+    x = jax.jit(updating(rv.Solver(K, **EXACT)))(padded, b)
+    assert_close(np.asarray(x), np.linalg.solve(2 * K, b), 1e-12)
+
+
+def test_gradients_that_vanish_or_underflow(context):
+    A, b = 2e11 * scattered(np.float32), jnp.ones((5, 3), np.float32)
+    g = (np.ones((5, 1)) * [0, 1e-30, 1]).astype(np.float32)
+    pull = jax.vjp(lambda b: rv.solve(A, b)[0], b)[1]
+    for (y,) in (pull(g), jax.jit(pull)(g)):
+        assert np.allclose(y, gradients(A, np.asarray(b), g)[1], rtol=1e-3, atol=np.finfo(np.float32).tiny)
+
+
+def test_an_empty_batch(context):
+    A = scattered()
+    solve = updating(rv.Solver(A))
+    assert jax.vmap(solve, (None, 0))(A.data, jnp.ones((0, 5))).shape == (0, 5)
+    assert jax.vmap(solve, (0, None))(jnp.ones((0, A.nnz)), jnp.ones(5)).shape == (0, 5)
+
+
 def test_failures_raise(context):
     A, b = general(), jnp.asarray(random(196))
     solver = rv.Solver(A, method="gmres", preconditioner="none")

@@ -273,6 +273,64 @@ def test_values_that_changed_in_place_are_an_error(place):
         solver.solve(b)
 
 
+@pytest.mark.parametrize("change", ["fused", "data", "sparse"])
+def test_changes_that_pytorch_does_not_count_are_an_error_too(place, change):
+    torch, A, b = place.torch, scattered(), place.constant(random(5))
+    solver, values = rv.Solver(A, **EXACT), place.variable(A.data)
+    solver.update(place.sparse("coo", A.tocoo(), values) if change == "sparse" else values)
+    solver.solve(b)[0].sum().backward()
+    if change == "data":
+        values.data -= 0.1 * values.grad
+    else:
+        torch.optim.Adam([values], 0.1, fused=change == "fused").step()
+    for is_enabled in (True, False):
+        with torch.set_grad_enabled(is_enabled), pytest.raises(rv.InputError, match="changed in place"):
+            solver.solve(b)
+    solver.update(values)
+    A.data[:] = host(values)
+    assert_close(host(solver.solve(b)[0]), np.linalg.solve(A.toarray(), host(b)), 1e-12)
+
+
+def test_a_nan_is_not_taken_for_a_change(place):
+    A = scattered()
+    with pytest.raises(rv.ConvergenceError, match="not_finite"):
+        updating(rv.Solver(A))(place.variable(A.data * np.nan), place.constant(random(5)))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_gradients_that_vanish_or_underflow(place, dtype):
+    A, b = scattered(dtype), place.variable(random((5, 3), dtype))
+    g = (np.ones((5, 1)) * [0, 1e-41, 1]).astype(dtype)
+    (y,) = place.torch.autograd.grad(rv.solve(A, b)[0], b, place.constant(g))
+    assert np.allclose(host(y), gradients(A, host(b), g)[1], rtol=1e-2, atol=0)
+
+
+def test_a_kept_loss_does_not_keep_its_set_up(place):
+    context, A, b = rv.Context(place.context.device), scattered(), place.variable(random(5))
+    losses, in_use = [], []
+    for _ in range(2):
+        losses.append(rv.solve(A, b, device=context)[0].sum())
+        losses[-1].backward()
+        gc.collect()
+        in_use.append(context.counters()["bytes_in_use"])
+    assert in_use[0] == in_use[1]
+    with pytest.raises(RuntimeError, match="second time"):
+        losses[0].backward()
+
+
+def test_a_first_sparse_tensor_inside_a_checkpoint(place):
+    from torch.utils.checkpoint import checkpoint
+
+    from resolvent._torch_sparse import _constructor
+
+    _constructor.cache_clear()
+    A, b = scattered(), random(5)
+    solve, values = updating(rv.Solver(A, **EXACT)), place.variable(A.data)
+    step = lambda v: solve(place.sparse("coo", A.tocoo(), v), place.constant(b))  # noqa: E731
+    checkpoint(step, values, use_reentrant=False).sum().backward()
+    assert_close(host(values.grad), gradients(A, b, np.ones(5))[0], 1e-10)
+
+
 def test_a_failed_solve_raises_in_either_pass(place):
     solver = rv.Solver(general(), method="gmres", preconditioner="none")
     x, _ = solver.solve(b := place.variable(random(196)))
