@@ -110,7 +110,10 @@ class Factors(Mapping):
         The result is the same kind of array as rhs. Its residual is not checked: a Solver does that. It has
         gradients as a Solver's has, but none with respect to A if the factors are incomplete.
         """
-        if is_differentiated(self._origin, rhs):
+        has_gradient = is_differentiated(self._origin, rhs)
+        if self._matrix is not None:
+            self._matrix._history.recomputation.note_solve(has_gradient)
+        if has_gradient:
             from ._gradients import with_factors
 
             return with_factors(self, rhs, trans)

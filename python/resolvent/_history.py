@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ._context import Context
 from ._native import Block
+from ._recomputation import Recomputation
 from ._scalars import DType, typed
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class History:
     def __init__(self, matrix: "_Sparse", dtype: DType, context: Context) -> None:
         self.matrix, self.dtype, self.context = matrix, dtype, context
         self._latest: Callable[[], Snapshot | None] = lambda: None
+        self.recomputation = Recomputation()
 
     def snapshot(self) -> Snapshot:
         def shared() -> Snapshot:
@@ -66,6 +68,7 @@ class History:
             write()
             if snapshot is not None and before is not None:
                 snapshot._copy = before
+            self.recomputation.note_change()
 
         self.context._in_turn(keep_and_write)
 

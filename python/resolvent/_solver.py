@@ -203,7 +203,10 @@ class Solver:
         If PyTorch wants a gradient for A or b, or JAX traces either, x has one, and a failure raises
         ConvergenceError. JAX's report is then None.
         """
-        if is_differentiated(self._origin, b, x0):
+        has_gradient = is_differentiated(self._origin, b, x0)
+        if isinstance(self._matrix, SparseMatrix):
+            self._matrix._history.recomputation.note_solve(has_gradient)
+        if has_gradient:
             from ._gradients import with_solver
 
             return with_solver(self, b, x0, trans)

@@ -406,3 +406,32 @@ def test_neither_library_is_imported():
         "import sys, resolvent; resolvent.solve([[2.0]], [1.0]); assert not {'torch', 'jax'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("use_reentrant", [False, True])
+def test_a_checkpoint_has_the_right_values_or_is_refused(place, use_reentrant):
+    from torch.utils.checkpoint import checkpoint
+
+    A = scattered(np.float64)
+    solver = rv.Solver(A, **EXACT)
+
+    def gradient(solve, scales):
+        x = b = place.variable(random(5, np.float64))
+        for scale in scales:
+            x = solve(place.constant(scale * A.data), x)
+        x.sum().backward()
+        return host(b.grad)
+
+    def inside(values, b):
+        return checkpoint(updating(solver), values, b, use_reentrant=use_reentrant)
+
+    def outside(values, b):
+        solver.update(values)
+        return checkpoint(lambda own: solver.solve(own)[0], b, use_reentrant=use_reentrant)
+
+    y = np.linalg.solve(A.toarray().T, np.ones(5))
+    for scale in (2, 3):
+        assert_close(gradient(outside, [scale]), y / scale)
+    assert_close(gradient(inside, [2, 3]), np.linalg.solve(A.toarray().T, y) / 6)
+    with pytest.raises(rv.InputError, match="inside that function"):
+        gradient(outside, [2, 3])
