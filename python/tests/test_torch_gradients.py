@@ -431,7 +431,7 @@ def test_a_checkpoint_has_the_right_values_or_is_refused(place, use_reentrant):
 
     y = np.linalg.solve(A.toarray().T, np.ones(5))
     for scale in (2, 3):
-        assert_close(gradient(outside, [scale]), y / scale)
-    assert_close(gradient(inside, [2, 3]), np.linalg.solve(A.toarray().T, y) / 6)
+        assert_close(gradient(outside, [scale]), y / scale, 1e-8)
+    assert_close(gradient(inside, [2, 3]), np.linalg.solve(A.toarray().T, y) / 6, 1e-8)
     with pytest.raises(rv.InputError, match="inside that function"):
         gradient(outside, [2, 3])
