@@ -12,6 +12,7 @@ void DifferencingFloor::measure(Mat differences, Vec x, double rhs_norm) {
   constexpr double margin = 3;
   constexpr PetscReal size_of_d = 1.0 / 64;
   constexpr double largest_share = 0.1;  // Newton's method still converges with that.
+  constexpr double steepest_fall = 0.25;
   const Owned<Vec> d(get(VecDuplicate, x));
   const Owned<Vec> direction(get(VecDuplicate, x));
   const Owned<Vec> product(get(VecDuplicate, x));
@@ -29,6 +30,7 @@ void DifferencingFloor::measure(Mat differences, Vec x, double rhs_norm) {
   check(VecAXPY(sum.get(), -1, product.get()));
   const double measured = margin * norm_of(sum.get()) / rhs_norm;
   share_ = measured >= 0 ? std::min(measured, largest_share) : 0;
+  safe_share_ = std::max(share_, steepest_fall * safe_share_);
 }
 
 }  // namespace resolvent::petsc

@@ -8,17 +8,20 @@
 
 namespace resolvent::petsc {
 
-/// The least ‖b − Ax‖ / ‖b‖ that such products can confirm. It changes little from one Newton step to the
-/// next.
+/// The least ‖b − Ax‖ / ‖b‖ that such products can confirm.
 class DifferencingFloor {
  public:
-  /// As it was last measured, or at first a cautious guess.
-  double share() const { return share_; }
   /// Near x. Collective.
   void measure(Mat differences, Vec x, double rhs_norm);
+  /// As it was last measured.
+  double share() const { return share_; }
+  /// One that a solve is likely to reach before it measures. It falls only gradually, since the errors may be
+  /// far smaller at Newton's first guess, such as zero, than afterwards.
+  double safe_share() const { return safe_share_; }
 
  private:
-  double share_ = 1e-3;
+  double share_ = 0;
+  double safe_share_ = 1e-2;
 };
 
 }  // namespace resolvent::petsc

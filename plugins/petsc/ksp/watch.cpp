@@ -8,7 +8,7 @@ Watch::Watch(KSP ksp, Mat matrix, double rhs_norm, DifferencingFloor& floor)
     : ksp_(ksp), criteria_(ksp), rhs_norm_(rhs_norm), goal_(criteria_.goal()), floor_(floor) {
   if (criteria_.test == Test::tolerances && has_type(matrix, MATMFFD)) {
     differenced_ = matrix;
-    goal_.relative = std::max(goal_.relative, floor.share());
+    goal_.relative = std::max(goal_.relative, floor.safe_share());
   }
 }
 
