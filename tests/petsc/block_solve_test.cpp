@@ -70,5 +70,29 @@ TEST(BlockSolve, ARankMayHaveNoRows) {
     EXPECT_LE(error_of_columns(ksp_with(matrix, options + std::string(" -ksp_rtol 1e-11")), 3), 1e-8);
 }
 
+TEST(BlockSolve, UndoesPetscsDiagonalScaling) {
+  for (const char* fix : {"", " -ksp_diagonal_scale_fix"}) {
+    const std::string options = std::string("-ksp_type resolvent -ksp_rtol 1e-11 -ksp_diagonal_scale") + fix;
+    EXPECT_LE(error_of_columns(ksp_with(skewed_matrix(), options), 3), 1e-8);
+    EXPECT_LE(error_of_solution(ksp_with(skewed_matrix(), options), true), 1e-8);
+#if PETSC_VERSION_GE(3, 20, 0)
+    const auto matrix = skewed_matrix();
+    const auto known = rough_columns(matrix, 3), b = products(matrix, known, true),
+               found = products(matrix, known);
+    ok(KSPMatSolveTranspose(ksp_with(matrix, options), b, found));
+    EXPECT_LE(relative_error(found, known), 1e-8);
+#endif
+  }
+}
+
+TEST(BlockSolve, SolvesAfterTheMethodHasBecomePreonly) {
+  for (const bool has_solved : {false, true}) {
+    const auto ksp = ksp_with(grid_matrix(), "-ksp_type cg -pc_type resolvent -resolvent_pc_type jacobi");
+    if (has_solved) error_of_solution(ksp);
+    ok(KSPSetType(ksp, KSPPREONLY));
+    EXPECT_LE(error_of_columns(ksp, 3), 1e-6);
+  }
+}
+
 }  // namespace
 }  // namespace resolvent::testing

@@ -116,6 +116,25 @@ TEST(Hints, FieldsArriveByListOrByComponentAndFromAProgramsOwnSplit) {
   expect_exact(taken_over);
 }
 
+TEST(Hints, ComponentsThatPetscsSplitKeepsToItselfAreReported) {
+  const auto matrix = grid_matrix();
+  const auto replaced = [&](const std::string& options) {
+    auto ksp = ksp_with(matrix, "-ksp_type resolvent" + options);
+    ok(KSPSetType(ksp, KSPGMRES));
+    ok(PCSetType(pc_of(ksp), PCFIELDSPLIT));
+    ok(PCFieldSplitSetBlockSize(pc_of(ksp), 2));
+    const PetscInt component = 0;
+    ok(PCFieldSplitSetFields(pc_of(ksp), "heat", 1, &component, &component));
+    ok(KSPSetFromOptions(ksp));
+    return ksp;
+  };
+  const auto chosen = replaced("");
+  expect_solves(chosen);
+  EXPECT_THAT(view_of(chosen), HasSubstr("PCFieldSplitSetFields() (unused"));
+  const auto named = replaced(" -resolvent_pc_type fieldsplit");
+  EXPECT_THAT(error_of([&] { return KSPSetUp(named); }).second, HasSubstr("after KSPSetFromOptions()"));
+}
+
 TEST(Hints, TheFieldsOfAMeshServeASplitThatIsNamed) {
   const Owned<DM> mesh;
   ok(DMDACreate1d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, 60, 2, 1, nullptr, mesh.place()));

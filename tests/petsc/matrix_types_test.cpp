@@ -131,5 +131,48 @@ TEST(MatrixTypes, TheBlocksOfANestAreFieldsAndMayChangeUnannounced) {
   });
 }
 
+TEST(MatrixTypes, ALargeBlockOfANestHidesNoChangeToItsNeighbour) {
+  for (const bool is_transposed : {false, true}) {
+    const auto stiff = grid_matrix(), coupling = grid_matrix({.wind = 1}), soft = grid_matrix();
+    ok(MatScale(stiff, 1e22));
+    const Owned<Mat> transpose, nest;
+    ok(MatCreateTranspose(coupling, transpose.place()));
+    std::array<Mat, 4> blocks{stiff, is_transposed ? transpose : coupling, nullptr, soft};
+    ok(MatCreateNest(PETSC_COMM_WORLD, 2, nullptr, 2, nullptr, blocks.data(), nest.place()));
+    std::array<IS, 2> fields{};
+    ok(MatNestGetISs(nest, fields.data(), nullptr));
+    const auto known = rough_vector(nest), units = vector_of(nest, [](PetscInt) { return 1; });
+    ok(VecISSet(units, fields[0], 1e-22));
+    ok(VecPointwiseMult(known, known, units));
+    const auto ksp = ksp_with(nest, "-ksp_type resolvent -ksp_rtol 1e-11");
+    for (int step = 0; step < 2; ++step) {
+      const auto found = solve(ksp, product(nest, known)).x;
+      ok(VecPointwiseDivide(found, found, units));
+      EXPECT_LE(relative_error(found, rough_vector(nest)), 1e-7) << step;
+      ok(MatScale(coupling, 2));
+    }
+  }
+}
+
+// PETSc 3.18 adds only some of the entries of parallel SBAIJ matrices with blocks, so those are left out.
+TEST(MatrixTypes, ASumWithTheSamePatternIsSeenInEachRole) {
+  for (const MatType type : {MATAIJ, MATBAIJ}) {
+    for (const char* role : roles) {
+      const auto matrix = symmetric_in_blocks(type);
+      const auto ksp = ksp_with(matrix, role + std::string(" -ksp_rtol 1e-11"));
+      for (const MatStructure pattern :
+           {SAME_NONZERO_PATTERN, DIFFERENT_NONZERO_PATTERN, SAME_NONZERO_PATTERN}) {
+        EXPECT_LE(error_of_solution(ksp), 1e-8) << role;
+        ok(MatAXPY(matrix, 2, symmetric_in_blocks(type), pattern));
+      }
+      EXPECT_LE(error_of_solution(ksp), 1e-8) << role;
+      const Owned<Mat> copy;  // It may inherit the sum that counts.
+      ok(MatDuplicate(matrix, MAT_COPY_VALUES, copy.place()));
+      ok(MatAXPY(copy, -1, matrix, SAME_NONZERO_PATTERN));
+      EXPECT_EQ(norm(product(copy, rough_vector(copy))), 0);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace resolvent::testing

@@ -159,10 +159,44 @@ TEST(Operators, FiniteDifferencesAreSolvedAsFarAsTheirRoundingAllows) {
   const auto at_base = product(matrix, base), found = rough_vector(matrix);
   const auto multiply = [](void* given, Vec u, Vec f) { return MatMult(static_cast<Mat>(given), u, f); };
   const auto differences = differences_of(matrix, multiply, base, at_base);
-  const auto ksp = ksp_with(differences, "-ksp_type resolvent -ksp_error_if_not_converged", matrix);
+  const auto ksp = ksp_with(differences, "-ksp_type resolvent", matrix);
   for (int step = 0; step < 2; ++step) {
     ok(KSPSolve(ksp, product(matrix, known), found));
     EXPECT_LE(relative_error(found, known), 1e-2);
+    EXPECT_THAT(view_of(ksp), HasSubstr("cannot confirm -ksp_rtol 1.0e-05"));
+  }
+}
+
+TEST(Operators, NoisyProductsNeverClaimTheTolerance) {
+  const auto matrix = grid_matrix();
+  ok(MatShift(matrix, 1));
+  static PetscScalar offset = 0;  // Its rounding is the noise.
+  const auto function = [](void* given, Vec u, Vec f) {
+    ok(MatMult(static_cast<Mat>(given), u, f));
+    return VecShift(f, offset);
+  };
+  const auto known = rough_vector(matrix), base = rough_vector(matrix), b = product(matrix, known);
+  for (const auto& [size, reason] :
+       {std::pair(1.0, KSP_CONVERGED_ITS), std::pair(1e6, KSP_DIVERGED_BREAKDOWN)}) {
+    offset = size;
+    const auto at_base = rough_vector(matrix);
+    ok(function(matrix, base, at_base));
+    const auto differences = differences_of(matrix, function, base, at_base);
+    const auto outcome_with = [&](KSP ksp) {
+      Outcome outcome{.x = rough_vector(matrix)};
+      ok(KSPSolve(ksp, b, outcome.x));
+      ok(KSPGetConvergedReason(ksp, &outcome.reason));
+      return outcome;
+    };
+    const auto ksp = ksp_with(differences, tight_solve + " -ksp_max_it 200", matrix);
+    const Outcome outcome = outcome_with(ksp);
+    EXPECT_EQ(outcome.reason, reason);
+    EXPECT_LE(relative_error(outcome.x, known), reason > 0 ? 1e-5 : 0.5);
+    EXPECT_THAT(view_of(ksp),
+                AllOf(HasSubstr("cannot confirm -ksp_rtol 1.0e-11"), Not(HasSubstr("x passed"))));
+    // A shell gets no allowance for the same products.
+    const auto shell = shell_around(differences);
+    EXPECT_LT(outcome_with(ksp_with(shell, tight_solve + " -ksp_max_it 200", matrix)).reason, 0);
   }
 }
 

@@ -62,5 +62,22 @@ TEST(Spectrum, CanBeWatchedAndListed) {
   EXPECT_NEAR(std::ranges::max(real), 1 + jacobis_radius, 1e-5);
 }
 
+// The first matrix's arrays, which were used in place, are freed.
+TEST(Spectrum, FollowsANewMatrixWithoutASolve) {
+  const auto ksp =
+      ksp_with(grid_matrix(), "-ksp_type resolvent -resolvent_ksp_type cg -resolvent_pc_type sor");
+  ok(KSPSetComputeSingularValues(ksp, PETSC_TRUE));
+  expect_solves(ksp);
+  PetscReal largest = 0, least = 0, new_largest = 0, new_least = 0;
+  ok(KSPComputeExtremeSingularValues(ksp, &largest, &least));
+  const auto scaled = grid_matrix();
+  ok(MatScale(scaled, 100));
+  ok(KSPSetOperators(ksp, scaled, scaled));
+  ok(KSPSetUp(ksp));
+  ok(KSPComputeExtremeSingularValues(ksp, &new_largest, &new_least));
+  EXPECT_NEAR(new_largest, largest, 1e-8);
+  EXPECT_NEAR(new_least, least, 1e-8);
+}
+
 }  // namespace
 }  // namespace resolvent::testing

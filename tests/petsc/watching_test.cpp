@@ -155,5 +155,27 @@ TEST(Watching, TheToleranceCanReferToTheFirstResidual) {
   EXPECT_LE(outcome.residual_norm, 1e-3 * distance(product(matrix, guess), b));
 }
 
+TEST(Watching, EndsWithTheSolve) {
+  for (const char* type : {"lu", "gamg"}) {
+    const auto matrix = grid_matrix();
+    const auto ksp =
+        ksp_with(matrix, std::string("-ksp_type resolvent -ksp_rtol 1e-11 -resolvent_pc_type ") + type);
+    int calls = 0;
+    const auto count = [](KSP, PetscInt, PetscReal, void* kept) {
+      ++*static_cast<int*>(kept);
+      return PetscErrorCode{};
+    };
+    ok(KSPMonitorSet(ksp, count, &calls, nullptr));
+    expect_solves(ksp);
+    EXPECT_GT(std::exchange(calls, 0), 0);
+    ok(MatShift(matrix, 1));
+    ok(KSPSetOperators(ksp, matrix, matrix));
+    ok(KSPSetUp(ksp));
+    ok(KSPMonitorCancel(ksp));
+    EXPECT_LE(error_of_columns(ksp, 2), 1e-8);
+    EXPECT_EQ(calls, 0);
+  }
+}
+
 }  // namespace
 }  // namespace resolvent::testing

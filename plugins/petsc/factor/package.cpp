@@ -4,6 +4,7 @@
 
 #include "factor/rank_factors.hpp"
 #include "operands/columns.hpp"
+#include "operands/counted_sums.hpp"
 #include "operands/followed_matrix.hpp"
 #include "support/device.hpp"
 #include "support/ranks.hpp"
@@ -60,6 +61,7 @@ class ResolventFactors final : public FactorType {
     if (!context_) throw InputError("the symbolic factorisation must come before the numeric one");
     is_factored_ = false;
     failure_.clear();
+    count_sums_into(matrix);
     FactorPlan plan = with_info(plan_, info);
     if (matrix_.take(*context_, matrix) == Change::pattern || !factors_ || factors_->plan() != plan)
       factors_.emplace(ranks_, matrix_.matrix(), std::move(plan));

@@ -36,18 +36,17 @@ class WorstOutcome {
 
 }  // namespace
 
+/// Only KSPSolve() scales b and x to match a matrix that PETSc has scaled.
 bool can_solve_together(KSP ksp) {
   Mat matrix = nullptr;
   check(KSPGetOperators(ksp, &matrix, nullptr));
   return !on_any_rank(ranks_of(ksp), is_watched(ksp)) && !Criteria(ksp).asks_test() &&
-         !has_type(matrix, MATMFFD);
+         !has_type(matrix, MATMFFD) && !scales_matrix(ksp);
 }
 
 std::optional<Report> solve_together(KSP ksp, FollowedKsp& followed, Mat b, Mat x, Form form) {
   const Request request = followed.follow();
   Solver<Number>& solver = followed.solver_for(request);
-  solver.set_monitor({});
-  solver.set_heartbeat({});
   std::vector<Report> reports;
   std::vector<PetscReal> rhs_norms;
   reading(followed.system().rhs_layout(form), b, [&](const DenseMatrix<Number>& given) {

@@ -1,10 +1,21 @@
 #include "ksp/differences.hpp"
 
+#include <petscsnes.h>
+
 #include <algorithm>
 
 #include "operands/vectors.hpp"
 
 namespace resolvent::petsc {
+
+/// Only a matrix from MatCreateSNESMF() has that function, and can be asked for its SNES.
+bool serves_newton(Mat differences) {
+  PetscErrorCode (*mark)(Mat, PetscBool) = nullptr;
+  check(PetscObjectQueryFunction(as_object(differences), "MatSNESMFSetReuseBase_C", &mark));
+  if (mark == nullptr) return false;
+  SNES snes = get(MatSNESMFGetSNES, differences);
+  return !has_type(snes, SNESKSPONLY) && !has_type(snes, SNESKSPTRANSPOSEONLY);
+}
 
 /// A(x + d) + A(−x) − A d vanishes but for the products' errors. The opposite signs show the error of
 /// truncation. The small random d makes the two round differently, which shows the error of rounding.

@@ -8,6 +8,9 @@
 
 namespace resolvent::petsc {
 
+/// Whether the differences belong to a SNES that tests its own residual after each step.
+bool serves_newton(Mat differences);
+
 /// The least ‖b − Ax‖ / ‖b‖ that such products can confirm.
 class DifferencingFloor {
  public:

@@ -59,7 +59,7 @@ class ResolventKsp final : public KspType {
     require_solvable(form);
     resetting_on_error([&] {
       State& state = current();
-      state.lone_preconditioner.reset();
+      state.forget_last_solve();
       state.report = solve_together(ksp_, state.followed, b, x, form);
     });
   }
@@ -67,7 +67,8 @@ class ResolventKsp final : public KspType {
   void view(PetscViewer viewer) const override {
     std::string text = state_ ? state_->followed.system().view() : "not yet set up\n";
     text += displaced_.view() + Criteria(ksp_).view();
-    if (state_ && state_->report) text += describe(*state_->report);
+    if (state_ && state_->report)
+      text += state_->shortfall.empty() ? describe(*state_->report) : state_->shortfall;
     print_lines(viewer, text);
   }
 
@@ -97,7 +98,12 @@ class ResolventKsp final : public KspType {
     Owned<Vec> iterate{};
     DifferencingFloor differencing_floor{};
     std::optional<Report> report{};
-    std::optional<Solver<Number>> lone_preconditioner{};  // For the spectrum, until the next solve.
+    std::string shortfall{};  // Of finite differences, which the report knows nothing of.
+
+    void forget_last_solve() {
+      followed.system().drop_another_solver();
+      shortfall.clear();
+    }
   };
 
   /// The system's matrix, and the preconditioner's.
@@ -145,7 +151,7 @@ class ResolventKsp final : public KspType {
   }
 
   void solve_until_stopped(State& state, Form form) {
-    state.lone_preconditioner.reset();
+    state.forget_last_solve();
     Request& request = state.request = state.followed.follow();
     const System& system = state.followed.system();
     Vec b = get(KSPGetRhs, ksp_);
@@ -162,7 +168,9 @@ class ResolventKsp final : public KspType {
                   [&](Vector<Number>& found) { state.report = solver.solve(given, found, form); });
       });
       state.running = nullptr;
+      Watch::detach(solver);
     } while (!watch.conclude(*state.report));
+    state.shortfall = watch.shortfall();
     if (MatNullSpace space = solutions_null_space(request.matrix, form)) check(MatNullSpaceRemove(space, x));
   }
 
@@ -199,13 +207,11 @@ Owned<KSP> ResolventKsp::probe_spectrum() {
   }
   if (report != nullptr && is_complete(report->preconditioner) && request.preconditioner_matrix == nullptr)
     return nullptr;
-  if (!state.lone_preconditioner)
-    state.lone_preconditioner = system.another_solver(request, report != nullptr ? report->options : "");
+  Solver<Number>& lone = system.another_solver(request, report != nullptr ? report->options : "");
   process.precondition = [&](Vec r, Vec z) {
     const RowLayout& layout = system.rhs_layout(Form::plain);
     reading(layout, r, [&](const Vector<Number>& input) {
-      modifying(layout, z,
-                [&](Vector<Number>& output) { state.lone_preconditioner->precondition(input, output); });
+      modifying(layout, z, [&](Vector<Number>& output) { lone.precondition(input, output); });
     });
   };
   return run_for_spectrum(process);
@@ -213,12 +219,14 @@ Owned<KSP> ResolventKsp::probe_spectrum() {
 
 /// PETSc would otherwise build its default, or the program's, for nothing. The program's fields are kept.
 void replace_preconditioner(PC pc) {
-  std::vector<Split> splits = has_type(pc, PCFIELDSPLIT) ? take_splits_from(pc) : std::vector<Split>();
+  std::optional<std::vector<Split>> splits =
+      has_type(pc, PCFIELDSPLIT) ? take_splits_from(pc) : std::vector<Split>();
   check(PCSetType(pc, type_name));
   PcType& ours = *installed_in(pc);
   ours.is_placeholder = true;
-  if (splits.empty()) return;
-  ours.hints.splits = std::move(splits);
+  if (splits && splits->empty()) return;
+  ours.hints.has_lost_splits = !splits;
+  if (splits) ours.hints.splits = std::move(*splits);
   ++ours.hints.version;
 }
 

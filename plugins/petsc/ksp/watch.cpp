@@ -1,6 +1,8 @@
 #include "ksp/watch.hpp"
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 namespace resolvent::petsc {
 
@@ -28,6 +30,11 @@ void Watch::attach(Solver<Number>& solver) {
   // A monitor makes the host wait for every iteration.
   solver.set_monitor(is_watched(ksp_) || asks_test() ? monitor : Monitor());
   solver.set_heartbeat(asks_test() ? goes_on : Heartbeat());
+}
+
+void Watch::detach(Solver<Number>& solver) {
+  solver.set_monitor({});
+  solver.set_heartbeat({});
 }
 
 void Watch::show(const Iterate& iterate) {
@@ -81,16 +88,36 @@ KSPConvergedReason Watch::aim_lower(const Report& report, double residual_norm) 
 /// error is known only once there is an x.
 KSPConvergedReason Watch::judge_differences(const Report& report, double residual_norm) {
   const Limits& wanted = criteria_.limits;
-  const bool meets_wish = goal_.relative <= wanted.relative ||
-                          residual_norm <= std::max(wanted.relative * rhs_norm_, wanted.absolute);
+  const bool meets_wish = goal_.relative <= wanted.relative || residual_norm <= wanted.absolute;
   if (report.converged() ? meets_wish : report.reason == StopReason::not_finite)
     return criteria_.reason_for(report, residual_norm);
   floor_.measure(differenced_, get(KSPGetSolution, ksp_), rhs_norm_);
-  if (report.relative_residual <= floor_.share()) return KSP_CONVERGED_RTOL;
-  if (!report.converged() || has_run_) return criteria_.reason_for(report, residual_norm);
-  goal_ = {std::max(wanted.relative, floor_.share()), wanted.absolute,
-           wanted.iterations - earlier_iterations_};
-  return KSP_CONVERGED_ITERATING;
+  const double reachable = std::max(wanted.relative, floor_.share());
+  if (report.converged() && !has_run_ && reachable < goal_.relative) {
+    goal_ = {reachable, wanted.absolute, wanted.iterations - earlier_iterations_};
+    return KSP_CONVERGED_ITERATING;
+  }
+  if (report.converged() || report.relative_residual <= floor_.share()) return stop_at_floor(report);
+  return criteria_.reason_for(report, residual_norm);
+}
+
+/// The tolerance was not confirmed, so the reason must not name it. A rough x is a success only where
+/// Newton's method goes on to test and correct it.
+KSPConvergedReason Watch::stop_at_floor(const Report& report) {
+  constexpr double loosest_unchecked = 1e-5;  // PETSc's default tolerance.
+  const double level = std::max({goal_.relative, floor_.share(), report.relative_residual});
+  const bool is_step = serves_newton(differenced_);
+  const bool is_accepted = is_step || (report.converged() && level <= loosest_unchecked);
+  std::ostringstream text;
+  text << std::scientific << std::setprecision(1)
+       << "last solve: the finite differences cannot confirm -ksp_rtol " << criteria_.limits.relative
+       << ", but only a relative residual of " << level << "\n  "
+       << (is_step       ? "x is a step, which the SNES tests"
+           : is_accepted ? "x is accepted at that level"
+                         : "x is not accepted; raise -ksp_rtol, or give a more accurate operator")
+       << "\n";
+  shortfall_ = text.str();
+  return is_accepted ? KSP_CONVERGED_ITS : KSP_DIVERGED_BREAKDOWN;
 }
 
 bool Watch::conclude(const Report& report) {

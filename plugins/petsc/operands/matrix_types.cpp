@@ -86,6 +86,13 @@ bool has_entries(Mat matrix) {  // NOLINT(*-no-recursion)
   return true;
 }
 
+std::vector<Mat> matrices_in(Mat matrix) {
+  if (Mat inner = transposed_in(matrix)) return {inner};
+  std::vector<Mat> blocks = has_type(matrix, MATNEST) ? blocks_of_nest(matrix) : std::vector<Mat>();
+  std::erase(blocks, nullptr);
+  return blocks;
+}
+
 bool has_row_blocks(Mat matrix) {
   return is_aij(matrix) || std::ranges::any_of(std::array{MATSEQBAIJ, MATMPIBAIJ, MATSEQSELL, MATMPISELL},
                                                [&](const char* type) { return has_type(matrix, type); });

@@ -17,6 +17,9 @@ bool is_aij(Mat matrix);
 /// do.
 bool has_entries(Mat matrix);
 
+/// The blocks of a NEST, or the matrix behind a virtual transpose. Other types have none.
+std::vector<Mat> matrices_in(Mat matrix);
+
 /// Whether each rank holds its rows in one or two sequential matrices that give them, as AIJ, BAIJ and SELL
 /// do.
 bool has_row_blocks(Mat matrix);

@@ -52,6 +52,12 @@ std::uint64_t checksum_of_block(Mat block) {
   return checksum;
 }
 
+/// A program may also write to a parallel matrix's blocks, on some ranks only.
+PetscObjectState changes_to(Mat matrix) {
+  const Blocks blocks = has_row_blocks(matrix) ? blocks_of(matrix) : Blocks{};
+  return state_of(matrix) + state_of(blocks.local) + state_of(blocks.off_rank);
+}
+
 }  // namespace
 
 PetscObjectState state_of(Mat matrix) {
@@ -77,18 +83,29 @@ std::uint64_t ValueTracker::checksum_of_product(Mat matrix) {
   return checksum;
 }
 
-bool ValueTracker::has_changed(Mat matrix) {
-  Signature now{get(PetscObjectGetId, as_object(matrix)), state_of(matrix)};
+bool ValueTracker::has_changed_here(Mat matrix) {  // NOLINT(*-no-recursion): a NEST may hold others.
+  Signature now{get(PetscObjectGetId, as_object(matrix)), changes_to(matrix)};
+  const std::vector<Mat> inner = matrices_in(matrix);
+  bool has_new_part = inner.size() != inner_.size();
+  inner_.resize(inner.size());
+  for (std::size_t k = 0; k < inner.size(); ++k) has_new_part |= inner_[k].has_changed_here(inner[k]);
   if (is_aij(matrix)) {
-    // A program may also write to a parallel matrix's blocks, on some ranks only.
     const Blocks blocks = blocks_of(matrix);
-    now.state += state_of(blocks.local) + state_of(blocks.off_rank);
     now.checksum = mixed(checksum_of_block(blocks.local), checksum_of_block(blocks.off_rank));
     probe_.reset();
-  } else {
+  } else if (inner.empty()) {
     now.checksum = checksum_of_product(matrix);
   }
-  return on_any_rank(ranks_of(matrix), std::exchange(seen_, now) != now);
+  return std::exchange(seen_, now) != now || has_new_part;
+}
+
+bool ValueTracker::has_changed(Mat matrix) { return on_any_rank(ranks_of(matrix), has_changed_here(matrix)); }
+
+void ValueTracker::overlook_count(Mat matrix) {  // NOLINT(*-no-recursion)
+  seen_.state = changes_to(matrix);
+  const std::vector<Mat> inner = matrices_in(matrix);
+  if (inner.size() != inner_.size()) return;
+  for (std::size_t k = 0; k < inner.size(); ++k) inner_[k].overlook_count(inner[k]);
 }
 
 }  // namespace resolvent::petsc

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "operands/counted_sums.hpp"
+
 namespace resolvent::petsc {
 
 std::pair<Mat, Mat> FollowedPc::operators() const {
@@ -29,6 +31,7 @@ void FollowedPc::follow(VectorModels models, bool is_under_our_ksp) {
       system_.emplace(context, std::move(wanted), Storage::copied);
     }
   }
+  count_sums_into(source);
   system_->follow_matrix(source, models);
   is_current_ = true;
 }

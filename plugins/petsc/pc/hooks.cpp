@@ -22,6 +22,10 @@ PetscErrorCode PCSetUp_Resolvent(PC pc) {
   return for_petsc([&] { type_of(pc).set_up(); });
 }
 
+PetscErrorCode PCSetUpOnBlocks_Resolvent(PC pc) {
+  return for_petsc([&] { type_of(pc).expect_solve(); });
+}
+
 PetscErrorCode PCPreSolve_Resolvent(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
   return for_petsc([&] { type_of(pc).begin_solve(ksp); });
 }
@@ -68,6 +72,7 @@ void install(PC pc, std::unique_ptr<PcType> type) {
   pc->data = type.release();
   pc->ops->setfromoptions = PCSetFromOptions_Resolvent;
   pc->ops->setup = PCSetUp_Resolvent;
+  pc->ops->setuponblocks = PCSetUpOnBlocks_Resolvent;
   pc->ops->presolve = PCPreSolve_Resolvent;
   pc->ops->postsolve = PCPostSolve_Resolvent;
   pc->ops->apply = PCApply_Resolvent<Form::plain>;

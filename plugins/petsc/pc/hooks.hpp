@@ -17,6 +17,8 @@ class PcType {
   virtual ~PcType() = default;
   virtual void set_from_options() = 0;
   virtual void set_up() = 0;
+  /// Before each KSPSolve() and each KSPMatSolve().
+  virtual void expect_solve() = 0;
   /// These two enclose each KSPSolve(), but not KSPMatSolve().
   virtual void begin_solve(KSP ksp) = 0;
   virtual void end_solve(KSP ksp) = 0;

@@ -73,6 +73,9 @@ class ResolventPc final : public PcType {
     });
   }
 
+  /// The KSP may have another type by now, which only KSPSolve() goes on to show.
+  void expect_solve() override { last_alone_.reset(); }
+
   void begin_solve(KSP ksp) override {
     if (!followed_.has_read_options()) set_from_options();
     is_placeholder = has_type(ksp, type_name);
@@ -160,7 +163,7 @@ class ResolventPc final : public PcType {
   }
 
   /// An earlier failure may have been that of one b. A lost pivot is met again. PETSc misses some changes,
-  /// such as that by MatAXPY() to a parallel matrix, which a solve with no method around it must not.
+  /// such as that to a block of a NEST, which a solve with no method around it must not.
   void begin_use(bool is_alone) {
     is_alone_ = is_alone;
     solver_ = nullptr;

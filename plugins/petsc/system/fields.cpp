@@ -112,7 +112,7 @@ std::vector<Field> fields_of(const HintSources& sources, const RowLayout& unknow
 
 /// PETSc tells the number and the names of the fields only through their solvers, whose prefixes end in
 /// fieldsplit_NAME_. A split of the type `schur` gives those only once it is set up.
-std::vector<Split> take_splits_from(PC field_split) {
+std::optional<std::vector<Split>> take_splits_from(PC field_split) {
   check(PCFieldSplitSetType(field_split, PC_COMPOSITE_ADDITIVE));
   PetscInt count = 0;
   KSP* solvers = nullptr;
@@ -125,7 +125,7 @@ std::vector<Split> take_splits_from(PC field_split) {
   for (KSP solver : all) {
     IS unknowns = nullptr;
     check(PCFieldSplitGetISByIndex(field_split, static_cast<PetscInt>(splits.size()), &unknowns));
-    if (unknowns == nullptr) return {};  // It has components, which PETSc does not tell.
+    if (unknowns == nullptr) return std::nullopt;
     const std::string prefix = get(KSPGetOptionsPrefix, solver);
     const std::size_t place = prefix.rfind(start);
     splits.push_back(

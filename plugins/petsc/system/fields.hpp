@@ -2,6 +2,8 @@
 
 // PETSc's ways to name fields.
 
+#include <optional>
+
 #include "system/hints.hpp"
 
 namespace resolvent::petsc {
@@ -11,6 +13,7 @@ namespace resolvent::petsc {
 std::vector<Field> fields_of(const HintSources& sources, const RowLayout& unknowns, bool asks_for_split);
 
 /// Those that a program has given to PETSc's field split, which is spoilt by this and must be discarded.
-std::vector<Split> take_splits_from(PC field_split);
+/// There is no answer if one came from PCFieldSplitSetFields(), since PETSc does not tell its components.
+std::optional<std::vector<Split>> take_splits_from(PC field_split);
 
 }  // namespace resolvent::petsc

@@ -68,6 +68,15 @@ std::string give_hints(Solver<Number>& solver, const SolverOptions& options, con
     note("coordinates (unused, as the unknowns are not displacements)");
   }
 
+  if (hints.has_lost_splits && hints.splits.empty()) {
+    const std::string what = "fields from PCFieldSplitSetFields()";
+    offer(what, Preconditioner::fieldsplit, [] {
+      throw InputError(
+          "PETSc's field split does not pass them on; make that call after KSPSetFromOptions(), or use "
+          "PCFieldSplitSetIS()");
+    });
+    note(what + " (unused, as they came too early)");
+  }
   const bool splits = uses_preconditioner(options, Preconditioner::fieldsplit);
   if (const std::vector<Field> fields = fields_of(sources, unknowns, splits); fields.size() > 1) {
     std::string what = "fields";

@@ -27,6 +27,7 @@ struct Hints {
   Owned<Mat> gradient{};
   Owned<Mat> schur_matrix{};
   std::vector<Split> splits{};
+  bool has_lost_splits = false;  ///< Whether PETSc's field split had some that it does not tell.
   bool are_splits_settled = false;
   PetscInt split_block_size = 0;  ///< If PCFieldSplitSetBlockSize() gave one.
 };

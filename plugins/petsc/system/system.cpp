@@ -29,6 +29,7 @@ bool System::follow_matrix(Mat matrix, VectorModels models) {
     const PetscObjectId id = get(PetscObjectGetId, as_object(matrix));
     if (operator_ && id == operator_id_) return false;
     solver_.reset();
+    drop_another_solver();
     matrix_.forget();
     operator_ = operator_of(context_, matrix, models);
     operator_id_ = id;
@@ -37,6 +38,7 @@ bool System::follow_matrix(Mat matrix, VectorModels models) {
     return false;
   }
   const Change change = matrix_.follow(context_, matrix);
+  if (change != Change::none) drop_another_solver();
   if (change == Change::pattern) {
     solver_.reset();
     operator_.reset();
@@ -48,7 +50,9 @@ bool System::follow_matrix(Mat matrix, VectorModels models) {
 
 void System::follow_preconditioner_matrix(Mat matrix, bool lags) {
   if (lags && preconditioner_matrix_.has_matrix()) return;
-  if (preconditioner_matrix_.follow(context_, matrix) == Change::pattern) solver_.reset();
+  const Change change = preconditioner_matrix_.follow(context_, matrix);
+  if (change != Change::none) drop_another_solver();
+  if (change == Change::pattern) solver_.reset();
 }
 
 auto System::recipe_of(const Request& request) -> Recipe {
@@ -122,8 +126,9 @@ Solver<Number>& System::solver_for(const Request& request) {
   return *solver_;
 }
 
-Solver<Number> System::another_solver(const Request& request, const std::string& chosen) {
-  return make_solver(request, parse_options(settings_.text + " " + chosen));
+Solver<Number>& System::another_solver(const Request& request, const std::string& chosen) {
+  if (!another_solver_) another_solver_ = make_solver(request, parse_options(settings_.text + " " + chosen));
+  return *another_solver_;
 }
 
 std::string System::view() const {

@@ -55,8 +55,10 @@ class System {
   /// For the matrices as they were last followed. It is the same solver as before, unless they have new
   /// patterns or the request differs in more than values, limits and the guess.
   Solver<Number>& solver_for(const Request& request);
-  /// One more, with the options that go straight to what a report says was chosen.
-  Solver<Number> another_solver(const Request& request, const std::string& chosen);
+  /// One more, with the options that go straight to what a report says was chosen. It is kept until it is
+  /// dropped or a matrix changes, since it may share PETSc's arrays.
+  Solver<Number>& another_solver(const Request& request, const std::string& chosen);
+  void drop_another_solver() { another_solver_.reset(); }
 
   /// Lines of text on the device and the solver.
   std::string view() const;
@@ -88,6 +90,7 @@ class System {
   FollowedMatrix preconditioner_matrix_{Storage::copied};
   FollowedMatrix schur_matrix_{Storage::copied};
   std::optional<Recipe> recipe_;
+  std::optional<Solver<Number>> another_solver_;
   std::optional<Solver<Number>> solver_;
   Limits limits_;  // These two are the solver's at present.
   bool uses_guess_ = false;

@@ -51,6 +51,9 @@ class Case:
         return root / FOLDERS[folder] / f"{name}.c"
 
 
+# The test's own problem is linear, and so small that a method solves it in a few iterations.
+BRATU = Case("snes/ex5", "asm_0", "ksp method lu", extra="-par 6 -da_refine 2")
+
 CASES = [
     Case("ksp/ex2", "2", "ksp pc direct cholesky icc"),
     Case("ksp/ex3", "1", "ksp pc lu-pc"),
@@ -81,7 +84,7 @@ CASES = [
     Case("ksp/ex74", "2", "ksp pc lu"),
     Case("snes/ex2", "2", "ksp pc lu", is_serial=True, is_quick=True),
     Case("snes/ex3", "3"),
-    Case("snes/ex5", "asm_0", "ksp method lu"),
+    BRATU,
     # On this mesh the finite differences cannot confirm even the default tolerance.
     Case(
         "snes/ex5",
@@ -108,7 +111,8 @@ CASES = [
     Case("ts/ex4", "", extra="-ts_type beuler"),
     Case("ts/ex8", "", is_serial=True),
     Case("ts/ex13", "3"),
-    Case("ts/ex15", "4"),
+    # It is linear, so that one step is enough only if the linear tolerance is well below Newton's.
+    Case("ts/ex15", "4", extra="-ksp_rtol 1e-13"),
     Case("ts/ex17", "2"),
     Case("ts/ex20adj", "2", is_serial=True, is_adjoint=True, is_quick=True),
     Case("ts/ex22", "2"),
@@ -118,7 +122,7 @@ CASES = [
     Case("ts/reaction/ex4", ""),
     Case("ts/reaction/ex5adj", "", is_adjoint=True, is_quick=True),
     Case("ts/reaction/ex5adj", "sell6", "ksp pc lu", extra="-da_grid_x 20 -da_grid_y 20", is_adjoint=True),
-    Case("tao/bound/jbearing2", "3", "ksp pc cholesky"),
+    Case("tao/bound/jbearing2", "3", "ksp pc cholesky", extra="-tao_gatol 1e-6"),  # It stalls below that.
     Case("tao/bound/plate2", "3", "pc icc"),
     Case("tao/complementarity/blackscholes", "3"),
     Case("tao/unconstrained/eptorsion2", "1", "ksp method", prefix="tao_nls_"),

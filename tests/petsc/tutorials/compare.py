@@ -1,9 +1,10 @@
 """Runs PETSc's tutorials, as they are, with and without the plug-in, and compares their answers.
 
 Each gets the options of one of its own tests, and then tight tolerances, so that two right answers agree
-far more closely than a wrong one could. The answers are the vectors that PETSc's viewers write. A run also
-fails if its view does not show that Resolvent did the work. `cmake --build build -t petsc_all_tutorials`
-runs all the cases.
+far more closely than a wrong one could. The answers are the vectors that PETSc's viewers write. Newton's
+method repairs inexact solves by taking more steps, so those are compared too. A run also fails
+if a solve does, or if its view does not show that Resolvent did the work.
+`cmake --build build -t petsc_all_tutorials` runs all the cases.
 """
 
 import argparse
@@ -14,12 +15,14 @@ import struct
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import blocks
-from cases import CASES, ROLES, Case
+from cases import BRATU, CASES, ROLES, Case
 
 ALLOWED_DIFFERENCE = 1e-6  # Relative to the largest entry of PETSc's answer.
+ALLOWED_EXTRA_STEPS = 0.05  # As a share of PETSc's outer iterations, though one is always allowed.
 SECONDS_PER_RUN = 300
 TOLERANCES = {
     "ksp": "",
@@ -32,6 +35,29 @@ LINEAR_TOLERANCES = "-ksp_rtol 1e-11 -ksp_atol 1e-50 -ksp_max_it 10000"
 
 class RunError(Exception):
     pass
+
+
+@dataclass(frozen=True)
+class Answer:
+    vectors: list
+    steps: int  # The outer iterations of all its SNES or TAO solves.
+
+    def keeps_pace_with(self, petscs):
+        return self.steps - petscs.steps <= max(1, ALLOWED_EXTRA_STEPS * petscs.steps)
+
+
+def steps_in(output, solver):
+    """Reads the lines of -ksp_converged_reason, or of its like. A KSP has no outer iterations."""
+    name = {"snes": "Nonlinear", "tao": "TAO"}.get(solver, "Linear")
+    solves = re.findall(
+        rf"{name} +(?:\S+ +)?solve (converged|did not converge) due to (\w+).*iterations? (\d+)", output
+    )
+    if not solves:
+        raise RunError("it gave no reason for stopping")
+    for outcome, reason, _ in solves:
+        if outcome != "converged":
+            raise RunError(f"a solve ended in {reason}")
+    return 0 if name == "Linear" else sum(int(count) for _, _, count in solves)
 
 
 def prefixed(options, prefix):
@@ -93,6 +119,8 @@ class Runner:
             TOLERANCES[case.kind].split() + prefixed(LINEAR_TOLERANCES, case.prefix) + case.extra.split()
         )
         command += [f"-{solver}_view_solution", "binary:answers::append", f"-{solver}_view", ":view"]
+        judged = "snes" if solver == "ts" else solver
+        command += [f"-{judged}_converged_reason"]
         if case.is_adjoint:
             command += ["-ts_adjoint_view_solution", "binary:sensitivities::append"]
         if role:
@@ -117,7 +145,8 @@ class Runner:
                 if role and not re.search(r"solvers built: |factors: ", (folder / "view").read_text()):
                     raise RunError("its view does not show Resolvent")
                 names = ["answers", "sensitivities"] if case.is_adjoint else ["answers"]
-                return [vector for name in names for vector in read_vectors(folder / name)]
+                vectors = [vector for name in names for vector in read_vectors(folder / name)]
+                return Answer(vectors, steps_in(run.stdout.decode(errors="replace"), judged))
             except (RunError, OSError, subprocess.TimeoutExpired) as error:
                 raise RunError(f"{error}\n    {shlex.join(command)}") from None
 
@@ -131,8 +160,12 @@ class Runner:
         found, results = [], []
         for role in case.roles.split():
             try:
-                distance = difference(petscs, self.answers(case, ranks, role), case.floats)
-                results.append(f"{role} {distance:.0e}")
+                ours = self.answers(case, ranks, role)
+                distance = difference(petscs.vectors, ours.vectors, case.floats)
+                steps = f" in {ours.steps}/{petscs.steps} steps" if petscs.steps else ""
+                results.append(f"{role} {distance:.0e}{steps}")
+                if not ours.keeps_pace_with(petscs):
+                    found.append(f"{title}, as {role}: {ours.steps} outer iterations, not {petscs.steps}")
                 if not distance <= ALLOWED_DIFFERENCE:
                     found.append(f"{title}, as {role}: the answer differs by {distance:.1e}")
             except RunError as error:
@@ -145,7 +178,20 @@ class Runner:
         """A solve to three digits must not pass."""
         case = Case("ksp/ex55", "1")
         loose = self.answers(case, 1, "ksp", "-ksp_rtol 1e-3 -resolvent_pc_type gamg")
-        return difference(self.answers(case, 1), loose, floats=False) > ALLOWED_DIFFERENCE
+        return difference(self.answers(case, 1).vectors, loose.vectors, floats=False) > ALLOWED_DIFFERENCE
+
+    def notices_inexact_steps(self):
+        """Newton's method reaches the right answer with them."""
+        loose = self.answers(BRATU, 1, "ksp", "-ksp_rtol 0.3 -resolvent_pc_type jacobi")
+        return not loose.keeps_pace_with(self.answers(BRATU, 1))
+
+    def notices_a_failure(self):
+        """Two runs that stop early would agree."""
+        try:
+            self.answers(replace(BRATU, extra=f"{BRATU.extra} -snes_max_it 1"), 1)
+        except RunError as error:
+            return "DIVERGED_MAX_IT" in str(error)
+        return False
 
 
 def main():
@@ -170,7 +216,12 @@ def main():
     if not cases:
         parser.error("there is no such tutorial")
     runner = Runner(settings)
-    failures = [] if runner.notices_a_wrong_answer() else ["the comparison did not notice a wrong answer"]
+    noticed = {
+        "a wrong answer": runner.notices_a_wrong_answer(),
+        "inexact steps": runner.notices_inexact_steps(),
+        "a failed solve": runner.notices_a_failure(),
+    }
+    failures = [f"the comparison did not notice {what}" for what, is_seen in noticed.items() if not is_seen]
     for case in cases:
         for ranks in (1,) if case.is_serial else (1, 2):
             failures += runner.failures(case, ranks)
