@@ -9,6 +9,7 @@ add_executable(resolvent_cli
   column_file.cpp
   convert.cpp
   devices.cpp
+  eigenpairs.cpp
   field_file.cpp
   output/history_plot.cpp
   info.cpp

@@ -7,6 +7,7 @@
 
 #include "resolvent/context.hpp"
 #include "resolvent/dense_matrix.hpp"
+#include "resolvent/eigenpairs.hpp"
 #include "resolvent/file_info.hpp"
 #include "resolvent/options.hpp"
 
@@ -42,6 +43,20 @@ struct SolveRequest {
   bool log_view = false;
 };
 
+struct EigenpairsRequest {
+  std::string a;
+  std::optional<std::string> b;
+  std::optional<std::string> guess;
+  std::optional<std::string> vectors;
+  std::optional<std::string> values;
+  std::optional<ScalarType> file_scalar;
+  std::optional<Device> device;
+  std::string transport = "auto";
+  EigenOptions options;
+  bool json = false;
+  bool log_view = false;
+};
+
 struct InfoRequest {
   std::string file;
   std::optional<std::string> plot;
@@ -59,8 +74,12 @@ struct ConvertRequest {
 };
 
 ExitStatus solve(const SolveRequest& request, Ranks& ranks);
+ExitStatus eigenpairs(const EigenpairsRequest& request, Ranks& ranks);
 void info(const InfoRequest& request);
 void convert(const ConvertRequest& request);
 void devices();
+
+/// The device named, or else the best for a matrix of that size.
+Context open_device(std::optional<Device> device, double multiply_adds_in_a_product);
 
 }  // namespace resolvent::cli

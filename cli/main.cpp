@@ -25,6 +25,11 @@ constexpr const char* solve_examples =
   mpirun -n 4 resolvent solve system.petsc -o x.petsc
 )";
 
+constexpr const char* eigenpairs_examples =
+    R"(  resolvent eigenpairs K.mtx M.mtx -k 10 -o modes.npy    the ten lowest modes
+  resolvent eigenpairs A.mtx --shift 2.5 --json          the six nearest 2.5
+)";
+
 constexpr const char* info_examples = R"(  resolvent info A.mtx --json
   resolvent info A.rb --plot pattern.svg     draw where the entries are
 )";
@@ -58,6 +63,13 @@ void add_file_scalar(CLI::App& command, std::optional<ScalarType>& target) {
 
 void add_json(CLI::App& command, bool& target) {
   command.add_flag("--json", target, "Print one JSON object");
+}
+
+void add_placement(CLI::App& command, std::optional<Device>& device, std::string& transport) {
+  add_choice(command, "--device", device, {Device::cpu, Device::gpu, Device::simulated},
+             "Where to solve; auto takes the GPU if there is one, unless the system is small");
+  command.add_option("--transport", transport, "Under mpirun: how device data travels between ranks")
+      ->check(CLI::IsMember({"auto", "staged", "gpu_aware", "nccl", "nvshmem"}));
 }
 
 CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
@@ -100,10 +112,7 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
           "Solve with the conjugate transpose of A")
       ->excludes(transpose);
   command.add_option("--plot", request.plot, "Draw the residual at each iteration")->type_name("FILE.svg");
-  add_choice(command, "--device", request.device, {Device::cpu, Device::gpu, Device::simulated},
-             "Where to solve; auto takes the GPU if there is one, unless the system is small");
-  command.add_option("--transport", request.transport, "Under mpirun: how device data travels between ranks")
-      ->check(CLI::IsMember({"auto", "staged", "gpu_aware", "nccl", "nvshmem"}));
+  add_placement(command, request.device, request.transport);
   command.add_option("--repeat", request.repeat, "Set up and solve this many times, and report the fastest")
       ->check(CLI::Range(1, 1'000'000));
   add_file_scalar(command, request.file_scalar);
@@ -115,6 +124,41 @@ CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
       fmt::format("Solver options are spelt as in PETSc, and are also read from "
                   "RESOLVENT_OPTIONS.\n{}\nExamples:\n{}\n{}",
                   options_help(), solve_examples, exit_statuses));
+  return command;
+}
+
+CLI::App& add_eigenpairs(CLI::App& app, EigenpairsRequest& request, std::optional<Which>& which) {
+  CLI::App& command =
+      *app.add_subcommand("eigenpairs", "Find a few eigenpairs of A x = λ x or A x = λ B x, and check them");
+  EigenOptions& options = request.options;
+  command.add_option("A", request.a, "The file that holds A, which is Hermitian")->required();
+  command.add_option("B", request.b, "The file that holds B; by default it is the identity");
+  command.add_option("-k,--count", options.count, "How many pairs to find; by default 6");
+  add_choice(
+      command, "--which", which,
+      {Which::smallest, Which::largest, Which::largest_magnitude, Which::nearest, Which::above, Which::below},
+      "Which ones; auto is nearest if there is a shift, and else smallest");
+  command.add_option("--shift", options.shift, "For nearest, above and below; by default 0");
+  command.add_option("--tolerance", options.tolerance,
+                     "Of each eigenvalue's relative error; by default 1e-8, or 1e-5 in single precision");
+  command.add_option("--max-iterations", options.max_iterations, "By default 20000");
+  add_choice(command, "--method", options.method,
+             {EigenMethod::lobpcg, EigenMethod::lanczos, EigenMethod::shift_invert}, "How to find them");
+  command.add_flag("--drop-identity-rows", options.drops_identity_rows,
+                   "Take rows of A that hold only their diagonal for Dirichlet conditions");
+  command.add_option("--guess", request.guess, "The file that holds columns to start from")
+      ->type_name("FILE");
+  command.add_option("--seed", options.seed, "Of the random vectors");
+  command.add_option("-o,--output", request.vectors, "Write the eigenvectors, if all were found")
+      ->type_name("FILE");
+  command.add_option("--values", request.values, "Write the eigenvalues, if all were found")
+      ->type_name("FILE");
+  add_placement(command, request.device, request.transport);
+  add_file_scalar(command, request.file_scalar);
+  add_json(command, request.json);
+  command.footer(
+      fmt::format("Options such as -pc_type gamg go to the linear solver inside.\nExamples:\n{}\n{}",
+                  eigenpairs_examples, exit_statuses));
   return command;
 }
 
@@ -161,6 +205,21 @@ void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& reque
     throw InputError(
         "an inner solve's monitor or converged reason would print into the JSON; leave out one or the other");
   request.log_view = std::erase(arguments, "-log_view") > 0;
+}
+
+void take_petsc_options(std::vector<std::string>& arguments, EigenpairsRequest& request) {
+  if (arguments.empty() || arguments.front() != "eigenpairs") return;
+  request.log_view = std::erase(arguments, "-log_view") > 0;
+  const std::size_t words = arguments.size();
+  const SolverOptions options = take_options(arguments);
+  std::erase(arguments, "-log_view");
+  // RESOLVENT_OPTIONS alone is meant for linear solves, and must not choose the method here.
+  if (arguments.size() == words) return;
+  const bool prints = options.print_view || options.print_residuals || options.print_true_residuals ||
+                      options.print_reason || has_inner_printing(options);
+  if (prints && std::ranges::count(arguments, "--json") > 0)
+    throw InputError("the linear solver would print into the JSON; leave out one or the other");
+  request.options.solver = options;
 }
 
 // A near null space chooses multigrid, as its other options do. Coordinates are a hint, and choose nothing.
@@ -225,6 +284,8 @@ Command parse(std::vector<std::string> arguments, Ranks& ranks) {
   app.require_subcommand(0, 1);
 
   SolveRequest solve_request;
+  EigenpairsRequest eigen_request;
+  std::optional<Which> which;
   InfoRequest info_request;
   ConvertRequest convert_request;
   Command command;
@@ -232,6 +293,11 @@ Command parse(std::vector<std::string> arguments, Ranks& ranks) {
     solve_request = with_split_for_fields(solve_request);
     command =
         std::bind_front(solve, with_multigrid_for_hints(with_edge_mesh(solve_request)), std::ref(ranks));
+  });
+  add_eigenpairs(app, eigen_request, which).callback([&] {
+    eigen_request.options.which =
+        which.value_or(eigen_request.options.shift ? Which::nearest : Which::smallest);
+    command = std::bind_front(eigenpairs, eigen_request, std::ref(ranks));
   });
   add_info(app, info_request).callback([&] {
     command = on_first_rank_alone(std::bind_front(info, info_request));
@@ -243,10 +309,11 @@ Command parse(std::vector<std::string> arguments, Ranks& ranks) {
     command = on_first_rank_alone(devices);
   });
 
-  app.footer(
-      fmt::format("Examples:\n{}{}{}\n{}", solve_examples, info_examples, convert_examples, exit_statuses));
+  app.footer(fmt::format("Examples:\n{}{}{}{}\n{}", solve_examples, eigenpairs_examples, info_examples,
+                         convert_examples, exit_statuses));
 
   take_petsc_options(arguments, solve_request);
+  take_petsc_options(arguments, eigen_request);
   std::ranges::reverse(arguments);  // CLI11 takes them from the back.
   try {
     app.parse(arguments);

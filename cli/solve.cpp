@@ -27,25 +27,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Opening a GPU takes as long as a thousand products of this size take on the CPU. Repeated runs are timed
-// warm, so they do not count it.
-bool repays_opening_a_gpu(const SolveRequest& request, const SystemFiles& files) {
-  constexpr double multiply_adds = 300'000;
-  return request.repeat > 1 || files.multiply_adds_in_a_product() > multiply_adds;
-}
-
-Context open_device(const SolveRequest& request, const SystemFiles& files) {
-  const std::optional<Device> device = request.device;
-  if (!device) return repays_opening_a_gpu(request, files) ? Context::best() : Context::cpu();
-  if (device == Device::cpu) return Context::cpu();
-  if (device == Device::simulated) return Context::simulated();
-  try {
-    return Context::gpu();
-  } catch (const DeviceError& error) {
-    throw InputError(std::string("--device gpu: ") + error.what());
-  }
-}
-
 // What each run starts from, besides the matrix.
 template <Scalar T>
 struct Job {
@@ -238,7 +219,7 @@ ExitStatus read_and_solve(const SolveRequest& request, SystemFiles& files, const
 
 ExitStatus solve(const SolveRequest& request, Ranks& ranks) {
   // A process that is alone opens its device only once the files have passed, since that takes a while.
-  const std::optional<Context> shared = ranks.shared_context(request);
+  const std::optional<Context> shared = ranks.shared_context(request.device, request.transport);
   const Context readers = shared.value_or(Context::cpu(1));
   std::optional<StatusLine> status;
   std::optional<SystemFiles> files;
@@ -252,7 +233,12 @@ ExitStatus solve(const SolveRequest& request, Ranks& ranks) {
     status->clear();
     print_warning(*obstacle + ", so the first rank solves alone");
   }
-  const Context context = !shared ? open_device(request, *files) : obstacle ? shared->local() : *shared;
+  // Repeated runs are timed warm, so they do not count the opening of a GPU.
+  const double multiply_adds =
+      request.repeat > 1 ? std::numeric_limits<double>::infinity() : files->multiply_adds_in_a_product();
+  const Context context = !shared    ? open_device(request.device, multiply_adds)
+                          : obstacle ? shared->local()
+                                     : *shared;
   ExitStatus outcome = ExitStatus::not_solved;
   on_all_ranks(context, [&] { outcome = read_and_solve(request, *files, context, *status); });
   return outcome;

@@ -22,6 +22,7 @@ resolvent_python_module(_native
   binding/block.cpp
   binding/context.cpp
   binding/dense.cpp
+  binding/eigenpairs.cpp
   binding/errors.cpp
   binding/factors.cpp
   binding/files.cpp

@@ -83,16 +83,16 @@ ExitStatus Ranks::run(const std::function<ExitStatus()>& work) const {
   return static_cast<ExitStatus>(first < std::ssize(statuses) ? statuses[first] : std::ranges::max(statuses));
 }
 
-std::optional<Context> Ranks::shared_context(const SolveRequest& request) {
-  const bool names_transport = request.transport != "auto";
+std::optional<Context> Ranks::shared_context(std::optional<Device> device, const std::string& transport) {
+  const bool names_transport = transport != "auto";
   if (!mpi_ && !names_transport) return {};
   if (!launch()) throw InputError("--transport is for a program that mpirun starts");
   if (!mpi_) mpi_ = start_mpi();
   try {
-    return mpi_->context(request.device, request.transport);
+    return mpi_->context(device, transport);
   } catch (const DeviceError& error) {
     if (names_transport) throw InputError(error.what());
-    if (request.device == Device::gpu) throw InputError(std::string("--device gpu: ") + error.what());
+    if (device == Device::gpu) throw InputError(std::string("--device gpu: ") + error.what());
     throw;
   }
 }

@@ -24,7 +24,7 @@ class Ranks {
   ExitStatus run(const std::function<ExitStatus()>& work) const;
 
   /// A context on all of them. Empty if this process is alone, and no transport is to be tried out.
-  std::optional<Context> shared_context(const SolveRequest& request);
+  std::optional<Context> shared_context(std::optional<Device> device, const std::string& transport);
 
  private:
   std::unique_ptr<MpiWorld> mpi_;

@@ -18,4 +18,5 @@ NB_MODULE(_native, module) {
   bind_factors(module);
   bind_solver(module);
   bind_files(module);
+  bind_eigenpairs(module);
 }

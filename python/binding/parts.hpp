@@ -21,6 +21,7 @@ void bind_sparse(nb::module_& module);
 void bind_factors(nb::module_& module);
 void bind_solver(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_eigenpairs(nb::module_& module);
 
 /// Calls bind.operator()<T>(submodule) for each scalar type.
 template <class Bind>

@@ -8,6 +8,7 @@ A solve is reported as converged only after tests of its residual, recomputed fr
 from . import _native
 from ._context import Context
 from ._dense import DenseMatrix, Vector
+from ._eigenpairs import EigenReport, PairOutcome, eigenpairs
 from ._errors import (
     ConvergenceError,
     ConvergenceWarning,
@@ -23,6 +24,7 @@ from ._files import read, read_all, write
 from ._linear_operator import LinearOperator
 from ._report import Attempt, FactorSummary, Iterate, Report
 from ._scipy_direct import spilu, splu, spsolve
+from ._scipy_eigen import eigsh, lobpcg
 from ._scipy_krylov import bicgstab, cg, gmres, minres
 from ._solver import Solver, solve
 from ._sparse import SparseMatrix
@@ -36,6 +38,7 @@ __all__ = [
     "ConvergenceWarning",
     "DenseMatrix",
     "DeviceError",
+    "EigenReport",
     "Error",
     "FactorSummary",
     "FactorisationError",
@@ -45,13 +48,17 @@ __all__ = [
     "Iterate",
     "LinearOperator",
     "OutOfMemoryError",
+    "PairOutcome",
     "Report",
     "Solver",
     "SparseMatrix",
     "Vector",
     "bicgstab",
     "cg",
+    "eigenpairs",
+    "eigsh",
     "gmres",
+    "lobpcg",
     "minres",
     "read",
     "read_all",

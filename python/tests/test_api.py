@@ -36,6 +36,11 @@ SIGNATURES = {
     "bicgstab": f"{KRYLOV}, atol=0.0",
     "gmres": f"{KRYLOV}, atol=0.0, restart=None, callback_type=None",
     "minres": f"{KRYLOV}, shift=0.0, show=False, check=False",
+    "eigenpairs": "A, k=6, B=None, *, which='smallest', shift=None, method=None, rtol=None, maxiter=None",
+    "eigsh": "A, k=6, M=None, sigma=None, which='LM', v0=None, ncv=None, maxiter=None, tol=0, "
+    "return_eigenvectors=True, Minv=None, OPinv=None, mode='normal', rng=None",
+    "lobpcg": "A, X, B=None, M=None, Y=None, tol=None, maxiter=None, largest=True, verbosityLevel=0, "
+    "retLambdaHistory=False, retResidualNormsHistory=False, restartControl=20",
     "spsolve": "A, b, permc_spec=None, use_umfpack=True",
     "splu": f"A, {SUPERLU}",
     "spilu": f"A, drop_tol=None, fill_factor=None, drop_rule=None, {SUPERLU}",
@@ -53,6 +58,8 @@ ATTRIBUTES = {
     "Factors": f"{RESIDENT} solve inverse nnz shift inertia slogdet",
     "LinearOperator": f"{LINEAR} {MATRIX} ndim dtype matmat rmatmat dot adjoint transpose T H",
     "Iterate": "column iteration relative_residual",
+    "PairOutcome": "converged estimated_error rounding_error",
+    "EigenReport": "converged reason pairs iterations method preconditioner missed device seconds detail",
     "Attempt": "options why reason iterations relative_residual detail",
     "FactorSummary": "analysis_seconds factor_seconds entries operations inertia",
     "Report": "converged reason explanation iterations relative_residual method preconditioner device "

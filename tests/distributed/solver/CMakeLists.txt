@@ -3,3 +3,4 @@ resolvent_distributed_test(distributed_solver
   ../../multigrid/problems.cpp)
 target_link_libraries(distributed_solver_mpitest PRIVATE node_contract)
 resolvent_distributed_test(distributed_auxiliary auxiliary_test.cpp)
+resolvent_distributed_test(distributed_eigenpairs eigenpairs_test.cpp)

@@ -1,0 +1,1 @@
+resolvent_sources(eigensystem.cpp small_matrix.cpp)

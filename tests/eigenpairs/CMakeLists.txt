@@ -1,0 +1,1 @@
+resolvent_test(eigenpairs eigenpairs_test.cpp)
