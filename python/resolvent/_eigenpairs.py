@@ -112,7 +112,9 @@ class Pencil:
         device: Device = "auto",
     ) -> None:
         self.guess = None if guess is None else operand(guess, "the guess")
-        systems = {name: SystemMatrix.of(given, name) for name, given in (("A", A), ("B", B)) if given is not None}
+        systems = {
+            name: SystemMatrix.of(given, name) for name, given in (("A", A), ("B", B)) if given is not None
+        }
         systems["A"].require_square("an eigenproblem")
         self.size = systems["A"].shape[0]
         if "B" in systems and systems["B"].shape != systems["A"].shape:

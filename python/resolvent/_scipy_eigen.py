@@ -60,7 +60,9 @@ def eigsh(
         shift=real_number(sigma, "sigma"),
         tolerance=real_number(tol, "tol"),
         # SciPy counts restarts.
-        max_iterations=None if maxiter is None else whole_number(maxiter, "maxiter") * (basis_size or 2 * count + 20),
+        max_iterations=None
+        if maxiter is None
+        else whole_number(maxiter, "maxiter") * (basis_size or 2 * count + 20),
         basis_size=basis_size,
         transform=_TRANSFORMS[mode],
         seed=0 if rng is None else int(np.random.default_rng(rng).integers(2**63)),
@@ -172,7 +174,9 @@ def _at_ends(pencil: Pencil, request: Request, which: str, inverses: dict[str, A
 def _near_shift(pencil: Pencil, request: Request, which: str, inverses: dict[str, Any]) -> list[_Found]:
     """`which` speaks of the transformed eigenvalues, whose order a negative shift reverses in two modes."""
     if which == "SM":
-        raise InputError("with sigma, which='SM' asks for the pairs farthest from it; use 'SA' or 'LA' without sigma")
+        raise InputError(
+            "with sigma, which='SM' asks for the pairs farthest from it; use 'SA' or 'LA' without sigma"
+        )
     is_reversed = request.transform != "shift_invert" and (request.shift or 0) < 0
     low, high = ("above", "below") if is_reversed else ("below", "above")
     if which == "BE" and request.count > 1:
@@ -215,5 +219,8 @@ def _no_convergence(values: Any, vectors: Any, reports: list[EigenReport]) -> Ex
 def _warn_of_few_digits(pencil: Pencil, *reports: EigenReport) -> None:
     """SciPy's return values have no place for the note that rounding has swamped the values."""
     for report in reports:
-        if np.finfo(pencil.dtype).bits < 64 and f"{len(report.pairs)} of the eigenvalues cannot" in report.detail:
+        if (
+            np.finfo(pencil.dtype).bits < 64
+            and f"{len(report.pairs)} of the eigenvalues cannot" in report.detail
+        ):
             warnings.warn(str(report), ConvergenceWarning, stacklevel=3)

@@ -74,7 +74,9 @@ def dense_values(A, B=None):
 def assert_pairs(values, vectors, expected, A, B=None, digits=7, metric=None):
     """The values are the expected ones, and the vectors are orthonormal and have them for their quotients."""
     size = np.abs(expected).max() or 1
-    np.testing.assert_allclose(values, np.sort(expected), rtol=10.0**-digits, atol=10.0 ** -(digits + 1) * size)
+    np.testing.assert_allclose(
+        values, np.sort(expected), rtol=10.0**-digits, atol=10.0 ** -(digits + 1) * size
+    )
     masses = vectors if B is None else B @ vectors
     gram = vectors.conj().T @ (masses if metric is None else metric @ vectors)
     np.testing.assert_allclose(gram, np.eye(len(values)), atol=10.0 ** -(digits - 1))

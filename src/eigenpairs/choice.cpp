@@ -148,6 +148,9 @@ std::vector<EigenAttempt> plan_attempts(const Pencil<T>& pencil, const EigenRequ
     attempts.back().most_steps =
         std::llround(std::max(priced[k + 1].seconds() / priced[k].step, 2 * priced[k].steps));
   }
+  // Lanczos loses the pairs that come after those of a few penalty rows.
+  if (!request.method && pencil.has_stiff_rows() && attempts.front().method == EigenMethod::lanczos)
+    attempts.push_back({EigenMethod::lobpcg, Preconditioner::none});
   pencil.space().ranks().broadcast(attempts, 0);
   return attempts;
 }

@@ -56,6 +56,7 @@ class Lobpcg {
       if (shift && end_ * (*shift - pairs_[0].value) > pairs_[0].goal(0))
         return StopReason::indefinite_preconditioner;
       if (is_done()) return block_ >= iteration_.count ? StopReason::converged : StopReason::breakdown;
+      if (shift && pairs_.front().is_zero() && pairs_.back().is_zero()) return StopReason::singular;
       if (has_stalled()) return ending_of_stall();
       if (const auto refusal = iteration_.refusal_of_step()) return *refusal;
       if (!step()) return ending_of_stall();

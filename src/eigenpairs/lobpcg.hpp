@@ -9,7 +9,8 @@ namespace resolvent::detail {
 inline Index lobpcg_block_size(Index count) { return count + std::max<Index>(2, (count + 3) / 4); }
 
 /// Improves `found`, which may start with any number of columns, towards one end of the spectrum. If the
-/// preconditioner stands for A − σB and a Ritz value passes σ, the reason is `indefinite_preconditioner`.
+/// preconditioner stands for A − σB and a Ritz value passes σ, the reason is `indefinite_preconditioner`. If
+/// all the block's values are zero, it is `singular`.
 template <class T>
 StopReason run_lobpcg(Pencil<T>& pencil, EigenIteration& iteration, SpectrumEnd end,
                       const PanelMap<T>& preconditioner, std::optional<double> shift, RitzPairs<T>& found);

@@ -133,14 +133,17 @@ Vector<T> PencilOperand<T>::row_sizes(const Vector<T>& units) const {
 }
 
 template <class T>
-int PencilOperand<T>::apparent_sign(const Vector<T>& row_sizes) const {
-  if (!matrix_ || (!traits_.looks_definite && traits_.zero_diagonals == 0)) return 0;
-  for (const int sign : {1, -1}) {
-    Vector<T> excess = matrix_->diagonal();
-    excess.axpby(static_cast<Real<T>>(-epsilon<T>), row_sizes, static_cast<Real<T>>(sign));
-    if (excess.min().value >= 0) return sign;
-  }
-  return 0;
+int PencilOperand<T>::apparent_sign() const {
+  if (!matrix_ || traits_.opposite_diagonals > 0) return 0;
+  if (!traits_.looks_definite && traits_.zero_diagonals == 0) return 0;
+  Vector<T> diagonal = matrix_->diagonal();
+  const int sign = diagonal.min().value < 0 ? -1 : 1;
+  if (traits_.looks_definite) return sign;
+  Vector<T> lacks_diagonal = row_sizes(space_.constant(1));
+  mark_nonzeros(lacks_diagonal);
+  mark_nonzeros(diagonal);
+  lacks_diagonal.axpy(-1, diagonal);
+  return lacks_diagonal.max().value > 0 ? 0 : sign;
 }
 
 #define RV_INSTANTIATE(T) template class PencilOperand<T>;

@@ -27,12 +27,12 @@ class PencilOperand {
   /// Goes on with a copy of the matrix, whose rows and columns are zero where `is_free` is.
   void keep_only(const Vector<T>& is_free);
 
-  /// A diagonal D with |xᴴAx| ≤ xᴴDx: dᵢ = uᵢ Σⱼ |aᵢⱼ| / uⱼ, for positive units u of the unknowns. Those of
+  /// A diagonal D with |xᴴAx| ≤ xᴴDx: dᵢ = uᵢ Σⱼ |aᵢⱼ| / uⱼ, for units u of the unknowns. Those of
   /// an operator are estimated from its products. Throws InputError if they are not finite.
   Vector<T> row_sizes(const Vector<T>& units) const;
   /// 1 or −1 if every row of a matrix that is not zero has a diagonal entry of that sign, and nothing else
   /// shows it to be indefinite. Else 0.
-  int apparent_sign(const Vector<T>& row_sizes) const;
+  int apparent_sign() const;
 
  private:
   void survey();

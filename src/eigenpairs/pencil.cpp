@@ -12,14 +12,16 @@ namespace resolvent::detail {
 
 namespace {
 
-/// √|aᵢᵢ| if the matrix looks definite.
+/// The units of the unknowns are the roots of a diagonal: the operand's own if it looks semidefinite, else
+/// the other's if that looks definite. Without either they are taken to be alike.
 template <class T>
-std::optional<Vector<T>> units_from(const PencilOperand<T>* operand) {
-  if (operand == nullptr || !operand->traits().looks_definite) return std::nullopt;
-  Vector<T> units = operand->matrix()->diagonal();
+Vector<T> sizes_of_rows(const PencilOperand<T>& operand, int sign, const PencilOperand<T>* other) {
+  if (sign == 0 && (other == nullptr || !other->traits().looks_definite))
+    return operand.row_sizes(operand.space().constant(1));
+  Vector<T> units = (sign != 0 ? operand : *other).matrix()->diagonal();
   units.abs();
   units.sqrt();
-  return units;
+  return operand.row_sizes(units);
 }
 
 /// The least ratio of two sizes in the rows where neither is zero; or 1.
@@ -80,14 +82,14 @@ void Pencil<T>::fix_identity_rows() {
 
 template <class T>
 void Pencil<T>::measure_rows() {
-  std::optional<Vector<T>> units = units_from(&a_);
-  if (!units) units = units_from(b());
-  if (!units) units = space().constant(1);
-  sizes_of_a_ = a_.row_sizes(*units);
-  sizes_of_b_ = b_ ? b_->row_sizes(*units) : is_free_ ? is_free_->duplicate() : space().constant(1);
+  sign_of_a_ = a_.apparent_sign();
+  sign_of_b_ = b_ ? b_->apparent_sign() : 1;
+  sizes_of_a_ = sizes_of_rows(a_, sign_of_a_, b());
+  sizes_of_b_ = b_         ? sizes_of_rows(*b_, sign_of_b_, &a_)
+                : is_free_ ? is_free_->duplicate()
+                           : space().constant(1);
   require_hermitian(a_);
   if (b_) require_hermitian(*b_);
-  sign_of_a_ = a_.apparent_sign(sizes_of_a_);
 
   Vector<T> sizes = sizes_of_b_.duplicate();
   if (fixed_diagonal_) sizes.axpy(1, *fixed_diagonal_);
@@ -131,7 +133,7 @@ void Pencil<T>::find_typical_ratio() {
 template <class T>
 void Pencil<T>::choose_metric(const EigenOptions& options) {
   if (b_) metric_ = has_massless_rows_ && looks_definite_at(1) ? Metric::sum : Metric::b;
-  const bool is_indefinite = b_ && b_->matrix() != nullptr && b_->apparent_sign(sizes_of_b_) != 1;
+  const bool is_indefinite = b_ && b_->matrix() != nullptr && sign_of_b_ != 1;
   if (is_indefinite || (b_ && options.transform == SpectralTransform::buckling)) switch_to_buckling();
 }
 

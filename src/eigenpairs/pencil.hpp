@@ -90,6 +90,7 @@ class Pencil {
   Vector<T> sizes_of_a_;
   Vector<T> sizes_of_b_;
   int sign_of_a_ = 0;
+  int sign_of_b_ = 0;
   double typical_ratio_ = 1;
   bool has_stiff_rows_ = false;
   bool has_massless_rows_ = false;

@@ -25,6 +25,7 @@ struct RitzPair {
   double goal(double tolerance, double roundings = roundings_aimed_at) const {
     return tolerance * std::abs(value) + roundings * rounding;
   }
+  bool is_zero() const { return std::isfinite(error) && std::abs(value) <= goal(0); }
   bool meets(double tolerance, double roundings = roundings_aimed_at) const {
     return std::isfinite(error) && error <= goal(tolerance, roundings);
   }

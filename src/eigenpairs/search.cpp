@@ -156,7 +156,14 @@ StopReason EigenSearch<T>::by_lobpcg(SpectrumEnd end, const SolverOptions& optio
     reason = run_lobpcg(pencil_, iteration_, end, preconditioner,
                         watches_shift ? std::optional(shift) : std::nullopt, found_);
   }
-  return reason;
+  if (reason != StopReason::singular) return reason;
+  // The null space is wider than the block. A nearly singular preconditioner would keep bringing in rough
+  // copies of other null vectors, whose Ritz values tie with the block's.
+  constexpr double share_of_spectrum = 1e-2;
+  const PanelMap<T> mild =
+      solvers_.preconditioner(-end * share_of_spectrum * pencil_.typical_ratio(), end, options);
+  return mild ? run_lobpcg(pencil_, iteration_, end, mild, std::nullopt, found_)
+              : StopReason::preconditioner_failed;
 }
 
 template <class T>
