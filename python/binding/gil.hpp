@@ -26,6 +26,9 @@ class WithoutGil {
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() { acquire(); }
 
+  /// False on the library's own threads, which Python does not know.
+  static bool is_on_pythons_thread() { return released_ != nullptr; }
+
   /// Runs work() with the GIL, on a thread that is within a WithoutGil.
   template <class Work>
   static auto interrupt(Work work) {

@@ -13,8 +13,9 @@ namespace resolvent::python {
 /// often.
 class SignalCheck {
  public:
-  /// Runs Python's signal handlers, and throws what they raise.
+  /// Runs Python's signal handlers, and throws what they raise. A file's progress may come from any thread.
   void operator()() {
+    if (!WithoutGil::is_on_pythons_thread()) return;
     if (Clock::now() - last_ < std::chrono::milliseconds(50)) return;
     WithoutGil::interrupt([&] {
       last_ = Clock::now();
