@@ -6,8 +6,9 @@ usage: eigenpairs.py [--device cpu] [--limit SECONDS] [--no-peers] FILE...
 The files are PETSc's, with a positive definite matrix and a right-hand side. On a GPU the peers are CuPy's
 eigsh and lobpcg, and PyTorch's lobpcg. On the CPU the peer is SciPy's eigsh with sigma=0. A GPU's peer is
 stopped at the limit. The peers' tolerances are absolute, so they are told the eigenvalues' size. Our time is
-the best of three calls, set-up included, with the matrix on the device. Every result is checked with SciPy's
-product: the residual is the greatest ‖Ax − λx‖ / (λ ‖x‖), and the error is that of the values beside ours.
+the best of three calls (one for a named method), set-up included, with the matrix on the device. Every
+result is checked with SciPy's product: the residual is the greatest ‖Ax − λx‖ / (λ ‖x‖), and the error is
+that of the values beside ours.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import signal
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -87,12 +89,12 @@ def time_gpu_peers(A: Any, values: Any, limit: float) -> None:
         try:
             peer(2)  # Its kernels are compiled.
             signal.setitimer(signal.ITIMER_REAL, limit)
-            seconds, result = timed(lambda peer=peer: peer(UNLIMITED))  # type: ignore[misc]
+            seconds, result = timed(partial(peer, UNLIMITED))
             signal.setitimer(signal.ITIMER_REAL, 0)
             show(name, seconds, A, result, values)
         except TimeoutError:
             print(f"  {name:26}has not converged in {limit:g} s")
-        except (RuntimeError, ValueError) as error:
+        except Exception as error:
             signal.setitimer(signal.ITIMER_REAL, 0)
             print(f"  {name:26}failed: {error}")
 
@@ -112,10 +114,8 @@ def compare(path: Path, arguments: argparse.Namespace) -> None:
 
     reference = None
     for method in (None, "lobpcg", "shift_invert"):
-        runs = [
-            timed(lambda method=method: resolvent.eigenpairs(matrix, COUNT, rtol=TOLERANCE, method=method))  # type: ignore[misc]
-            for _ in range(3 if method is None else 1)
-        ]
+        solve = partial(resolvent.eigenpairs, matrix, COUNT, rtol=TOLERANCE, method=method)
+        runs = [timed(solve) for _ in range(3 if method is None else 1)]
         seconds, result = min(runs, key=lambda run: run[0])
         reference = on_host(result[0]) if reference is None else reference
         show(f"ours, {method or 'chosen'}", seconds, A, result, reference)

@@ -37,7 +37,7 @@ class PairOutcome:
 
 @dataclass(frozen=True)
 class EigenReport:
-    """How a search for eigenpairs ended. It is true only if all converged, and none is known to be missing."""
+    """How a search for eigenpairs ended. It is true only if all converged, and none proved missing."""
 
     reason: str
     """Either "converged", or why not, such as "iteration_limit" or "stagnated"."""
@@ -46,7 +46,7 @@ class EigenReport:
     method: str
     preconditioner: str
     missed: int | None
-    """By the inertia of factors, how many more wanted eigenvalues are missing; or None if none were counted."""
+    """By the inertia of factors, how many more wanted eigenvalues are missing; None with no count."""
     device: str
     seconds: float
     detail: str
@@ -232,7 +232,7 @@ def eigenpairs(
     guess's kind, else of A's, else NumPy's. A failure is no exception: check `report.converged`.
 
     which, shift
-        "smallest", "largest" or "largest_magnitude"; or "nearest", "above" or "below" the shift, by default 0.
+        "smallest", "largest" or "largest_magnitude"; or "nearest", "above" or "below" the shift, or 0.
     method
         "lobpcg", "lanczos" or "shift_invert". By default it is chosen.
     preconditioner, options, M

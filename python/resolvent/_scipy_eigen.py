@@ -74,7 +74,7 @@ def eigsh(
     reports = [report for *_, report in parts]
     if not all(reports):
         raise _no_convergence(values, vectors, reports)
-    _warn_of_few_digits(pencil, *reports)
+    _warn_of_few_digits(pencil, values, reports)
     return (values, vectors) if return_eigenvectors else values
 
 
@@ -125,7 +125,7 @@ def lobpcg(
     pencil = Pencil(A, B, X, M)
     values, vectors, report = pencil.solve(request, {"preconditioner": M}, constraints=Y)
     if report:
-        _warn_of_few_digits(pencil, report)
+        _warn_of_few_digits(pencil, values, [report])
     else:
         warnings.warn(str(report), ConvergenceWarning, stacklevel=2)
     asked = [part for part, is_asked in enumerate((retLambdaHistory, retResidualNormsHistory)) if is_asked]
@@ -216,11 +216,13 @@ def _no_convergence(values: Any, vectors: Any, reports: list[EigenReport]) -> Ex
     return error
 
 
-def _warn_of_few_digits(pencil: Pencil, *reports: EigenReport) -> None:
-    """SciPy's return values have no place for the note that rounding has swamped the values."""
-    for report in reports:
-        if (
-            np.finfo(pencil.dtype).bits < 64
-            and f"{len(report.pairs)} of the eigenvalues cannot" in report.detail
-        ):
-            warnings.warn(str(report), ConvergenceWarning, stacklevel=3)
+def _warn_of_few_digits(pencil: Pencil, values: Any, reports: list[EigenReport]) -> None:
+    """SciPy's return values have no place for the note that single precision has swamped all the values."""
+    if np.finfo(pencil.dtype).bits == 64:
+        return
+    array = _foreign(values)
+    largest = max(abs(float(array[end])) for end in (0, -1))
+    if largest <= max(
+        pair.estimated_error + 4 * pair.rounding_error for own in reports for pair in own.pairs
+    ):
+        warnings.warn(str(reports[0]), ConvergenceWarning, stacklevel=3)

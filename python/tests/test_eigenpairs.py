@@ -225,6 +225,11 @@ def test_lobpcg_warns_of_a_failure_and_mends_a_dependent_start(context):
     assert_pairs(*rv.lobpcg(A, np.ones((125, 4)), largest=False), exact[:4], A)
 
 
+def test_values_that_single_precision_swamps_come_with_a_warning(context):
+    with pytest.warns(rv.ConvergenceWarning, match="cannot be told from zero"):
+        rv.eigsh(column(300)["K"].astype(np.float32), 1, sigma=0)
+
+
 def test_a_function_that_gives_nan_is_no_success(context):
     _, _, report = rv.eigenpairs(line(30), 2, M=lambda x: x * np.nan)
     assert report.reason == "not_finite"

@@ -14,7 +14,7 @@ int panel_of_metric(Metric metric) {
 
 /// Whether G is so near the identity that one more transformation leaves only rounding.
 template <class H>
-bool is_nearly_identity(const SmallMatrix<H>& gram) {
+bool is_nearly_identity(const ProjectedMatrix<H>& gram) {
   for (Index j = 0; j < gram.cols; ++j) {
     double distance = 0;
     for (Index i = 0; i < gram.rows; ++i) distance += std::abs(gram(i, j) - (i == j ? 1.0 : 0.0));

@@ -131,12 +131,15 @@ std::vector<EigenAttempt> plan_attempts(const Pencil<T>& pencil, const EigenRequ
                          rates_of(backend_of(context)), pencil.a().traits(), pencil.a().growth(),
                          request.count);
   std::vector<PricedAttempt> priced = iterative_attempts(pencil, request, costs);
-  if (const auto direct = costs.shift_invert(); direct && !request.method && !pencil.has_constraints()) {
+  if (const auto direct = costs.shift_invert();
+      direct && request.may_factor && !request.method && !pencil.has_constraints()) {
     // Factors are the surer way, and count the eigenvalues too.
     constexpr double doubt = 1.25;
+    constexpr double negligible_seconds = 0.02;
     if (pencil.looks_definite_at(request.end)) {
-      std::erase_if(priced,
-                    [&](const PricedAttempt& other) { return direct->seconds() < doubt * other.seconds(); });
+      std::erase_if(priced, [&](const PricedAttempt& other) {
+        return direct->seconds() < doubt * other.seconds() + negligible_seconds;
+      });
     }
     priced.push_back(*direct);
   }

@@ -19,6 +19,7 @@ struct EigenRequest {
   SpectrumEnd end = 1;
   std::optional<EigenMethod> method{};
   bool has_hints = false;
+  bool may_factor = true;
 };
 
 /// The attempts in their order, by the linear solvers' cost model. Each may take about as long as the next

@@ -71,7 +71,7 @@ PanelMap<T> InnerSolvers<T>::preconditioner(double shift, SpectrumEnd end,
   const auto solver = std::make_shared<Solver<T>>(pencil.shifted(shift, end), options);
   if (give_hints) give_hints(*solver);
   solver->set_heartbeat(iteration.heartbeat());
-  const PanelMap<T> apply = [solver, &space = pencil.space()](const DenseMatrix<T>& r, DenseMatrix<T>& z) {
+  PanelMap<T> apply = [solver, &space = pencil.space()](const DenseMatrix<T>& r, DenseMatrix<T>& z) {
     DenseMatrix<T> result = space.joined(z);
     solver->precondition(space.joined(r), result);
   };

@@ -41,7 +41,7 @@ class Lanczos {
 
   struct Projection {
     std::vector<RitzValue> values;  ///< The most wanted first.
-    SmallMatrix<double> vectors;
+    ProjectedMatrix<double> vectors;
     Index wanted = 0;  ///< So many fill the places that are left, or displace locked pairs.
   };
 
@@ -76,7 +76,7 @@ class Lanczos {
   DenseMatrix<T> vectors_;
   DenseMatrix<T> work_;
   std::vector<RitzPair> locked_;
-  SmallMatrix<double> projected_;
+  ProjectedMatrix<double> projected_;
   Index size_ = 0;
   Index kept_ = 0;  // By the last restart.
   double beta_ = 0;

@@ -6,7 +6,7 @@
 
 #include "core/ranks/communicator.hpp"
 #include "core/scalar.hpp"
-#include "eigenpairs/small/small_matrix.hpp"
+#include "eigenpairs/small/projected_matrix.hpp"
 #include "resolvent/linear_operator.hpp"
 #include "resolvent/report.hpp"
 #include "sparse/pattern/patterns.hpp"
@@ -17,7 +17,7 @@ template <class T>
 using HostScalar = std::conditional_t<is_complex<T>, std::complex<double>, double>;
 
 template <class T>
-using Coefficients = SmallMatrix<HostScalar<T>>;
+using Coefficients = ProjectedMatrix<HostScalar<T>>;
 
 /// Writes a function of each column of x into y.
 template <class T>

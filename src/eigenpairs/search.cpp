@@ -55,8 +55,8 @@ StopReason EigenSearch<T>::run() {
 }
 
 template <class T>
-std::vector<EigenAttempt> EigenSearch<T>::plan(SpectrumEnd end) const {
-  return plan_attempts(pencil_, {options_.count, end, method_, bool{problem_.give_hints}});
+std::vector<EigenAttempt> EigenSearch<T>::plan(SpectrumEnd end, bool may_factor) const {
+  return plan_attempts(pencil_, {options_.count, end, method_, bool{problem_.give_hints}, may_factor});
 }
 
 template <class T>
@@ -68,7 +68,7 @@ StopReason EigenSearch<T>::at_end(SpectrumEnd end, std::span<const EigenAttempt>
     if (attempt.method == EigenMethod::lanczos) {
       reason = by_lanczos(end > 0 ? Which::smallest : Which::largest);
     } else if (attempt.method == EigenMethod::shift_invert) {
-      reason = by_inverse_at_end(end);
+      reason = by_inverse_if_it_fits(end);
     } else if (attempt.preconditioner == Preconditioner::none) {
       reason = by_plain_lobpcg(end);
     } else {
@@ -96,20 +96,23 @@ StopReason EigenSearch<T>::of_largest_magnitude() {
   return by_lanczos(Which::largest_magnitude);
 }
 
-/// The pairs next to a shift that is left of the whole spectrum are the smallest, which may need no factors.
+/// The pairs next to a shift that is left of the whole spectrum are the smallest.
+template <class T>
+bool EigenSearch<T>::may_want_smallest(const Ranking& ranking) const {
+  return ranking.shift <= 0 && ranking.which != Which::below && ranking.offset == 0 &&
+         pencil_.looks_definite_at(1) && pencil_.has_entries() && !pencil_.is_buckling();
+}
+
+/// The smallest may need no factors.
 template <class T>
 StopReason EigenSearch<T>::near_shift() {
   const Ranking ranking = ranking_of(options_);
-  const bool may_be_smallest = ranking.shift <= 0 && ranking.which != Which::below && ranking.offset == 0 &&
-                               pencil_.looks_definite_at(1) && pencil_.has_entries() &&
-                               !pencil_.is_buckling();
-  if (may_be_smallest && !method_) {
+  if (may_want_smallest(ranking) && !method_) {
     std::vector<EigenAttempt> attempts = plan(1);
     const bool has_factors = attempts.back().method == EigenMethod::shift_invert;
     if (has_factors) attempts.pop_back();
     const StopReason reason = at_end(1, attempts);
-    const bool is_refuted =
-        !found_.pairs.empty() && found_.pairs.front().value < ranking.shift - least_distance(0);
+    const bool is_refuted = !found_.pairs.empty() && found_.pairs.front().value < -least_distance(0);
     const bool was_stopped =
         reason != StopReason::converged && !(has_factors && invites_another_attempt(reason));
     if (was_stopped || (reason == StopReason::converged && !is_refuted)) return reason;
@@ -184,6 +187,18 @@ StopReason EigenSearch<T>::by_lanczos(Which which) {
   return converge_and_search(lanczos({apply}, {which}));
 }
 
+/// Where factors were chosen and do not fit, the iterations go on without a limit.
+template <class T>
+StopReason EigenSearch<T>::by_inverse_if_it_fits(SpectrumEnd end) {
+  if (method_ || !pencil_.space().ranks().is_alone()) return by_inverse_at_end(end);
+  try {
+    return by_inverse_at_end(end);
+  } catch (const OutOfMemoryError&) {
+    report_.missed.reset();
+  }
+  return at_end(end, plan(end, false));
+}
+
 template <class T>
 StopReason EigenSearch<T>::by_inverse_at_end(SpectrumEnd end) {
   const Which side = end > 0 ? Which::above : Which::below;
@@ -215,22 +230,35 @@ StopReason EigenSearch<T>::by_inverse_at(const Ranking& ranking) {
     return by_solves(solvers_.inverse(ranking.shift, options_.solver.value_or(SolverOptions{})),
                      ranking.shift, ranking);
   }
+  // If nothing lies left of zero, a shift there separates the wanted values better than one farther out.
+  if (may_want_smallest(ranking)) {
+    ShiftedFactors<T> factors(pencil_, -least_distance(0), 1, iteration_.heartbeat());
+    if (factors.factor()) return by_factors(factors, {Which::above, factors.shift()});
+  }
   constexpr int most_moves = 3;
   double move = (ranking.which == Which::below ? 1 : -1) * least_distance(ranking.shift);
   for (int moves = 0; moves < most_moves; ++moves, move *= 32) {
-    const double shift = ranking.shift + move;
-    Ranking moved = ranking;
-    if (ranking.which != Which::nearest) moved.shift = shift;
-    const bool may_be_definite = pencil_.looks_definite_at(1) && shift <= 0 && moves == 0;
-    if (may_be_definite) {
-      ShiftedFactors<T> factors(pencil_, shift, 1, iteration_.heartbeat());
-      if (factors.factor()) return by_factors(factors, moved);
-    }
-    ShiftedFactors<T> factors(pencil_, shift, std::nullopt, iteration_.heartbeat());
-    if (factors.factor()) return by_factors(factors, moved);
+    ShiftedFactors<T> factors(pencil_, ranking.shift + move, std::nullopt, iteration_.heartbeat());
+    if (!factors.factor()) continue;
+    return ranking.which == Which::nearest ? by_factors(factors, ranking)
+                                           : on_one_side(factors, ranking.which);
   }
   throw SearchEnded(StopReason::singular,
                     "A − σB is singular at every shift tried, so A and B share a null vector");
+}
+
+/// An eigenvalue just behind the shift dominates the inverse, and its rounding may swamp the wanted ones. The
+/// shift then moves halfway to the first of them, if the inertia shows that it passes none.
+template <class T>
+StopReason EigenSearch<T>::on_one_side(ShiftedFactors<T>& factors, Which side) {
+  const StopReason reason = by_factors(factors, {side, factors.shift()});
+  if (reason != StopReason::stagnated || found_.pairs.empty() || !factors.eigenvalues_below()) return reason;
+  const double halfway = (factors.shift() + found_.pairs.front().value) / 2;
+  if (!std::isfinite(halfway)) return reason;
+  factors.release();
+  ShiftedFactors<T> nearer(pencil_, halfway, std::nullopt, iteration_.heartbeat());
+  if (!nearer.factor() || nearer.eigenvalues_below() != factors.eigenvalues_below()) return reason;
+  return by_factors(nearer, {side, halfway});
 }
 
 /// If the inertia shows that eigenvalues were missed, or cannot tell, further runs look for them.

@@ -26,12 +26,15 @@ class EigenSearch {
   StopReason by_plain_lobpcg(SpectrumEnd end);
   StopReason by_lobpcg(SpectrumEnd end, const SolverOptions& options);
   StopReason by_lanczos(Which which);
+  StopReason by_inverse_if_it_fits(SpectrumEnd end);
   StopReason by_inverse_at_end(SpectrumEnd end);
   StopReason by_inverse_at(const Ranking& ranking);
+  StopReason on_one_side(ShiftedFactors<T>& factors, Which side);
   StopReason by_factors(ShiftedFactors<T>& factors, const Ranking& ranking);
   StopReason by_solves(PanelMap<T> solve, double shift, const Ranking& ranking);
 
-  std::vector<EigenAttempt> plan(SpectrumEnd end) const;
+  bool may_want_smallest(const Ranking& ranking) const;
+  std::vector<EigenAttempt> plan(SpectrumEnd end, bool may_factor = true) const;
   void estimate_end(SpectrumEnd end);
   void find_shift_beyond(SpectrumEnd end, const std::function<bool(double)>& succeeds_at);
   double least_distance(double shift) const;

@@ -1,3 +1,4 @@
+#include "backend/simulated/simulated_backend.hpp"
 #include "eigenpairs/inertia.hpp"
 #include "eigenpairs/known_spectra.hpp"
 
@@ -191,6 +192,21 @@ TEST(Eigenpairs, AreNotPassedBecauseAPenaltyDwarfsTheirResiduals) {
         << to_string(found.report);
     EXPECT_NEAR(pairs_of(context, cube, {.count = 2}).values.at(0), least, 1e-12);
   });
+}
+
+TEST(Eigenpairs, AreFoundByIteratingIfTheFactorsDoNotFit) {
+  const KnownSpectrum bars = steel_bars(1, 200, BarEnds::penalised);
+  const Context context = Context::simulated();
+  bool has_failed = false;
+  const auto fail_once = [&](const Iterate& at) {
+    if (at.factoring && !std::exchange(has_failed, true))
+      static_cast<detail::SimulatedBackend&>(detail::backend_of(context)).fail_allocation_after(0);
+    return true;
+  };
+  const auto found = pairs_of(context, bars, {.count = 3, .heartbeat = fail_once});
+  expect_pairs(bars, found, bars.smallest(3));
+  EXPECT_TRUE(has_failed);
+  EXPECT_EQ(found.report.method, lobpcg);
 }
 
 TEST(Eigenpairs, ThatAreMissingShowInTheInertia) {

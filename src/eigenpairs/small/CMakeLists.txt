@@ -1,1 +1,1 @@
-resolvent_sources(eigensystem.cpp small_matrix.cpp)
+resolvent_sources(eigensystem.cpp projected_matrix.cpp)

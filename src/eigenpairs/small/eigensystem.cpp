@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "eigenpairs/small/small_matrix.hpp"
+#include "eigenpairs/small/projected_matrix.hpp"
 
 namespace resolvent::detail {
 
@@ -21,10 +21,10 @@ H phase_of(H value) {
 
 /// The Hermitian part, divided by a scale that keeps its squares in range.
 template <class H>
-std::pair<SmallMatrix<H>, double> scaled_hermitian_part(const SmallMatrix<H>& matrix) {
+std::pair<ProjectedMatrix<H>, double> scaled_hermitian_part(const ProjectedMatrix<H>& matrix) {
   double scale = std::numeric_limits<double>::min();
   for (const H& value : matrix.values) scale = std::max(scale, std::abs(value));
-  SmallMatrix<H> part = matrix.adjoint();
+  ProjectedMatrix<H> part = matrix.adjoint();
   for (std::size_t k = 0; k < part.values.size(); ++k)
     part.values[k] = (part.values[k] / scale + matrix.values[k] / scale) / 2.0;
   return {std::move(part), scale};
@@ -32,7 +32,7 @@ std::pair<SmallMatrix<H>, double> scaled_hermitian_part(const SmallMatrix<H>& ma
 
 template <class H>
 Eigensystem<H> in_ascending_order(const std::vector<double>& values, double scale,
-                                  const SmallMatrix<H>& vectors) {
+                                  const ProjectedMatrix<H>& vectors) {
   std::vector<Index> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](Index k) { return values[k]; });
@@ -46,7 +46,7 @@ Eigensystem<H> in_ascending_order(const std::vector<double>& values, double scal
 
 /// Columns p and q become c p + s̄ q and c q − s p.
 template <class H, class Sine>
-void rotate_columns(SmallMatrix<H>& matrix, Index p, Index q, double c, Sine s) {
+void rotate_columns(ProjectedMatrix<H>& matrix, Index p, Index q, double c, Sine s) {
   H* left = &matrix(0, p);
   H* right = &matrix(0, q);
   for (Index i = 0; i < matrix.rows; ++i) {
@@ -58,7 +58,7 @@ void rotate_columns(SmallMatrix<H>& matrix, Index p, Index q, double c, Sine s) 
 
 /// The product of the first rows and the first v.size() columns with v.
 template <class H>
-std::vector<H> leading_product(const SmallMatrix<H>& matrix, Index rows, const std::vector<H>& v) {
+std::vector<H> leading_product(const ProjectedMatrix<H>& matrix, Index rows, const std::vector<H>& v) {
   std::vector<H> product(rows);
   for (Index j = 0; j < std::ssize(v); ++j) {
     for (Index i = 0; i < rows; ++i) product[i] += matrix(i, j) * v[j];
@@ -68,7 +68,7 @@ std::vector<H> leading_product(const SmallMatrix<H>& matrix, Index rows, const s
 
 /// Takes 2 x yᴴ from the leading block.
 template <class H>
-void subtract_twice(SmallMatrix<H>& matrix, const std::vector<H>& x, const std::vector<H>& y) {
+void subtract_twice(ProjectedMatrix<H>& matrix, const std::vector<H>& x, const std::vector<H>& y) {
   for (Index j = 0; j < std::ssize(y); ++j) {
     const H factor = 2.0 * conjugate_of(y[j]);
     for (Index i = 0; i < std::ssize(x); ++i) matrix(i, j) -= x[i] * factor;
@@ -80,15 +80,15 @@ template <class H>
 struct TridiagonalForm {
   std::vector<double> diagonal;
   std::vector<double> beside;  // Entry k couples k and k + 1.
-  SmallMatrix<H> q;
+  ProjectedMatrix<H> q;
 };
 
 /// Householder's reflections, from the last column on. They leave the tridiagonal end of Lanczos's matrix as
 /// it is, so the eigenvectors' last entries, which give the residuals, stay accurate when they are tiny.
 template <class H>
-TridiagonalForm<H> tridiagonal_form(SmallMatrix<H> a) {
+TridiagonalForm<H> tridiagonal_form(ProjectedMatrix<H> a) {
   const Index n = a.rows;
-  TridiagonalForm<H> form{std::vector<double>(n), std::vector<double>(n), SmallMatrix<H>::identity(n)};
+  TridiagonalForm<H> form{std::vector<double>(n), std::vector<double>(n), ProjectedMatrix<H>::identity(n)};
   for (Index k = n - 1; k > 1; --k) {
     std::vector<H> v(&a(0, k), &a(k, k));
     double above = 0;
@@ -147,7 +147,7 @@ void chase_bulge(TridiagonalForm<H>& form, Index low, Index high) {
 
 /// Zeroes entry (p, q), and says whether that took a rotation.
 template <class H>
-bool annihilate(SmallMatrix<H>& a, SmallMatrix<H>& vectors, Index p, Index q) {
+bool annihilate(ProjectedMatrix<H>& a, ProjectedMatrix<H>& vectors, Index p, Index q) {
   const double first = std::real(a(p, p));
   const double second = std::real(a(q, q));
   const double size = std::abs(a(p, q));
@@ -171,7 +171,7 @@ bool annihilate(SmallMatrix<H>& a, SmallMatrix<H>& vectors, Index p, Index q) {
 }  // namespace
 
 template <class H>
-Eigensystem<H> eigensystem(const SmallMatrix<H>& matrix) {
+Eigensystem<H> eigensystem(const ProjectedMatrix<H>& matrix) {
   const auto [scaled, scale] = scaled_hermitian_part(matrix);
   TridiagonalForm<H> form = tridiagonal_form(scaled);
   const auto is_split_after = [&](Index k) {
@@ -196,9 +196,9 @@ Eigensystem<H> eigensystem(const SmallMatrix<H>& matrix) {
 }
 
 template <class H>
-Eigensystem<H> graded_eigensystem(const SmallMatrix<H>& matrix) {
+Eigensystem<H> graded_eigensystem(const ProjectedMatrix<H>& matrix) {
   auto [a, scale] = scaled_hermitian_part(matrix);
-  auto vectors = SmallMatrix<H>::identity(a.rows);
+  auto vectors = ProjectedMatrix<H>::identity(a.rows);
   constexpr int most_sweeps = 50;
   bool has_rotated = true;
   for (int sweep = 0; sweep < most_sweeps && has_rotated; ++sweep) {
@@ -212,9 +212,9 @@ Eigensystem<H> graded_eigensystem(const SmallMatrix<H>& matrix) {
   return in_ascending_order(values, scale, vectors);
 }
 
-template Eigensystem<double> eigensystem(const SmallMatrix<double>&);
-template Eigensystem<double> graded_eigensystem(const SmallMatrix<double>&);
-template Eigensystem<std::complex<double>> eigensystem(const SmallMatrix<std::complex<double>>&);
-template Eigensystem<std::complex<double>> graded_eigensystem(const SmallMatrix<std::complex<double>>&);
+template Eigensystem<double> eigensystem(const ProjectedMatrix<double>&);
+template Eigensystem<double> graded_eigensystem(const ProjectedMatrix<double>&);
+template Eigensystem<std::complex<double>> eigensystem(const ProjectedMatrix<std::complex<double>>&);
+template Eigensystem<std::complex<double>> graded_eigensystem(const ProjectedMatrix<std::complex<double>>&);
 
 }  // namespace resolvent::detail

@@ -1,4 +1,4 @@
-#include "eigenpairs/small/small_matrix.hpp"
+#include "eigenpairs/small/projected_matrix.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -27,16 +27,16 @@ void add_multiple(H factor, const H* x, H* y, Index size) {
 }  // namespace
 
 template <class H>
-SmallMatrix<H> SmallMatrix<H>::identity(Index size) {
-  SmallMatrix result(size, size);
+ProjectedMatrix<H> ProjectedMatrix<H>::identity(Index size) {
+  ProjectedMatrix result(size, size);
   for (Index i = 0; i < size; ++i) result(i, i) = 1;
   return result;
 }
 
 template <class H>
-SmallMatrix<H> SmallMatrix<H>::part(Index first_row, Index first_col, Index row_count,
-                                    Index col_count) const {
-  SmallMatrix result(row_count, col_count);
+ProjectedMatrix<H> ProjectedMatrix<H>::part(Index first_row, Index first_col, Index row_count,
+                                            Index col_count) const {
+  ProjectedMatrix result(row_count, col_count);
   for (Index j = 0; j < col_count; ++j) {
     for (Index i = 0; i < row_count; ++i) result(i, j) = (*this)(first_row + i, first_col + j);
   }
@@ -44,8 +44,8 @@ SmallMatrix<H> SmallMatrix<H>::part(Index first_row, Index first_col, Index row_
 }
 
 template <class H>
-SmallMatrix<H> SmallMatrix<H>::adjoint() const {
-  SmallMatrix result(cols, rows);
+ProjectedMatrix<H> ProjectedMatrix<H>::adjoint() const {
+  ProjectedMatrix result(cols, rows);
   for (Index j = 0; j < cols; ++j) {
     for (Index i = 0; i < rows; ++i) result(j, i) = conjugate_of((*this)(i, j));
   }
@@ -53,8 +53,8 @@ SmallMatrix<H> SmallMatrix<H>::adjoint() const {
 }
 
 template <class H>
-SmallMatrix<H> SmallMatrix<H>::times(const SmallMatrix& right) const {
-  SmallMatrix result(rows, right.cols);
+ProjectedMatrix<H> ProjectedMatrix<H>::times(const ProjectedMatrix& right) const {
+  ProjectedMatrix result(rows, right.cols);
   for (Index j = 0; j < right.cols; ++j) {
     for (Index k = 0; k < cols; ++k)
       add_multiple(right(k, j), values.data() + k * rows, result.values.data() + j * rows, rows);
@@ -63,18 +63,18 @@ SmallMatrix<H> SmallMatrix<H>::times(const SmallMatrix& right) const {
 }
 
 template <class H>
-void SmallMatrix<H>::append(const SmallMatrix& more) {
+void ProjectedMatrix<H>::append(const ProjectedMatrix& more) {
   values.insert(values.end(), more.values.begin(), more.values.end());
   cols += more.cols;
 }
 
 /// Modified Gram-Schmidt, twice.
 template <class H>
-SmallMatrix<H> SmallMatrix<H>::orthonormal_columns() const {
+ProjectedMatrix<H> ProjectedMatrix<H>::orthonormal_columns() const {
   constexpr double least_remainder = 1e-10;
-  SmallMatrix basis(rows, 0);
+  ProjectedMatrix basis(rows, 0);
   for (Index j = 0; j < cols; ++j) {
-    SmallMatrix column = part(0, j, rows, 1);
+    ProjectedMatrix column = part(0, j, rows, 1);
     H* x = column.values.data();
     const double before = length_of(x, rows);
     for (Index k = 0; k < 2 * basis.cols; ++k) {
@@ -91,8 +91,8 @@ SmallMatrix<H> SmallMatrix<H>::orthonormal_columns() const {
 
 /// Gram-Schmidt on the unit vectors, in the inner product of G.
 template <class H>
-std::optional<SmallMatrix<H>> SmallMatrix<H>::inverse_cholesky(double growth_limit) const {
-  SmallMatrix c = identity(rows);
+std::optional<ProjectedMatrix<H>> ProjectedMatrix<H>::inverse_cholesky(double growth_limit) const {
+  ProjectedMatrix c = identity(rows);
   for (Index j = 0; j < rows; ++j) {
     double pivot = std::real((*this)(j, j));
     for (Index k = 0; k < j; ++k) {
@@ -111,7 +111,7 @@ std::optional<SmallMatrix<H>> SmallMatrix<H>::inverse_cholesky(double growth_lim
   return c;
 }
 
-template struct SmallMatrix<double>;
-template struct SmallMatrix<std::complex<double>>;
+template struct ProjectedMatrix<double>;
+template struct ProjectedMatrix<std::complex<double>>;
 
 }  // namespace resolvent::detail

@@ -16,29 +16,29 @@ inline std::complex<double> conjugate_of(std::complex<double> value) { return st
 
 /// Column-major. H is double or std::complex<double>.
 template <class H>
-struct SmallMatrix {
-  SmallMatrix() = default;
-  SmallMatrix(Index row_count, Index col_count) : rows(row_count), cols(col_count), values(rows * cols) {}
+struct ProjectedMatrix {
+  ProjectedMatrix() = default;
+  ProjectedMatrix(Index row_count, Index col_count) : rows(row_count), cols(col_count), values(rows * cols) {}
 
-  static SmallMatrix identity(Index size);
+  static ProjectedMatrix identity(Index size);
 
   H& operator()(Index i, Index j) { return values[i + j * rows]; }
   const H& operator()(Index i, Index j) const { return values[i + j * rows]; }
 
-  SmallMatrix part(Index first_row, Index first_col, Index row_count, Index col_count) const;
-  SmallMatrix adjoint() const;
-  SmallMatrix times(const SmallMatrix& right) const;
+  ProjectedMatrix part(Index first_row, Index first_col, Index row_count, Index col_count) const;
+  ProjectedMatrix adjoint() const;
+  ProjectedMatrix times(const ProjectedMatrix& right) const;
   /// Cᴴ this C
-  SmallMatrix in_basis(const SmallMatrix& c) const { return c.adjoint().times(times(c)); }
+  ProjectedMatrix in_basis(const ProjectedMatrix& c) const { return c.adjoint().times(times(c)); }
   /// Puts more columns after these.
-  void append(const SmallMatrix& more);
+  void append(const ProjectedMatrix& more);
 
   /// An orthonormal basis of the columns' span, which leaves out those that depend on earlier ones.
-  SmallMatrix orthonormal_columns() const;
+  ProjectedMatrix orthonormal_columns() const;
 
   /// For a Gram matrix G: the upper triangular C with CᴴGC = I. Empty if G is not positive definite, or if C
   /// would multiply a normalised vector by more than the limit.
-  std::optional<SmallMatrix> inverse_cholesky(double growth_limit) const;
+  std::optional<ProjectedMatrix> inverse_cholesky(double growth_limit) const;
 
   Index rows = 0;
   Index cols = 0;
@@ -48,17 +48,17 @@ struct SmallMatrix {
 template <class H>
 struct Eigensystem {
   std::vector<double> values;  ///< They ascend.
-  SmallMatrix<H> vectors;
+  ProjectedMatrix<H> vectors;
 };
 
 /// Of the Hermitian part of a finite matrix. Its errors are about ε times the largest entry.
 template <class H>
-Eigensystem<H> eigensystem(const SmallMatrix<H>& matrix);
+Eigensystem<H> eigensystem(const ProjectedMatrix<H>& matrix);
 
 /// The same by Jacobi's method, whose errors are small even beside the small entries of a graded matrix
 /// (Demmel and Veselić, SIAM J. Matrix Anal. Appl. 13, 1992). It is slower, unless the matrix is nearly
 /// diagonal.
 template <class H>
-Eigensystem<H> graded_eigensystem(const SmallMatrix<H>& matrix);
+Eigensystem<H> graded_eigensystem(const ProjectedMatrix<H>& matrix);
 
 }  // namespace resolvent::detail
