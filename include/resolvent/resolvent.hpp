@@ -12,6 +12,7 @@
 #include "resolvent/dense_matrix.hpp"
 #include "resolvent/device_scalar.hpp"
 #include "resolvent/direct_solve.hpp"
+#include "resolvent/eigenpairs.hpp"
 #include "resolvent/error.hpp"
 #include "resolvent/exchange.hpp"
 #include "resolvent/io.hpp"
