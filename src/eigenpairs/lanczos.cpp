@@ -23,6 +23,7 @@ Lanczos<T>::Lanczos(Pencil<T>& pencil, EigenIteration& iteration, LanczosOperato
       ranking_(ranking),
       basis_size_(std::min(std::max(basis_size, iteration.count + 2), pencil.dimension())),
       found_(found),
+      tolerance_(iteration.tolerance),
       is_accepted_(found.vectors.cols(), false),
       vectors_(pencil.space().zeros(iteration.count + basis_size_ + 1)),
       work_(pencil.space().zeros(2)) {}
@@ -34,11 +35,14 @@ Index Lanczos<T>::accepted_count() const {
 
 template <class T>
 StopReason Lanczos<T>::converge() {
-  constexpr int most_fruitless_runs = 3;
+  constexpr int most_fruitless_runs = 4;
   for (int fruitless = 0; accepted_count() < iteration_.count;) {
     const Index before = accepted_count();
     if (const StopReason reason = run(); reason != StopReason::converged) return reason;
-    if (accepted_count() <= before && ++fruitless == most_fruitless_runs) return StopReason::stagnated;
+    if (accepted_count() > before) continue;
+    if (++fruitless == most_fruitless_runs) return StopReason::stagnated;
+    // The errors of locked pairs bound the accuracy of the rest, which may need more. So all are found again.
+    if (std::exchange(tolerance_, 0) > 0) is_accepted_.assign(is_accepted_.size(), false);
   }
   return StopReason::converged;
 }
@@ -234,7 +238,7 @@ bool Lanczos<T>::is_at_rounding(const Projection& projection, const RitzValue& r
 template <class T>
 bool Lanczos<T>::has_converged(const Projection& projection, const RitzValue& ritz) const {
   const double size = std::abs(op_.eigenvalue(ritz.theta));
-  double goal = iteration_.tolerance * size + epsilon<T> * (pencil_.typical_ratio() + size);
+  double goal = tolerance_ * size + epsilon<T> * (pencil_.typical_ratio() + size);
   if (op_.shift) goal = std::min(goal * std::abs(ritz.theta), 1e-3) * std::abs(ritz.theta);
   return ritz.residual <= strictness_ * goal || is_at_rounding(projection, ritz);
 }
@@ -332,7 +336,7 @@ bool Lanczos<T>::harvest(const Projection& projection, Index count, bool purifie
   for (const Index j : order) {
     found_.vectors.column(std::ssize(found_.pairs)).copy_from(basis.vectors({j, 1}).column(0));
     found_.pairs.push_back(pairs[j]);
-    is_accepted_.push_back(pairs[j].meets(iteration_.tolerance));
+    is_accepted_.push_back(pairs[j].meets(tolerance_));
   }
   has_found_more_ = true;
   return accepted_count() == std::ssize(order);

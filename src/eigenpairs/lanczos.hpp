@@ -69,6 +69,7 @@ class Lanczos {
   Ranking ranking_;
   Index basis_size_;
   RitzPairs<T>& found_;
+  double tolerance_;               // That of the iteration, or 0 once that has proved too loose for locking.
   std::vector<bool> is_accepted_;  // For each column in found_.
   bool has_found_more_ = false;
 
