@@ -19,4 +19,5 @@ NB_MODULE(_native, module) {
   bind_factors(module);
   bind_solver(module);
   bind_files(module);
+  bind_eigenpairs(module);
 }

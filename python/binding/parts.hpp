@@ -22,6 +22,7 @@ void bind_gradients(nb::module_& module);
 void bind_factors(nb::module_& module);
 void bind_solver(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_eigenpairs(nb::module_& module);
 
 /// Calls bind.operator()<T>(submodule) for each scalar type.
 template <class Bind>

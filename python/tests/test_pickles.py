@@ -165,7 +165,7 @@ def test_version_1_is_still_read(context):
     x, report = stored["singular"].solve(b)
     assert (report.method, report.preconditioner) == ("cg", "jacobi") and "1e-12" in stored["singular"].view()
     assert_close(x, np.linalg.pinv(2 * A) @ b, 1e-10)
-    for name, preconditioner in (("split", "fieldsplit"), ("scaled", "jacobi")):
+    for name, kept in (("split", "preconditioner: fieldsplit"), ("scaled", "from another matrix")):
         x, report = stored[name].solve(b)
-        assert report.preconditioner == preconditioner
+        assert kept in stored[name].view()
         assert_close(x, np.linalg.solve(A + np.eye(6), b), 1e-6)

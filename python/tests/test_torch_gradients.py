@@ -418,7 +418,7 @@ def test_a_checkpoint_has_the_right_values_or_is_refused(place, use_reentrant):
     def gradient(solve, scales):
         x = b = place.variable(random(5, np.float64))
         for scale in scales:
-            x = solve(place.constant(scale * A.data), x)
+            x = solve(place.variable(scale * A.data), x)
         x.sum().backward()
         return host(b.grad)
 
