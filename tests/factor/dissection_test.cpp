@@ -175,6 +175,13 @@ double relative_operations(const host::Pattern& graph) {
   return operations(checked_order(graph)) / operations(host::approximate_minimum_degree(graph.view()));
 }
 
+/// The CPU compares its dissection of a network with AMD, and an accelerator has only its own.
+double relative_operations_on_accelerator(const host::Pattern& graph) {
+  checked_order(graph);
+  return host::elimination_tree(graph.view(), order_on(Context::simulated(), graph, {})).squares() /
+         host::elimination_tree(graph.view(), host::approximate_minimum_degree(graph.view())).squares();
+}
+
 double fill(const host::Pattern& graph) {
   const auto own = static_cast<double>(std::ssize(graph.columns) + graph.view().rows()) / 2;
   return host::elimination_tree(graph.view(), checked_order(graph)).entries() - own;
@@ -205,9 +212,9 @@ TEST(Dissection, TakesPainsWhereTheSeparatorsAreHeavy) {
 
 TEST(Dissection, IsNearMinimumDegreeOnNetworks) {
   EXPECT_LT(relative_operations(network(40)), 1.2);
-  EXPECT_LT(relative_operations(power_law(2000, 2)), 1.1);
-  EXPECT_LT(relative_operations(power_law(1500, 5)), 1.1);
-  EXPECT_LT(relative_operations(power_law(8000, 3)), 1.1);
+  EXPECT_LT(relative_operations_on_accelerator(power_law(2000, 2)), 1.1);
+  EXPECT_LT(relative_operations_on_accelerator(power_law(1500, 5)), 1.1);
+  EXPECT_LT(relative_operations_on_accelerator(power_law(8000, 3)), 1.1);
 }
 
 TEST(Dissection, AddsLittleToChainsAndTrees) {
@@ -226,7 +233,8 @@ TEST(Dissection, SeparatesByTheSmallerSideOfABipartiteGraph) {
 TEST(Dissection, OrdersGraphsWithNoGoodSeparator) {
   std::mt19937 random(4);
   for (const unsigned percent : {5, 40, 95})
-    EXPECT_LT(relative_operations(graph_where(400, [&](auto, auto) { return random() % 100 < percent; })),
+    EXPECT_LT(relative_operations_on_accelerator(
+                  graph_where(400, [&](auto, auto) { return random() % 100 < percent; })),
               1.15);
 }
 
@@ -236,7 +244,7 @@ TEST(Dissection, OrdersCliquesThatAreCoupledAtRandom) {
   const auto are_adjacent = [&](auto one, auto other) {
     return one / 30 == other / 30 || (one % 30 < 12 && other % 30 < 12 && random() % 20 == 0);
   };
-  EXPECT_LT(relative_operations(graph_where(1500, are_adjacent)), 1.1);
+  EXPECT_LT(relative_operations_on_accelerator(graph_where(1500, are_adjacent)), 1.1);
 }
 
 TEST(Dissection, OrdersEachComponentOnItsOwn) {
