@@ -146,3 +146,27 @@ time.sleep(0.1)
 def test_python_exits_while_a_daemon_thread_solves(keywords):
     ended = subprocess.run([sys.executable, "-c", DAEMON.format(keywords)], capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+# Signals are looked for only after 50 ms, so a pause stands for the time that a far larger file would take.
+SLOW_READ = """
+import sys, time
+import numpy as np
+import resolvent as rv
+
+def open_and_pause(*arguments, open_file=rv._native.open_file):
+    reader = open_file(*arguments)
+    time.sleep(0.06)
+    return reader
+
+rv._native.open_file = open_and_pause
+for _ in range(8):
+    assert np.array_equal(np.asarray(rv.read(sys.argv[1], device="cpu")), np.arange(1e6))
+"""
+
+
+def test_the_threads_that_read_a_file_leave_python_alone(tmp_path):
+    rv.write(tmp_path / "x.petsc", np.arange(1e6))
+    command, environment = [sys.executable, "-c", SLOW_READ, tmp_path / "x.petsc"], {"OMP_NUM_THREADS": "4"}
+    ended = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")
