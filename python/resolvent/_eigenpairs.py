@@ -91,6 +91,20 @@ def whole_number(value: Any, name: str) -> int:
         raise InputError(f"{name} must be a whole number, not {value!r}") from None
 
 
+def vector_count(value: Any, name: str) -> int:
+    count = whole_number(value, name)
+    if abs(count) > sys.maxsize:
+        raise InputError(f"{name} is out of range: {count}")
+    return count
+
+
+def step_limit(maxiter: Any, steps_each: int = 1) -> int | None:
+    """A limit that C++ cannot hold is as good as none."""
+    if maxiter is None:
+        return None
+    return max(-1, min(whole_number(maxiter, "maxiter") * steps_each, sys.maxsize))
+
+
 def real_number(value: Any, name: str) -> float | None:
     if value is None:
         return None
@@ -111,6 +125,8 @@ class Pencil:
         dtype: DTypeLike | None = None,
         device: Device = "auto",
     ) -> None:
+        if A is None:
+            raise InputError("A must be a matrix or an operator, not None")
         self.guess = None if guess is None else operand(guess, "the guess")
         systems = {
             name: SystemMatrix.of(given, name) for name, given in (("A", A), ("B", B)) if given is not None
@@ -253,11 +269,11 @@ def eigenpairs(
     if preconditioner is not None:
         words.append(f"-pc_type {preconditioner}")
     request = Request(
-        whole_number(k, "k"),
+        vector_count(k, "k"),
         str(which),
         shift=real_number(shift, "shift"),
         tolerance=real_number(rtol, "rtol"),
-        max_iterations=None if maxiter is None else whole_number(maxiter, "maxiter"),
+        max_iterations=step_limit(maxiter),
         method=None if method is None else str(method),
         solver=" ".join(words) or None,
         drops_identity_rows=bool(drop_identity_rows),

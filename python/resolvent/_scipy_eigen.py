@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._eigenpairs import EigenReport, Pencil, Request, real_number, whole_number
+from ._eigenpairs import EigenReport, Pencil, Request, real_number, step_limit, vector_count
 from ._errors import ConvergenceError, ConvergenceWarning, InputError
 from ._linear_operator import LinearOperator
 from ._maps import Mapping
@@ -16,6 +16,7 @@ from ._operators import factors_inside, is_operator
 
 _TRANSFORMS = {"normal": "shift_invert", "buckling": "buckling", "cayley": "cayley"}
 _ENDS = {"LM": "largest_magnitude", "LA": "largest", "SA": "smallest"}
+_LOOSEST_RELATIVE_TOLERANCE = 1e-2
 
 _Found = tuple[Any, Any, EigenReport]
 
@@ -52,17 +53,15 @@ def eigsh(
         raise InputError(f"{'a mode' if OPinv is None else 'OPinv'} needs sigma")
     if Minv is not None and (sigma is not None or M is None):
         raise InputError("Minv goes only with M, and without sigma")
-    count = whole_number(k, "k")
-    basis_size = None if ncv is None else whole_number(ncv, "ncv")
+    count = vector_count(k, "k")
+    basis_size = None if ncv is None else vector_count(ncv, "ncv")
     request = Request(
         count,
         "nearest",
         shift=real_number(sigma, "sigma"),
         tolerance=real_number(tol, "tol"),
         # SciPy counts restarts.
-        max_iterations=None
-        if maxiter is None
-        else whole_number(maxiter, "maxiter") * (basis_size or 2 * count + 20),
+        max_iterations=step_limit(maxiter, basis_size or 2 * count + 20),
         basis_size=basis_size,
         transform=_TRANSFORMS[mode],
         seed=0 if rng is None else int(np.random.default_rng(rng).integers(2**63)),
@@ -94,9 +93,9 @@ def lobpcg(
 ) -> tuple[Any, ...]:
     """An eigenpair for each column of X, at one end of the spectrum, as `scipy.sparse.linalg.lobpcg`.
 
-    `tol` is relative to each eigenvalue, as the rtol of eigenpairs() is, and the residual norms are its
-    estimated errors. With no `maxiter` it goes on until they converge, and with no M it chooses a
-    preconditioner. X is not changed. It needs no restarts, so `restartControl` does nothing.
+    Each pair's estimated error, which stands for its residual norm, ends below `tol` as in SciPy, and also
+    below `tol` times the eigenvalue. With no `maxiter` it goes on until they converge, and with no M it
+    chooses a preconditioner. X is not changed. It needs no restarts, so `restartControl` does nothing.
 
     A failure gives a ConvergenceWarning, and the pairs as far as they have come.
     """
@@ -105,18 +104,21 @@ def lobpcg(
         raise InputError(f"X must have two dimensions, but its shape is {start.shape}")
     size, count = start.shape
     history: dict[int, tuple[list[float], list[float]]] = {}
+    earlier_steps = 0
 
     def watch(iteration: int, values: list[float], errors: list[float]) -> None:
+        iteration += earlier_steps
         history[iteration] = values, errors
         if verbosityLevel > 0:
             print(f"iteration {iteration}\neigenvalues: {values}\nestimated errors: {errors}")
 
+    bound = real_number(tol, "tol")
     descends = largest is None or bool(largest)
     request = Request(
         count,
         "largest" if descends else "smallest",
-        tolerance=real_number(tol, "tol"),
-        max_iterations=None if maxiter is None else whole_number(maxiter, "maxiter"),
+        tolerance=None if bound is None else min(bound, _LOOSEST_RELATIVE_TOLERANCE),
+        max_iterations=step_limit(maxiter),
         method="lobpcg",
         monitor=watch if verbosityLevel > 0 or retLambdaHistory or retResidualNormsHistory else None,
         descends=descends,
@@ -124,6 +126,16 @@ def lobpcg(
     A, B, M = (_on_columns(given, size) for given in (A, B, M))
     pencil = Pencil(A, B, X, M)
     values, vectors, report = pencil.solve(request, {"preconditioner": M}, constraints=Y)
+    if report and bound and any(pair.estimated_error > bound for pair in report.pairs):
+        # Only now is the eigenvalues' size known, which turns the absolute bound into a relative one.
+        earlier_steps, limit = report.iterations, request.max_iterations
+        request = replace(
+            request,
+            tolerance=min(bound / max(2 * _largest_magnitude(values), 1), _LOOSEST_RELATIVE_TOLERANCE),
+            max_iterations=None if limit is None else limit - earlier_steps,
+        )
+        pencil.guess = operand(vectors, "X")
+        values, vectors, report = pencil.solve(request, {"preconditioner": M}, constraints=Y)
     if report:
         _warn_of_few_digits(pencil, values, [report])
     else:
@@ -216,13 +228,17 @@ def _no_convergence(values: Any, vectors: Any, reports: list[EigenReport]) -> Ex
     return error
 
 
+def _largest_magnitude(values: Any) -> float:
+    """The values are in order."""
+    array = _foreign(values)
+    return max(abs(float(array[end])) for end in (0, -1))
+
+
 def _warn_of_few_digits(pencil: Pencil, values: Any, reports: list[EigenReport]) -> None:
     """SciPy's return values have no place for the note that single precision has swamped all the values."""
     if np.finfo(pencil.dtype).bits == 64:
         return
-    array = _foreign(values)
-    largest = max(abs(float(array[end])) for end in (0, -1))
-    if largest <= max(
+    if _largest_magnitude(values) <= max(
         pair.estimated_error + 4 * pair.rounding_error for own in reports for pair in own.pairs
     ):
         warnings.warn(str(reports[0]), ConvergenceWarning, stacklevel=3)

@@ -124,6 +124,40 @@ def test_a_graph_has_a_zero_for_each_component(context, method, count):
     checked(A, exact[:count], method=method)
 
 
+@pytest.mark.parametrize("modes", [[2, 3, 4], [1, 3, 5, 7, 9, 11], [7, 8, 9, 10, 11]])
+@pytest.mark.parametrize("preconditioner", ["jacobi", "gamg"])
+def test_a_guess_of_other_modes_hides_none(context, modes, preconditioner):
+    guess = np.sin(np.pi * np.outer(np.arange(1, 301), modes) / 301)
+    exact = 2 - 2 * np.cos(np.pi * np.arange(1, 4) / 301)
+    checked(line(300), exact, guess=guess, preconditioner=preconditioner)
+
+
+@pytest.mark.parametrize(("which", "shift", "expected"), [("above", 18.5, [19, 20]), ("below", 1.5, [1])])
+def test_no_pair_comes_from_the_other_side_of_the_shift(context, which, shift, expected):
+    values, _, report = rv.eigenpairs(sp.diags_array(np.arange(1.0, 21)), 3, which=which, shift=shift)
+    assert not report
+    assert f"eigenvalues {which} the shift is {len(expected)}" in report.detail
+    np.testing.assert_allclose(values, expected)
+
+
+@pytest.mark.parametrize("method", FOR_MODES)
+@pytest.mark.parametrize("compressed", [[], [4, 20]])
+def test_a_negative_load_is_not_among_the_least_positive(context, method, compressed):
+    G = sp.diags_array(np.where(np.isin(np.arange(30), compressed), 5.0, -1.0))
+    loads, _, report = rv.eigenpairs(line(30), 3, G, method=method)
+    assert not report
+    assert f"positive eigenvalues is {len(compressed)}" in report.detail
+    np.testing.assert_allclose(loads, 1 / dense_values(G, line(30))[::-1][: len(compressed)])
+
+
+@pytest.mark.parametrize("rtol", [0, 1e-8])
+def test_buckling_modes_serve_as_their_own_guess(context, rtol):
+    parts = column(30)
+    K, G = parts["K"], parts["mixed G"]
+    modes = rv.eigenpairs(K, 12, G)[1]
+    checked(K, 1 / dense_values(G, K)[-12:], G, metric=K, method="lobpcg", guess=modes, rtol=rtol)
+
+
 def test_factors_take_over_from_a_slow_lanczos(context):
     exact = 2 - 2 * np.cos(np.pi * np.arange(1, 2001) / 2001)
     assert checked(line(2000), exact[-3:], which="largest_magnitude").method == "shift_invert"
@@ -218,6 +252,19 @@ def test_lobpcg_takes_functions_and_constraints(context):
     assert abs(Y.T @ vectors).max() < 1e-12
 
 
+@pytest.mark.parametrize("tol", [1e-2, 10.0])
+def test_lobpcgs_tol_bounds_the_residual_in_si_units(context, tol):
+    A, exact = cube(5)
+    values, vectors, history = rv.lobpcg(1e9 * A, random((125, 3)), tol=tol, retLambdaHistory=True)
+    assert np.linalg.norm(1e9 * A @ vectors - vectors * values, axis=0).max() <= tol
+    np.testing.assert_allclose(values, 1e9 * exact[:-4:-1], atol=tol, rtol=0)
+    np.testing.assert_allclose(history[-1], values)
+
+
+def test_a_huge_maxiter_is_no_limit():
+    assert_pairs(*rv.eigsh(line(20), 2, maxiter=2**63 - 1), dense_values(line(20))[-2:], line(20))
+
+
 def test_lobpcg_warns_of_a_failure_and_mends_a_dependent_start(context):
     A, exact = cube(5)
     with pytest.warns(rv.ConvergenceWarning, match="iteration_limit"):
@@ -244,6 +291,8 @@ def test_a_function_that_gives_nan_is_no_success(context):
         (lambda A: rv.eigsh(A[:5]), "square"),
         (lambda A: rv.eigsh(A, M=line(4)), "B has the shape"),
         (lambda A: rv.eigsh(A, 2.5), "whole number"),
+        (lambda A: rv.eigsh(None), "not None"),
+        (lambda A: rv.eigsh(A, 10**30), "out of range"),
         (lambda A: rv.eigsh(A, 21), "has only 20"),
         (lambda A: rv.eigsh(A, sigma=1j), "real number"),
         (lambda A: rv.eigsh(A, which="LR"), "which must be"),

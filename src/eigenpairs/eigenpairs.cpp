@@ -36,12 +36,27 @@ void search_pairs(Pencil<T>& pencil, const EigenProblem<T>& problem, const Eigen
   }
 }
 
+/// Where one side of a shift has too few eigenvalues, the methods go on through infinity to the other side.
+/// The least positive loads are those above zero.
+template <class T>
+bool is_on_wrong_side(const Pencil<T>& pencil, const RitzPair& pair, const EigenOptions& options) {
+  const double margin = pair.error + pair.goal(0, RitzPair::roundings_accepted);
+  if (options.which == Which::smallest) return pencil.is_buckling() && pair.value < -margin;
+  if (options.which != Which::above && options.which != Which::below) return false;
+  const double shift = options.shift.value_or(0);
+  const double behind = options.which == Which::above ? shift - pair.value : pair.value - shift;
+  return behind > margin + least_distance(pencil, shift);
+}
+
 /// The wanted vectors, normalised, and with their values ascending.
 template <class T>
-DenseMatrix<T> final_vectors(const Pencil<T>& pencil, const RitzPairs<T>& found, Index count) {
-  std::vector<Index> order(std::min(std::ssize(found.pairs), count));
+DenseMatrix<T> final_vectors(const Pencil<T>& pencil, const RitzPairs<T>& found,
+                             const EigenOptions& options) {
+  std::vector<Index> order(std::min(std::ssize(found.pairs), options.count));
   std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](Index j) { return !std::isfinite(found.pairs[j].error); });
+  std::erase_if(order, [&](Index j) {
+    return !std::isfinite(found.pairs[j].error) || is_on_wrong_side(pencil, found.pairs[j], options);
+  });
   std::ranges::stable_sort(order, {}, [&](Index j) { return found.pairs[j].value; });
   DenseMatrix<T> vectors = pencil.space().zeros(std::ssize(order));
   for (Index place = 0; const Index j : order) {
@@ -102,7 +117,7 @@ std::string notes_on(const Pencil<T>& pencil, const DenseMatrix<T>& vectors,
 template <class T>
 Eigenpairs<T> judged(const Pencil<T>& pencil, const RitzPairs<T>& found, const EigenOptions& options,
                      double tolerance, EigenReport report) {
-  const DenseMatrix<T> vectors = final_vectors(pencil, found, options.count);
+  const DenseMatrix<T> vectors = final_vectors(pencil, found, options);
   const std::vector<RitzPair> pairs = measure_pairs(pencil, vectors);
   const bool came_to_rest = report.converged() || report.reason == StopReason::stagnated;
   const double roundings = came_to_rest ? RitzPair::roundings_accepted : 2 * RitzPair::roundings_aimed_at;
@@ -112,6 +127,15 @@ Eigenpairs<T> judged(const Pencil<T>& pencil, const RitzPairs<T>& found, const E
     const auto value = static_cast<Real<T>>(pair.value);
     values.push_back(values.empty() ? value : std::max(value, values.back()));
     report.pairs.push_back({pair.meets(tolerance, roundings), pair.error, pair.rounding});
+  }
+  if (report.converged() && std::ssize(pairs) < options.count) {
+    report.detail =
+        fmt::format("{} pairs were asked for, but the number of {} is {}", options.count,
+                    options.which == Which::smallest && pencil.is_buckling() ? "positive eigenvalues"
+                    : options.which == Which::above                          ? "eigenvalues above the shift"
+                    : options.which == Which::below                          ? "eigenvalues below the shift"
+                                                                             : "finite eigenvalues",
+                    pairs.size());
   }
   if (report.converged() && std::ranges::count_if(report.pairs, &PairOutcome::converged) < options.count)
     report.reason = StopReason::stagnated;
@@ -166,7 +190,7 @@ Eigenpairs<T> eigenpairs(const EigenProblem<T>& problem, const EigenOptions& opt
     require_valid(options, ranks);
     Pencil<T> pencil(problem, options);
     const double tolerance = options.tolerance.value_or(sizeof(Real<T>) < sizeof(double) ? 1e-5 : 1e-8);
-    EigenIteration iteration(options, tolerance, ranks);
+    EigenIteration iteration(options, tolerance, problem.guess != nullptr, ranks);
     RitzPairs<T> found{pencil.space().zeros(0)};
     EigenReport report;
     report.device = context.device();

@@ -35,15 +35,18 @@ struct RitzPairs {
 /// Counts the steps of all attempts, and lets the user watch and stop them.
 class EigenIteration {
  public:
-  EigenIteration(const EigenOptions& options, double relative_tolerance, const Communicator& ranks)
+  EigenIteration(const EigenOptions& options, double relative_tolerance, bool is_guess_given,
+                 const Communicator& ranks)
       : count(options.count),
         tolerance(relative_tolerance),
+        has_guess(is_guess_given),
         options_(options),
         ranks_(ranks),
         is_watched_(ranks.any(bool{options.heartbeat})) {}
 
   const Index count;
   const double tolerance;
+  const bool has_guess;
 
   Index steps() const { return steps_; }
   const Heartbeat& heartbeat() const { return options_.heartbeat; }

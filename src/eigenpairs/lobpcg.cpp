@@ -17,11 +17,14 @@ namespace {
 template <class T>
 class Lobpcg {
  public:
-  Lobpcg(Pencil<T>& pencil, EigenIteration& iteration, SpectrumEnd end, const PanelMap<T>& preconditioner)
+  /// One that `seeks_missed` goes on until its first guard vector has settled behind the wanted pairs.
+  Lobpcg(Pencil<T>& pencil, EigenIteration& iteration, SpectrumEnd end, const PanelMap<T>& preconditioner,
+         bool seeks_missed)
       : pencil_(pencil),
         iteration_(iteration),
         end_(end),
         preconditioner_(preconditioner),
+        seeks_missed_(seeks_missed),
         block_(std::min(lobpcg_block_size(iteration.count), pencil.dimension())),
         basis_(pencil, 3 * block_) {}
 
@@ -77,14 +80,26 @@ class Lobpcg {
         wanted(), [&](const RitzPair& pair) { return pair.meets(iteration_.tolerance, roundings); });
   }
 
-  /// A guess may hold eigenvectors that are not the wanted ones. So for some steps the first guard vector
-  /// must also have settled behind them.
-  bool is_done() const {
-    constexpr Index steps_of_doubt = 20;
-    if (!all_meet(RitzPair::roundings_aimed_at)) return false;
-    if (block_ <= iteration_.count || steps_ >= steps_of_doubt) return true;
+  bool has_guard() const { return seeks_missed_ && block_ > iteration_.count; }
+
+  /// A more wanted eigenvector can have at most the share error / gap in the guard vector, though the steps
+  /// have favoured it over all others.
+  bool has_guard_settled() const {
+    constexpr Index least_steps = 3;
+    constexpr double negligible_share = 1e-2;
+    constexpr double tolerance_in_cluster = 1e-4;
+    if (!has_guard()) return true;
     const RitzPair& guard = pairs_[iteration_.count];
-    return guard.meets(1e-3) || guard.error <= 0.05 * std::abs(guard.value - wanted().back().value);
+    if (!std::isfinite(guard.error) || guard.meets(iteration_.tolerance)) return true;
+    const double last = wanted().back().value;
+    // In buckling the gap that counts is that of 1 / λ.
+    const double gap = std::abs((guard.value - last) * (pencil_.is_buckling() ? guard.value / last : 1));
+    return steps_ >= least_steps && (guard.error <= negligible_share * gap ||
+                                     guard.meets(tolerance_in_cluster, RitzPair::roundings_accepted));
+  }
+
+  bool is_done(double roundings = RitzPair::roundings_aimed_at) const {
+    return all_meet(roundings) && has_guard_settled();
   }
 
   /// Whether the residuals have long ceased to fall. At first they may rise while the Ritz values fall.
@@ -92,11 +107,12 @@ class Lobpcg {
     double digits_left = 0;
     double sum = 0;
     double rounding = 0;
-    for (const RitzPair& pair : wanted()) {
+    for (const RitzPair& pair : std::span(pairs_).first(wanted().size() + (has_guard() ? 1 : 0))) {
       if (!std::isfinite(pair.error)) continue;
       digits_left += std::log10(std::max(pair.error / pair.goal(iteration_.tolerance), 1.0));
-      sum += end_ * pair.value;
-      rounding += pair.rounding;
+      // In buckling it is −1 / λ that falls, while λ may pass through infinity.
+      sum += pencil_.is_buckling() ? -1 / pair.value : end_ * pair.value;
+      rounding += pencil_.is_buckling() ? pair.rounding / pair.value / pair.value : pair.rounding;
     }
     if (digits_left < least_digits_left_ - 0.02 ||
         sum < least_sum_ - RitzPair::roundings_accepted * rounding) {
@@ -104,12 +120,12 @@ class Lobpcg {
       least_sum_ = std::min(least_sum_, sum);
       last_gain_ = steps_;
     }
-    const bool is_near_rounding = all_meet(RitzPair::roundings_accepted);
+    const bool is_near_rounding = is_done(RitzPair::roundings_accepted);
     return steps_ - last_gain_ > (is_near_rounding ? 8 + steps_ / 16 : 50 + steps_ / 4);
   }
 
   StopReason ending_of_stall() const {
-    const bool has_all = block_ >= iteration_.count && all_meet(RitzPair::roundings_accepted);
+    const bool has_all = block_ >= iteration_.count && is_done(RitzPair::roundings_accepted);
     return has_all ? StopReason::converged : StopReason::stagnated;
   }
 
@@ -193,6 +209,7 @@ class Lobpcg {
   EigenIteration& iteration_;
   SpectrumEnd end_;
   const PanelMap<T>& preconditioner_;
+  bool seeks_missed_;
   Index block_;
   RitzBasis<T> basis_;
   Index steps_kept_ = 0;  // The columns of P.
@@ -204,15 +221,39 @@ class Lobpcg {
   double least_sum_ = std::numeric_limits<double>::infinity();
 };
 
+/// Whether each of the first pairs is where it was, as far as the errors can tell.
+bool are_same_values(std::span<const RitzPair> before, std::span<const RitzPair> after) {
+  return after.size() >= before.size() &&
+         std::ranges::equal(before, after.first(before.size()), [](const RitzPair& a, const RitzPair& b) {
+           return std::abs(a.value - b.value) <= a.error + a.goal(0, RitzPair::roundings_accepted);
+         });
+}
+
 }  // namespace
 
 template <class T>
 StopReason run_lobpcg(Pencil<T>& pencil, EigenIteration& iteration, SpectrumEnd end,
                       const PanelMap<T>& preconditioner, std::optional<double> shift, RitzPairs<T>& found) {
-  Lobpcg<T> method(pencil, iteration, end, preconditioner);
-  if (!method.start(found.vectors)) return StopReason::breakdown;
-  const StopReason reason = method.run(shift);
-  found = method.result();
+  const auto run_from = [&](Index columns, bool seeks_missed) {
+    Lobpcg<T> method(pencil, iteration, end, preconditioner, seeks_missed);
+    if (!method.start(columns_of(found.vectors, 0, columns))) return StopReason::breakdown;
+    const StopReason reason = method.run(shift);
+    found = method.result();
+    return reason;
+  };
+  StopReason reason = run_from(found.vectors.cols(), false);
+  if (!iteration.has_guess) return reason;
+  // A guess may lie in an invariant subspace that lacks a wanted pair, as the symmetric modes do. So the
+  // guard vectors start again from random ones, until a run finds nothing new.
+  for (Index runs = 0; reason == StopReason::converged; ++runs) {
+    if (runs > iteration.count) return StopReason::stagnated;
+    RitzPairs<T> before{shared(found.vectors), found.pairs};
+    reason = run_from(iteration.count, true);
+    if (!are_same_values(std::span(before.pairs).first(iteration.count), found.pairs)) continue;
+    found = std::move(before);
+    // A guard vector that has long ceased to fall has settled too.
+    return reason == StopReason::stagnated ? StopReason::converged : reason;
+  }
   return reason;
 }
 

@@ -112,7 +112,7 @@ StopReason EigenSearch<T>::near_shift() {
     const bool has_factors = attempts.back().method == EigenMethod::shift_invert;
     if (has_factors) attempts.pop_back();
     const StopReason reason = at_end(1, attempts);
-    const bool is_refuted = !found_.pairs.empty() && found_.pairs.front().value < -least_distance(0);
+    const bool is_refuted = !found_.pairs.empty() && found_.pairs.front().value < -least_distance(pencil_, 0);
     const bool was_stopped =
         reason != StopReason::converged && !(has_factors && invites_another_attempt(reason));
     if (was_stopped || (reason == StopReason::converged && !is_refuted)) return reason;
@@ -232,11 +232,11 @@ StopReason EigenSearch<T>::by_inverse_at(const Ranking& ranking) {
   }
   // If nothing lies left of zero, a shift there separates the wanted values better than one farther out.
   if (may_want_smallest(ranking)) {
-    ShiftedFactors<T> factors(pencil_, -least_distance(0), 1, iteration_.heartbeat());
+    ShiftedFactors<T> factors(pencil_, -least_distance(pencil_, 0), 1, iteration_.heartbeat());
     if (factors.factor()) return by_factors(factors, {Which::above, factors.shift()});
   }
   constexpr int most_moves = 3;
-  double move = (ranking.which == Which::below ? 1 : -1) * least_distance(ranking.shift);
+  double move = (ranking.which == Which::below ? 1 : -1) * least_distance(pencil_, ranking.shift);
   for (int moves = 0; moves < most_moves; ++moves, move *= 32) {
     ShiftedFactors<T> factors(pencil_, ranking.shift + move, std::nullopt, iteration_.heartbeat());
     if (!factors.factor()) continue;
@@ -289,12 +289,6 @@ StopReason EigenSearch<T>::by_solves(PanelMap<T> solve, double shift, const Rank
 }
 
 template <class T>
-double EigenSearch<T>::least_distance(double shift) const {
-  constexpr double roundings = 32;
-  return roundings * epsilon<T> * (pencil_.typical_ratio() + std::abs(shift));
-}
-
-template <class T>
 void EigenSearch<T>::estimate_end(SpectrumEnd end) {
   constexpr Index steps = 30;
   if (!found_.pairs.empty()) return;
@@ -315,9 +309,10 @@ void EigenSearch<T>::find_shift_beyond(SpectrumEnd end, const std::function<bool
   }
   constexpr int trials_near_zero = 3;
   constexpr int trials_from_estimate = 12;
-  const bool has_passed_zero = !found_.pairs.empty() && end * found_.pairs.front().value < -least_distance(0);
+  const bool has_passed_zero =
+      !found_.pairs.empty() && end * found_.pairs.front().value < -least_distance(pencil_, 0);
   if (pencil_.looks_definite_at(end) && !has_passed_zero) {
-    double distance = least_distance(0);
+    double distance = least_distance(pencil_, 0);
     for (int trial = 0; trial < trials_near_zero; ++trial, distance *= 32) {
       if (succeeds_at(-end * distance)) return;
     }
@@ -326,7 +321,7 @@ void EigenSearch<T>::find_shift_beyond(SpectrumEnd end, const std::function<bool
   const RitzPair& first = found_.pairs.front();
   const RitzPair& last = found_.pairs[std::min(std::ssize(found_.pairs), options_.count) - 1];
   const double spread = std::isfinite(last.error) ? std::abs(last.value - first.value) : 0;
-  double distance = std::max({first.error, spread / 10, least_distance(first.value)});
+  double distance = std::max({first.error, spread / 10, least_distance(pencil_, first.value)});
   for (int trial = 0; trial < trials_from_estimate && std::isfinite(distance); ++trial, distance *= 8) {
     if (succeeds_at(first.value - end * distance)) return;
   }

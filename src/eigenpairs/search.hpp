@@ -6,6 +6,13 @@
 
 namespace resolvent::detail {
 
+/// How far a shift keeps from an eigenvalue, so that rounding cannot make A − σB singular.
+template <class T>
+double least_distance(const Pencil<T>& pencil, double shift) {
+  constexpr double roundings = 32;
+  return roundings * epsilon<T> * (pencil.typical_ratio() + std::abs(shift));
+}
+
 /// Runs the attempts: it places their shifts, builds their inverses, and hands the pairs of each to the next.
 /// Collective.
 template <class T>
@@ -37,7 +44,6 @@ class EigenSearch {
   std::vector<EigenAttempt> plan(SpectrumEnd end, bool may_factor = true) const;
   void estimate_end(SpectrumEnd end);
   void find_shift_beyond(SpectrumEnd end, const std::function<bool(double)>& succeeds_at);
-  double least_distance(double shift) const;
   LanczosOperator<T> inverted(PanelMap<T> solve, double shift) const;
   Lanczos<T> lanczos(LanczosOperator<T> op, const Ranking& ranking);
   StopReason converge_and_search(Lanczos<T> method) const;

@@ -136,7 +136,7 @@ TEST(Eigenpairs, GoOnFromAGuessButAreNotMisledByIt) {
     const auto again =
         eigenpairs<double>({.a = &a, .guess = &lowest.vectors}, {.count = 4, .method = lobpcg});
     expect_pairs(cube, again, cube.smallest(4));
-    EXPECT_LE(again.report.iterations, 1);
+    EXPECT_LT(again.report.iterations, lowest.report.iterations);
 
     const DenseMatrix<double> others = lowest.vectors.view(0, 1, cube.rows, 1);
     for (const auto method : every_method)

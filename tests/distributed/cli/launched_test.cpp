@@ -59,6 +59,17 @@ TEST_F(Launched, SolvesAsOneRankDoes) {
   expect_solution("x.petsc", std::vector<C128>(report["rows"].get<Index>(), 1));
 }
 
+TEST_F(Launched, FindsEigenpairsWithAnEmptyRank) {
+  folder.put("K.mtx", "2 -1\n-1 2\n");
+  folder.put("M.mtx", "4 0\n0 4\n");
+  const Json report = json_on(3, "eigenpairs K.mtx M.mtx -k 1 -o mode.npy");
+  EXPECT_EQ(report["ranks"], 3);
+  EXPECT_NEAR(report["pairs"][0]["value"], 0.25, 1e-14);
+  const std::vector<double> mode = read_vector<double>(Context::cpu(), folder.path("mode.npy")).to_host();
+  EXPECT_NEAR(mode.at(0) * mode.at(1), 0.125, 1e-14);
+  expect_one_message("eigenpairs K.mtx -k 3", "eigenpairs: 3 pairs were asked for");
+}
+
 TEST_F(Launched, PrintsEverythingOnce) {
   const Outcome outcome =
       run_on(3, "solve plate.mtx -ksp_monitor -ksp_view -ksp_converged_reason -log_view --plot history.svg");
