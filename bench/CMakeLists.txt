@@ -12,6 +12,7 @@ function(resolvent_benchmark name)
   target_link_libraries(bench_${name} PRIVATE bench_timing)
 endfunction()
 
+resolvent_benchmark(batch batch.cpp)
 resolvent_benchmark(direct direct.cpp)
 resolvent_benchmark(many_columns many_columns.cpp)
 resolvent_benchmark(multigrid multigrid.cpp)

@@ -50,7 +50,7 @@ endfunction()
 # in two thirds of the time. A subfolder is fully optimised unless it is listed too.
 set(control_folders
   vector dense sparse factor factor/direct/device_analysis factor/direct/device_numeric precondition
-  multigrid krylov solver solver/check compose compose/auxiliary compose/fieldsplit operator options c_api)
+  multigrid krylov solver solver/check compose compose/auxiliary compose/fieldsplit operator options c_api batch)
 # RV_HOT needs an attribute that Clang lacks, and that before GCC 12 dropped the other flags. A lower level that the
 # user asked for stands.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12
@@ -99,6 +99,7 @@ add_subdirectory(multigrid)
 add_subdirectory(krylov)
 add_subdirectory(compose)
 add_subdirectory(solver)
+add_subdirectory(batch)
 add_subdirectory(io)
 if(RESOLVENT_MPI)
   add_subdirectory(mpi)

@@ -1,0 +1,1 @@
+resolvent_test(batch dense_test.cpp refusals_test.cpp sparse_test.cpp)
