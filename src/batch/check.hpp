@@ -99,6 +99,7 @@ struct Measures {
 /// A shortfall is the factor by which a test is missed: it is passed at 1 or less, and never with NaN.
 struct Judgement {
   double relative_residual;
+  double tolerance;  ///< The relative one, or what the absolute one amounts to.
   double error;
   double allowed_error;
   double componentwise;  ///< The residual's shortfall, with each equation held to the size of its own terms.
@@ -135,6 +136,7 @@ RV_KERNEL Judgement judge(const Measures<V>& found, double unit, const Tolerance
   const double backward_error = found.backward_error.value();
   return {
       .relative_residual = residual,
+      .tolerance = tolerance,
       .error = greater(tolerances.spread * found.probe.value() * against_x, against_b),
       .allowed_error =
           lesser(greater(tolerance * tolerances.error_per_residual, tolerances.least_error), greatest_error),

@@ -23,7 +23,7 @@ struct KrylovSettings {
 template <class V>
 struct Krylov {
   using R = RealOf<V>;
-  static constexpr CpuRole cpu_role = CpuRole::set_up;
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int max_threads = is_complex<V> ? 512 : 1024;
   static constexpr int occupancy = 1;
 
@@ -206,7 +206,7 @@ struct Krylov {
           return Ending::of(last == StopReason::converged ? StopReason::stagnated : last, goal.iterations, judgement);
         }
         before = after;
-        const double deepest = greater(column < 0 ? 0 : tolerances.relative / 2, 4 * epsilon<V>);
+        const double deepest = greater(column < 0 ? 0 : judgement.tolerance / 2, 4 * epsilon<V>);
         goal.reduction = lesser(greater(deepest, shortfall > 1 ? 0.25 / shortfall : 0), least_reduction);
         last = correct(goal);
       }
@@ -228,7 +228,7 @@ struct Krylov {
       const double unit =
           crew.total<Largest>(0, n, [&](int i, Largest& largest) { largest.add(size_of(scaled(i))); }).unit();
       crew.each(0, n, [&](int i) { inner.r[i] = V(unit * scaled(i)); });
-      const StopReason reason = uses_cg ? inner.cg(goal) : inner.bicgstab(goal);
+      const StopReason reason = uses_cg ? inner.cg(goal, at<R>(kernel.column_scales)) : inner.bicgstab(goal);
       const auto size = crew.total<Largest>(0, n, [&](int i, Largest& largest) {
         inner.y[i] = own().x[i] + V(at<R>(kernel.column_scales)[i] / unit * widen(inner.y[i]));
         largest.add(size_of(inner.y[i]));

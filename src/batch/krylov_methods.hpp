@@ -32,16 +32,20 @@ struct KrylovMethods {
 
   RV_KERNEL bool has_ilu() const { return ilu.schedule.level_count > 0; }
 
-  /// Hestenes and Stiefel, J. Res. Natl. Bur. Stand. 49(6), 1952. B may be definite of either sign.
-  RV_KERNEL StopReason cg(Goal& goal) const {
-    crew.each(0, n, [&](int i) { y[i] = p[i] = V{}; });
+  /// Hestenes and Stiefel, J. Res. Natl. Bur. Stand. 49(6), 1952. It stops by the weighted residual, since
+  /// the symmetric scaling leaves large rows large.
+  RV_KERNEL StopReason cg(Goal& goal, const RealOf<V>* weights) const {
+    crew.each(0, n, [&](int i) {
+      y[i] = p[i] = V{};
+      t[i] = V(weights[i]);
+    });
     double start = 0;
     double previous = 0;
     RV_ROLLED
     for (bool is_first = true;; is_first = false, ++goal.iterations) {
       const V* direction = has_ilu() ? preconditioned(r) : r;
       const auto dots = crew.total<Pair<double>>(0, n, [&](int i, Pair<double>& sums) {
-        sums += {abs_squared(widen(r[i])), real(conj(widen(r[i])) * widen(direction[i]))};
+        sums += {abs_squared(real(widen(t[i])) * widen(r[i])), real(conj(widen(r[i])) * widen(direction[i]))};
       });
       if (is_first) start = dots.first;
       if (const StopReason reason = reason_at(goal, dots.first, start); reason != going_on) return reason;

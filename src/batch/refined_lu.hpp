@@ -13,7 +13,7 @@ namespace resolvent::detail::batch {
 
 template <class V>
 struct RefinedLu {
-  static constexpr CpuRole cpu_role = CpuRole::set_up;
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int max_threads = 256;
   static constexpr int occupancy = 2;
   static constexpr int width = BlockedLu<V>::width;

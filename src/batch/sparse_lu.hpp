@@ -12,7 +12,7 @@ namespace resolvent::detail::batch {
 template <class V>
 struct SparseLu {
   using R = RealOf<V>;
-  static constexpr CpuRole cpu_role = CpuRole::set_up;
+  static constexpr CpuRole cpu_role = CpuRole::simulation;
   static constexpr int max_threads = 1024;
   static constexpr int occupancy = 1;
 
