@@ -58,7 +58,7 @@ void time_batch(const char* kind, BatchSolver<double> solver, const Vector<doubl
   const Index count = values.size() / solver.entries();
   const Vector<double> b = gaussian(context, count * solver.rows(), 2);
   Vector<double> x(context, b.size());
-  const auto solve = [&] { return solver.solve(values, b, x, {.matrices = Storage::row_major}); };
+  const auto solve = [&] { return solver.solve(values, b, x, {.matrices = EntryOrder::row_major}); };
   const BatchReport first = solve();
   const double seconds = seconds_per_call(context, solve);
   fmt::print("{:<7}{:>9}{:>6}{:>10.2f}{:>10.3f}{:>7} ", kind, count, solver.rows(), 1e3 * first.seconds,

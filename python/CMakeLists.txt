@@ -19,6 +19,7 @@ function(resolvent_python_module name)
 endfunction()
 
 resolvent_python_module(_native
+  binding/batch.cpp
   binding/block.cpp
   binding/context.cpp
   binding/dense.cpp

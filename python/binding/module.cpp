@@ -18,5 +18,6 @@ NB_MODULE(_native, module) {
   bind_gradients(module);
   bind_factors(module);
   bind_solver(module);
+  bind_batch(module);
   bind_files(module);
 }

@@ -15,6 +15,7 @@ namespace nb = nanobind;
 
 void bind_errors();
 void bind_context(nb::module_& module);
+void bind_batch(nb::module_& module);
 void bind_block(nb::module_& module);
 void bind_dense(nb::module_& module);
 void bind_sparse(nb::module_& module);

@@ -6,6 +6,8 @@ A solve is reported as converged only after tests of its residual, recomputed fr
 """
 
 from . import _native
+from ._batch import BatchSolver
+from ._batch_report import BatchAttempt, BatchReport
 from ._context import Context
 from ._dense import DenseMatrix, Vector
 from ._errors import (
@@ -31,6 +33,9 @@ __version__: str = _native.version
 
 __all__ = [
     "Attempt",
+    "BatchAttempt",
+    "BatchReport",
+    "BatchSolver",
     "Context",
     "ConvergenceError",
     "ConvergenceWarning",

@@ -88,7 +88,7 @@ class _Traced:
         A: Any, traits: Traits, device: Device, set_ups: _SetUps, held: Any = None, ticket: Any = None
     ) -> "_Traced":
         layout, values, *indices = arrays_of(A, "A") if is_sparse(A) else ("held", jnp.asarray(A))
-        _require_fit(values.dtype, traits.dtype, "A")
+        require_fit(values.dtype, traits.dtype, "A")
         values, pattern = values.astype(traits.dtype), None
         if values.ndim == 1:
             pattern = Pattern(layout, traits.shape, traits.dtype, None if indices else held)
@@ -112,7 +112,7 @@ class _Traced:
         def as_columns(array: Any, name: str) -> Any:
             array = array.reshape(len(array), -1)
             array = jnp.hstack([array.real, array.imag]) if is_split else array
-            _require_fit(array.dtype, traits.dtype, name)
+            require_fit(array.dtype, traits.dtype, name)
             return array.astype(traits.dtype).conj() if form == Form.adjoint else array.astype(traits.dtype)
 
         guess = None if x0 is None else as_columns(x0, "x0")
@@ -122,7 +122,7 @@ class _Traced:
         return x[:, 0] if b.ndim == 1 else x, None
 
 
-def _require_fit(given: Any, dtype: DType, name: str) -> None:
+def require_fit(given: Any, dtype: DType, name: str) -> None:
     if not can_hold(dtype):
         raise InputError(
             f"the work is in {dtype}, which JAX lacks; call jax.config.update('jax_enable_x64', True), or "

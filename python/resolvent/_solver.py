@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
+from ._batch_input import is_batch
 from ._context import Context, Device
 from ._diagonal import inverse_if_diagonal
 from ._errors import ConvergenceError, InputError
@@ -508,7 +509,13 @@ def solve(A: Any, b: Any, x0: Any = None, **settings: Unpack[Settings]) -> tuple
 
     If PyTorch wants a gradient for A or b, or JAX traces either, x has one, and a failure raises
     ConvergenceError. JAX's report is then None.
+
+    If A has more than two axes, or is a list of sparse matrices, it is a batch: see BatchSolver.
     """
+    if is_batch(A):
+        from ._batch import solve_batch
+
+        return solve_batch(A, b, x0, settings)
     if is_traced(A) or is_differentiated(origin_of(A), b, x0):
         from . import _gradients
 

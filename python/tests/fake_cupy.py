@@ -58,6 +58,14 @@ class ndarray:
     def __array__(self, *arguments, **keywords):
         raise TypeError("an implicit copy to the host")
 
+    def reshape(self, *shape):
+        view = self._memory.reshape(*shape)
+        return ndarray(view) if np.shares_memory(view, self._memory) else queued_upload(self.get().reshape(*shape))
+
+    def swapaxes(self, first, second):
+        return ndarray(self._memory.swapaxes(first, second))
+
+    flags = property(lambda self: self._memory.flags)
     real = property(lambda self: ndarray(self._memory.real))
     imag = property(lambda self: ndarray(self._memory.imag))
 

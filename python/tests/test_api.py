@@ -19,6 +19,9 @@ SIGNATURES = {
     "Solver.set_up": "self, trans='N', columns=1",
     "Solver.update": "self, new",
     "Solver.set_tolerances": "self, rtol=None, atol=None, maxiter=None",
+    "BatchSolver": "A, values=None, **settings",
+    "BatchSolver.solve": "self, b, x0=None, trans='N'",
+    "BatchSolver.update": "self, new",
     "Context": "device='auto', *, threads=None",
     "Context.default": "device='auto'",
     "Factors": f"A, kind='lu', {PLACE}, options=''",
@@ -45,6 +48,10 @@ LINEAR = "__add__ __sub__ __mul__ __rmul__"
 MATRIX = "matvec rmatvec __matmul__"
 DENSE = f"{RESIDENT} {LINEAR} to_numpy copy norm __array__ __dlpack__ __dlpack_device__ __truediv__"
 ATTRIBUTES = {
+    "BatchSolver": "solve update",
+    "BatchAttempt": "method systems solved",
+    "BatchReport": "converged solved reasons methods preconditioners iterations relative_residuals "
+    "estimated_errors attempts seconds device",
     "Context": "default device counters release_unused_memory __enter__ __exit__",
     "Solver": "solve set_up update set_tolerances inverse aspreconditioner view",
     "Vector": f"{DENSE} dot",

@@ -53,6 +53,15 @@ RV_KERNEL int key_of(Real value) {
   return static_cast<int>(bits >> (8 * sizeof bits - 32) & 0x7FFFFFFF);
 }
 
+template <class V>
+RV_KERNEL int key_of_size(V value) {
+  if constexpr (is_complex<V>) {
+    return key_of(size_of(value));
+  } else {
+    return key_of(value);
+  }
+}
+
 /// The greatest of some moduli, to six digits, or NaN if any is.
 struct Largest {
   int key = 0;

@@ -67,12 +67,12 @@ class State {
     if (count > 0) {
       const DeviceAccess<BatchOutcome> outcomes = report.outcomes.device_overwrite();
       const bool transposes = operands.form == Form::transposed || operands.form == Form::adjoint;
-      const bool has_rhs_by_rows = operands.right_hand_sides == Storage::row_major;
+      const bool has_rhs_by_rows = operands.right_hand_sides == EntryOrder::row_major;
       const auto rows = static_cast<int>(rows_);
       const auto columns = static_cast<int>(operands.columns);
       Systems<V> systems{.values = operation.read(values),
                          .entries = entries_,
-                         .by_rows = (operands.matrices == Storage::row_major) != transposes,
+                         .by_rows = (operands.matrices == EntryOrder::row_major) != transposes,
                          .b = operation.read(b),
                          .x = settings_.uses_guess ? operation.modify(x) : operation.overwrite(x),
                          .rows = rows,

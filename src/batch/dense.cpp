@@ -60,12 +60,13 @@ void launch_refined(Backend& backend, const Systems<V>& systems, bool is_cholesk
   const int n = BlockedLu<V>::padded(systems.rows);
   const int threads = std::clamp(static_cast<int>(std::bit_ceil<unsigned>(n)), warp_size, Kernel::max_threads);
   const int occupancy = Kernel::occupancy * Kernel::max_threads / threads;
-  TeamMemory memory(Crew::shared_bytes(threads), most_shared_bytes(backend) / occupancy);
+  TeamMemory memory(Crew::shared_bytes(threads), shared_bytes_each(backend, occupancy));
   Kernel kernel{.systems = systems,
                 .is_cholesky = is_cholesky,
+                .moves = memory.place<typename BlockedLu<V>::Move>(n),
+                .staged = memory.place<V>(BlockedLu<V>::panel * n),
                 .vectors = memory.place<V>((Kernel::own_vectors + Kernel::width) * n),
                 .reals = memory.place<double>(Kernel::real_vectors * n),
-                .pivots = memory.place<int>(n),
                 .factors = memory.place<V>(Index{n} * n)};
   const SizedGrid grid =
       memory.allocate(backend, teams_for(backend, systems.count, occupancy, dense_operations(n)), threads);
@@ -74,7 +75,7 @@ void launch_refined(Backend& backend, const Systems<V>& systems, bool is_cholesk
 }
 
 /// Beyond this a tile of systems leaves the cache, and LAPACK is faster.
-constexpr int most_simd_rows = 192;
+constexpr int most_simd_rows = 224;
 
 /// The whole device factors one large matrix sooner than a team does, and so wins if they are few.
 bool suits_one_by_one(const Backend& backend, int rows, int count) {

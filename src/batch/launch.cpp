@@ -13,6 +13,11 @@ Index most_shared_bytes(Backend& backend) {
   return backend.is_accelerator() ? simulated_bytes : 0;
 }
 
+Index shared_bytes_each(Backend& backend, int occupancy) {
+  constexpr Index kept_by_the_driver = 1024;
+  return most_shared_bytes(backend) / occupancy - kept_by_the_driver;
+}
+
 int processors_of(const Backend& backend) { return backend.teams(std::numeric_limits<int>::max(), 1); }
 
 int teams_for(const Backend& backend, Index items, int occupancy, double operations) {

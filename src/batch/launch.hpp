@@ -10,6 +10,9 @@ namespace resolvent::detail::batch {
 /// The most shared memory that a team can have. The CPU has none.
 Index most_shared_bytes(Backend& backend);
 
+/// What each can have, if so many are to fit on a multiprocessor.
+Index shared_bytes_each(Backend& backend, int occupancy);
+
 /// The multiprocessors of an accelerator, or the CPU's threads.
 int processors_of(const Backend& backend);
 

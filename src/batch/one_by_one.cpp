@@ -13,7 +13,7 @@ namespace {
 template <class V>
 using Public = std::conditional_t<is_complex<V>, std::complex<RealOf<V>>, V>;
 
-/// A matrix among a batch's operands.
+/// The right-hand sides or the solutions of one system.
 template <class V>
 struct StridedMatrix {
   const V* data;
@@ -95,13 +95,14 @@ void solve_dense_one_by_one(Attempts<V>& attempts) {
   const Systems<V> systems = attempts.systems();
   const Index n = systems.rows;
   const SolverOptions options = direct_options(systems.tolerances);
-  Matrix a(attempts.context(), n, n);
+  Matrix transpose(attempts.context(), n, n);
   const std::vector<int> slots =
       systems.slots != nullptr ? downloaded(attempts.backend(), systems.slots, attempts.unsolved().back() + 1) : std::vector<int>{};
   solve_each(attempts, "dense LU of one system at a time", [&](int system, const Matrix& b, Matrix& x) {
     const V* values = systems.values + systems.entries * (slots.empty() ? system : slots[system]);
-    StridedMatrix<V>{values, systems.by_rows ? n : 1, systems.by_rows ? 1 : n, false}.copy_to(a);
-    return direct_solve(a, b, x, options);
+    const Matrix stored = Matrix::wrap(attempts.context(), reinterpret_cast<Public<V>*>(const_cast<V*>(values)), n, n, n, Memory::device);
+    if (systems.by_rows) transpose.copy_from(stored, Form::transposed);
+    return direct_solve(systems.by_rows ? transpose : stored, b, x, options);
   });
 }
 

@@ -24,9 +24,10 @@ struct RefinedLu {
   Systems<V> systems;
   bool is_cholesky;
   Workspace workspace;
+  Placed moves;
+  Placed staged;
   Placed vectors;
   Placed reals;
-  Placed pivots;
   Placed factors;
 
   RV_KERNEL void operator()(const SizedTeam& team) const {
@@ -42,7 +43,7 @@ struct RefinedLu {
                                     .n = systems.rows,
                                     .is_cholesky = is_cholesky,
                                     .a = systems.matrix(system),
-                                    .lu = {workspace.at<V>(team, factors), workspace.at<int>(team, pivots), padded},
+                                    .lu = {workspace.at<V>(team, factors), workspace.at<V>(team, staged), workspace.at<typename BlockedLu<V>::Move>(team, moves), padded},
                                     .solved = own + own_vectors * padded,
                                     .x = own,
                                     .residual = own + padded,
@@ -83,7 +84,7 @@ struct RefinedLu {
     double* weights;  ///< Of the rows in a random right-hand side.
     double* sizes;    ///< Of the unknowns.
 
-    RV_KERNEL V entry(int i, int j) const { return a[systems.by_rows ? Index{i} * n + j : Index{j} * n + i]; }
+    RV_KERNEL V entry(int i, int j) const { return a[systems.by_rows ? i * n + j : j * n + i]; }
 
     /// `finish(i, sum)` for each row, where `add(sum, entry, j)` adds to the sum.
     template <class Sum, class Add, class Finish>
@@ -123,16 +124,26 @@ struct RefinedLu {
       return best.ending;
     }
 
+    /// A thread takes a panel's width of a row at a time, so that its loads overlap.
+    RV_KERNEL void load() const {
+      constexpr int panel = BlockedLu<V>::panel;
+      crew.each(0, lu.n * (lu.n / panel), [&](int task) {
+        const int i = task % lu.n;
+        const int left = task / lu.n * panel;
+        V entries[panel];
+        RV_UNROLL
+        for (int k = 0; k < panel; ++k) entries[k] = entry(lesser(i, n - 1), lesser(left + k, n - 1));
+        RV_UNROLL
+        for (int j = left; j < left + panel; ++j)
+          lu.column(j)[i] = i < n && j < n ? V(scales[i] * widen(entries[j - left])) : V(i == j ? 1 : 0);
+      });
+      crew.sync();
+    }
+
     /// Writes each solution that is better than the grade so far.
     RV_KERNEL Result try_scales(Grade so_far) {
       crew.sync();
-      RV_ROLLED
-      for (int j = 0; j < lu.n; ++j) {
-        crew.each(0, lu.n, [&](int i) {
-          lu.column(j)[i] = i < n && j < n ? V(scales[i] * widen(entry(i, j))) : V(i == j ? 1 : 0);
-        });
-      }
-      crew.sync();
+      load();
       const StopReason bad_pivot = is_cholesky ? StopReason::indefinite_matrix : StopReason::singular;
       if (!lu.factor(crew, n, is_cholesky)) return {Ending::failure(bad_pivot), Grade::no_answer};
       const bool is_singular = !seems_regular();

@@ -12,6 +12,11 @@
 #include "batch/group.hpp"
 #include "batch/systems.hpp"
 
+#ifndef RV_POST
+#define RV_POST 0
+#define RV_EARLY 0
+#endif
+
 namespace resolvent::detail::batch {
 
 template <class V, int Rows, int Lanes, int Parts>
@@ -29,13 +34,11 @@ struct RegisterLu {
     V a[height][slots];
     V y[height][width];
     int step[height];  ///< Rows until the row is a pivot, and −1 if the system has no such row.
-    int norm_key[height];
+    int key_offset[height];
   };
 
-#ifndef RV_SPARE
-#define RV_SPARE 48
-#endif
-  static constexpr int registers = std::min<int>(sizeof(Own) / 4 + RV_SPARE, 255);
+  static constexpr int spare_registers = Lanes <= 4 ? 64 : 48;
+  static constexpr int registers = std::min<int>(sizeof(Own) / 4 + spare_registers, 255);
   static constexpr int occupancy = std::max(65536 / registers / max_threads, 1);
 
   struct alignas(16) Arrays {
@@ -43,10 +46,10 @@ struct RegisterLu {
     alignas(16) V vectors[Parts][Rows][width];
     V inverses[Rows];  ///< Of the pivots.
     V matrix[Rows][Rows + 1];
-    V panel[2][Parts][Parts > 1 ? Rows : 1];  ///< Columns on their way to the other parts.
+    V pivot_column[2][Parts > 1 ? Rows : 1];  ///< On its way to the other parts. Steps take turns.
     R norms[Rows];
     R probe[Rows];
-    int pivots[2];
+    int pivots[Parts > 1 ? Rows : 1];
     Ending endings[Parts];
   };
   /// An odd number of 16 bytes puts the groups of a warp in different banks.
@@ -71,6 +74,7 @@ struct RegisterLu {
  private:
   using Threads = Group<Own, Lanes, Parts>;
   using OnePart = Part<Own, Lanes>;
+  static constexpr int row_mask = std::bit_ceil(unsigned{Rows}) - 1;
 
   struct Solve {
     const Systems<V>& systems;
@@ -89,8 +93,10 @@ struct RegisterLu {
       RV_ROLLED
       for (int vector = 0; vector <= systems.columns; vector += Parts * width) {
         start_vectors(vector);
+        exchange_matrices();
         sweep<true>(vector);
         sweep<false>(vector);
+        exchange_matrices();
         finish_vectors(vector);
         threads.each_part([&](const OnePart& part) {
           RV_ROLLED
@@ -152,7 +158,7 @@ struct RegisterLu {
         for (int r = 0; r < height; ++r) {
           const int row = lane + r * Lanes;
           own.step[r] = row < first ? -1 : Rows;
-          own.norm_key[r] = key_of(shared.norms[row]);
+          own.key_offset[r] = row - (key_of(shared.norms[row]) & ~row_mask);
           RV_UNROLL
           for (int slot = 0; slot < slots; ++slot) own.a[r][slot] = shared.matrix[row][slot * Parts + part];
         }
@@ -162,15 +168,15 @@ struct RegisterLu {
     /// The difference of two keys is about the logarithm of the ratio. Its last bits make room for the row.
     RV_KERNEL int choose_pivot(const OnePart& part, int slot, int k) const {
       if (is_cholesky) return k;
-      constexpr int row_mask = std::bit_ceil(unsigned{Rows}) - 1;
-      const auto offer = [&](const Own& own, int lane, Largest& best) {
+      constexpr int none = std::numeric_limits<int>::min();
+      const auto offer = [&](const Own& own, int, Largest& best) {
         RV_UNROLL
         for (int r = 0; r < height; ++r) {
-          const int ratio = key_of(size_of(own.a[r][slot])) - own.norm_key[r];
-          if (own.step[r] == Rows) best += {(ratio & ~row_mask) | (lane + r * Lanes)};
+          const int ratio = (key_of_size(own.a[r][slot]) & ~row_mask) + own.key_offset[r];
+          best += {own.step[r] == Rows ? ratio : none};
         }
       };
-      return part.total(offer, Largest{std::numeric_limits<int>::min()}).key & row_mask;
+      return part.total(offer, Largest{none}).key & row_mask;
     }
 
     RV_KERNEL void factor() {
@@ -182,64 +188,68 @@ struct RegisterLu {
           if (k < first) continue;
           if constexpr (Parts > 1) {
             threads.each_part([&](const OnePart& part) {
-              if (part.index != owner) return;
-              post_column(part, slot, shared.panel[0][k % 2]);
-              const int pivot = choose_pivot(part, slot, k);
-              part.each([&](Own&, int lane) {
-                if (lane == 0) shared.pivots[k % 2] = pivot;
-              });
+              if (part.index == owner) post_column(part, slot, k, choose_pivot(part, slot, k));
             });
             threads.sync();
           }
           threads.each_part([&](const OnePart& part) {
-            const int pivot = Parts > 1 ? shared.pivots[k % 2] : choose_pivot(part, slot, k);
-            post_row(part, slot, k, pivot);
+            const int pivot = Parts > 1 ? shared.pivots[k] : choose_pivot(part, slot, k);
+            part.each([&](Own& own, int lane) {
+              RV_UNROLL
+              for (int r = 0; r < height; ++r) own.step[r] = lane + r * Lanes == pivot ? k : own.step[r];
+            });
+            const V early_inverse = Parts > 1 ? inverse_of(shared.pivot_column[k % 2][pivot]) : V{};
+            is_cholesky ? post_conjugate(part, slot, k) : post_row(part, slot, pivot);
             part.sync();
-            eliminate(part, slot, k, pivot);
+            eliminate(part, slot, k, RV_EARLY && Parts > 1 ? early_inverse : inverse_of(Parts > 1 ? shared.pivot_column[k % 2][pivot] : shared.pivot_row[0][slot]));
             part.sync();
           });
         }
       }
     }
 
-    RV_KERNEL static void post_column(const OnePart& part, int slot, V* column) {
+    RV_KERNEL void post_column(const OnePart& part, int slot, int k, int pivot) const {
       part.each([&](const Own& own, int lane) {
         RV_UNROLL
-        for (int r = 0; r < height; ++r) column[lane + r * Lanes] = own.a[r][slot];
+        for (int r = 0; r < height; ++r) shared.pivot_column[k % 2][lane + r * Lanes] = own.a[r][slot];
+        if (lane == 0) shared.pivots[k] = pivot;
       });
+    }
+
+    RV_KERNEL void post_row(const OnePart& part, int slot, int pivot) const {
+      RV_UNROLL
+      for (int r = 0; r < height; ++r) {
+        if (RV_POST && Parts > 1 && static_cast<unsigned>(pivot) / Lanes != r) continue;
+        part.each([&](const Own& own, int lane) {
+          if (lane + r * Lanes != pivot) return;
+          RV_UNROLL
+          for (int later = slot; later < slots; ++later) shared.pivot_row[part.index][later] = own.a[r][later];
+        });
+        if (RV_POST && Parts > 1) part.sync();  // It also keeps this a branch, which skips the other rows' stores.
+      }
     }
 
     /// Cholesky's pivot row is the conjugate of its column.
-    RV_KERNEL void post_row(const OnePart& part, int slot, int k, int pivot) const {
+    RV_KERNEL void post_conjugate(const OnePart& part, int slot, int k) const {
       V* row = shared.pivot_row[part.index];
-      part.each([&](Own& own, int lane) {
-        RV_UNROLL
-        for (int r = 0; r < height; ++r) {
-          const bool is_pivot = lane + r * Lanes == pivot;
-          if (is_pivot) own.step[r] = k;
-          if (is_cholesky) {
-            if constexpr (Parts == 1) row[lane + r * Lanes] = conj(own.a[r][slot]);
-          } else if (is_pivot) {
-            RV_UNROLL
-            for (int later = slot; later < slots; ++later) row[later] = own.a[r][later];
-          }
-        }
-        if constexpr (Parts > 1) {
+      part.each([&](const Own& own, int lane) {
+        if constexpr (Parts == 1) {
+          RV_UNROLL
+          for (int r = 0; r < height; ++r) row[lane + r * Lanes] = conj(own.a[r][slot]);
+        } else {
           static_assert(slots <= Lanes);
-          if (is_cholesky && lane < slots) row[lane] = conj(shared.panel[0][k % 2][lane * Parts + part.index]);
+          if (lane < slots) row[lane] = conj(shared.pivot_column[k % 2][lane * Parts + part.index]);
         }
       });
     }
 
-    RV_KERNEL void eliminate(const OnePart& part, int slot, int k, int pivot) const {
+    RV_KERNEL void eliminate(const OnePart& part, int slot, int k, V inverse) const {
       const V* row = shared.pivot_row[part.index];
-      const V* column = shared.panel[0][k % 2 % Parts];
       part.each([&](Own& own, int lane) {
-        const V inverse = inverse_of(Parts > 1 ? column[pivot] : row[slot]);
         V multipliers[height];
         RV_UNROLL
         for (int r = 0; r < height; ++r) {
-          const V entry = Parts > 1 ? column[lane + r * Lanes] : own.a[r][slot];
+          const V entry = Parts > 1 ? shared.pivot_column[k % 2][lane + r * Lanes] : own.a[r][slot];
           multipliers[r] = (own.step[r] > k ? entry : V{}) * inverse;
         }
         RV_UNROLL
@@ -250,6 +260,26 @@ struct RegisterLu {
         }
         if (lane == 0 && part.index == 0) shared.inverses[k] = inverse;
       });
+    }
+
+    /// Each of several parts sweeps its own vector, and needs all of the factors. So for that time they change
+    /// places with the matrix.
+    RV_KERNEL void exchange_matrices() {
+      if constexpr (Parts > 1) {
+        threads.sync();
+        threads.each([&](Own& own, int lane, int part) {
+          RV_UNROLL
+          for (int slot = 0; slot < slots; ++slot) {
+            RV_UNROLL
+            for (int r = 0; r < height; ++r) {
+              V& entry = shared.matrix[lane + r * Lanes][slot * Parts + part];
+              const V kept = entry;
+              entry = slot * Parts + part < first ? V{} : own.a[r][slot];
+              own.a[r][slot] = kept;
+            }
+          }
+        });
+      }
     }
 
     RV_KERNEL void start_vectors(int first_vector) {
@@ -271,49 +301,57 @@ struct RegisterLu {
     template <bool Forward>
     RV_KERNEL void sweep(int first_vector) {
       threads.sync();
-      RV_UNROLL
-      for (int turn = 0; turn < slots; ++turn) {
-        const int slot = Forward ? turn : slots - 1 - turn;
-        if ((slot + 1) * Parts <= first) continue;
-        if constexpr (Parts > 1) {
-          threads.each_part([&](const OnePart& part) { post_column(part, slot, shared.panel[slot % 2][part.index]); });
-          threads.sync();
-        }
-        threads.each_part([&](const OnePart& part) {
-          if (Parts > 1 && first_vector + part.index > systems.columns) return;
-          RV_ROLLED
-          for (int owner = 0; owner < Parts; ++owner) {
-            const int k = slot * Parts + (Forward ? owner : Parts - 1 - owner);
-            if (Parts == 1 || k >= first) substitute<Forward>(part, slot, k);
+      threads.each_part([&](const OnePart& part) {
+        if constexpr (Parts == 1) {
+          RV_UNROLL
+          for (int turn = 0; turn < Rows; ++turn) {
+            const int k = Forward ? turn : Rows - 1 - turn;
+            if (k >= first) substitute<Forward, 1>(part, k);
           }
-        });
-      }
+        } else if (first_vector + part.index <= systems.columns) {
+          constexpr int block = 4;
+          const int start = first / block * block;
+          RV_ROLLED
+          for (int turn = start; turn < Rows; turn += block)
+            substitute<Forward, block>(part, Forward ? turn : Rows - block - (turn - start));
+        }
+      });
     }
 
-    /// Takes unknown k out of the rows that come after it, or before it.
-    template <bool Forward>
-    RV_KERNEL void substitute(const OnePart& part, int slot, int k) const {
-      V* posted = shared.vectors[part.index][k];
+    /// Every lane solves for a block of unknowns, and takes them out of its rows that come later, or earlier.
+    template <bool Forward, int Block>
+    RV_KERNEL void substitute(const OnePart& part, int start) const {
+      auto* posted = shared.vectors[part.index];
       part.each([&](const Own& own, int) {
         RV_UNROLL
         for (int r = 0; r < height; ++r) {
+          if (static_cast<unsigned>(own.step[r] - start) >= Block) continue;
           RV_UNROLL
-          for (int v = 0; v < width; ++v) {
-            if (own.step[r] == k) posted[v] = own.y[r][v];
-          }
+          for (int v = 0; v < width; ++v) posted[Block == 1 ? start : own.step[r]][v] = own.y[r][v];
         }
       });
       part.sync();
+      const auto step_at = [&](int turn) { return start + (Forward ? turn : Block - 1 - turn); };
       part.each([&](Own& own, int lane) {
-        V unknowns[width];
+        V unknowns[Block][width];
         RV_UNROLL
-        for (int v = 0; v < width; ++v) unknowns[v] = posted[v] * shared.inverses[k];
-        RV_UNROLL
-        for (int r = 0; r < height; ++r) {
-          const V entry = Parts > 1 ? shared.panel[slot % 2][k % Parts][lane + r * Lanes] : own.a[r][slot];
+        for (int turn = 0; turn < Block; ++turn) {
+          const int k = step_at(turn);
+          const bool is_real = Block == 1 || k >= first;
+          const V* pivot_row = shared.matrix[Block > 1 && is_real ? shared.pivots[k] : 0];
           RV_UNROLL
           for (int v = 0; v < width; ++v) {
-            if (Forward ? own.step[r] > k : own.step[r] < k) subtract_product(own.y[r][v], entry, unknowns[v]);
+            V y = posted[k][v];
+            RV_UNROLL
+            for (int before = 0; before < turn; ++before) subtract_product(y, pivot_row[step_at(before)], unknowns[before][v]);
+            unknowns[turn][v] = is_real ? y * shared.inverses[k] : V{};
+          }
+          RV_UNROLL
+          for (int r = 0; r < height; ++r) {
+            const V entry = Parts > 1 ? shared.matrix[lane + r * Lanes][k] : own.a[r][Parts > 1 ? 0 : k];
+            if (Forward ? own.step[r] <= k : own.step[r] >= k) continue;
+            RV_UNROLL
+            for (int v = 0; v < width; ++v) subtract_product(own.y[r][v], entry, unknowns[turn][v]);
           }
         }
       });
@@ -376,13 +414,14 @@ struct RegisterLu {
 
 // clang-format off
 /// `MACRO(V, Rows, Lanes, Parts)` for each size, in ascending order.
-#define RV_FOR_EACH_SMALL_SHAPE(MACRO, V) \
-  MACRO(V, 3, 1, 1) MACRO(V, 8, 4, 1) MACRO(V, 16, 8, 1) MACRO(V, 32, 32, 1) MACRO(V, 64, 32, 4)
-#define RV_FOR_EACH_SHAPE(MACRO)                                                      \
-  RV_FOR_EACH_SMALL_SHAPE(MACRO, float) MACRO(float, 128, 32, 8)                      \
-  RV_FOR_EACH_SMALL_SHAPE(MACRO, double) MACRO(double, 128, 32, 8)                    \
-  RV_FOR_EACH_SMALL_SHAPE(MACRO, Complex<float>) MACRO(Complex<float>, 128, 32, 8)    \
-  RV_FOR_EACH_SMALL_SHAPE(MACRO, Complex<double>) MACRO(Complex<double>, 96, 32, 8)
+#define RV_FOR_EACH_REAL_SHAPE(MACRO, V)                                                              \
+  MACRO(V, 2, 1, 1) MACRO(V, 4, 2, 1) MACRO(V, 8, 4, 1) MACRO(V, 12, 4, 1) MACRO(V, 16, 8, 1)         \
+  MACRO(V, 32, 32, 1) MACRO(V, 64, 32, 4) MACRO(V, 128, 32, 8)
+#define RV_FOR_EACH_COMPLEX_SHAPE(MACRO, V, Most)                                                     \
+  MACRO(V, 4, 2, 1) MACRO(V, 16, 16, 1) MACRO(V, 32, 32, 2) MACRO(V, 64, 32, 4) MACRO(V, Most, 32, 8)
+#define RV_FOR_EACH_SHAPE(MACRO)                                                                      \
+  RV_FOR_EACH_REAL_SHAPE(MACRO, float) RV_FOR_EACH_COMPLEX_SHAPE(MACRO, Complex<float>, 128)          \
+  RV_FOR_EACH_REAL_SHAPE(MACRO, double) RV_FOR_EACH_COMPLEX_SHAPE(MACRO, Complex<double>, 96)
 // clang-format on
 
 }  // namespace resolvent::detail::batch

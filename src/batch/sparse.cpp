@@ -13,11 +13,9 @@ namespace resolvent::detail::batch {
 
 namespace {
 
-int tune(const char* name, int value) { return getenv(name) ? atoi(getenv(name)) : value; }  // TUNE
-
-/// The least power of two that is at least the wish, within the bounds.
+/// The power of two that is nearest to the wish, within the bounds.
 int threads_near(Index wish, int most) {
-  return static_cast<int>(std::clamp<Index>(static_cast<Index>(std::bit_ceil<std::uint64_t>(wish)), warp_size, most));
+  return static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<Index>(wish + wish / 2, warp_size, most)));
 }
 
 template <class V>
@@ -25,13 +23,12 @@ void launch_krylov(Backend& backend, const Systems<V>& systems, OrientedPattern&
                    const KrylovSettings& settings) {
   using Kernel = Krylov<V>;
   using R = RealOf<V>;
-  constexpr Index reserved_by_the_driver = 1024;
-  const int rows_for_a_thread = tune("RPT", 2);
+  constexpr int rows_for_a_thread = 2;
   const int n = systems.rows;
   const Schedule* ilu = settings.preconditioner == Preconditioner::ilu ? &pattern.incomplete() : nullptr;
   const int threads = threads_near(n / rows_for_a_thread, Kernel::max_threads);
   const int occupancy = Kernel::max_threads / threads;
-  TeamMemory memory(Crew::shared_bytes(threads), most_shared_bytes(backend) / occupancy - reserved_by_the_driver);
+  TeamMemory memory(Crew::shared_bytes(threads), shared_bytes_each(backend, occupancy));
   // What an iteration reads most often comes first.
   Kernel kernel{.systems = systems,
                 .rows = pattern.rows(),
@@ -65,27 +62,28 @@ void launch_sparse_lu(Backend& backend, const Systems<V>& systems, const Oriente
   using Kernel = SparseLu<V>;
   using R = RealOf<V>;
   constexpr int widest_shift = 3;
+  constexpr int fewest_threads = 128;
   const int processors = processors_of(backend);
-  // Systems are interleaved only while that leaves a few teams for each multiprocessor.
+  // Systems are interleaved only while that leaves more than one team for each multiprocessor.
   int shift = 0;
-  while (backend.is_accelerator() && shift < widest_shift && systems.count >> (shift + 1) >= 3 * processors) ++shift;
-  shift = tune("SHIFT", shift);
+  while (backend.is_accelerator() && shift < widest_shift && systems.count >> shift >= 3 * processors) ++shift;
   const Index tiles = ceil_div(systems.count, 1 << shift);
-  int threads = threads_near(std::min(Index{processors} * Kernel::max_threads / tiles, schedule.positions() << shift), Kernel::max_threads);
-  threads = tune("THREADS", std::max(threads, std::min(128, threads_near(schedule.positions() << shift, 128))));
+  const Index to_fill_the_device = std::max<Index>(Index{processors} * Kernel::max_threads / tiles, fewest_threads);
+  const int threads = threads_near(std::min(to_fill_the_device, schedule.positions() << shift), Kernel::max_threads);
   const Index n = Index{systems.rows} << shift;
   const int occupancy = Kernel::max_threads / threads;
-  TeamMemory memory(Crew::shared_bytes(threads, shift), tune("SHARED", 0) * (most_shared_bytes(backend) / occupancy - 1024));
+  // The cache serves better than shared memory, which would hold too few systems to hide a level's latency.
+  TeamMemory memory(Crew::shared_bytes(threads, shift), 0);
   Kernel kernel{.systems = systems,
                 .rows = pattern.rows(),
                 .schedule = schedule.view(),
                 .shift = shift,
                 .factors = memory.place<Pair<V>>(schedule.positions() << shift),
                 .pairs = memory.place<Pair<V>>(n),
-                .x = memory.place<V>(n, false),
-                .residual = memory.place<V>(n, false),
-                .norms = memory.place<R>(n, false),
-                .probe = memory.place<R>(n, false)};
+                .x = memory.place<V>(n),
+                .residual = memory.place<V>(n),
+                .norms = memory.place<R>(n),
+                .probe = memory.place<R>(n)};
   const auto operations = static_cast<double>(4 * schedule.terms() + 10 * schedule.positions());
   const SizedGrid grid = memory.allocate(backend, teams_for(backend, tiles, occupancy, operations), threads);
   kernel.workspace = memory.workspace();
@@ -147,7 +145,7 @@ class SparseEscalation {
   /// An iteration gets about the time that the factors would take. Where that is short, only a system with
   /// dominant rows has a chance, since any other must also solve for its probe.
   void iterate_if_cheaper(double terms) {
-    constexpr double terms_for_an_entry_of_an_iteration = 0.5;
+    const double terms_for_an_entry_of_an_iteration = backend_.is_accelerator() ? 0.45 : 1.5;
     constexpr double fewest_iterations = 40;
     constexpr double fewest_without_dominance = 500;
     const double iterations =

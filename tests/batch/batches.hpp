@@ -26,7 +26,7 @@ struct HostBatch {
   HostPattern pattern;
   bool is_dense;
   std::vector<T> values;
-  BatchOperands operands{.matrices = Storage::row_major};
+  BatchOperands operands{.matrices = EntryOrder::row_major};
   std::vector<T> units = std::vector<T>(pattern.rows(), T(1));  ///< Of each unknown.
 
   Index rows() const { return pattern.rows(); }
@@ -34,7 +34,7 @@ struct HostBatch {
   T* matrix(Index system) { return values.data() + system * pattern.entries(); }
 
   Index place(Index system, Index row, Index column) const {
-    const bool by_rows = operands.right_hand_sides == Storage::row_major;
+    const bool by_rows = operands.right_hand_sides == EntryOrder::row_major;
     return system * rows() * operands.columns + (by_rows ? row * operands.columns + column : column * rows() + row);
   }
 
@@ -65,7 +65,7 @@ struct HostBatch {
     using Sum = std::conditional_t<is_complex<T>, std::complex<double>, long double>;
     const std::vector<T> x = expected();
     const bool swaps = (operands.form == Form::transposed || operands.form == Form::adjoint) !=
-                       (is_dense && operands.matrices == Storage::column_major);
+                       (is_dense && operands.matrices == EntryOrder::column_major);
     std::vector<Sum> sums(x.size());
     const T* value = values.data();
     for (Index system = 0; system < count(); ++system) {

@@ -12,7 +12,7 @@ class DenseBatch : public ::testing::Test {};
 TYPED_TEST_SUITE(DenseBatch, Scalars);
 
 TYPED_TEST(DenseBatch, SolvesEverySizeAtTheFirstAttempt) {
-  for (const int rows : {1, 2, 3, 4, 5, 8, 9, 12, 13, 16, 17, 24, 32, 33, 64, 65, 96, 97, 128, 129, 200}) {
+  for (const int rows : {1, 2, 3, 4, 5, 8, 9, 12, 13, 16, 17, 24, 32, 33, 64, 65, 96, 97, 128, 129, 230}) {
     SCOPED_TRACE(rows);
     const auto batch = dense_batch<TypeParam>(rows, rows <= 16 ? 70 : rows <= 64 ? 5 : 2);
     on_every_device([&](const Context& context) {
@@ -24,12 +24,12 @@ TYPED_TEST(DenseBatch, SolvesEverySizeAtTheFirstAttempt) {
 }
 
 TYPED_TEST(DenseBatch, TakesEveryFormAndLayout) {
-  for (const auto& [rows, columns] : {std::pair(3, 2), {11, 3}, {40, 9}, {130, 2}, {195, 2}}) {
+  for (const auto& [rows, columns] : {std::pair(3, 2), {11, 3}, {40, 9}, {130, 2}, {225, 2}}) {
     auto batch = dense_batch<TypeParam>(rows, rows < 100 ? 3 : 1);
     int turn = 0;
     for (const Form form : {Form::plain, Form::transposed, Form::adjoint, Form::conjugated}) {
       SCOPED_TRACE(::testing::Message() << rows << " rows, form " << turn);
-      const auto storage = [](int bit) { return bit % 2 == 0 ? Storage::column_major : Storage::row_major; };
+      const auto storage = [](int bit) { return bit % 2 == 0 ? EntryOrder::column_major : EntryOrder::row_major; };
       batch.operands = {form, columns, storage(turn / 2), storage(turn + rows)};
       ++turn;
       on_every_device([&](const Context& context) { batch.expect(batch.solve(context)); });

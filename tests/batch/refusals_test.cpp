@@ -1,4 +1,6 @@
+#include "backend/simulated/simulated_backend.hpp"
 #include "batch/batches.hpp"
+#include "core/internals.hpp"
 #include "vector/refusal.hpp"
 
 namespace resolvent::testing {
@@ -56,6 +58,24 @@ TEST(BatchInput, ThrowsForAFailureIfAskedAndStaysUsable) {
                 HasSubstr("1 of 4 systems did not converge; the first is system 2 (singular)"));
     good.expect(good.solve(context, solver, good.right_hand_sides()));
   });
+}
+
+TEST(BatchInput, SurvivesTheFailureOfEachAllocation) {
+  auto batch = dominant_batch<double>(stencil(12, 11), 2, Symmetry::none);
+  batch.matrix(1)[0] = 0;
+  const std::vector<double> b = batch.right_hand_sides();
+  const Context context = Context::simulated();
+  auto& backend = static_cast<detail::SimulatedBackend&>(detail::backend_of(context));
+  int successes = 0;
+  for (bool has_failed = true; has_failed; ++successes) {
+    BatchSolver<double> solver = batch.solver(context);
+    backend.fail_allocation_after(successes);
+    has_failed = refusal<OutOfMemoryError>([&] { batch.solve(context, solver, b); }) != "nothing was thrown";
+    backend.fail_allocation_after(-1);
+    batch.expect(batch.solve(context, solver, b));
+  }
+  EXPECT_GT(successes, 15);
+  EXPECT_EQ(context.counters().bytes_in_use, 0);
 }
 
 TEST(BatchInput, LeavesItsOperandsAndOutcomesOnTheDevice) {

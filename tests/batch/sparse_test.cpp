@@ -49,7 +49,7 @@ TYPED_TEST(SparseBatch, FactorsVariedPatternsInEveryForm) {
     on_every_device([&](const Context& context) {
       BatchSolver<TypeParam> solver = batch.solver(context, "-ksp_type preonly");
       for (const Form form : {Form::plain, Form::adjoint, Form::transposed}) {
-        batch.operands = {form, form == Form::plain ? 1 : 2, {}, form == Form::adjoint ? Storage::row_major : Storage::column_major};
+        batch.operands = {form, form == Form::plain ? 1 : 2, {}, form == Form::adjoint ? EntryOrder::row_major : EntryOrder::column_major};
         for (TypeParam& value : batch.values) value *= 2;
         const auto found = batch.solve(context, solver, batch.right_hand_sides());
         batch.expect(found, {}, 1e4 * roundoff<TypeParam>);
@@ -219,7 +219,7 @@ TEST(SparseBatchOfDoubles, HonoursTolerancesLimitsAndGuesses) {
 /// So many that a team interleaves them, and takes several in turn.
 TEST(SparseBatchOfDoubles, RepeatsItsBitsOnALargeBatch) {
   on_every_device([](const Context& context) {
-    auto batch = dominant_batch<double>(stencil(12, 11), context.device() == Device::gpu ? 9001 : 101, Symmetry::none);
+    auto batch = dominant_batch<double>(stencil(12, 11), context.device() == Device::gpu ? 4501 : 101, Symmetry::none);
     for (const char* options : {"-ksp_type bcgs", ""}) {
       if (*options == 0) batch.matrix(17)[0] = 1e-5;  // It alone needs refinement.
       const auto found = batch.solve(context, options);

@@ -12,7 +12,7 @@ add_test(NAME docs_chart COMMAND ${python} ${PROJECT_SOURCE_DIR}/tools/chart.py 
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 if(NOT RESOLVENT_PYTHON)
-  list(FILTER pages EXCLUDE REGEX "/python.md$")
+  list(FILTER pages EXCLUDE REGEX "/(python|batches).md$")
 endif()
 execute_process(COMMAND ${python} -c "from importlib.util import find_spec as f; exit(not (f('torch') and f('jax')))"
   RESULT_VARIABLE lacks_torch_or_jax)

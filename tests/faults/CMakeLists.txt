@@ -1,5 +1,5 @@
 resolvent_test(faults
-  allocations_test.cpp endurance_test.cpp every_kernel_test.cpp full_disk_test.cpp gpu_memory_test.cpp
+  allocations_test.cpp batches_test.cpp endurance_test.cpp every_kernel_test.cpp full_disk_test.cpp gpu_memory_test.cpp
   ../dense/reference.cpp ../multigrid/problems.cpp)
 resolvent_test(threads threads_test.cpp)
 
