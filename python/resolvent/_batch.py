@@ -21,6 +21,7 @@ from ._sparse import assemble
 from ._sparse_input import MatrixInput
 
 if TYPE_CHECKING:
+    from ._jax_primitives import Scope
     from ._native import _BatchSolver
 
 
@@ -43,6 +44,7 @@ class BatchKernel:
     def __init__(self, matrices: Matrices, options: str) -> None:
         self.rows, self.pattern, self._options = matrices.rows, matrices.pattern, options
         self._natives: dict[tuple[Context, DType, str], _BatchSolver] = {}
+        self.updates = 0  # Of its solver. A function that JAX compiled holds the values of its own time.
 
     def native(self, context: Context, dtype: DType, more_options: str = "") -> "_BatchSolver":
         key, make = (context, dtype, more_options), typed(dtype).BatchSolver
@@ -121,7 +123,7 @@ class BatchSolver:
         if unknown := settings.keys() - BatchSettings.__annotations__.keys():
             known = ", ".join(BatchSettings.__annotations__)
             raise TypeError(f"a batch takes no keyword {min(unknown)!r}; there are {known}")
-        self._matrices = Matrices.of(A, values)
+        self._take(Matrices.of(A, values))
         dtype, place = type_and_place(self._matrices.values, "A")
         named = settings.get("dtype")
         self._named_dtype = None if named is None else scalar_type(named, "dtype")
@@ -145,6 +147,8 @@ class BatchSolver:
         if any(map(is_tracer, (values, b, x0))):
             from ._jax_batch import solve_traced
 
+            if self._scope is not None:
+                self._scope.note_solve()
             return solve_traced(self._kernel, self._device, dtype, self._matrices, b, x0, form)
         if any(map(requires_gradient, (values, b, x0))):
             from ._torch_batch import solve_with_gradients
@@ -163,7 +167,18 @@ class BatchSolver:
             matrices = replace(old, values=as_array(new, "the update"))
         if matrices.rows != old.rows:
             raise InputError(f"the update's matrices have {matrices.rows} rows, but the solver's have {old.rows}")
+        if self._scope is not None:
+            self._scope.require_replaceable()
+        self._kernel.updates += 1
+        self._take(matrices)
+
+    def _take(self, matrices: Matrices) -> None:
         self._matrices = matrices
+        self._scope: Scope | None = None
+        if is_tracer(matrices.values):
+            from . import _jax_primitives
+
+            self._scope = _jax_primitives.Scope(matrices.values)
 
     def _dtype_with(self, b: Any) -> DType:
         """Unless a type is named, A's and b's are promoted as in NumPy."""

@@ -20,17 +20,23 @@ from ._jax_primitives import Operations, System
 from ._jax_solvers import require_fit
 from ._maps import form_of
 from ._native import Form
-from ._operands import Shape, operand
+from ._operands import Shape, is_tracer, operand
 from ._scalars import DType
 
 
 class _BatchSystem(System):
-    def __init__(self, kernel: BatchKernel, device: Device, dtype: DType) -> None:
+    def __init__(self, kernel: BatchKernel, device: Device, dtype: DType, is_constant: bool) -> None:
         super().__init__(device)
+        self._updates = kernel.updates if is_constant else None
         self.traits, self.pattern, self._kernel = Traits((kernel.rows, kernel.rows), dtype), None, kernel
 
     def solve(self, context: Context, b: Any, x0: Any, matrix: Any, trans: str, is_forward: bool) -> Any:
         """b and the values are flat, and `matrix` is the values and b's shape."""
+        if is_forward and self._updates not in (None, self._kernel.updates):
+            raise InputError(
+                "the batch was updated after JAX traced this solve; make its values an argument of the "
+                "function, and call update() there"
+            )
         (values, shape), dtype, rhs = matrix, self.traits.dtype, operand(b, "b")
         x, options = rhs.zeros(rhs.shape, dtype), self._kernel.relative_options()
         operands = operand(values, "A"), rhs, x
@@ -43,16 +49,19 @@ class _BatchSystem(System):
 _solve = Primitive("resolvent_batch_solve")
 
 
-def _call(b: Any, values: Any, *, system: System, lifetime: Any, trans: str, is_compiled: bool) -> Any:
+def _call(b: Any, values: Any, *, system: System, lifetime: Any, trans: str, is_forward: bool, is_compiled: bool) -> Any:
+    # A derivative may fade to where a solve underflows. So small columns are scaled up, by powers of two.
+    largest = jnp.minimum(abs(b).max(-2, keepdims=True, initial=jnp.finfo(b.dtype).tiny), 1)
+    scale = jnp.ldexp(jnp.ones_like(largest), jnp.frexp(largest)[1] - 1)
     shape: Shape = b.shape
 
     def work(context: Context, rhs: Any, entries: Any) -> Any:
-        return system.solve(context, rhs, None, (entries, shape), trans, False)
+        return system.solve(context, rhs, None, (entries, shape), trans, is_forward and is_compiled)
 
-    arrays = b.reshape(-1), values.reshape(-1)
+    arrays = (b * (1 / scale)).reshape(-1), values.reshape(-1)
     if is_compiled:
-        return call_compiled(work, system.context_for, arrays, (math.prod(shape),), b.dtype).reshape(shape)
-    return call_now(work, system.context_for, arrays).reshape(shape)
+        return call_compiled(work, system.context_for, arrays, (math.prod(shape),), b.dtype).reshape(shape) * scale
+    return call_now(work, system.context_for, arrays).reshape(shape) * scale
 
 
 def _batched(arrays: Any, axes: Any, **parameters: Any) -> tuple[Any, int]:
@@ -80,7 +89,7 @@ def solve_traced(
     values, b, pattern = jnp.asarray(matrices.values), jnp.asarray(b), matrices.pattern
     require_fit(values.dtype, dtype, "A")
     values, has_columns = values.astype(dtype), b.ndim > len(matrices.batch) + 1
-    operations = Operations.of(_BatchSystem(kernel, device, dtype))
+    operations = Operations.of(_BatchSystem(kernel, device, dtype, not is_tracer(matrices.values)))
 
     # The solves are plain or transposed: Aᴴx = b is Aᵀ conj(x) = conj(b).
     b = (b if has_columns else b[..., None]).astype(dtype)
@@ -94,7 +103,7 @@ def solve_traced(
         return jnp.zeros_like(x).at[..., targets, :].add(values[..., None] * x[..., sources, :])
 
     def solved(trans: str, _times: Any, rhs: Any) -> Any:
-        return operations.bind(_solve, rhs, values, trans=trans)
+        return operations.bind(_solve, rhs, values, trans=trans, is_forward=trans == forward)
 
     x = jax.lax.custom_linear_solve(times, b, partial(solved, forward), partial(solved, backward))
     x = x.conj() if form == Form.adjoint else x

@@ -83,6 +83,13 @@ def test_torch_never_uses_values_that_have_changed(tensor):
         x.sum().backward()
 
 
+def test_torch_takes_a_gradient_that_underflows(tensor):
+    A, b = dense_batch((2,), 3, np.float32), tensor(drawn((2, 3), np.float32))
+    weights = np.array([[1], [1e-43]], np.float32)
+    (rv.solve(A, b)[0] * tensor(weights, is_variable=False)).sum().backward()
+    assert_solves(b.grad.cpu().numpy(), A, weights * np.ones((2, 3)), "T")
+
+
 def test_torch_raises_for_a_failed_system(tensor):
     A = dense_batch((2,), 3)
     A[1] = 1
@@ -114,6 +121,16 @@ def test_jax_maps_over_matrices_and_right_hand_sides(jax):
     assert_solves(np.asarray(jax.vmap(solve, (0, None))(A, b[0])), A, b[[0, 0]])
     gradient = jax.grad(lambda b: solve(A, b).sum())(b)
     assert_solves(np.asarray(gradient), A, np.ones_like(b), "T")
+
+
+def test_jax_never_uses_values_that_were_replaced(jax):
+    A, b = dense_batch((2,), 3), drawn((2, 3))
+    solver = rv.BatchSolver(A)
+    solve = jax.jit(lambda b: solver.solve(b)[0])
+    assert_solves(np.asarray(solve(b)), A, b)
+    solver.update(2 * A)
+    with pytest.raises(Exception, match="updated after JAX traced"):
+        solve(b).block_until_ready()
 
 
 def test_jax_raises_for_a_failed_system(jax):
