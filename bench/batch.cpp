@@ -1,5 +1,5 @@
-// Batches of small systems, warm, with their check: Gaussian dense ones, and sparse ones that are the Kronecker
-// sum of a tridiagonal matrix with itself.
+// Batches of small systems, warm, with their check: Gaussian dense ones, and sparse ones that are the
+// Kronecker sum of a tridiagonal matrix with itself.
 //   bench_batch [--device cpu] [--dense COUNT ROWS]... [--sparse COUNT WIDTH]... [--options TEXT]...
 
 #include <fmt/core.h>
@@ -72,12 +72,15 @@ void time_batch(const char* kind, BatchSolver<double> solver, const Vector<doubl
 void time_batches(const Context& context, const Sizes& dense, const Sizes& sparse,
                   const std::vector<std::string>& options) {
   fmt::print("{}; times in ms; the first solve has the analysis\n", context.description());
-  fmt::print("{:<7}{:>9}{:>6}{:>10}{:>10}{:>7}  attempts\n", "kind", "systems", "rows", "first", "warm", "steps");
-  for (const auto& [count, rows] : dense) time_batch("dense", {context, rows}, gaussian(context, count * rows * rows, 1));
+  fmt::print("{:<7}{:>9}{:>6}{:>10}{:>10}{:>7}  attempts\n", "kind", "systems", "rows", "first", "warm",
+             "steps");
+  for (const auto& [count, rows] : dense)
+    time_batch("dense", {context, rows}, gaussian(context, count * rows * rows, 1));
   for (const auto& [count, width] : sparse) {
     const SparseMatrix<double> a = kronecker_sum(context, width);
     Vector<double> values(context, count * a.entries());
-    for (Index system = 0; system < count; ++system) values.view(system * a.entries(), a.entries()).copy_from(a.values());
+    for (Index system = 0; system < count; ++system)
+      values.view(system * a.entries(), a.entries()).copy_from(a.values());
     for (const std::string& own : options) time_batch("sparse", {a, own}, values);
   }
 }

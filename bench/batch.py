@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times resolvent.solve on Gaussian dense batches: beside torch.linalg.solve on a GPU, or NumPy on the CPU."""
+"""Times resolvent.solve on Gaussian dense batches, beside PyTorch on a GPU or NumPy on the CPU."""
 
 import argparse
 import math

@@ -20,9 +20,10 @@ enum class EntryOrder { column_major, row_major };
 /// How the operands of one solve lie in memory, and which system they stand for.
 struct BatchOperands {
   Form form = Form::plain;
-  Index columns = 1;                                ///< The right-hand sides of each system.
-  EntryOrder matrices = EntryOrder::column_major;         ///< If they are dense.
-  EntryOrder right_hand_sides = EntryOrder::column_major;  ///< And the solutions, if there are several columns.
+  Index columns = 1;                               ///< The right-hand sides of each system.
+  EntryOrder matrices = EntryOrder::column_major;  ///< If they are dense.
+  EntryOrder right_hand_sides =
+      EntryOrder::column_major;  ///< And the solutions, if there are several columns.
 };
 
 /// Solves many small square systems at once: dense ones of one size, or sparse ones of one pattern.

@@ -1,13 +1,13 @@
 """Many small systems at once."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._batch_input import Matrices, as_array, flat, holds_sparse_matrices, type_and_place
+from ._batch_input import Matrices, as_array, as_constants, flat, holds_sparse_matrices, type_and_place
 from ._batch_report import BatchReport
 from ._context import Context, Device, choose_context
 from ._errors import ConvergenceError, InputError
@@ -16,13 +16,14 @@ from ._native import Form
 from ._operands import Operand, is_tracer, operand
 from ._origins import requires_gradient
 from ._scalars import DType, complex_type, scalar_type, typed
-from ._solver import Settings, options_of
+from ._solver import options_of
 from ._sparse import assemble
 from ._sparse_input import MatrixInput
 
 if TYPE_CHECKING:
     from ._jax_primitives import Scope
     from ._native import _BatchSolver
+    from ._solver import Settings
 
 
 class BatchSettings(TypedDict, total=False):
@@ -60,9 +61,16 @@ class BatchKernel:
         return self._natives[key]
 
     def solve(
-        self, context: Context, dtype: DType, values: Any, b: Any, x0: Any, form: Form, is_relative: bool = False
+        self,
+        context: Context,
+        dtype: DType,
+        values: Any,
+        b: Any,
+        x0: Any,
+        form: Form,
+        is_relative: bool = False,
     ) -> tuple[Any, BatchReport]:
-        """With `is_relative` it ignores an absolute tolerance, which would let a small gradient pass for zero."""
+        """With `is_relative` it ignores atol, which would let a small gradient pass for zero."""
         matrices = Matrices(values, self.pattern)
         shape, columns = tuple(b.shape), matrices.columns_of(b)
         entries, values_by_rows = flat(values, "A", self.pattern is None)
@@ -77,7 +85,9 @@ class BatchKernel:
             more += " -ksp_initial_guess_nonzero"
         native = self.run(context, dtype, (entries, rhs, x), form, columns, (values_by_rows, b_by_rows), more)
         found = x.result()
-        found = found.reshape(shape) if b_by_rows else found.reshape(*shape[:-2], columns, -1).swapaxes(-1, -2)
+        found = (
+            found.reshape(shape) if b_by_rows else found.reshape(*shape[:-2], columns, -1).swapaxes(-1, -2)
+        )
         return found, BatchReport(native, matrices.batch, context.device)
 
     def run(
@@ -129,7 +139,7 @@ class BatchSolver:
         self._named_dtype = None if named is None else scalar_type(named, "dtype")
         self._device = settings.get("device", "auto")
         self._context = choose_context(self._device, place)
-        self._kernel = BatchKernel(self._matrices, options_of(Settings(**settings)))
+        self._kernel = BatchKernel(self._matrices, options_of(cast("Settings", settings)))
         self._kernel.native(self._context, self._named_dtype or dtype)
 
     def solve(self, b: Any, x0: Any = None, trans: str = "N") -> tuple[Any, BatchReport]:
@@ -154,7 +164,8 @@ class BatchSolver:
             from ._torch_batch import solve_with_gradients
 
             return solve_with_gradients(self._kernel, self._context, dtype, self._matrices, b, x0, form)
-        return self._kernel.solve(self._context, dtype, values, b, x0, form)
+        with as_constants(values, b, x0):
+            return self._kernel.solve(self._context, dtype, values, b, x0, form)
 
     def update(self, new: Any) -> None:
         """Take other matrices of the same size or pattern, or their values alone. Their number may change."""
@@ -166,7 +177,9 @@ class BatchSolver:
         else:
             matrices = replace(old, values=as_array(new, "the update"))
         if matrices.rows != old.rows:
-            raise InputError(f"the update's matrices have {matrices.rows} rows, but the solver's have {old.rows}")
+            raise InputError(
+                f"the update's matrices have {matrices.rows} rows, but the solver's have {old.rows}"
+            )
         if self._scope is not None:
             self._scope.require_replaceable()
         self._kernel.updates += 1

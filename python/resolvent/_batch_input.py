@@ -1,6 +1,8 @@
 """Arrays with leading batch axes, and the ways in which a batch's matrices can be given."""
 
 import math
+import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from ._context import Place
 from ._errors import InputError
-from ._operands import Operand, OwnArray, Shape, is_sparse, is_tensor, is_tracer, operand
+from ._operands import Operand, OwnArray, Shape, is_jax, is_sparse, is_tensor, is_tracer, operand
 from ._origins import detached
 from ._scalars import DType, scalar_type
 from ._sparse import SparseMatrix
@@ -39,7 +41,14 @@ def as_array(data: Any, name: str) -> Any:
     try:
         return np.asarray(data)
     except (ValueError, TypeError) as error:
-        raise InputError(f"{name} must be one array, with the systems along its first axes: {error}") from None
+        raise InputError(
+            f"{name} must be one array, with the systems along its first axes: {error}"
+        ) from None
+
+
+def as_constants(*arrays: Any) -> Any:
+    """A context in which JAX reshapes its arrays at once, even under jit."""
+    return sys.modules["jax"].ensure_compile_time_eval() if any(map(is_jax, arrays)) else nullcontext()
 
 
 def type_and_place(array: Any, name: str) -> tuple[DType, Place]:
@@ -48,7 +57,8 @@ def type_and_place(array: Any, name: str) -> tuple[DType, Place]:
         return scalar_type(np.float32 if array.dtype.name == "bfloat16" else array.dtype, name), None
     if type(array) is np.ndarray:
         return scalar_type(array.dtype, name), None
-    nothing = operand(detached(array)[(slice(0),) * len(array.shape)].reshape(-1), name)
+    with as_constants(array):
+        nothing = operand(detached(array)[(slice(0),) * len(array.shape)].reshape(-1), name)
     return nothing.scalar_type, nothing.place
 
 
@@ -108,7 +118,8 @@ class Matrices:
             _require_square(shape)
         elif len(shape) < 2 or shape[-1] != len(self.pattern.columns):
             raise InputError(
-                f"the values have the shape {shape}, but the pattern needs (systems, {len(self.pattern.columns)})"
+                f"the values have the shape {shape}, but the pattern needs "
+                f"(systems, {len(self.pattern.columns)})"
             )
 
     @staticmethod
@@ -133,7 +144,9 @@ class Matrices:
         """The number of right-hand sides for each system."""
         shape, wanted = tuple(b.shape), (*self.batch, self.rows)
         if shape[: len(wanted)] != wanted or len(shape) > len(wanted) + 1:
-            raise InputError(f"b has the shape {shape}, but must have {wanted}, or that and an axis of columns")
+            raise InputError(
+                f"b has the shape {shape}, but must have {wanted}, or that and an axis of columns"
+            )
         if shape[len(wanted) :] == (0,):
             raise InputError("b has no columns")
         return math.prod(shape[len(wanted) :])
@@ -167,8 +180,8 @@ def _of_sparse_tensor(A: Any) -> Matrices:
     """PyTorch's batched CSR tensors repeat the indices for each system."""
     if not is_tensor(A) or str(A.layout) != "torch.sparse_csr" or A.ndim < 3 or A.dense_dim() != 0:
         raise InputError(
-            "a sparse batch is BatchSolver(pattern, values), a list of SciPy's matrices, or a CSR tensor with "
-            f"batch dimensions; but A is one {type(A).__name__} of the shape {tuple(A.shape)}"
+            "a sparse batch is BatchSolver(pattern, values), a list of SciPy's matrices, or a CSR tensor "
+            f"with batch dimensions; but A is one {type(A).__name__} of the shape {tuple(A.shape)}"
         )
     _require_square(tuple(A.shape))
     offsets, columns = (own.flatten(0, -2) for own in (A.crow_indices(), A.col_indices()))

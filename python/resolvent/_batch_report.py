@@ -95,7 +95,8 @@ class BatchReport:
         return (
             f"{len(self._failures)} of {count} systems did not converge; the first is system "
             f"{first[0] if len(first) == 1 else first} ({self.reasons[first]}), with a relative residual of "
-            f"{self.relative_residuals[first]:.2e} and an estimated error of {self.estimated_errors[first]:.0e}"
+            f"{self.relative_residuals[first]:.2e} and an estimated error of "
+            f"{self.estimated_errors[first]:.0e}"
         )
 
     def __repr__(self) -> str:

@@ -49,7 +49,9 @@ class _BatchSystem(System):
 _solve = Primitive("resolvent_batch_solve")
 
 
-def _call(b: Any, values: Any, *, system: System, lifetime: Any, trans: str, is_forward: bool, is_compiled: bool) -> Any:
+def _call(
+    b: Any, values: Any, *, system: System, lifetime: Any, trans: str, is_forward: bool, is_compiled: bool
+) -> Any:
     # A derivative may fade to where a solve underflows. So small columns are scaled up, by powers of two.
     largest = jnp.minimum(abs(b).max(-2, keepdims=True, initial=jnp.finfo(b.dtype).tiny), 1)
     scale = jnp.ldexp(jnp.ones_like(largest), jnp.frexp(largest)[1] - 1)
@@ -60,7 +62,10 @@ def _call(b: Any, values: Any, *, system: System, lifetime: Any, trans: str, is_
 
     arrays = (b * (1 / scale)).reshape(-1), values.reshape(-1)
     if is_compiled:
-        return call_compiled(work, system.context_for, arrays, (math.prod(shape),), b.dtype).reshape(shape) * scale
+        return (
+            call_compiled(work, system.context_for, arrays, (math.prod(shape),), b.dtype).reshape(shape)
+            * scale
+        )
     return call_now(work, system.context_for, arrays).reshape(shape) * scale
 
 

@@ -76,11 +76,16 @@ def solve_with_gradients(
     values = cast(matrices.values, "A") if isinstance(matrices.values, Tensor) else None
     entries: Entries | None = None
     if values is not None and (pattern := matrices.pattern) is not None:
-        places = (torch.tensor(own, dtype=torch.long, device=values.device) for own in (pattern.rows, pattern.columns))
+        places = (
+            torch.tensor(own, dtype=torch.long, device=values.device)
+            for own in (pattern.rows, pattern.columns)
+        )
         entries = _SharedEntries(*places)
     elif values is not None:
         entries = DenseEntries(values.device)
-    inverse = _BatchInverse(kernel, context, dtype, matrices.values.copy() if values is None else values.detach())
+    inverse = _BatchInverse(
+        kernel, context, dtype, matrices.values.copy() if values is None else values.detach()
+    )
     start = None if x0 is None else as_columns(torch.as_tensor(detached(x0)), "x0")
     x = System(inverse, entries, form != Form.plain).solve(values, as_columns(b, "b"), start, is_forward=True)
     x = x.conj().resolve_conj() if form == Form.transposed else x

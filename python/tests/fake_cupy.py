@@ -60,7 +60,11 @@ class ndarray:
 
     def reshape(self, *shape):
         view = self._memory.reshape(*shape)
-        return ndarray(view) if np.shares_memory(view, self._memory) else queued_upload(self.get().reshape(*shape))
+        return (
+            ndarray(view)
+            if np.shares_memory(view, self._memory)
+            else queued_upload(self.get().reshape(*shape))
+        )
 
     def swapaxes(self, first, second):
         return ndarray(self._memory.swapaxes(first, second))

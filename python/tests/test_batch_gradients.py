@@ -40,7 +40,11 @@ def jax(request):
     jax = pytest.importorskip("jax")
     if request.param == "gpu" and jax.default_backend() != "gpu":
         pytest.skip("JAX has no GPU")
-    with jax.enable_x64(True), jax.default_device(jax.devices(request.param)[0]), rv.Context.default(request.param):
+    with (
+        jax.enable_x64(True),
+        jax.default_device(jax.devices(request.param)[0]),
+        rv.Context.default(request.param),
+    ):
         yield jax
 
 
@@ -121,6 +125,14 @@ def test_jax_maps_over_matrices_and_right_hand_sides(jax):
     assert_solves(np.asarray(jax.vmap(solve, (0, None))(A, b[0])), A, b[[0, 0]])
     gradient = jax.grad(lambda b: solve(A, b).sum())(b)
     assert_solves(np.asarray(gradient), A, np.ones_like(b), "T")
+
+
+def test_jax_takes_its_arrays_as_constants_under_jit(jax):
+    A, b = dense_batch((2,), 3), drawn((2, 3))
+    constants = jax.numpy.asarray(A), jax.numpy.asarray(b)
+    assert_solves(np.asarray(rv.solve(*constants)[0]), A, b)
+    assert_solves(np.asarray(jax.jit(lambda: rv.solve(*constants)[0])()), A, b)
+    assert_solves(np.asarray(jax.jit(lambda b: rv.solve(constants[0], b)[0])(b)), A, b)
 
 
 def test_jax_never_uses_values_that_were_replaced(jax):

@@ -44,7 +44,9 @@ def reference(A, b, trans="N"):
 
 def assert_solves(x, A, b, trans="N", tolerance=None):
     assert x.shape == b.shape
-    np.testing.assert_allclose(x, reference(A, b, trans), rtol=0, atol=tolerance or 100 * np.finfo(x.dtype).eps)
+    np.testing.assert_allclose(
+        x, reference(A, b, trans), rtol=0, atol=tolerance or 100 * np.finfo(x.dtype).eps
+    )
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -95,7 +97,10 @@ def test_each_system_has_its_outcome(context):
     x, report = rv.solve(A, b)
     assert not report
     for own in report, pickle.loads(pickle.dumps(report)):
-        assert own.reasons.tolist() == [["converged", "singular", "converged"], ["converged"] * 2 + ["not_finite"]]
+        assert own.reasons.tolist() == [
+            ["converged", "singular", "converged"],
+            ["converged"] * 2 + ["not_finite"],
+        ]
     assert "2 of 6 systems did not converge; the first is system (0, 1) (singular)" in str(report)
     assert [(attempt.systems, attempt.solved) for attempt in report.attempts] == [(6, 4), (2, 0)]
     assert_solves(x[report.solved], A[report.solved], b[report.solved])

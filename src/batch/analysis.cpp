@@ -5,6 +5,7 @@
 
 #include "ordering/graph.hpp"
 #include "ordering/orderings.hpp"
+#include "resolvent/error.hpp"
 
 namespace resolvent::detail::batch {
 
@@ -83,7 +84,8 @@ void number_positions(const Lists& below, const PivotOrder& order, HostSchedule&
   const std::vector<int> starts = ends;
   schedule.columns.resize(starts[n]);
   for (int k = 0; k < n; ++k) {
-    schedule.steps.push_back({starts[k], static_cast<int>(schedule.places.size()), order.rows[k], order.columns[k]});
+    schedule.steps.push_back(
+        {starts[k], static_cast<int>(schedule.places.size()), order.rows[k], order.columns[k]});
     const auto add = [&](int i) {
       schedule.columns[ends[i]] = k;
       schedule.places.push_back({ends[i]++, i});
@@ -103,16 +105,21 @@ void list_terms(HostSchedule& schedule) {
   for (int k = 0; k < n; ++k) {
     const Step step = schedule.steps[k];
     const Step next = schedule.steps[k + 1];
-    for (int own = step.first_position; own + 1 < next.first_position; ++own) in_pivot_row[schedule.columns[own]] = own;
+    for (int own = step.first_position; own + 1 < next.first_position; ++own)
+      in_pivot_row[schedule.columns[own]] = own;
     for (int sum = step.first_sum; sum < next.first_sum; ++sum) {
       const EntryPlace place = schedule.places[sum];
-      schedule.sums.push_back({place.position, static_cast<int>(schedule.terms.size()), no_source, no_source});
+      schedule.sums.push_back(
+          {place.position, static_cast<int>(schedule.terms.size()), no_source, no_source});
       for (int own = schedule.steps[place.step].first_position; own < place.position; ++own) {
         const int pivot = in_pivot_row[schedule.columns[own]];
         if (pivot != absent) schedule.terms.push_back({own, pivot});
       }
     }
-    for (int own = step.first_position; own < next.first_position; ++own) in_pivot_row[schedule.columns[own]] = absent;
+    for (int own = step.first_position; own < next.first_position; ++own)
+      in_pivot_row[schedule.columns[own]] = absent;
+    if (static_cast<double>(schedule.terms.size()) > most_terms)
+      throw InputError("this pattern's rows are too long for a batch's ILU(0); name -pc_type jacobi");
   }
   schedule.sums.push_back({0, static_cast<int>(schedule.terms.size()), no_source, no_source});
 }
@@ -125,8 +132,9 @@ void note_sources(const std::vector<Entry>& entries, const PivotOrder& order, Ho
     const int j = column_steps[entry.column];
     const EntryPlace* places = schedule.places.data();
     const Step* step = &schedule.steps[std::min(i, j)];
-    const EntryPlace* found = std::partition_point(places + step[0].first_sum, places + step[1].first_sum,
-                                                   [&](EntryPlace place) { return place.step < std::max(i, j); });
+    const EntryPlace* found =
+        std::partition_point(places + step[0].first_sum, places + step[1].first_sum,
+                             [&](EntryPlace place) { return place.step < std::max(i, j); });
     EntrySum& sum = schedule.sums[found - places];
     (i >= j ? sum.lower_source : sum.upper_source) = entry.source;
   }
@@ -153,7 +161,8 @@ void list_levels(const std::vector<int>& levels, HostSchedule& schedule) {
 
 Elimination elimination_by(const std::vector<Entry>& entries, PivotOrder order) {
   const Structure structure = structure_of(entries, order, Fill::complete);
-  return {std::move(order), structure.terms <= most_terms ? structure.terms : std::numeric_limits<double>::infinity(),
+  return {std::move(order),
+          structure.terms <= most_terms ? structure.terms : std::numeric_limits<double>::infinity(),
           *std::max_element(structure.levels.begin(), structure.levels.end()) + 1};
 }
 

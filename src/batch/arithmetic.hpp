@@ -93,7 +93,8 @@ RV_KERNEL Real lesser(Real a, Real b) {
 
 /// Entry i of a random vector, in ±[½, 1).
 RV_KERNEL float random_entry(int i, int draw = 0) {
-  std::uint32_t bits = static_cast<std::uint32_t>(i + 1) * 0x9E3779B1U + static_cast<std::uint32_t>(draw) * 0x85EBCA77U;
+  std::uint32_t bits =
+      static_cast<std::uint32_t>(i + 1) * 0x9E3779B1U + static_cast<std::uint32_t>(draw) * 0x85EBCA77U;
   bits = (bits ^ bits >> 15) * 0x2C1B3C6DU;
   bits = (bits ^ bits >> 12) * 0x297A2D39U;
   bits = (bits & 0x807FFFFFU) | 0x3F000000U;

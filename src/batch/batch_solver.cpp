@@ -22,12 +22,14 @@ const Context& for_batches(const Context& context) {
 }
 
 Index checked_rows(Index rows, Index cols, Index entries) {
-  if (rows != cols) throw InputError(fmt::format("a batch needs square matrices, but they are {} × {}", rows, cols));
+  if (rows != cols)
+    throw InputError(fmt::format("a batch needs square matrices, but they are {} × {}", rows, cols));
   if (rows < 1) throw InputError(fmt::format("a batch's matrices need at least one row, but have {}", rows));
   if (entries < 1) throw InputError("a batch's pattern has no entries");
   if (std::max(rows, entries) > most_entries) {
-    throw InputError(fmt::format("a batch's matrices have at most {} entries, so {} rows are too many; use a Solver",
-                                 most_entries, rows));
+    throw InputError(
+        fmt::format("a batch's matrices have at most {} entries, so {} rows are too many; use a Solver",
+                    most_entries, rows));
   }
   return rows;
 }
@@ -56,7 +58,8 @@ class State {
   Index rows() const { return rows_; }
   Index entries() const { return entries_; }
 
-  BatchReport solve(const Vector<T>& values, const Vector<T>& b, Vector<T>& x, const BatchOperands& operands) {
+  BatchReport solve(const Vector<T>& values, const Vector<T>& b, Vector<T>& x,
+                    const BatchOperands& operands) {
     const Stopwatch stopwatch;
     Operation operation(name, {}, values, b, x);
     require_same_context(name, context_, values.context());
@@ -104,19 +107,20 @@ class State {
   int count_systems(Index values, Index b, Index x, Index columns) const {
     constexpr Index most = std::numeric_limits<int>::max();
     if (values % entries_ != 0) {
-      throw InputError(
-          fmt::format("{}: there are {} values, which is no multiple of a matrix's {}", name, values, entries_));
+      throw InputError(fmt::format("{}: there are {} values, which is no multiple of a matrix's {}", name,
+                                   values, entries_));
     }
     if (columns < 1 || columns > most / rows_) {
-      throw InputError(
-          fmt::format("{}: the number of columns is {}, but must be from 1 to {}", name, columns, most / rows_));
+      throw InputError(fmt::format("{}: the number of columns is {}, but must be from 1 to {}", name, columns,
+                                   most / rows_));
     }
     const Index count = values / entries_;
     if (count >= most) throw InputError(fmt::format("{}: {} systems are too many for one call", name, count));
     for (const auto& [operand, size] : {std::pair("b", b), std::pair("x", x)}) {
       if (size == count * rows_ * columns) continue;
-      throw InputError(fmt::format("{}: the length of {} is {}, but must be {} systems × {} rows × {} columns", name,
-                                   operand, size, count, rows_, columns));
+      throw InputError(
+          fmt::format("{}: the length of {} is {}, but must be {} systems × {} rows × {} columns", name,
+                      operand, size, count, rows_, columns));
     }
     return static_cast<int>(count);
   }
@@ -148,10 +152,11 @@ std::string to_string(const BatchReport& report) {
   if (report.converged()) return fmt::format("all {} systems converged", count);
   const BatchOutcome first = report.outcomes.host_read()[report.failures.front()];
   return fmt::format(
-      "{} of {} systems did not converge; the first is system {} ({}), with a relative residual of {:.2e} and an "
+      "{} of {} systems did not converge; the first is system {} ({}), with a relative residual of {:.2e} "
+      "and an "
       "estimated error of {:.0e}",
-      report.failures.size(), count, report.failures.front(), to_string(first.reason), first.relative_residual,
-      first.estimated_error);
+      report.failures.size(), count, report.failures.front(), to_string(first.reason),
+      first.relative_residual, first.estimated_error);
 }
 
 template <Scalar T>

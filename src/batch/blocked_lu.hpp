@@ -149,7 +149,8 @@ struct BlockedLu {
   /// U = D Lᴴ, in the panel's rows of column j.
   RV_KERNEL void mirror_row(int first, int j) const {
     RV_UNROLL_BY_4
-    for (int k = 0; k < panel; ++k) column(j)[first + k] = conj(staged[k * n + j] * staged[k * n + first + k]);
+    for (int k = 0; k < panel; ++k)
+      column(j)[first + k] = conj(staged[k * n + j] * staged[k * n + first + k]);
   }
 
   RV_KERNEL void solve_lower(int first, V* vector) const {
@@ -187,8 +188,8 @@ struct BlockedLu {
     for (int k = 0; k < panel; ++k) vector[first + k] = y[k];
   }
 
-  /// Takes the panel's terms from those rows of `count` columns. A GPU's thread keeps a row of the panel for a strip
-  /// of columns, and a warp's threads read the same entries of the strip.
+  /// Takes the panel's terms from those rows of `count` columns. A GPU's thread keeps a row of the panel for
+  /// a strip of columns, and a warp's threads read the same entries of the strip.
   RV_KERNEL void update(Crew& crew, int first, Range rows, V* columns, int count, bool only_lower) const {
 #ifdef RV_GPU_COMPILER
     constexpr int strip = 32;

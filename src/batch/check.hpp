@@ -27,7 +27,7 @@ struct Tolerances {
   double absolute = 0;
   double least_error = 0;         ///< The error that is allowed however tight the tolerance is.
   double error_per_residual = 0;  ///< A looser one allows so many times itself.
-  double spread = 0;              ///< About √n: how far ‖A⁻¹W‖ may be above the probe's largest entry.
+  double spread = 0;  ///< About √n: how far ‖A⁻¹W‖ may be above the probe's largest entry.
 };
 
 /// The sums along one row.

@@ -38,7 +38,8 @@ struct ExpandRows {
     const auto i = static_cast<int>(task % n);
     const int system = systems.system(item);
     const V* values = systems.matrix(system);
-    rows.along(i, [&](int place) { dense[(item * n + rows.columns[place]) * n + i] = values[rows.sources[place]]; });
+    rows.along(
+        i, [&](int place) { dense[(item * n + rows.columns[place]) * n + i] = values[rows.sources[place]]; });
     if (i == 0) slots[system] = item;
   }
 };

@@ -31,9 +31,9 @@ bool try_shape(Attempts<V>& attempts, const std::string& name, bool is_cholesky)
 /// Takes the smallest shape that holds the systems, if there is one.
 template <class V>
 void try_registers(Attempts<V>& attempts, const std::string& name, bool is_cholesky) {
-#define RV_TRY_SHAPE(Own, Rows, Lanes, Parts)                                                  \
-  if constexpr (std::is_same_v<Own, V>) {                                                      \
-    if (try_shape<RegisterLu<V, Rows, Lanes, Parts>>(attempts, name, is_cholesky)) return;     \
+#define RV_TRY_SHAPE(Own, Rows, Lanes, Parts)                                              \
+  if constexpr (std::is_same_v<Own, V>) {                                                  \
+    if (try_shape<RegisterLu<V, Rows, Lanes, Parts>>(attempts, name, is_cholesky)) return; \
   }
   RV_FOR_EACH_SHAPE(RV_TRY_SHAPE)
 #undef RV_TRY_SHAPE
@@ -48,7 +48,8 @@ void launch_simd(Backend& backend, const Systems<V>& systems, bool is_cholesky) 
                 .is_cholesky = is_cholesky,
                 .factors = memory.place<Pack<V>>(Kernel::padded(n) * Kernel::stride_for(n)),
                 .rows = memory.place<typename Kernel::Row>(n)};
-  const int teams = teams_for(backend, ceil_div(systems.count, Kernel::lanes), 1, Kernel::lanes * dense_operations(n));
+  const int teams =
+      teams_for(backend, ceil_div(systems.count, Kernel::lanes), 1, Kernel::lanes * dense_operations(n));
   const SizedGrid grid = memory.allocate(backend, teams, 1);
   kernel.workspace = memory.workspace();
   launch_sized_on_host(backend, grid, kernel);
@@ -58,7 +59,8 @@ template <class V>
 void launch_refined(Backend& backend, const Systems<V>& systems, bool is_cholesky) {
   using Kernel = RefinedLu<V>;
   const int n = BlockedLu<V>::padded(systems.rows);
-  const int threads = std::clamp(static_cast<int>(std::bit_ceil<unsigned>(n)), warp_size, Kernel::max_threads);
+  const int threads =
+      std::clamp(static_cast<int>(std::bit_ceil<unsigned>(n)), warp_size, Kernel::max_threads);
   const int occupancy = Kernel::occupancy * Kernel::max_threads / threads;
   TeamMemory memory(Crew::shared_bytes(threads), shared_bytes_each(backend, occupancy));
   Kernel kernel{.systems = systems,

@@ -27,7 +27,8 @@ class LevelSets {
     const std::size_t first = taken_so_far.size();
     for (const int own : reached_) {
       const auto is_beyond = [&](int other) { return depths_[other] > middle; };
-      if (deepest < 2 || (depths_[own] == middle && std::ranges::any_of(host::columns_of(graph_, own), is_beyond)))
+      if (deepest < 2 ||
+          (depths_[own] == middle && std::ranges::any_of(host::columns_of(graph_, own), is_beyond)))
         taken_so_far.push_back(own);
     }
     for (std::size_t k = first; k < taken_so_far.size(); ++k) depths_[taken_so_far[k]] = taken;

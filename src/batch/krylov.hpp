@@ -40,7 +40,8 @@ struct Krylov {
         Solve solve{*this, team, crew, systems.system(item), systems.rows};
         const Ending ending = solve.run();
         if (crew.leads())
-          systems.record(solve.system, ending, solve.uses_cg ? Method::cg : Method::bcgs, settings.preconditioner);
+          systems.record(solve.system, ending, solve.uses_cg ? Method::cg : Method::bcgs,
+                         settings.preconditioner);
       }
     });
   }
@@ -74,20 +75,35 @@ struct Krylov {
       return kernel.workspace.template at<Item>(team, place);
     }
     RV_KERNEL SparseSystem<V, V*, R*> own() const {
-      return {kernel.rows,  n, kernel.systems.matrix(system), at(kernel.x), at(kernel.r), at<R>(kernel.norms),
+      return {kernel.rows,
+              n,
+              kernel.systems.matrix(system),
+              at(kernel.x),
+              at(kernel.r),
+              at<R>(kernel.norms),
               at<R>(kernel.probe)};
     }
     RV_KERNEL KrylovMethods<V> methods() const {
-      return {crew,         kernel.rows,  n,            at(kernel.matrix), {kernel.ilu, {at<Pair<V>>(kernel.factors), 0}},
-              at(kernel.y), at(kernel.r), at(kernel.p), at(kernel.v),      at(kernel.t),
-              at(kernel.z), at(kernel.work)};
+      return {crew,
+              kernel.rows,
+              n,
+              at(kernel.matrix),
+              {kernel.ilu, {at<Pair<V>>(kernel.factors), 0}},
+              at(kernel.y),
+              at(kernel.r),
+              at(kernel.p),
+              at(kernel.v),
+              at(kernel.t),
+              at(kernel.z),
+              at(kernel.work)};
     }
 
     RV_KERNEL Ending run() {
       const KrylovSettings& settings = kernel.settings;
       const Systems<V>& systems = kernel.systems;
       const Survey survey = survey_rows();
-      uses_cg = settings.method == Method::cg || (settings.method != Method::bcgs && survey.asymmetry.key == 0);
+      uses_cg =
+          settings.method == Method::cg || (settings.method != Method::bcgs && survey.asymmetry.key == 0);
       const bool is_dominant = survey.bound.value() <= largest_useful_bound;
       if (!survey.norm.is_finite()) return give_up(StopReason::not_finite);
       if (settings.needs_dominance && !is_dominant) return give_up(StopReason::too_slow);
@@ -99,9 +115,10 @@ struct Krylov {
       RV_ROLLED
       for (int column = is_dominant ? 0 : -1; column < systems.columns; ++column) {
         const bool is_probe = column < 0;
-        if (is_probe) crew.each(0, n, [&](int i) { at(kernel.probe_rhs)[i] = V(random_entry(i) * own().norms[i]); });
-        const Ending found =
-            solve(is_probe ? Column<const V>{at(kernel.probe_rhs), 1, false} : systems.rhs(system, column), column);
+        if (is_probe)
+          crew.each(0, n, [&](int i) { at(kernel.probe_rhs)[i] = V(random_entry(i) * own().norms[i]); });
+        const Ending found = solve(
+            is_probe ? Column<const V>{at(kernel.probe_rhs), 1, false} : systems.rhs(system, column), column);
         if (!is_probe) {
           ending += found;
           crew.each(0, n, [&](int i) { systems.solution(system, column).set(i, own().x[i]); });
@@ -147,7 +164,8 @@ struct Krylov {
         own().norms[i] = static_cast<R>(norm);
         at(kernel.row_scales)[i] = diagonal == V{} ? V(static_cast<R>(norm > 0 ? norm : 1)) : diagonal;
         survey.norm.add(norm);
-        survey.bound.add(norm > 2 * others ? norm / (norm - 2 * others) : std::numeric_limits<double>::infinity());
+        survey.bound.add(norm > 2 * others ? norm / (norm - 2 * others)
+                                           : std::numeric_limits<double>::infinity());
         survey.asymmetry.add(is_hermitian && real(diagonal) > 0 ? 0 : 1);
       });
     }
@@ -169,13 +187,16 @@ struct Krylov {
       const V* values = own().values;
       crew.each(0, n, [&](int i) {
         rows.along(i, [&](int place) {
-          inner.matrix[place] = row_scales[i] * values[rows.sources[place]] * column_scales[rows.columns[place]];
+          inner.matrix[place] =
+              row_scales[i] * values[rows.sources[place]] * column_scales[rows.columns[place]];
         });
       });
       if (!inner.has_ilu()) return true;
       crew.sync();
       inner.ilu.factor(crew, inner.matrix);
-      return crew.total<Largest>(0, n, [&](int k, Largest& largest) { largest.add(size_of(inner.ilu.inverse_pivot(k))); })
+      return crew
+          .total<Largest>(0, n,
+                          [&](int k, Largest& largest) { largest.add(size_of(inner.ilu.inverse_pivot(k))); })
           .is_finite();
     }
 
@@ -198,12 +219,14 @@ struct Krylov {
         const double shortfall = column < 0 ? after * tolerances.spread / probe_residual
                                             : greater(residual, judgement.error_shortfall());
         if (shortfall <= 1) return Ending::of(StopReason::converged, goal.iterations, judgement);
-        if (goal.iterations >= goal.limit) return Ending::of(StopReason::iteration_limit, goal.iterations, judgement);
+        if (goal.iterations >= goal.limit)
+          return Ending::of(StopReason::iteration_limit, goal.iterations, judgement);
         if (uses_cg && last != StopReason::converged) {
           if (kernel.settings.method == Method::cg) return Ending::of(last, goal.iterations, judgement);
           uses_cg = false;
         } else if (!(after < before / 2)) {
-          return Ending::of(last == StopReason::converged ? StopReason::stagnated : last, goal.iterations, judgement);
+          return Ending::of(last == StopReason::converged ? StopReason::stagnated : last, goal.iterations,
+                            judgement);
         }
         before = after;
         const double deepest = greater(column < 0 ? 0 : judgement.tolerance / 2, 4 * epsilon<V>);

@@ -54,9 +54,8 @@ struct KrylovMethods {
       previous = dots.second;
       crew.each(0, n, [&](int i) { p[i] = direction[i] + beta * p[i]; });
       crew.sync();
-      const double curvature = crew.total<double>(0, n, [&](int i, double& sum) {
-        sum += real(conj(widen(p[i])) * widen(v[i] = product(i, p)));
-      });
+      const double curvature = crew.total<double>(
+          0, n, [&](int i, double& sum) { sum += real(conj(widen(p[i])) * widen(v[i] = product(i, p))); });
       const auto alpha = static_cast<RealOf<V>>(dots.second * quick_reciprocal(curvature));
       if (!(alpha > 0) || !is_finite(alpha)) return StopReason::indefinite_matrix;
       crew.each(0, n, [&](int i) {
@@ -79,7 +78,8 @@ struct KrylovMethods {
     for (bool is_first = true;; is_first = false, ++goal.iterations) {
       const V* direction = preconditioned(p);
       const auto first = crew.total<Dots>(0, n, [&](int i, Dots& sums) {
-        sums += {shadow(i) * widen(r[i]), shadow(i) * widen(v[i] = product(i, direction)), abs_squared(widen(r[i]))};
+        sums += {shadow(i) * widen(r[i]), shadow(i) * widen(v[i] = product(i, direction)),
+                 abs_squared(widen(r[i]))};
       });
       if (is_first) start = first.squares;
       if (const StopReason reason = reason_at(goal, first.squares, start); reason != going_on) return reason;
@@ -139,7 +139,8 @@ struct KrylovMethods {
       return vector;
     }
     ilu.solve(
-        crew, Interleaved<V>{work, 0}, [&](int i) { return vector[i]; }, [&](int, int j, V value) { z[j] = value; });
+        crew, Interleaved<V>{work, 0}, [&](int i) { return vector[i]; },
+        [&](int, int j, V value) { z[j] = value; });
     return z;
   }
 };

@@ -24,8 +24,8 @@ int teams_for(const Backend& backend, Index items, int occupancy, double operati
   constexpr double operations_worth_a_thread = 1e5;
   const double most = backend.is_accelerator()
                           ? processors_of(backend) * occupancy
-                          : std::min<double>(processors_of(backend),
-                                             static_cast<double>(items) * operations / operations_worth_a_thread);
+                          : std::min<double>(processors_of(backend), static_cast<double>(items) * operations /
+                                                                         operations_worth_a_thread);
   return static_cast<int>(std::clamp<Index>(static_cast<Index>(most), 1, items));
 }
 

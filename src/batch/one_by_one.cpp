@@ -46,7 +46,8 @@ Ending ending_of(const Report& report, const Tolerances& tolerances) {
   const double allowed =
       std::clamp(tolerances.relative * tolerances.error_per_residual, tolerances.least_error, greatest_error);
   StopReason reason = report.reason;
-  if (report.converged() && error > allowed) reason = error < 1 ? StopReason::stagnated : StopReason::singular;
+  if (report.converged() && error > allowed)
+    reason = error < 1 ? StopReason::stagnated : StopReason::singular;
   return {reason, static_cast<int>(report.iterations), static_cast<float>(report.relative_residual),
           static_cast<float>(error)};
 }
@@ -80,10 +81,10 @@ template <class V>
 SparseMatrix<Public<V>> sparse_matrix_of(const Context& context, const Attempts<V>& attempts, int system,
                                          const host::Pattern& pattern) {
   const Systems<V>& systems = attempts.systems();
-  const auto values =
-      downloaded(attempts.backend(), reinterpret_cast<const Public<V>*>(systems.matrix(system)), systems.entries);
-  return SparseMatrix<Public<V>>::from_csr(context, systems.rows, systems.rows, pattern.offsets, pattern.columns,
-                                           values);
+  const auto values = downloaded(attempts.backend(),
+                                 reinterpret_cast<const Public<V>*>(systems.matrix(system)), systems.entries);
+  return SparseMatrix<Public<V>>::from_csr(context, systems.rows, systems.rows, pattern.offsets,
+                                           pattern.columns, values);
 }
 
 }  // namespace
@@ -97,10 +98,12 @@ void solve_dense_one_by_one(Attempts<V>& attempts) {
   const SolverOptions options = direct_options(systems.tolerances);
   Matrix transpose(attempts.context(), n, n);
   const std::vector<int> slots =
-      systems.slots != nullptr ? downloaded(attempts.backend(), systems.slots, attempts.unsolved().back() + 1) : std::vector<int>{};
+      systems.slots != nullptr ? downloaded(attempts.backend(), systems.slots, attempts.unsolved().back() + 1)
+                               : std::vector<int>{};
   solve_each(attempts, "dense LU of one system at a time", [&](int system, const Matrix& b, Matrix& x) {
     const V* values = systems.values + systems.entries * (slots.empty() ? system : slots[system]);
-    const Matrix stored = Matrix::wrap(attempts.context(), reinterpret_cast<Public<V>*>(const_cast<V*>(values)), n, n, n, Memory::device);
+    const Matrix stored = Matrix::wrap(
+        attempts.context(), reinterpret_cast<Public<V>*>(const_cast<V*>(values)), n, n, n, Memory::device);
     if (systems.by_rows) transpose.copy_from(stored, Form::transposed);
     return direct_solve(systems.by_rows ? transpose : stored, b, x, options);
   });
@@ -110,11 +113,10 @@ template <class V>
 void solve_sparse_one_by_one(Attempts<V>& attempts, const host::Pattern& pattern, bool transposes) {
   using Matrix = DenseMatrix<Public<V>>;
   const SolverOptions options = direct_options(attempts.systems().tolerances);
-  solve_each(attempts, "sparse LU of one system at a time",
-             [&](int system, const Matrix& b, Matrix& x) {
-               Solver<Public<V>> solver(sparse_matrix_of(attempts.context(), attempts, system, pattern), options);
-               return solver.solve(b, x, transposes ? Form::transposed : Form::plain);
-             });
+  solve_each(attempts, "sparse LU of one system at a time", [&](int system, const Matrix& b, Matrix& x) {
+    Solver<Public<V>> solver(sparse_matrix_of(attempts.context(), attempts, system, pattern), options);
+    return solver.solve(b, x, transposes ? Form::transposed : Form::plain);
+  });
 }
 
 template <class V>
@@ -123,7 +125,8 @@ std::optional<PivotOrder> pivots_of(const Attempts<V>& attempts, int system, con
   FactorOptions options;
   options.shift = Shift::none;
   const auto triangles =
-      SparseFactorisation<Public<V>>(sparse_matrix_of(Context::cpu(1), attempts, system, pattern), Preconditioner::lu, options)
+      SparseFactorisation<Public<V>>(sparse_matrix_of(Context::cpu(1), attempts, system, pattern),
+                                     Preconditioner::lu, options)
           .triangles();
   const int n = attempts.systems().rows;
   PivotOrder order{host::Order(n), host::Order(n)};
@@ -138,7 +141,7 @@ std::optional<PivotOrder> pivots_of(const Attempts<V>& attempts, int system, con
 }
 
 #define RV_INSTANTIATE(V)                                                          \
-  template void solve_dense_one_by_one(Attempts<V>&);                        \
+  template void solve_dense_one_by_one(Attempts<V>&);                              \
   template void solve_sparse_one_by_one(Attempts<V>&, const host::Pattern&, bool); \
   template std::optional<PivotOrder> pivots_of(const Attempts<V>&, int, const host::Pattern&, bool);
 RV_FOR_EACH_NATIVE(RV_INSTANTIATE)

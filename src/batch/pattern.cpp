@@ -52,7 +52,8 @@ OrientedPattern::OrientedPattern(Backend& backend, host::PatternView pattern, bo
       entries_(sorted_entries(pattern, transposes)) {
   std::vector<int> lengths(rows_);
   for (const Entry& entry : entries_) ++lengths[entry.row];
-  has_diagonal_ = std::ranges::count_if(entries_, [](const Entry& own) { return own.row == own.column; }) == rows_;
+  has_diagonal_ =
+      std::ranges::count_if(entries_, [](const Entry& own) { return own.row == own.column; }) == rows_;
 
   std::vector<RowRange> ranges;
   int places = 0;
@@ -86,10 +87,23 @@ RowsView OrientedPattern::rows() const {
   return {stride_, ranges_.data(), columns_.data(), sources_.data(), mirrors_.data()};
 }
 
+bool OrientedPattern::suits_ilu() const {
+  std::vector<int> degrees(rows_);
+  for (const Entry& entry : entries_) {
+    ++degrees[entry.row];
+    ++degrees[entry.column];
+  }
+  // An entry has a term for each neighbour that its row and its column share.
+  double terms = 0;
+  for (const Entry& entry : entries_) terms += std::min(degrees[entry.row], degrees[entry.column]);
+  return terms <= most_terms;
+}
+
 const Elimination& OrientedPattern::elimination() {
   constexpr double terms_in_the_time_of_a_level = 300;
   if (!elimination_)
-    elimination_ = cheapest_elimination(entries_, rows_, backend_.is_accelerator() ? terms_in_the_time_of_a_level : 0);
+    elimination_ =
+        cheapest_elimination(entries_, rows_, backend_.is_accelerator() ? terms_in_the_time_of_a_level : 0);
   return *elimination_;
 }
 
@@ -115,7 +129,8 @@ const Schedule* OrientedPattern::with_pivots(PivotOrder order) {
   return &*pivoted_;
 }
 
-BatchPattern::BatchPattern(Backend& backend, host::Pattern given) : backend_(backend), distinct_(std::move(given)) {
+BatchPattern::BatchPattern(Backend& backend, host::Pattern given)
+    : backend_(backend), distinct_(std::move(given)) {
   const std::vector<Entry> entries = sorted_entries(distinct_.view(), false);
   host::Pattern merged{std::vector<Index>(distinct_.offsets.size()), {}};
   std::vector<int> offsets;

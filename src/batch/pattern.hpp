@@ -42,6 +42,8 @@ class OrientedPattern {
   /// The places of rows(), with their padding.
   Index places() const { return columns_.size(); }
   bool has_diagonal() const { return has_diagonal_; }
+  /// Whether incomplete() is sure to have no more than most_terms.
+  bool suits_ilu() const;
 
   /// With diagonal pivots.
   const Elimination& elimination();

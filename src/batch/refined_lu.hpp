@@ -43,7 +43,8 @@ struct RefinedLu {
                                     .n = systems.rows,
                                     .is_cholesky = is_cholesky,
                                     .a = systems.matrix(system),
-                                    .lu = {workspace.at<V>(team, factors), workspace.at<V>(team, staged), workspace.at<typename BlockedLu<V>::Move>(team, moves), padded},
+                                    .lu = {workspace.at<V>(team, factors), workspace.at<V>(team, staged),
+                                           workspace.at<typename BlockedLu<V>::Move>(team, moves), padded},
                                     .solved = own + own_vectors * padded,
                                     .x = own,
                                     .residual = own + padded,
@@ -53,7 +54,8 @@ struct RefinedLu {
                                     .sizes = real + 3 * padded}
                                   .run();
         if (crew.leads())
-          systems.record(system, ending, Method::preonly, is_cholesky ? Preconditioner::cholesky : Preconditioner::lu);
+          systems.record(system, ending, Method::preonly,
+                         is_cholesky ? Preconditioner::cholesky : Preconditioner::lu);
         crew.sync();
       }
     });
@@ -116,7 +118,8 @@ struct RefinedLu {
 
       Result best{Ending::none(), Grade::untried};
       RV_ROLLED
-      for (int attempt = 0; attempt < (is_cholesky ? 1 : 2) && best.grade != Grade::componentwise; ++attempt) {
+      for (int attempt = 0; attempt < (is_cholesky ? 1 : 2) && best.grade != Grade::componentwise;
+           ++attempt) {
         if (attempt > 0) scale_geometrically();
         const Result result = try_scales(best.grade);
         if (result.grade > best.grade) best = result;
@@ -170,7 +173,8 @@ struct RefinedLu {
       crew.each(0, lu.n, [&](int i) {
         solved[i] = i < n ? V(scales[i] * widen(residual[i])) : V{};
         for (int v = 1; v < width; ++v)
-          solved[v * lu.n + i] = V(i < n ? static_cast<RealOf<V>>(scales[i] * weights[i] * random_entry(i, first_draw + v)) : 0);
+          solved[v * lu.n + i] =
+              V(i < n ? static_cast<RealOf<V>>(scales[i] * weights[i] * random_entry(i, first_draw + v)) : 0);
       });
       lu.solve(crew, solved);
     }
@@ -210,11 +214,13 @@ struct RefinedLu {
       constexpr int most_solves = 8;
       constexpr double safety = 4;  // The largest of three draws can be below their deviation.
       const Column<const V> b = systems.rhs(system, column);
-      const double unit = crew.total<Largest>(0, n, [&](int i, Largest& largest) {
-        x[i] = V{};
-        weights[i] = 0;
-        largest.add(size_of(residual[i] = b[i]));
-      }).unit();
+      const double unit = crew.total<Largest>(0, n,
+                                              [&](int i, Largest& largest) {
+                                                x[i] = V{};
+                                                weights[i] = 0;
+                                                largest.add(size_of(residual[i] = b[i]));
+                                              })
+                              .unit();
       Measures<V> found;
       int solves = 0;
       RV_ROLLED
@@ -233,14 +239,16 @@ struct RefinedLu {
       const double change =
           crew.total<Largest>(0, n, [&](int i, Largest& largest) { largest.add(largest_solved(i)); }).value();
       Judgement judgement = judge(found, unit, systems.tolerances);
-      judgement.error = change == 0 ? judgement.error : greater(safety * change / found.solution.value(), epsilon<V>);
+      judgement.error =
+          change == 0 ? judgement.error : greater(safety * change / found.solution.value(), epsilon<V>);
       const bool is_small = judgement.componentwise <= 1 || judgement.normwise <= 1;
       if (is_small && judgement.error <= judgement.allowed_error) {
         return {Ending::of(StopReason::converged, solves, judgement),
                 judgement.componentwise <= 1 ? Grade::componentwise : Grade::normwise};
       }
       // Cholesky is stable, so a large residual means that the matrix is not Hermitian.
-      const StopReason reason = is_cholesky && !is_small ? StopReason::indefinite_matrix : StopReason::stagnated;
+      const StopReason reason =
+          is_cholesky && !is_small ? StopReason::indefinite_matrix : StopReason::stagnated;
       return {Ending::of(reason, solves, judgement), Grade::failed};
     }
 
@@ -287,9 +295,12 @@ struct RefinedLu {
     static constexpr int exponent_bias = 1023;
     static constexpr int key_fraction_bits = 20;
 
-    RV_KERNEL static int exponent_of(double size) { return (key_of(size) >> key_fraction_bits) - exponent_bias; }
+    RV_KERNEL static int exponent_of(double size) {
+      return (key_of(size) >> key_fraction_bits) - exponent_bias;
+    }
     RV_KERNEL static double power_of_two(int exponent) {
-      return Largest{lesser(greater(exponent + exponent_bias, 1), 2 * exponent_bias) << key_fraction_bits}.value();
+      return Largest{lesser(greater(exponent + exponent_bias, 1), 2 * exponent_bias) << key_fraction_bits}
+          .value();
     }
   };
 };

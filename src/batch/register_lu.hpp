@@ -1,12 +1,12 @@
 #pragma once
 
 // Dense LU with scaled partial pivoting, or Cholesky as LDLᴴ, in the registers of a group of threads: one
-// thread, part of a warp, a warp or a team. The matrix is read once, into shared memory, where the check finds
-// it again.
+// thread, part of a warp, a warp or a team. The matrix is read once, into shared memory, where the check
+// finds it again.
 //
-// Lane l has rows l, l + Lanes, … and part p has columns p, p + Parts, …, each in a slot. No row moves: it only
-// notes the step at which it was the pivot. Columns stay unscaled, so PA = (D + L) D⁻¹ (D + U). A smaller
-// system takes the last rows and columns, and skips the first steps.
+// Lane l has rows l, l + Lanes, … and part p has columns p, p + Parts, …, each in a slot. No row moves: it
+// only notes the step at which it was the pivot. Columns stay unscaled, so PA = (D + L) D⁻¹ (D + U). A
+// smaller system takes the last rows and columns, and skips the first steps.
 
 #include "backend/grid.hpp"
 #include "batch/group.hpp"
@@ -64,9 +64,13 @@ struct RegisterLu {
       const Index item = Index{team.index} * groups + index;
       Threads threads;
       // A group with no system of its own repeats the last, and writes nothing.
-      Solve{systems, threads, *reinterpret_cast<Arrays*>(team.shared + index * group_bytes),
-            systems.system(lesser<Index>(item, systems.count - 1)), item < systems.count,
-            Rows - systems.rows, is_cholesky}
+      Solve{systems,
+            threads,
+            *reinterpret_cast<Arrays*>(team.shared + index * group_bytes),
+            systems.system(lesser<Index>(item, systems.count - 1)),
+            item < systems.count,
+            Rows - systems.rows,
+            is_cholesky}
           .run(item + lookahead);
     });
   }
@@ -135,7 +139,8 @@ struct RegisterLu {
         if (Parts > 1 && later_item < systems.count) {
           constexpr int line = 128 / sizeof(V);
           const V* later = systems.matrix(systems.system(later_item));
-          for (int i = (part * Lanes + lane) * line; i < n * n; i += Parts * Lanes * line) prefetch(later + i);
+          for (int i = (part * Lanes + lane) * line; i < n * n; i += Parts * Lanes * line)
+            prefetch(later + i);
         }
         finish_staging();
       });
@@ -201,7 +206,10 @@ struct RegisterLu {
             const V early_inverse = Parts > 1 ? inverse_of(shared.pivot_column[k % 2][pivot]) : V{};
             is_cholesky ? post_conjugate(part, slot, k) : post_row(part, slot, pivot);
             part.sync();
-            eliminate(part, slot, k, RV_EARLY && Parts > 1 ? early_inverse : inverse_of(Parts > 1 ? shared.pivot_column[k % 2][pivot] : shared.pivot_row[0][slot]));
+            eliminate(part, slot, k,
+                      RV_EARLY && Parts > 1 ? early_inverse
+                                            : inverse_of(Parts > 1 ? shared.pivot_column[k % 2][pivot]
+                                                                   : shared.pivot_row[0][slot]));
             part.sync();
           });
         }
@@ -219,13 +227,16 @@ struct RegisterLu {
     RV_KERNEL void post_row(const OnePart& part, int slot, int pivot) const {
       RV_UNROLL
       for (int r = 0; r < height; ++r) {
-        if (RV_POST && Parts > 1 && static_cast<unsigned>(pivot) / Lanes != r) continue;
+        if (RV_POST && Parts > 1 && static_cast<unsigned>(pivot) / Lanes != static_cast<unsigned>(r))
+          continue;
         part.each([&](const Own& own, int lane) {
           if (lane + r * Lanes != pivot) return;
           RV_UNROLL
-          for (int later = slot; later < slots; ++later) shared.pivot_row[part.index][later] = own.a[r][later];
+          for (int later = slot; later < slots; ++later)
+            shared.pivot_row[part.index][later] = own.a[r][later];
         });
-        if (RV_POST && Parts > 1) part.sync();  // It also keeps this a branch, which skips the other rows' stores.
+        if (RV_POST && Parts > 1)
+          part.sync();  // It also keeps this a branch, which skips the other rows' stores.
       }
     }
 
@@ -262,8 +273,8 @@ struct RegisterLu {
       });
     }
 
-    /// Each of several parts sweeps its own vector, and needs all of the factors. So for that time they change
-    /// places with the matrix.
+    /// Each of several parts sweeps its own vector, and needs all of the factors. So for that time they
+    /// change places with the matrix.
     RV_KERNEL void exchange_matrices() {
       if constexpr (Parts > 1) {
         threads.sync();
@@ -292,7 +303,8 @@ struct RegisterLu {
             const int column = first_vector + part * width + k - 1;
             own.y[r][k] = V{};
             if (i < 0 || column >= systems.columns) continue;
-            own.y[r][k] = column < 0 ? V(random_entry(i) * shared.norms[i + first]) : systems.rhs(system, column)[i];
+            own.y[r][k] =
+                column < 0 ? V(random_entry(i) * shared.norms[i + first]) : systems.rhs(system, column)[i];
           }
         }
       });
@@ -343,7 +355,8 @@ struct RegisterLu {
           for (int v = 0; v < width; ++v) {
             V y = posted[k][v];
             RV_UNROLL
-            for (int before = 0; before < turn; ++before) subtract_product(y, pivot_row[step_at(before)], unknowns[before][v]);
+            for (int before = 0; before < turn; ++before)
+              subtract_product(y, pivot_row[step_at(before)], unknowns[before][v]);
             unknowns[turn][v] = is_real ? y * shared.inverses[k] : V{};
           }
           RV_UNROLL
@@ -369,9 +382,10 @@ struct RegisterLu {
           RV_UNROLL
           for (int v = 0; v < width; ++v) shared.vectors[part][k][v] = own.y[r][v] * inverse;
           if (first_vector > 0 || part > 0) continue;
-          shared.probe[k] = is_cholesky && !(real(inverse) > 0)
-                                ? std::numeric_limits<R>::infinity()
-                                : greater(size_of(own.y[r][0]), shared.norms[lane + r * Lanes]) * size_of(inverse);
+          shared.probe[k] =
+              is_cholesky && !(real(inverse) > 0)
+                  ? std::numeric_limits<R>::infinity()
+                  : greater(size_of(own.y[r][0]), shared.norms[lane + r * Lanes]) * size_of(inverse);
         }
       });
       threads.sync();
@@ -380,30 +394,33 @@ struct RegisterLu {
     RV_KERNEL void check(const OnePart& part, int vector, int column) const {
       const auto x = [&](int j) { return shared.vectors[part.index][j][vector]; };
       const double unit = part.template total<Largest>([&](Own& own, int lane, Largest& largest) {
-        RV_UNROLL
-        for (int r = 0; r < height; ++r) {
-          const int i = lane + r * Lanes - first;
-          own.y[r][0] = i < 0 ? V{} : systems.rhs(system, column)[i];
-          largest.add(size_of(own.y[r][0]));
-        }
-      }).unit();
-      const auto found = part.template total<Measures<V>>([&](const Own& own, int lane, Measures<V>& measures) {
-        RowSums<V> sums[height];
-        RV_UNROLL_BY_4
-        for (int j = first; j < Rows; ++j) {
-          RV_UNROLL
-          for (int r = 0; r < height; ++r) sums[r].add(shared.matrix[lane + r * Lanes][j], x(j), shared.probe[j]);
-        }
-        RV_UNROLL
-        for (int r = 0; r < height; ++r) {
-          const int row = lane + r * Lanes;
-          if (row < first) continue;
-          sums[r].add_rhs(own.y[r][0]);
-          measures.add_row(sums[r], own.y[r][0], shared.norms[row], unit);
-          measures.add_unknown(x(row), shared.probe[row]);
-          if (writes) systems.solution(system, column).set(row - first, x(row));
-        }
-      });
+                                RV_UNROLL
+                                for (int r = 0; r < height; ++r) {
+                                  const int i = lane + r * Lanes - first;
+                                  own.y[r][0] = i < 0 ? V{} : systems.rhs(system, column)[i];
+                                  largest.add(size_of(own.y[r][0]));
+                                }
+                              })
+                              .unit();
+      const auto found =
+          part.template total<Measures<V>>([&](const Own& own, int lane, Measures<V>& measures) {
+            RowSums<V> sums[height];
+            RV_UNROLL_BY_4
+            for (int j = first; j < Rows; ++j) {
+              RV_UNROLL
+              for (int r = 0; r < height; ++r)
+                sums[r].add(shared.matrix[lane + r * Lanes][j], x(j), shared.probe[j]);
+            }
+            RV_UNROLL
+            for (int r = 0; r < height; ++r) {
+              const int row = lane + r * Lanes;
+              if (row < first) continue;
+              sums[r].add_rhs(own.y[r][0]);
+              measures.add_row(sums[r], own.y[r][0], shared.norms[row], unit);
+              measures.add_unknown(x(row), shared.probe[row]);
+              if (writes) systems.solution(system, column).set(row - first, x(row));
+            }
+          });
       const Ending ending = ending_with_factors<V>(judge(found, unit, systems.tolerances));
       part.each([&](Own&, int lane) {
         if (lane == 0) shared.endings[part.index] += ending;

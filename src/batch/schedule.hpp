@@ -2,8 +2,8 @@
 
 // A sparse factorisation as a list of sums, which is made once for all the systems of a pattern.
 //
-// Unknowns are numbered by their steps, and the pattern is that of A + Aᵀ, so that L(i, k) and U(k, i) share a
-// position. Row i has its positions side by side, with the diagonal last. Each entry is one sum, as in
+// Unknowns are numbered by their steps, and the pattern is that of A + Aᵀ, so that L(i, k) and U(k, i) share
+// a position. Row i has its positions side by side, with the diagonal last. Each entry is one sum, as in
 // Crout's method: so no two threads write to one place, and the order of the terms is fixed.
 
 namespace resolvent::detail::batch {

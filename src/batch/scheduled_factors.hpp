@@ -17,7 +17,9 @@ struct alignas(sizeof(V) < 8 ? 8 : 16) Pair {
     first += other.first;
     second += other.second;
   }
-  RV_KERNEL friend Pair operator*(const Pair& pair, V factor) { return {pair.first * factor, pair.second * factor}; }
+  RV_KERNEL friend Pair operator*(const Pair& pair, V factor) {
+    return {pair.first * factor, pair.second * factor};
+  }
   RV_KERNEL friend void subtract_product(Pair& target, V factor, const Pair& pair) {
     subtract_product(target.first, factor, pair.first);
     subtract_product(target.second, factor, pair.second);
@@ -72,8 +74,8 @@ struct ScheduledFactors {
     }
   }
 
-  /// Takes the right-hand side from `load(equation)`, and gives the solution to `store(step, unknown, value)`.
-  /// Y is V or a pair, and y is work.
+  /// Takes the right-hand side from `load(equation)`, and gives the solution to `store(step, unknown,
+  /// value)`. Y is V or a pair, and y is work.
   template <class Y, class Load, class Store>
   RV_KERNEL void solve(Crew& crew, Interleaved<Y> y, Load load, Store store) const {
     const Step* steps = schedule.steps;
@@ -89,7 +91,8 @@ struct ScheduledFactors {
           subtract_product(sum, entries[position].first, y[schedule.columns[position]]);
         return sum;
       };
-      crew.each_sum(level->first_step, level[1].first_step, lanes, share, [&](int k, const Y& sum) { y[k] = sum; });
+      crew.each_sum(level->first_step, level[1].first_step, lanes, share,
+                    [&](int k, const Y& sum) { y[k] = sum; });
       crew.sync();
     }
     RV_ROLLED

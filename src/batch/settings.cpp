@@ -43,13 +43,16 @@ void require_known_kinds(const SolverOptions& options, bool is_sparse) {
   };
   const auto& method = options.method;
   const auto& kind = options.preconditioner;
-  const bool is_direct = is_one_of(method, {Method::preonly}) && is_one_of(kind, {lu, is_sparse ? lu : cholesky});
-  const bool is_iterative = is_one_of(method, {Method::cg, Method::bcgs}) && is_one_of(kind, {jacobi, ilu, none});
+  const bool is_direct =
+      is_one_of(method, {Method::preonly}) && is_one_of(kind, {lu, is_sparse ? lu : cholesky});
+  const bool is_iterative =
+      is_one_of(method, {Method::cg, Method::bcgs}) && is_one_of(kind, {jacobi, ilu, none});
   if (is_direct || (is_sparse && is_iterative)) return;
   throw InputError(fmt::format(
       "a {}; but the options name{}{}",
-      is_sparse ? "sparse batch takes -ksp_type preonly with -pc_type lu, or cg or bcgs with jacobi, ilu or none"
-                : "dense batch takes -ksp_type preonly with -pc_type lu or cholesky",
+      is_sparse
+          ? "sparse batch takes -ksp_type preonly with -pc_type lu, or cg or bcgs with jacobi, ilu or none"
+          : "dense batch takes -ksp_type preonly with -pc_type lu or cholesky",
       method ? fmt::format(" -ksp_type {}", to_string(*method)) : "",
       kind ? fmt::format(" -pc_type {}", to_string(*kind)) : ""));
 }
@@ -59,7 +62,8 @@ void require_known_kinds(const SolverOptions& options, bool is_sparse) {
 Settings::Settings(const SolverOptions& options, Index rows, bool is_sparse, bool is_single)
     : method(options.method),
       preconditioner(options.preconditioner),
-      max_iterations(static_cast<int>(std::min<Index>(options.max_iterations, std::numeric_limits<int>::max()))),
+      max_iterations(
+          static_cast<int>(std::min<Index>(options.max_iterations, std::numeric_limits<int>::max()))),
       uses_guess(options.use_initial_guess),
       throws_on_failure(options.error_if_not_converged) {
   require_known_kinds(options, is_sparse);
@@ -77,8 +81,8 @@ Settings::Settings(const SolverOptions& options, Index rows, bool is_sparse, boo
 }
 
 bool Settings::names_iteration() const {
-  return (method && method != Method::preonly) ||
-         (preconditioner && preconditioner != Preconditioner::lu && preconditioner != Preconditioner::cholesky);
+  return (method && method != Method::preonly) || (preconditioner && preconditioner != Preconditioner::lu &&
+                                                   preconditioner != Preconditioner::cholesky);
 }
 
 }  // namespace resolvent::detail::batch

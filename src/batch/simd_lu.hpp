@@ -34,7 +34,8 @@ struct Pack {
       pack.parts[0] = Reals{real(values[Lane])...};
       if constexpr (is_complex<V>) pack.parts[1] = Reals{imag(values[Lane])...};
       return pack;
-    }(std::make_index_sequence<lanes>{});
+    }
+    (std::make_index_sequence<lanes>{});
   }
 
   V operator[](int lane) const {
@@ -125,7 +126,11 @@ struct SimdLu {
 
   void operator()(const SizedTeam& team) const {
     const Index tiles = ceil_div(systems.count, lanes);
-    Tile tile{systems, is_cholesky, systems.rows, stride_for(systems.rows), workspace.at<Values>(team, factors),
+    Tile tile{systems,
+              is_cholesky,
+              systems.rows,
+              stride_for(systems.rows),
+              workspace.at<Values>(team, factors),
               workspace.at<Row>(team, rows)};
     for (Index own = tiles * team.index / team.count; own < tiles * (team.index + 1) / team.count; ++own)
       tile.run(own * lanes);
@@ -249,8 +254,10 @@ struct SimdLu {
       if (vector > systems.columns) return {};
       const int* sources = rows[i].source;
       if (vector > 0)
-        return Values::gathered([&](int lane) { return systems.rhs(numbers[lane], vector - 1)[sources[lane]]; });
-      return Values::gathered([&](int lane) { return V(random_entry(sources[lane]) * rows[sources[lane]].norm[lane]); });
+        return Values::gathered(
+            [&](int lane) { return systems.rhs(numbers[lane], vector - 1)[sources[lane]]; });
+      return Values::gathered(
+          [&](int lane) { return V(random_entry(sources[lane]) * rows[sources[lane]].norm[lane]); });
     }
 
     void solve(int vector) const {

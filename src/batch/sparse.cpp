@@ -50,7 +50,8 @@ void launch_krylov(Backend& backend, const Systems<V>& systems, OrientedPattern&
                 .norms = memory.place<R>(n, false),
                 .probe = memory.place<R>(n, false)};
   constexpr double typical_products = 100;
-  const int teams = teams_for(backend, systems.count, occupancy, typical_products * static_cast<double>(systems.entries));
+  const int teams =
+      teams_for(backend, systems.count, occupancy, typical_products * static_cast<double>(systems.entries));
   const SizedGrid grid = memory.allocate(backend, teams, threads);
   kernel.workspace = memory.workspace();
   launch_sized(backend, grid, kernel);
@@ -66,10 +67,13 @@ void launch_sparse_lu(Backend& backend, const Systems<V>& systems, const Oriente
   const int processors = processors_of(backend);
   // Systems are interleaved only while that leaves more than one team for each multiprocessor.
   int shift = 0;
-  while (backend.is_accelerator() && shift < widest_shift && systems.count >> shift >= 3 * processors) ++shift;
+  while (backend.is_accelerator() && shift < widest_shift && systems.count >> shift >= 3 * processors)
+    ++shift;
   const Index tiles = ceil_div(systems.count, 1 << shift);
-  const Index to_fill_the_device = std::max<Index>(Index{processors} * Kernel::max_threads / tiles, fewest_threads);
-  const int threads = threads_near(std::min(to_fill_the_device, schedule.positions() << shift), Kernel::max_threads);
+  const Index to_fill_the_device =
+      std::max<Index>(Index{processors} * Kernel::max_threads / tiles, fewest_threads);
+  const int threads =
+      threads_near(std::min(to_fill_the_device, schedule.positions() << shift), Kernel::max_threads);
   const Index n = Index{systems.rows} << shift;
   const int occupancy = Kernel::max_threads / threads;
   // The cache serves better than shared memory, which would hold too few systems to hide a level's latency.
@@ -139,7 +143,7 @@ class SparseEscalation {
                           .is_last_resort = true};
     iterate(krylov);
     krylov.preconditioner = Preconditioner::ilu;
-    if (!settings_.preconditioner) iterate(krylov);
+    if (!settings_.preconditioner && attempts_.left() > 0 && pattern_.suits_ilu()) iterate(krylov);
   }
 
   /// An iteration gets about the time that the factors would take. Where that is short, only a system with
@@ -151,20 +155,23 @@ class SparseEscalation {
     const double iterations =
         terms / (terms_for_an_entry_of_an_iteration * static_cast<double>(attempts_.systems().entries));
     if (!(iterations >= fewest_iterations) || !pattern_.has_diagonal()) return;
-    KrylovSettings krylov{.method = Method::preonly,
-                          .preconditioner = Preconditioner::jacobi,
-                          .max_iterations = static_cast<int>(std::min<double>(iterations, settings_.max_iterations)),
-                          .uses_guess = settings_.uses_guess,
-                          .needs_dominance = iterations < fewest_without_dominance};
+    KrylovSettings krylov{
+        .method = Method::preonly,
+        .preconditioner = Preconditioner::jacobi,
+        .max_iterations = static_cast<int>(std::min<double>(iterations, settings_.max_iterations)),
+        .uses_guess = settings_.uses_guess,
+        .needs_dominance = iterations < fewest_without_dominance};
     constexpr int iterations_before_a_single_solve = 1000;
-    if (terms > most_terms) krylov.max_iterations = std::min(krylov.max_iterations, iterations_before_a_single_solve);
+    if (terms > most_terms)
+      krylov.max_iterations = std::min(krylov.max_iterations, iterations_before_a_single_solve);
     iterate(krylov);
     krylov.preconditioner = Preconditioner::ilu;
-    if (terms > most_terms) iterate(krylov);
+    if (terms > most_terms && attempts_.left() > 0 && pattern_.suits_ilu()) iterate(krylov);
   }
 
   void factor(const std::string& name, const Schedule& schedule) {
-    attempts_.run(name, [&](const Systems<V>& systems) { launch_sparse_lu(backend_, systems, pattern_, schedule); });
+    attempts_.run(
+        name, [&](const Systems<V>& systems) { launch_sparse_lu(backend_, systems, pattern_, schedule); });
   }
 
   /// Systems that fail are often alike, so the pivots that suit one of them are tried on all.
@@ -202,7 +209,8 @@ class SparseEscalation {
       some.listed += first;
       some.count = static_cast<int>(std::min(chunk, all.count - first));
       dense.zero();
-      for_each(backend_, Index{some.count} * rows_, ExpandRows<V>{some, pattern_.rows(), dense.data(), slots.data()});
+      for_each(backend_, Index{some.count} * rows_,
+               ExpandRows<V>{some, pattern_.rows(), dense.data(), slots.data()});
       some.values = dense.data();
       some.entries = entries;
       some.slots = slots.data();

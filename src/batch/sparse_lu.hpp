@@ -30,7 +30,8 @@ struct SparseLu {
 
   RV_KERNEL void operator()(const SizedTeam& team) const {
     Crew::in_team(team, shift, [&](Crew& crew, int member) {
-      for (Index first = Index{team.index} << shift; first < systems.count; first += Index{team.count} << shift) {
+      for (Index first = Index{team.index} << shift; first < systems.count;
+           first += Index{team.count} << shift) {
         // A crew with no system of its own repeats the last, and writes nothing.
         const int system = systems.system(lesser<Index>(first + member, systems.count - 1));
         const bool writes = first + member < systems.count;
@@ -82,8 +83,8 @@ struct SparseLu {
       lu.solve(crew, work, load, [&](int k, int j, const Pair<V>& found) {
         if (solves == 1) {
           own.x[j] = found.first;
-          own.probe[j] =
-              greater(size_of(found.second), own.norms[schedule.steps[k].equation] * size_of(lu.inverse_pivot(k)));
+          own.probe[j] = greater(size_of(found.second),
+                                 own.norms[schedule.steps[k].equation] * size_of(lu.inverse_pivot(k)));
         } else if (goes_on) {
           own.x[j] += found.first;
         }

@@ -143,15 +143,20 @@ RV_USE_WITH_EACH_SCALAR(use_factors);
 template <class T>
 void use_batches(const SparseMatrix<T>& a, const Vector<T>& b, Vector<T>& x) {
   BatchSolver<T> solver(a.context(), 2);
-  solver = BatchSolver<T>(a.context(), 2, "text"), solver = BatchSolver<T>(a), solver = BatchSolver<T>(a, "text");
-  const BatchReport report = solver.solve(
-      b, b, x,
-      {.form = Form::plain, .columns = 1, .matrices = EntryOrder::row_major, .right_hand_sides = EntryOrder::column_major});
+  solver = BatchSolver<T>(a.context(), 2, "text"), solver = BatchSolver<T>(a),
+  solver = BatchSolver<T>(a, "text");
+  const BatchReport report = solver.solve(b, b, x,
+                                          {.form = Form::plain,
+                                           .columns = 1,
+                                           .matrices = EntryOrder::row_major,
+                                           .right_hand_sides = EntryOrder::column_major});
   const BatchOutcome outcome = report.outcomes.to_host()[0];
-  are<Index>(solver.rows(), solver.entries(), report.failures[0], report.attempts[0].systems, report.attempts[0].solved);
+  are<Index>(solver.rows(), solver.entries(), report.failures[0], report.attempts[0].systems,
+             report.attempts[0].solved);
   are<std::string>(to_string(report), report.attempts[0].method);
   are<bool>(report.converged(), report.seconds > 0, outcome.reason == StopReason::converged,
-            outcome.method == Method::cg, outcome.preconditioner == Preconditioner::lu, outcome.iterations > 0);
+            outcome.method == Method::cg, outcome.preconditioner == Preconditioner::lu,
+            outcome.iterations > 0);
   are<float>(outcome.relative_residual, outcome.estimated_error);
 }
 RV_USE_WITH_EACH_SCALAR(use_batches);

@@ -35,7 +35,8 @@ struct HostBatch {
 
   Index place(Index system, Index row, Index column) const {
     const bool by_rows = operands.right_hand_sides == EntryOrder::row_major;
-    return system * rows() * operands.columns + (by_rows ? row * operands.columns + column : column * rows() + row);
+    return system * rows() * operands.columns +
+           (by_rows ? row * operands.columns + column : column * rows() + row);
   }
 
   /// `change(value, row, column)` for each entry of one system.
@@ -47,7 +48,8 @@ struct HostBatch {
   /// Scales each row and each unknown by its own power of ten, up to that many digits either way.
   void use_other_units(int digits) {
     const auto scale = [&](Index i, int salt) {
-      return static_cast<Real<T>>(std::pow(10.0, static_cast<double>((i * i * 7 + i * salt) % (2 * digits + 1) - digits)));
+      return static_cast<Real<T>>(
+          std::pow(10.0, static_cast<double>((i * i * 7 + i * salt) % (2 * digits + 1) - digits)));
     };
     for (Index j = 0; j < rows(); ++j) units[j] = 1 / scale(j, 3);
     for (Index system = 0; system < count(); ++system)
@@ -134,14 +136,16 @@ struct HostBatch {
   }
 };
 
-/// Each has a large entry in each row and column, off the diagonal, so it is well conditioned but needs pivoting.
+/// Each has a large entry in each row and column, off the diagonal, so it is well conditioned but needs
+/// pivoting.
 template <class T>
 HostBatch<T> dense_batch(int rows, Index count) {
   HostBatch<T> batch{full_pattern(rows), true, random_values<T>(count * rows * rows, rows)};
   for (Index system = 0; system < count; ++system) {
     batch.change(system, [&](T& value, Index i, Index j) {
       if (i == j && rows > 1) value = 0;
-      if ((i + 1 + system % std::max(rows - 1, 1)) % rows == j) value += static_cast<Real<T>>(2 + 2 * std::sqrt(rows));
+      if ((i + 1 + system % std::max(rows - 1, 1)) % rows == j)
+        value += static_cast<Real<T>>(2 + 2 * std::sqrt(rows));
     });
   }
   return batch;
@@ -149,7 +153,8 @@ HostBatch<T> dense_batch(int rows, Index count) {
 
 /// Diagonally dominant, and each with another diagonal.
 template <class T>
-HostBatch<T> dominant_batch(const HostPattern& pattern, Index count, Symmetry symmetry, bool is_dense = false) {
+HostBatch<T> dominant_batch(const HostPattern& pattern, Index count, Symmetry symmetry,
+                            bool is_dense = false) {
   HostBatch<T> batch{pattern, is_dense};
   const std::vector<T> values = dominant_matrix<T>(pattern, symmetry).values;
   for (Index system = 0; system < count; ++system) {

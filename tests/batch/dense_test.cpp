@@ -29,7 +29,9 @@ TYPED_TEST(DenseBatch, TakesEveryFormAndLayout) {
     int turn = 0;
     for (const Form form : {Form::plain, Form::transposed, Form::adjoint, Form::conjugated}) {
       SCOPED_TRACE(::testing::Message() << rows << " rows, form " << turn);
-      const auto storage = [](int bit) { return bit % 2 == 0 ? EntryOrder::column_major : EntryOrder::row_major; };
+      const auto storage = [](int bit) {
+        return bit % 2 == 0 ? EntryOrder::column_major : EntryOrder::row_major;
+      };
       batch.operands = {form, columns, storage(turn / 2), storage(turn + rows)};
       ++turn;
       on_every_device([&](const Context& context) { batch.expect(batch.solve(context)); });
@@ -65,12 +67,14 @@ TYPED_TEST(DenseBatch, BadSystemsLeaveTheOthersBitsAlone) {
     auto batch = good;
     batch.change(0, [&](T& value, Index i, Index) { value *= i == 1 ? 0 : 1; });
     batch.matrix(2)[1] = not_a_number<T>();
-    for (int j = 0; j < rows; ++j) batch.matrix(3)[j] = (batch.matrix(3)[rows + j] + batch.matrix(3)[2 * rows + j]) / T(3);
+    for (int j = 0; j < rows; ++j)
+      batch.matrix(3)[j] = (batch.matrix(3)[rows + j] + batch.matrix(3)[2 * rows + j]) / T(3);
     batch.change(5, [](T& value, Index, Index) { value = 0; });
     on_every_device([&](const Context& context) {
       const auto found = batch.solve(context);
       batch.expect(found, {0, 2, 3, 5});
-      for (const int system : {0, 3, 5}) EXPECT_EQ(found.outcomes[system].reason, StopReason::singular) << system;
+      for (const int system : {0, 3, 5})
+        EXPECT_EQ(found.outcomes[system].reason, StopReason::singular) << system;
       EXPECT_EQ(found.outcomes[2].reason, StopReason::not_finite);
       const auto alone = good.solve(context);
       for (const int system : {1, 4, 6}) {
@@ -105,7 +109,10 @@ TYPED_TEST(DenseBatch, NeverPassesACompatibleSingularSystemInAnyUnits) {
 TYPED_TEST(DenseBatch, FindsASingularPartInTinyUnknowns) {
   using T = TypeParam;
   const auto tiny = static_cast<Real<T>>(1e-18);
-  HostBatch<T> batch{full_pattern(3), true, {1, 0, 0, 0, T(0.1F) / tiny, T(0.3F) / tiny, 0, T(0.1F) * T(0.7F) / tiny, T(0.3F) * T(0.7F) / tiny}};
+  HostBatch<T> batch{
+      full_pattern(3),
+      true,
+      {1, 0, 0, 0, T(0.1F) / tiny, T(0.3F) / tiny, 0, T(0.1F) * T(0.7F) / tiny, T(0.3F) * T(0.7F) / tiny}};
   batch.units = {1, tiny, tiny};
   on_every_device([&](const Context& context) { batch.expect(batch.solve(context), {0}); });
 }
@@ -135,7 +142,8 @@ TEST(DenseBatchOfDoubles, TellsHilbertMatricesApartByTheirDigits) {
     on_every_device([&, wanted = reason](const Context& context) {
       const auto found = batch.solve(context);
       EXPECT_EQ(found.outcomes[0].reason, wanted);
-      batch.expect(found, wanted == StopReason::converged ? std::vector<Index>{} : std::vector<Index>{0}, 1e-4);
+      batch.expect(found, wanted == StopReason::converged ? std::vector<Index>{} : std::vector<Index>{0},
+                   1e-4);
     });
   }
 }
@@ -144,7 +152,9 @@ TEST(DenseBatchOfDoubles, TellsHilbertMatricesApartByTheirDigits) {
 TEST(DenseBatchOfDoubles, RefinesAwayTheGrowthOfWilkinsonsMatrix) {
   constexpr int rows = 45;
   auto batch = dense_batch<double>(rows, 1);
-  batch.change(0, [](double& value, Index i, Index j) { value = i == j || j == rows - 1 ? 1 : i > j ? -1 : 0; });
+  batch.change(0, [](double& value, Index i, Index j) {
+    value = i == j || j == rows - 1 ? 1 : i > j ? -1 : 0;
+  });
   on_every_device([&](const Context& context) {
     const auto found = batch.solve(context);
     batch.expect(found, {}, 1e-12);

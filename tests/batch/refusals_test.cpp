@@ -11,8 +11,11 @@ using ::testing::HasSubstr;
 TEST(BatchInput, NamesWhatIsWrongWithTheSizes) {
   on_every_device([](const Context& context) {
     EXPECT_THAT(refusal<InputError>([&] { BatchSolver<double>(context, 0); }), HasSubstr("at least one row"));
-    EXPECT_THAT(refusal<InputError>([&] { BatchSolver<double>(context, 100'000); }), HasSubstr("use a Solver"));
-    EXPECT_THAT(refusal<InputError>([&] { BatchSolver<double>(small_matrix<double>({{1, 2}}).on(context)); }),
+    EXPECT_THAT(refusal<InputError>([&] { BatchSolver<double>(context, 100'000); }),
+                HasSubstr("use a Solver"));
+    EXPECT_THAT(refusal<InputError>([&] {
+                  BatchSolver<double>(small_matrix<double>({{1, 2}}).on(context));
+                }),
                 HasSubstr("1 × 2"));
     BatchSolver<double> solver(context, 2);
     const auto with = [&](Index values, Index b, Index x, Index columns) {

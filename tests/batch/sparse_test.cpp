@@ -20,7 +20,8 @@ HostPattern shuffled(const HostPattern& pattern) {
   std::iota(numbers.begin(), numbers.end(), 0);
   std::shuffle(numbers.begin(), numbers.end(), std::mt19937(1));
   std::vector<std::vector<LocalIndex>> rows(pattern.rows());
-  pattern.for_each_entry([&](Index row, Index k) { rows[numbers[row]].push_back(numbers[pattern.columns[k]]); });
+  pattern.for_each_entry(
+      [&](Index row, Index k) { rows[numbers[row]].push_back(numbers[pattern.columns[k]]); });
   return from_rows(pattern.cols, rows);
 }
 
@@ -36,7 +37,9 @@ HostPattern circulant(int size, const std::vector<int>& distances) {
 /// Diffusion with no boundary condition, whose rows add up to zero.
 template <class T>
 void make_floating(HostBatch<T>& batch, Index system) {
-  batch.change(system, [](T& value, Index i, Index j) { value = i == j ? 0 : -scalar<T>(1 + 0.1 * static_cast<double>((i + j) % 7)); });
+  batch.change(system, [](T& value, Index i, Index j) {
+    value = i == j ? 0 : -scalar<T>(1 + 0.1 * static_cast<double>((i + j) % 7));
+  });
   std::vector<T> sums(batch.rows());
   batch.change(system, [&](T& value, Index i, Index) { sums[i] -= value; });
   batch.change(system, [&](T& value, Index i, Index j) { value = i == j ? sums[i] : value; });
@@ -49,7 +52,10 @@ TYPED_TEST(SparseBatch, FactorsVariedPatternsInEveryForm) {
     on_every_device([&](const Context& context) {
       BatchSolver<TypeParam> solver = batch.solver(context, "-ksp_type preonly");
       for (const Form form : {Form::plain, Form::adjoint, Form::transposed}) {
-        batch.operands = {form, form == Form::plain ? 1 : 2, {}, form == Form::adjoint ? EntryOrder::row_major : EntryOrder::column_major};
+        batch.operands = {form,
+                          form == Form::plain ? 1 : 2,
+                          {},
+                          form == Form::adjoint ? EntryOrder::row_major : EntryOrder::column_major};
         for (TypeParam& value : batch.values) value *= 2;
         const auto found = batch.solve(context, solver, batch.right_hand_sides());
         batch.expect(found, {}, 1e4 * roundoff<TypeParam>);
@@ -79,14 +85,16 @@ TYPED_TEST(SparseBatch, IteratesAsNamed) {
 TYPED_TEST(SparseBatch, ChoosesTheMethodForEachSystem) {
   auto batch = dominant_batch<TypeParam>(stencil(8, 8), 3, Symmetry::hermitian);
   batch.matrix(1)[1] *= 0.5;
-  batch.change(2, [](TypeParam& value, Index i, Index j) { value *= i == 27 && j == 27 ? 0.01F : 1; });  // Indefinite.
+  batch.change(
+      2, [](TypeParam& value, Index i, Index j) { value *= i == 27 && j == 27 ? 0.01F : 1; });  // Indefinite.
   on_every_device([&](const Context& context) {
     const auto found = batch.solve(context, "-pc_type jacobi");
     batch.expect(found, {}, 1e-2);
     EXPECT_EQ(found.outcomes[0].method, Method::cg);
     EXPECT_EQ(found.outcomes[1].method, Method::bcgs);
     EXPECT_EQ(found.outcomes[2].method, Method::bcgs);
-    EXPECT_EQ(batch.solve(context, "-ksp_type cg -pc_type jacobi").outcomes[2].reason, StopReason::indefinite_matrix);
+    EXPECT_EQ(batch.solve(context, "-ksp_type cg -pc_type jacobi").outcomes[2].reason,
+              StopReason::indefinite_matrix);
   });
 }
 
@@ -199,7 +207,8 @@ TEST(SparseBatchOfDoubles, HonoursTolerancesLimitsAndGuesses) {
     const auto tight = batch.solve(context, cg + "-ksp_rtol 1e-13");
     batch.expect(tight, {}, 1e-11);
     for (const char* loose : {"-ksp_rtol 1e-4", "-ksp_atol 1e-2"})
-      EXPECT_LT(2 * batch.solve(context, cg + loose).outcomes[0].iterations, tight.outcomes[0].iterations) << loose;
+      EXPECT_LT(2 * batch.solve(context, cg + loose).outcomes[0].iterations, tight.outcomes[0].iterations)
+          << loose;
 
     const auto cut = batch.solve(context, cg + "-ksp_max_it 3");
     EXPECT_EQ(cut.outcomes[0].reason, StopReason::iteration_limit);
@@ -209,8 +218,9 @@ TEST(SparseBatchOfDoubles, HonoursTolerancesLimitsAndGuesses) {
     EXPECT_THAT(batch.solve(context, "-ksp_type cg -ksp_max_it 3").attempts, Contains(HasSubstr("ilu")));
 
     Vector<double> x(context, tight.x);
-    const BatchReport report = batch.solver(context, cg + "-ksp_initial_guess_nonzero")
-                                   .solve(Vector<double>(context, batch.values), Vector<double>(context, b), x);
+    const BatchReport report =
+        batch.solver(context, cg + "-ksp_initial_guess_nonzero")
+            .solve(Vector<double>(context, batch.values), Vector<double>(context, b), x);
     EXPECT_TRUE(report.converged());
     EXPECT_EQ(report.outcomes.to_host()[1].iterations, 0);
   });
@@ -219,7 +229,8 @@ TEST(SparseBatchOfDoubles, HonoursTolerancesLimitsAndGuesses) {
 /// So many that a team interleaves them, and takes several in turn.
 TEST(SparseBatchOfDoubles, RepeatsItsBitsOnALargeBatch) {
   on_every_device([](const Context& context) {
-    auto batch = dominant_batch<double>(stencil(12, 11), context.device() == Device::gpu ? 4501 : 101, Symmetry::none);
+    auto batch =
+        dominant_batch<double>(stencil(12, 11), context.device() == Device::gpu ? 4501 : 101, Symmetry::none);
     for (const char* options : {"-ksp_type bcgs", ""}) {
       if (*options == 0) batch.matrix(17)[0] = 1e-5;  // It alone needs refinement.
       const auto found = batch.solve(context, options);

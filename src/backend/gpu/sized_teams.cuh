@@ -36,7 +36,8 @@ void launch_sized(Backend& backend, SizedGrid grid, const Kernel& kernel) {
 #else
   cudaError_t (*const launch)(const void*, dim3, dim3, void**, std::size_t, cudaStream_t) = cudaLaunchKernel;
   // The setting is the process's, so every context asks for the same.
-  check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes_limit(ordinal)),
+  check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             shared_bytes_limit(ordinal)),
         "give a kernel its shared memory");
 #endif
   check(launch(function, dim3(grid.teams), dim3(grid.threads), &argument, bytes, as_gpu(backend).stream()),
