@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._batch_input import Matrices, as_array, as_constants, flat, holds_sparse_matrices, type_and_place
+from ._batch_input import (
+    Matrices,
+    as_array,
+    as_constants,
+    blocks_of,
+    flat,
+    holds_sparse_matrices,
+    type_and_place,
+)
 from ._batch_report import BatchReport
 from ._context import Context, Device, choose_context
 from ._errors import ConvergenceError, InputError
@@ -101,7 +109,7 @@ class BatchKernel:
         more_options: str,
     ) -> _native.BatchReport:
         """For the values, b and x as vectors."""
-        values, b, x = (own.block(context, dtype) for own in operands)
+        values, b, x = blocks_of(operands[:2], operands[2], context, dtype)
         return self.native(context, dtype, more_options).solve(values, b, x, form, columns, *by_rows)
 
     def relative_options(self) -> str:

@@ -4,14 +4,15 @@ import math
 import sys
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._context import Place
+from ._context import Context, Place
 from ._errors import InputError
+from ._native import Block
 from ._operands import Operand, OwnArray, Shape, is_jax, is_sparse, is_tensor, is_tracer, operand
 from ._origins import detached
 from ._scalars import DType, scalar_type
@@ -32,6 +33,8 @@ def is_batch(A: Any) -> bool:
 
 def as_array(data: Any, name: str) -> Any:
     """An array of NumPy, CuPy, PyTorch or JAX."""
+    if type(data) is np.ndarray:
+        return data
     if _is_sparse_matrix(data):
         raise InputError(f"{name} is sparse, but must be a dense array")
     if isinstance(data, OwnArray):
@@ -53,13 +56,54 @@ def as_constants(*arrays: Any) -> Any:
 
 def type_and_place(array: Any, name: str) -> tuple[DType, Place]:
     """Nothing is copied. An array that JAX traces has no place yet."""
+    if is_tensor(array):
+        return _type_and_place_of_tensors(array.dtype, array.device)
     if is_tracer(array):
         return scalar_type(np.float32 if array.dtype.name == "bfloat16" else array.dtype, name), None
     if type(array) is np.ndarray:
         return scalar_type(array.dtype, name), None
     with as_constants(array):
-        nothing = operand(detached(array)[(slice(0),) * len(array.shape)].reshape(-1), name)
+        nothing = operand(array[(slice(0),) * len(array.shape)].reshape(-1), name)
     return nothing.scalar_type, nothing.place
+
+
+@cache
+def _type_and_place_of_tensors(dtype: Any, device: Any) -> tuple[DType, Place]:
+    nothing = operand(sys.modules["torch"].empty(0, dtype=dtype, device=device), "a tensor")
+    return nothing.scalar_type, nothing.place
+
+
+class _Unordered:
+    """A tensor whose export leaves the streams as they are."""
+
+    def __init__(self, tensor: Any) -> None:
+        self._capsule = sys.modules["torch"].utils.dlpack.to_dlpack(tensor.detach())
+
+    def __dlpack__(self, *, stream: int) -> Any:
+        return self._capsule
+
+
+def blocks_of(inputs: tuple[Operand, ...], result: Operand, context: Context, dtype: DType) -> list[Block]:
+    """Ordering PyTorch's stream before ours takes as long as a small batch, so only the result does it."""
+
+    def can_follow(own: Operand) -> bool:
+        tensor = own.array
+        return (
+            is_tensor(tensor)
+            and tensor.is_cuda
+            and is_tensor(result.array)
+            and (tensor.device, tensor.dtype) == (result.array.device, result.array.dtype)
+            and tensor.is_contiguous()
+            and not (tensor.is_conj() or tensor.is_neg())
+        )
+
+    blocks = [
+        Block.from_gpu(context._native, _Unordered(own.array))
+        if can_follow(own)
+        else own.block(context, dtype)
+        for own in inputs
+    ]
+    return [*blocks, result.block(context, dtype)]
 
 
 def _is_contiguous(array: Any) -> bool:

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse
+from conftest import torch_for
 from systems import DTYPES
 
 import resolvent as rv
@@ -88,6 +89,16 @@ def test_device_arrays_are_used_in_place(device_kind):
     assert after["bytes_to_device"] == before["bytes_to_device"]
     assert after["bytes_to_host"] - before["bytes_to_host"] < 100
     assert set(report.reasons) == {"converged"}
+
+
+def test_a_solve_waits_for_the_stream_that_fills_its_tensors(gpu):
+    torch = torch_for("gpu")
+    A, b = dense_batch((50,), 6), drawn((50, 6))
+    with torch.cuda.stream(torch.cuda.Stream()):
+        tensors = [torch.tensor(array, device="cuda") for array in (A, b)]
+        torch.cuda._sleep(50_000_000)
+        x, _ = rv.solve(2 * tensors[0], 3 * tensors[1])
+        assert_solves(x.cpu().numpy(), 2 * A, 3 * b)
 
 
 def test_each_system_has_its_outcome(context):
