@@ -2,7 +2,6 @@
 """Times resolvent.solve on Gaussian dense batches, beside PyTorch on a GPU or NumPy on the CPU."""
 
 import argparse
-import math
 import time
 from collections.abc import Callable
 from functools import partial
@@ -27,36 +26,40 @@ def least_seconds(work: Callable[[], Any], wait: Callable[[], Any], clock: Calla
     return min(times)
 
 
-def on_gpu(count: int, rows: int) -> tuple[float, float, bool]:
+def on_gpu(count: int, rows: int) -> list[float]:
     import torch
 
     A, b = (torch.randn(count, rows, cols, dtype=torch.float64, device="cuda") for cols in (rows, 1))
-    timed = partial(least_seconds, wait=torch.cuda.synchronize, clock=time.perf_counter)
-    solve = partial(resolvent.solve, A, b)
-    return timed(partial(torch.linalg.solve, A, b)), timed(solve), solve()[1].converged
+    calls = (partial(torch.linalg.solve, A, b), *our_calls(A, b, "gpu"))
+    return [least_seconds(call, torch.cuda.synchronize, time.perf_counter) for call in calls]
 
 
-def on_cpu(count: int, rows: int) -> tuple[float, float, bool]:
+def on_cpu(count: int, rows: int) -> list[float]:
     generator = np.random.default_rng(0)
     A, b = (generator.standard_normal((count, rows, cols)) for cols in (rows, 1))
-    timed = partial(least_seconds, wait=lambda: None, clock=time.process_time)
-    solve = partial(resolvent.solve, A, b, device=resolvent.Context("cpu", threads=1))
-    return timed(partial(np.linalg.solve, A, b)), timed(solve), solve()[1].converged
+    calls = (partial(np.linalg.solve, A, b), *our_calls(A, b, resolvent.Context("cpu", threads=1)))
+    return [least_seconds(call, lambda: None, time.process_time) for call in calls]
+
+
+def our_calls(A: Any, b: Any, device: Any) -> tuple[Callable[[], Any], ...]:
+    solver = resolvent.BatchSolver(A, device=device)
+    if not (report := solver.solve(b)[1]):
+        print(report)
+    return partial(resolvent.solve, A, b, device=device), partial(solver.solve, b)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", choices=("gpu", "cpu"), help="for the CPU, also set OMP_NUM_THREADS=1")
     is_gpu = parser.parse_args().device == "gpu"
-    print(f"{'systems':>9}{'rows':>6}{'peer, ms':>10}{'ours, ms':>10}{'ratio':>7}")
-    ratios = []
+    print(f"{'systems':>9}{'rows':>6}{'peer, ms':>12}{'solve':>12}{'BatchSolver':>12}")
+    table = []
     for size, rows in SIZES:
         count = size if is_gpu else size // CPU_SHARE
-        peer, ours, converged = (on_gpu if is_gpu else on_cpu)(count, rows)
-        ratios.append(peer / ours)
-        note = "" if converged else "  some systems failed"
-        print(f"{count:9}{rows:6}{1e3 * peer:10.3f}{1e3 * ours:10.3f}{ratios[-1]:7.2f}{note}")
-    print(f"geometric mean: {math.prod(ratios) ** (1 / len(ratios)):.2f}")
+        table.append((on_gpu if is_gpu else on_cpu)(count, rows))
+        print(f"{count:9}{rows:6}" + "".join(f"{1e3 * seconds:12.3f}" for seconds in table[-1]))
+    means = np.exp(np.log(table).mean(0))
+    print(f"{'geometric mean of the ratio':27}" + "".join(f"{means[0] / own:12.2f}" for own in means[1:]))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from ._batch_input import (
     blocks_of,
     flat,
     holds_sparse_matrices,
+    room_like,
     type_and_place,
 )
 from ._batch_report import BatchReport
@@ -83,7 +84,7 @@ class BatchKernel:
         shape, columns = tuple(b.shape), matrices.columns_of(b)
         entries, values_by_rows = flat(values, "A", self.pattern is None)
         rhs, b_by_rows = flat(b, "b", columns > 1 and x0 is None)
-        x = rhs.zeros(rhs.shape, dtype)
+        x = room_like(rhs, dtype)
         more = self.relative_options() if is_relative else ""
         if x0 is not None:
             if tuple(x0.shape) != shape:
@@ -109,7 +110,7 @@ class BatchKernel:
         more_options: str,
     ) -> _native.BatchReport:
         """For the values, b and x as vectors."""
-        values, b, x = blocks_of(operands[:2], operands[2], context, dtype)
+        values, b, x = blocks_of(operands, context, dtype)
         return self.native(context, dtype, more_options).solve(values, b, x, form, columns, *by_rows)
 
     def relative_options(self) -> str:

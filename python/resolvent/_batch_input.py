@@ -83,27 +83,33 @@ class _Unordered:
         return self._capsule
 
 
-def blocks_of(inputs: tuple[Operand, ...], result: Operand, context: Context, dtype: DType) -> list[Block]:
-    """Ordering PyTorch's stream before ours takes as long as a small batch, so only the result does it."""
+def blocks_of(operands: tuple[Operand, ...], context: Context, dtype: DType) -> list[Block]:
+    """Ordering PyTorch's stream before ours for each tensor takes as long as a small batch.
 
-    def can_follow(own: Operand) -> bool:
+    The solve blocks anyway, so the host waits for that stream, once.
+    """
+
+    def is_ready_for_use(own: Operand) -> bool:
         tensor = own.array
         return (
             is_tensor(tensor)
             and tensor.is_cuda
-            and is_tensor(result.array)
-            and (tensor.device, tensor.dtype) == (result.array.device, result.array.dtype)
+            and (own.place, own.dtype, tensor.element_size()) == (context._gpu, dtype, dtype.itemsize)
             and tensor.is_contiguous()
             and not (tensor.is_conj() or tensor.is_neg())
         )
 
-    blocks = [
-        Block.from_gpu(context._native, _Unordered(own.array))
-        if can_follow(own)
-        else own.block(context, dtype)
-        for own in inputs
-    ]
-    return [*blocks, result.block(context, dtype)]
+    if not all(map(is_ready_for_use, operands)):
+        return [own.block(context, dtype) for own in operands]
+    sys.modules["torch"].cuda.current_stream(context._gpu).synchronize()
+    return [Block.from_gpu(context._native, _Unordered(own.array)) for own in operands]
+
+
+def room_like(b: Operand, dtype: DType) -> Operand:
+    """For a result, all of which will be written."""
+    if is_tensor(b.array) and (b.dtype, b.array.element_size()) == (dtype, dtype.itemsize):
+        return operand(b.array.new_empty(b.shape), "x")
+    return b.zeros(b.shape, dtype)
 
 
 def _is_contiguous(array: Any) -> bool:

@@ -12,11 +12,6 @@
 #include "batch/group.hpp"
 #include "batch/systems.hpp"
 
-#ifndef RV_POST
-#define RV_POST 0
-#define RV_EARLY 0
-#endif
-
 namespace resolvent::detail::batch {
 
 template <class V, int Rows, int Lanes, int Parts>
@@ -203,13 +198,9 @@ struct RegisterLu {
               RV_UNROLL
               for (int r = 0; r < height; ++r) own.step[r] = lane + r * Lanes == pivot ? k : own.step[r];
             });
-            const V early_inverse = Parts > 1 ? inverse_of(shared.pivot_column[k % 2][pivot]) : V{};
             is_cholesky ? post_conjugate(part, slot, k) : post_row(part, slot, pivot);
             part.sync();
-            eliminate(part, slot, k,
-                      RV_EARLY && Parts > 1 ? early_inverse
-                                            : inverse_of(Parts > 1 ? shared.pivot_column[k % 2][pivot]
-                                                                   : shared.pivot_row[0][slot]));
+            eliminate(part, slot, k, pivot);
             part.sync();
           });
         }
@@ -227,16 +218,14 @@ struct RegisterLu {
     RV_KERNEL void post_row(const OnePart& part, int slot, int pivot) const {
       RV_UNROLL
       for (int r = 0; r < height; ++r) {
-        if (RV_POST && Parts > 1 && static_cast<unsigned>(pivot) / Lanes != static_cast<unsigned>(r))
-          continue;
+        if (Parts > 1 && static_cast<unsigned>(pivot) / Lanes != static_cast<unsigned>(r)) continue;
         part.each([&](const Own& own, int lane) {
           if (lane + r * Lanes != pivot) return;
           RV_UNROLL
           for (int later = slot; later < slots; ++later)
             shared.pivot_row[part.index][later] = own.a[r][later];
         });
-        if (RV_POST && Parts > 1)
-          part.sync();  // It also keeps this a branch, which skips the other rows' stores.
+        if (Parts > 1) part.sync();  // It also keeps this a branch, which skips the other rows' stores.
       }
     }
 
@@ -254,8 +243,9 @@ struct RegisterLu {
       });
     }
 
-    RV_KERNEL void eliminate(const OnePart& part, int slot, int k, V inverse) const {
+    RV_KERNEL void eliminate(const OnePart& part, int slot, int k, int pivot) const {
       const V* row = shared.pivot_row[part.index];
+      const V inverse = inverse_of(Parts > 1 ? shared.pivot_column[k % 2][pivot] : row[slot]);
       part.each([&](Own& own, int lane) {
         V multipliers[height];
         RV_UNROLL
