@@ -30,14 +30,17 @@ def on_gpu(count: int, rows: int) -> list[float]:
     import torch
 
     A, b = (torch.randn(count, rows, cols, dtype=torch.float64, device="cuda") for cols in (rows, 1))
-    calls = (partial(torch.linalg.solve, A, b), *our_calls(A, b, "gpu"))
+    calls: tuple[Callable[[], Any], ...] = (partial(torch.linalg.solve, A, b), *our_calls(A, b, "gpu"))
     return [least_seconds(call, torch.cuda.synchronize, time.perf_counter) for call in calls]
 
 
 def on_cpu(count: int, rows: int) -> list[float]:
     generator = np.random.default_rng(0)
     A, b = (generator.standard_normal((count, rows, cols)) for cols in (rows, 1))
-    calls = (partial(np.linalg.solve, A, b), *our_calls(A, b, resolvent.Context("cpu", threads=1)))
+    calls: tuple[Callable[[], Any], ...] = (
+        partial(np.linalg.solve, A, b),
+        *our_calls(A, b, resolvent.Context("cpu", threads=1)),
+    )
     return [least_seconds(call, lambda: None, time.process_time) for call in calls]
 
 

@@ -5,6 +5,7 @@
 // Later releases may add fields to structs and enumerators to enums, at their ends. Whatever is in the
 // namespace `detail` may change.
 
+#include "resolvent/batch_solver.hpp"
 #include "resolvent/block_matrix.hpp"
 #include "resolvent/context.hpp"
 #include "resolvent/conversions.hpp"
