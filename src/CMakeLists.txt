@@ -51,7 +51,7 @@ endfunction()
 set(control_folders
   vector dense sparse factor factor/direct/analysis factor/direct/device_numeric precondition
   multigrid krylov solver solver/check compose compose/auxiliary compose/fieldsplit operator options c_api
-  eigenpairs)
+  eigenpairs batch)
 # RV_HOT needs an attribute that Clang lacks, and that before GCC 12 dropped the other flags. A lower level that the
 # user asked for stands.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12
@@ -101,6 +101,7 @@ add_subdirectory(krylov)
 add_subdirectory(compose)
 add_subdirectory(solver)
 add_subdirectory(eigenpairs)
+add_subdirectory(batch)
 add_subdirectory(io)
 if(RESOLVENT_MPI)
   add_subdirectory(mpi)
