@@ -145,6 +145,19 @@ def test_methods_are_named_and_guesses_used(context):
     assert report.preconditioners[0] == "cholesky"
 
 
+@pytest.mark.parametrize("preconditioner", ["jacobi", "ilu", "none"])
+@pytest.mark.parametrize("method", ["cg", "bicgstab"])
+def test_a_named_iteration_finds_small_unknowns_beside_large_ones(context, method, preconditioner):
+    """Two species that do not react. One is 10¹² times as abundant as the other."""
+    chain = scipy.sparse.diags([-1.0, 2.5, -1.0], [-1, 0, 1], shape=(30, 30))
+    pattern = scipy.sparse.block_diag([chain, chain - 0.49 * scipy.sparse.eye(30)], format="csr")
+    values = pattern.data * np.array([[1], [3]])
+    b = (1 + drawn((2, 60)) ** 2) * np.repeat([1, 1e-12], 30)
+    x, report = rv.BatchSolver(pattern, values, method=method, preconditioner=preconditioner).solve(b)
+    assert report
+    np.testing.assert_allclose(x, reference(expanded(pattern, values), b), rtol=1e-5)
+
+
 def test_lists_integers_and_empty_batches(context):
     assert rv.solve([[[2, 0], [0, 4]]], [[2, 2]])[0].tolist() == [[1, 0.5]]
     x, report = rv.solve(np.zeros((0, 3, 3)), np.zeros((0, 3)))

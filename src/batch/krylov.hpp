@@ -16,7 +16,7 @@ struct KrylovSettings {
   Preconditioner preconditioner;
   int max_iterations;
   bool uses_guess;
-  bool is_last_resort;  ///< If not, each equation must pass on its own, and a doubtful system is given up.
+  bool is_last_resort;  ///< If not, a doubtful system is given up.
   bool needs_dominance;
 };
 
@@ -204,35 +204,58 @@ struct Krylov {
     RV_KERNEL Ending solve(const Column<const V>& b, int column) {
       constexpr double probe_residual = sizeof(R) == 8 ? 1e-4 : 1e-2;
       constexpr double least_reduction = 0.1;
+      constexpr int most_local_corrections = 100;
       const Tolerances& tolerances = kernel.systems.tolerances;
       const Largest size = largest_entry(crew, n, b);
       start(size, column);
       if (!size.is_finite()) return Ending::failure(StopReason::not_finite);
       typename KrylovMethods<V>::Goal goal{0, kernel.settings.max_iterations, 0};
       StopReason last = StopReason::converged;
+      int local_corrections = 0;
       RV_ROLLED
       for (double before = std::numeric_limits<double>::infinity();;) {
         const Measures<V> found = own().measure(crew, b, size.unit());
         const Judgement judgement = judge(found, size.unit(), tolerances);
         const double after = found.weighted_residual.value();
-        const double residual = kernel.settings.is_last_resort ? judgement.normwise : judgement.componentwise;
         const double shortfall = column < 0 ? after * tolerances.spread / probe_residual
-                                            : greater(residual, judgement.error_shortfall());
+                                            : greater(judgement.componentwise, judgement.error_shortfall());
         if (shortfall <= 1) return Ending::of(StopReason::converged, goal.iterations, judgement);
         if (goal.iterations >= goal.limit)
           return Ending::of(StopReason::iteration_limit, goal.iterations, judgement);
+        // The norms are met, but hide equations with small terms. Their residuals are corrected alone.
+        const bool is_local = kernel.settings.is_last_resort && column >= 0 &&
+                              greater(judgement.normwise, judgement.error_shortfall()) <= 1;
         if (uses_cg && last != StopReason::converged) {
           if (kernel.settings.method == Method::cg) return Ending::of(last, goal.iterations, judgement);
           uses_cg = false;
-        } else if (!(after < before / 2)) {
+        } else if (is_local ? ++local_corrections > most_local_corrections : !(after < before / 2)) {
           return Ending::of(last == StopReason::converged ? StopReason::stagnated : last, goal.iterations,
                             judgement);
         }
-        before = after;
+        before = is_local ? std::numeric_limits<double>::infinity() : after;
+        if (is_local) drop_met_equations(b, judgement);
         const double deepest = greater(column < 0 ? 0 : judgement.tolerance / 2, 4 * epsilon<V>);
         goal.reduction = lesser(greater(deepest, shortfall > 1 ? 0.25 / shortfall : 0), least_reduction);
         last = correct(goal);
       }
+    }
+
+    /// Sets the residual to zero where it is well within what the equation's own terms allow.
+    RV_KERNEL void drop_met_equations(const Column<const V>& b, const Judgement& judgement) const {
+      const RowsView& rows = kernel.rows;
+      const auto equations = own();
+      const double allowed =
+          greater<double>(judgement.relative_residual <= judgement.tolerance ? judgement.tolerance : 0,
+                          rounding_level / 2 * epsilon<V>);
+      crew.each(0, n, [&](int i) {
+        double terms = size_of(widen(b[i]));
+        rows.along(i, [&](int place) {
+          terms += size_of(widen(equations.values[rows.sources[place]])) *
+                   size_of(widen(equations.x[rows.columns[place]]));
+        });
+        if (size_of(equations.residual[i]) <= allowed * terms) equations.residual[i] = V{};
+      });
+      crew.sync();
     }
 
     RV_KERNEL void start(Largest rhs, int column) const {
