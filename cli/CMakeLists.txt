@@ -8,9 +8,11 @@ add_executable(resolvent_cli
   ranks/collectives.cpp
   column_file.cpp
   convert.cpp
+  demo.cpp
   devices.cpp
   eigenpairs.cpp
   field_file.cpp
+  furnace_wall.cpp
   output/history_plot.cpp
   info.cpp
   interrupt.cpp

@@ -75,6 +75,8 @@ struct ConvertRequest {
 };
 
 ExitStatus solve(const SolveRequest& request, Ranks& ranks);
+/// Solves a built-in system. The request names no files.
+ExitStatus demo(const SolveRequest& request, Index cells_per_edge, Ranks& ranks);
 ExitStatus eigenpairs(const EigenpairsRequest& request, Ranks& ranks);
 void info(const InfoRequest& request);
 void convert(const ConvertRequest& request);

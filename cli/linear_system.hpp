@@ -21,7 +21,12 @@ struct LinearSystem {
   std::string rhs_source;               ///< In words, for the report.
   std::optional<EdgeMesh<T>> edge_mesh;
   std::optional<SparseMatrix<T>> schur_matrix;
+  std::vector<std::string> description;  ///< Lines for the report, if the program assembled the system.
+  std::optional<DenseMatrix<T>> exact_solution;  ///< One column.
 };
+
+/// Solves and reports as the command `solve` does.
+ExitStatus solve_assembled(const SolveRequest& request, LinearSystem<double> system, StatusLine& status);
 
 /// The files that a solve names. All are opened before any is read, so that a wrong name or size costs no
 /// time.

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "commands.hpp"
+#include "furnace_wall.hpp"
 #include "interrupt.hpp"
 #include "ranks/launcher.hpp"
 #include "ranks/ranks.hpp"
@@ -13,6 +14,14 @@
 
 namespace resolvent::cli {
 namespace {
+
+constexpr int default_demo_size = 60;
+constexpr int largest_demo_size = 400;
+
+constexpr const char* demo_examples =
+    R"(  resolvent demo                             solve a built-in problem of heat conduction
+  resolvent demo --size 100 --device cpu     a million unknowns, on the CPU
+)";
 
 constexpr const char* solve_examples =
     R"(  resolvent solve A.mtx                      solve for b = A times ones, and report
@@ -65,11 +74,25 @@ void add_json(CLI::App& command, bool& target) {
   command.add_flag("--json", target, "Print one JSON object");
 }
 
-void add_placement(CLI::App& command, std::optional<Device>& device, std::string& transport) {
+void add_placement(CLI::App& command, std::optional<Device>& device, std::string& transport,
+                   const std::string& automatic = "the GPU if there is one, unless the system is small") {
   add_choice(command, "--device", device, {Device::cpu, Device::gpu, Device::simulated},
-             "Where to solve; auto takes the GPU if there is one, unless the system is small");
+             "Where to solve; auto takes " + automatic);
   command.add_option("--transport", transport, "Under mpirun: how device data travels between ranks")
       ->check(CLI::IsMember({"auto", "staged", "gpu_aware", "nccl", "nvshmem"}));
+}
+
+CLI::App& add_demo(CLI::App& app, SolveRequest& request, int& size) {
+  CLI::App& command =
+      *app.add_subcommand("demo", "Solve a built-in problem, and compare with its exact solution");
+  command.add_option("--size", size, fmt::format("Cells along each edge of the cube; by default {}", size))
+      ->check(CLI::Range(furnace_wall_layers, largest_demo_size));
+  add_placement(command, request.device, request.transport, "the GPU if there is one");
+  add_json(command, request.json);
+  command.footer(
+      fmt::format("It takes the solver options of solve, such as -pc_type jacobi.\nExamples:\n{}\n{}",
+                  demo_examples, exit_statuses));
+  return command;
 }
 
 CLI::App& add_solve(CLI::App& app, SolveRequest& request) {
@@ -203,7 +226,7 @@ bool has_inner_printing(const SolverOptions& options) {
 // CLI11 would read "-ksp_type" as the letters k, s, p and so on, so such options are taken out first.
 void take_petsc_options(std::vector<std::string>& arguments, SolveRequest& request) {
   std::replace(arguments.begin(), arguments.end(), std::string("-help"), std::string("--help"));
-  if (arguments.empty() || arguments.front() != "solve") return;
+  if (arguments.empty() || (arguments.front() != "solve" && arguments.front() != "demo")) return;
   request.options = take_options(arguments);
   if (std::ranges::count(arguments, "--json") > 0 && has_inner_printing(request.options))
     throw InputError(
@@ -293,7 +316,12 @@ Command parse(std::vector<std::string> arguments, Ranks& ranks) {
   std::optional<Which> which;
   InfoRequest info_request;
   ConvertRequest convert_request;
+  int demo_size = default_demo_size;
   Command command;
+  add_demo(app, solve_request, demo_size).callback([&] {
+    solve_request.matrix = "furnace wall";
+    command = std::bind_front(demo, solve_request, demo_size, std::ref(ranks));
+  });
   add_solve(app, solve_request).callback([&] {
     solve_request = with_split_for_fields(solve_request);
     command =
@@ -314,8 +342,8 @@ Command parse(std::vector<std::string> arguments, Ranks& ranks) {
     command = on_first_rank_alone(devices);
   });
 
-  app.footer(fmt::format("Examples:\n{}{}{}{}\n{}", solve_examples, eigenpairs_examples, info_examples,
-                         convert_examples, exit_statuses));
+  app.footer(fmt::format("Examples:\n{}{}{}{}{}\n{}", demo_examples, solve_examples, eigenpairs_examples,
+                         info_examples, convert_examples, exit_statuses));
 
   take_petsc_options(arguments, solve_request);
   take_petsc_options(arguments, eigen_request);

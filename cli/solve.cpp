@@ -140,6 +140,13 @@ Run fastest_run(const MatrixOnDevice& matrix, const Job<T>& job, DenseMatrix<T>&
   return std::ranges::min(runs, {}, [](const Run& run) { return run.setup_seconds + run.solve_seconds; });
 }
 
+template <Scalar T>
+double relative_error(const Vector<T>& x, const Vector<T>& exact) {
+  Vector<T> error = x.duplicate();
+  error.axpy(T(-1), exact);
+  return error.norm_infinity() / exact.norm_infinity();
+}
+
 void present(const SolveRequest& request, const SystemSummary& system, const Run& run,
              const SolveWatcher& watcher) {
   if (request.plot) {
@@ -166,7 +173,8 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
   Job<T> job{request, system, watcher, {}};
   if (request.fields)
     job.fields = read_fields(*request.fields, RowLayout::even(matrix.context(), matrix.cols()));
-  const Run run = fastest_run(on_device(matrix), job, x);
+  Run run = fastest_run(on_device(matrix), job, x);
+  if (system.exact_solution) run.true_error = relative_error(x.column(0), system.exact_solution->column(0));
   const bool solved = run.worst().converged();
   if (solved && request.output) {
     const DeferredTermination writing;
@@ -183,7 +191,8 @@ ExitStatus solve_system(const SolveRequest& request, Matrix& matrix, const Linea
                               .rhs_source = system.rhs_source,
                               .device_description = context.description(),
                               .ranks = context.ranks(),
-                              .transport = std::string(context.transport())};
+                              .transport = std::string(context.transport()),
+                              .description = system.description};
   on_first_rank(context, [&] { present(request, summary, run, watcher); });
   return solved ? ExitStatus::success : ExitStatus::not_solved;
 }
@@ -218,6 +227,12 @@ ExitStatus read_and_solve(const SolveRequest& request, SystemFiles& files, const
 }
 
 }  // namespace
+
+ExitStatus solve_assembled(const SolveRequest& request, LinearSystem<double> system, StatusLine& status) {
+  return std::visit(
+      [&](auto& matrix) { return solve_system(request, matrix, system, ScalarType::f64, status); },
+      system.matrix);
+}
 
 ExitStatus solve(const SolveRequest& request, Ranks& ranks) {
   // A process that is alone opens its device only once the files have passed, since that takes a while.

@@ -64,6 +64,7 @@ Json report_json(const SolveRequest& request, const SystemSummary& system, const
                  {"cols", system.cols},
                  {"entries", system.entries}});
   if (!worst.detail.empty()) report["detail"] = worst.detail;
+  if (run.true_error) report["true_error"] = *run.true_error;
   if (worst.factors) report["factors"] = factors_json(*worst.factors);
   report["attempts"] = attempts_json(worst);
   for (const Report& column : run.columns) {
@@ -106,6 +107,8 @@ void print_attempts(const Report& report) {
 
 void print_text(const SolveRequest& request, const SystemSummary& system, const Run& run) {
   const Report worst = run.worst();
+  for (std::size_t line = 0; line < system.description.size(); ++line)
+    print_field(line == 0 ? "problem" : "", system.description[line]);
   print_field("matrix", fmt::format("{}: {} x {}, {} entries, {}", request.matrix, system.rows, system.cols,
                                     system.entries, to_string(system.scalar)));
   print_field("right-hand side", system.rhs_source);
@@ -118,6 +121,8 @@ void print_text(const SolveRequest& request, const SystemSummary& system, const 
     print_field(run.columns.size() == 1 ? "result" : fmt::format("column {}", j + 1),
                 result_text(run.columns[j]));
   }
+  if (run.true_error)
+    print_field("true error", fmt::format("{:.0e}, relative to the exact solution", *run.true_error));
   print_field(
       "time",
       fmt::format("set-up {:.3f} ms, solve {:.3f} ms{}", 1e3 * run.setup_seconds, 1e3 * run.solve_seconds,

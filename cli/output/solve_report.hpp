@@ -15,7 +15,8 @@ struct Run {
   double setup_seconds = 0;
   double solve_seconds = 0;
   Log log;
-  std::string view;  ///< For -ksp_view.
+  std::string view;                  ///< For -ksp_view.
+  std::optional<double> true_error;  ///< max |x − x*| / max |x*|, if the exact x* is known.
 
   /// The first failure, or else the column with the most attempts; with the most iterations and the largest
   /// residual of any.
@@ -31,6 +32,7 @@ struct SystemSummary {
   std::string device_description;
   int ranks = 1;
   std::string transport;  ///< Empty if the system is not distributed.
+  std::vector<std::string> description;
 };
 
 /// Where what -ksp_view, -ksp_monitor and -log_view ask for goes.

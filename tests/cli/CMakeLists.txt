@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-resolvent_test(cli eigenpairs_test.cpp files_test.cpp names_test.cpp options_page_test.cpp program_test.cpp terminal_test.cpp)
+resolvent_test(cli demo_test.cpp eigenpairs_test.cpp files_test.cpp names_test.cpp options_page_test.cpp program_test.cpp terminal_test.cpp)
 add_dependencies(cli_test resolvent_cli)
 target_link_libraries(cli_test PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE

@@ -32,7 +32,7 @@ TEST_F(Program, KeepsTheKeysOfItsReports) {
 
 TEST_F(Program, KeepsItsFlags) {
   const std::vector<std::pair<std::string, std::vector<std::string>>> flags{
-      {"", {"--version", "--help", "solve", "info", "convert", "devices"}},
+      {"", {"--version", "--help", "demo", "solve", "info", "convert", "devices"}},
       {"solve", {"-o",        "--output",  "--guess",     "--coordinates", "--near-null-space",
                  "--plot",    "--device",  "--transport", "--repeat",      "--file-scalar",
                  "--json",    "-log_view", "auto",        "cpu",           "gpu",

@@ -19,6 +19,11 @@ execute_process(COMMAND ${python} -c "from importlib.util import find_spec as f;
 if(NOT RESOLVENT_PYTHON OR lacks_torch_or_jax)
   list(FILTER pages EXCLUDE REGEX "/gradients.md$")
 endif()
+execute_process(COMMAND ${python} -c "from importlib.util import find_spec as f; exit(not (f('skfem') and f('matplotlib')))"
+  RESULT_VARIABLE lacks_skfem_or_matplotlib)
+if(NOT RESOLVENT_PYTHON OR lacks_skfem_or_matplotlib)
+  list(FILTER pages EXCLUDE REGEX "/tutorial.md$")
+endif()
 if(NOT RESOLVENT_PYTHON OR NOT RESOLVENT_MPI)
   list(FILTER pages EXCLUDE REGEX "/distributed.md$")
 endif()

@@ -59,6 +59,13 @@ TEST_F(Launched, SolvesAsOneRankDoes) {
   expect_solution("x.petsc", std::vector<C128>(report["rows"].get<Index>(), 1));
 }
 
+TEST_F(Launched, SplitsTheDemo) {
+  const Json report = json_on(3, "demo --size 10");
+  EXPECT_EQ(report["ranks"], 3);
+  EXPECT_EQ(report["rows"], 1000);
+  EXPECT_LE(report["true_error"].get<double>(), 1e-6);
+}
+
 TEST_F(Launched, FindsEigenpairsWithAnEmptyRank) {
   folder.put("K.mtx", "2 -1\n-1 2\n");
   folder.put("M.mtx", "4 0\n0 4\n");
